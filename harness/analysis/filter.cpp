@@ -9,7 +9,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/records/read_profile.h"
 

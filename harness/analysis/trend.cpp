@@ -10,7 +10,7 @@
 #include "tilebench/analysis/detail/tally.h"
 #include "tilebench/analysis/statistics.h"
 #include "tilebench/base/error.h"
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/records/read_profile.h"
 

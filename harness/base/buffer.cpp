@@ -52,6 +52,13 @@ Buffer::Buffer(int64_t bytes) {
   memory_ = {static_cast<std::byte*>(memory), Release{bytes}};
 }
 
+void Buffer::Discard(int64_t offset, int64_t bytes) {
+  if (!IsMapped(size())) return;
+  const int64_t begin = RoundUp(offset, kHugePageBytes);
+  const int64_t end = RoundDown(offset + bytes, kHugePageBytes);
+  if (end > begin) madvise(data() + begin, end - begin, MADV_DONTNEED);
+}
+
 void Buffer::Release::operator()(std::byte* memory) const {
   if (IsMapped(bytes)) {
     munmap(memory, RoundUp(bytes, kHugePageBytes));

@@ -17,6 +17,9 @@ class Buffer {
   [[nodiscard]] std::byte* data() const { return memory_.get(); }
   [[nodiscard]] int64_t size() const { return memory_ ? memory_.get_deleter().bytes : 0; }
 
+  // Says that these bytes will not be read again, so that the system may have their pages back.
+  void Discard(int64_t offset, int64_t bytes);
+
  private:
   struct Release {
     int64_t bytes;

@@ -1,6 +1,9 @@
 #include "tilebench/base/installation.h"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "tilebench/base/error.h"
 
 namespace tilebench {
 
@@ -17,5 +20,13 @@ const std::filesystem::path& InstallRoot() {
 }
 
 std::filesystem::path ProfilesFolder() { return InstallRoot() / "share/tilebench/profiles"; }
+
+void* LoadFromModule(std::string_view module, const char* symbol, std::string_view cure) {
+  const std::filesystem::path path = InstallRoot() / fmt::format("lib/tilebench/{}.so", module);
+  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = handle == nullptr ? nullptr : dlsym(handle, symbol);
+  if (address == nullptr) throw InputError(fmt::format("{}; {}", dlerror(), cure));
+  return address;
+}
 
 }  // namespace tilebench

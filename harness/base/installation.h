@@ -14,4 +14,8 @@ const std::filesystem::path& InstallRoot();
 // Holds devices/ and suites/.
 std::filesystem::path ProfilesFolder();
 
+// The address of `symbol` in lib/tilebench/<module>.so, which stays loaded. Throws InputError if
+// either is missing, with the system's reason and then `cure`.
+void* LoadFromModule(std::string_view module, const char* symbol, std::string_view cure);
+
 }  // namespace tilebench

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"

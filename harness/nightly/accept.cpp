@@ -6,7 +6,7 @@
 #include <set>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/nightly/night.h"
 #include "tilebench/report/report.h"

@@ -6,7 +6,7 @@
 
 #include "tilebench/analysis/case_notes.h"
 #include "tilebench/analysis/compare_text.h"
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/nightly/detail/urgency.h"
 #include "tilebench/nightly/night_text.h"
 #include "tilebench/runner/reproducer.h"

@@ -8,7 +8,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/sweep.h"
 

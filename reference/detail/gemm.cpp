@@ -1,9 +1,5 @@
 #include "tilebench/reference/detail/gemm.h"
 
-#include <dlfcn.h>
-
-#include <stdexcept>
-
 #include "tilebench/base/installation.h"
 
 namespace tilebench::reference {
@@ -21,13 +17,8 @@ std::vector<std::string> GemmInstructionSets() {
 }
 
 GemmFunction LoadGemm(const std::string& instruction_set) {
-  const auto path = InstallRoot() / "lib/tilebench" / ("gemm_" + instruction_set + ".so");
-  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* function = module == nullptr ? nullptr : dlsym(module, "TilebenchEigenGemm");
-  if (function == nullptr) {
-    throw std::runtime_error(std::string("the installation is incomplete: ") + dlerror());
-  }
-  return reinterpret_cast<GemmFunction>(function);
+  return reinterpret_cast<GemmFunction>(
+      LoadFromModule("gemm_" + instruction_set, "TilebenchEigenGemm", "install tilebench again"));
 }
 
 void MultiplyAdd(const Gemm& gemm) {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 
 namespace tilebench {

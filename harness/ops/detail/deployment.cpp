@@ -1,12 +1,9 @@
 #include "tilebench/ops/detail/deployment.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
-#include "tilebench/base/arithmetic.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/stopwatch.h"
 #include "tilebench/emulator/launch.h"
@@ -19,15 +16,6 @@ template <typename Named>
 std::optional<size_t> IndexOf(const std::vector<Named>& all, const std::string& name) {
   const auto found = std::ranges::find(all, name, &Named::name);
   return found == all.end() ? std::nullopt : std::optional<size_t>(found - all.begin());
-}
-
-// Gives the whole huge pages of an allocation back to the system.
-void Discard(const Arena& arena, const Allocation& allocation) {
-  constexpr int64_t kHugePageBytes = 2 << 20;
-  const auto start = reinterpret_cast<int64_t>(arena.base() + allocation.offset);
-  const int64_t begin = RoundUp(start, kHugePageBytes);
-  const int64_t end = RoundDown(start + allocation.bytes, kHugePageBytes);
-  if (end > begin) madvise(reinterpret_cast<void*>(begin), end - begin, MADV_DONTNEED);
 }
 
 }  // namespace
@@ -79,7 +67,9 @@ std::optional<Execution> Deployment::Run() {
 std::vector<Tensor> Deployment::Download() const {
   // A plain output keeps the arena alive, while the reference needs the memory.
   for (const Allocation& allocation : arena_.allocations()) {
-    if (!IndexOf(plan_.param.outputs, allocation.name)) Discard(arena_, allocation);
+    if (!IndexOf(plan_.param.outputs, allocation.name)) {
+      arena_.memory()->Discard(allocation.offset, allocation.bytes);
+    }
   }
   std::vector<Tensor> outputs;
   for (const TensorSpec& spec : plan_.param.outputs) {

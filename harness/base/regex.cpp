@@ -1,4 +1,4 @@
-#include "tilebench/base/pattern.h"
+#include "tilebench/base/regex.h"
 
 #include <fmt/core.h>
 
