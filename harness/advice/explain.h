@@ -8,6 +8,7 @@
 #include "tilebench/advice/advice.h"
 #include "tilebench/advice/measures.h"
 #include "tilebench/runner/run_suite.h"
+#include "tilebench/timing/roofline.h"
 
 namespace tilebench {
 

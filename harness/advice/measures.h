@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "tilebench/timing/timing.h"
@@ -19,24 +18,6 @@ struct BufferUse {
 
 // Of each local buffer that the launch uses.
 std::vector<BufferUse> BufferUses(const Trace& trace, const Device& device);
-
-// The time that one resource would take for its part of a launch, at its peak on every core.
-struct Roof {
-  std::string resource;  // "cube", "vector", "dsp", "L2", "shared memory", "HBM" or "DDR"
-  double us = 0;
-};
-
-struct Roofline {
-  std::vector<Roof> roofs;  // the slowest first; resources that the launch leaves alone have none
-
-  [[nodiscard]] double bound_us() const { return roofs.empty() ? 0 : roofs.front().us; }
-};
-
-// The work counted is what the launch issued: a kernel that loads a tile twice pays twice.
-Roofline RooflineOf(const Trace& trace, const LaunchTiming& timing, const Device& device);
-
-// "HBM", or on a DSP "DDR".
-const char* MainMemoryName(const Device& device);
 
 // Bytes that instructions copied from one memory to another.
 struct Move {

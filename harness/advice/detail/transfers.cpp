@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "tilebench/advice/detail/checks.h"
-#include "tilebench/advice/measures.h"
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/text.h"
+#include "tilebench/timing/roofline.h"
 
 namespace tilebench::detail {
 namespace {

@@ -5,19 +5,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "tilebench/timing/detail/moment.h"
 #include "tilebench/timing/timing.h"
 
 namespace tilebench::detail {
-
-constexpr double kNsPerUs = 1000;
-
-// A time, and the piece of work because of which it is no earlier.
-struct Moment {
-  double ns = 0;
-  uint32_t cause = 0;  // 0 is the start of the launch
-};
-
-constexpr Moment Later(Moment a, Moment b) { return b.ns > a.ns ? b : a; }
 
 // Links each piece of work to the one that it had to wait for.
 class CriticalPath {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tilebench::detail {
+
+// A replay counts in nanoseconds, and reports in microseconds.
+constexpr double kNsPerUs = 1000;
+
+// A time, and the piece of work because of which it is no earlier.
+struct Moment {
+  double ns = 0;
+  uint32_t cause = 0;  // as CriticalPath numbers it; 0 is the start of the launch
+};
+
+constexpr Moment Later(Moment a, Moment b) { return b.ns > a.ns ? b : a; }
+
+}  // namespace tilebench::detail
