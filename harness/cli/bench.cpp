@@ -2,13 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tilebench/base/error.h"
-#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/host_benchmark.h"
 #include "tilebench/cli/run_view.h"
+#include "tilebench/cli/shared_options.h"
 
 namespace tilebench::cli {
 namespace {
@@ -66,20 +65,21 @@ class BenchCommand : public Command {
 
   void Declare(Options& options) override {
     cases_.Declare(options);
-    options.Integer("--repetitions N", benchmark_.repetitions, 2, 10'000,
-                    "Samples of each case and state (default: 5)");
-    options.Number("--min-time SECONDS", benchmark_.min_seconds, 1e-6, 3600,
-                   "How long a warm sample iterates (default: 0.1)");
-    options.Flag("--timing-only", benchmark_.run.timing_only, "Measure runs without arithmetic");
+    options
+        .Integer("--repetitions N", benchmark_.repetitions, 2, 10'000,
+                 "Samples of each case and state")
+        .ShowDefault();
+    options
+        .Number("--min-time SECONDS", benchmark_.min_seconds, 1e-6, 3600,
+                "How long a warm sample iterates")
+        .ShowDefault();
+    DeclareTimingOnly(options, benchmark_.run.timing_only);
     options.Flag("--onednn", benchmark_.onednn, "Also time oneDNN on the same arithmetic");
-    options.Text("--out FILE", out_, "Also save the JSON, which `summary` and `compare` read");
-    options.Flag("--overwrite", overwrite_, "Replace FILE if it exists");
+    out_.Declare(options, "Also save the JSON, which `summary` and `compare` read");
   }
 
   Exit Run(Console& console) override {
-    if (!out_.empty() && !overwrite_ && std::filesystem::exists(out_)) {
-      throw InputError(out_ + " exists; choose another --out, or add --overwrite");
-    }
+    out_.RequireRoom();
     // Measuring happens in this process, so a case first has to survive a run in the worker.
     const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
     SuiteOptions options = cases_.ForSuite(console);
@@ -107,7 +107,7 @@ class BenchCommand : public Command {
     for (const CaseResult& result : results) {
       if (result.failed()) PrintResultDetails(result, console);
     }
-    if (!out_.empty()) WriteFileAtomically(out_, FormatJson(report));
+    out_.Write(FormatJson(report));
     console.Document(report);
     return FailIf(!failures.empty());
   }
@@ -115,8 +115,7 @@ class BenchCommand : public Command {
  private:
   CaseOptions cases_;
   BenchmarkOptions benchmark_;
-  std::string out_;
-  bool overwrite_ = false;
+  OutputFile out_;
 };
 
 TILEBENCH_REGISTER_COMMAND(BenchCommand);

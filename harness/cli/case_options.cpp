@@ -1,8 +1,7 @@
 #include "tilebench/cli/case_options.h"
 
-#include <fmt/core.h>
-
 #include "tilebench/base/parallel.h"
+#include "tilebench/cli/shared_options.h"
 
 namespace tilebench::cli {
 
@@ -12,12 +11,13 @@ void CaseOptions::Declare(Options& options, const std::string& sources,
   constexpr double kMaxTimeoutSeconds = 1e7;
   options.Texts(sources, selection.sources, sources_help);
   options.Texts("--set KEY=VALUE", selection.settings,
-                "Override a key in every case; without CASES, describe one case");
-  options.Text("--filter REGEX", selection.filter, "Take only the cases whose names match");
+                "Override a key in every case; on its own, describe one case");
+  DeclareFilter(options, selection.filter);
   options.Integer("--threads N", threads, 0, kMaxThreads, "Host threads (default: all processors)");
-  options.Number("--timeout SECONDS", timeout_seconds, 0, kMaxTimeoutSeconds,
-                 fmt::format("Host time allowed per case; 0 is no limit (default: {})",
-                             kDefaultTimeoutSeconds));
+  options
+      .Number("--timeout SECONDS", timeout_seconds, 0, kMaxTimeoutSeconds,
+              "Host time allowed per case; 0 is no limit")
+      .ShowDefault();
 }
 
 std::vector<Case> CaseOptions::Load() const {

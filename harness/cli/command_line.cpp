@@ -49,39 +49,72 @@ Command& FindCommand(const std::string& name) {
 
 // Values are taken once the whole line has parsed, so CLI11 only has to collect them.
 CLI::Option* Collect(CLI::App& parser, const Options::Option& option) {
-  if (option.arity == Options::Arity::kFlag) {
-    return parser.add_flag(option.name, option.help)->disable_flag_override();
-  }
-  CLI::Option* collected = parser.add_option(option.name, CLI::callback_t(), option.help);
-  collected->type_name(option.placeholder)->required(option.required);
-  if (option.arity == Options::Arity::kMany) {
-    collected->take_all();
-    if (!option.name.starts_with('-')) collected->expected(-1)->allow_extra_args();
-  }
+  if (option.arity == Options::Arity::kFlag) return parser.add_flag(option.name, option.help);
+  const bool many = option.arity == Options::Arity::kMany;
+  CLI::Option* collected = parser.add_option(
+      option.name, CLI::callback_t(),
+      many && !option.positional() ? option.help + "; may be repeated" : option.help);
+  collected->type_name(option.placeholder)->required(option.required)->take_all();
+  if (many && option.positional()) collected->expected(1, -1)->allow_extra_args();
   return collected;
+}
+
+std::vector<std::string> OptionNames(const Options& options) {
+  std::vector<std::string> names;
+  for (const Options::Option& option : options.all()) {
+    if (!option.positional()) names.push_back(option.name);
+  }
+  return names;
+}
+
+// CLI11 would take the next option for the value that is missing.
+void RequireValues(const std::vector<std::string>& words, const Options& options) {
+  const std::vector<std::string> names = OptionNames(options);
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    const auto option = std::ranges::find(options.all(), *word, &Options::Option::name);
+    if (option == options.all().end() || option->placeholder.empty()) continue;
+    if (++word == words.end() || std::ranges::count(names, *word) > 0) {
+      throw InputError(
+          fmt::format("{0}: needs a value, as in {0} {1}", option->name, option->placeholder));
+    }
+  }
 }
 
 void RefuseLeftovers(const CLI::App& parser, const Options& options) {
   for (const std::string& word : parser.remaining()) {
     if (word == "--") continue;
-    if (!word.starts_with('-')) throw InputError(fmt::format("unexpected argument '{}'", word));
-    std::vector<std::string> names;
-    for (const Options::Option& option : options.all()) {
-      if (option.name.starts_with('-')) names.push_back(option.name);
+    if (word.starts_with('-')) {
+      throw InputError(UnknownName("option", word.substr(0, word.find('=')), OptionNames(options)));
     }
-    throw InputError(UnknownName("option", word.substr(0, word.find('=')), names));
+    throw InputError(
+        fmt::format("unexpected argument '{}'; see `{} --help`", word, parser.get_name()));
   }
 }
 
 void TakeValues(const Options::Option& option, const std::vector<std::string>& values) {
-  if (option.arity == Options::Arity::kOne && values.size() > 1) {
-    throw InputError(fmt::format("{} is given {} times; give it once", option.name, values.size()));
-  }
   try {
-    for (const std::string& value : values) option.take(value);
+    if (option.arity == Options::Arity::kOne && values.size() > 1) {
+      throw InputError(fmt::format("is given {} times; give it once", values.size()));
+    }
+    for (const std::string& value : values) {
+      if (option.arity == Options::Arity::kFlag && value != "true")
+        throw InputError("takes no value");
+      option.take(value);
+    }
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", option.name, error.what()));
   }
+}
+
+void LayOutHelp(const Help& help, CLI::App& parser) {
+  constexpr size_t kHelpColumn = 35;
+  parser.get_formatter()->column_width(kHelpColumn);
+  parser.get_formatter()->label("Positionals", "Arguments");
+  parser.get_formatter()->label("REQUIRED", "(required)");
+  parser.set_help_flag("-h,--help", "Print this help");
+  std::string examples = "Examples:";
+  for (const std::string& example : help.examples) examples += "\n  " + example;
+  parser.footer(examples);
 }
 
 void PrintHelp(const std::string& text, Console& console) {
@@ -91,19 +124,18 @@ void PrintHelp(const std::string& text, Console& console) {
 
 Command* ParseOptions(Command& command, std::vector<std::string> words, Console& console) {
   const Help help = command.Describe();
-  Options options;
+  Options options(console);
   command.Declare(options);
   bool json = false;  // the console has seen it already
   options.Flag("--json", json, "Print one JSON document and nothing else");
 
   CLI::App parser(help.summary, "tilebench " + help.name);
   parser.allow_extras();
-  std::string examples = "Examples:";
-  for (const std::string& example : help.examples) examples += "\n  " + example;
-  if (!help.examples.empty()) parser.footer(examples);
+  LayOutHelp(help, parser);
   std::vector<const CLI::Option*> collected;
   for (const Options::Option& option : options.all()) collected.push_back(Collect(parser, option));
 
+  RequireValues(words, options);
   try {
     std::ranges::reverse(words);  // CLI11 reads from the back
     parser.parse(words);

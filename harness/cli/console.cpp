@@ -82,4 +82,9 @@ void Console::ClearProgress() {
   if (std::exchange(shows_progress_, false)) Emit(stderr, "\r\x1b[K");
 }
 
+void PrintNotes(const std::vector<std::string>& notes, Console& console) {
+  if (!notes.empty()) console.Line();
+  for (const std::string& note : notes) console.Line("note: " + Printable(note));
+}
+
 }  // namespace tilebench::cli

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tilebench/base/json.h"
 #include "tilebench/cli/table.h"
@@ -36,8 +37,6 @@ class Console {
   // clears it.
   void Progress(int64_t done, int64_t total, std::string_view what);
 
-  [[nodiscard]] bool printed_document() const { return printed_document_; }
-
  private:
   void ClearProgress();
 
@@ -46,5 +45,8 @@ class Console {
   bool printed_document_ = false;
   bool shows_progress_ = false;
 };
+
+// An empty line and then a line for each, if there are any.
+void PrintNotes(const std::vector<std::string>& notes, Console& console);
 
 }  // namespace tilebench::cli

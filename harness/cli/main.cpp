@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <new>
 #include <nlohmann/json.hpp>
 
@@ -29,6 +30,10 @@ Exit RunCommandLine(const std::vector<std::string>& words) {
     return status;
   } catch (const std::bad_alloc&) {
     return Refuse("this machine ran out of memory", console);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return Refuse(error.path1().string() + ": " + error.code().message(), console);
+  } catch (const std::logic_error& error) {
+    return Refuse(std::string("a bug in tilebench: ") + error.what(), console);
   } catch (const std::exception& error) {
     return Refuse(error.what(), console);
   }

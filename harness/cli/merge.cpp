@@ -2,6 +2,7 @@
 
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/publish_run.h"
+#include "tilebench/cli/shared_options.h"
 
 namespace tilebench::cli {
 namespace {
@@ -16,13 +17,12 @@ class MergeCommand : public Command {
 
   void Declare(Options& options) override {
     options.Texts("DIR", shards_, "The run folder of every shard, in any order").Required();
-    options.Text("--out DIR", out_, "The joined run folder (default: a new one under results/)");
-    options.Flag("--overwrite", overwrite_, "Replace a run that is already there");
+    out_.Declare(options, "The joined run folder (default: a new one under results/)");
   }
 
   Exit Run(Console& console) override {
     const tilebench::Run run = MergeRuns({shards_.begin(), shards_.end()});
-    ResultFolder folder(out_, overwrite_);
+    ResultFolder folder(out_.path, out_.overwrite);
     for (const std::filesystem::path shard : shards_) {
       if (!exists(shard / kTensorsFolder)) continue;
       copy(shard / kTensorsFolder, folder.staging() / kTensorsFolder,
@@ -33,8 +33,7 @@ class MergeCommand : public Command {
 
  private:
   std::vector<std::string> shards_;
-  std::string out_;
-  bool overwrite_ = false;
+  OutputFolder out_;
 };
 
 TILEBENCH_REGISTER_COMMAND(MergeCommand);

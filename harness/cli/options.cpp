@@ -1,6 +1,6 @@
 #include "tilebench/cli/options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -12,7 +12,7 @@ namespace tilebench::cli {
 namespace {
 
 template <typename Value>
-Value ParseInRange(const std::string& text, Value min, Value max, std::string_view kind) {
+Value ParseInRange(std::string_view text, Value min, Value max, std::string_view kind) {
   Value value{};
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);
@@ -22,11 +22,28 @@ Value ParseInRange(const std::string& text, Value min, Value max, std::string_vi
   return value;
 }
 
+std::vector<int64_t> ParseIntegerList(std::string_view text, int64_t min, int64_t max) {
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  std::vector<int64_t> values;
+  for (;;) {
+    while (text.starts_with(' ')) text.remove_prefix(1);
+    const size_t comma = text.find(',');
+    values.push_back(
+        ParseInRange(text.substr(0, comma), min, max, "comma-separated whole numbers"));
+    if (comma == std::string_view::npos) return values;
+    text.remove_prefix(comma + 1);
+  }
+}
+
+const std::string& NonEmpty(const std::string& text) {
+  if (text.empty()) throw InputError("the value is empty");
+  return text;
+}
+
 }  // namespace
 
-Options::Option& Options::Parsed(const std::string& name,
-                                 std::function<void(const std::string&)> take,
-                                 const std::string& help, Arity arity) {
+Options::Option& Options::Parsed(const std::string& name, Taker take, const std::string& help,
+                                 Arity arity) {
   const size_t space = name.find(' ');
   options_.push_back({.name = name.substr(0, space),
                       .placeholder = space == std::string::npos ? "" : name.substr(space + 1),
@@ -37,37 +54,57 @@ Options::Option& Options::Parsed(const std::string& name,
 }
 
 Options::Option& Options::Flag(const std::string& name, bool& target, const std::string& help) {
-  return Parsed(
-      name, [&target](const std::string&) { target = true; }, help, Arity::kFlag);
+  const auto take = [&target](const std::string&) { target = true; };
+  return Parsed(name, take, help, Arity::kFlag);
 }
 
 Options::Option& Options::Text(const std::string& name, std::string& target,
                                const std::string& help) {
-  return Parsed(
-      name, [&target](const std::string& text) { target = text; }, help);
+  const auto take = [&target](const std::string& text) { target = NonEmpty(text); };
+  return Parsed(name, take, help);
 }
 
 Options::Option& Options::Texts(const std::string& name, std::vector<std::string>& target,
                                 const std::string& help) {
-  return Parsed(
-      name, [&target](const std::string& text) { target.push_back(text); }, help, Arity::kMany);
+  const auto take = [&target](const std::string& text) { target.push_back(NonEmpty(text)); };
+  return Parsed(name, take, help, Arity::kMany);
 }
 
 Options::Option& Options::Choice(const std::string& name, std::string& target,
-                                 std::vector<std::string> choices, const std::string& help) {
-  const auto take = [&target, choices = std::move(choices)](const std::string& text) {
+                                 const std::vector<std::string>& choices, const std::string& help) {
+  const Taker take = [&target](const std::string& text) { target = text; };
+  Option& option = Choice(name, take, choices, help);
+  option.initial = target;
+  return option;
+}
+
+Options::Option& Options::Choice(const std::string& name, const Taker& take,
+                                 const std::vector<std::string>& choices, const std::string& help) {
+  const auto check_and_take = [take, choices](const std::string& text) {
     if (std::ranges::find(choices, text) == choices.end()) {
       throw InputError(UnknownName("value", text, choices));
     }
-    target = text;
+    take(text);
   };
-  return Parsed(name, take, help);
+  Option& option = Parsed(name, check_and_take, help);
+  option.placeholder = fmt::to_string(fmt::join(choices, "|"));
+  return option;
 }
 
 Options::Option& Options::Integer(const std::string& name, int64_t& target, int64_t min,
                                   int64_t max, const std::string& help) {
   const auto take = [=, &target](const std::string& text) {
     target = ParseInRange(text, min, max, "a whole number");
+  };
+  Option& option = Parsed(name, take, help);
+  option.initial = fmt::to_string(target);
+  return option;
+}
+
+Options::Option& Options::Integers(const std::string& name, std::vector<int64_t>& target,
+                                   int64_t min, int64_t max, const std::string& help) {
+  const auto take = [=, &target](const std::string& text) {
+    target = ParseIntegerList(text, min, max);
   };
   return Parsed(name, take, help);
 }
@@ -77,7 +114,9 @@ Options::Option& Options::Number(const std::string& name, double& target, double
   const auto take = [=, &target](const std::string& text) {
     target = ParseInRange(text, min, max, "a number");
   };
-  return Parsed(name, take, help);
+  Option& option = Parsed(name, take, help);
+  option.initial = fmt::to_string(target);
+  return option;
 }
 
 }  // namespace tilebench::cli

@@ -2,42 +2,78 @@
 
 #include <fmt/core.h>
 
-#include "tilebench/base/text.h"
+#include "tilebench/analysis/compare.h"
+#include "tilebench/cli/shared_options.h"
 
 namespace tilebench::cli {
+namespace {
+
+constexpr const char* kThresholdHelp = "The least change that counts, such as 2.5%";
+
+std::string ThresholdText(double fraction) { return fmt::format("{:g}%", 100 * fraction); }
+
+// `target` is a double, or an optional one.
+void DeclarePercentage(Options& options, const std::string& name, auto& target,
+                       std::string_view help, std::string_view fallback) {
+  const auto take = [name, &target, &console = options.console()](const std::string& text) {
+    const double fraction = ParseThreshold(text);
+    // Whoever writes 0.5 may mean 0.5%, and would miss every regression below 50%.
+    if (fraction > 0 && !text.ends_with('%') && fraction == std::stod(text)) {
+      console.Warn(fmt::format("{} {} is read as {}; add a % sign if you meant {}%", name, text,
+                               ThresholdText(fraction), text));
+    }
+    target = fraction;
+  };
+  options.Parsed(name + " PERCENT", take, fmt::format("{} (default: {})", help, fallback));
+}
+
+}  // namespace
 
 void DeclareLaunchFilter(Options& options, LaunchFilter& filter) {
+  DeclareFilter(options, filter.keep);
+  DeclareStepAndExclude(options, filter);
+}
+
+void DeclareStepAndExclude(Options& options, LaunchFilter& filter) {
   options.Parsed(
       "--step STEPS", [&filter](const std::string& text) { filter.steps = ParseSteps(text); },
-      "Take only these steps: 3, 3-7 or 3,5-7");
-  options.Text("--filter REGEX", filter.keep, "Take only kernels whose name, type or case matches");
-  options.Text("--exclude REGEX", filter.exclude,
-               "Leave out those whose name, type or case matches");
+      "Take only these steps of a profile: 3, 3-7 or 3,5-7");
+  options.Parsed(
+      "--exclude REGEX", [&filter](const std::string& text) { filter.exclude = text; },
+      "Leave out a profile's matching kernels (by name, type or case)");
+}
+
+void DeclareCacheState(Options& options, std::optional<CacheState>& cache) {
+  const auto take = [&cache](const std::string& state) {
+    cache = state == "warm" ? CacheState::kWarm : CacheState::kCold;
+  };
+  options.Choice("--cache", take, {"warm", "cold"},
+                 "Use the times with a warm L2, or with an empty one (default: warm)");
+}
+
+void DeclareThreshold(Options& options, double& fraction) {
+  DeclarePercentage(options, "--threshold", fraction, kThresholdHelp, ThresholdText(fraction));
+}
+
+void DeclareThreshold(Options& options, std::optional<double>& fraction) {
+  DeclarePercentage(options, "--threshold", fraction, kThresholdHelp,
+                    fmt::format("{} modelled, {} measured", ThresholdText(kModelledThreshold),
+                                ThresholdText(kMeasuredThreshold)));
+}
+
+void DeclareFixedCostThreshold(Options& options, double& fraction) {
+  DeclarePercentage(options, "--fixed-cost-threshold", fraction,
+                    "The least rise in a fitted cost that counts", ThresholdText(fraction));
 }
 
 void DeclareTopRows(Options& options, int64_t& top) {
-  options.Integer("--top N", top, 0, INT32_MAX,
-                  fmt::format("Rows to show in each table; 0 is all (default: {})", top));
+  options.Integer("--top N", top, 0, INT32_MAX, "Rows to show in each table; 0 is all")
+      .ShowDefault();
 }
 
 void PrintHiddenRows(int64_t total, int64_t top, Console& console) {
-  if (top > 0 && total > top)
-    console.Line(fmt::format("and {} more; --top 0 shows all", total - top));
-}
-
-std::string Abridged(std::string_view text, size_t width) {
-  if (text.size() <= width) return std::string(text);
-  const auto character_start = [&](size_t at) {
-    while (at > 0 && (text[at] & 0xC0) == 0x80) --at;
-    return at;
-  };
-  return fmt::format("{}..{}", text.substr(0, character_start(width / 2 - 1)),
-                     text.substr(character_start(text.size() - width / 2 + 1)));
-}
-
-void PrintNotes(const std::vector<std::string>& notes, Console& console) {
-  if (!notes.empty()) console.Line();
-  for (const std::string& note : notes) console.Line("note: " + Printable(note));
+  if (top == 0 || total <= top) return;
+  console.Line(fmt::format("and {} more; --top 0 shows all", total - top));
 }
 
 }  // namespace tilebench::cli

@@ -1,9 +1,9 @@
 #pragma once
 
+// Options of the commands that read or compare times.
+
 #include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <optional>
 
 #include "tilebench/analysis/filter.h"
 #include "tilebench/cli/console.h"
@@ -11,18 +11,25 @@
 
 namespace tilebench::cli {
 
-// --step --filter --exclude, for commands that read profiles.
+// --filter --step --exclude
 void DeclareLaunchFilter(Options& options, LaunchFilter& filter);
+// The last two alone, for a command that has --filter from its CaseOptions.
+void DeclareStepAndExclude(Options& options, LaunchFilter& filter);
+
+// --cache warm|cold
+void DeclareCacheState(Options& options, std::optional<CacheState>& cache);
+
+// --threshold, stored as a fraction. The help gives the present value as the default; an empty one
+// leaves it to CompareProfiles.
+void DeclareThreshold(Options& options, double& fraction);
+void DeclareThreshold(Options& options, std::optional<double>& fraction);
+// --fixed-cost-threshold, for a command whose --threshold is about times.
+void DeclareFixedCostThreshold(Options& options, double& fraction);
 
 // --top, which limits the rows of each table for people.
 constexpr int64_t kDefaultTopRows = 20;
 void DeclareTopRows(Options& options, int64_t& top);
 // Says how many of `total` rows that limit hides, if any.
 void PrintHiddenRows(int64_t total, int64_t top, Console& console);
-
-// The text, or its two ends, in about `width` bytes.
-std::string Abridged(std::string_view text, size_t width);
-
-void PrintNotes(const std::vector<std::string>& notes, Console& console);
 
 }  // namespace tilebench::cli

@@ -4,6 +4,7 @@
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/publish_run.h"
+#include "tilebench/cli/shared_options.h"
 
 namespace tilebench::cli {
 namespace {
@@ -23,12 +24,10 @@ class RunCommand : public Command {
   void Declare(Options& options) override {
     constexpr int64_t kMaxSpans = 1'000'000;
     cases_.Declare(options);
-    options.Text("--out DIR", out_, "The run folder (default: a new one under results/)");
-    options.Flag("--overwrite", overwrite_, "Replace a run that is already in DIR");
+    out_.Declare(options, "The run folder (default: a new one under results/)");
     options.Flag("--dump", dump_, "Save the inputs, outputs and references as .npy files");
-    options.Flag("--timing-only", timing_only_,
-                 "Skip the arithmetic; times and hazards are the same");
-    options.Flag("--no-verify", no_verify_, "Compute the outputs, but not the reference");
+    DeclareTimingOnly(options, timing_only_);
+    DeclareNoVerify(options, verify_);
     options.Parsed(
         "--shard I/N", [this](const std::string& text) { shard_ = ParseShard(text); },
         "Run part I of N, counting from 0; `merge` joins the parts");
@@ -41,11 +40,11 @@ class RunCommand : public Command {
     if (dump_ && timing_only_)
       throw InputError("--timing-only computes nothing for --dump to save");
     std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
-    ResultFolder folder(out_, overwrite_);
+    ResultFolder folder(out_.path, out_.overwrite);
 
     SuiteOptions options = cases_.ForSuite(console);
     options.run = {.timing_only = timing_only_,
-                   .verify = !no_verify_,
+                   .verify = verify_,
                    .timeline_spans = timeline_spans_ >= 0 ? timeline_spans_
                                                           : TimelineSpansFor(std::ssize(prepared)),
                    .dump_folder = dump_ ? folder.staging() / kTensorsFolder : ""};
@@ -57,11 +56,10 @@ class RunCommand : public Command {
 
  private:
   CaseOptions cases_;
-  std::string out_;
-  bool overwrite_ = false;
+  OutputFolder out_;
   bool dump_ = false;
   bool timing_only_ = false;
-  bool no_verify_ = false;
+  bool verify_ = true;
   std::optional<Shard> shard_;
   int64_t timeline_spans_ = -1;
 };

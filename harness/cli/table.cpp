@@ -23,6 +23,16 @@ std::string Coloured(std::string_view text, Tone tone) {
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<int>(tone)], text);
 }
 
+std::string Abridged(std::string_view text, size_t width) {
+  if (text.size() <= width) return std::string(text);
+  const auto character_start = [&](size_t at) {
+    while (at > 0 && (text[at] & 0xC0) == 0x80) --at;  // a UTF-8 continuation byte
+    return at;
+  };
+  return fmt::format("{}..{}", text.substr(0, character_start(width / 2 - 1)),
+                     text.substr(character_start(text.size() - width / 2 + 1)));
+}
+
 Table::Table(const std::vector<std::string>& headings, int indent) : indent_(indent) {
   for (const std::string& heading : headings) {
     aligns_right_.push_back(heading.starts_with('>'));

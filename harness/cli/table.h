@@ -12,6 +12,9 @@ enum class Tone { kPlain, kGood, kBad, kDoubtful, kHeading };
 
 std::string Coloured(std::string_view text, Tone tone);
 
+// The text, or its two ends, in about `width` bytes.
+std::string Abridged(std::string_view text, size_t width);
+
 // Columns of text, each as wide as its widest cell. Control characters in cells are escaped.
 class Table {
  public:
