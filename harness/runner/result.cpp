@@ -135,10 +135,8 @@ Json ToJson(const CaseResult& result) {
   for (int kind = 0; kind < kCoreKindCount; ++kind) {
     json["cores"][Name(static_cast<CoreKind>(kind))] = result.core_counts[kind];
   }
-  if (!result.fingerprint.empty()) {
-    json["fingerprint"] = result.fingerprint;
-    json["written_ranges"] = result.written_ranges;
-  }
+  if (!result.fingerprint.empty()) json["fingerprint"] = result.fingerprint;
+  if (!result.written_ranges.empty()) json["written_ranges"] = result.written_ranges;
   Json& launches = json["launches"] = ListToJson(result.launches, LaunchToJson);
   for (size_t index = 0; index < launches.size(); ++index) {
     launches[index]["warm"] = TimingToJson(result.timing.warm[index]);
@@ -174,10 +172,8 @@ CaseResult ParseCaseResult(const JsonField& field) {
   for (const std::string& knob : field["tuning"].Keys()) {
     result.tuning[knob] = field["tuning"][knob].AsInt();
   }
-  if (field.Has("fingerprint")) {
-    result.fingerprint = field["fingerprint"].AsString();
-    result.written_ranges = field["written_ranges"].AsString();
-  }
+  if (field.Has("fingerprint")) result.fingerprint = field["fingerprint"].AsString();
+  if (field.Has("written_ranges")) result.written_ranges = field["written_ranges"].AsString();
   for (const JsonField& launch : field["launches"].Items()) {
     result.launches.push_back(ParseLaunch(launch));
     result.timing.warm.push_back(ParseTiming(launch["warm"]));

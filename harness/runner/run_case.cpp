@@ -131,8 +131,8 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
     result.launches = SummarizeLaunches(plan, execution.traces);
     result.timing = std::move(timing);
   }
-  if (options.fingerprints) {
-    result.fingerprint = FingerprintOfInstructions(execution.traces);
+  if (options.fingerprints) result.fingerprint = FingerprintOfInstructions(execution.traces);
+  if (options.fingerprints || options.written_ranges) {
     result.written_ranges = FingerprintOfWrites(execution.traces, plan.param.outputs);
   }
 

@@ -15,11 +15,9 @@ namespace {
 using MessageLength = uint64_t;
 
 constexpr std::pair<const char*, bool RunOptions::*> kJobSwitches[] = {
-    {"timing_only", &RunOptions::timing_only},
-    {"verify", &RunOptions::verify},
-    {"check_hazards", &RunOptions::check_hazards},
-    {"fingerprints", &RunOptions::fingerprints},
-    {"keep_outputs", &RunOptions::keep_outputs}};
+    {"timing_only", &RunOptions::timing_only},       {"verify", &RunOptions::verify},
+    {"check_hazards", &RunOptions::check_hazards},   {"fingerprints", &RunOptions::fingerprints},
+    {"written_ranges", &RunOptions::written_ranges}, {"keep_outputs", &RunOptions::keep_outputs}};
 
 Tensor ParseKeptOutput(const JsonField& field) {
   Tensor tensor(ParseDType(field["dtype"].AsString()), field["shape"].AsInts());
