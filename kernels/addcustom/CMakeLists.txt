@@ -1,1 +1,1 @@
-tilebench_folder(kernels/addcustom USES ops ascendc reference)
+tilebench_folder(kernels/addcustom USES common)

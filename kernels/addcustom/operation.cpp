@@ -1,27 +1,29 @@
 #include <algorithm>
 
+#include "tilebench/kernels/addcustom/detail/kernels.h"
 #include "tilebench/kernels/addcustom/hypotheses.h"
-#include "tilebench/kernels/addcustom/tiled_kernel.h"
+#include "tilebench/kernels/common/expected.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/reference/add.h"
 
 namespace tilebench::addcustom {
 namespace {
 
-class AddOperation : public Operation {
+class AddCustomOperation final : public Operation {
  public:
-  AddOperation() : Operation({std::make_shared<TiledKernel>()}) {}
+  AddCustomOperation() : Operation(MakeKernels()) {}
 
   [[nodiscard]] std::string Name() const override { return "addcustom"; }
   [[nodiscard]] std::string Summary() const override { return "z = x + y"; }
   [[nodiscard]] std::vector<ParamSpec> ParamSpecs() const override {
-    return {{"shape", std::vector<int64_t>{}, "the extents of x, y and z", /*required=*/true}};
+    return {{"shape", Shape{}, "the extents of x, y and z", /*required=*/true}};
   }
 
   Status InferShape(LaunchParam& param) const override {
     const Shape& shape = param.params.Ints("shape");
-    if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 1; })) {
-      return Status::Invalid("params.shape " + FormatShape(shape) + " has an extent below 1");
+    if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; })) {
+      return Status::Invalid("params.shape: expected extents of 0 or more, not " +
+                             FormatShape(shape));
     }
     param.inputs = {{"x", param.dtype, shape}, {"y", param.dtype, shape}};
     param.outputs = {{"z", param.dtype, shape}};
@@ -30,8 +32,7 @@ class AddOperation : public Operation {
 
   [[nodiscard]] std::vector<Expected> Reference(const LaunchParam& param,
                                                 const std::vector<Tensor>& inputs) const override {
-    return {{.values = reference::Add(inputs[0], inputs[1]).values,
-             .formula = FormulaOf(param, inputs)}};
+    return {ExpectedFrom(param, reference::Add(inputs[0], inputs[1]), FormulaOf(param, inputs))};
   }
 
   [[nodiscard]] std::vector<Hypothesis> Hypotheses(const LaunchParam& param,
@@ -41,8 +42,7 @@ class AddOperation : public Operation {
   }
 };
 
+TILEBENCH_REGISTER_OPERATION(AddCustomOperation);
+
 }  // namespace
-
-TILEBENCH_REGISTER_OPERATION(AddOperation);
-
 }  // namespace tilebench::addcustom

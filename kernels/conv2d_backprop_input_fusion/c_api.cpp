@@ -13,8 +13,8 @@
 #include "conv_parameter.h"
 #include "tilebench/base/error.h"
 #include "tilebench/hazards/hazards.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_model.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/operation.h"
+#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiler.h"
+#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/timing/timing.h"
@@ -109,7 +109,9 @@ Params CheckedParams(const ConvParameter* parameter) {
       {"dilation", Shape{p.dilation_h_, p.dilation_w_}},
       {"padding", Shape{p.pad_u_, p.pad_d_, p.pad_l_, p.pad_r_}},
       {"groups", int64_t{p.group_}}};
-  if (const Status status = CheckGeometry(params); !status.Ok()) throw InputError(status.message());
+  if (const Status status = CheckConvolution(kForm, params); !status.Ok()) {
+    throw InputError(status.message());
+  }
 
   const Geometry geometry = GeometryOf(params);
   const char* const by_geometry = "the input, kernel, stride, dilation and pads give";

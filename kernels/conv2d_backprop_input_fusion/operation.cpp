@@ -1,12 +1,12 @@
-#include "tilebench/kernels/conv2d_backprop_input_fusion/operation.h"
+#include <fmt/core.h>
 
-#include <fmt/format.h>
+#include <algorithm>
 
-#include <utility>
-
+#include "tilebench/kernels/common/checks.h"
+#include "tilebench/kernels/common/expected.h"
+#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/geometry.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/hypotheses.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/reference/conv2d_backprop_input.h"
@@ -14,84 +14,69 @@
 namespace tilebench::conv2d {
 namespace {
 
-Status CheckArithmetic(const LaunchParam& param) {
-  const Device& device = param.device;
-  const bool has_type = param.dtype == DType::kFloat32 ||
-                        (param.dtype == DType::kFloat16 && device.has_float16) ||
-                        (param.dtype == DType::kBfloat16 && !device.is_dsp());
-  if (!has_type) {
-    return Status::Invalid(fmt::format(
-        "{} cannot compute it in {}; set dtype to float32{}{}", device.name, Name(param.dtype),
-        device.has_float16 ? " or float16" : "", device.is_dsp() ? "" : " or bfloat16"));
+Status CheckType(DType dtype, const Device& device) {
+  if (!device.is_dsp()) return CheckAscendFloat(dtype);
+  if (dtype == DType::kFloat32 || (dtype == DType::kFloat16 && device.has_float16)) {
+    return Status::OkStatus();
   }
-  if (param.params.Bool("hf32") && device.hf32_fraction_bits == 0) {
-    return Status::Invalid(fmt::format("{} has no HF32; leave hf32 out", device.name));
-  }
-  if (param.params.Bool("hf32") && param.dtype != DType::kFloat32) {
-    return Status::Invalid(fmt::format("hf32 needs dtype float32, not {}", Name(param.dtype)));
-  }
-  return Status::OkStatus();
+  return Status::Invalid(fmt::format("dtype: expected float32{} on {}, not {}",
+                                     device.has_float16 ? " or float16" : "", device.name,
+                                     Name(dtype)));
 }
+
+// Despite the name, which is MindSpore Lite's, no bias or activation is fused in.
+class Conv2dOperation final : public Operation {
+ public:
+  Conv2dOperation() : Operation(MakeKernels()) {}
+
+  [[nodiscard]] std::string Name() const override { return kOperationName; }
+  [[nodiscard]] std::string Summary() const override {
+    return "the input gradient of a 2-D convolution: dy, w -> dx, in NHWC";
+  }
+  [[nodiscard]] std::string DefaultDevice() const override { return "mt7004"; }
+
+  [[nodiscard]] std::vector<ParamSpec> ParamSpecs() const override {
+    return ConvolutionSpecs(
+        kForm, {{"core_mask", kEveryCore, "bit i lets the launch use core i; -1 is every core"},
+                {.name = "storage",
+                 .fallback = std::string("shared"),
+                 .help = "where a DSP keeps the tensors: in DDR, or in one core's private memory",
+                 .choices = {"shared", "private"}},
+                {"hf32", false, "round float32 inputs to HF32 on the cube"}});
+  }
+
+  Status InferShape(LaunchParam& param) const override {
+    if (Status status = CheckConvolution(kForm, param.params); !status.Ok()) return status;
+    if (Status status = CheckType(param.dtype, param.device); !status.Ok()) return status;
+    if (Status status = CheckHf32(param); !status.Ok()) return status;
+    const Geometry geometry = GeometryOf(param.params);
+    param.inputs = {{"dy", param.dtype, geometry.DyShape(), {"n", "h", "w", "co"}},
+                    {"w", param.dtype, geometry.WeightShape(), {"co", "kh", "kw", "ci"}}};
+    param.outputs = {{"dx", param.dtype, geometry.DxShape(), {"n", "h", "w", "ci"}}};
+    return CheckPlacement(param);
+  }
+
+  [[nodiscard]] std::vector<Expected> Reference(const LaunchParam& param,
+                                                const std::vector<Tensor>& inputs) const override {
+    const Params& params = param.params;
+    reference::Conv2dAttributes attributes = {.groups = params.Int("groups")};
+    std::ranges::copy(params.Ints("stride"), attributes.stride.begin());
+    std::ranges::copy(params.Ints("dilation"), attributes.dilation.begin());
+    std::ranges::copy(params.Ints("padding"), attributes.padding.begin());
+    return {ExpectedFrom(
+        param,
+        reference::Conv2dBackpropInput(inputs[0], inputs[1], params.Ints("input"), attributes),
+        FormulaOf(param, inputs))};
+  }
+
+  [[nodiscard]] std::vector<Hypothesis> Hypotheses(const LaunchParam& param,
+                                                   const std::vector<Tensor>& inputs,
+                                                   size_t /*output*/) const override {
+    return HypothesesOf(param, inputs);
+  }
+};
+
+TILEBENCH_REGISTER_OPERATION(Conv2dOperation);
 
 }  // namespace
-
-Conv2dBackpropInputFusion::Conv2dBackpropInputFusion()
-    : Operation({MakeDspDepthwiseKernel(), MakeDspPointwiseKernel(), MakeDspGeneralKernel(),
-                 MakeCubeKernel()}) {}
-
-std::string Conv2dBackpropInputFusion::Summary() const {
-  return "the input gradient of a 2-D convolution: dy, w -> dx, in NHWC";
-}
-
-std::vector<ParamSpec> Conv2dBackpropInputFusion::ParamSpecs() const {
-  return {
-      {.name = "input", .fallback = Shape{}, .help = "dx's shape, [N,H,W,Ci]", .required = true},
-      {.name = "weight", .fallback = Shape{}, .help = "[Co,kH,kW,Ci/groups]", .required = true},
-      {"stride", Shape{1, 1}, "[h,w]"},
-      {"dilation", Shape{1, 1}, "[h,w]"},
-      {"padding", Shape{0, 0, 0, 0}, "[up,down,left,right]"},
-      {"groups", int64_t{1}, "divides both Ci and Co"},
-      {"core_mask", kEveryCore, "bit i lets the launch use core i; -1 is every core"},
-      {.name = "storage",
-       .fallback = std::string("shared"),
-       .help = "where a DSP keeps the tensors: in DDR, or in one core's private memory",
-       .choices = {"shared", "private"}},
-      {"hf32", false, "rounds float32 operands to HF32 on the cube"},
-  };
-}
-
-Status Conv2dBackpropInputFusion::InferShape(LaunchParam& param) const {
-  if (Status status = CheckGeometry(param.params); !status.Ok()) return status;
-  if (Status status = CheckArithmetic(param); !status.Ok()) return status;
-  const Geometry geometry = GeometryOf(param.params);
-  param.inputs = {{"dy", param.dtype, geometry.DyShape(), {"n", "h", "w", "co"}},
-                  {"w", param.dtype, geometry.WeightShape(), {"co", "kh", "kw", "ci"}}};
-  param.outputs = {{"dx", param.dtype, geometry.DxShape(), {"n", "h", "w", "ci"}}};
-  return CheckPlacement(param);
-}
-
-std::vector<Expected> Conv2dBackpropInputFusion::Reference(
-    const LaunchParam& param, const std::vector<Tensor>& inputs) const {
-  const Geometry geometry = GeometryOf(param.params);
-  const Shape& padding = param.params.Ints("padding");
-  reference::Result result = reference::Conv2dBackpropInput(
-      inputs[0], inputs[1], geometry.DxShape(),
-      {.stride = {geometry.height.stride, geometry.width.stride},
-       .dilation = {geometry.height.dilation, geometry.width.dilation},
-       .padding = {padding[0], padding[1], padding[2], padding[3]},
-       .groups = geometry.groups});
-  Expected dx{std::move(result.values), result.terms, std::move(result.magnitude)};
-  if (param.params.Bool("hf32")) dx.operand_fraction_bits = param.device.hf32_fraction_bits;
-  dx.formula = FormulaOf(param, inputs);
-  return {dx};
-}
-
-std::vector<Hypothesis> Conv2dBackpropInputFusion::Hypotheses(const LaunchParam& param,
-                                                              const std::vector<Tensor>& inputs,
-                                                              size_t /*output*/) const {
-  return HypothesesOf(param, inputs);
-}
-
-TILEBENCH_REGISTER_OPERATION(Conv2dBackpropInputFusion);
-
 }  // namespace tilebench::conv2d

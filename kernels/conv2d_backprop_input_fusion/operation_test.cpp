@@ -72,8 +72,9 @@ TEST_P(Conv2dOnEveryChip, AnInfinityInDyReachesOnlyItsOwnWindowAndGroup) {
 }
 
 TEST_P(Conv2dOnEveryChip, RealValuesStayWithinTheDerivedBound) {
-  ExpectRight(On(Convolution({2, 9, 11, 20}, {70, 3, 3, 20}, {{"padding", Shape{1, 1, 1, 1}}})),
-              Standard::kDerived);
+  ExpectRight(
+      PlanOf(On(Convolution({2, 9, 11, 20}, {70, 3, 3, 20}, {{"padding", Shape{1, 1, 1, 1}}}))),
+      Standard::kDerived);
 }
 
 TEST_P(Conv2dOnEveryChip, ExtremeGeometriesRun) {
@@ -89,7 +90,7 @@ TEST_P(Conv2dOnEveryChip, ExtremeGeometriesRun) {
            Convolution({1, 32, 32, 3}, {8, 16, 16, 3}, {{"stride", Shape{16, 16}}}),
            Convolution({1, 1, 3, 1}, {66000, 1, 2, 1}),
        }) {
-    ExpectRight(On(params));
+    ExpectRight(PlanOf(On(params)));
   }
 }
 
@@ -106,12 +107,9 @@ TEST_P(Conv2dOnEveryChip, BitsDoNotDependOnTheThreadCount) {
 
 TEST_P(Conv2dOnEveryChip, TimingOnlyGivesTheSameTimeWithoutAskingForData) {
   const Plan plan = PlanOf(On(Convolution({2, 9, 9, 20}, {24, 3, 3, 20})));
-  const auto no_inputs = []() -> std::vector<Tensor> { throw std::logic_error("asked for data"); };
-  const auto cold_us = [&](const Execution& execution) {
-    return TotalMicroseconds(TimeLaunches(execution.traces, plan.param.device).cold);
-  };
-  EXPECT_EQ(cold_us(Execute(plan, no_inputs, {.timing_only = true})),
-            cold_us(Execute(plan, InputsOf(plan, Distribution::kUniform))));
+  const Execution in_full = Execute(plan, InputsOf(plan, Distribution::kUniform));
+  EXPECT_EQ(TotalMicroseconds(TimingOf(plan).cold),
+            TotalMicroseconds(TimeLaunches(in_full.traces, plan.param.device).cold));
 }
 
 TEST_P(Conv2dOnEveryChip, AStrideMultipliesNoInsertedZero) {
@@ -147,14 +145,15 @@ TEST(Conv2dOperation, RefusesWhatIsNoConvolution) {
     return RefusalOf({Convolution(input, weight, {{key, value}})});
   };
   EXPECT_THAT(with("input", Shape{5, 5, 4}), HasSubstr("[N,H,W,Ci]"));
-  EXPECT_THAT(with("input", Shape{0, 5, 5, 4}), HasSubstr("input is [0,5,5,4]"));
-  EXPECT_THAT(with("weight", Shape{8, 4, 3, 3}), HasSubstr("must end in Ci/groups"));
-  EXPECT_THAT(with("stride", Shape{1, 0}), HasSubstr("stride is [1,0]"));
-  EXPECT_THAT(with("padding", Shape{0, -1, 0, 0}), HasSubstr("padding is [0,-1,0,0]"));
-  EXPECT_THAT(with("dilation", Shape{1, 3}), HasSubstr("width of 7 exceeds"));
-  EXPECT_THAT(with("groups", int64_t{0}), HasSubstr("groups is 0"));
-  EXPECT_THAT(with("groups", int64_t{3}), HasSubstr("groups is 3"));
-  EXPECT_THAT(with("dilation", Shape{INT64_MAX, 1}), HasSubstr("dilation is"));
+  EXPECT_THAT(with("input", Shape{0, 5, 5, 4}), HasSubstr("not [0,5,5,4]"));
+  EXPECT_THAT(with("weight", Shape{8, 4, 3, 3}), HasSubstr("weight[3]: expected Ci/groups"));
+  EXPECT_THAT(with("stride", Shape{1, 0}), HasSubstr("params.stride: expected entries from 1"));
+  EXPECT_THAT(with("padding", Shape{0, -1, 0, 0}),
+              HasSubstr("params.padding: expected entries from 0"));
+  EXPECT_THAT(with("dilation", Shape{1, 3}), HasSubstr("in width, a kernel of 3"));
+  EXPECT_THAT(with("groups", int64_t{0}), HasSubstr("output channels, not 0"));
+  EXPECT_THAT(with("groups", int64_t{3}), HasSubstr("output channels, not 3"));
+  EXPECT_THAT(with("dilation", Shape{INT64_MAX, 1}), HasSubstr("params.dilation"));
   EXPECT_THAT(with("padding", Shape{INT32_MAX, INT32_MAX, 0, 0}), HasSubstr("dy's height"));
   EXPECT_NE(with("input", Shape{INT32_MAX, INT32_MAX, INT32_MAX, 4}), "accepted");
 }
@@ -168,7 +167,8 @@ TEST(Conv2dOperation, RefusesWhatTheChipLacks) {
   EXPECT_THAT(refusal("mt7004", kBfloat16, {}), HasSubstr("float32 or float16"));
   EXPECT_THAT(refusal("ascend910b2", kInt32, {}), HasSubstr("int32"));
   EXPECT_THAT(refusal("mt7004", kFloat32, {{"hf32", true}}), HasSubstr("no HF32"));
-  EXPECT_THAT(refusal("ascend910b2", kFloat16, {{"hf32", true}}), HasSubstr("needs dtype float32"));
+  EXPECT_THAT(refusal("ascend910b2", kFloat16, {{"hf32", true}}),
+              HasSubstr("set dtype to float32"));
   EXPECT_THAT(refusal("mt7004", kFloat32, {{"core_mask", int64_t{0x10}}}),
               HasSubstr("has 4 cores"));
   EXPECT_THAT(refusal("mt7004", kFloat32, {{"core_mask", int64_t{0}}}),

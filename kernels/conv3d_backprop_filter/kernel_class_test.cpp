@@ -1,16 +1,15 @@
 // The kernel-side class, driven by the host API through the vendor's calls alone.
 
-#include <gtest/gtest.h>
-
 #include <memory>
 
 #include "kernel_operator.h"
 #include "lib/conv_backprop/conv3d_bp_filter_api.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/global_tensor.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/test_cases.h"
-#include "tilebench/kernels/conv3d_backprop_filter/geometry.h"
-#include "tilebench/kernels/conv3d_backprop_filter/schedule.h"
-#include "tilebench/kernels/conv3d_backprop_filter/vector_kernels.h"
+#include "tilebench/kernels/common/program.h"
+#include "tilebench/kernels/common/tiling.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/geometry.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/schedule.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_programs.h"
+#include "tilebench/kernels/conv3d_backprop_filter/test_support.h"
 #include "tiling/tiling_api.h"
 
 namespace tilebench::conv3d {
@@ -29,7 +28,7 @@ using Gradient = ConvBackpropApi::Conv3DBackpropFilter<
 
 template <typename T>
 __global__ __aicore__ void UsersKernel(GM_ADDR x, GM_ADDR dy, GM_ADDR dw, GM_ADDR tiling) {
-  const auto data = ReadTiling<Conv3DBackpropFilterTilingData>(tiling);
+  const auto& data = *reinterpret_cast<__gm__ const Conv3DBackpropFilterTilingData*>(tiling);
   const TConv3DBpFilterTiling& t = data.dwTiling;
   const auto [unit_m, unit_n, unit_k] = data.basicBlockTiling;
   const int64_t c0 = t.channelSize;
@@ -51,12 +50,13 @@ __global__ __aicore__ void UsersKernel(GM_ADDR x, GM_ADDR dy, GM_ADDR dw, GM_ADD
     const int64_t dy_block = (at[0] * t.dout + at[1]) * CeilDiv(t.cout, c0) + first_m / c0;
     const int64_t x_block = (at[0] * t.di + depth) * t.cin1G + first_n / taps / c0;
     const int64_t x_row = std::max<int64_t>(row * t.strideH - t.padUp, 0);
-    op.SetGradOutput(Global<T>(dy)[(dy_block * t.ho + row) * t.wo * c0]);
-    op.SetInput(Global<T>(x)[(x_block * t.hi + x_row) * t.wi * c0]);
+    op.SetGradOutput(GlobalAt<T>(dy)[(dy_block * t.ho + row) * t.wo * c0]);
+    op.SetInput(GlobalAt<T>(x)[(x_block * t.hi + x_row) * t.wi * c0]);
     op.SetSingleShape(std::min<int64_t>(unit_m, t.cout - first_m),
                       std::min<int64_t>(unit_n, n - first_n), unit_k);
     op.SetStartPosition(row);
-    while (op.Iterate()) op.GetTensorC(Global<float>(dw)[(at[2] * n + first_n) * m + first_m * c0]);
+    while (op.Iterate())
+      op.GetTensorC(GlobalAt<float>(dw)[(at[2] * n + first_n) * m + first_m * c0]);
     op.ctx.isFirstIter_ = true;
   }
   op.End();
@@ -107,13 +107,13 @@ class UsersHost : public Kernel {
 };
 
 TEST(Conv3dKernelClass, RunsWhateverTheHostApiReturns) {
-  RandomCases cases(3);
-  for (int i = 0; i < 40; ++i) {
-    Request request = cases.Next(1);
+  Dice dice(3);
+  for (int i = 0; i < 40 && !HasFailure(); ++i) {
+    Request request = AnyRequest(dice, 1);
     if (request.dtype == DType::kBfloat16) request.dtype = DType::kFloat16;
     // A small L1 makes the tiler shrink its block.
-    request.own_kernel = std::make_shared<UsersHost>(cases.Pick({524032, 524032, 81920}));
-    ASSERT_TRUE(IsExact(request));
+    request.own_kernel = std::make_shared<UsersHost>(dice.OneOf({524032, 524032, 81920}));
+    ExpectRight(PlanOf(request));
   }
 }
 
@@ -124,7 +124,7 @@ TEST(Conv3dKernelClass, KeepsAStepOfTilesResident) {
     request.own_kernel = std::make_shared<UsersHost>(524032);
     const Plan plan = PlanOf(request);
     const std::vector<Tensor> inputs = InputsOf(plan, Distribution::kIntegers);
-    EXPECT_TRUE(IsExact(plan, inputs));
+    ExpectRight(plan, inputs);
 
     const Execution execution = Execute(plan, inputs);
     int copies = 0;
@@ -147,14 +147,14 @@ TEST(Conv3dKernelClass, SharesTheKernelsPipeAndWritesSequentially) {
     AscendC::TPipe pipe;
     Gradient<half> op;
     op.Init(&schedule.core.dw);
-    op.SetInput(Global<half>(args[0]));
-    op.SetGradOutput(Global<half>(args[1]));
+    op.SetInput(GlobalAt<half>(args[0]));
+    op.SetGradOutput(GlobalAt<half>(args[1]));
     op.SetSingleShape(16, 144, 36);
-    while (op.Iterate()) op.GetTensorC(Global<float>(args[2]), 0, true);
+    while (op.Iterate()) op.GetTensorC(GlobalAt<float>(args[2]), 0, true);
     EXPECT_FALSE(op.Iterate());
     op.End();
   };
-  EXPECT_TRUE(IsExact(plan, InputsOf(plan, Distribution::kIntegers)));
+  ExpectRight(plan);
 }
 
 }  // namespace

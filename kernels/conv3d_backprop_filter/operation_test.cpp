@@ -1,13 +1,7 @@
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include <cstring>
 #include <limits>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/test_cases.h"
-#include "tilebench/precision/verdict.h"
+#include "tilebench/kernels/conv3d_backprop_filter/test_support.h"
 
 namespace tilebench::conv3d {
 namespace {
@@ -18,12 +12,7 @@ using testing::HasSubstr;
 constexpr const char* kBothKernels[] = {"split_k_atomic", "deterministic"};
 
 std::vector<Tensor> Ones(const Plan& plan) {
-  std::vector<Tensor> inputs;
-  for (const TensorSpec& spec : plan.param.inputs) {
-    inputs.push_back(Tensor::FromValues(spec.dtype, spec.shape,
-                                        std::vector<double>(ElementCount(spec.shape), 1)));
-  }
-  return inputs;
+  return {Filled(plan.param.inputs[0], 1), Filled(plan.param.inputs[1], 1)};
 }
 
 std::vector<std::string> LaunchTypes(const Plan& plan) {
@@ -32,26 +21,13 @@ std::vector<std::string> LaunchTypes(const Plan& plan) {
   return types;
 }
 
-bool SameBits(const Tensor& a, const Tensor& b) {
-  return a.bytes() == b.bytes() && std::memcmp(a.data(), b.data(), a.bytes()) == 0;
-}
-
-std::string Refusal(const Request& request) {
-  try {
-    PlanOf(request);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
-}
-
-// rocm-libraries 8029: a running float16 sum sticks at 2048.
+// A running float16 sum of ones sticks at 2048. Reported as rocm-libraries issue 8029.
 TEST(Conv3d, KeepsPartialSumsInFloat32) {
   const Plan plan = PlanOf(Conv({1, 1, 16, 16, 16}, {1, 1, 1, 1, 1}));
   EXPECT_THAT(Execute(plan, Ones(plan)).outputs[0].Values(), ElementsAre(4096));
 }
 
-// pytorch 72157
+// Reported as PyTorch issue 72157.
 TEST(Conv3d, ZeroesTheGradientInALaunchOfItsOwn) {
   const Plan plan = PlanOf(Conv({2, 8, 4, 24, 24}, {8, 8, 1, 3, 3}));
   EXPECT_THAT(LaunchTypes(plan), ElementsAre("MemSet", "Conv3DBackpropFilter"));
@@ -62,52 +38,50 @@ TEST(Conv3d, ZeroesTheGradientInALaunchOfItsOwn) {
       SameBits(first, Execute(plan, inputs, {.initial_outputs = {{"dw", first}}}).outputs[0]));
 }
 
-// burn 4799
+// Reported as burn issue 4799.
 TEST(Conv3d, HonoursAllSixPads) {
   const Plan plan =
-      PlanOf(Conv({1, 1, 8, 16, 16}, {1, 1, 3, 3, 3}, {{"padding", Ints{1, 2, 1, 2, 1, 2}}}));
+      PlanOf(Conv({1, 1, 8, 16, 16}, {1, 1, 3, 3, 3}, {{"padding", Shape{1, 2, 1, 2, 1, 2}}}));
   const Tensor dw = Execute(plan, Ones(plan)).outputs[0];
   EXPECT_EQ(dw.At(0), 2048);
   EXPECT_EQ(dw.At(26), 1575);
 }
 
 TEST(Conv3d, RandomShapesAndKnobsAreExact) {
-  RandomCases cases(1);
-  for (int i = 0; i < 80; ++i) {
-    Request request = cases.Next(cases.Pick({1, 1, 2, 3}));
+  Dice dice(1);
+  for (int i = 0; i < 80 && !HasFailure(); ++i) {
+    Request request = AnyRequest(dice, dice.OneOf({1, 1, 2, 3}));
     request.kernel = kBothKernels[i % 2];
-    request.params["transdata"] = cases.UpTo(3) == 1;
-    const auto maybe = [&](const char* knob, int64_t value) {
-      if (cases.UpTo(4) == 1) request.tuning[knob] = value;
-    };
-    maybe("base_m", cases.Pick({32, 48, 128}));
-    maybe("base_n", cases.Pick({48, 64, 128}));
-    maybe("base_k", cases.Pick({16, 32, 48}));
-    maybe("step_ka", cases.UpTo(3));
-    maybe("step_kb", cases.UpTo(3));
-    maybe("cut_width", 1);
-    maybe("split_k", cases.UpTo(7));
-    maybe(kBlockDim, cases.UpTo(70));
-    ASSERT_TRUE(IsExact(request));
+    request.params["transdata"] = dice.UpTo(3) == 1;
+    request.tuning = dice.SomeOf({{"base_m", dice.OneOf({32, 48, 128})},
+                                  {"base_n", dice.OneOf({48, 64, 128})},
+                                  {"base_k", dice.OneOf({16, 32, 48})},
+                                  {"step_ka", dice.UpTo(3)},
+                                  {"step_kb", dice.UpTo(3)},
+                                  {"cut_width", 1},
+                                  {"split_k", dice.UpTo(7)},
+                                  {kBlockDim, dice.UpTo(70)}},
+                                 /*odds=*/4);
+    ExpectRight(PlanOf(request));
   }
 }
 
 TEST(Conv3d, CutsTheWidthWhereWholeRowsDoNotFit) {
   for (const int64_t patch : {16, 32}) {
     const Request request =
-        Conv({1, 3, 2, 448, 448}, {24, 3, 2, patch, patch}, {{"stride", Ints{2, patch, patch}}});
+        Conv({1, 3, 2, 448, 448}, {24, 3, 2, patch, patch}, {{"stride", Shape{2, patch, patch}}});
     EXPECT_EQ(PlanOf(request).info.tuning.at("cut_width"), 1);
-    EXPECT_TRUE(IsExact(request));
+    ExpectRight(PlanOf(request));
   }
 }
 
 TEST(Conv3d, RunsPastTheLimitsOfOneLoadData) {
   const Request requests[] = {
-      Conv({1, 3, 1, 128, 192}, {4, 3, 1, 2, 2}, {{"stride", Ints{1, 64, 64}}}),
-      Conv({1, 2, 1, 300, 300}, {4, 2, 1, 2, 2}, {{"dilation", Ints{1, 290, 280}}}),
-      Conv({1, 17, 1, 210, 210}, {4, 17, 1, 3, 3}, {{"dilation", Ints{1, 100, 100}}}),
-      Conv({1, 2, 1, 3, 3}, {4, 2, 1, 3, 3}, {{"padding", Ints{0, 0, 2, 4, 300, 700}}}),
-      Conv({1, 2, 1, 3, 3}, {4, 2, 1, 3, 3}, {{"padding", Ints{0, 0, 255, 255, 1, 9}}}),
+      Conv({1, 3, 1, 128, 192}, {4, 3, 1, 2, 2}, {{"stride", Shape{1, 64, 64}}}),
+      Conv({1, 2, 1, 300, 300}, {4, 2, 1, 2, 2}, {{"dilation", Shape{1, 290, 280}}}),
+      Conv({1, 17, 1, 210, 210}, {4, 17, 1, 3, 3}, {{"dilation", Shape{1, 100, 100}}}),
+      Conv({1, 2, 1, 3, 3}, {4, 2, 1, 3, 3}, {{"padding", Shape{0, 0, 2, 4, 300, 700}}}),
+      Conv({1, 2, 1, 3, 3}, {4, 2, 1, 3, 3}, {{"padding", Shape{0, 0, 255, 255, 1, 9}}}),
       Conv({1, 1, 1, 1, 700}, {2, 1, 1, 1, 600}, {{"transdata", true}}),
       Conv({1, 1, 1, 520, 2}, {2, 1, 1, 515, 2}, {{"transdata", true}}),
       Conv({1, 17, 1, 1, 70000}, {17, 17, 1, 1, 3}),
@@ -115,16 +89,17 @@ TEST(Conv3d, RunsPastTheLimitsOfOneLoadData) {
   for (Request request : requests) {
     for (const DType dtype : {DType::kFloat16, DType::kFloat32}) {
       request.dtype = dtype;
-      EXPECT_TRUE(IsExact(request));
+      ExpectRight(PlanOf(request));
     }
   }
 }
 
 TEST(Conv3d, AKernelPlaneThatMeetsOnlyPaddingIsZero) {
   for (const char* kernel : kBothKernels) {
-    Request request = Conv({1, 4, 1, 5, 5}, {4, 4, 3, 1, 1}, {{"padding", Ints{1, 1, 0, 0, 0, 0}}});
+    Request request =
+        Conv({1, 4, 1, 5, 5}, {4, 4, 3, 1, 1}, {{"padding", Shape{1, 1, 0, 0, 0, 0}}});
     request.kernel = kernel;
-    EXPECT_TRUE(IsExact(request));
+    ExpectRight(PlanOf(request));
   }
 }
 
@@ -132,14 +107,14 @@ TEST(Conv3d, NonFiniteInputsReachOnlyTheirOwnSums) {
   for (const DType dtype : {DType::kFloat16, DType::kFloat32}) {
     Request request =
         Conv({2, 6, 3, 7, 9}, {10, 3, 2, 3, 3},
-             {{"groups", int64_t{2}}, {"stride", Ints{1, 2, 1}}, {"padding", Ints(6, 1)}});
+             {{"groups", int64_t{2}}, {"stride", Shape{1, 2, 1}}, {"padding", Shape(6, 1)}});
     request.dtype = dtype;
     const Plan plan = PlanOf(request);
     std::vector<Tensor> inputs = InputsOf(plan, Distribution::kIntegers);
     inputs[0].Set(0, std::numeric_limits<double>::infinity());
     inputs[0].Set(inputs[0].size() - 1, std::numeric_limits<double>::quiet_NaN());
     inputs[1].Set(inputs[1].size() - 1, -std::numeric_limits<double>::infinity());
-    EXPECT_TRUE(IsExact(plan, inputs));
+    ExpectRight(plan, inputs);
   }
 }
 
@@ -202,9 +177,9 @@ TEST(Conv3d, StepsLongerThanTheProblemTakeNoRoom) {
 }
 
 TEST(Conv3d, ReportedKnobsGiveTheSamePlanAgain) {
-  RandomCases cases(2);
+  Dice dice(2);
   for (int i = 0; i < 60; ++i) {
-    Request request = cases.Next(1);
+    Request request = AnyRequest(dice, 1);
     const Plan plan = PlanOf(request);
     request.tuning = plan.info.tuning;
     ASSERT_EQ(Describe(PlanOf(request)), Describe(plan));
@@ -213,36 +188,38 @@ TEST(Conv3d, ReportedKnobsGiveTheSamePlanAgain) {
 }
 
 TEST(Conv3d, RefusesWhatIsNoConvolution) {
-  const Ints x = {1, 6, 4, 8, 8};
-  const Ints w = {4, 6, 3, 3, 3};
-  EXPECT_THAT(Refusal(Conv(x, {4, 6, 5, 3, 3})), HasSubstr("in depth, a kernel of 5"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"dilation", Ints{1, 1, 4}}})), HasSubstr("spans 9"));
-  EXPECT_THAT(Refusal(Conv(x, {4, 5, 3, 3, 3})), HasSubstr("weight[1] is 5; it must be 6"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"groups", int64_t{3}}})), HasSubstr("divide both"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"groups", int64_t{0}}})), HasSubstr("groups is 0"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"stride", Ints{1, 0, 1}}})), HasSubstr("stride is [1,0,1]"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"padding", Ints(6, -1)}})), HasSubstr("padding"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"padding", Ints(6, INT64_MAX)}})), HasSubstr("padding"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"padding", Ints(6, INT32_MAX)}})),
-              HasSubstr("lower params.padding"));
-  EXPECT_THAT(Refusal(Conv(x, w, {{"hf32", true}})), HasSubstr("set dtype to float32"));
-  EXPECT_THAT(Refusal(Conv({1, 1 << 20, 1, 1, 1}, {1 << 20, 1 << 20, 1, 1, 1})),
+  const Shape x = {1, 6, 4, 8, 8};
+  const Shape w = {4, 6, 3, 3, 3};
+  EXPECT_THAT(RefusalOf(Conv(x, {4, 6, 5, 3, 3})), HasSubstr("in depth, a kernel of 5"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"dilation", Shape{1, 1, 4}}})), HasSubstr("spans 9"));
+  EXPECT_THAT(RefusalOf(Conv(x, {4, 5, 3, 3, 3})),
+              HasSubstr("weight[1]: expected Ci/groups = 6/1 = 6, not 5"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"groups", int64_t{3}}})), HasSubstr("divisor of both"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"groups", int64_t{0}}})), HasSubstr("output channels, not 0"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"stride", Shape{1, 0, 1}}})),
+              HasSubstr("params.stride: expected entries from 1"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"padding", Shape(6, -1)}})), HasSubstr("padding"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"padding", Shape(6, INT64_MAX)}})), HasSubstr("padding"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"padding", Shape(6, INT32_MAX)}})),
+              HasSubstr("use less padding"));
+  EXPECT_THAT(RefusalOf(Conv(x, w, {{"hf32", true}})), HasSubstr("set dtype to float32"));
+  EXPECT_THAT(RefusalOf(Conv({1, 1 << 20, 1, 1, 1}, {1 << 20, 1 << 20, 1, 1, 1})),
               HasSubstr("memory"));
-  EXPECT_NE(Refusal(Conv(Ints(5, INT32_MAX), Ints(5, INT32_MAX))), "accepted");
+  EXPECT_NE(RefusalOf(Conv(Shape(5, INT32_MAX), Shape(5, INT32_MAX))), "accepted");
 }
 
 TEST(Conv3d, RefusesKnobsAndDevicesThatCannotServe) {
   Request request =
-      Conv({1, 256, 2, 448, 448}, {256, 256, 1, 16, 16}, {{"stride", Ints{1, 16, 16}}});
+      Conv({1, 256, 2, 448, 448}, {256, 256, 1, 16, 16}, {{"stride", Shape{1, 16, 16}}});
   request.tuning = {{"base_m", 40}};
-  EXPECT_THAT(Refusal(request), HasSubstr("multiple of 16"));
+  EXPECT_THAT(RefusalOf(request), HasSubstr("multiple of 16"));
   request.tuning = {{"base_m", 256}, {"base_n", 256}};
-  EXPECT_THAT(Refusal(request), HasSubstr("does not fit L0A, L0B and L0C"));
+  EXPECT_THAT(RefusalOf(request), HasSubstr("does not fit L0A, L0B and L0C"));
   request.tuning = {{"cut_width", 0}};
-  EXPECT_THAT(Refusal(request), HasSubstr("whole rows"));
+  EXPECT_THAT(RefusalOf(request), HasSubstr("whole rows"));
   request.tuning = {};
   request.device = "mt7004";
-  EXPECT_THAT(Refusal(request), HasSubstr("Ascend"));
+  EXPECT_THAT(RefusalOf(request), HasSubstr("Ascend"));
 }
 
 }  // namespace

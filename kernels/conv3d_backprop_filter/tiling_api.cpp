@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "tilebench/kernels/conv3d_backprop_filter/tiler.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
 #include "tiling/conv_backprop/conv3d_bp_filter_tiling.h"
 
 namespace ConvBackpropApi {
@@ -71,9 +71,8 @@ std::string NoBlockFits(const conv3d::Tiler& tiler, const conv3d::Geometry& g,
         capacities.l0a, capacities.l0b, capacities.l0c);
   }
   return fmt::format(
-      "no base block fits L1: with whole input rows, even 16 x 16 x {} needs {} bytes of its {}. "
-      "The "
-      "conv3d_backprop_filter operator runs such a case by cutting the width",
+      "no base block fits L1: with whole input rows, even 16 x 16 x {} needs {} bytes of its {}; "
+      "the conv3d_backprop_filter operator runs such a case by cutting the width",
       smallest.k, capacities.l1 + tiler.L1Excess(smallest), capacities.l1);
 }
 
@@ -109,7 +108,7 @@ int64_t Conv3dBpFilterTiling::GetTiling(PlainTiling& tiling) {
     return Refuse("the input's type must be FLOAT16, BF16 or FLOAT32");
   }
 
-  const auto axis = [this](int i) -> conv3d::Axis {
+  const auto axis = [this](int i) -> tilebench::ConvAxis {
     return {input_[i],    grad_output_[i], weight_[i],   stride_[i],
             dilation_[i], pad_before_[i],  pad_after_[i]};
   };

@@ -1,20 +1,10 @@
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
 #include <memory>
 
 #include "tilebench/device/timing_constants.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/test_cases.h"
-#include "tilebench/timing/timing.h"
+#include "tilebench/kernels/conv3d_backprop_filter/test_support.h"
 
 namespace tilebench::conv3d {
 namespace {
-
-CaseTiming TimingOf(const Plan& plan) {
-  const Execution execution =
-      Execute(plan, [] { return std::vector<Tensor>(); }, {.timing_only = true});
-  return TimeLaunches(execution.traces, plan.param.device);
-}
 
 // The share of the whole case's time, MemSet included, for which the average cube is busy.
 double CubeShare(const Plan& plan) {
@@ -25,7 +15,7 @@ double CubeShare(const Plan& plan) {
 }
 
 TEST(Conv3dUtilisation, LargeStride1LayersKeepTheCubeBusy) {
-  const Params same = {{"padding", Ints(6, 1)}};
+  const Params same = {{"padding", Shape(6, 1)}};
   for (Request request : {Conv({1, 128, 8, 64, 64}, {128, 128, 3, 3, 3}, same),
                           Conv({1, 64, 16, 56, 56}, {128, 64, 3, 3, 3}, same),
                           Conv({2, 256, 8, 28, 28}, {256, 256, 3, 3, 3}, same),
@@ -46,7 +36,7 @@ TEST(Conv3dUtilisation, ALayerLargerThanL2IsReadFromMemoryAboutOnce) {
 }
 
 TEST(Conv3dUtilisation, RoundsCoverEachSumOnce) {
-  Request request = Conv({3, 20, 5, 33, 35}, {20, 20, 3, 3, 3}, {{"padding", Ints(6, 1)}});
+  Request request = Conv({3, 20, 5, 33, 35}, {20, 20, 3, 3, 3}, {{"padding", Shape(6, 1)}});
   Plan plan = PlanOf(request);
   auto small_l2 = std::make_shared<TimingConstants>(*plan.param.device.timing);
   small_l2->on_chip.cache_bytes = 1 << 20;
@@ -54,7 +44,7 @@ TEST(Conv3dUtilisation, RoundsCoverEachSumOnce) {
   plan.info = {};
   ASSERT_TRUE(plan.kernel->Tile(plan.param, plan.info).Ok());
   EXPECT_THAT(plan.info.tiling, testing::Contains(testing::Pair("l2_rounds", testing::Gt(1))));
-  EXPECT_TRUE(IsExact(plan, InputsOf(plan, Distribution::kIntegers)));
+  ExpectRight(plan);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "tilebench/kernels/conv3d_backprop_filter/tiler.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
 #include "tilebench/runner/prepared_case.h"
 #include "tilebench/runner/suite.h"
 
@@ -8,12 +8,8 @@ namespace tilebench::conv3d {
 namespace {
 
 Tuning VendorKnobs(const LaunchParam& param) {
-  const Device& device = param.device;
   const Geometry geometry = GeometryOf(param);
-  const Tiler tiler(geometry,
-                    {device.capacity(Space::kL1), device.capacity(Space::kL0A),
-                     device.capacity(Space::kL0B), device.capacity(Space::kL0C)},
-                    VendorSplit(geometry));
+  const Tiler tiler(geometry, CapacitiesOf(param.device), VendorSplit(geometry));
   const Blocking blocking = tiler.VendorBlocking();
   return {{"base_m", blocking.m},        {"base_n", blocking.n},        {"base_k", blocking.k},
           {"step_ka", blocking.step_ka}, {"step_kb", blocking.step_kb}, {"cut_width", 0}};

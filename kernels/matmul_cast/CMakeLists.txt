@@ -1,1 +1,1 @@
-tilebench_folder(kernels/matmul_cast USES ops ascendc reference)
+tilebench_folder(kernels/matmul_cast USES common)

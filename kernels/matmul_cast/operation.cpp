@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "tilebench/kernels/common/checks.h"
+#include "tilebench/kernels/common/expected.h"
+#include "tilebench/kernels/matmul_cast/detail/kernels.h"
+#include "tilebench/kernels/matmul_cast/detail/params.h"
 #include "tilebench/kernels/matmul_cast/hypotheses.h"
-#include "tilebench/kernels/matmul_cast/kernels.h"
-#include "tilebench/kernels/matmul_cast/params.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/reference/matmul.h"
 
@@ -12,9 +14,9 @@ namespace {
 // So that the bytes between two rows fit the 32 bits that a copy has for them.
 constexpr int64_t kMaxExtent = int64_t{1} << 29;
 
-class MatmulCast : public Operation {
+class MatmulCastOperation final : public Operation {
  public:
-  MatmulCast() : Operation(MakeKernels()) {}
+  MatmulCastOperation() : Operation(MakeKernels()) {}
 
   [[nodiscard]] std::string Name() const override { return "matmul_cast"; }
   [[nodiscard]] std::string Summary() const override {
@@ -23,15 +25,13 @@ class MatmulCast : public Operation {
   [[nodiscard]] std::vector<ParamSpec> ParamSpecs() const override { return Specs(); }
 
   Status InferShape(LaunchParam& param) const override {
-    if (!IsFloat(param.dtype) || param.dtype == DType::kFloat64) {
-      return Status::Invalid(fmt::format(
-          "dtype is {}, and must be float16, bfloat16 or float32; out_dtype gives the type of c",
-          tilebench::Name(param.dtype)));
+    if (const Status status = CheckAscendFloat(param.dtype); !status.Ok()) {
+      return Status::Invalid(status.message() + "; params.out_dtype gives the type of c");
     }
     for (const char* key : {"m", "n", "k"}) {
       if (const int64_t extent = param.params.Int(key); extent < 1 || extent > kMaxExtent) {
         return Status::Invalid(
-            fmt::format("{} is {}, and must be from 1 to {}", key, extent, kMaxExtent));
+            fmt::format("params.{}: expected 1 to {}, not {}", key, kMaxExtent, extent));
       }
     }
     const int64_t m = param.params.Int("m");
@@ -44,12 +44,10 @@ class MatmulCast : public Operation {
 
   [[nodiscard]] std::vector<Expected> Reference(const LaunchParam& param,
                                                 const std::vector<Tensor>& inputs) const override {
-    const reference::Result product = reference::Matmul(inputs[0], inputs[1]);
-    return {{.values = product.values,
-             .terms = product.terms,
-             .magnitude = product.magnitude,
-             .rounding = RoundingOf(param),
-             .formula = FormulaOf(param, inputs)}};
+    Expected c =
+        ExpectedFrom(param, reference::Matmul(inputs[0], inputs[1]), FormulaOf(param, inputs));
+    c.rounding = RoundingOf(param);
+    return {c};
   }
 
   [[nodiscard]] std::vector<Hypothesis> Hypotheses(const LaunchParam& param,
@@ -59,7 +57,7 @@ class MatmulCast : public Operation {
   }
 };
 
-TILEBENCH_REGISTER_OPERATION(MatmulCast);
+TILEBENCH_REGISTER_OPERATION(MatmulCastOperation);
 
 }  // namespace
 }  // namespace tilebench::matmul_cast

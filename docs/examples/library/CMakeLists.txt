@@ -7,6 +7,7 @@ find_package(tilebench REQUIRED)
 
 add_executable(conv3d_tiling conv3d_tiling.cpp)
 add_executable(dsp_gradient dsp_gradient.c)
+target_compile_options(dsp_gradient PRIVATE -std=c99 -pedantic-errors)
 add_library(scale MODULE scale_operator.cpp)
 
 foreach(target conv3d_tiling dsp_gradient scale)

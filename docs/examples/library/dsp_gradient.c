@@ -35,6 +35,9 @@ int main(void) {
   }
   printf("dx:");
   for (int i = 0; i < 9; ++i) printf(" %g", dx[i]);
-  printf("\n");
+
+  const TilebenchDspProfile* profile = tilebench_dsp_last_profile();
+  printf("\n%s on %d cores of %s: %.2f us, modelled%s\n", profile->kernel, profile->cores,
+         profile->chip, profile->warm_us, profile->calibrated ? "" : " and uncalibrated");
   return 0;
 }

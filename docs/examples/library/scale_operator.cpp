@@ -1,4 +1,4 @@
-// An operator outside tilebench's tree: y = factor * x in float32.
+// A whole operator, which builds inside tilebench's tree or outside it: y = factor * x in float32.
 #include <algorithm>
 
 #include "kernel_operator.h"
@@ -12,11 +12,14 @@ using tilebench::Status;
 
 constexpr int64_t kTileLength = 4096;
 
+// What the host tells the device.
 struct Tiling {
   int64_t length;
   float factor;
+  int32_t unused = 0;  // in place of padding, since `tune` compares tilings by their bytes
 };
 
+// The device code. Each block takes every so many tiles, and waits for one step before the next.
 __global__ __aicore__ void Scale(GM_ADDR x, GM_ADDR y, GM_ADDR tiling_bytes) {
   const Tiling& tiling = *reinterpret_cast<__gm__ const Tiling*>(tiling_bytes);
   AscendC::GlobalTensor<float> from;
@@ -28,11 +31,12 @@ __global__ __aicore__ void Scale(GM_ADDR x, GM_ADDR y, GM_ADDR tiling_bytes) {
   const int64_t step = AscendC::GetBlockNum() * kTileLength;
   for (int64_t at = AscendC::GetBlockIdx() * kTileLength; at < tiling.length; at += step) {
     const int64_t count = std::min(kTileLength, tiling.length - at);
-    AscendC::DataCopyPad(tile, from[at], {1, count * 4, 0, 0, 0}, {});
+    const AscendC::DataCopyExtParams one_run = {1, count * int64_t{sizeof(float)}, 0, 0, 0};
+    AscendC::DataCopyPad(tile, from[at], one_run, {});
     AscendC::PipeBarrier<PIPE_ALL>();
     AscendC::Muls(tile, tile, tiling.factor, count);
     AscendC::PipeBarrier<PIPE_ALL>();
-    AscendC::DataCopyPad(to[at], tile, {1, count * 4, 0, 0, 0});
+    AscendC::DataCopyPad(to[at], tile, one_run);
     AscendC::PipeBarrier<PIPE_ALL>();
   }
 }
@@ -52,13 +56,13 @@ class SerialKernel : public tilebench::Kernel {
     const int64_t blocks = param.tuning.Get(tilebench::kBlockDim, 8);
     info.tensors = {OnDevice(param.inputs[0]), OnDevice(param.outputs[0]),
                     tilebench::TilingTensor("tiling", tiling)};
-    info.launches = {{"Scale",
-                      tilebench::LaunchKind::kVector,
-                      blocks,
-                      tilebench::EntryOf(Scale),
-                      {"x"},
-                      {"y"},
-                      {"tiling"}}};
+    info.launches = {{.type = "Scale",
+                      .kind = tilebench::LaunchKind::kVector,
+                      .block_dim = blocks,
+                      .entry = tilebench::EntryOf(Scale),
+                      .inputs = {"x"},
+                      .outputs = {"y"},
+                      .extras = {"tiling"}}};
     info.tuning = {{tilebench::kBlockDim, blocks}};
     return Status::OkStatus();
   }
@@ -80,7 +84,7 @@ class ScaleOperation : public tilebench::Operation {
 
   Status InferShape(LaunchParam& param) const override {
     const int64_t length = param.params.Int("length");
-    if (length < 1) return Status::Invalid("params.length must be at least 1");
+    if (length < 1) return Status::Invalid("params.length: expected 1 or more");
     param.inputs = {{"x", param.dtype, {length}}};
     param.outputs = {{"y", param.dtype, {length}}};
     return Status::OkStatus();

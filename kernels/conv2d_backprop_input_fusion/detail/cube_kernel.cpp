@@ -1,11 +1,11 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_model.h"
+#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_tiler.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
 
@@ -51,17 +51,18 @@ class CubeKernel final : public Kernel {
     const Geometry given = GeometryOf(param.params);
     const int64_t merged = param.tuning.Get(kMergedGroupsKnob, 1);
     if (given.groups % merged != 0) {
-      return Status::Invalid(fmt::format("{} is {}, but must divide groups, which is {}",
-                                         kMergedGroupsKnob, merged, given.groups));
+      return Status::Invalid(
+          fmt::format("tuning.{}: expected a divisor of groups, which is {}, not {}",
+                      kMergedGroupsKnob, given.groups, merged));
     }
     const Geometry geometry =
         WithMergedGroups(given.IsPointwise() ? given.Flattened() : given, merged);
-    const CubeModel model(param, geometry);
-    const std::optional<conv2d::Tile> tile = SearchTile(model, axes_, param.tuning);
-    if (!tile) return Refusal(model, param.tuning);
+    const CubeTiler tiler(param, geometry);
+    const std::optional<conv2d::Tile> tile = SearchTile(tiler, axes_, param.tuning);
+    if (!tile) return Refusal(tiler, param.tuning);
 
-    const CubeTiling tiling = model.Tiling(*tile);
-    const conv2d::Tile count = CountTiles(model.Whole(), *tile);
+    const CubeTiling tiling = tiler.Tiling(*tile);
+    const conv2d::Tile count = CountTiles(tiler.Whole(), *tile);
     const int64_t tiles = CubeTileCount(geometry, count);
     const int cores = UsableCores(param);
     const int64_t blocks = param.tuning.Get(kBlockDim, std::min<int64_t>(cores, tiles));
@@ -83,7 +84,7 @@ class CubeKernel final : public Kernel {
                       .cores = cores}};
     info.tuning = TileTuning(axes_, *tile);
     info.tuning.insert(
-        {{kBlockDim, blocks}, {kCubeBuffersKnob, model.buffers()}, {kMergedGroupsKnob, merged}});
+        {{kBlockDim, blocks}, {kCubeBuffersKnob, tiler.buffers()}, {kMergedGroupsKnob, merged}});
     info.tiling = {{"phases", PhasesOf(geometry.height).count * PhasesOf(geometry.width).count},
                    {"tiles", tiles},
                    {"steps_per_tile", count.depth()},
@@ -93,8 +94,8 @@ class CubeKernel final : public Kernel {
   }
 
  private:
-  Status Refusal(const CubeModel& model, const Tuning& tuning) const {
-    const auto excess = model.FirstExcess(LeastTile(model, axes_, tuning));
+  Status Refusal(const CubeTiler& tiler, const Tuning& tuning) const {
+    const auto excess = tiler.FirstExcess(LeastTile(tiler, axes_, tuning));
     if (!excess) return Status::Invalid("no tile has the given sizes; leave a tile knob out");
     return Status::Invalid(
         fmt::format("the tile needs {} {}, but the limit is {}; lower a tile knob, or leave it out",

@@ -6,11 +6,12 @@
 // Fixpipe then spreads its rows over dx, a stride apart. Each element is written once, by one core.
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <type_traits>
 
 #include "kernel_operator.h"
+#include "tilebench/kernels/common/program.h"
+#include "tilebench/kernels/common/tiling.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_work.h"
 
 namespace tilebench::conv2d {
@@ -21,9 +22,6 @@ using AscendC::LocalTensor;
 using AscendC::TPosition;
 using AscendC::TQue;
 
-// The gaps and pitches of copies are 16-bit fields. A longer one takes a copy per piece.
-constexpr int64_t kMaxCopyPitch = UINT16_MAX;
-
 template <typename T>
 class CubeCore {
  public:
@@ -31,10 +29,10 @@ class CubeCore {
       : geometry_(tiling.geometry),
         padded_(WholePhase(geometry_, tiling.dtype)),
         base_k_(tiling.base_k),
-        work_(tiling) {
-    dy_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(dy));
-    w_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(w));
-    dx_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(dx));
+        work_(tiling),
+        dy_(GlobalAt<T>(dy)),
+        w_(GlobalAt<T>(w)),
+        dx_(GlobalAt<T>(dx)) {
     pipe_.InitBuffer(dy_queue_, tiling.dy_l1.count, tiling.dy_l1.bytes);
     pipe_.InitBuffer(w_queue_, tiling.w_l1.count, tiling.w_l1.bytes);
     pipe_.InitBuffer(a_queue_, tiling.l0a.count, tiling.l0a.bytes);
@@ -44,7 +42,7 @@ class CubeCore {
   }
 
   __aicore__ void Run() {
-    const Share mine = EvenShare(work_.tiles(), AscendC::GetBlockNum(), AscendC::GetBlockIdx());
+    const Share mine = ShareOfThisBlock(work_.tiles());
     for (int64_t index = mine.begin; index < mine.end; ++index) {
       if (const CubeTile tile = work_.TileAt(index); tile.pixels() > 0) SumTile(tile);
     }
@@ -199,8 +197,6 @@ class CubeCore {
     AscendC::MmadParams product;
     product.m = std::max<int64_t>(tile.pixels(), 2);  // 1 would mean GEMV, with another layout of A
     product.n = tile.in_channels.size();
-    // Products this small must not overlap one another in L0C.
-    const bool needs_barrier = product.m / kFractalRows * (product.n / kFractalRows) < 10;
 
     const int64_t depth = img2col.channelSize * step.taps();
     for (int64_t k = 0; k < depth; k += base_k_) {
@@ -220,7 +216,7 @@ class CubeCore {
       a = a_queue_.DeQue<T>();
       b = b_queue_.DeQue<T>();
       AscendC::Mmad(sums, a, b, product);
-      if (needs_barrier) AscendC::PipeBarrier<PIPE_M>();
+      if (NeedsBarrier(product)) AscendC::PipeBarrier<PIPE_M>();
       a_queue_.FreeTensor(a);
       b_queue_.FreeTensor(b);
     }
@@ -278,8 +274,7 @@ class CubeCore {
 }  // namespace
 
 __global__ __aicore__ void CubeProgram(GM_ADDR dy, GM_ADDR w, GM_ADDR dx, GM_ADDR tiling) {
-  CubeTiling data;
-  std::memcpy(&data, tiling, sizeof data);
+  const auto data = ReadTiling<CubeTiling>(tiling);
   ascendc::WithFloatType(data.dtype, [&]<typename T>(T) { CubeCore<T>(data, dy, w, dx).Run(); });
 }
 

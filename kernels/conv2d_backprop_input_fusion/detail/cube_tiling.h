@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "tilebench/emulator/address.h"
+#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/phase.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/geometry.h"
 
 namespace tilebench::conv2d {
 
@@ -31,7 +31,7 @@ struct CubeTiling {
   QueueSize l0c;
   DType dtype = DType::kFloat16;
   bool hf32 = false;
-  uint8_t unused[6] = {};  // so that every byte in device memory is defined
+  uint8_t unused[6] = {};  // in place of padding
 };
 
 // Elements in a row of a fractal.

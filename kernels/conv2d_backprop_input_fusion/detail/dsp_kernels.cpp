@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_model.h"
+#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiler.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
 
@@ -48,12 +48,12 @@ class DspKernel final : public Kernel {
   }
 
   Status Tile(const LaunchParam& param, KernelInfo& info) const override {
-    const DspModel model(param, path_);
-    const std::optional<conv2d::Tile> tile = SearchTile(model, axes_, param.tuning);
-    if (!tile) return Refusal(model, param.tuning);
+    const DspTiler tiler(param, path_);
+    const std::optional<conv2d::Tile> tile = SearchTile(tiler, axes_, param.tuning);
+    if (!tile) return Refusal(tiler, param.tuning);
 
-    const DspTiling tiling = model.Tiling(*tile);
-    const conv2d::Tile count = CountTiles(model.Whole(), *tile);
+    const DspTiling tiling = tiler.Tiling(*tile);
+    const conv2d::Tile count = CountTiles(tiler.Whole(), *tile);
     const int64_t tiles = count.pixels() * count.channels();
     const int cores = UsableCores(param);
     const int64_t blocks = param.tuning.Get(kBlockDim, std::min<int64_t>(cores, tiles));
@@ -69,8 +69,8 @@ class DspKernel final : public Kernel {
                       .cores = cores}};
     info.tuning = TileTuning(axes_, *tile);
     info.tuning.insert({{kBlockDim, blocks},
-                        {kDspBuffersKnob, model.buffers()},
-                        {kPrivateBytesKnob, model.capacity()}});
+                        {kDspBuffersKnob, tiler.buffers()},
+                        {kPrivateBytesKnob, tiler.capacity()}});
     info.tiling = {{"tiles", tiles},
                    {"steps_per_tile", count.depth()},
                    {"weight_buffers", tiling.weights.count}};
@@ -90,16 +90,16 @@ class DspKernel final : public Kernel {
     return tensors;
   }
 
-  Status Refusal(const DspModel& model, const Tuning& tuning) const {
-    const conv2d::Tile whole = model.Whole();
-    conv2d::Tile tile = LeastTile(model, axes_, tuning);
+  Status Refusal(const DspTiler& tiler, const Tuning& tuning) const {
+    const conv2d::Tile whole = tiler.Whole();
+    conv2d::Tile tile = LeastTile(tiler, axes_, tuning);
     // Sizes that the given ones force to be whole.
     if (tile.tap_rows > 1 && !tuning.contains("tile_kw")) tile.tap_columns = whole.tap_columns;
     if (tile.groups > 1 && !tuning.contains("tile_ci")) tile.in_channels = whole.in_channels;
     if (tile.groups * tile.taps() > 1 && !tuning.contains("tile_co")) {
       tile.out_channels = whole.out_channels;
     }
-    if (!model.IsLegal(tile)) {
+    if (!tiler.IsLegal(tile)) {
       return Status::Invalid(
           "the tile knobs conflict: several taps need all of tile_co, several rows of taps all of "
           "tile_kw, and several groups all of tile_ci and tile_co");
@@ -107,7 +107,7 @@ class DspKernel final : public Kernel {
     return Status::Invalid(
         fmt::format("the tiles need {} bytes of private memory, but have {}; lower a tile knob or "
                     "{}, or leave it out",
-                    model.Tiling(tile).dx.end(), model.capacity(), kDspBuffersKnob));
+                    tiler.Tiling(tile).dx.end(), tiler.capacity(), kDspBuffersKnob));
   }
 
   DspPath path_;

@@ -2,8 +2,7 @@
 // tap it multiplies just the pixels of dy that reach the tile, and adds the products into the
 // pixels that they reach, a stride apart. No padding and no inserted zero is ever multiplied.
 
-#include <cstring>
-
+#include "tilebench/kernels/common/tiling.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_stream.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
 
@@ -177,9 +176,7 @@ class DspCore {
 }  // namespace
 
 void DspProgram(uint8_t* dy, uint8_t* w, uint8_t* dx, uint8_t* workspace) {
-  DspTiling tiling;
-  std::memcpy(&tiling, workspace, sizeof tiling);
-  DspCore(tiling, dy, w, dx).Run();
+  DspCore(ReadTiling<DspTiling>(workspace), dy, w, dx).Run();
 }
 
 }  // namespace tilebench::conv2d

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/geometry.h"
 
 namespace tilebench::conv2d {
 
@@ -41,7 +41,7 @@ struct DspTiling {
   BufferSet dx;
   DspPath path = DspPath::kGeneral;
   DType dtype = DType::kFloat32;
-  uint8_t unused[6] = {};  // so that every byte in device memory is defined
+  uint8_t unused[6] = {};  // in place of padding
 };
 
 constexpr Tile WholeProblem(const Geometry& geometry) {

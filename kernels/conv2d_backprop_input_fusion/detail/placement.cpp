@@ -1,6 +1,6 @@
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <bit>
 
@@ -29,21 +29,20 @@ Status CheckPlacement(const LaunchParam& param) {
   const int64_t mask = param.params.Int("core_mask");
   const int cores = ChipCores(device);
   if (mask != kEveryCore && (mask <= 0 || std::bit_width(static_cast<uint64_t>(mask)) > cores)) {
-    return Status::Invalid(fmt::format(
-        "core_mask is {0} ({0:#x}), but {1} has {2} cores; set one or more of bits 0 to "
-        "{3} and no other",
-        mask, device.name, cores, cores - 1));
-  }
-  const int64_t bytes = TensorBytes(param);
-  if (IsResident(param) && !device.is_dsp()) {
     return Status::Invalid(
-        fmt::format("only a DSP has private storage; leave storage out on {}", device.name));
+        fmt::format("core_mask is {0} ({0:#x}), but {1} has {2} cores; "
+                    "set one or more of bits 0 to {3}, and no other",
+                    mask, device.name, cores, cores - 1));
+  }
+  if (IsResident(param) && !device.is_dsp()) {
+    return Status::Invalid(fmt::format(
+        "params.storage: only a DSP has private storage; leave it out on {}", device.name));
   }
   if (IsResident(param) && FreePrivateBytes(param) < kLeastTileBytes) {
-    return Status::Invalid(
-        fmt::format("dy, w, dx and the workspace need {} bytes of private memory, but a core of {} "
-                    "has {}; use shared storage",
-                    bytes + kLeastTileBytes, device.name, device.capacity(Space::kPrivate)));
+    return Status::Invalid(fmt::format(
+        "dy, w, dx and the workspace need {} bytes of private memory, but a core of {} "
+        "has {}; use shared storage",
+        TensorBytes(param) + kLeastTileBytes, device.name, device.capacity(Space::kPrivate)));
   }
   return Status::OkStatus();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace tilebench::conv2d {
 namespace {
@@ -32,19 +33,20 @@ class ExhaustiveSearch {
                            ? std::vector{given.*axis.size}
                            : SizesToTry(model.Whole().*axis.size, model.Smallest().*axis.size));
     }
-    Grow(model.Smallest(), 0);
+    if (model.Fits(model.Smallest())) Grow(model.Smallest(), 0);
   }
 
   [[nodiscard]] const std::optional<Tile>& best() const { return best_; }
 
  private:
+  // Takes a tile that fits.
   void Grow(Tile tile, size_t axis) {
     if (axis == axes_.size()) return Consider(tile);
     const auto after = axes_[axis].after;
     const bool grows = after == nullptr || tile.*after == model_.Whole().*after;
     for (const int64_t size : sizes_[axis]) {
-      tile.*axes_[axis].size = size;
-      if (!model_.Fits(tile)) break;
+      const bool changed = std::exchange(tile.*axes_[axis].size, size) != size;
+      if (changed && !model_.Fits(tile)) break;
       Grow(tile, axis + 1);
       if (!grows) break;
     }

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile.h"

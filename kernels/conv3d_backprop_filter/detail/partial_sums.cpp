@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/global_tensor.h"
+#include "tilebench/kernels/common/program.h"
+#include "tilebench/kernels/common/tiling.h"
 #include "tilebench/kernels/conv3d_backprop_filter/detail/vector_launch.h"
-#include "tilebench/kernels/conv3d_backprop_filter/vector_kernels.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_programs.h"
 
 namespace tilebench::conv3d {
 namespace {
@@ -20,6 +21,8 @@ struct RunTiling {
   }
 };
 
+int64_t FloatsInBuffer(const Device& device) { return UbBufferBytes(device) / sizeof(float); }
+
 __global__ __aicore__ void MemSet(GM_ADDR target, GM_ADDR tiling) {
   const auto t = ReadTiling<RunTiling>(tiling);
   AscendC::TPipe pipe;
@@ -29,9 +32,9 @@ __global__ __aicore__ void MemSet(GM_ADDR target, GM_ADDR tiling) {
   AscendC::Duplicate(zeros, 0.0F, t.Length(0));
   queue.EnQue(zeros);
   zeros = queue.DeQue<float>();
-  const Share items = ItemsOfThisBlock(t.items());
+  const Share items = ShareOfThisBlock(t.items());
   for (int64_t item = items.begin; item < items.end; ++item) {
-    AscendC::DataCopy(Global<float>(target)[item * t.per_item], zeros, t.Length(item));
+    AscendC::DataCopy(GlobalAt<float>(target)[item * t.per_item], zeros, t.Length(item));
   }
   queue.FreeTensor(zeros);
 }
@@ -43,14 +46,14 @@ __global__ __aicore__ void OrderedSum(GM_ADDR source, GM_ADDR target, GM_ADDR ti
   AscendC::TQue<AscendC::TPosition::VECOUT, 1> sums;
   pipe.InitBuffer(terms, 3, t.per_item * sizeof(float));
   pipe.InitBuffer(sums, 2, t.per_item * sizeof(float));
-  const Share items = ItemsOfThisBlock(t.items());
+  const Share items = ShareOfThisBlock(t.items());
   for (int64_t item = items.begin; item < items.end; ++item) {
     const uint32_t length = t.Length(item);
     AscendC::LocalTensor<float> sum = sums.AllocTensor<float>();
     AscendC::Duplicate(sum, 0.0F, length);
     for (int64_t copy = 0; copy < t.copies; ++copy) {
       AscendC::LocalTensor<float> term = terms.AllocTensor<float>();
-      AscendC::DataCopy(term, Global<float>(source)[copy * t.count + item * t.per_item], length);
+      AscendC::DataCopy(term, GlobalAt<float>(source)[copy * t.count + item * t.per_item], length);
       terms.EnQue(term);
       term = terms.DeQue<float>();
       AscendC::PipeBarrier<PIPE_V>();
@@ -59,7 +62,7 @@ __global__ __aicore__ void OrderedSum(GM_ADDR source, GM_ADDR target, GM_ADDR ti
     }
     sums.EnQue(sum);
     sum = sums.DeQue<float>();
-    AscendC::DataCopy(Global<float>(target)[item * t.per_item], sum, length);
+    AscendC::DataCopy(GlobalAt<float>(target)[item * t.per_item], sum, length);
     sums.FreeTensor(sum);
   }
 }
@@ -68,17 +71,18 @@ __global__ __aicore__ void OrderedSum(GM_ADDR source, GM_ADDR target, GM_ADDR ti
 
 void AddMemSet(const Device& device, const std::string& target, int64_t count, KernelInfo& info) {
   AddVectorLaunch(device, {.type = "MemSet", .entry = EntryOf(MemSet), .outputs = {target}},
-                  RunTiling{count, UbBufferBytes(device) / 4}, info);
+                  RunTiling{count, FloatsInBuffer(device)}, info);
 }
 
 void AddOrderedSum(const Device& device, const std::string& source, int64_t copies,
                    const std::string& target, int64_t count, KernelInfo& info) {
   // An item reads every copy, so items are short enough to give each core one.
-  const int64_t per_core = RoundUp(CeilDiv(count, device.cores(CoreKind::kVector)), 1024);
+  constexpr int64_t kLeastItem = 1024;
+  const int64_t per_core = RoundUp(CeilDiv(count, device.cores(CoreKind::kVector)), kLeastItem);
   AddVectorLaunch(
       device,
       {.type = "ReduceSum", .entry = EntryOf(OrderedSum), .inputs = {source}, .outputs = {target}},
-      RunTiling{count, std::min(per_core, UbBufferBytes(device) / 4), copies}, info);
+      RunTiling{count, std::min(per_core, FloatsInBuffer(device)), copies}, info);
 }
 
 }  // namespace tilebench::conv3d

@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/global_tensor.h"
+#include "tilebench/kernels/common/program.h"
+#include "tilebench/kernels/common/tiling.h"
 #include "tilebench/kernels/conv3d_backprop_filter/detail/vector_launch.h"
-#include "tilebench/kernels/conv3d_backprop_filter/vector_kernels.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_programs.h"
 
 namespace tilebench::conv3d {
 namespace {
@@ -28,7 +29,7 @@ template <typename T>
 class ToBlocks {
  public:
   __aicore__ ToBlocks(GM_ADDR source, GM_ADDR target, const ToBlocksTiling& tiling)
-      : t_(tiling), source_(Global<T>(source)), target_(Global<T>(target)) {
+      : t_(tiling), source_(GlobalAt<T>(source)), target_(GlobalAt<T>(target)) {
     pipe_.InitBuffer(rows_, 2, kC0 * RowPitch() * sizeof(T));
     pipe_.InitBuffer(pixels_, 2, kC0 * t_.per_item * sizeof(T));
   }
@@ -51,7 +52,7 @@ class ToBlocks {
   }
 
  private:
-  static constexpr int64_t kC0 = 32 / sizeof(T);
+  static constexpr int64_t kC0 = kBlockBytes / sizeof(T);
   static constexpr int64_t kList = 16;  // the blocks, and the pixels, in one repeat
 
   // The extra block puts the rows in different banks.
@@ -115,7 +116,7 @@ template <typename T>
 __global__ __aicore__ void TransDataIn(GM_ADDR source, GM_ADDR target, GM_ADDR tiling) {
   const auto t = ReadTiling<ToBlocksTiling>(tiling);
   ToBlocks<T> kernel(source, target, t);
-  const Share items = ItemsOfThisBlock(t.items());
+  const Share items = ShareOfThisBlock(t.items());
   for (int64_t item = items.begin; item < items.end; ++item) kernel.Process(item);
 }
 
@@ -131,7 +132,7 @@ void AddTransDataIn(const Device& device, const std::string& source, const Devic
                                  .blocks = CeilDiv(channels, target.layout.c0),
                                  .depth = shape[2],
                                  .area = shape[3] * shape[4],
-                                 .per_item = UbBufferBytes(device) / 32};
+                                 .per_item = UbBufferBytes(device) / kBlockBytes};
   const auto kernel = SizeOf(target.dtype) == 2 ? TransDataIn<uint16_t> : TransDataIn<uint32_t>;
   AddVectorLaunch(
       device,

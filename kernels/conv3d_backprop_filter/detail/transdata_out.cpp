@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/global_tensor.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/list_tensor.h"
+#include "tilebench/kernels/common/program.h"
+#include "tilebench/kernels/common/tiling.h"
 #include "tilebench/kernels/conv3d_backprop_filter/detail/vector_launch.h"
-#include "tilebench/kernels/conv3d_backprop_filter/vector_kernels.h"
+#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_programs.h"
 
 namespace tilebench::conv3d {
 namespace {
@@ -34,12 +34,12 @@ class FromFractals {
  public:
   __aicore__ FromFractals(GM_ADDR source, GM_ADDR target, GM_ADDR offsets,
                           const FromFractalsTiling& tiling)
-      : t_(tiling), source_(Global<float>(source)), target_(Global<float>(target)) {
+      : t_(tiling), source_(GlobalAt<float>(source)), target_(GlobalAt<float>(target)) {
     pipe_.InitBuffer(boxes_, 2, t_.box_size() * sizeof(float));
     pipe_.InitBuffer(results_, 2, t_.box_size() * sizeof(float));
     pipe_.InitBuffer(table_, 1, t_.box_size() * sizeof(uint32_t));
     offsets_ = table_.AllocTensor<uint32_t>();
-    AscendC::DataCopy(offsets_, Global<uint32_t>(offsets), t_.box_size());
+    AscendC::DataCopy(offsets_, GlobalAt<uint32_t>(offsets), t_.box_size());
     table_.EnQue(offsets_);
     offsets_ = table_.DeQue<uint32_t>();
   }
@@ -68,7 +68,7 @@ class FromFractals {
 
   // One copy for each kernel plane that the taps touch.
   __aicore__ void CopyIn(const Box& box) {
-    const int64_t m = RoundUp(t_.out_channels, 16);
+    const int64_t m = RoundUp(t_.out_channels, kFractalRows);
     const int64_t row_bytes = t_.c0 * sizeof(float);
     const AscendC::LocalTensor<float> local = boxes_.AllocTensor<float>();
     for (int64_t tap = box.taps.begin; tap < box.taps.end;) {
@@ -79,7 +79,7 @@ class FromFractals {
       params.blockCount = std::min(t_.plane_taps - tap % t_.plane_taps, box.taps.end - tap);
       params.blockLen = box.rows.size() * row_bytes;
       params.srcStride = (m - box.rows.size()) * row_bytes;
-      params.dstStride = (t_.box_rows - box.rows.size()) * row_bytes / 32;
+      params.dstStride = (t_.box_rows - box.rows.size()) * row_bytes / kBlockBytes;
       AscendC::DataCopyPad(local[(tap - box.taps.begin) * t_.box_rows * t_.c0],
                            source_[(column * m + box.rows.begin) * t_.c0], params, {});
       tap += params.blockCount;
@@ -114,7 +114,7 @@ class FromFractals {
     AscendC::DataCopyExtParams params;
     params.blockCount = runs;
     params.blockLen = length * sizeof(float);
-    params.srcStride = (local_pitch - length) * sizeof(float) / 32;
+    params.srcStride = (local_pitch - length) * sizeof(float) / kBlockBytes;
     params.dstStride = (target_pitch - length) * sizeof(float);
     AscendC::DataCopyPad(
         target_[(row * t_.in_channels + box.block * t_.c0) * t_.taps + box.taps.begin], result,
@@ -136,7 +136,7 @@ __global__ __aicore__ void TransDataOut(GM_ADDR source, GM_ADDR target, GM_ADDR 
                                         GM_ADDR tiling) {
   const auto t = ReadTiling<FromFractalsTiling>(tiling);
   FromFractals kernel(source, target, offsets, t);
-  const Share items = ItemsOfThisBlock(t.items());
+  const Share items = ShareOfThisBlock(t.items());
   for (int64_t item = items.begin; item < items.end; ++item) kernel.Process(item);
   kernel.End();
 }
@@ -169,7 +169,7 @@ void AddTransDataOut(const Device& device, const DeviceTensor& source, const std
   t.box_rows = std::min(lines / t.box_taps, t.out_channels);
 
   const std::string table = "gather_offsets";
-  info.tensors.push_back(ListTensor(table, GatherOffsets(t)));
+  info.tensors.push_back(TableTensor(table, GatherOffsets(t)));
   AddVectorLaunch(device,
                   {.type = "TransData",
                    .entry = EntryOf(TransDataOut),

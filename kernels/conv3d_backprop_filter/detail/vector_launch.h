@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "kernel_operator.h"
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/emulator/address.h"
 #include "tilebench/ops/kernel_info.h"
 
 // What the vector kernels share: each cuts its work into items of at most one UB buffer.
@@ -13,7 +13,8 @@ namespace tilebench::conv3d {
 
 // UB holds up to five buffers of this size, and some padding. 32 KiB on every shipped chip.
 inline int64_t UbBufferBytes(const Device& device) {
-  return std::clamp<int64_t>(RoundDown(device.capacity(Space::kUb) / 6, 512), 512, 32 << 10);
+  return std::clamp<int64_t>(RoundDown(device.capacity(Space::kUb) / 6, kFractalBytes),
+                             kFractalBytes, 32 << 10);
 }
 
 // Appends `launch` with a block for each item, up to the core count, and `tiling` as its last
@@ -25,10 +26,6 @@ void AddVectorLaunch(const Device& device, Launch launch, const Tiling& tiling, 
   launch.extras.push_back(launch.type + "_tiling_for_" + launch.outputs.front());
   info.tensors.push_back(TilingTensor(launch.extras.back(), tiling));
   info.launches.push_back(std::move(launch));
-}
-
-__aicore__ inline Share ItemsOfThisBlock(int64_t items) {
-  return EvenShare(items, AscendC::GetBlockNum(), AscendC::GetBlockIdx());
 }
 
 }  // namespace tilebench::conv3d

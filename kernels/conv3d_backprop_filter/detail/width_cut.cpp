@@ -11,8 +11,10 @@ namespace {
 
 namespace api = ConvBackpropApi::detail;
 
+constexpr int64_t kMostDefaultSteps = 8;
+
 // Whether LoadData3D's fields hold this window, wherever along the axis it is placed.
-bool WithinLimits(const api::AxisWindow& window, const Axis& axis) {
+bool WithinLimits(const api::AxisWindow& window, const ConvAxis& axis) {
   const int64_t most_padding =
       std::min(std::max(axis.pad_before, axis.pad_after), window.extent - 1);
   return window.stride <= api::kMaxStride && window.dilation <= api::kMaxDilation &&
@@ -43,9 +45,9 @@ std::optional<WidthCut> WithMostSteps(const Tiler& tiler, const Geometry& g, int
                                       Blocking b, const Tuning& tuning) {
   b.l1_a_buffers = b.l1_b_buffers = 2;
   // LoadData3D takes part of a fractal only at the end of a window.
-  const bool whole_fractals = b.k % kFractal == 0;
+  const bool whole_fractals = b.k % kFractalRows == 0;
   const int64_t per_row = CeilDiv(g.w.output, b.k);
-  for (int64_t most = 8; most >= 1; --most) {
+  for (int64_t most = kMostDefaultSteps; most >= 1; --most) {
     const int64_t steps = EvenPart(per_row, most);
     b.step_ka = whole_fractals ? std::min(tuning.Get("step_ka", steps), per_row) : 1;
     b.step_kb = whole_fractals ? std::min(tuning.Get("step_kb", steps), per_row) : 1;
@@ -60,10 +62,10 @@ std::optional<WidthCut> WithMostSteps(const Tiler& tiler, const Geometry& g, int
 // From `extent` down in fractals, and then `last`. An extent that the user chose stays, unless it
 // is one fractal, the least that a knob can ask for.
 std::vector<int64_t> ExtentsToTry(int64_t extent, bool fixed, int64_t last) {
-  if (fixed && extent > kFractal) return {extent};
+  if (fixed && extent > kFractalRows) return {extent};
   std::vector<int64_t> extents;
-  for (; extent >= kFractal; extent -= kFractal) extents.push_back(extent);
-  if (last < kFractal) extents.push_back(last);
+  for (; extent >= kFractalRows; extent -= kFractalRows) extents.push_back(extent);
+  if (last < kFractalRows) extents.push_back(last);
   return extents;
 }
 
@@ -76,8 +78,8 @@ std::optional<WidthCut> CutWidth(const Tiler& tiler, const Geometry& geometry, i
   int64_t best_work = 0;
   Blocking b = base;
   for (const int64_t n : ExtentsToTry(base.n, tuning.contains("base_n"), geometry.c0())) {
-    for (const int64_t k :
-         ExtentsToTry(std::min(base.k, RoundUp(width, kFractal)), tuning.contains("base_k"), 1)) {
+    for (const int64_t k : ExtentsToTry(std::min(base.k, RoundUp(width, kFractalRows)),
+                                        tuning.contains("base_k"), 1)) {
       const int64_t work = n * std::min(k, width);
       if (work <= best_work) break;
       b.n = n;

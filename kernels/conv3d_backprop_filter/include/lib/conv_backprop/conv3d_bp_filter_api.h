@@ -104,7 +104,7 @@ class Conv3DBackpropFilter {
     AscendC::FixpipeParamsV220 params;
     params.mSize = params.srcStride = m_.Tile().size();
     params.nSize = n_.Tile().size();
-    params.dstStride = rows * kC0 * sizeof(float) / 32;
+    params.dstStride = rows * kC0 * sizeof(float) / detail::kBlockBytes;
     params.isChannelSplit = kC0 == 8;
     if (enAtomic != 0) AscendC::SetAtomicAdd<float>();
     AscendC::Fixpipe<float, float, AscendC::CFG_NZ>(output[offset], *tile_, params);
@@ -126,7 +126,7 @@ class Conv3DBackpropFilter {
   }
 
  private:
-  static constexpr int64_t kC0 = 32 / sizeof(SrcT);
+  static constexpr int64_t kC0 = detail::kBlockBytes / sizeof(SrcT);
 
   // A place along M or N of the task.
   struct Cursor {

@@ -15,6 +15,9 @@ constexpr int64_t kMaxColumnStart = 65535;
 constexpr int64_t kMaxCopyRuns = 4095;
 constexpr int64_t kMaxCopyGap = 65535;
 
+// Mmad
 constexpr int64_t kMaxMmadExtent = 4095;
+// The cube orders two Mmads into one tile by itself only if the tile has this many fractals.
+constexpr int64_t kLeastOrderedFractals = 10;
 
 }  // namespace ConvBackpropApi::detail

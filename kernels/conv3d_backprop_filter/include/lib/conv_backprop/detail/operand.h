@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "kernel_operator.h"
@@ -20,7 +21,7 @@ __aicore__ inline bool IsAscend950() {
 template <typename T, AscendC::TPosition kL1, AscendC::TPosition kL0>
 class Operand {
  public:
-  static constexpr int64_t kC0 = 32 / sizeof(T);
+  static constexpr int64_t kC0 = kBlockBytes / sizeof(T);
 
   __aicore__ void Init(AscendC::TPipe& pipe, uint32_t l1_buffers, int64_t l1_elements,
                        uint32_t l0_buffers, int64_t l0_elements) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -76,7 +77,7 @@ class TileProduct {
   }
 
  private:
-  static constexpr int64_t kC0 = 32 / sizeof(T);
+  static constexpr int64_t kC0 = kBlockBytes / sizeof(T);
 
   // If one buffer holds all of K, it takes the whole step of tiles around `tile` and is kept for
   // them: `held` remembers which. Returns what must be loaded, which may be nothing.
@@ -131,8 +132,9 @@ class TileProduct {
     // Before the 950, a transposed A has its K in sixteens.
     params.kDirectionAlign = std::is_same_v<T, float> && !IsAscend950();
     AscendC::Mmad(tile, a, b, params);
-    // The cube orders two Mmads into one tile only if the tile has at least 10 fractals.
-    if (m.size() / kFractal * (n.size() / kFractal) < 10) AscendC::PipeBarrier<PIPE_M>();
+    if (m.size() / kFractal * (n.size() / kFractal) < kLeastOrderedFractals) {
+      AscendC::PipeBarrier<PIPE_M>();
+    }
     a_.Free(a);
     b_.Free(b);
   }

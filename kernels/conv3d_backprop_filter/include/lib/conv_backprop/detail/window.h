@@ -17,7 +17,8 @@ using tilebench::RoundDown;
 using tilebench::RoundUp;
 using tilebench::Share;
 
-constexpr int64_t kFractal = 16;
+constexpr int64_t kFractal = 16;     // rows in a fractal
+constexpr int64_t kBlockBytes = 32;  // in one of its rows
 
 // The run of `length` from `begin`, cut short at `end`.
 constexpr Share RunFrom(int64_t begin, int64_t length, int64_t end) {

@@ -1,0 +1,1 @@
+tilebench_folder(kernels/common USES ops ascendc reference COLD)
