@@ -9,6 +9,7 @@
 #include "tilebench/base/files.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/json.h"
+#include "tilebench/device/device_file.h"
 #include "tilebench/device/timing_constants.h"
 
 namespace tilebench {
@@ -22,10 +23,16 @@ TEST(ShippedDevices, LoadUnderTheirNamesWithDistinctFingerprints) {
   for (const std::string& name : ShippedDeviceNames()) {
     const Device device = LoadDevice(name);
     EXPECT_EQ(device.name, name);
-    EXPECT_EQ(device.calibrated, !device.is_dsp());
+    EXPECT_NE(device.summary, "") << name;
     fingerprints.insert(device.fingerprint);
   }
-  EXPECT_EQ(fingerprints.size(), 7);
+  EXPECT_EQ(fingerprints.size(), ShippedDeviceNames().size());
+}
+
+TEST(ShippedDevices, SayWhetherTheyAreCalibrated) {
+  EXPECT_TRUE(LoadDevice("ascend910b1").calibrated);
+  EXPECT_FALSE(LoadDevice("ft78ne").calibrated);
+  EXPECT_FALSE(LoadDevice("mt7004").calibrated);
 }
 
 TEST(ShippedDevices, InheritThroughSeveralFiles) {
@@ -97,6 +104,34 @@ TEST_F(DeviceFile, ExtendsAFileBesideIt) {
   const Device device =
       LoadDevice(Write("child.json", R"({"format": 1, "extends": "parent.json"})"));
   EXPECT_EQ(device.cores(CoreKind::kDsp), 2);
+}
+
+TEST_F(DeviceFile, ASizeMayBeAFractionOfItsUnit) {
+  const Device device = With(R"("l2.capacity": 1.5, "memory.capacity": 0.5)");
+  EXPECT_EQ(device.timing->on_chip.cache_bytes, 3 << 19);
+  EXPECT_EQ(device.capacity(Space::kGm), 512 << 20);
+  EXPECT_THAT(ErrorWith(R"("ub.capacity": 191.9)"), HasSubstr("whole number of KiB"));
+}
+
+TEST_F(DeviceFile, AFormattedDeviceLoadsAsItWas) {
+  for (const Device& device :
+       {LoadDevice("ascend950"), LoadDevice("mt7004"), With(R"("l2.capacity": 1.5)")}) {
+    const Device again = LoadDevice(Write("stored.json", FormatDevice(device)));
+    EXPECT_EQ(again.name, device.name);
+    EXPECT_EQ(again.calibrated, device.calibrated);
+    EXPECT_EQ(again.fingerprint, device.fingerprint);
+  }
+}
+
+TEST_F(DeviceFile, ANewcomersMistakesAreToldTheirCure) {
+  EXPECT_THAT(ErrorIn(R"({"extends": "ft78ne"})"), HasSubstr(R"("format": 1)"));
+  EXPECT_THAT(ErrorIn(R"({"format": 1})"), HasSubstr("'extends' is missing; name the nearest"));
+  EXPECT_THAT(ErrorIn(R"({"format": 1, "extends": "ft78ne", "clock": 900})"),
+              HasSubstr("move it into 'constants'"));
+  EXPECT_THAT(ErrorWith(R"("memory": {"latency": 3})"), HasSubstr(R"(write "memory.latency")"));
+  EXPECT_THAT(ErrorIn(R"({"format": 1, "extends": "ft78ne.json"})"), HasSubstr("write 'ft78ne'"));
+  EXPECT_THAT(ErrorIn(R"({"format": 1, "extends": "gone.json"})"),
+              AllOf(HasSubstr("mine.json: extends"), HasSubstr("gone.json")));
 }
 
 TEST_F(DeviceFile, BadConstantsAreNamedWithTheirCure) {

@@ -7,6 +7,7 @@ namespace {
 
 // The limits keep rates away from zero, and what the emulator allocates within reason.
 constexpr double kLeastRate = 1e-3;
+constexpr double kLeastMemoryGib = 0.0625;
 constexpr double kMostCores = 1024;
 constexpr double kMostLocalKib = 65536;
 
@@ -59,7 +60,7 @@ class SchemaBuilder {
          {"scalar.global_access", "cycles", &scalar.global_access_cycles},
          {"scalar.queue_depth", "count", &scalar.queue_depth, 1, 4096},
          {"scalar.cross_flag", "ns", &scalar.cross_flag_ns},
-         {"memory.capacity", "GiB", Capacity(Space::kGm), 1, 4096},
+         {"memory.capacity", "GiB", Capacity(Space::kGm), kLeastMemoryGib, 4096},
          {"memory.read_bandwidth", "GB/s", &memory.read_gb_per_s, kLeastRate},
          {"memory.write_bandwidth", "GB/s", &memory.write_gb_per_s, kLeastRate},
          {"memory.latency", "ns", &memory.latency_ns},

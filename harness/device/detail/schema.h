@@ -12,6 +12,7 @@
 namespace tilebench::detail {
 
 enum class Family : uint8_t { kAscend, kDsp };
+constexpr const char* Name(Family family) { return family == Family::kDsp ? "dsp" : "ascend"; }
 
 // A constant that a device file must give, and the member that takes it.
 struct Constant {
@@ -20,9 +21,16 @@ struct Constant {
   std::variant<bool*, int*, int64_t*, double*> target;
   double min = 0;
   double max = 1e6;
+
+  [[nodiscard]] int64_t BytesPerUnit() const {
+    if (unit == "GiB") return 1 << 30;
+    if (unit == "MiB") return 1 << 20;
+    return unit == "KiB" ? 1 << 10 : 1;
+  }
 };
 
-// Every constant of a chip of this family, pointing into `device` and `timing`.
+// Every constant of a chip of this family, pointing into `device` and `timing`. Fingerprints depend
+// on the order.
 std::vector<Constant> SchemaOf(Family family, Device& device, TimingConstants& timing);
 
 }  // namespace tilebench::detail

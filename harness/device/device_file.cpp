@@ -1,0 +1,36 @@
+#include "tilebench/device/device_file.h"
+
+#include <nlohmann/json.hpp>
+
+#include "tilebench/device/detail/device_files.h"
+
+namespace tilebench {
+namespace {
+
+Json StoredValue(const detail::Constant& constant) {
+  if (int64_t* const* bytes = std::get_if<int64_t*>(&constant.target)) {
+    return static_cast<double>(**bytes) / constant.BytesPerUnit();
+  }
+  return std::visit([](const auto* value) { return Json(*value); }, constant.target);
+}
+
+}  // namespace
+
+std::string FormatDevice(const Device& device) {
+  const detail::Family family = device.is_dsp() ? detail::Family::kDsp : detail::Family::kAscend;
+  // A schema points at values that it may change.
+  Device chip = device;
+  TimingConstants timing = *device.timing;
+  Json constants = Json::object();
+  for (const detail::Constant& constant : detail::SchemaOf(family, chip, timing)) {
+    constants[constant.name] = StoredValue(constant);
+  }
+  return FormatJson({{"format", detail::kDeviceFormat},
+                     {"name", device.name},
+                     {"summary", device.summary},
+                     {"family", Name(family)},
+                     {"calibrated", device.calibrated},
+                     {"constants", constants}});
+}
+
+}  // namespace tilebench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "tilebench/device/device.h"
+
+namespace tilebench {
+
+// The text of a device file that extends no other, and from which LoadDevice gives `device` again,
+// with the same fingerprint. It holds the values without their sources.
+std::string FormatDevice(const Device& device);
+
+}  // namespace tilebench
