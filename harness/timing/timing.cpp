@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/base/parallel.h"
 #include "tilebench/device/timing_constants.h"
 #include "tilebench/timing/detail/replay.h"
 
@@ -19,6 +20,15 @@ PipeShare LongestIn(const LaunchTiming& timing, std::array<double, kPipeCount> C
     }
   }
   return longest;
+}
+
+// Whether launches that have just run from an empty `l2` would miss on every line again. They do if
+// they use each line once, and so many lines that each is evicted before its turn comes round. The
+// margin is one burst, since evictions wait for a burst's end.
+bool LeavesNothingOfUse(const detail::L2Cache& l2, int64_t cache_lines,
+                        const TimingConstants& chip) {
+  return l2.uses() == 0 ||
+         (!l2.reused() && l2.uses() > cache_lines + chip.memory.requests_in_flight);
 }
 
 }  // namespace
@@ -48,18 +58,28 @@ CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
   }
   const int64_t line_bytes = device.timing->memory.request_bytes;
   const int64_t cache_lines = device.timing->on_chip.cache_bytes / line_bytes;
-  detail::L2Cache l2(cache_lines, CeilDiv(gm_end, line_bytes));
-  const auto replay_all = [&] {
+  const int64_t gm_lines = CeilDiv(gm_end, line_bytes);
+  const auto replay_all = [&](detail::L2Cache* l2) {
     std::vector<LaunchTiming> timings;
     timings.reserve(scripts.size());
-    for (const detail::Script& script : scripts)
+    for (const detail::Script& script : scripts) {
       timings.push_back(Replay(script, device, l2, options));
+    }
     return timings;
   };
 
+  detail::L2Cache l2(cache_lines, gm_lines);
   CaseTiming timing;
-  timing.cold = replay_all();
-  timing.warm = cache_lines == 0 ? timing.cold : replay_all();
+  if (gm_lines <= cache_lines) {
+    // Nothing is ever evicted, so the warm replay need not wait to see what the cold one leaves.
+    ParallelFor(2, [&](int64_t warm) {
+      (warm ? timing.warm : timing.cold) = replay_all(warm ? nullptr : &l2);
+    });
+  } else {
+    timing.cold = replay_all(&l2);
+    timing.warm =
+        LeavesNothingOfUse(l2, cache_lines, *device.timing) ? timing.cold : replay_all(&l2);
+  }
   return timing;
 }
 

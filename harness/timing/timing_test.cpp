@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <memory>
 #include <numeric>
+#include <random>
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/timing/bank_stalls.h"
@@ -250,6 +252,60 @@ TEST(Dsp, SharesItsDdrAndHasNoCache) {
   EXPECT_EQ(ddr.warm[0].duration_us, ddr.cold[0].duration_us);
   EXPECT_LT(time(Space::kShared).warm[0].duration_us, ddr.warm[0].duration_us / 2);
   EXPECT_LT(time(Space::kResident).warm[0].duration_us, time(Space::kShared).warm[0].duration_us);
+}
+
+// Each block copies tiles of random shapes to and from `lines` lines of GM. With `once`, every tile
+// has lines of its own, and the tiles stop when those run out.
+Trace RandomCopies(std::mt19937& random, int64_t lines, bool once) {
+  constexpr int kBlocks = 3;
+  constexpr int64_t kLine = 512;
+  const auto below = [&](int64_t limit) { return static_cast<uint32_t>(random() % limit); };
+  int64_t used = 0;
+  return Launch(CoreKind::kVector, kBlocks, kBlocks, [&](Program& program) {
+    while (used < lines * (program.block + 1) / kBlocks) {
+      const int64_t first = once ? used : below(lines);
+      Region tile = {.rows = 1 + below(20), .offset = first * kLine + 32 * below(4)};
+      tile.row_bytes = once ? 600 : 1 + below(1000);
+      tile.row_pitch = 2 * kLine + (once ? 0 : 32 * below(2));
+      used += 2 * tile.rows;
+      if (below(3) == 0) {
+        program.Store(tile.offset, 2 * kLine * tile.rows - kLine / 2);
+      } else {
+        program.Load(tile);
+      }
+    }
+  });
+}
+
+// TimeLaunches takes short cuts to the warm times. The second of two launches in a row takes none.
+TEST(Replay, WarmIsWhatASecondLaunchTakes) {
+  constexpr int64_t kCacheLines = 512;
+  const auto constants = std::make_shared<TimingConstants>(*Chip().timing);
+  constants->on_chip.cache_bytes = kCacheLines * constants->memory.request_bytes;
+  Device small = Chip();
+  small.timing = constants;
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 400; ++trial) {
+    const Trace trace = RandomCopies(random, kCacheLines / 2 + 2 * trial, trial % 2 == 0);
+    const LaunchTiming warm = Time(trace, small).warm[0];
+    const LaunchTiming second = TimeLaunches(std::vector(2, trace), small).cold[1];
+    ASSERT_EQ(warm.duration_us, second.duration_us) << trial;
+    ASSERT_EQ(warm.traffic.l2_hit_bytes, second.traffic.l2_hit_bytes) << trial;
+    ASSERT_EQ(warm.traffic.memory_write_bytes, second.traffic.memory_write_bytes) << trial;
+  }
+}
+
+// Rows are taken several at a time where they lie alike, and planes never are.
+TEST(Replay, RowsCostTheSameAsPlanesOfOneRow) {
+  for (const uint32_t row_bytes : {40, 500, 1500, 40'000}) {
+    const auto time = [&](Region region) {
+      region.bypasses_l2 = true;
+      region.row_bytes = row_bytes;
+      region.offset = 96;
+      return Warm(Launch(CoreKind::kVector, 8, 8, [&](Program& p) { p.Load(region); })).duration_us;
+    };
+    EXPECT_EQ(time({.rows = 100, .row_pitch = kMiB}), time({.planes = 100, .plane_pitch = kMiB}));
+  }
 }
 
 TEST(Replay, DoesNotDependOnHostThreadsOrOnKeepingATimeline) {

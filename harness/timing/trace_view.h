@@ -7,9 +7,6 @@
 
 namespace tilebench {
 
-// A timeline_spans that keeps one launch's part of the file to a few megabytes.
-constexpr int64_t kDefaultTimelineSpans = 20'000;
-
 struct ViewedLaunch {
   std::string name;
   double start_us = 0;  // as in the launch's row of kernel_details.csv

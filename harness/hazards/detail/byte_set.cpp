@@ -71,6 +71,17 @@ bool ByteSet::Assign(ByteRange range, bool member) {
   return members_before != 0;
 }
 
+bool ByteSet::LinesAreFull(ByteRange range) const {
+  if (range.empty() || range.end > std::ssize(pages_) * kPageBytes) return false;
+  const uint64_t first = range.begin / kLineBytes;
+  const uint64_t last = (range.end - 1) / kLineBytes;
+  uint64_t wanted = kAllBits << first % kPageLines;
+  for (uint64_t page = first / kPageLines; page < last / kPageLines; ++page, wanted = kAllBits) {
+    if ((wanted & ~pages_[page].full) != 0) return false;
+  }
+  return (wanted & Bits(0, last % kPageLines + 1) & ~pages_[last / kPageLines].full) == 0;
+}
+
 int64_t ByteSet::Find(ByteRange range, bool member) const {
   for (uint64_t at = range.begin; at < range.end;) {
     if (at / kPageBytes >= pages_.size()) return member ? range.end : static_cast<int64_t>(at);

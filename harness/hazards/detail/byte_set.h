@@ -18,7 +18,9 @@ class ByteSet {
   bool Add(const Region& region);
   void Remove(ByteRange range);
 
-  [[nodiscard]] bool Contains(ByteRange range) const { return Find(range, false) == range.end; }
+  [[nodiscard]] bool Contains(ByteRange range) const {
+    return LinesAreFull(range) || Find(range, false) == range.end;
+  }
   [[nodiscard]] bool ContainsAny(const Region& region) const;
   // The first run of `range` that is not in the set; empty if there is none.
   [[nodiscard]] ByteRange FirstGap(ByteRange range) const;
@@ -48,6 +50,8 @@ class ByteSet {
 
   // Makes every byte a member, or not. Returns whether any was one before.
   bool Assign(ByteRange range, bool member);
+  // Whether the set holds every line that `range` touches. It is quick, and mostly true.
+  [[nodiscard]] bool LinesAreFull(ByteRange range) const;
   // The first byte whose membership is `member`, or range.end.
   [[nodiscard]] int64_t Find(ByteRange range, bool member) const;
 

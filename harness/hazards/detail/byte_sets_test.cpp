@@ -79,6 +79,7 @@ TEST(ByteSet, AgreesWithOneFlagPerByte) {
     const ByteRange asked = random_range();
     const int64_t gap = find(asked, 0);
     ASSERT_EQ(set.FirstGap(asked), (ByteRange{gap, find({gap, asked.end}, 1)})) << step;
+    ASSERT_EQ(set.Contains(asked), gap == asked.end) << step;
   }
 }
 

@@ -12,8 +12,9 @@ namespace {
 
 constexpr int64_t kBlockBytes = 32;
 constexpr int64_t kBlocksPerRepeat = 8;
-constexpr int kMostGroups = 64;
-constexpr int kMostBlocks = 4 * kBlocksPerRepeat;
+constexpr int kMostGroups = 64;  // as the schema of device files allows
+constexpr int kMostOperands = 4;
+constexpr int kMostBlocks = kMostOperands * kBlocksPerRepeat;
 
 // The 32-byte blocks that one repeat reads, or writes.
 class BlockSet {
@@ -77,7 +78,8 @@ class BlockSet {
   int most_ = 1;
 };
 
-// The cycles of one repeat, while the writes of `written` go on. That is -1 before they begin.
+// The cycles in which `repeat` reads, while the earlier repeat `written` writes its results.
+// `written` is -1 until the first results are ready.
 int RepeatCycles(std::span<const Region> operands, int64_t repeat, int64_t written, int64_t repeats,
                  const TimingConstants::Vector& banks) {
   BlockSet reads(banks);

@@ -10,8 +10,8 @@
 namespace tilebench::detail {
 
 // UB's banks. A bank group serves one read and one write a cycle, and one bank cannot do both at
-// once. Kernels repeat a few instructions, so answers are remembered, by the operands' own bytes:
-// those must outlive this object.
+// once. Kernels repeat a few instructions, so answers are remembered. The keys are views of the
+// operands' Regions, which must outlive this object.
 class Banks {
  public:
   explicit Banks(const TimingConstants::Vector& layout) : layout_(layout) {}

@@ -18,9 +18,10 @@ void Core::Start(const ProgramScript& program, Moment start) {
   program_ = &program;
   ++programs_;
   next_step_ = 0;
-  marks_.assign(program.marks, {.ns = -1});
+  marks_.assign(program.marks, {.ns = kNotYet});
+  static constexpr Site kProgramStart = {.call = "program start"};
   const double ready_ns = start.ns + chip_.constants.launch.program_ns;
-  Occupy(Pipe::kScalar, start, ready_ns, ready_ns, {.call = "program start"}, 1);
+  Occupy(Pipe::kScalar, start, ready_ns, ready_ns, kProgramStart, 1);
 }
 
 bool Core::Run() {
@@ -76,7 +77,7 @@ bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
   const Step& step = program_->steps[index];
   if (step.awaits != 0) {
     const Moment mark = marks_[step.awaits];
-    if (mark.ns < 0) return false;
+    if (mark.ns == kNotYet) return false;
     at = Later(at, {mark.ns - step.overlap_ns, mark.cause});
   }
   switch (step.kind) {
@@ -141,8 +142,9 @@ void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
   chip_.agenda.push({at.ns, number_, Appointment::Kind::kBurst, step.pipe});
   // The cores take turns, which makes more streams than the host's prefetcher follows.
   __builtin_prefetch(&program_->transfers[step.item].sharers);
+  constexpr size_t kStepsAhead = 4;
   __builtin_prefetch(
-      &program_->steps[std::min<size_t>(next_step_ + 4, program_->steps.size() - 1)]);
+      &program_->steps[std::min(next_step_ + kStepsAhead, program_->steps.size() - 1)]);
 }
 
 void Core::SendBurst(Pipe pipe) {
@@ -172,17 +174,9 @@ void Core::Occupy(Pipe pipe, Moment start, double free_ns, double done_ns, const
   const double busy_ns = worker.done.ns - from_ns;
   worker.busy_ns += busy_ns;
   if (!chip_.timeline) return;
-  chip_.timeline->Add(number_ * kPipeCount + static_cast<int>(pipe),
-                      {kind_,
-                       pipe,
-                       number_in_kind_,
-                       program_->trace->block,
-                       {},
-                       instructions,
-                       from_ns / kNsPerUs,
-                       worker.done.ns / kNsPerUs,
-                       busy_ns / kNsPerUs},
-                      site);
+  chip_.timeline->Add(
+      number_, pipe,
+      {&site, program_->trace->block, instructions, from_ns, worker.done.ns, busy_ns});
 }
 
 bool Core::Idle() const {
@@ -202,8 +196,13 @@ void Core::AddTo(CoreTimes& times) const {
   times.programs += programs_;
   times.core_us += (earlier_programs_ns_ + finish_ns - program_start_ns_) / kNsPerUs;
   times.finish_us.push_back(finish_ns / kNsPerUs);
-  for (int pipe = 0; pipe < kPipeCount; ++pipe)
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
     times.busy_us[pipe] += pipes_[pipe].busy_ns / kNsPerUs;
+  }
+}
+
+void Core::AppendSpans(std::vector<Span>& spans) const {
+  if (chip_.timeline) chip_.timeline->AppendSpans(number_, kind_, number_in_kind_, spans);
 }
 
 }  // namespace tilebench::detail

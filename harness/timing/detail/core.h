@@ -39,7 +39,6 @@ struct Meeting {
 // What the cores of one replay share.
 struct Chip {
   const TimingConstants& constants;
-  double cycle_ns;
   MemorySystem memory;
   std::vector<Meeting> meetings = {};
   std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> agenda = {};
@@ -65,8 +64,12 @@ class Core {
   [[nodiscard]] Moment Finish() const;
   // Adds its own times, not yet averaged.
   void AddTo(CoreTimes& times) const;
+  // Adds its part of the timeline, if one is kept.
+  void AppendSpans(std::vector<Span>& spans) const;
 
  private:
+  static constexpr double kNotYet = -1;
+
   struct Queued {
     uint32_t step = 0;
     Moment at;  // when it was issued; once it has left the queue, when that was
@@ -85,6 +88,7 @@ class Core {
   };
 
   PipeState& state(Pipe pipe) { return pipes_[static_cast<int>(pipe)]; }
+  // Both go as far as they can, and say whether they moved.
   bool Issue();
   bool Drain(PipeState& pipe);
   // Returns false, having done nothing, if the step must wait. Otherwise moves `at` to its start.
@@ -92,6 +96,7 @@ class Core {
   bool Meet(const Step& step, Moment& at);
   void Arrive(const Step& step, Moment at);
   void BeginTransfer(uint32_t index, PipeState& pipe, Moment at);
+  // Books work from `start`: the pipe is held until `free_ns`, and the result comes at `done_ns`.
   void Occupy(Pipe pipe, Moment start, double free_ns, double done_ns, const Site& site,
               int instructions);
   [[nodiscard]] bool Idle() const;
@@ -103,7 +108,7 @@ class Core {
   std::array<PipeState, kPipeCount> pipes_;
   const ProgramScript* program_ = nullptr;
   uint32_t next_step_ = 0;
-  std::vector<Moment> marks_;  // negative times are not yet set
+  std::vector<Moment> marks_;  // at kNotYet until they are set
   int programs_ = 0;
   double program_start_ns_ = 0;
   double earlier_programs_ns_ = 0;

@@ -15,9 +15,9 @@ constexpr double kRepeatBytes = 256;
 
 int ElementBytes(const Event& event) { return std::max<int>(event.element_bytes, 1); }
 
-// Fixpipe reads 32-bit sums, whatever it writes.
 double PortBytes(const Event& event, const Region& moved) {
-  return event.opcode == Opcode::kFixpipe ? 4.0 * event.m * event.n : moved.bytes();
+  constexpr double kSumBytes = 4;  // Fixpipe reads 32-bit sums, whatever it writes
+  return event.opcode == Opcode::kFixpipe ? kSumBytes * event.m * event.n : moved.bytes();
 }
 
 const TimingConstants::LocalPath& LocalPathTo(Space space, const TimingConstants& chip) {

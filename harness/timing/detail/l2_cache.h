@@ -19,7 +19,10 @@ class L2Cache {
   };
 
   // Starts empty.
-  L2Cache(int64_t capacity_lines, int64_t gm_lines);
+  L2Cache(int64_t capacity_lines, int64_t gm_lines)
+      : stamps_(capacity_lines > 0 ? gm_lines * sizeof(uint32_t) : 0),
+        vacant_(capacity_lines),
+        epoch_lines_(std::max<int64_t>(capacity_lines / kEpochsWhenFull, 1)) {}
 
   // Uses the lines [first, first + count). Nothing is evicted before Settle.
   Outcome Touch(int64_t first, int64_t count, bool writes) {
@@ -36,13 +39,16 @@ class L2Cache {
       while (run != end && *run == stamp);
       const int64_t length = run - begin;
       (present ? lines_by_epoch_[epoch] : vacant_) -= length;
+      reused_ |= stamp != 0;
       if (!present) outcome.missed += length;
       if (writes && !dirty) outcome.dirtied += length;
     }
     lines_by_epoch_[now_] += count;
+    uses_ += count;
     return outcome;
   }
 
+  // Evicts what no longer fits.
   void Settle() {
     if (lines_by_epoch_[now_] >= epoch_lines_) {
       lines_by_epoch_.push_back(0);
@@ -51,18 +57,22 @@ class L2Cache {
     while (vacant_ < 0 && oldest_ < now_) vacant_ += lines_by_epoch_[oldest_++];
   }
 
+  // How many lines it has been asked for in all, and whether any of them twice.
+  [[nodiscard]] int64_t uses() const { return uses_; }
+  [[nodiscard]] bool reused() const { return reused_; }
+
  private:
+  // An eviction is thus exact to within a thousandth of the capacity.
+  static constexpr int64_t kEpochsWhenFull = 1024;
+
   Buffer stamps_;  // per line of GM: its epoch, doubled, plus 1 if it is dirty
-  std::vector<int64_t> lines_by_epoch_ = {0, 0};
+  std::vector<int64_t> lines_by_epoch_ = {0, 0};  // epoch 0 is that of the lines never used
   uint32_t oldest_ = 1;
   uint32_t now_ = 1;
   int64_t vacant_;
   int64_t epoch_lines_;
+  int64_t uses_ = 0;
+  bool reused_ = false;
 };
-
-inline L2Cache::L2Cache(int64_t capacity_lines, int64_t gm_lines)
-    : stamps_(capacity_lines > 0 ? gm_lines * sizeof(uint32_t) : 0),
-      vacant_(capacity_lines),
-      epoch_lines_(std::max<int64_t>(capacity_lines / 1024, 1)) {}
 
 }  // namespace tilebench::detail

@@ -43,8 +43,9 @@ class MemorySystem {
     double done_ns;  // the last byte has arrived
   };
 
-  // Adds L2's and memory's part to `traffic`.
-  MemorySystem(const TimingConstants& chip, L2Cache& l2, Traffic& traffic);
+  // Adds L2's and memory's part to `traffic`. A null `l2` stands for one that already holds every
+  // line that will be used, and holds dirty every line that will be written.
+  MemorySystem(const TimingConstants& chip, L2Cache* l2, Traffic& traffic);
 
   // Serves the burst that begins at `place`, and moves that to its end.
   Times Serve(const Transfer& transfer, Transfer::Place& place, double start_ns);
@@ -62,14 +63,26 @@ class MemorySystem {
     int64_t misaligned_memory_rows = 0;
   };
 
-  template <bool kCached>
+  enum class Route : uint8_t {
+    kThroughL2,
+    kAllHits,  // through a null L2
+    kDirect,   // past L2, or on a chip without one
+  };
+
+  template <Route kRoute>
   Burst TakeBurst(Region region, Transfer::Place& place);
+  // When the port, L2 and memory have all done their part. It books the last two.
+  double ServedNs(const Transfer& transfer, const Burst& burst, bool cached, double start_ns);
+  // For how long the burst's requests take up the pipe's slots.
+  [[nodiscard]] double SlotsNs(const Transfer& transfer, const Burst& burst) const;
 
   const TimingConstants::Memory& memory_;
   const TimingConstants::OnChip& on_chip_;
-  L2Cache& l2_;
+  L2Cache* l2_;
   Traffic& traffic_;
   int line_shift_;
+  double miss_slot_ns_;  // a request's latency, over the number that wait it out together
+  double hit_slot_ns_;
   double memory_free_ns_ = 0;
   double on_chip_free_ns_ = 0;
 };

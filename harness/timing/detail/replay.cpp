@@ -95,15 +95,15 @@ std::array<CoreTimes, kCoreKindCount> MeanTimes(std::span<const Core> cores) {
 
 }  // namespace
 
-LaunchTiming Replay(const Script& script, const Device& device, L2Cache& l2,
+LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
                     const TimingOptions& options) {
   const TimingConstants& constants = *device.timing;
   LaunchTiming timing{.traffic = script.traffic};
-  Chip chip{constants, kNsPerUs / device.clock_mhz, MemorySystem(constants, l2, timing.traffic)};
+  Chip chip{constants, MemorySystem(constants, l2, timing.traffic)};
   for (const int quorum : script.quorums) chip.meetings.push_back({.missing = quorum});
   Dispatcher dispatcher(script, chip);
   if (options.timeline_spans > 0) {
-    chip.timeline.emplace(options.timeline_spans, dispatcher.cores().size() * kPipeCount);
+    chip.timeline.emplace(options.timeline_spans, dispatcher.cores().size());
   }
 
   const double start_ns = LaunchNs(dispatcher.cores(), constants.launch);
@@ -113,7 +113,8 @@ LaunchTiming Replay(const Script& script, const Device& device, L2Cache& l2,
   timing.duration_us = end.ns / kNsPerUs;
   timing.core_times = MeanTimes(dispatcher.cores());
   chip.critical_path.Attribute(end, timing.core_times);
-  if (chip.timeline) timing.timeline = chip.timeline->Spans();
+  if (chip.timeline) timing.timeline.reserve(chip.timeline->size());
+  for (const Core& core : dispatcher.cores()) core.AppendSpans(timing.timeline);
   return timing;
 }
 

@@ -6,8 +6,9 @@
 
 namespace tilebench::detail {
 
-// Times one launch from the state of `l2`, and leaves there the state after it.
-LaunchTiming Replay(const Script& script, const Device& device, L2Cache& l2,
+// Times one launch from the state of `l2`, and leaves there the state after it. A null `l2` is as
+// MemorySystem takes it.
+LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
                     const TimingOptions& options);
 
 }  // namespace tilebench::detail

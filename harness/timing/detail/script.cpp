@@ -8,6 +8,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/timing/detail/cost.h"
+#include "tilebench/timing/detail/moment.h"
 
 namespace tilebench::detail {
 namespace {
@@ -23,7 +24,7 @@ class ProgramWriter {
  public:
   ProgramWriter(const Device& device, Banks& banks, ProgramScript& script, LooseEnds& loose)
       : chip_(*device.timing),
-        cycle_ns_(1000 / device.clock_mhz),
+        cycle_ns_(kNsPerUs / device.clock_mhz),
         banks_(banks),
         script_(script),
         loose_(loose) {}
@@ -33,8 +34,13 @@ class ProgramWriter {
     script_.steps.reserve(program.events.size());
     script_.transfers.reserve(std::ranges::count_if(program.events, MovesData, &Event::opcode));
     for (const Event& event : program.events) {
-      script_.steps.push_back(IsSync(event.opcode) ? SyncStep(event)
-                                                   : WorkStep(event, program.RegionsOf(event)));
+      Step& step = script_.steps.emplace_back();
+      step.pipe = event.pipe;
+      if (IsSync(event.opcode)) {
+        WriteSync(event, step);
+      } else {
+        WriteWork(event, program.RegionsOf(event), step);
+      }
     }
   }
 
@@ -54,8 +60,7 @@ class ProgramWriter {
     float hold_ns;
   };
 
-  [[nodiscard]] uint32_t index() const { return script_.steps.size(); }
-
+  // The mark of a flag's next set, or of its next wait: `count` says which.
   uint32_t MarkOf(Pipe from, Pipe to, uint16_t id, size_t Flag::*count) {
     Flag& flag =
         flags_[(id * kPipeCount + static_cast<int>(from)) * kPipeCount + static_cast<int>(to)];
@@ -63,8 +68,8 @@ class ProgramWriter {
     return flag.marks[(flag.*count)++];
   }
 
-  Step SyncStep(const Event& event) {
-    Step step{.kind = Step::Kind::kFlag, .pipe = event.pipe};
+  void WriteSync(const Event& event, Step& step) {
+    step.kind = Step::Kind::kFlag;
     step.issue_ns = chip_.scalar.flag_cycles * cycle_ns_;
     if (event.opcode == Opcode::kSetFlag) {
       step.sets = MarkOf(event.pipe, event.peer, event.id, &Flag::sets);
@@ -77,14 +82,12 @@ class ProgramWriter {
       step.pipe = Pipe::kScalar;
     } else {
       step.kind = event.opcode == Opcode::kSetCrossFlag ? Step::Kind::kArrive : Step::Kind::kMeet;
-      loose_.cross_steps.push_back(index());
+      loose_.cross_steps.push_back(script_.steps.size() - 1);
     }
-    return step;
   }
 
-  Step WorkStep(const Event& event, std::span<const Region> regions) {
+  void WriteWork(const Event& event, std::span<const Region> regions, Step& step) {
     const Cost cost = CostOf(event, regions, chip_, banks_);
-    Step step{.pipe = event.pipe};
     step.issue_ns = event.pipe == Pipe::kScalar ? 0 : chip_.scalar.issue_cycles * cycle_ns_;
     step.hold_ns = cost.hold * cycle_ns_;
     step.drain_ns = cost.drain * cycle_ns_;
@@ -106,7 +109,6 @@ class ProgramWriter {
     if (event.opcode == Opcode::kMmad || event.opcode == Opcode::kFixpipe) {
       FollowUnitFlag(event, regions, step);
     }
-    return step;
   }
 
   // The unit flag hands a tile over piece by piece, so the taker runs beside the giver.
@@ -217,12 +219,14 @@ Script WriteScript(const Trace& trace, const Device& device) {
   const size_t count = trace.programs.size();
   Script script{.programs = std::vector<ProgramScript>(count), .completed = trace.completed};
   std::vector<LooseEnds> loose(count);
-  ParallelChunks(count, count / (4 * HostThreads()) + 1, [&](int64_t begin, int64_t end) {
-    Banks banks(device.timing->vector);
-    for (int64_t i = begin; i < end; ++i) {
-      ProgramWriter(device, banks, script.programs[i], loose[i]).Write(trace.programs[i]);
-    }
-  });
+  constexpr int kChunksPerThread = 4;  // few, since the programs of a chunk share what Banks learns
+  ParallelChunks(
+      count, count / (kChunksPerThread * HostThreads()) + 1, [&](int64_t begin, int64_t end) {
+        Banks banks(device.timing->vector);
+        for (int64_t i = begin; i < end; ++i) {
+          ProgramWriter(device, banks, script.programs[i], loose[i]).Write(trace.programs[i]);
+        }
+      });
 
   for (size_t i = 0; i < count; ++i) {
     if (i == 0 || trace.programs[i].block != trace.programs[i - 1].block) {

@@ -1,47 +1,51 @@
 #include "tilebench/timing/detail/timeline.h"
 
 #include <algorithm>
-#include <utility>
+
+#include "tilebench/timing/detail/moment.h"
 
 namespace tilebench::detail {
 
-Timeline::Timeline(int64_t budget, int tracks)
-    : tracks_(tracks), budget_(std::max<int64_t>(budget, 2 * tracks)) {}
+Timeline::Timeline(int64_t budget, int cores)
+    : tracks_(cores * kPipeCount), budget_(std::max(budget, 2 * std::ssize(tracks_))) {}
 
-void Timeline::Add(int track, const Span& span, const Site& site) {
-  Append(tracks_[track], span, site);
-  if (size_ > budget_) Coarsen(span.end_us);
-}
-
-void Timeline::Append(std::vector<Span>& track, const Span& span, const Site& site) {
-  if (track.empty() ||
-      (span.instructions > 0 && span.end_us - track.back().start_us > resolution_us_)) {
-    track.emplace_back(span).site = site;
-    ++size_;
-    return;
+void Timeline::Thin(Track& track) const {
+  size_t kept = 0;
+  for (const Stretch& stretch : track) {
+    if (kept == 0 || !Absorb(track[kept - 1], stretch)) track[kept++] = stretch;
   }
-  track.back().instructions += span.instructions;
-  track.back().busy_us += span.busy_us;
-  track.back().end_us = span.end_us;
+  track.resize(kept);
 }
 
-void Timeline::Coarsen(double now_us) {
-  constexpr double kFinestUs = 1e-3;
+// It frees a quarter of the budget, so that the next call is a while away.
+void Timeline::Coarsen(double now_ns) {
+  constexpr double kFinestNs = 1;
+  constexpr double kGrowth = 1.5;
   while (size_ > budget_ * 3 / 4) {
-    resolution_us_ = std::max({resolution_us_ * 1.5, now_us / budget_, kFinestUs});
+    resolution_ns_ = std::max({resolution_ns_ * kGrowth, now_ns / budget_, kFinestNs});
     size_ = 0;
-    for (std::vector<Span>& track : tracks_) {
-      for (const Span& span : std::exchange(track, {})) Append(track, span, span.site);
+    for (Track& track : tracks_) {
+      Thin(track);
+      size_ += std::ssize(track);
     }
   }
 }
 
-std::vector<Span> Timeline::Spans() const {
-  std::vector<Span> spans;
-  spans.reserve(size_);
-  for (const std::vector<Span>& track : tracks_)
-    spans.insert(spans.end(), track.begin(), track.end());
-  return spans;
+void Timeline::AppendSpans(int core, CoreKind kind, int number_in_kind,
+                           std::vector<Span>& spans) const {
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
+    for (const Stretch& stretch : tracks_[core * kPipeCount + pipe]) {
+      spans.push_back({.core_kind = kind,
+                       .pipe = static_cast<Pipe>(pipe),
+                       .core = number_in_kind,
+                       .block = stretch.block,
+                       .site = *stretch.site,
+                       .instructions = stretch.instructions,
+                       .start_us = stretch.start_ns / kNsPerUs,
+                       .end_us = stretch.end_ns / kNsPerUs,
+                       .busy_us = stretch.busy_ns / kNsPerUs});
+    }
+  }
 }
 
 }  // namespace tilebench::detail
