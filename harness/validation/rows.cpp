@@ -17,6 +17,11 @@ namespace fs = std::filesystem;
 
 constexpr int kRowsFormat = 1;
 
+const Json& ObjectIn(const JsonField& field) {
+  if (!field.json().is_object()) field.Fail("expected an object");
+  return field.json();
+}
+
 // The file, the ladder and the row each add to a case and to its kernel's tiling.
 struct Layer {
   Json spec = Json::object();
@@ -24,10 +29,8 @@ struct Layer {
 
   [[nodiscard]] Layer With(const JsonField& level) const {
     Layer merged = *this;
-    if (level.Has("case") && !level["case"].Keys().empty())
-      merged.spec.merge_patch(level["case"].json());
-    if (level.Has("tiling") && !level["tiling"].Keys().empty())
-      merged.tiling.update(level["tiling"].json());
+    if (level.Has("case")) merged.spec.merge_patch(ObjectIn(level["case"]));
+    if (level.Has("tiling")) merged.tiling.update(ObjectIn(level["tiling"]));
     return merged;
   }
 };
@@ -49,9 +52,8 @@ RowSet ParseRowSet(const JsonField& field) {
 std::vector<MeasuredTime> ParseTimes(const JsonField& field) {
   std::vector<MeasuredTime> times;
   std::vector<std::string> names;
-  for (int pipe = -1; pipe < kPipeCount; ++pipe) {
-    MeasuredTime time;
-    if (pipe >= 0) time.pipe = static_cast<Pipe>(pipe);
+  for (const std::optional<Pipe> pipe : TaskAndPipes()) {
+    MeasuredTime time{pipe};
     if (!field.Has(names.emplace_back(time.name()))) continue;
     time.us = PositiveNumber(field[time.name()]);
     times.push_back(time);
@@ -100,7 +102,8 @@ std::set<fs::path> FilesOf(const fs::path& source) {
   if (!fs::is_directory(source, error)) return {source};
   std::set<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(source, error)) {
-    if (entry.path().extension() == ".json") files.insert(entry.path());
+    const bool is_hidden = entry.path().filename().string().starts_with('.');
+    if (entry.path().extension() == ".json" && !is_hidden) files.insert(entry.path());
   }
   return files;
 }
@@ -110,6 +113,12 @@ std::set<fs::path> FilesOf(const fs::path& source) {
 std::string_view Name(RowSet set) {
   constexpr std::string_view kNames[] = {"calibration", "validation", "library"};
   return kNames[static_cast<int>(set)];
+}
+
+std::vector<std::optional<Pipe>> TaskAndPipes() {
+  std::vector<std::optional<Pipe>> all(1 + kPipeCount);
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) all[1 + pipe] = static_cast<Pipe>(pipe);
+  return all;
 }
 
 std::vector<MeasuredRow> LoadMeasuredRows(const std::vector<fs::path>& sources) {

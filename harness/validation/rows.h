@@ -27,6 +27,9 @@ struct MeasuredTime {
   [[nodiscard]] std::string_view name() const { return pipe ? Name(*pipe) : "task"; }
 };
 
+// Every value of MeasuredTime::pipe, the task first.
+std::vector<std::optional<Pipe>> TaskAndPipes();
+
 // A kernel that someone timed on a real chip, and the case that re-creates it.
 struct MeasuredRow {
   std::string ladder;  // rows of one ladder are variants of one job on one chip

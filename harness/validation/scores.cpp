@@ -11,10 +11,13 @@
 namespace tilebench {
 namespace {
 
+constexpr int kValidationFormat = 1;
+
 double ModelledMicroseconds(const MeasuredTime& time, std::span<const LaunchTiming> launches) {
   if (!time.pipe) return TotalMicroseconds(launches);
   double us = 0;
   for (const LaunchTiming& launch : launches) {
+    // The first kind that worked, so the cube cores of a mixed launch.
     const auto kind = std::ranges::find_if(launch.core_times, &CoreTimes::cores);
     if (kind != launch.core_times.end()) us += kind->busy(*time.pipe);
   }
@@ -127,7 +130,8 @@ std::vector<std::string> Breaches(std::span<const ScoredRow> rows, const ErrorLi
 }
 
 Json ValidationDocument(std::span<const ScoredRow> rows, const std::vector<std::string>& problems) {
-  Json document = {{"format", 1}, {"passed", problems.empty()}, {"problems", problems}};
+  Json document = {
+      {"format", kValidationFormat}, {"passed", problems.empty()}, {"problems", problems}};
   for (const RowSet set : kRowSets) {
     Json& summary = document["sets"][std::string(Name(set))] =
         SummaryJson(SummarizeErrors(rows, set));
