@@ -23,7 +23,7 @@ std::vector<Advice> AdviseFromTraces(std::span<const Trace> traces, const Device
                            detail::CheckL2Bypass, detail::CheckBanks, detail::CheckScalarAccess,
                            detail::CheckBalance, detail::CheckProgramCount}) {
     std::optional<Advice> advice = check(subject);
-    if (advice && advice->gain.value_or(1) >= kLeastAdvisedGain) all.push_back(*std::move(advice));
+    if (advice && advice->gain >= kLeastAdvisedGain) all.push_back(*std::move(advice));
   }
   return all;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,9 +35,8 @@ struct Advice {
   std::string remedy;                   // what to do
   std::string evidence;                 // what shows that it is needed
   std::vector<std::string> sites = {};  // "DataCopy at add.cpp:26", the worst first
-  // The part of the modelled warm time that this change alone saves, if a run or a replay can say.
-  std::optional<double> gain = {};
-  bool gain_is_bound = false;  // the replay removed a cost that a real change only shrinks
+  double gain = 0;             // the part of the modelled warm time that this change alone saves
+  bool gain_is_bound = false;  // it comes of removing a cost that a real change only shrinks
   Tuning tuning = {};          // if not empty, the gain is from a run with these knobs
 };
 

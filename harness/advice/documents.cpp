@@ -112,7 +112,7 @@ Json AdviceJson(const Advice& advice) {
           {"remedy", advice.remedy},
           {"evidence", advice.evidence},
           {"sites", advice.sites},
-          {"gain", advice.gain ? Json(*advice.gain) : Json()},
+          {"gain", advice.gain},
           {"gain_is_bound", advice.gain_is_bound},
           {"tuning", ObjectOf(advice.tuning)}};
 }
@@ -160,9 +160,8 @@ Json ToJson(std::span<const CaseExplanation> explanations) {
 }
 
 Json ToJson(std::span<const TunedCase> cases, const TuneOptions& options) {
-  return {{"format", kTuneFormat},
-          {"cache", options.cold ? "cold" : "warm"},
-          {"cases", ListOf(cases, TunedJson)}};
+  return {
+      {"format", kTuneFormat}, {"cache", Name(options.cache)}, {"cases", ListOf(cases, TunedJson)}};
 }
 
 }  // namespace tilebench

@@ -15,19 +15,22 @@ namespace {
 
 // The knob's best value, if that is enough of a gain. `trials` must have varied one knob at a time.
 std::optional<Advice> AdviseOnKnob(const Knob& knob, const Trials& trials) {
-  const Trial& start = trials.sound().front();
+  constexpr int64_t kUnset = INT64_MIN;
+  const Trial& start = trials.start();
   const Trial* best = &start;
   for (const Trial& trial : trials.sound()) {
-    if (trial.given.contains(knob.name) && trial.warm_us < best->warm_us) best = &trial;
+    const bool varies_it = trial.given.Get(knob.name, kUnset) != start.given.Get(knob.name, kUnset);
+    if (varies_it && trial.warm_us < best->warm_us) best = &trial;
   }
   const double gain = 1 - best->warm_us / start.warm_us;
   if (gain < kLeastAdvisedGain) return std::nullopt;
 
   const int64_t now = start.taken.Get(knob.name, 0);
-  Advice advice = {.remedy = "set tuning." + FormatTuning(best->given),
+  const Tuning change = {{knob.name, best->given.at(knob.name)}};
+  Advice advice = {.remedy = "set tuning." + FormatTuning(change),
                    .evidence = fmt::format("it is {} now", now),
                    .gain = gain,
-                   .tuning = best->given};
+                   .tuning = change};
   if (knob.name == kBlockDim) {
     const bool fewer = best->taken.Get(kBlockDim, now) < now;
     advice.kind = fewer ? AdviceKind::kFewerPrograms : AdviceKind::kMorePrograms;
@@ -42,7 +45,7 @@ void AddKnobAdvice(Trials& trials, std::vector<Advice>& all) {
   const std::vector<Knob> knobs = trials.Knobs();
   std::vector<Tuning> neighbours;
   for (const Knob& knob : knobs) {
-    std::ranges::move(Variations(trials.sound().front(), knob), std::back_inserter(neighbours));
+    std::ranges::move(Variations(trials.start(), knob), std::back_inserter(neighbours));
   }
   trials.Try(neighbours);
   for (const Knob& knob : knobs) {

@@ -78,7 +78,7 @@ double ExpectAdviceOnFirst(AdviceKind kind, const CaseExplanation& flawed,
   EXPECT_NE(advice, nullptr) << Name(kind);
   const double real_gain = 1 - sound.result.warm_us() / flawed.result.warm_us();
   EXPECT_GT(real_gain, 0) << Name(kind);
-  return advice == nullptr ? 1 : advice->gain.value_or(real_gain) - real_gain;
+  return advice == nullptr ? 1 : advice->gain - real_gain;
 }
 
 class ExplainTest : public UserKernelTest {
@@ -99,9 +99,10 @@ TEST_F(ExplainTest, EachFlawDrawsItsAdvice) {
   const CaseExplanation sound = With(kSound);
   EXPECT_NEAR(ExpectAdviceOnFirst(AdviceKind::kBarriers, With(kBarriers), sound), 0, 0.1);
   EXPECT_NEAR(ExpectAdviceOnFirst(AdviceKind::kShortRows, With(kColumns), sound), 0, 0.1);
-  ExpectAdviceOnFirst(AdviceKind::kSmallCopies, With(kTinyTiles), sound);
+  // These two give bounds.
+  EXPECT_GE(ExpectAdviceOnFirst(AdviceKind::kSmallCopies, With(kTinyTiles), sound), 0);
+  EXPECT_GE(ExpectAdviceOnFirst(AdviceKind::kBalance, With(kUneven), sound), 0);
   ExpectAdviceOnFirst(AdviceKind::kScalarAccess, With(kByElement), sound);
-  ExpectAdviceOnFirst(AdviceKind::kBalance, With(kUneven), sound);
   ExpectAdviceOnFirst(AdviceKind::kDoubleBuffering, With(kOneBuffer), sound);
   ExpectAdviceOnFirst(AdviceKind::kBankOffset, With(kSameBanks), sound);
 }
@@ -152,10 +153,12 @@ TEST(Explain, AReplayPredictsWhatTheKnobGains) {
 }
 
 TEST(Explain, AKnobsGainIsThatOfARun) {
-  const Case starved = AddCase({"params.shape=[1024,1024]", "tuning.block_dim=2"});
+  const Case starved =
+      AddCase({"params.shape=[1024,1024]", "tuning.block_dim=2", "tuning.buffers=2"});
   const CaseExplanation explanation = Explain(PreparedCase(starved));
   const Advice& first = explanation.advice.at(0);
   EXPECT_EQ(first.kind, AdviceKind::kMorePrograms);
+  EXPECT_EQ(first.tuning.size(), 1);
   const CaseResult after =
       RunCase(PreparedCase(starved.WithTuning(first.tuning)), {.timing_only = true});
   EXPECT_EQ(first.gain, 1 - after.warm_us() / explanation.result.warm_us());

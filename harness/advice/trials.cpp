@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "tilebench/base/error.h"
@@ -35,13 +36,14 @@ std::vector<int64_t> BlockDimCandidates(int64_t usual, int64_t cores) {
   return {counts.begin(), counts.end()};
 }
 
-bool HasNewFinding(const CaseResult& result, const CaseResult& start, std::string& reason) {
+// Why the result is unsound: it failed, or has a kind of finding that the start lacks.
+std::optional<std::string> FaultOf(const CaseResult& result, const CaseResult& start) {
+  if (result.failed()) return result.message;
   for (const Finding& finding : result.findings) {
     if (std::ranges::count(start.findings, finding.kind, &Finding::kind) > 0) continue;
-    reason = fmt::format("{}: {}", Name(finding.kind), finding.message);
-    return true;
+    return fmt::format("{}: {}", Name(finding.kind), finding.message);
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -59,18 +61,20 @@ const char* Name(DroppedTrial::Cause cause) {
   return kNames[static_cast<int>(cause)];
 }
 
-Trials::Trials(PreparedCase start, SuiteOptions options)
-    : start_(std::move(start)), options_(std::move(options)) {
-  options_.run = {.timing_only = true, .fingerprints = true};
+Trials::Trials(const PreparedCase& start, SuiteOptions options)
+    : untuned_(start.spec().With({"tuning=null"})),
+      knobs_(KnobsOf(*start.plan().kernel)),
+      options_(std::move(options)) {
+  options_.run = {.timing_only = true, .written_ranges = true};
   options_.workers = 0;
-  start_result_ = RunSuite({start_}, options_).front();
-  plans_.insert(KeyOfPlan(start_.plan()));
-  Record({}, start_result_);
+  start_result_ = RunSuite({start}, options_).front();
+  plans_.insert(KeyOfPlan(start.plan()));
+  Record(start.plan().param.tuning, start_result_);
 }
 
 std::vector<Knob> Trials::Knobs() const {
   const LaunchSummary& launch = start_result_.launches[LongestLaunch(start_result_.timing.warm)];
-  std::vector<Knob> knobs = KnobsOf(*start_.plan().kernel);
+  std::vector<Knob> knobs = knobs_;
   std::ranges::find(knobs, kBlockDim, &Knob::name)->candidates =
       BlockDimCandidates(start_result_.tuning.Get(kBlockDim, launch.block_dim), launch.cores);
   std::erase_if(knobs, [](const Knob& knob) { return knob.candidates.empty(); });
@@ -88,10 +92,10 @@ void Trials::Try(const std::vector<Tuning>& tunings, int64_t budget) {
   std::vector<std::string> refusals(fresh.size());
   ParallelFor(std::ssize(fresh), [&](int64_t i) {
     try {
-      prepared[i].emplace(start_.spec().WithTuning(fresh[i]));
+      prepared[i].emplace(untuned_.WithTuning(fresh[i]));
     } catch (const InputError& refusal) {
       refusals[i] = refusal.what();
-      const std::string label = start_.spec().Label() + ": ";
+      const std::string label = untuned_.Label() + ": ";
       if (refusals[i].starts_with(label)) refusals[i].erase(0, label.size());
     }
   });
@@ -112,9 +116,8 @@ void Trials::Try(const std::vector<Tuning>& tunings, int64_t budget) {
 }
 
 void Trials::Record(const Tuning& given, const CaseResult& result) {
-  std::string reason = result.message;
-  if (result.failed() || HasNewFinding(result, start_result_, reason)) {
-    dropped_.push_back({given, DroppedTrial::Cause::kFindings, reason});
+  if (const std::optional<std::string> fault = FaultOf(result, start_result_)) {
+    dropped_.push_back({given, DroppedTrial::Cause::kFindings, *fault});
   } else if (result.written_ranges != start_result_.written_ranges) {
     dropped_.push_back(
         {given, DroppedTrial::Cause::kOtherOutput, "it writes other parts of the outputs"});
@@ -124,7 +127,7 @@ void Trials::Record(const Tuning& given, const CaseResult& result) {
 }
 
 PreparedCase Trials::Pinned(const Trial& trial) const {
-  PreparedCase tried(start_.spec().WithTuning(trial.given));
+  PreparedCase tried(untuned_.WithTuning(trial.given));
   // A kernel may tile otherwise when it is told a value than when it chooses that value. Such a
   // knob stays its own to choose.
   const std::string key = KeyOfPlan(tried.plan());

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -16,7 +15,7 @@ std::string FormatTuning(const Tuning& tuning);
 
 // The case with some knobs set. Times are modelled.
 struct Trial {
-  Tuning given;  // on top of the case's own; the kernel chooses the rest
+  Tuning given;  // all that the case then sets; the kernel chooses the rest
   Tuning taken;  // every knob's value
   double warm_us = 0;
   double cold_us = 0;
@@ -40,11 +39,13 @@ const char* Name(DroppedTrial::Cause cause);
 class Trials {
  public:
   // Times the case as it is.
-  Trials(PreparedCase start, SuiteOptions options);
+  Trials(const PreparedCase& start, SuiteOptions options);
 
   // If it failed, nothing else may be called.
   [[nodiscard]] const CaseResult& start_result() const { return start_result_; }
-  // In the order tried, beginning with the case as it is. They never move.
+  // The case as it is.
+  [[nodiscard]] const Trial& start() const { return sound_.front(); }
+  // In the order tried, beginning with start(). They never move.
   [[nodiscard]] const std::deque<Trial>& sound() const { return sound_; }
   [[nodiscard]] const std::vector<DroppedTrial>& dropped() const { return dropped_; }
   // How many have run, apart from the first. A tuning that is refused never runs.
@@ -62,13 +63,14 @@ class Trials {
  private:
   void Record(const Tuning& given, const CaseResult& result);
 
-  PreparedCase start_;
+  Case untuned_;
+  std::vector<Knob> knobs_;
   SuiteOptions options_;
   CaseResult start_result_;
   std::deque<Trial> sound_;
   std::vector<DroppedTrial> dropped_;
   std::set<Tuning> asked_;
-  std::set<std::string> plans_;
+  std::set<std::string> plans_;  // a key for each that has run
   int64_t runs_ = 0;
 };
 

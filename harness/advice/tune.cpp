@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -12,12 +13,19 @@
 namespace tilebench {
 namespace {
 
-// A smaller gain is no reason to leave the start.
+// A smaller gain is no reason to leave a start that is as fast as the kernel's defaults.
 constexpr double kLeastTunedGain = 0.005;
 
-// Every combination of the candidates, or nothing if there are more than `most`.
-std::optional<std::vector<Tuning>> GridOf(const std::vector<Knob>& knobs, int64_t most) {
-  std::vector<Tuning> grid = {{}};
+// The case's own tuning, less the knobs that may vary. With it, the kernel chooses those itself.
+Tuning FixedKnobs(Tuning given, const TuneOptions& options) {
+  std::erase_if(given, [&](const auto& setting) { return options.Varies(setting.first); });
+  return given;
+}
+
+// Every combination of the candidates, on top of `fixed`; nothing if there are more than `most`.
+std::optional<std::vector<Tuning>> GridOf(const Tuning& fixed, const std::vector<Knob>& knobs,
+                                          int64_t most) {
+  std::vector<Tuning> grid = {fixed};
   for (const Knob& knob : knobs) {
     if (std::ssize(grid) * std::ssize(knob.candidates) > most) return std::nullopt;
     std::vector<Tuning> wider;
@@ -62,9 +70,10 @@ Knob Around(Knob knob, int64_t value) {
 class Descent {
  public:
   Descent(Trials& trials, const TuneOptions& options, int64_t budget)
-      : trials_(trials), options_(options), budget_(budget), centre_(&trials.sound().front()) {}
+      : trials_(trials), options_(options), budget_(budget) {}
 
   void Run(const std::vector<Knob>& knobs) {
+    MoveToFastest(0);
     // Small steps first, so that a small budget reaches every knob.
     for (const Knob& knob : knobs) {
       while (Vary(Around(knob, centre_->taken.Get(knob.name, 0)))) continue;
@@ -80,7 +89,7 @@ class Descent {
   }
 
  private:
-  // Both say whether the centre moved.
+  // Both say whether the centre moved. MoveToFastest looks at the trials from `first` on.
   bool Vary(const Knob& knob) {
     const size_t known = trials_.sound().size();
     trials_.Try(Variations(*centre_, knob), budget_);
@@ -100,7 +109,7 @@ class Descent {
   Trials& trials_;
   const TuneOptions& options_;
   int64_t budget_;
-  const Trial* centre_;
+  const Trial* centre_ = nullptr;
   std::set<const Trial*> started_;
 };
 
@@ -118,7 +127,7 @@ class Verifier {
   }
 
   const TunedCase& Start() {
-    if (!start_) start_ = Run(trials_.sound().front());
+    if (!start_) start_ = Run(trials_.start());
     return *start_;
   }
 
@@ -141,12 +150,10 @@ class Verifier {
   std::optional<TunedCase> start_;
 };
 
-// Takes out of `ranked` those that turn out wrong.
-TunedCase FastestRightOne(const Trials& trials, const SuiteOptions& suite_options,
-                          const TuneOptions& options, std::vector<Trial>& ranked,
-                          std::vector<DroppedTrial>& dropped) {
-  Verifier verifier(trials, suite_options);
-  const double to_beat_us = options.TimeOf(trials.sound().front()) * (1 - kLeastTunedGain);
+// The fastest tuning that is right and takes less than `to_beat_us`, or else the start. Moves those
+// that turn out wrong from `ranked` to `dropped`.
+TunedCase FastestRightOne(Verifier verifier, const TuneOptions& options, double to_beat_us,
+                          std::vector<Trial>& ranked, std::vector<DroppedTrial>& dropped) {
   while (options.TimeOf(ranked.front()) < to_beat_us) {
     TunedCase tuned = verifier.Run(ranked.front());
     std::string objection = verifier.Objection(tuned.result);
@@ -180,11 +187,18 @@ TunedCase Tune(const PreparedCase& prepared, const SuiteOptions& suite_options,
   if (trials.start_result().failed()) return {prepared.spec(), trials.start_result()};
 
   std::vector<Knob> knobs = trials.Knobs();
-  std::erase_if(knobs, [&](const Knob& knob) {
-    return !options.knobs.empty() && std::ranges::count(options.knobs, knob.name) == 0;
-  });
+  std::erase_if(knobs, [&](const Knob& knob) { return !options.Varies(knob.name); });
   const int64_t budget = options.budget > 0 ? options.budget : DefaultBudget(trials.start_result());
-  const std::optional<std::vector<Tuning>> grid = GridOf(knobs, budget);
+
+  // The kernel's own choice comes first. Any gain over the start counts if that choice has one, so
+  // that tuning never does worse than not tuning.
+  const Tuning fixed = FixedKnobs(trials.start().given, options);
+  trials.Try({fixed}, budget);
+  const double start_us = options.TimeOf(trials.start());
+  const bool defaults_gain = options.TimeOf(trials.sound().back()) < start_us;
+  const double to_beat_us = defaults_gain ? start_us : start_us * (1 - kLeastTunedGain);
+
+  const std::optional<std::vector<Tuning>> grid = GridOf(fixed, knobs, budget - trials.runs());
   if (grid) {
     trials.Try(*grid);
   } else {
@@ -194,10 +208,10 @@ TunedCase Tune(const PreparedCase& prepared, const SuiteOptions& suite_options,
   std::vector<Trial> ranked(trials.sound().begin(), trials.sound().end());
   std::ranges::stable_sort(ranked, {}, [&](const Trial& trial) { return options.TimeOf(trial); });
   std::vector<DroppedTrial> dropped = trials.dropped();
-  TunedCase tuned = FastestRightOne(trials, suite_options, options, ranked, dropped);
+  TunedCase tuned = FastestRightOne({trials, suite_options}, options, to_beat_us, ranked, dropped);
   if (tuned.result.failed()) tuned.spec = prepared.spec();
   tuned.result.outputs.clear();
-  tuned.start = trials.sound().front();
+  tuned.start = trials.start();
   tuned.gain = 1 - options.TimeOf(tuned.best) / options.TimeOf(tuned.start);
   tuned.runs = trials.runs();
   tuned.exhaustive = grid.has_value();

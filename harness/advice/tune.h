@@ -1,21 +1,25 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "tilebench/advice/trials.h"
+#include "tilebench/records/profile.h"
 
 namespace tilebench {
 
 struct TuneOptions {
   int64_t budget = 0;  // timing-only runs per case; 0 allows fewer, the longer the case is
-  std::vector<std::string> knobs = {};  // if not empty, only these vary
-  bool cold = false;                    // minimises the cold time instead of the warm one
+  std::vector<std::string> knobs = {};   // if not empty, only these vary
+  CacheState cache = CacheState::kWarm;  // whose time is minimised
 
+  [[nodiscard]] bool Varies(const std::string& knob) const {
+    return knobs.empty() || std::ranges::count(knobs, knob) > 0;
+  }
   [[nodiscard]] double TimeOf(const Trial& trial) const {
-    return cold ? trial.cold_us : trial.warm_us;
+    return cache == CacheState::kCold ? trial.cold_us : trial.warm_us;
   }
 };
 
@@ -36,8 +40,8 @@ struct TunedCase {
 void CheckTunable(const PreparedCase& prepared, const TuneOptions& options);
 
 // Searches the kernel's knobs, then runs the fastest tunings in full until one is right. Where the
-// case has no reference, right means the same bits as the start's. The result does not depend on
-// the thread count.
+// case has no reference, right means the same bits as the start's. The result is no slower than the
+// case as it is, nor than the kernel's own choice, and does not depend on the thread count.
 TunedCase Tune(const PreparedCase& prepared, const SuiteOptions& suite_options = {},
                const TuneOptions& options = {});
 

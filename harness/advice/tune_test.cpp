@@ -88,6 +88,22 @@ TEST(Tune, KeepsToItsBudgetAndIgnoresTheThreadCount) {
   EXPECT_TRUE(std::ranges::equal(one.ranked, three.ranked, {}, &Trial::taken, &Trial::taken));
 }
 
+TEST(Tune, IsNeverWorseThanTheKernelsDefaults) {
+  const Case usual = AddCase({"params.shape=[512,1024]"});
+  const double usual_us = RunCase(PreparedCase(usual), {.timing_only = true}).warm_us();
+  const PreparedCase poor(usual.WithTuning({{kBlockDim, 2}, {"buffers", 1}, {"tile_length", 256}}));
+  EXPECT_LE(Tune(poor, {}, {.budget = 1}).best.warm_us, usual_us);
+  EXPECT_LE(Tune(poor, {}, {.budget = 3}).best.warm_us, usual_us);
+}
+
+TEST(Tune, KeepsTheKnobsThatItIsNotToVary) {
+  const PreparedCase poor(
+      AddCase({"params.shape=[512,1024]", "tuning.block_dim=2", "tuning.buffers=1"}));
+  for (const Trial& trial : Tune(poor, {}, {.knobs = {"buffers"}}).ranked) {
+    EXPECT_EQ(trial.taken.at(kBlockDim), 2);
+  }
+}
+
 TEST(Tune, TheTunedCaseReproducesItsTime) {
   for (const PreparedCase& prepared : PrepareAll(LoadCases({{"smoke"}}))) {
     const TunedCase tuned = Tune(prepared, {}, {.budget = 4});

@@ -67,7 +67,9 @@ std::string FormatRoofline(const Roofline& roofline, const LaunchTiming& timing)
                                  100 * roofline.bound_us() / timing.duration_us,
                                  roofline.roofs.front().resource, CommaList(roofs));
   if (const int64_t multiply_adds = timing.traffic.multiply_adds; multiply_adds > 0) {
-    text += fmt::format("; {:.3g} TFLOP/s", 2e-6 * multiply_adds / timing.duration_us);
+    constexpr double kTeraflopsPerMultiplyAddPerUs = 2e-6;
+    text += fmt::format("; {:.3g} TFLOP/s",
+                        kTeraflopsPerMultiplyAddPerUs * multiply_adds / timing.duration_us);
   }
   return text;
 }
@@ -142,14 +144,12 @@ void PrintAdvice(const std::vector<Advice>& all, Console& console) {
   Table table({">", ""}, 4);
   for (const Advice& advice : all) {
     const std::string gain =
-        advice.gain
-            ? fmt::format("{}-{:.1f}%", advice.gain_is_bound ? "up to " : "", 100 * *advice.gain)
-            : "?";
+        fmt::format("{}-{:.1f}%", advice.gain_is_bound ? "up to " : "", 100 * advice.gain);
     if (!advice.tuning.empty()) {
       table.Add({{gain, Tone::kGood}, advice.remedy + "; " + advice.evidence});
       continue;
     }
-    table.Add({{gain, advice.gain ? Tone::kGood : Tone::kDoubtful}, advice.remedy});
+    table.Add({{gain, Tone::kGood}, advice.remedy});
     table.Add({"", "  " + advice.evidence});
     if (!advice.sites.empty()) table.Add({"", "  " + CommaList(advice.sites)});
   }

@@ -1,18 +1,16 @@
 #include "tilebench/advice/tune.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "tilebench/advice/documents.h"
-#include "tilebench/base/error.h"
-#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
+#include "tilebench/cli/profile_options.h"
+#include "tilebench/cli/shared_options.h"
 #include "tilebench/cli/tune_view.h"
 
 namespace tilebench::cli {
@@ -30,19 +28,19 @@ class TuneCommand : public Command {
   void Declare(Options& options) override {
     constexpr int64_t kMaxBudget = 100'000;
     cases_.Declare(options);
-    options.Text("--out FILE", out_, "Write the tuned cases as a suite");
-    options.Flag("--overwrite", overwrite_, "Replace FILE if it exists");
+    out_.Declare(options, "Write the tuned cases as a suite");
     options.Integer("--budget N", search_.budget, 1, kMaxBudget,
                     "Timing-only runs per case (default: 120, and down to 12 for a long case)");
     options.Texts("--knob NAME", search_.knobs, "Vary only these knobs");
-    options.Flag("--cold", search_.cold, "Minimise the time with an empty L2, not the warm time");
-    options.Flag("--all", all_, "Show every tuning tried, and why each dropped one was");
+    DeclareCacheState(options, cache_);
+    options.Flag("--all", all_, "Show every tuning tried, and every reason for dropping one");
   }
 
   Exit Run(Console& console) override {
+    search_.cache = cache_.value_or(CacheState::kWarm);
     const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
     for (const PreparedCase& each : prepared) CheckTunable(each, search_);
-    if (!out_.empty()) RequireRoom();
+    out_.RequireRoom();
 
     std::vector<TunedCase> tuned;
     std::vector<Case> suite;
@@ -57,42 +55,19 @@ class TuneCommand : public Command {
     PrintTuningTotal(tuned, search_, console);
 
     const auto failed = [](const TunedCase& each) { return each.result.failed(); };
-    if (!out_.empty() && !std::ranges::all_of(tuned, failed)) {
-      RequireRoom();
-      WriteFileAtomically(out_, FormatSuite(suite, Folder()));
-      console.Line("Wrote the suite. To run it: tilebench run " + Printable(ShellWord(out_)));
+    if (!out_.path.empty() && !std::ranges::all_of(tuned, failed)) {
+      out_.Write(FormatSuite(suite, std::filesystem::absolute(out_.path).parent_path()));
+      console.Line("Wrote the suite. To run it: tilebench run " + Printable(ShellWord(out_.path)));
     }
     console.Document(ToJson(tuned, search_));
     return FailIf(std::ranges::any_of(tuned, failed));
   }
 
  private:
-  [[nodiscard]] std::filesystem::path Folder() const {
-    return std::filesystem::absolute(out_).parent_path();
-  }
-
-  void RequireRoom() const {
-    std::error_code error;
-    if (out_.ends_with('/') || std::filesystem::is_directory(out_, error)) {
-      throw InputError(fmt::format("--out {}: this is a folder; name a file, such as tuned.json",
-                                   Printable(out_)));
-    }
-    if (!overwrite_ && exists(std::filesystem::symlink_status(out_, error))) {
-      throw InputError(fmt::format("--out {}: it exists; choose another name, or add --overwrite",
-                                   Printable(out_)));
-    }
-    std::filesystem::path nearest = Folder();
-    while (!exists(nearest, error) && nearest.has_relative_path()) nearest = nearest.parent_path();
-    if (!is_directory(nearest, error) || access(nearest.c_str(), W_OK) != 0) {
-      throw InputError(fmt::format("--out {}: {} is not a folder that can be written",
-                                   Printable(out_), Printable(nearest.string())));
-    }
-  }
-
   CaseOptions cases_;
   TuneOptions search_;
-  std::string out_;
-  bool overwrite_ = false;
+  std::optional<CacheState> cache_;
+  OutputFile out_;
   bool all_ = false;
 };
 

@@ -102,7 +102,7 @@ void PrintTuningTotal(std::span<const TunedCase> cases, const TuneOptions& optio
                              100 * (1 - std::exp(log_ratios / count))));
   }
   if (count > 0) {
-    console.Line(fmt::format("Times are modelled and {}.", options.cold ? "cold" : "warm"));
+    console.Line(fmt::format("Times are modelled and {}.", Name(options.cache)));
   }
 }
 

@@ -7,6 +7,16 @@
 #include "tilebench/timing/bank_stalls.h"
 
 namespace tilebench::detail {
+namespace {
+
+// A vector instruction without operands meets no conflict, and otherwise costs the same.
+void RemoveBankConflicts(const Trace& /*trace*/, ProgramTrace& program) {
+  for (Event& event : program.events) {
+    if (event.opcode == Opcode::kVector) event.region_count = 0;
+  }
+}
+
+}  // namespace
 
 std::optional<Advice> CheckBanks(const Subject& subject) {
   constexpr int kBankGroupBytes = 32;
@@ -26,11 +36,7 @@ std::optional<Advice> CheckBanks(const Subject& subject) {
                             period / 2, kBankGroupBytes),
                 fmt::format("{} vector instructions lose {:.0f} cycles each to bank conflicts",
                             blame.count(), blame.weight() / blame.count()),
-                blame.Worst(), subject.GainIfEdited([](const Trace&, ProgramTrace& program) {
-                  for (Event& event : program.events) {
-                    if (event.opcode == Opcode::kVector) event.region_count = 0;
-                  }
-                })};
+                blame.Worst(), subject.GainIfEdited(RemoveBankConflicts)};
 }
 
 std::optional<Advice> CheckScalarAccess(const Subject& subject) {
@@ -57,11 +63,15 @@ std::optional<Advice> CheckBalance(const Subject& subject) {
   const CoreKind kind = launch.CriticalPipe().core;
   const Balance balance = BalanceOf(launch.on(kind));
   const double idle_us = balance.last_us - balance.mean_us;
-  if (idle_us < kLongWait * TotalMicroseconds(subject.timing.warm)) return std::nullopt;
-  return Advice{
-      AdviceKind::kBalance, "share the work more evenly among the cores",
-      fmt::format("the {} cores finish at {:.2f} us on average, and the last at {:.2f} us",
-                  Name(kind), balance.mean_us, balance.last_us)};
+  const double idle_share = idle_us / TotalMicroseconds(subject.timing.warm);
+  if (idle_share < kLongWait) return std::nullopt;
+  return Advice{.kind = AdviceKind::kBalance,
+                .remedy = "share the work more evenly among the cores",
+                .evidence = fmt::format(
+                    "the {} cores finish at {:.2f} us on average, and the last at {:.2f} us",
+                    Name(kind), balance.mean_us, balance.last_us),
+                .gain = idle_share,
+                .gain_is_bound = true};
 }
 
 std::optional<Advice> CheckProgramCount(const Subject& subject) {

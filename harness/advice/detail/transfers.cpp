@@ -75,6 +75,17 @@ class TileStore {
   std::map<std::pair<int64_t, int64_t>, int64_t> places_;
 };
 
+// What is left is the cost of the bytes, which larger tiles would still pay.
+void RemoveCostsPerInstruction(TimingConstants& chip) {
+  for (auto* path : {&chip.load, &chip.load_l1, &chip.load_nz, &chip.store, &chip.store_l0c}) {
+    path->issue_cycles = 0;
+  }
+  chip.memory.latency_ns = chip.on_chip.latency_ns = 0;
+  chip.scalar.issue_cycles = chip.scalar.flag_cycles = 0;
+  chip.vector.start_cycles = chip.vector.cast_start_cycles = chip.vector.fill_start_cycles = 0;
+  chip.dsp.start_cycles = 0;
+}
+
 std::vector<std::pair<const Event*, int64_t>> LoadsOf(const ProgramTrace& program) {
   std::vector<std::pair<const Event*, int64_t>> loads;  // with their addresses
   for (const Event& event : program.events) {
@@ -131,7 +142,7 @@ std::optional<Advice> CheckRowLength(const Subject& subject) {
                 /*gain_is_bound=*/true};
 }
 
-// No replay can say what merged copies would take, so this asks for strong evidence instead: many
+// The replay would show a gain for almost any kernel, so this asks for strong evidence first: many
 // small copies, in a launch that mostly waits for copies and yet is far from its roofline.
 std::optional<Advice> CheckCopySize(const Subject& subject) {
   constexpr int64_t kSmallBytes = 2048;
@@ -155,11 +166,14 @@ std::optional<Advice> CheckCopySize(const Subject& subject) {
   const int64_t count = copies.blame.count();
   if (2 * count < copies.all || count < kManyPerProgram * trace.block_dim) return std::nullopt;
   return Advice{
-      AdviceKind::kSmallCopies, "move more with each copy",
+      AdviceKind::kSmallCopies,
+      "move more with each copy",
       fmt::format("{} move {:.0f} B on average, and copies are {:.0f}% of the critical path",
                   copies.Count(), copies.blame.weight() / count,
                   100 * copying_us / timing.duration_us),
-      copies.blame.Worst()};
+      copies.blame.Worst(),
+      subject.GainOnOtherChip(RemoveCostsPerInstruction),
+      /*gain_is_bound=*/true};
 }
 
 std::optional<Advice> CheckSameAddress(const Subject& subject) {
