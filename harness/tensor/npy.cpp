@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <string>
 #include <system_error>
@@ -29,10 +28,16 @@ constexpr std::string_view kLfsPointerStart = "versio";
 constexpr int64_t kMaxNpyHeaderBytes = 1 << 20;
 constexpr int64_t kNpyAlignment = 64;
 
+constexpr const char* kZipAdvice =
+    "it is a zip archive, as numpy.savez (.npz) and torch.save write; save the one array with "
+    "numpy.save";
+constexpr const char* kLfsAdvice =
+    "it looks like a Git LFS pointer; fetch the array with 'git lfs pull'";
+
 // A file that is read from front to back. Its errors do not yet name it.
-class TensorFile {
+class TensorStream {
  public:
-  explicit TensorFile(const std::filesystem::path& path) {
+  explicit TensorStream(const std::filesystem::path& path) {
     std::error_code error;
     const auto status = std::filesystem::status(path, error);
     if (error) throw InputError(error.message());
@@ -74,7 +79,7 @@ class TensorFile {
 // Opens the file for `use`, and puts its name before any complaint.
 auto WithTensorFile(const std::filesystem::path& path, const auto& use) {
   try {
-    TensorFile file(path);
+    TensorStream file(path);
     return use(file);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", Printable(path.string()), error.what()));
@@ -91,21 +96,15 @@ void CheckFitsHost(int64_t bytes) {
 void CheckMagic(std::string_view start) {
   if (start == kNpyMagic) return;
   if (start.empty()) throw InputError("it is empty");
-  if (start.starts_with(kZipMagic)) {
-    throw InputError(
-        "it is a zip archive, as numpy.savez (.npz) and torch.save write; save the one array with "
-        "numpy.save");
-  }
-  if (start == kLfsPointerStart) {
-    throw InputError("it looks like a Git LFS pointer; fetch the array with 'git lfs pull'");
-  }
+  if (start.starts_with(kZipMagic)) throw InputError(kZipAdvice);
+  if (start == kLfsPointerStart) throw InputError(kLfsAdvice);
   throw InputError(
       "it does not begin as a .npy file does; write it with numpy.save, or name it .bin if it "
       "holds raw elements");
 }
 
 // Leaves the file at the first element.
-detail::NpyDictionary ReadPreamble(TensorFile& file, std::optional<DType> declared) {
+detail::NpyDictionary ReadPreamble(TensorStream& file, std::optional<DType> declared) {
   CheckMagic(file.ReadText(std::min(file.left(), std::ssize(kNpyMagic))));
   uint8_t version[2];
   file.Read(version, sizeof version);
@@ -133,11 +132,26 @@ detail::NpyDictionary ReadPreamble(TensorFile& file, std::optional<DType> declar
   return array;
 }
 
-void CheckRawLength(const TensorFile& file, DType dtype, const Shape& shape) {
+// The likeliest reason why a raw file does not have the length of so many elements.
+std::string RawLengthAdvice(TensorStream& file, int64_t elements) {
+  const int64_t bytes = file.left();
+  const std::string start = file.ReadText(std::min(bytes, std::ssize(kLfsPointerStart)));
+  if (start.starts_with(kZipMagic)) return kZipAdvice;
+  if (start == kLfsPointerStart) return kLfsAdvice;
+  for (const int64_t size : {1, 2, 4, 8}) {
+    if (bytes == elements * size) {
+      return fmt::format("if it holds {}-byte elements, give their type as its dtype", size);
+    }
+  }
+  return "check the shape and dtype";
+}
+
+void CheckRawLength(TensorStream& file, DType dtype, const Shape& shape) {
   const int64_t bytes = ElementCount(shape) * SizeOf(dtype);
-  if (file.left() != bytes) {
-    throw InputError(fmt::format("{} {} takes {} bytes, but it has {}; check the shape and dtype",
-                                 Name(dtype), FormatShape(shape), bytes, file.left()));
+  if (const int64_t found = file.left(); found != bytes) {
+    throw InputError(fmt::format("{} {} takes {} bytes, but it has {}; {}", Name(dtype),
+                                 FormatShape(shape), bytes, found,
+                                 RawLengthAdvice(file, ElementCount(shape))));
   }
   CheckFitsHost(bytes);
 }
@@ -182,7 +196,7 @@ bool IsNumpyFile(const std::filesystem::path& path) {
 }
 
 Tensor ReadNpy(const std::filesystem::path& path, std::optional<DType> declared) {
-  return WithTensorFile(path, [&](TensorFile& file) {
+  return WithTensorFile(path, [&](TensorStream& file) {
     const detail::NpyDictionary array = ReadPreamble(file, declared);
     const Tensor tensor = file.ReadElements(array.dtype, array.shape);
     if (array.big_endian) SwapByteOrder(tensor);
@@ -191,7 +205,7 @@ Tensor ReadNpy(const std::filesystem::path& path, std::optional<DType> declared)
 }
 
 NpyHeader ReadNpyHeader(const std::filesystem::path& path, std::optional<DType> declared) {
-  return WithTensorFile(path, [&](TensorFile& file) {
+  return WithTensorFile(path, [&](TensorStream& file) {
     const detail::NpyDictionary array = ReadPreamble(file, declared);
     return NpyHeader{array.dtype, array.shape};
   });
@@ -200,6 +214,7 @@ NpyHeader ReadNpyHeader(const std::filesystem::path& path, std::optional<DType> 
 void WriteNpy(const std::filesystem::path& path, const Tensor& tensor) {
   const Tensor stored = tensor.dtype() == DType::kBfloat16 ? tensor.As(DType::kFloat32) : tensor;
   std::string header = detail::FormatNpyDictionary(stored.dtype(), stored.shape()) + ' ';
+  // The magic, two bytes of version and two of length come before the header.
   constexpr int64_t kLeadBytes = kNpyMagic.size() + 4;
   const int64_t length = RoundUp(kLeadBytes + std::ssize(header) + 1, kNpyAlignment) - kLeadBytes;
   header.resize(length - 1, ' ');
@@ -210,14 +225,14 @@ void WriteNpy(const std::filesystem::path& path, const Tensor& tensor) {
 }
 
 Tensor ReadRaw(const std::filesystem::path& path, DType dtype, const Shape& shape) {
-  return WithTensorFile(path, [&](TensorFile& file) {
+  return WithTensorFile(path, [&](TensorStream& file) {
     CheckRawLength(file, dtype, shape);
     return file.ReadElements(dtype, shape);
   });
 }
 
 void CheckRaw(const std::filesystem::path& path, DType dtype, const Shape& shape) {
-  WithTensorFile(path, [&](const TensorFile& file) { CheckRawLength(file, dtype, shape); });
+  WithTensorFile(path, [&](TensorStream& file) { CheckRawLength(file, dtype, shape); });
 }
 
 }  // namespace tilebench

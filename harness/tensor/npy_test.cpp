@@ -124,5 +124,17 @@ TEST_F(Npy, ReadsRawFilesOfTheRightLength) {
   EXPECT_TRUE(IsNumpyFile(raw));
 }
 
+TEST_F(Npy, SaysWhyARawFileMayHaveAnotherLength) {
+  const std::pair<const char*, const char*> kFiles[] = {{"12345678", "4-byte elements"},
+                                                        {"PK\x03\x04....", "torch.save"},
+                                                        {"version https://", "git lfs pull"},
+                                                        {"123", "check the shape"}};
+  for (const auto& [content, advice] : kFiles) {
+    WriteFileAtomically(path_, content);
+    EXPECT_THAT([&] { CheckRaw(path_, DType::kFloat16, {2}); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(advice)));
+  }
+}
+
 }  // namespace
 }  // namespace tilebench
