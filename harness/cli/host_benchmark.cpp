@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -26,63 +27,14 @@ int64_t FlushBytes() {
   return std::min({2 * largest, int64_t{512} << 20, HostMemoryBytes() / 8});
 }
 
-// Keeps one case's inputs at a time, since benchmarks run case by case.
-class HostBenchmarks {
- public:
-  HostBenchmarks(const std::vector<PreparedCase>& cases, const BenchmarkOptions& options)
-      : cases_(cases), options_(options), ballast_(FlushBytes()) {}
-
-  void Measure(benchmark::State& state, int64_t index, bool cold) {
-    if (index != current_) {
-      options_.on_case(index);
-      current_ = index;
-      inputs_.clear();
-      EmulateOnce();  // starts the threads and loads the kernel
-    }
-    CaseTiming timing;
-    while (state.KeepRunning()) {
-      if (cold) FlushHostCaches();
-      Emulation emulation = EmulateOnce();
-      state.SetIterationTime(emulation.host_seconds);
-      timing = std::move(emulation.timing);
-    }
-    state.counters["device_us"] = TotalMicroseconds(cold ? timing.cold : timing.warm);
-  }
-
-  void MeasureNative(benchmark::State& state, int64_t index) {
-    if (index != native_index_) {
-      native_index_ = index;
-      native_ = OneDnnBaseline(cases_[index].plan());
-      native_();
-    }
-    while (state.KeepRunning()) native_();
-  }
-
- private:
-  Emulation EmulateOnce() {
-    const auto inputs = [this] {
-      if (inputs_.empty()) inputs_ = cases_[current_].Inputs();
-      return inputs_;
-    };
-    return Emulate(cases_[current_], inputs, options_.run);
-  }
-
-  // Every thread takes part, so that each core's own caches are flushed too.
-  void FlushHostCaches() {
-    constexpr int64_t kLineBytes = 64;
-    ParallelChunks(ballast_.size(), int64_t{1} << 20, [this](int64_t begin, int64_t end) {
-      for (int64_t at = begin; at < end; at += kLineBytes) ballast_.data()[at] ^= std::byte{1};
-    });
-  }
-
-  const std::vector<PreparedCase>& cases_;
-  const BenchmarkOptions& options_;
-  Buffer ballast_;
-  int64_t current_ = -1;
-  std::vector<Tensor> inputs_;
-  int64_t native_index_ = -1;
-  NativeRun native_;
-};
+// Every thread takes part, so that each core's own caches are flushed too.
+void FlushHostCaches(const Buffer& ballast) {
+  constexpr int64_t kLineBytes = 64;
+  constexpr int64_t kBytesPerTask = int64_t{1} << 20;
+  ParallelChunks(ballast.size(), kBytesPerTask, [&](int64_t begin, int64_t end) {
+    for (int64_t at = begin; at < end; at += kLineBytes) ballast.data()[at] ^= std::byte{1};
+  });
+}
 
 // As flags, these settings stay out of the benchmarks' names.
 void InitializeBenchmarks(const BenchmarkOptions& options) {
@@ -96,39 +48,78 @@ void InitializeBenchmarks(const BenchmarkOptions& options) {
   benchmark::AddCustomContext("host_threads", std::to_string(HostThreads()));
 }
 
-}  // namespace
+benchmark::internal::Benchmark* AddBenchmark(
+    const std::string& name, const std::function<void(benchmark::State&)>& measure) {
+  return benchmark::RegisterBenchmark(name.c_str(), measure)
+      ->MeasureProcessCPUTime()
+      ->Unit(benchmark::kMillisecond);
+}
 
-Json BenchmarkOnHost(const std::vector<PreparedCase>& cases, const BenchmarkOptions& options) {
-  const MutedOutput muted;
-  InitializeBenchmarks(options);
-  HostBenchmarks benchmarks(cases, options);
-  for (int64_t index = 0; index < std::ssize(cases); ++index) {
-    for (const bool cold : {false, true}) {
-      const std::string name = Printable(cases[index].spec().name()) + (cold ? "/cold" : "/warm");
-      auto* registered = benchmark::RegisterBenchmark(
-          name.c_str(),
-          [&, index, cold](benchmark::State& state) { benchmarks.Measure(state, index, cold); });
-      registered->UseManualTime()->MeasureProcessCPUTime()->Unit(benchmark::kMillisecond);
-      // A flush can take far longer than a small case, so a cold repetition is one iteration.
-      if (cold) registered->Iterations(1);
-    }
-    if (!options.onednn || !OneDnnBaseline(cases[index].plan())) continue;
-    const std::string name = Printable(cases[index].spec().name()) + "/onednn";
-    benchmark::RegisterBenchmark(
-        name.c_str(),
-        [&, index](benchmark::State& state) { benchmarks.MeasureNative(state, index); })
-        ->UseRealTime()
-        ->MeasureProcessCPUTime()
-        ->Unit(benchmark::kMillisecond);
-  }
-
+// Runs those that were added since the last call, and gives their report.
+Json RunAddedBenchmarks() {
   std::ostringstream text;
   benchmark::JSONReporter reporter;
   reporter.SetOutputStream(&text);
   benchmark::RunSpecifiedBenchmarks(&reporter);
   benchmark::ClearRegisteredBenchmarks();
-  Json document = {{"format", 1}};
-  document.update(ParseJson(text.str(), "Google Benchmark's report"));
+  return ParseJson(text.str(), "Google Benchmark's report");
+}
+
+// One case at a time, so that only its tensors take memory.
+Json BenchmarkCase(const PreparedCase& prepared, const BenchmarkOptions& options,
+                   const Buffer& ballast) {
+  std::vector<Tensor> inputs;
+  const InputSource read_inputs = [&] {
+    if (inputs.empty()) inputs = prepared.Inputs();
+    return inputs;
+  };
+  const auto measure = [&](benchmark::State& state, bool cold) {
+    CaseTiming timing;
+    while (state.KeepRunning()) {
+      if (cold) FlushHostCaches(ballast);
+      Emulation emulation = Emulate(prepared, read_inputs, options.run);
+      state.SetIterationTime(emulation.host_seconds);
+      timing = std::move(emulation.timing);
+    }
+    state.counters["device_us"] = TotalMicroseconds(cold ? timing.cold : timing.warm);
+  };
+  const std::string name = Printable(prepared.spec().name());
+  AddBenchmark(name + "/warm", [&](auto& state) { measure(state, false); })->UseManualTime();
+  // A flush can take far longer than a small case, so a cold repetition is one iteration.
+  AddBenchmark(name + "/cold", [&](auto& state) { measure(state, true); })
+      ->UseManualTime()
+      ->Iterations(1);
+
+  const NativeRun native = options.onednn ? OneDnnBaseline(prepared.plan()) : nullptr;
+  if (native) {
+    AddBenchmark(name + "/onednn", [&](benchmark::State& state) {
+      native();  // untimed, to wake its threads and fill the caches
+      while (state.KeepRunning()) native();
+    })->UseRealTime();
+  }
+  Emulate(prepared, read_inputs, options.run);  // starts the threads and loads the kernel
+  return RunAddedBenchmarks();
+}
+
+}  // namespace
+
+Json BenchmarkOnHost(const std::vector<PreparedCase>& cases, const BenchmarkOptions& options) {
+  const MutedOutput muted;
+  InitializeBenchmarks(options);
+  const Buffer ballast(FlushBytes());
+  Json document = {{"format", 1}, {"context", nullptr}, {"benchmarks", Json::array()}};
+  Json& rows = document["benchmarks"];
+  for (int64_t index = 0; index < std::ssize(cases); ++index) {
+    options.on_case(index);
+    Json report = BenchmarkCase(cases[index], options, ballast);
+    if (index == 0) document["context"] = report["context"];
+    // The library numbers the benchmarks of each report from 0.
+    const int64_t first_family = rows.empty() ? 0 : rows.back()["family_index"].get<int64_t>() + 1;
+    for (Json& row : report["benchmarks"]) {
+      row["family_index"] = first_family + row["family_index"].get<int64_t>();
+      rows.push_back(std::move(row));
+    }
+  }
   return document;
 }
 

@@ -124,11 +124,12 @@ TEST_F(RunCommandTest, MergedShardsEqualOneRun) {
 TEST_F(RunCommandTest, BenchGivesHostSamplesWithTheModelledTimesAsCounters) {
   WriteWrongCase("wrong");
   const Json modelled = RunJson({"run", "adds.json", "--filter", "17"})["cases"][0];
-  const Json report = RunJson({"bench", "adds.json", "wrong.json", "--filter", "17|wrong",
+  const Json report = RunJson({"bench", "adds.json", "wrong.json", "--filter", "17|5000|wrong",
                                "--repetitions", "2", "--min-time", "0.001"});
+  EXPECT_EQ(report["benchmarks"].back()["family_index"], 3);
   std::vector<double> device_us;
   for (const Json& row : report["benchmarks"]) {
-    if (row["run_type"] != "iteration") continue;
+    if (row["run_type"] != "iteration" || row["family_index"] > 1) continue;
     EXPECT_GT(row["real_time"], 0);
     device_us.push_back(row["device_us"]);
   }
