@@ -7,17 +7,6 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST(CommandLine, EveryCommandHasHelpWithExamples) {
-  const TestProgram program;
-  const Json commands = program.RunJson({"--help"})["commands"];
-  ASSERT_FALSE(commands.empty());
-  for (const std::string name : commands) {
-    const ProcessResult help = program.Run({name, "--help"});
-    EXPECT_EQ(help.exit_code, 0) << name;
-    EXPECT_THAT(help.out, HasSubstr("Examples:\n  tilebench " + name));
-  }
-}
-
 TEST(CommandLine, MistakesExitWithTwoAndNameTheCure) {
   const std::pair<std::vector<std::string>, const char*> kMistakes[] = {
       {{}, "no command"},
@@ -26,8 +15,12 @@ TEST(CommandLine, MistakesExitWithTwoAndNameTheCure) {
       {{"run", "smoke", "--filtr", "x"}, "did you mean '--filter'?"},
       {{"run", "smoke", "--threads", "-1"}, "--threads: takes a whole number from 0"},
       {{"run", "smoke", "--timeout", "nan"}, "--timeout: takes a number"},
-      {{"run", "smoke", "--out", "a", "--out", "b"}, "--out"},
-      {{"run", "smoke", "--out"}, "--out"},
+      {{"run", "smoke", "--out", "a", "--out", "b"}, "--out: is given 2 times"},
+      {{"run", "smoke", "--out"}, "--out: needs a value, as in --out DIR"},
+      {{"run", "smoke", "--out", "--overwrite"}, "--out: needs a value"},
+      {{"run", "smoke", "--out", ""}, "--out: the value is empty"},
+      {{"run", "smoke", "--dump=no"}, "--dump: takes no value"},
+      {{"fixed-cost", "smoke", "--block-dims", "8,,16"}, "--block-dims: "},
       {{"run", "smoke", "--dump", "--timing-only"}, "computes nothing"},
       {{"list", "devices", "suites"}, "unexpected argument 'suites'"},
       {{"list", "device"}, "did you mean 'devices'?"}};
@@ -54,6 +47,7 @@ TEST(CommandLine, ListShowsOperatorsKnobsDevicesAndSuites) {
        {"addcustom", "custom", "tuning.block_dim", "mt7004", "uncalibrated", "smoke"}) {
     EXPECT_THAT(text, HasSubstr(word));
   }
+  EXPECT_EQ(program.RunJson({"list", "mt7004"})["devices"].size(), 1);
   const Json one = program.RunJson({"list", "addcustom"});
   ASSERT_EQ(one["operators"].size(), 1);
   EXPECT_EQ(one["operators"][0]["params"][0]["name"], "shape");

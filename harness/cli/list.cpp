@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
@@ -62,10 +63,10 @@ Json ListOperator(const Operation& operation, Console& console) {
   return entry;
 }
 
-Json ListDevices(Console& console) {
+Json ListDevices(const std::vector<std::string>& names, Console& console) {
   Table table({"device", "timing", ""});
   Json devices = Json::array();
-  for (const std::string& name : ShippedDeviceNames()) {
+  for (const std::string& name : names) {
     const Device device = LoadDevice(name);
     Json cores = Json::object();
     for (const CoreKind kind : {CoreKind::kCube, CoreKind::kVector, CoreKind::kDsp}) {
@@ -96,6 +97,15 @@ Json ListSuites(Console& console) {
   return suites;
 }
 
+Json ListCases(const std::string& source, Console& console) {
+  Json cases = Json::array();
+  for (const Case& each : LoadCases({{source}})) {
+    console.Line(Printable(each.name()));
+    cases.push_back(each.definition());
+  }
+  return cases;
+}
+
 class ListCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
@@ -107,14 +117,16 @@ class ListCommand : public Command {
 
   void Declare(Options& options) override {
     options.Text("WHAT", what_,
-                 "operators, devices, suites, one operator, or a suite or case file for its names");
+                 "operators, devices or suites; one operator or device; or a suite or case file");
   }
 
   Exit Run(Console& console) override {
     auto operations = AllOperations();
     operations.push_back(MakeCustomOperation({}, {}));
+    const std::vector<std::string> devices = ShippedDeviceNames();
     const std::vector<std::string> suites = ShippedSuiteNames();
     std::vector<std::string> known = {"operators", "kernels", "devices", "suites"};
+    known.insert(known.end(), devices.begin(), devices.end());
     known.insert(known.end(), suites.begin(), suites.end());
 
     Json document = {{"format", 1}};
@@ -123,16 +135,16 @@ class ListCommand : public Command {
       if (!Wants("operators") && !Wants("kernels") && !Wants(operation->Name())) continue;
       document["operators"].push_back(ListOperator(*operation, console));
     }
-    if (Wants("devices")) document["devices"] = ListDevices(console);
+    if (Wants("devices")) document["devices"] = ListDevices(devices, console);
+    if (std::ranges::count(devices, what_) > 0) document["devices"] = ListDevices({what_}, console);
     if (Wants("suites")) document["suites"] = ListSuites(console);
     if (document.size() == 1) {
-      if (std::ranges::count(suites, what_) == 0 && !std::filesystem::exists(what_)) {
+      const bool is_file =
+          what_.find_first_of("./") != std::string::npos || std::filesystem::exists(what_);
+      if (!is_file && std::ranges::count(suites, what_) == 0) {
         throw InputError(UnknownName("thing to list", what_, known));
       }
-      for (const Case& each : LoadCases({{what_}})) {
-        console.Line(Printable(each.name()));
-        document["cases"].push_back(each.definition());
-      }
+      document["cases"] = ListCases(what_, console);
     }
     console.Document(document);
     return Exit::kOk;

@@ -8,6 +8,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/cli/command_line.h"
 #include "tilebench/runner/interruption.h"
+#include "tilebench/runner/plugins.h"
 #include "tilebench/runner/worker.h"
 
 namespace tilebench::cli {

@@ -3,6 +3,7 @@
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/publish_run.h"
 #include "tilebench/cli/shared_options.h"
+#include "tilebench/runner/merge.h"
 
 namespace tilebench::cli {
 namespace {

@@ -37,12 +37,14 @@ class RunCommand : public Command {
   }
 
   Exit Run(Console& console) override {
-    if (dump_ && timing_only_)
-      throw InputError("--timing-only computes nothing for --dump to save");
+    if (dump_ && timing_only_) {
+      throw InputError("--timing-only computes nothing for --dump to save; give one or the other");
+    }
+    SuiteOptions options = cases_.ForSuite(console);
+    StartWorkerEarly(options);
     std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
     ResultFolder folder(out_.path, out_.overwrite);
 
-    SuiteOptions options = cases_.ForSuite(console);
     options.run = {.timing_only = timing_only_,
                    .verify = verify_,
                    .timeline_spans = timeline_spans_ >= 0 ? timeline_spans_

@@ -68,7 +68,7 @@ std::vector<std::string> DetailLines(const CaseResult& result) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
   findings.resize(std::min(findings.size(), kMostFindingsShown));
   const bool has_error = !findings.empty() && findings[0].severity == Severity::kError;
-  lines.reserve(lines.size() + findings.size());
+  lines.reserve(findings.size());
   for (const auto& [kind, severity, message] : findings) {
     lines.push_back(fmt::format("{}: {}: {}", Name(severity), Name(kind), message));
   }
@@ -90,8 +90,6 @@ std::vector<std::string> DetailLines(const CaseResult& result) {
   return lines;
 }
 
-}  // namespace
-
 void PrintResultTable(std::span<const CaseResult> results, Console& console) {
   Table table({"case", "device", "verdict", ">error", ">warm us", ">cold us", "busiest pipe"});
   bool any_uncalibrated = false;
@@ -111,9 +109,12 @@ void PrintResultTable(std::span<const CaseResult> results, Console& console) {
   console.Print(table);
   console.Line(
       "\nTimes are modelled. Error is the largest difference over the largest reference value.");
-  if (any_uncalibrated)
+  if (any_uncalibrated) {
     console.Line("* uncalibrated: this device's model was not checked against a chip.");
+  }
 }
+
+}  // namespace
 
 void PrintResultDetails(const CaseResult& result, Console& console) {
   const std::vector<std::string> lines = DetailLines(result);

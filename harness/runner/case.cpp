@@ -6,6 +6,7 @@
 
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/naming.h"
+#include "tilebench/runner/detail/request.h"
 
 namespace tilebench {
 namespace {
@@ -26,7 +27,7 @@ Case::Case(Json definition, std::string origin, const std::filesystem::path& fol
     : origin_(std::move(origin)) {
   AnchorPaths(definition, folder);
   const JsonField given(definition, origin_);
-  given.AllowOnly(CaseKeys());
+  RequireCaseKeys(given);
   if (given.Has("sweep")) given["sweep"].Fail("a single case cannot be swept here");
   name_ = given.Has("name") ? given["name"].AsString() : DerivedName(given);
   if (name_.empty() || name_.size() > kMaxNameBytes) {

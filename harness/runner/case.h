@@ -15,7 +15,7 @@ namespace tilebench {
 const std::vector<std::string>& CaseKeys();
 
 // One problem to run, as docs/cases.md describes it. It stands alone: defaults are merged in, a
-// sweep is expanded, and its paths are absolute. Prepare says whether it can run.
+// sweep is expanded, and its paths are absolute. PreparedCase checks whether it can run.
 class Case {
  public:
   // `origin` starts every message about the case: the file that it came from, say. Paths in

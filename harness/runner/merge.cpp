@@ -1,3 +1,5 @@
+#include "tilebench/runner/merge.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/runner/detail/timing_json.h"
-#include "tilebench/runner/run_folder.h"
 
 namespace tilebench {
 namespace {
@@ -18,9 +19,9 @@ struct ShardRun {
 };
 
 ShardRun ReadShardRun(const std::filesystem::path& folder) {
-  Run run = ReadRun(folder / "run.json");
+  Run run = ReadRun(folder / kRunFile);
   if (!run.shard) {
-    throw InputError(fmt::format("{} is no shard: it was run without --shard", folder.string()));
+    throw InputError(fmt::format("{}: is no shard; it was run without --shard", folder.string()));
   }
   const Shard shard = *run.shard;
   const Json json = ReadJsonFile(folder / kTimelinesFile);
@@ -40,7 +41,7 @@ void RequireSameSuite(const ShardRun& first, const ShardRun& other) {
                                  first.folder, other.folder, difference));
   };
   require(first.shard.count == other.shard.count, "the number of shards");
-  require(first.shard.suite == other.shard.suite, "their cases, kernels or devices");
+  require(first.shard.suite == other.shard.suite, "their cases, seeds, kernels or devices");
   require(first.run.provenance.version == other.run.provenance.version, "tilebench's version");
   require(first.run.provenance.commit == other.run.provenance.commit, "the commit");
 }

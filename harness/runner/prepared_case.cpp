@@ -10,6 +10,7 @@
 #include "tilebench/loader/user_kernel.h"
 #include "tilebench/runner/detail/case_data.h"
 #include "tilebench/runner/detail/definition.h"
+#include "tilebench/runner/detail/fields.h"
 #include "tilebench/runner/detail/request.h"
 
 namespace tilebench {

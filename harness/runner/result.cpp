@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/text.h"
-#include "tilebench/runner/detail/request.h"
+#include "tilebench/runner/detail/fields.h"
 #include "tilebench/runner/detail/timing_json.h"
 
 namespace tilebench {

@@ -76,7 +76,7 @@ fs::path ResultFolder::ScratchParent() const {
 
 void ResultFolder::RequireRoom() const {
   const auto refuse = [&](std::string_view why) {
-    throw InputError(fmt::format("{} {}", path_.string(), why));
+    throw InputError(fmt::format("{}: {}", path_.string(), why));
   };
   if (!fs::is_directory(path_)) refuse("is a file; --out takes a folder");
   if (!HoldsAnything(path_)) return;
@@ -88,7 +88,9 @@ void ResultFolder::RequireRoom() const {
 // added to the folder stays.
 void ResultFolder::MoveEntriesIntoPlace() const {
   RequireRoom();
-  std::vector<fs::path> names = {kTensorsFolder, kTimelinesFile};
+  std::vector<fs::path> names;
+  // An earlier run may have had these, though this one has not.
+  if (marker_ == kRunFile) names = {kTensorsFolder, kTimelinesFile};
   for (const auto& entry : fs::directory_iterator(staging())) {
     if (entry.path().filename() != marker_) names.push_back(entry.path().filename());
   }
@@ -108,9 +110,10 @@ std::string FolderNameOf(const std::string& case_name) {
     name += is_harmless ? std::string(1, letter) : fmt::format("%{:02X}", letter);
   }
   if (name.size() <= kMaxFolderNameBytes) return name;
-  size_t kept = kMaxFolderNameBytes - 40;
+  const std::string ending = '~' + HashOf(case_name);
+  size_t kept = kMaxFolderNameBytes - ending.size();
   while ((name[kept] & 0xC0) == 0x80 && kept > 1) --kept;  // not inside a UTF-8 character
-  return name.substr(0, kept) + '~' + HashOf(case_name);
+  return name.substr(0, kept) + ending;
 }
 
 }  // namespace tilebench

@@ -8,7 +8,8 @@
 
 namespace tilebench {
 
-// Inside a run folder: the dumped tensors, and a shard's timelines.
+// Inside a run folder: the results, the dumped tensors, and a shard's timelines.
+constexpr const char* kRunFile = "run.json";
 constexpr const char* kTensorsFolder = "tensors";
 constexpr const char* kTimelinesFile = "timelines.json";
 
@@ -19,7 +20,7 @@ class ResultFolder {
   // With `overwrite`, an earlier result may be replaced: a folder that has a file named `marker`.
   // An empty path stands for a new folder under results/, named after the time.
   explicit ResultFolder(const std::filesystem::path& path, bool overwrite = false,
-                        std::string marker = "run.json");
+                        std::string marker = kRunFile);
 
   // Where to write until Publish. It is made at the first call, and removed if it is not published.
   const std::filesystem::path& staging() const;

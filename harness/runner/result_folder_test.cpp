@@ -40,6 +40,15 @@ TEST_F(ResultFolders, AResultIsReplacedOnlyOnRequestAndTheUsersFilesStay) {
   EXPECT_FALSE(std::filesystem::exists(Path("out/tensors")));
 }
 
+TEST_F(ResultFolders, AResultThatIsNoRunLeavesTheUsersTensorsAlone) {
+  WriteFileAtomically(Path("out/costs.json"), "first");
+  WriteFileAtomically(Path("out/tensors/x.npy"), "mine");
+  ResultFolder folder(Path("out"), /*overwrite=*/true, "costs.json");
+  WriteFileAtomically(folder.staging() / "costs.json", "second");
+  folder.Publish();
+  EXPECT_TRUE(std::filesystem::exists(Path("out/tensors/x.npy")));
+}
+
 TEST_F(ResultFolders, OtherFilesAreNeverWrittenOver) {
   WriteFileAtomically(Path("out/notes.txt"), "mine");
   EXPECT_THAT([&] { Publish("run", /*overwrite=*/true); }, RefusesWith("holds other files"));

@@ -21,8 +21,9 @@ std::vector<Finding> FindingsOf(const PreparedCase& prepared, const std::vector<
   if (check_hazards) {
     findings = FindHazards(traces);
   } else {
-    for (const Trace& trace : traces)
+    for (const Trace& trace : traces) {
       std::ranges::copy(trace.findings, std::back_inserter(findings));
+    }
   }
   for (Finding& finding : findings) {
     if (prepared.Allows(finding.kind)) finding.severity = Severity::kWarning;

@@ -97,15 +97,17 @@ Json ToJson(const Run& run) {
 
 Run ReadRun(const std::filesystem::path& path) {
   std::error_code ignored;
-  const std::filesystem::path file = is_directory(path, ignored) ? path / "run.json" : path;
+  const std::filesystem::path file = is_directory(path, ignored) ? path / kRunFile : path;
   const Json json = ReadJsonFile(file);
   const JsonField field(json, file);
-  if (field["format"].AsInt(1) > kRunFormat)
+  if (field["format"].AsInt(1) > kRunFormat) {
     field["format"].Fail("this run is from a newer tilebench");
+  }
   Run run;
   for (const auto& [key, member] : kProvenanceKeys) run.provenance.*member = field[key].AsString();
-  for (const JsonField& result : field["cases"].Items())
+  for (const JsonField& result : field["cases"].Items()) {
     run.cases.push_back(ParseCaseResult(result));
+  }
   if (field.Has("shard")) run.shard = ParseStoredShard(field["shard"], run.cases.size());
   return run;
 }
@@ -123,11 +125,12 @@ void WriteRun(const Run& run, const std::filesystem::path& folder) {
   });
   if (run.shard) {
     Json timelines = {{"format", kRunFormat}, {"cases", Json::array()}};
-    for (const CaseResult& result : run.cases)
+    for (const CaseResult& result : run.cases) {
       timelines["cases"].push_back(TimelinesToJson(result.timing));
+    }
     WriteFileAtomically(folder / kTimelinesFile, FormatJson(timelines));
   }
-  WriteFileAtomically(folder / "run.json", FormatJson(ToJson(run)));
+  WriteFileAtomically(folder / kRunFile, FormatJson(ToJson(run)));
 }
 
 }  // namespace tilebench

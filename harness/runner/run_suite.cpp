@@ -20,8 +20,7 @@ class SuiteRun {
       : cases_(cases), options_(options), results_(cases.size()) {}
 
   // One host thread calls this for each worker.
-  void Drive(int threads) {
-    WorkerProcess worker(threads);
+  void Drive(WorkerProcess& worker) {
     try {
       for (size_t index = next_++; index < cases_.size(); index = next_++) RunOne(index, worker);
     } catch (...) {
@@ -66,6 +65,12 @@ class SuiteRun {
 
 }  // namespace
 
+void StartWorkerEarly(SuiteOptions& options) {
+  if (options.workers != 1) return;
+  options.early_worker = std::make_shared<WorkerProcess>(options.threads);
+  options.early_worker->Start();
+}
+
 std::vector<CaseResult> RunSuite(const std::vector<PreparedCase>& cases,
                                  const SuiteOptions& options) {
   if (cases.empty()) return {};
@@ -76,13 +81,21 @@ std::vector<CaseResult> RunSuite(const std::vector<PreparedCase>& cases,
   const int threads_each = std::max(1, threads / workers);
 
   SuiteRun run(cases, options);
+  const auto drive_new_worker = [&] {
+    WorkerProcess worker(threads_each);
+    run.Drive(worker);
+  };
   {
     const InterruptionScope scope;
     std::vector<std::future<void>> others;
     for (int worker = 1; worker < workers; ++worker) {
-      others.push_back(std::async(std::launch::async, [&] { run.Drive(threads_each); }));
+      others.push_back(std::async(std::launch::async, drive_new_worker));
     }
-    run.Drive(threads_each);
+    if (options.early_worker) {
+      run.Drive(*options.early_worker);
+    } else {
+      drive_new_worker();
+    }
     for (std::future<void>& other : others) other.get();
   }
   ThrowIfInterrupted();

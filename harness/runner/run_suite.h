@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "tilebench/runner/run_case.h"
@@ -10,6 +11,8 @@
 namespace tilebench {
 
 constexpr double kDefaultTimeoutSeconds = 600;
+
+class WorkerProcess;
 
 struct SuiteOptions {
   RunOptions run = {};
@@ -25,7 +28,13 @@ struct SuiteOptions {
   // Called one at a time. `done` counts the cases finished so far.
   std::function<void(const Case& next, int64_t done, int64_t total)> on_start = {};
   std::function<void(const CaseResult& result)> on_finish = {};
+
+  std::shared_ptr<WorkerProcess> early_worker = {};  // set by StartWorkerEarly
 };
+
+// Starts the worker of a suite that has only one, so that it gets ready while the caller is still
+// preparing the cases. `threads` must be final, and 0 then stands for every processor.
+void StartWorkerEarly(SuiteOptions& options);
 
 // Runs each case in a worker process, so that one that crashes or never ends fails alone. Gives a
 // result per case, in order; names may repeat. Throws InputError, before any work, if a case is too

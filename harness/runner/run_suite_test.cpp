@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/ops/registry.h"
+#include "tilebench/runner/detail/journal.h"
 #include "tilebench/runner/interruption.h"
 #include "tilebench/runner/test_support.h"
 #include "tilebench/runner/worker.h"
@@ -106,7 +107,9 @@ TEST_F(Suites, TheWorkerGivesWhatThisProcessWouldForAnyThreadCount) {
 }
 
 TEST_F(Suites, ACrashFailsItsOwnCaseAndTheSuiteGoesOn) {
-  const auto results = RunAll({SpoiltCase("exits"), SpoiltCase("is_killed"), AddCase()});
+  SuiteOptions options;
+  StartWorkerEarly(options);
+  const auto results = RunAll({SpoiltCase("exits"), SpoiltCase("is_killed"), AddCase()}, options);
   EXPECT_EQ(results[0].findings.at(0).kind, FindingKind::kCrash);
   EXPECT_THAT(results[0].printed, testing::HasSubstr("last words"));
   EXPECT_THAT(results[1].message, testing::HasSubstr("signal 9"));
@@ -157,6 +160,10 @@ TEST_F(Suites, FingerprintsTellWhatRanApartFromWhatWasWritten) {
   EXPECT_NE(results[0].fingerprint, results[2].fingerprint);
   EXPECT_EQ(results[0].written_ranges, results[2].written_ranges);
   EXPECT_NE(results[0].written_ranges, results[3].written_ranges);
+
+  const CaseResult cheap = RunAll({AddCase()}, {.run = {.written_ranges = true}})[0];
+  EXPECT_EQ(cheap.written_ranges, results[0].written_ranges);
+  EXPECT_EQ(cheap.fingerprint, "");
 }
 
 TEST_F(Suites, AJournalResumesOnlyWhatIsUnchangedAndIntact) {
@@ -173,6 +180,16 @@ TEST_F(Suites, AJournalResumesOnlyWhatIsUnchangedAndIntact) {
     resize_file(entry.path(), entry.file_size() / 2);
   }
   EXPECT_EQ(WithoutHostTimes(RunAll(cases, options)[0]), WithoutHostTimes(first[0]));
+}
+
+TEST_F(Suites, AJournalForgetsWhatAnOlderPluginGave) {
+  setenv("TILEBENCH_PLUGINS", Path("plugin.so").c_str(), 1);  // this program never loads it
+  const auto entry_with = [&](const char* plugin) {
+    WriteFileAtomically(Path("plugin.so"), plugin);
+    return JournalEntry(Path("journal"), PreparedCase(AddCase()), {});
+  };
+  EXPECT_NE(entry_with("old"), entry_with("rebuilt"));
+  unsetenv("TILEBENCH_PLUGINS");
 }
 
 TEST(SuitesDeathTest, ASignalUnwindsInsteadOfWaitingForTheCase) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "tilebench/base/error.h"
@@ -36,6 +37,16 @@ double EstimatedCost(const Plan& plan) {
   return kElementsPerCase + elements + (is_product ? multiply_adds / kMultiplyAddsPerElement : 0);
 }
 
+// What all shards of a run must agree on. It leaves out paths, which may differ between machines.
+std::string IdentityOf(const PreparedCase& prepared) {
+  std::string text = FingerprintOfPlan(prepared.plan());
+  for (const char* key : {"name", "seed", "distribution", "standard", "allow_findings"}) {
+    const Json value = prepared.spec().definition().value(key, Json());
+    text += FormatJson(value);
+  }
+  return HashOf(text);
+}
+
 }  // namespace
 
 Shard ParseShard(const std::string& text) {
@@ -56,7 +67,7 @@ std::vector<PreparedCase> TakeShard(const std::vector<PreparedCase>& suite, Shar
   std::string identity;
   for (const PreparedCase& prepared : suite) {
     costs.push_back(EstimatedCost(prepared.plan()));
-    identity += HashOf(prepared.spec().name()) + FingerprintOfPlan(prepared.plan());
+    identity += IdentityOf(prepared);
   }
   shard.suite = HashOf(identity);
   shard.suite_size = std::ssize(suite);

@@ -10,6 +10,7 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/runner/detail/request.h"
 #include "tilebench/runner/detail/sweep.h"
 
 namespace tilebench {
@@ -24,11 +25,10 @@ std::filesystem::path FindCaseFile(const std::string& source) {
   const std::vector<std::string> shipped = ShippedSuiteNames();
   if (std::ranges::count(shipped, source) > 0) return ShippedSuitePath(source);
   if (is_directory(status)) {
-    throw InputError(fmt::format("{} is a folder; name the case files in it", source));
+    throw InputError(fmt::format("{}: is a folder; name the case files in it", source));
   }
   if (source.find_first_of("./") != std::string::npos) return source;  // reading it says why not
-  throw InputError(fmt::format("there is no file {}, and it is an {}", source,
-                               UnknownName("suite", source, shipped)));
+  throw InputError(UnknownName("case file or suite", source, shipped));
 }
 
 // Walks one file, in which any entry of `cases` may be a further group with defaults of its own.
@@ -39,6 +39,7 @@ struct CaseFileReader {
 
   void Read(const Json& entry, Json defaults, const std::string& origin) {
     const JsonField field(entry, origin);
+    if (entry.is_array()) field.Fail(R"(is a bare list; write it as {"cases": [...]})");
     if (field.Has("format") && field["format"].AsInt(1) > kSuiteFormat) {
       field["format"].Fail("this file is for a newer tilebench");
     }
@@ -50,7 +51,7 @@ struct CaseFileReader {
     }
     field.AllowOnly({"format", "defaults", "cases"});
     if (field.Has("defaults")) {
-      field["defaults"].AllowOnly(CaseKeys());
+      RequireCaseKeys(field["defaults"]);
       Merge(field["defaults"], defaults);
     }
     int64_t index = 0;

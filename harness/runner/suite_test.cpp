@@ -121,6 +121,10 @@ TEST_F(CaseFiles, ChangedCopiesKeepTheirName) {
 TEST_F(CaseFiles, MistakesAreNamedWithTheirCure) {
   const std::pair<const char*, const char*> kMistakes[] = {
       {R"({"op": "addcustom", "parms": {}})", "unknown key 'parms'; did you mean 'params'?"},
+      {R"({"op": "addcustom", "shape": [8]})", "did you mean 'params.shape'?"},
+      {R"({"defaults": {"block_dim": 8}, "cases": []})", "did you mean 'tuning.block_dim'?"},
+      {R"([{"op": "addcustom"}])", "is a bare list"},
+      {R"({"op": "addcustom", "sweep": {"name": ["a", "b"]}})", "sweep.name: cannot be swept"},
       {R"({"op": "adcustom"})", "did you mean 'addcustom'?"},
       {R"({"op": "addcustom", "dtype": "fp16"})", "did you mean 'float16'?"},
       {R"({"op": "addcustom", "params": {"shap": [1]}})", "did you mean 'shape'?"},

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "tilebench/base/parallel.h"
-#include "tilebench/runner/detail/request.h"
+#include "tilebench/runner/detail/fields.h"
 #include "tilebench/tensor/convert.h"
 #include "tilebench/tensor/npy.h"
 

@@ -1,19 +1,15 @@
 #include "tilebench/runner/worker.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/resource.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <thread>
 
 #include "tilebench/base/child_process.h"
-#include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/runner/detail/last_words.h"
@@ -75,15 +71,6 @@ std::string WorkerProgram() {
   if (this_program_serves) return std::filesystem::read_symlink("/proc/self/exe");
   const std::filesystem::path installed = InstallRoot() / "bin/tilebench";
   return exists(installed) ? installed : InstallRoot() / "tilebench";
-}
-
-void LoadPlugins() {
-  const char* list = std::getenv("TILEBENCH_PLUGINS");
-  std::istringstream paths(list == nullptr ? "" : list);
-  for (std::string path; std::getline(paths, path, ':');) {
-    if (path.empty() || dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW)) continue;
-    throw InputError(fmt::format("TILEBENCH_PLUGINS: {}", dlerror()));
-  }
 }
 
 }  // namespace tilebench

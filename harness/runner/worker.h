@@ -13,8 +13,4 @@ void ServeIfWorker();
 // The program that RunSuite starts.
 std::string WorkerProgram();
 
-// Loads the shared libraries that $TILEBENCH_PLUGINS lists, with colons between them, so that their
-// operators register. Throws InputError.
-void LoadPlugins();
-
 }  // namespace tilebench

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "tilebench/base/text.h"
 #include "tilebench/loader/custom_operation.h"
-#include "tilebench/runner/detail/request.h"
+#include "tilebench/runner/detail/fields.h"
 #include "tilebench/tensor/npy.h"
 
 namespace tilebench {
@@ -43,6 +42,12 @@ std::vector<std::optional<JsonField>> EntriesFor(const JsonField& definition, co
 
 TensorFile CheckedTensor(const JsonField& field, const Plan& plan, const TensorSpec& spec) {
   TensorFile tensor = ParseTensorEntry(field);
+  if (tensor.file.empty() && tensor.dtype.value_or(spec.dtype) != spec.dtype) {
+    field["dtype"].Fail(
+        fmt::format("there is no `file` for it to describe, and {} is generated as {}; "
+                    "set the case's `dtype` instead",
+                    spec.name, Name(spec.dtype)));
+  }
   tensor.MatchLayout(plan, spec);
   AtField(field, [&] { tensor.Check(spec); });
   return tensor;
@@ -89,6 +94,9 @@ void ParseOutput(const JsonField& field, const Plan& plan, const TensorSpec& spe
       described.dtype.value_or(spec.dtype) != spec.dtype) {
     field.Fail(fmt::format("the operator makes this output {} {}", Name(spec.dtype),
                            FormatShape(spec.shape)));
+  }
+  if (!IsPlain(described.layout.format)) {
+    field["layout"].Fail("describes a file, so it belongs inside `expected` or `init`");
   }
   if (field.Has("valid_elements")) {
     output.criteria.valid_elements = field["valid_elements"].AsInt(1, ElementCount(spec.shape));

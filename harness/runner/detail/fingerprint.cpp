@@ -40,7 +40,8 @@ class ByteRuns {
  public:
   void Add(int64_t begin, int64_t end) {
     runs_.emplace_back(begin, end);
-    if (runs_.size() > 2 * joined_size_ + 4096) Joined();
+    constexpr size_t kFewestRunsToJoin = 4096;
+    if (runs_.size() > 2 * joined_size_ + kFewestRunsToJoin) Joined();
   }
 
   // In order, with no two that touch.

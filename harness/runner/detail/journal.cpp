@@ -10,6 +10,7 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/runner/detail/fingerprint.h"
 #include "tilebench/runner/detail/messages.h"
+#include "tilebench/runner/plugins.h"
 #include "tilebench/runner/worker.h"
 
 namespace tilebench {
@@ -29,6 +30,7 @@ std::filesystem::path JournalEntry(const std::filesystem::path& journal,
   job.erase("origin");
   std::string key = Encode(job) + FingerprintOfPlan(prepared.plan());
   key += StampOf(InstallRoot() / "lib/libtilebench.so") + StampOf(WorkerProgram());
+  for (const std::filesystem::path& plugin : PluginPaths()) key += StampOf(plugin);
   for (const std::filesystem::path& file : prepared.Files()) key += StampOf(file);
   return journal / (HashOf(key) + ".result");
 }

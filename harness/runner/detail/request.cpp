@@ -1,10 +1,15 @@
 #include "tilebench/runner/detail/request.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/text.h"
 #include "tilebench/loader/custom_operation.h"
 #include "tilebench/ops/registry.h"
+#include "tilebench/runner/case.h"
+#include "tilebench/runner/detail/fields.h"
 
 namespace tilebench {
 namespace {
@@ -27,6 +32,24 @@ Params ParseParams(const JsonField& field, const std::vector<ParamSpec>& specs) 
   return params;
 }
 
+// In a Request, an empty name stands for the default; a user who gives one meant something else.
+std::string NonEmptyName(const JsonField& field) {
+  std::string name = field.AsString();
+  if (name.empty()) field.Fail("is empty; give a name, or leave the key out");
+  return name;
+}
+
+// "params", "tuning", or null if no operator knows the key.
+const char* SectionOfKey(const std::string& key) {
+  for (const auto& operation : AllOperations()) {
+    if (std::ranges::count(operation->ParamSpecs(), key, &ParamSpec::name) > 0) return "params";
+    for (const auto& kernel : operation->kernels()) {
+      if (std::ranges::count(KnobsOf(*kernel), key, &Knob::name) > 0) return "tuning";
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 bool IsCustom(const JsonField& definition) {
@@ -44,15 +67,25 @@ std::shared_ptr<const Operation> OperationOf(const JsonField& definition) {
   definition["op"].Fail(UnknownName("operator", wanted, names));
 }
 
+void RequireCaseKeys(const JsonField& definition) {
+  for (const std::string& key : definition.Keys()) {
+    if (std::ranges::count(CaseKeys(), key) > 0) continue;
+    if (const char* section = SectionOfKey(key)) {
+      definition.Fail(fmt::format("unknown key '{0}'; did you mean '{1}.{0}'?", key, section));
+    }
+  }
+  definition.AllowOnly(CaseKeys());
+}
+
 Request ParseRequest(const JsonField& definition, const Operation& operation) {
   Request request;
   if (definition.Has("params")) {
     request.params = ParseParams(definition["params"], operation.ParamSpecs());
   }
-  if (definition.Has("device")) request.device = definition["device"].AsString();
+  if (definition.Has("device")) request.device = NonEmptyName(definition["device"]);
   if (definition.Has("dtype")) request.dtype = ParseName(definition["dtype"], ParseDType);
   if (definition.Has("kernel") && !definition["kernel"].json().is_object()) {
-    request.kernel = definition["kernel"].AsString();
+    request.kernel = NonEmptyName(definition["kernel"]);
   }
   if (definition.Has("tuning")) {
     const JsonField tuning = definition["tuning"];

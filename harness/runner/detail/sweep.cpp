@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "tilebench/runner/detail/naming.h"
+#include "tilebench/runner/detail/request.h"
 #include "tilebench/tensor/tensor.h"
 
 namespace tilebench {
@@ -32,6 +34,7 @@ void CollectAxes(const JsonField& sweep, const KeyPath& prefix, std::vector<Swee
     KeyPath key = prefix;
     for (const std::string& name : SplitKey(dotted)) key.push_back(name);
     if (key.size() > kMaxJsonDepth) sweep.Fail("a key has too many dots");
+    if (key[0] == "name") values.Fail("cannot be swept; a sweep adds its own suffix to the name");
     if (values.json().is_object()) {
       CollectAxes(values, key, axes);
     } else if (values.Items().empty()) {
@@ -48,7 +51,7 @@ void ExpandSweep(Json definition, const std::vector<Setting>& settings, const st
                  std::vector<Case>& cases) {
   for (const Setting& setting : settings) Apply(setting, definition);
   const JsonField whole(definition, origin);
-  whole.AllowOnly(CaseKeys());
+  RequireCaseKeys(whole);
 
   std::vector<SweepAxis> axes;
   if (whole.Has("sweep")) CollectAxes(whole["sweep"], {}, axes);
@@ -72,8 +75,9 @@ void ExpandSweep(Json definition, const std::vector<Setting>& settings, const st
       const KeyPath& key = axes[index].key;
       const Json& value = (*axes[index].values)[position[index]];
       single.merge_patch(Nested(key, value));
-      if (whole.Has("name") || !ShowsInDerivedName(key))
+      if (whole.Has("name") || !ShowsInDerivedName(key)) {
         suffix += '_' + axes[index].labels[position[index]];
+      }
     }
     // An axis of whole objects may have written over a setting of one of their keys.
     for (const Setting& setting : settings) {

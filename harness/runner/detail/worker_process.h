@@ -8,17 +8,18 @@
 
 namespace tilebench {
 
-// The suite's side of one worker. The process starts with the first case, and starts anew after any
+// The suite's side of one worker. The process starts anew after any
 // case that fails, since a faulty kernel may have written anywhere.
 class WorkerProcess {
  public:
   explicit WorkerProcess(int threads) : threads_(threads) {}
 
+  // Run calls this if there is no process.
+  void Start();
   // A crash or a timeout is a finding of the result. Throws Interruption.
   CaseResult Run(const PreparedCase& prepared, const RunOptions& options, double timeout_seconds);
 
  private:
-  void Start();
   // Whole, unless the worker ends or the deadline passes first.
   std::string AwaitReply(const Deadline& deadline);
   // Where the kernel of a worker that has died or hangs was, if the worker can say.
