@@ -27,9 +27,9 @@ constexpr double kClearlyIdleShare = 0.2;
 constexpr double kLaunchCostUs = 3;  // which even an empty kernel may spend outside its pipes
 
 int CoresFor(const KernelSignature& kernel, const KernelTimes& times, const Profile& profile) {
+  // Some chips label vector kernels AI_CORE, so the counters are the better evidence.
   const bool cube = times.pipes ? times.pipes->busy_us[ProfiledPipe::kMac] > 0
-                                : kernel.core == "AI_CORE" || kernel.core == "MIX_AIC" ||
-                                      kernel.core == "cube" || kernel.core == "mix";
+                                : kernel.core == "AI_CORE" || kernel.core == "MIX_AIC";
   if (cube) return profile.cube_cores > 0 ? profile.cube_cores : kAssumedCubeCores;
   return profile.vector_cores > 0 ? profile.vector_cores : kAssumedVectorCores;
 }

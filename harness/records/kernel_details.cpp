@@ -36,7 +36,7 @@ std::string_view AcceleratorCore(const ModelledLaunch& launch) {
   return launch.vector.blocks == 0 ? "AI_CORE" : "MIX_AIC";
 }
 
-std::string TensorCells(const std::vector<RecordedTensor>& tensors) {
+std::string FormatTensors(const std::vector<RecordedTensor>& tensors) {
   if (tensors.empty()) return "N/A,N/A,N/A";
   std::vector<std::string> shapes;
   std::vector<std::string> dtypes;
@@ -90,8 +90,8 @@ std::string FormatKernelDetails(std::span<const ModelledLaunch> launches) {
                         launch.duration_us, previous ? fmt::format("{:.6f}", wait_us) : "0");
     text += fmt::format("{},{},{},{},{},N/A,{},{},{:.3f}\n", launch.block_dim,
                         launch.cube.blocks > 0 ? launch.vector.blocks : 0,
-                        launch.hf32 ? "YES" : "NO", TensorCells(launch.inputs),
-                        TensorCells(launch.outputs), CoreCells(launch, true),
+                        launch.hf32 ? "YES" : "NO", FormatTensors(launch.inputs),
+                        FormatTensors(launch.outputs), CoreCells(launch, true),
                         CoreCells(launch, false), CubeUtilizationPercent(launch));
     previous = &launch;
   }

@@ -157,6 +157,34 @@ TEST(ProfileCsv, ReadsTheCountersOfOneCoreChips) {
   }
 }
 
+TEST(ProfileCsv, InfersTheCoresFromLaunchesOfOneWaveOnly) {
+  const std::string header = "Name,Block Dim,Duration(us),aicore_time(us),cube_utilization(%)\n";
+  const std::string four_waves = "many,96,10,8,80\n";
+  EXPECT_EQ(Csv(header + four_waves).cube_cores, 0);
+  const Profile profile = Csv(header + four_waves + four_waves + "few,12,10,8,40\n");
+  EXPECT_EQ(profile.cube_cores, 24);
+  EXPECT_EQ(profile.vector_cores, 48);
+  // A 950's core time is longer than its cycles imply.
+  EXPECT_EQ(Csv(header + "k,32,100,99,97.5\n").cube_cores, 32);
+}
+
+TEST(ProfileCsv, DoesNotTakeTheCoreOfAnOpBasicInfoForItsType) {
+  const Profile profile =
+      Csv(fmt::format("Op Name,Op Type,Task Duration(us)\nMy_Add_{}_0,vector,1\nmmad_0,cube,2\n",
+                      std::string(32, 'e')));
+  EXPECT_EQ(profile.signatures[0].type, "My_Add");
+  EXPECT_EQ(profile.signatures[0].core, "AI_VECTOR_CORE");
+  EXPECT_EQ(profile.signatures[1].type_or_name(), "mmad_0");
+  EXPECT_EQ(profile.signatures[1].core, "AI_CORE");
+}
+
+TEST(ProfileCsv, NotesStartsOfFifteenDigits) {
+  const Profile profile =
+      Csv("Name,Start Time(us),Duration(us)\na,1736408883704640,1\nb,1736408883704650,1\n");
+  EXPECT_TRUE(profile.launches[0].has_start());
+  EXPECT_THAT(profile.notes, Contains(HasSubstr("rounded to 10 us")));
+}
+
 TEST(ProfileCsv, UsesRatiosWherePipeTimesReadZero) {
   const Profile profile =
       Csv("Name,Duration(us),aiv_time(us),aiv_total_cycles,aiv_vec_time(us),aiv_vec_ratio\n"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -83,8 +82,9 @@ void ReadRunJsonIn(const std::filesystem::path& folder, ProfileBuilder& builder)
 }
 
 void ReadCsvFile(const std::filesystem::path& file, TextChunks text, ProfileBuilder& builder) {
-  if (IsNamed(file, "aicore_intermediate", "_detail.csv"))
+  if (IsNamed(file, "aicore_intermediate", "_detail.csv")) {
     return ReadLegacyMindSpore(file, builder);
+  }
   const Profile& profile = builder.profile();
   const size_t before = profile.launches.size();
   const CacheState cache = CacheOfFolder(file);
@@ -113,7 +113,7 @@ void ReadJsonObjectFile(const std::filesystem::path& file, TextChunks text,
   ReadRunDocument({document, origin}, builder);
 }
 
-// The file that holds the launches that `file` only adds to, if it is of such a kind and is there.
+// A profiler's lesser file stands for the richer one beside it, if that is there.
 std::filesystem::path MainFileFor(const std::filesystem::path& file) {
   std::filesystem::path main;
   if (IsNamed(file, "trace_view", ".json")) main = FindBeside(file, "kernel_details");
@@ -145,7 +145,12 @@ Profile ReadProfile(const std::filesystem::path& path) {
   } else if (ReadCacheFolders(path, builder) || IsPresent(path / "run.json")) {
     ReadRunJsonIn(path, builder);
   } else {
-    for (const std::filesystem::path& file : FindProfileFiles(path)) ReadProfileFile(file, builder);
+    const std::vector<std::filesystem::path> files = FindProfileFiles(path);
+    for (const std::filesystem::path& file : files) ReadProfileFile(file, builder);
+    if (files.size() > 1)
+      builder.Note(fmt::format("joined {} files, from {} to {}", files.size(),
+                               files.front().lexically_relative(path).string(),
+                               files.back().lexically_relative(path).string()));
   }
   return std::move(builder).Finish();
 }

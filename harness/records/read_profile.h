@@ -14,7 +14,8 @@ namespace tilebench {
 // describes. The result has at least one timed launch. Throws InputError.
 Profile ReadProfile(const std::filesystem::path& path);
 
-// The same for the bytes of one CSV file. `origin` starts every message.
+// The same for the bytes of one kernel_details.csv, op_summary or OpBasicInfo. `origin` starts
+// every message.
 Profile ParseProfileCsv(std::string_view bytes, const std::string& origin);
 
 // What reading these launches' kernel_details.csv files would give; but there may be none.

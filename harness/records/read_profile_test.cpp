@@ -83,7 +83,7 @@ TEST_F(ProfileFiles, RefusesAFolderWithNoProfileOrSeveral) {
   WriteTable("rank0/kernel_details.csv", "k,1\n");
   WriteTable("rank1/kernel_details.csv", "k,1\n");
   EXPECT_THAT([&] { Read(); }, refused_with("holds 2 profiles"));
-  EXPECT_THAT([&] { Read("absent.csv"); }, refused_with("absent.csv: cannot be read"));
+  EXPECT_THAT([&] { Read("absent.csv"); }, refused_with("absent.csv: No such file"));
 }
 
 TEST_F(ProfileFiles, JoinsOpBasicInfoWithItsPipes) {
@@ -96,6 +96,37 @@ TEST_F(ProfileFiles, JoinsOpBasicInfoWithItsPipes) {
   const Profile profile = Read("k/0/PipeUtilization.csv");
   EXPECT_EQ(profile.launches[0].pipes.value_or(PipeTimes()).busy_us[ProfiledPipe::kVec], 2);
   EXPECT_THAT(profile.notes, testing::Contains(testing::HasSubstr("800 MHz")));
+}
+
+TEST_F(ProfileFiles, PairsTheFilesOfEachLaunchByTheirTimeStamp) {
+  WriteTable("OpBasicInfo_20260101000000001.csv", "k,5\n");
+  WriteTable("OpBasicInfo_20260101000000002.csv", "k,5\n");
+  Write("PipeUtilization_20260101000000001.csv", "aiv_time(us),aiv_vec_time(us)\n4,1\n");
+  Write("PipeUtilization_20260101000000002.csv", "aiv_time(us),aiv_vec_time(us)\n4,3\n");
+  const Profile profile = Read();
+  EXPECT_EQ(profile.launches[0].pipes.value_or(PipeTimes()).busy_us[ProfiledPipe::kVec], 1);
+  EXPECT_EQ(profile.launches[1].pipes.value_or(PipeTimes()).busy_us[ProfiledPipe::kVec], 3);
+  EXPECT_THAT(profile.notes, testing::Contains(testing::HasSubstr("joined 2 files")));
+}
+
+TEST_F(ProfileFiles, ReadsOldMindSporesShapesInEverySpelling) {
+  Write("aicore_intermediate_0_detail.csv", "full_kernel_name,execution_time\na,1\nb,2\n");
+  Write(
+      "framework_raw_0.csv",
+      "full_kernel_name,kernel_type,op_info\n"
+      R"(a,Add,"{""input_0"": {""format"": ""ND"", ""data_type"": ""INT32"", ""shape"": [2, 8]}}")"
+      "\n"
+      R"(b,Mul,"{""Input_0"": {""format"": ""ND"", ""data_type"": ""FLOAT"", ""shape"": ""4""}}")");
+  const Profile profile = Read();
+  EXPECT_EQ(profile.signatures[0].inputs.shapes, "2,8");
+  EXPECT_EQ(profile.signatures[1].inputs.shapes, "4");
+}
+
+TEST_F(ProfileFiles, SaysWhereATraceIsCutShort) {
+  Write("t.json", kTrace.substr(0, 100));
+  EXPECT_THAT([&] { Read("t.json"); },
+              testing::ThrowsMessage<InputError>(
+                  testing::EndsWith("t.json: byte 101: not valid JSON; is the file cut short?")));
 }
 
 TEST_F(ProfileFiles, JoinsOldMindSporesTwoFiles) {
@@ -150,8 +181,9 @@ TEST_F(ProfileFiles, TellsProfilesFromCases) {
   WriteTable("k.csv", "k,1\n");
   EXPECT_FALSE(LooksLikeProfile(folder_.path() / "cases.json"));
   EXPECT_FALSE(LooksLikeProfile("smoke"));
-  for (const char* name : {"", "b.json", "k.csv"})
-    EXPECT_TRUE(LooksLikeProfile(folder_.path() / name));
+  for (const char* name : {"", "b.json", "k.csv"}) {
+    EXPECT_TRUE(LooksLikeProfile(folder_.path() / name)) << name;
+  }
 }
 
 // Whatever the bytes, a reader gives sound records or an InputError.

@@ -7,10 +7,14 @@
 
 namespace tilebench {
 
+// Units of time, as powers of ten of a nanosecond.
+constexpr int kNanosecondExponent = 0;
+constexpr int kMicrosecondExponent = 3;
+
 // A column's place in its rows.
 struct CsvColumn {
   int index = -1;
-  int unit_exponent = 3;  // of a time: the heading's unit is 10^this ns
+  int unit_exponent = kMicrosecondExponent;  // if it holds times
   bool has_unit = false;
 
   explicit operator bool() const { return index >= 0; }

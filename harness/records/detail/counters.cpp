@@ -13,7 +13,12 @@ namespace {
 // A core's time is the mean program's times the number of waves, so with a short last wave of
 // long programs it can pass the duration, though never twice over.
 constexpr double kMaxCoreTimeOverDuration = 2;
+// A counter may pass its limit by this factor, and then by this much, as profilers round them.
 constexpr double kCounterSlack = 1.05;
+constexpr double kCounterRounding = 0.01;
+
+constexpr int kMostCubeCores = 36;  // an Ascend 950's
+constexpr int kVectorCoresPerCubeCore = 2;
 
 // A counter that is no number is impossible rather than a reason to refuse the file.
 std::optional<double> ReadCounter(const CsvTable& table, CsvColumn column) {
@@ -55,21 +60,24 @@ CounterColumns::CounterColumns(const CsvHeader& header)
   }
 }
 
-// In one wave, utilization = 100 * core time * programs / (cores * duration).
+// By the profiler's formulas, 100 * core time * programs / (utilization * duration) is the cores
+// times the waves, so a product past any chip's count is of several waves and says nothing. It is
+// rounded down, as a 950's core times are a little longer than the formula's.
 int CounterColumns::ImpliedCubeCores(const CsvTable& table, const LaunchRecord& launch,
                                      double cube_us) const {
   const double percent = ReadCounter(table, utilization_).value_or(0);
   if (percent <= 0) return 0;
   const double cores = 100 * cube_us * launch.block_dim / (percent * launch.duration_us);
-  const bool whole = std::abs(cores - std::round(cores)) < 0.1;
-  return whole && cores >= 1 && cores <= 1024 ? static_cast<int>(std::lround(cores)) : 0;
+  constexpr double kPrintingError = 0.1;
+  const double whole = std::floor(cores + kPrintingError);
+  return whole >= 1 && whole <= kMostCubeCores ? static_cast<int>(whole) : 0;
 }
 
 CounterReading CounterColumns::Read(const CsvTable& table, const LaunchRecord& launch) const {
   if (!launch.timed()) return {};
   bool possible = true;
   const auto within = [&](double value, double limit) {
-    possible &= value >= 0 && value <= limit * kCounterSlack + 0.01;
+    possible &= value >= 0 && value <= limit * kCounterSlack + kCounterRounding;
     return possible ? static_cast<float>(value) : 0.0F;
   };
   const auto core_time = [&](const Core& core) {
@@ -96,6 +104,7 @@ CounterReading CounterColumns::Read(const CsvTable& table, const LaunchRecord& l
   if (!possible) return {.impossible = true};
 
   CounterReading reading{.cube_cores = ImpliedCubeCores(table, launch, times.cube_us)};
+  reading.vector_cores = reading.cube_cores * (one_core_ ? 1 : kVectorCoresPerCubeCore);
   if (one_core_) SplitOneCore(times);
   if (any_busy) reading.pipes = times;
   return reading;

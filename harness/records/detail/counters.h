@@ -11,7 +11,9 @@ namespace tilebench {
 struct CounterReading {
   std::optional<PipeTimes> pipes;
   bool impossible = false;
-  int cube_cores = 0;  // on the chip, where this row's figures imply the count
+  // On the chip, where this row's figures imply the counts.
+  int cube_cores = 0;
+  int vector_cores = 0;
 };
 
 // The counter columns of a table, in the spelling of any chip.
@@ -19,7 +21,6 @@ class CounterColumns {
  public:
   explicit CounterColumns(const CsvHeader& header);
 
-  [[nodiscard]] bool one_core() const { return one_core_; }
   // Of the table's current row. Counters that cannot fit in `launch` are impossible.
   [[nodiscard]] CounterReading Read(const CsvTable& table, const LaunchRecord& launch) const;
 

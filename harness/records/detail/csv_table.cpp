@@ -31,8 +31,9 @@ std::optional<CsvHeader> SplitHeader(std::string_view line, char delimiter) {
   return std::nullopt;
 }
 
-// By the key column's cells, then by the other numbers' points, and last by the delimiter. 0 if
-// "1,234" could mean either.
+// The first cell of the key column that can only be read one way settles it. Failing that, a
+// semicolon as the delimiter or a cell such as "0,5" speaks for a comma. 0 if "1,234" could mean
+// either.
 char FindDecimalMark(std::string_view sample, char delimiter, CsvColumn key) {
   bool key_has_comma = false;
   bool key_has_point = false;
@@ -132,7 +133,8 @@ std::optional<double> CsvTable::Number(CsvColumn column) const {
 
 std::optional<double> CsvTable::Microseconds(CsvColumn column) const {
   std::optional<double> value = Number(column);
-  if (value && column.unit_exponent != 3) *value *= std::pow(10.0, column.unit_exponent - 3);
+  const int exponent = column.unit_exponent - kMicrosecondExponent;
+  if (value && exponent != 0) *value *= std::pow(10.0, exponent);
   return value;
 }
 

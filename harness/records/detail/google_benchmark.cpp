@@ -35,7 +35,7 @@ void AddRepetition(const JsonField& entry, ProfileBuilder& builder) {
     entry["time_unit"].Fail(UnknownName("unit", unit, {"ns", "us", "ms", "s"}));
   }
   const double duration_us = entry["real_time"].AsNumber() * kMicroseconds.at(unit);
-  if (duration_us < 0 || duration_us > kMaxDurationUs) {
+  if (!IsPlausibleDuration(duration_us)) {
     entry["real_time"].Fail("must lie between zero and a day");
   }
   const std::string name = BenchmarkName(entry);

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <deque>
 #include <utility>
 
 #include "tilebench/records/detail/counters.h"
@@ -9,6 +7,7 @@
 #include "tilebench/records/detail/numbers.h"
 #include "tilebench/records/detail/readers.h"
 #include "tilebench/records/detail/spelling.h"
+#include "tilebench/records/detail/start_times.h"
 
 namespace tilebench {
 namespace {
@@ -20,6 +19,12 @@ CsvColumn NameColumn(const CsvHeader& header) {
 CsvColumn DurationColumn(const CsvHeader& header) {
   return NameColumn(header) ? header.Find({"Duration", "Task Duration"}) : CsvColumn();
 }
+
+struct TensorColumnPlaces {
+  CsvColumn shapes;
+  CsvColumn dtypes;
+  CsvColumn formats;
+};
 
 class LaunchTableReader {
  public:
@@ -33,7 +38,7 @@ class LaunchTableReader {
 
   void ReadAll() {
     while (table_.Next()) ReadRow();
-    SettleStarts();
+    starts_.Settle(first_launch_, builder_);
     if (!table_.remarks().empty()) {
       builder_.Note(fmt::format("passed over {} rows of remarks or totals, the first on line {}",
                                 table_.remarks().size(), table_.remarks().front()));
@@ -56,13 +61,9 @@ class LaunchTableReader {
     if (IsMissingCell(table_.Cell(name_)) && IsMissingCell(table_.Cell(type_))) {
       table_.Fail(name_, "so the row is no kernel; if it is a sum, delete it");
     }
-    LaunchRecord& launch = builder_.Add(
-        {table_.Cell(IsMissingCell(table_.Cell(name_)) ? type_ : name_), table_.Cell(type_),
-         table_.Cell(core_), table_.Cell(input_shapes_), table_.Cell(input_dtypes_),
-         table_.Cell(input_formats_), table_.Cell(output_shapes_), table_.Cell(output_dtypes_),
-         table_.Cell(output_formats_)});
+    LaunchRecord& launch = builder_.Add(Signature());
     if (const std::optional<double> duration = table_.Microseconds(duration_)) {
-      if (*duration < 0 || *duration > kMaxDurationUs) {
+      if (!IsPlausibleDuration(*duration)) {
         table_.Fail(duration_, "which is not between zero and a day; write N/A if it is missing");
       }
       launch.duration_us = *duration;
@@ -72,9 +73,20 @@ class LaunchTableReader {
     launch.stream = table_.IndexOr(stream_, LaunchRecord::kUnknown);
     launch.block_dim = table_.IndexOr(block_dim_, 0);
     launch.cache = cache_;
-    ReadStart(launch);
+    starts_.Read(table_, launch);
     ReadCounters(launch);
     NoteThrottling();
+  }
+
+  [[nodiscard]] SignatureCells Signature() const {
+    const auto tensors = [&](const TensorColumnPlaces& at) -> TensorCells {
+      return {table_.Cell(at.shapes), table_.Cell(at.dtypes), table_.Cell(at.formats)};
+    };
+    return {.name = table_.Cell(IsMissingCell(table_.Cell(name_)) ? type_ : name_),
+            .type = table_.Cell(type_),
+            .core = table_.Cell(core_),
+            .inputs = tensors(inputs_),
+            .outputs = tensors(outputs_)};
   }
 
   void SettleSource() {
@@ -88,52 +100,12 @@ class LaunchTableReader {
     }
   }
 
-  void ReadStart(LaunchRecord& launch) {
-    const std::string_view cell = table_.Cell(start_);
-    if (IsMissingCell(cell)) return;
-    const char mark = table_.decimal_mark();
-    std::optional<Timestamp> start = ParseTimestamp(cell, mark, start_.unit_exponent);
-    if (!start && !start_.has_unit) start = ParseTimestamp(cell, mark, 0);
-    // A short number in scientific notation may be exact; the time since 1970 cannot be.
-    const bool usable = start && (start->resolution_ns <= 1e3 || start->ns < 1e17);
-    if (usable) launch.start_ns = start->ns;
-    lost_starts_ |= !usable;
-    fifteen_digits_ &=
-        usable && start->resolution_ns == 1e3 && start->ns >= 1e18 && start->ns % 10'000 == 0;
-    if (!start_.has_unit && launch.timed()) {
-      const auto wait = ParseCellNumber(table_.Cell(wait_), mark);
-      elapsed_us_ += launch.duration_us + wait.value_or(0);
-    }
-  }
-
-  void SettleStarts() {
-    std::deque<LaunchRecord>& all = builder_.profile().launches;
-    const auto first = all.begin() + first_launch_;
-    if (lost_starts_) {
-      for (auto at = first; at != all.end(); ++at) at->start_ns = LaunchRecord::kUnknownStart;
-      builder_.Note(
-          "start times are damaged, as when a spreadsheet saves them, so busy time is unknown");
-    }
-    if (all.size() - first_launch_ < 2 ||
-        !std::ranges::all_of(first, all.end(), &LaunchRecord::has_start))
-      return;
-    if (fifteen_digits_) {
-      builder_.Note("start times are rounded to 10 us, as by a spreadsheet, so busy time is rough");
-    }
-    // A heading without a unit may count ns. Waits and durations add up to the true span.
-    const double span_us = (1.0 * all.back().start_ns - first->start_ns) / 1e3;
-    if (!start_.has_unit && wait_ && span_us > 100 * elapsed_us_) {
-      for (auto at = first; at != all.end(); ++at) at->start_ns /= 1000;
-    }
-  }
-
   void ReadCounters(LaunchRecord& launch) {
     const CounterReading reading = counters_.Read(table_, launch);
     launch.pipes = reading.pipes;
     if (reading.impossible && impossible_++ == 0) first_impossible_line_ = table_.line();
     if (reading.cube_cores > 0) {
-      builder_.VoteForCores(/*cube=*/true, reading.cube_cores);
-      builder_.VoteForCores(/*cube=*/false, reading.cube_cores * (counters_.one_core() ? 1 : 2));
+      builder_.VoteForCores({reading.cube_cores, reading.vector_cores});
     }
   }
 
@@ -155,25 +127,19 @@ class LaunchTableReader {
   CsvColumn type_ = Find({"Type", "OP Type"});
   CsvColumn state_ = Find({"OP State"});
   CsvColumn core_ = Find({"Accelerator Core", "Task Type"});
-  CsvColumn start_ = Find({"Start Time", "Task Start Time"});
-  CsvColumn wait_ = Find({"Wait Time", "Task Wait Time"});
   CsvColumn step_ = Find({"Step Id", "Infer ID"});
   CsvColumn device_ = Find({"Device_id"});
   CsvColumn stream_ = Find({"Stream ID"});
   CsvColumn block_dim_ = Find({"Block Num", "Block Dim"});
-  CsvColumn input_shapes_ = Find({"Input Shapes"});
-  CsvColumn input_dtypes_ = Find({"Input Data Types"});
-  CsvColumn input_formats_ = Find({"Input Formats"});
-  CsvColumn output_shapes_ = Find({"Output Shapes"});
-  CsvColumn output_dtypes_ = Find({"Output Data Types"});
-  CsvColumn output_formats_ = Find({"Output Formats"});
+  TensorColumnPlaces inputs_{Find({"Input Shapes"}), Find({"Input Data Types"}),
+                             Find({"Input Formats"})};
+  TensorColumnPlaces outputs_{Find({"Output Shapes"}), Find({"Output Data Types"}),
+                              Find({"Output Formats"})};
   CsvColumn current_mhz_ = Find({"Current Freq"});
   CsvColumn rated_mhz_ = Find({"Rated Freq"});
+  StartTimeColumn starts_{table_.header()};
   CounterColumns counters_{table_.header()};
 
-  bool lost_starts_ = false;
-  bool fifteen_digits_ = true;
-  double elapsed_us_ = 0;
   int64_t impossible_ = 0;
   int64_t first_impossible_line_ = 0;
 };

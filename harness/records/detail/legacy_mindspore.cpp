@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -18,7 +20,7 @@ struct FrameworkRow {
   TensorColumns outputs;
 };
 
-// MindSpore heads the detail file's names with "time".
+// Some versions do head the column of names with "time".
 CsvColumn FullNameColumn(const CsvHeader& header) {
   return header.Find({"full_op_name", "full_kernel_name", "full_op_time", "full_kernel_time"});
 }
@@ -27,7 +29,15 @@ CsvColumn ExecutionTimeColumn(const CsvHeader& header) {
   return FullNameColumn(header) ? header.Find({"execution_time", "task_duration"}) : CsvColumn();
 }
 
-TensorColumns TensorsOf(const JsonField& op_info, const std::string& prefix) {
+// "2,8" in most versions, and [2, 8] in some.
+std::string ShapeText(const JsonField& shape) {
+  return shape.json().is_array() ? fmt::to_string(fmt::join(shape.AsInts(), ","))
+                                 : shape.AsString();
+}
+
+// From the keys input_0, input_1...; or, in later versions, Input_0, Input_1...
+TensorColumns TensorsOf(const JsonField& op_info, std::string prefix) {
+  if (!op_info.Has(prefix + '0')) prefix[0] = static_cast<char>(std::toupper(prefix[0]));
   TensorColumns tensors;
   for (int i = 0; op_info.Has(prefix + std::to_string(i)); ++i) {
     const JsonField tensor = op_info[prefix + std::to_string(i)];
@@ -35,11 +45,15 @@ TensorColumns TensorsOf(const JsonField& op_info, const std::string& prefix) {
     dtype.erase(0, dtype.rfind('_') + 1);
     std::ranges::transform(dtype, dtype.begin(), [](unsigned char c) { return std::tolower(c); });
     const std::string separator = i > 0 ? ";" : "";
-    tensors.shapes += separator + tensor["shape"].AsString();
+    tensors.shapes += separator + ShapeText(tensor["shape"]);
     tensors.dtypes += separator + ProfilerDtypeName(dtype);
     tensors.formats += separator + tensor["format"].AsString();
   }
   return tensors;
+}
+
+TensorCells CellsOf(const TensorColumns& tensors) {
+  return {tensors.shapes, tensors.dtypes, tensors.formats};
 }
 
 std::map<std::string, FrameworkRow> ReadFrameworkRows(const std::filesystem::path& path) {
@@ -80,16 +94,19 @@ void ReadLegacyMindSpore(const std::filesystem::path& path, ProfileBuilder& buil
   CsvTable table = CsvTable::Open(TextChunks::OfFile(path), ExecutionTimeColumn,
                                   "the columns full_op_name and execution_time");
   const CsvColumn name = FullNameColumn(table.header());
+  const CsvColumn core = table.header().Find({"task_type"});
   const CsvColumn milliseconds = ExecutionTimeColumn(table.header());
   while (table.Next()) {
     const FrameworkRow& row = framework[std::string(table.Cell(name))];
-    LaunchRecord& launch = builder.Add({table.Cell(name), row.type, "", row.inputs.shapes,
-                                        row.inputs.dtypes, row.inputs.formats, row.outputs.shapes,
-                                        row.outputs.dtypes, row.outputs.formats});
+    LaunchRecord& launch = builder.Add({.name = table.Cell(name),
+                                        .type = row.type,
+                                        .core = table.Cell(core),
+                                        .inputs = CellsOf(row.inputs),
+                                        .outputs = CellsOf(row.outputs)});
     launch.block_dim = row.block_dim;
     if (const std::optional<double> time = table.Number(milliseconds)) {
       launch.duration_us = *time * 1e3;
-      if (*time < 0 || launch.duration_us > kMaxDurationUs) {
+      if (!IsPlausibleDuration(launch.duration_us)) {
         table.Fail(milliseconds, "which is not between zero and a day");
       }
     }

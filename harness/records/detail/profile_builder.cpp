@@ -17,9 +17,13 @@ std::string_view WithoutGroupCounters(std::string_view name) {
   return name.substr(0, name.find_last_not_of("0123456789_") + 1);
 }
 
-int MostVoted(const std::map<int, int64_t>& votes) {
+CoreCounts MostVoted(const std::map<CoreCounts, int64_t>& votes) {
   const auto best = std::ranges::max_element(votes, {}, [](auto vote) { return vote.second; });
-  return best == votes.end() ? 0 : best->first;
+  return best == votes.end() ? CoreCounts() : best->first;
+}
+
+TensorColumns Copied(const TensorCells& cells) {
+  return {std::string(cells.shapes), std::string(cells.dtypes), std::string(cells.formats)};
 }
 
 }  // namespace
@@ -31,21 +35,18 @@ LaunchRecord& ProfileBuilder::Add(const SignatureCells& cells) {
       profile_.source == TimeSource::kChip ? WithoutGroupCounters(cells.name) : cells.name;
   key_ = name;
   for (const std::string_view cell :
-       {cells.type, cells.core, cells.input_shapes, cells.input_dtypes, cells.input_formats,
-        cells.output_shapes, cells.output_dtypes, cells.output_formats}) {
+       {cells.type, cells.core, cells.inputs.shapes, cells.inputs.dtypes, cells.inputs.formats,
+        cells.outputs.shapes, cells.outputs.dtypes, cells.outputs.formats}) {
     key_ += '\0';
     key_ += cell;
   }
   const auto [entry, is_new] = signature_of_key_.try_emplace(key_, profile_.signatures.size());
   if (is_new) {
-    using Text = std::string;
-    profile_.signatures.push_back(
-        {.name = Text(name),
-         .type = Text(cells.type),
-         .core = Text(cells.core),
-         .inputs = {Text(cells.input_shapes), Text(cells.input_dtypes), Text(cells.input_formats)},
-         .outputs = {Text(cells.output_shapes), Text(cells.output_dtypes),
-                     Text(cells.output_formats)}});
+    profile_.signatures.push_back({.name = std::string(name),
+                                   .type = std::string(cells.type),
+                                   .core = std::string(cells.core),
+                                   .inputs = Copied(cells.inputs),
+                                   .outputs = Copied(cells.outputs)});
     Normalize(profile_.signatures.back(), profile_.source);
   }
   return profile_.launches.emplace_back(LaunchRecord{.signature = entry->second});
@@ -68,8 +69,9 @@ Profile ProfileBuilder::Finish() && {
     Note(fmt::format("no duration for {} of {} launches: they are counted, but are in no total",
                      launches - timed, launches));
   }
-  profile_.cube_cores = MostVoted(core_votes_[true]);
-  profile_.vector_cores = MostVoted(core_votes_[false]);
+  const CoreCounts cores = MostVoted(core_votes_);
+  profile_.cube_cores = cores.cube;
+  profile_.vector_cores = cores.vector;
   return std::move(profile_);
 }
 

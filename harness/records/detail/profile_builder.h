@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -11,14 +10,23 @@
 
 namespace tilebench {
 
-// A day. Anything longer is a slip, and sums of shorter ones cannot overflow.
-constexpr double kMaxDurationUs = 86400e6;
+// From zero to a day. Anything longer is a slip, and sums of shorter ones cannot overflow.
+constexpr bool IsPlausibleDuration(double us) { return us >= 0 && us <= 86400e6; }
 
 // A file's own text for a KernelSignature.
+struct TensorCells {
+  std::string_view shapes, dtypes, formats;
+};
 struct SignatureCells {
   std::string_view name, type, core;
-  std::string_view input_shapes, input_dtypes, input_formats;
-  std::string_view output_shapes, output_dtypes, output_formats;
+  TensorCells inputs, outputs;
+};
+
+struct CoreCounts {
+  int cube = 0;
+  int vector = 0;
+
+  auto operator<=>(const CoreCounts&) const = default;
 };
 
 // Collects launches from one file or several. Launches of one kernel share its signature.
@@ -30,8 +38,9 @@ class ProfileBuilder {
 
   // Set profile().source first. The reference lasts until the next call.
   LaunchRecord& Add(const SignatureCells& cells);
-  // Evidence that the chip has this many cores of a kind. The count with most votes is taken.
-  void VoteForCores(bool cube, int cores) { ++core_votes_[cube][cores]; }
+  // Evidence that the chip has this many cores. The counts with most votes are taken.
+  void VoteForCores(CoreCounts cores) { ++core_votes_[cores]; }
+  // The same note twice counts once.
   void Note(std::string note);
 
   // Throws InputError if no launch has a time.
@@ -39,9 +48,9 @@ class ProfileBuilder {
 
  private:
   Profile profile_;
-  std::string key_;
+  std::string key_;  // of the last launch, kept for its memory
   std::unordered_map<std::string, int32_t> signature_of_key_;
-  std::array<std::map<int, int64_t>, 2> core_votes_;
+  std::map<CoreCounts, int64_t> core_votes_;
 };
 
 }  // namespace tilebench

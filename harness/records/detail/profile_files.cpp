@@ -33,7 +33,9 @@ PathList FilesUnder(const std::filesystem::path& folder, int depth) {
       files.push_back(entry->path());
     }
   }
-  if (error) throw InputError(fmt::format("{}: {}", Printable(folder.string()), error.message()));
+  if (error)
+    throw InputError(
+        fmt::format("cannot read {}: {}", Printable(folder.string()), error.message()));
   std::ranges::sort(files);
   return files;
 }
@@ -43,18 +45,23 @@ PathList Named(PathList files, std::string_view prefix, std::string_view suffix)
   return files;
 }
 
+// What follows the last '_' of the name, which is a time stamp in the profilers' exports.
+std::string StampOf(const std::filesystem::path& file) {
+  const std::string stem = file.stem().string();
+  return stem.substr(stem.rfind('_') + 1);
+}
+
 // msprof cuts a long op_summary into slices, and leaves earlier exports of the same data in place.
+// Empty if the files are not such exports.
 PathList NewestExport(const PathList& files) {
-  const auto stamp = [](const std::filesystem::path& file) {
-    const std::string stem = file.stem().string();
-    return stem.substr(stem.rfind('_') + 1);
-  };
+  constexpr size_t kStampDigits = 14;  // YYYYMMDDhhmmss
   const auto is_export = [&](const std::filesystem::path& file) {
-    return file.parent_path() == files.front().parent_path() && stamp(file).size() == 14;
+    return file.parent_path() == files.front().parent_path() &&
+           StampOf(file).size() == kStampDigits;
   };
   if (!std::ranges::all_of(files, is_export)) return {};
   const PathList slices = Named(files, "op_summary_slice_", ".csv");
-  if (slices.empty()) return {*std::ranges::max_element(files, {}, stamp)};
+  if (slices.empty()) return {*std::ranges::max_element(files, {}, StampOf)};
   PathList newest;  // of each slice, whose exports sort side by side
   for (const auto& file : slices) {
     const auto slice = [&](const std::string& path) { return path.substr(0, path.rfind('_')); };
@@ -74,7 +81,9 @@ bool IsNamed(const std::filesystem::path& file, std::string_view prefix, std::st
 std::filesystem::path FindBeside(const std::filesystem::path& file, std::string_view prefix) {
   const PathList found =
       Named(FilesUnder(file.has_parent_path() ? file.parent_path() : ".", 0), prefix, ".csv");
-  return found.empty() ? std::filesystem::path() : found.back();
+  if (found.empty()) return {};
+  const auto twin = std::ranges::find(found, StampOf(file), StampOf);
+  return twin != found.end() ? *twin : found.back();
 }
 
 std::vector<std::filesystem::path> FindProfileFiles(const std::filesystem::path& folder) {
@@ -89,7 +98,8 @@ std::vector<std::filesystem::path> FindProfileFiles(const std::filesystem::path&
         {"trace_view", ".json"}}) {
     PathList found = Named(files, prefix, suffix);
     if (found.empty()) continue;
-    if (found.size() == 1 || prefix == "OpBasicInfo") return found;  // That has a file a launch.
+    // `msprof op` writes a file for each launch.
+    if (found.size() == 1 || prefix == "OpBasicInfo") return found;
     if (PathList newest = NewestExport(found); !newest.empty()) return newest;
     throw InputError(fmt::format("{}: holds {} profiles, such as {} and {}; name one of them",
                                  origin, found.size(), Printable(found[0].string()),

@@ -13,7 +13,7 @@ void AddCaseTotals(const JsonField& entry, ProfileBuilder& builder) {
     const std::string key = std::string(Name(cache)) + "_us";
     if (!entry.Has(key) || entry[key].json().is_null()) continue;
     const double duration_us = entry[key].AsNumber();
-    if (duration_us < 0 || duration_us > kMaxDurationUs) {
+    if (!IsPlausibleDuration(duration_us)) {
       entry[key].Fail("must lie between zero and a day");
     }
     if (duration_us == 0) continue;

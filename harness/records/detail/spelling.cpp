@@ -1,6 +1,8 @@
 #include "tilebench/records/detail/spelling.h"
 
+#include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "tilebench/records/csv.h"
 #include "tilebench/records/detail/numbers.h"
@@ -20,6 +22,26 @@ void NormalizeTensors(TensorColumns& tensors) {
     if (IsMissingCell(*cell)) cell->clear();
   }
   RemoveEvery(tensors.formats, "FORMAT_");
+}
+
+// The "Add" of "Add_<32 hexadecimal digits>_0", as an operator's binaries are named; or nothing.
+std::string TypeBeforeHash(const std::string& name) {
+  constexpr size_t kHashDigits = 32;
+  for (size_t at = name.find('_'); at != std::string::npos; at = name.find('_', at + 1)) {
+    const size_t end = std::min(name.find_first_not_of("0123456789abcdef", at + 1), name.size());
+    if (end - at - 1 == kHashDigits) return name.substr(0, at);
+  }
+  return "";
+}
+
+// `msprof op` writes the kind of core under Op Type, and the type nowhere but in the name.
+void MoveCoreOutOfType(KernelSignature& signature) {
+  for (const auto& [word, core] :
+       {std::pair{"cube", "AI_CORE"}, {"vector", "AI_VECTOR_CORE"}, {"mix", "MIX_AIC"}}) {
+    if (signature.type != word || !signature.core.empty()) continue;
+    signature.core = core;
+    signature.type = TypeBeforeHash(signature.name);
+  }
 }
 
 bool IsCommunication(const KernelSignature& signature) {
@@ -52,6 +74,7 @@ void Normalize(KernelSignature& signature, TimeSource source) {
     signature.case_name = signature.name.substr(0, slash);
     signature.name.erase(0, slash + 1);
   } else if (source == TimeSource::kChip) {
+    MoveCoreOutOfType(signature);
     signature.communication = IsCommunication(signature);
   }
 }

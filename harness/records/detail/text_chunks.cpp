@@ -17,15 +17,17 @@ namespace {
 
 constexpr size_t kChunkBytes = 256 << 10;
 
+// The byte-order mark that a UTF-16 or UTF-32 text has, or should have; empty for any other text.
 std::string_view WideMarkFor(std::string_view head) {
   using std::string_view_literals::operator""sv;
   for (const auto mark : {"\xFF\xFE\0\0"sv, "\0\0\xFE\xFF"sv, "\xFF\xFE"sv, "\xFE\xFF"sv}) {
     if (head.starts_with(mark)) return mark;
   }
-  if (head.size() < 4 || !head[0] != !head[2] || !head[1] != !head[3] || !head[0] == !head[1]) {
-    return {};
-  }
-  return head[0] != 0 ? "\xFF\xFE" : "\xFE\xFF";
+  // UTF-16 without a mark: every other byte of its first two characters is zero.
+  if (head.size() < 4) return {};
+  if (head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0) return "\xFF\xFE";
+  if (head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0) return "\xFE\xFF";
+  return {};
 }
 
 }  // namespace
@@ -34,7 +36,7 @@ TextChunks TextChunks::OfFile(const std::filesystem::path& path) {
   auto stream = std::make_unique<std::ifstream>(path, std::ios::binary);
   if (!*stream) {
     throw InputError(
-        fmt::format("{}: cannot be read: {}", Printable(path.string()), std::strerror(errno)));
+        fmt::format("cannot read {}: {}", Printable(path.string()), std::strerror(errno)));
   }
   return {std::move(stream), Printable(path.string())};
 }
@@ -69,7 +71,8 @@ std::string TextChunks::ReadChunk() {
   const size_t held = undecoded_.size();
   undecoded_.resize(held + kChunkBytes);
   stream_->read(&undecoded_[held], kChunkBytes);
-  if (stream_->bad()) throw InputError(fmt::format("{}: reading it failed", origin_));
+  if (stream_->bad())
+    throw InputError(fmt::format("cannot read {}: {}", origin_, std::strerror(errno)));
   undecoded_.resize(held + stream_->gcount());
 
   const bool first = !std::exchange(started_, true);

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/text.h"
+#include "tilebench/records/detail/columns.h"
 #include "tilebench/records/detail/numbers.h"
 #include "tilebench/records/detail/readers.h"
 
@@ -54,8 +54,8 @@ void AddTraceEvent(const Json& event, ProfileBuilder& builder) {
 
   LaunchRecord& launch = builder.Add({.name = name, .core = task_type});
   const double duration_us = ParseCellNumber(MemberText(event, "dur"), '.').value_or(-1);
-  if (duration_us >= 0 && duration_us <= kMaxDurationUs) launch.duration_us = duration_us;
-  if (const auto start = ParseTimestamp(MemberText(event, "ts"), '.', 3)) {
+  if (IsPlausibleDuration(duration_us)) launch.duration_us = duration_us;
+  if (const auto start = ParseTimestamp(MemberText(event, "ts"), '.', kMicrosecondExponent)) {
     launch.start_ns = start->ns;
   }
   const double stream = ParseCellNumber(MemberText(event, "tid"), '.').value_or(-1);
@@ -79,9 +79,11 @@ void ReadTraceEvents(TextChunks text, ProfileBuilder& builder) {
   };
   try {
     std::ignore = Json::parse(stream, take_event);
-  } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}: is not valid JSON; is it cut short? {:.200}", origin,
-                                 Printable(error.what())));
+  } catch (const Json::parse_error& error) {
+    throw InputError(
+        fmt::format("{}: byte {}: not valid JSON; is the file cut short?", origin, error.byte));
+  } catch (const Json::out_of_range&) {
+    throw InputError(origin + ": holds a number too large to read; export the trace again");
   }
   std::ranges::stable_sort(builder.profile().launches, {}, &LaunchRecord::start_ns);
   builder.Note("a trace has no types, shapes or counters; its kernel_details.csv would");
