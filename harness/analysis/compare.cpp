@@ -12,6 +12,7 @@
 #include "tilebench/analysis/case_notes.h"
 #include "tilebench/analysis/compare_text.h"
 #include "tilebench/analysis/detail/launch_counts.h"
+#include "tilebench/analysis/detail/noise.h"
 #include "tilebench/analysis/detail/root_causes.h"
 #include "tilebench/analysis/detail/weighing.h"
 #include "tilebench/base/error.h"
@@ -20,7 +21,7 @@
 namespace tilebench {
 namespace {
 
-constexpr double kLargestThreshold = 100;
+constexpr double kLargestThresholdPercent = 10000;
 
 // Regressions, then the other changes, then the rest; each by how much time moved.
 std::pair<int, double> ReadingOrder(TimingVerdict verdict, double a_us, double b_us) {
@@ -54,13 +55,14 @@ void NoteRows(const SidePair& sides, ProfileComparison& comparison) {
       },
       "slow first launches are in the totals, but are set aside for the verdict");
   note([](const ComparedRow& row) { return row.ratio && row.noise == NoiseBasis::kAssumed; },
-       "too few launches and rows to measure the noise, so 3% a launch is assumed");
+       fmt::format("too few launches and rows to measure the noise, so {:g}% a launch is assumed",
+                   100 * kAssumedDeviation));
   note(
       [&](const ComparedRow& row) {
         return row.verdict == TimingVerdict::kUnresolved && sides.source != TimeSource::kModel &&
                row.ratio && row.ratio->low > 1 + comparison.threshold;
       },
-      "one 95% interval in twenty misleads, and a verdict takes stronger evidence than these have");
+      "slower by their 95% intervals, but a verdict needs stronger evidence than that");
   const auto paired = [](const ComparedRow& row) { return row.a.count > 0 && row.b.count > 0; };
   if (sides.rows_stand_alone() && std::ranges::any_of(comparison.rows, paired)) {
     note(std::not_fn(paired), "on one side only, and so left out of the verdict");
@@ -70,6 +72,16 @@ void NoteRows(const SidePair& sides, ProfileComparison& comparison) {
         "communication is left out, as it mostly waits for other ranks: {} us in A, {} us in B",
         FormatUs(comparison.a.communication_us), FormatUs(comparison.b.communication_us)));
   }
+}
+
+std::vector<std::string> FailedCasesOf(std::span<const Profile> profiles) {
+  std::set<std::string> failed;
+  for (const Profile& profile : profiles) {
+    for (const auto& [name, facts] : profile.cases) {
+      if (facts.failed) failed.insert(name);
+    }
+  }
+  return {failed.begin(), failed.end()};
 }
 
 // Skipped work and wrong results both save time.
@@ -96,13 +108,19 @@ std::string_view Name(NoiseBasis basis) {
 }
 
 double ParseThreshold(const std::string& text) {
-  const bool percent = text.ends_with('%');
-  const char* const end = text.data() + text.size() - percent;
-  double value = -1;
-  const bool whole = std::from_chars(text.data(), end, value).ptr == end;
-  if (percent || value >= 1) value /= 100;
-  if (whole && value >= 0 && value <= kLargestThreshold) return value;
-  throw InputError(fmt::format("expected a percentage such as 5%, not '{}'", Printable(text)));
+  const bool has_sign = text.ends_with('%');
+  const char* const end = text.data() + text.size() - has_sign;
+  double percent = -1;
+  const bool whole = std::from_chars(text.data(), end, percent).ptr == end;
+  if (!whole || !(percent >= 0 && percent <= kLargestThresholdPercent)) {
+    throw InputError(fmt::format("expected a percentage from 0% to {}%, such as 5%, not '{}'",
+                                 kLargestThresholdPercent, Printable(text)));
+  }
+  if (!has_sign && percent > 0 && percent < 1) {
+    throw InputError(fmt::format("'{}' could be a percentage or a fraction; write {:g}% or {:g}%",
+                                 text, percent, 100 * percent));
+  }
+  return percent / 100;
 }
 
 bool ProfileComparison::failed() const {
@@ -110,6 +128,9 @@ bool ProfileComparison::failed() const {
          !std::ranges::all_of(expectations, &CheckedExpectation::holds);
 }
 
+// Each stage has a file in detail/: sides (what may be compared), matching (launches into rows),
+// run_length, weighing (a verdict for each row, by noise and judgement), conclusion (one for the
+// whole), root_causes and launch_counts.
 ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Profile> b,
                                   const CompareOptions& options) {
   ProfileComparison comparison;
@@ -125,7 +146,7 @@ ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Pr
   const RunLengths lengths = CompareRunLengths(sides, rows, comparison.notes);
   comparison.lengths_differ = lengths.differ() || (sides.source == TimeSource::kHost &&
                                                    comparison.a.launches != comparison.b.launches);
-  WeighRows(sides, rows, lengths, comparison);
+  Conclude(WeighRows(sides, rows, lengths, comparison), lengths, comparison);
   SortForReading(lengths.b_scale, comparison);
   NoteRows(sides, comparison);
   comparison.causes = FindRootCauses(sides, lengths, options, comparison);
@@ -133,13 +154,7 @@ ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Pr
   for (const LaunchExpectation& expectation : options.expected) {
     comparison.expectations.push_back(CheckExpectation(expectation, sides));
   }
-  std::set<std::string> failed;
-  for (const Profile& profile : b) {
-    for (const auto& [name, facts] : profile.cases) {
-      if (facts.failed) failed.insert(name);
-    }
-  }
-  comparison.failed_cases.assign(failed.begin(), failed.end());
+  comparison.failed_cases = FailedCasesOf(b);
   WithholdUnearnedGain(comparison);
   return comparison;
 }

@@ -24,11 +24,12 @@ enum class TimingVerdict : uint8_t {
 };
 std::string_view Name(TimingVerdict verdict);
 
-// Changes below these fractions do not count.
+// The default thresholds: changes below these fractions do not count.
 constexpr double kModelledThreshold = 0.01;
 constexpr double kMeasuredThreshold = 0.03;
 
-// "5%", or a bare number: a fraction if below 1, and otherwise a percentage. Throws InputError.
+// A percentage, "5%" or "5", as a fraction. Throws InputError for anything else, and for a bare
+// number between 0 and 1, which its writer may mean either way.
 double ParseThreshold(const std::string& text);
 
 struct CompareOptions {
@@ -45,7 +46,7 @@ struct TimeRatio {
   double high = 1;
 };
 
-// Where a row's noise was taken from.
+// Where a row's noise was taken from, from the best evidence to the weakest.
 enum class NoiseBasis : uint8_t { kExact, kOwnSamples, kOtherRows, kAssumed };
 std::string_view Name(NoiseBasis basis);
 

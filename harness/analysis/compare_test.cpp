@@ -266,6 +266,14 @@ TEST(CompareModelled, TakesNeitherANewCaseForASlowdownNorAFailedOneForAGain) {
   EXPECT_TRUE(CompareProfiles(a, wrong).failed());
 }
 
+TEST(CompareModelled, ACaseThatOneOfASidesRunsLacksIsNoFasterThere) {
+  const std::vector both = {ModelledProfile({{"c", 100, 200}, {"d", 50, 60}})};
+  const std::vector uneven = {both[0], ModelledProfile({{"c", 100, 200}})};
+  const ProfileComparison comparison = CompareProfiles(uneven, both);
+  EXPECT_EQ(comparison.verdict, kUnchanged);
+  EXPECT_EQ(RowNamed(comparison, "d").a.count, 1);
+}
+
 TEST(CompareHost, JudgesRepetitionsWhateverTheirNumber) {
   const auto repetitions = [](size_t count, double us) {
     Profile profile = MeasuredProfile({{"bench", Repeated(count, us)}});
@@ -282,11 +290,19 @@ TEST(CompareText, KeepsNamesAsText) {
   EXPECT_THAT(FormatCsv(comparison), HasSubstr("\n'=<b>|x\\x0"));
 }
 
-TEST(Threshold, IsAPercentageOrAFraction) {
-  for (const char* text : {"5%", "5", "0.05"}) EXPECT_EQ(ParseThreshold(text), 0.05);
+TEST(Threshold, IsAPercentage) {
+  EXPECT_EQ(ParseThreshold("5%"), 0.05);
+  EXPECT_EQ(ParseThreshold("5"), 0.05);
   EXPECT_EQ(ParseThreshold("0.5%"), 0.005);
-  for (const char* text : {"", "%", "-1", "nan", "5x", "1e999"})
+  EXPECT_EQ(ParseThreshold("0"), 0);
+  for (const char* text : {"", "%", "-1", "nan", "5x", "1e999"}) {
     EXPECT_THROW(ParseThreshold(text), InputError) << text;
+  }
+}
+
+TEST(Threshold, RefusesWhatMayBeAFraction) {
+  EXPECT_THAT([] { ParseThreshold("0.5"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("write 0.5% or 50%")));
 }
 
 }  // namespace

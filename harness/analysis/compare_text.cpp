@@ -11,40 +11,42 @@
 namespace tilebench {
 namespace {
 
+// A factor reads better than a percentage from ten on.
 std::string SignedPercent(double ratio) {
   return ratio < 10 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("{:.3g}x", ratio);
 }
 
+std::string MarkdownHiddenRows(int64_t total, int64_t limit) {
+  return limit > 0 && total > limit ? fmt::format("\nAnd {} more.\n", total - limit) : "";
+}
+
 std::string MarkdownRows(const ProfileComparison& comparison, int64_t limit) {
-  const std::vector<const ComparedRow*> rows = NotableRows(comparison, limit);
   std::string text =
       "\n| Name | Shapes | Cache | Launches | A us | B us | Change | Verdict | Why |\n"
       "|---|---|---|--:|--:|--:|--:|---|---|\n";
-  for (const ComparedRow* row : rows) {
-    const char* emphasis = row->verdict == TimingVerdict::kRegression ? "**" : "";
-    text +=
-        fmt::format("| {} | {} | {} | {} | {} | {} | {} | {}{}{} | {} |\n", MarkdownText(row->name),
-                    MarkdownText(row->shapes + ' ' + row->dtypes), Name(row->cache),
-                    FormatCounts(row->a.count, row->b.count), FormatUs(row->a.total_us),
-                    FormatUs(row->b.total_us), FormatRatio(row->ratio), emphasis,
-                    Name(row->verdict), emphasis, MarkdownText(row->explanation));
+  for (const ComparedRow& row : FirstRows(comparison.rows, limit)) {
+    const char* emphasis = row.verdict == TimingVerdict::kRegression ? "**" : "";
+    text += fmt::format("| {} | {} | {} | {} | {} | {} | {} | {}{}{} | {} |\n",
+                        MarkdownText(row.name), MarkdownText(row.shapes + ' ' + row.dtypes),
+                        row.cache == CacheState::kUnknown ? "" : Name(row.cache),
+                        FormatCounts(row.a.count, row.b.count),
+                        FormatSideUs(row.a.count, row.a.total_us),
+                        FormatSideUs(row.b.count, row.b.total_us), FormatRatio(row.ratio), emphasis,
+                        Name(row.verdict), emphasis, MarkdownText(row.explanation));
   }
-  if (rows.size() < comparison.rows.size()) {
-    text += fmt::format("\n{} more rows are not shown.\n", comparison.rows.size() - rows.size());
-  }
-  return text;
+  return text + MarkdownHiddenRows(std::ssize(comparison.rows), limit);
 }
 
 std::string MarkdownTypes(const ProfileComparison& comparison, int64_t limit) {
   std::string text =
       "\n| Type | Launches | A us | B us | Change | Verdict |\n|---|--:|--:|--:|--:|---|\n";
-  for (int64_t shown = 0; const ComparedType& type : comparison.types) {
-    if (limit > 0 && shown++ == limit) break;
-    text += fmt::format("| {} | {} | {} | {} | {} | {} |\n", MarkdownText(type.type),
-                        FormatCounts(type.a_count, type.b_count), FormatUs(type.a_us),
-                        FormatUs(type.b_us), FormatRatio(type.ratio), Name(type.verdict));
+  for (const ComparedType& type : FirstRows(comparison.types, limit)) {
+    text += fmt::format(
+        "| {} | {} | {} | {} | {} | {} |\n", MarkdownText(type.type),
+        FormatCounts(type.a_count, type.b_count), FormatSideUs(type.a_count, type.a_us),
+        FormatSideUs(type.b_count, type.b_us), FormatRatio(type.ratio), Name(type.verdict));
   }
-  return text;
+  return text + MarkdownHiddenRows(std::ssize(comparison.types), limit);
 }
 
 }  // namespace
@@ -65,6 +67,8 @@ std::string FormatRatio(const std::optional<TimeRatio>& ratio) {
 std::string FormatCounts(double a, double b) {
   return a == b ? fmt::format("{:.8g}", a) : fmt::format("{:.8g} -> {:.8g}", a, b);
 }
+
+std::string FormatSideUs(double count, double us) { return count > 0 ? FormatUs(us) : "-"; }
 
 std::string FormatTotals(const ProfileComparison& comparison) {
   std::string text =
@@ -93,15 +97,6 @@ std::string MarkdownText(std::string_view text) {
   return escaped;
 }
 
-std::vector<const ComparedRow*> NotableRows(const ProfileComparison& comparison, int64_t limit) {
-  std::vector<const ComparedRow*> rows;
-  for (const ComparedRow& row : comparison.rows) {
-    if (limit > 0 && std::ssize(rows) == limit) break;
-    rows.push_back(&row);
-  }
-  return rows;
-}
-
 std::string FormatMarkdown(const ProfileComparison& comparison, int64_t limit) {
   std::string text = fmt::format("### Verdict: {}\n\n{}\n\n{}\n", Name(comparison.verdict),
                                  MarkdownText(comparison.reason), FormatTotals(comparison));
@@ -114,8 +109,9 @@ std::string FormatMarkdown(const ProfileComparison& comparison, int64_t limit) {
         "- **{}** {}\n",
         expectation.holds ? "As expected:" : "Not as expected:", MarkdownText(expectation.message));
   }
-  for (const std::string& note : comparison.notes)
+  for (const std::string& note : comparison.notes) {
     findings += "- Note: " + MarkdownText(note) + '\n';
+  }
   if (!findings.empty()) text += '\n' + findings;
   if (!comparison.rows.empty()) text += MarkdownRows(comparison, limit);
   if (comparison.types.size() > 1) text += MarkdownTypes(comparison, limit);

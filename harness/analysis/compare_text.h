@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,14 +18,19 @@ std::string FormatUs(double us);
 std::string FormatRatio(const std::optional<TimeRatio>& ratio);
 // "20", or "20 -> 24"
 std::string FormatCounts(double a, double b);
+// FormatUs; or "-" for a side that has no launch.
+std::string FormatSideUs(double count, double us);
 // The totals, their clock and cache state, and the threshold.
 std::string FormatTotals(const ProfileComparison& comparison);
 
 // Text that Markdown shows as it is, in a table's cell too.
 std::string MarkdownText(std::string_view text);
 
-// The `limit` rows most worth reading; all of them if it is 0.
-std::vector<const ComparedRow*> NotableRows(const ProfileComparison& comparison, int64_t limit);
+// The first `limit` of a list that is in reading order; all of it if `limit` is 0.
+template <typename Row>
+std::span<const Row> FirstRows(const std::vector<Row>& rows, int64_t limit) {
+  return std::span(rows).first(limit > 0 ? std::min<size_t>(limit, rows.size()) : rows.size());
+}
 
 // For a pull request, with up to `limit` rows and types.
 std::string FormatMarkdown(const ProfileComparison& comparison, int64_t limit = 20);

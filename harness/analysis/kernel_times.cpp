@@ -28,7 +28,8 @@ double KernelTimes::PipeSumUs() const {
 KernelBound KernelTimes::Bound() const {
   if (!pipes) return KernelBound::kUnknown;
   const ProfiledPipe busiest = BusiestPipe();
-  if (pipes->busy_us[busiest] < mean_us() / 3) return KernelBound::kLatency;
+  constexpr double kLeastBoundingShare = 1.0 / 3;
+  if (pipes->busy_us[busiest] < kLeastBoundingShare * mean_us()) return KernelBound::kLatency;
   switch (busiest) {
     case ProfiledPipe::kMac:
       return KernelBound::kCube;

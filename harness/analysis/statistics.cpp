@@ -19,7 +19,7 @@ double NthSmallest(std::vector<double>& values, size_t n) {
 
 }  // namespace
 
-double LogOfUs(double us) { return std::log(std::max(us, 1e-9)); }
+double LogOfUs(double us) { return std::log(std::max(us, kLeastUs)); }
 
 double SampleMean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
@@ -74,11 +74,16 @@ double Margin(const UncertainValue& estimate, double tail) {
 }
 
 int64_t CountSlowStarts(std::span<const double> durations) {
-  if (durations.size() < 5) return 0;
+  constexpr size_t kLeastLaunches = 5;
+  // A slow start passes the median by both: this share of it, and this many robust deviations.
+  constexpr double kLeastExcess = 0.25;
+  constexpr double kLeastDeviations = 6;
+  if (durations.size() < kLeastLaunches) return 0;
   std::vector<double> values(durations.begin(), durations.end());
   const double median = SampleMedian(values);
   for (double& value : values) value = std::abs(value - median);
-  const double limit = median + std::max(0.25 * median, 6 * kMadToDeviation * SampleMedian(values));
+  const double deviation = kMadToDeviation * SampleMedian(values);
+  const double limit = median + std::max(kLeastExcess * median, kLeastDeviations * deviation);
   const auto first = durations.first(std::max<size_t>(1, durations.size() / 10));
   return std::ranges::find_if(first, [&](double us) { return us <= limit; }) - first.begin();
 }

@@ -6,7 +6,8 @@
 
 namespace tilebench {
 
-// The natural logarithm of a time, which may be zero.
+// Stands in for a time of zero wherever one is divided by, or its logarithm taken.
+constexpr double kLeastUs = 1e-9;
 double LogOfUs(double us);
 
 // These take at least one value.

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "tilebench/analysis/detail/tally.h"
+#include "tilebench/analysis/detail/trend_steps.h"
 #include "tilebench/analysis/statistics.h"
 #include "tilebench/base/error.h"
 #include "tilebench/base/regex.h"
@@ -33,12 +34,14 @@ void AppendNight(TrendSeries& series, size_t night, double us, std::string finge
 // Modelled times repeat exactly unless the work varies, as with new data every night.
 bool MovesMostNights(const std::vector<double>& us) {
   constexpr size_t kLeastNights = 12;
+  constexpr double kMostNights = 0.75;
   size_t moves = 0;
   for (size_t i = 1; i < us.size(); ++i) moves += us[i] != us[i - 1];
-  return us.size() >= kLeastNights && 4 * moves > 3 * us.size();
+  return us.size() >= kLeastNights && moves > kMostNights * us.size();
 }
 
-// Whether the series ends above the level that this step left.
+// Whether the series ends above the level that this step left, by more than the threshold and by
+// more than half the step.
 bool SlowdownStands(const TrendSeries& series, const StepChange& step, double threshold) {
   const double left = series.steps.back().after / step.before;
   return step.ratio() > 1 && left > std::max(1 + threshold, std::sqrt(step.ratio()));
@@ -56,10 +59,7 @@ bool WarmStepsOn(const Trend& trend, SeriesKey key, size_t night) {
 }  // namespace
 
 bool Trend::regressed() const {
-  return std::ranges::any_of(changes, &TrendChange::stands) ||
-         std::ranges::any_of(total.steps, [&](const StepChange& step) {
-           return SlowdownStands(total, step, kTrendThreshold);
-         });
+  return total_still_slower || std::ranges::any_of(changes, &TrendChange::stands);
 }
 
 void TrendBuilder::Add(const std::string& night, const Profile& profile) {
@@ -70,6 +70,7 @@ void TrendBuilder::Add(const std::string& night, const Profile& profile) {
   const size_t index = trend_.nights.size();
   trend_.nights.push_back(night);
   const bool by_case = profile.source == TimeSource::kModel;
+  const CacheState main_cache = profile.MainCache();
   double total_us = 0;
   for (const CacheState cache : {CacheState::kUnknown, CacheState::kWarm, CacheState::kCold}) {
     const auto key_of = [&](const KernelSignature& kernel) -> SeriesKey {
@@ -87,7 +88,7 @@ void TrendBuilder::Add(const std::string& night, const Profile& profile) {
       const double sum_us = std::accumulate(durations.begin(), durations.end(), 0.0);
       AppendNight(trend_.series[key], index, by_case ? sum_us : TypicalLaunchUs(durations),
                   facts.device_fingerprint);
-      if (CountsTowards(profile.MainCache(), cache)) total_us += sum_us;
+      if (CountsTowards(main_cache, cache)) total_us += sum_us;
     }
   }
   if (profile.source == TimeSource::kChip) {
@@ -102,6 +103,9 @@ void TrendBuilder::Skip(const std::string& night, std::string_view why) {
 Trend TrendBuilder::Finish(double threshold) && {
   std::erase_if(trend_.series, [](const auto& entry) { return entry.second.us.empty(); });
   trend_.total.steps = FindNoisySteps(trend_.total.us, threshold);
+  trend_.total_still_slower = std::ranges::any_of(trend_.total.steps, [&](const StepChange& step) {
+    return SlowdownStands(trend_.total, step, threshold);
+  });
   for (auto& [key, series] : trend_.series) {  // warm comes before cold
     const bool exact = trend_.source == TimeSource::kModel && !MovesMostNights(series.us);
     series.steps = (exact ? FindExactSteps : FindNoisySteps)(series.us, threshold);
@@ -128,7 +132,7 @@ std::vector<std::filesystem::path> EntriesInNameOrder(const std::filesystem::pat
     if (!entry->path().filename().string().starts_with('.')) entries.push_back(entry->path());
   }
   if (error) {
-    throw InputError(fmt::format("{}: {}; name a folder with an entry for each night",
+    throw InputError(fmt::format("cannot read {}: {}; name a folder with an entry for each night",
                                  Printable(folder.string()), error.message()));
   }
   std::ranges::sort(

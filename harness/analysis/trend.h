@@ -2,17 +2,28 @@
 
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tilebench/analysis/filter.h"
-#include "tilebench/analysis/trend_steps.h"
 #include "tilebench/base/json.h"
 
 namespace tilebench {
 
+// The default for the least step that counts, as a fraction.
 constexpr double kTrendThreshold = 0.01;
+// Among measured times, the nights that a level must last.
+constexpr size_t kShortestLevel = 2;
+
+// A lasting change in a series of times.
+struct StepChange {
+  size_t at = 0;  // the first value of the new level
+  double before = 0;
+  double after = 0;
+
+  [[nodiscard]] double ratio() const { return after / before; }
+};
 
 // A modelled case, or a measured kernel with one set of inputs, in one cache state.
 struct SeriesKey {
@@ -46,10 +57,12 @@ struct Trend {
   std::map<SeriesKey, TrendSeries> series;
   // Of a chip's profiles: all compute time, per step where steps are known. It shows more launches.
   TrendSeries total;
+  bool total_still_slower = false;  // a step up in it has not been undone
   // Standing slowdowns first, then by size. A cold step is left out beside a warm one.
   std::vector<TrendChange> changes;
   std::vector<std::string> warnings;
 
+  // Whether any slowdown stands.
   [[nodiscard]] bool regressed() const;
 };
 

@@ -4,9 +4,10 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <numbers>
-#include <random>
 
+#include "tilebench/analysis/detail/test_noise.h"
+#include "tilebench/analysis/detail/trend_steps.h"
+#include "tilebench/analysis/test_profiles.h"
 #include "tilebench/base/files.h"
 
 namespace tilebench {
@@ -20,8 +21,9 @@ class SimulatedNights {
  public:
   std::vector<double> WithStep(double step, size_t count = kSimulatedNights) {
     std::vector<double> us(count);
-    for (size_t i = 0; i < count; ++i)
-      us[i] = 100 * (1 + 0.02 * Normal()) * (i >= kStepNight ? 1 + step : 1);
+    for (size_t i = 0; i < count; ++i) {
+      us[i] = 100 * (1 + 0.02 * random_.Normal()) * (i >= kStepNight ? 1 + step : 1);
+    }
     return us;
   }
 
@@ -41,13 +43,7 @@ class SimulatedNights {
   }
 
  private:
-  double Uniform() { return (static_cast<double>(random_()) + 0.5) * 0x1p-32; }
-  double Normal() {
-    const double radius = std::sqrt(-2 * std::log(Uniform()));
-    return radius * std::cos(2 * std::numbers::pi * Uniform());
-  }
-
-  std::mt19937 random_{1};
+  TestNoise random_;
 };
 
 std::vector<size_t> NightsOfSteps(const std::vector<StepChange>& steps) {
@@ -89,6 +85,23 @@ TEST(Trend, AnExactCreepShowsOnceItAddsUp) {
   const std::vector<StepChange> steps = FindExactSteps({{100, 100.4, 100.8, 101.2, 101.2}}, 0.01);
   ASSERT_THAT(NightsOfSteps(steps), testing::ElementsAre(3));
   EXPECT_DOUBLE_EQ(steps[0].ratio(), 1.012);
+}
+
+TEST(Trend, HoldsTheTotalToTheGivenThreshold) {
+  const auto trend_of = [](const std::vector<size_t>& launches_by_level, double threshold) {
+    TrendBuilder builder;
+    for (const size_t launches : launches_by_level) {
+      for (int night = 0; night < 10; ++night) {
+        builder.Add("night", MeasuredProfile({{"k", Repeated(launches, 10)}}));
+      }
+    }
+    return std::move(builder).Finish(threshold);
+  };
+  const Trend more_launches = trend_of({1000, 1008}, 0.005);
+  EXPECT_THAT(more_launches.changes, testing::IsEmpty());
+  EXPECT_TRUE(more_launches.regressed());
+  EXPECT_FALSE(trend_of({1000, 1008}, 0.01).regressed());
+  EXPECT_FALSE(trend_of({100, 120, 100}, 0.01).regressed());
 }
 
 TEST(Trend, ReadsAFolderInNameOrderAndSkipsAnEmptyNight) {

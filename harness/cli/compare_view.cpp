@@ -4,6 +4,7 @@
 
 #include "tilebench/analysis/compare_text.h"
 #include "tilebench/base/text.h"
+#include "tilebench/cli/kernel_cells.h"
 
 namespace tilebench::cli {
 namespace {
@@ -14,25 +15,22 @@ Tone ToneOfChange(TimingVerdict verdict) {
   return verdict == TimingVerdict::kUnresolved ? Tone::kDoubtful : Tone::kPlain;
 }
 
-std::string TimeIfAny(double count, double us) { return count > 0 ? FormatUs(us) : "-"; }
-
 void PrintComparedRows(const ProfileComparison& comparison, int64_t top, Console& console) {
   const bool kernels = comparison.source == TimeSource::kChip;
   Table table({kernels ? "kernel" : "case", kernels ? "inputs" : "cache", ">launches", ">A us",
                ">B us", "change", "verdict", ""});
-  for (const ComparedRow* row : NotableRows(comparison, top)) {
+  for (const ComparedRow& row : FirstRows(comparison.rows, top)) {
     std::string detail =
-        row->cache == CacheState::kUnknown ? "" : std::string(Name(row->cache)) + ' ';
-    if (kernels)
-      detail += Abridged(row->shapes, 28) + ' ' + row->dtypes.substr(0, row->dtypes.find(';'));
-    table.Add({Abridged(row->name, kernels ? 40 : 64),
+        row.cache == CacheState::kUnknown ? "" : std::string(Name(row.cache)) + ' ';
+    if (kernels) detail += InputsCell(row.shapes, row.dtypes);
+    table.Add({Abridged(row.name, kernels ? kKernelNameWidth : kCaseNameWidth),
                detail,
-               FormatCounts(row->a.count, row->b.count),
-               TimeIfAny(row->a.count, row->a.total_us),
-               TimeIfAny(row->b.count, row->b.total_us),
-               FormatRatio(row->ratio),
-               {Name(row->verdict), ToneOfChange(row->verdict)},
-               row->explanation});
+               FormatCounts(row.a.count, row.b.count),
+               FormatSideUs(row.a.count, row.a.total_us),
+               FormatSideUs(row.b.count, row.b.total_us),
+               FormatRatio(row.ratio),
+               {Name(row.verdict), ToneOfChange(row.verdict)},
+               row.explanation});
   }
   if (table.empty()) return;
   console.Print(table);
@@ -43,12 +41,11 @@ void PrintComparedRows(const ProfileComparison& comparison, int64_t top, Console
 void PrintComparedTypes(const ProfileComparison& comparison, int64_t top, Console& console) {
   if (comparison.types.size() < 2) return;
   Table table({"type", ">launches", ">A us", ">B us", "change", "verdict"});
-  for (int64_t shown = 0; const ComparedType& type : comparison.types) {
-    if (top > 0 && shown++ == top) break;
-    table.Add({Abridged(type.type, 40),
+  for (const ComparedType& type : FirstRows(comparison.types, top)) {
+    table.Add({Abridged(type.type, kKernelNameWidth),
                FormatCounts(type.a_count, type.b_count),
-               TimeIfAny(type.a_count, type.a_us),
-               TimeIfAny(type.b_count, type.b_us),
+               FormatSideUs(type.a_count, type.a_us),
+               FormatSideUs(type.b_count, type.b_us),
                FormatRatio(type.ratio),
                {Name(type.verdict), ToneOfChange(type.verdict)}});
   }
@@ -56,8 +53,6 @@ void PrintComparedTypes(const ProfileComparison& comparison, int64_t top, Consol
   PrintHiddenRows(std::ssize(comparison.types), top, console);
   console.Line();
 }
-
-}  // namespace
 
 void PrintComparison(const ProfileComparison& comparison, int64_t top, Console& console) {
   PrintComparedRows(comparison, top, console);
@@ -76,11 +71,10 @@ void PrintComparison(const ProfileComparison& comparison, int64_t top, Console& 
                ToneOfChange(comparison.verdict));
 }
 
+}  // namespace
+
 void ComparisonView::Declare(Options& declared) {
-  declared.Parsed(
-      "--threshold PERCENT",
-      [this](const std::string& text) { options.threshold = ParseThreshold(text); },
-      "The least change that counts: 5%, 5 or 0.05 (default: 3% measured, 1% modelled)");
+  DeclareThreshold(declared, options.threshold);
   declared.Parsed(
       "--expect KERNEL[@SHAPES]=+N",
       [this](const std::string& text) { options.expected.push_back(ParseExpectedLaunches(text)); },
@@ -91,10 +85,11 @@ void ComparisonView::Declare(Options& declared) {
       [this](const std::string& text) { options.fused.push_back(ParseFusedKernel(text)); },
       "B's new kernel, and how many launches of it to expect (root cause R4)",
       Options::Arity::kMany);
-  declared.Choice("--fail-on VERDICT", fail_on, {"regression", "unresolved"},
-                  "With unresolved, that verdict exits 1 too");
-  declared.Choice("--format FORMAT", format, {"text", "markdown", "csv"},
-                  "How to print (default: text)");
+  declared
+      .Choice("--fail-on", fail_on, {"regression", "unresolved"},
+              "The mildest verdict that exits with 1")
+      .ShowDefault();
+  declared.Choice("--format", format, {"text", "markdown", "csv"}, "How to print").ShowDefault();
   DeclareTopRows(declared, top);
 }
 

@@ -23,7 +23,4 @@ struct ComparisonView {
   [[nodiscard]] bool Fails(const ProfileComparison& comparison) const;
 };
 
-// The verdict, the rows and types, the causes and the notes, for a terminal.
-void PrintComparison(const ProfileComparison& comparison, int64_t top, Console& console);
-
 }  // namespace tilebench::cli

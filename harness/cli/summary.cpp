@@ -5,17 +5,20 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/analysis/compare_text.h"
-#include "tilebench/base/text.h"
 #include "tilebench/cli/command.h"
+#include "tilebench/cli/kernel_cells.h"
 #include "tilebench/cli/profile_options.h"
 
 namespace tilebench::cli {
 namespace {
 
 void PrintSummaryTotals(const ProfileSummary& summary, Console& console) {
-  const char* rows = summary.source == TimeSource::kHost ? "repetitions" : "launches";
+  const bool one = summary.launches == 1;
+  const char* const launches = one ? "launch" : "launches";
+  const char* const repetitions = one ? "repetition" : "repetitions";
   std::string heading = fmt::format("{}: {} {}, {}", summary.origin, summary.launches,
-                                    summary.launches == 1 ? "row" : rows, Name(summary.source));
+                                    summary.source == TimeSource::kHost ? repetitions : launches,
+                                    Name(summary.source));
   if (summary.cache != CacheState::kUnknown) heading += fmt::format(", {}", Name(summary.cache));
   if (summary.steps > 1) heading += fmt::format(", in {} steps", summary.steps);
   console.Line(heading, Tone::kHeading);
@@ -55,22 +58,19 @@ void PrintGroups(const std::string& by, const std::vector<SummaryGroup>& groups,
                                        ">share",   ">mean us", "bound"};
   if (by_shape) headings.insert(headings.end(), {"inputs", ""});
   Table table(headings);
-  for (int64_t shown = 0; const SummaryGroup& group : groups) {
-    if (top > 0 && shown++ == top) break;
+  for (const SummaryGroup& group : FirstRows(groups, top)) {
     const KernelTimes& times = group.times;
     const std::string& name = by == "type"              ? group.type
                               : group.case_name.empty() ? group.name
                                                         : group.case_name + ": " + group.type;
     std::vector<Table::Cell> row = {
-        Abridged(name, 56),
+        Abridged(name, kCaseNameWidth),
         std::to_string(times.count),
         times.timed > 0 ? FormatUs(times.total_us) : "N/A",
         fmt::format("{:.1f}%", total_us > 0 ? 100 * times.total_us / total_us : 0),
         times.timed > 0 ? FormatUs(times.mean_us()) : "N/A",
         DescribeBound(group)};
-    if (by_shape)
-      row.emplace_back(Abridged(group.shapes, 40) + ' ' +
-                       group.dtypes.substr(0, group.dtypes.find(';')));
+    if (by_shape) row.emplace_back(InputsCell(group.shapes, group.dtypes));
     if (times.slow_starts > 0) {
       row.emplace_back(fmt::format("first {} us, then about {}", FormatUs(times.first_us),
                                    FormatUs(times.median_us)));
@@ -97,16 +97,13 @@ class SummaryCommand : public Command {
               "A run folder, a profiler's folder or file, or Google Benchmark JSON")
         .Required();
     DeclareLaunchFilter(options, filter_);
-    options.Choice("--cache STATE", cache_, {"warm", "cold"},
-                   "Which times of a run (default: warm)");
-    options.Choice("--by KEY", by_, {"type", "name", "shape"}, "Show this table alone");
+    DeclareCacheState(options, cache_);
+    options.Choice("--by", by_, {"type", "name", "shape"}, "Show this table alone");
     DeclareTopRows(options, top_);
   }
 
   Exit Run(Console& console) override {
-    std::optional<CacheState> cache;
-    if (!cache_.empty()) cache = cache_ == "warm" ? CacheState::kWarm : CacheState::kCold;
-    const ProfileSummary summary = SummarizeProfile(ReadProfiles({profile_}, filter_)[0], cache);
+    const ProfileSummary summary = SummarizeProfile(ReadProfiles({profile_}, filter_)[0], cache_);
     if (console.json()) console.Document(ToJson(summary));
     PrintSummaryTotals(summary, console);
     for (const auto& [by, groups] : {std::pair{"type", &summary.types},
@@ -121,9 +118,9 @@ class SummaryCommand : public Command {
  private:
   std::string profile_;
   LaunchFilter filter_;
-  std::string cache_;
+  std::optional<CacheState> cache_;
   std::string by_;
-  int64_t top_ = 10;
+  int64_t top_ = kDefaultTopRows / 2;  // as there are three tables
 };
 
 TILEBENCH_REGISTER_COMMAND(SummaryCommand);

@@ -4,6 +4,7 @@
 
 #include "tilebench/analysis/compare_text.h"
 #include "tilebench/cli/command.h"
+#include "tilebench/cli/kernel_cells.h"
 #include "tilebench/cli/profile_options.h"
 #include "tilebench/nightly/history.h"
 
@@ -12,25 +13,28 @@ namespace {
 
 void AddStepRow(const std::string& name, const std::string& at, const StepChange& step,
                 Table::Cell remark, Table& table) {
-  constexpr size_t kNameWidth = 70;
   const double ratio = step.ratio();
-  table.Add({Abridged(name, kNameWidth), at, FormatUs(step.before), FormatUs(step.after),
+  table.Add({Abridged(name, kCaseNameWidth), at, FormatUs(step.before), FormatUs(step.after),
              FormatRatio(TimeRatio{ratio, ratio, ratio}), std::move(remark)});
+}
+
+Table::Cell RemarkOnStep(const StepChange& step, bool still_slower) {
+  if (step.ratio() < 1) return {"faster", Tone::kGood};
+  return still_slower ? Table::Cell("still slower", Tone::kBad) : Table::Cell("undone");
 }
 
 Table::Cell RemarkOnChange(const TrendChange& change) {
   if (change.device_model_changed) return {"the device model changed", Tone::kDoubtful};
-  if (change.stands) return {"still slower", Tone::kBad};
-  return change.step.ratio() < 1 ? Table::Cell("faster", Tone::kGood) : Table::Cell("undone");
+  return RemarkOnStep(change.step, change.stands);
 }
 
 void PrintTrend(const Trend& trend, int64_t top, Console& console) {
   Table table({"name", "at", ">before us", ">after us", ">change", ""});
   for (const StepChange& step : trend.total.steps) {
-    AddStepRow("(all kernels)", trend.nights[trend.total.nights[step.at]], step, "", table);
+    AddStepRow("(all kernels)", trend.nights[trend.total.nights[step.at]], step,
+               RemarkOnStep(step, trend.total_still_slower), table);
   }
-  for (int64_t shown = 0; const TrendChange& change : trend.changes) {
-    if (top > 0 && shown++ == top) break;
+  for (const TrendChange& change : FirstRows(trend.changes, top)) {
     AddStepRow(Describe(change.series), change.at, change.step, RemarkOnChange(change), table);
   }
   if (!table.empty()) {
@@ -38,8 +42,9 @@ void PrintTrend(const Trend& trend, int64_t top, Console& console) {
     PrintHiddenRows(std::ssize(trend.changes), top, console);
     console.Line();
   }
-  console.Line(fmt::format("steps: {}; series: {}; nights: {}; times are {}", trend.changes.size(),
-                           trend.series.size(), trend.nights.size(), Name(trend.source)));
+  console.Line(fmt::format("steps: {}; series: {}; nights: {}; times are {}",
+                           trend.changes.size() + trend.total.steps.size(), trend.series.size(),
+                           trend.nights.size(), Name(trend.source)));
 }
 
 class TrendCommand : public Command {
@@ -52,10 +57,7 @@ class TrendCommand : public Command {
 
   void Declare(Options& options) override {
     options.Text("DIR", folder_, "A history, or a folder with a profile for each night").Required();
-    options.Parsed(
-        "--threshold PERCENT",
-        [this](const std::string& text) { threshold_ = ParseThreshold(text); },
-        "The least step that counts (default: 1%)");
+    DeclareThreshold(options, threshold_);
     DeclareLaunchFilter(options, filter_);
     DeclareTopRows(options, top_);
   }
@@ -63,6 +65,12 @@ class TrendCommand : public Command {
   Exit Run(Console& console) override {
     const Trend trend = TrendOfFolder(folder_, filter_, threshold_);
     for (const std::string& warning : trend.warnings) console.Warn(warning);
+    if (trend.source != TimeSource::kModel && trend.nights.size() < 2 * kShortestLevel) {
+      console.Warn(
+          fmt::format("a step in measured times needs {} nights on each side; for fewer, use "
+                      "`tilebench compare`",
+                      kShortestLevel));
+    }
     PrintTrend(trend, top_, console);
     if (console.json()) console.Document(ToJson(trend));
     return FailIf(trend.regressed());

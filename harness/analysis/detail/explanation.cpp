@@ -29,8 +29,9 @@ std::string ExplainByPipes(const ComparedRow& row, bool whole_case) {
   const auto share = [&](ProfiledPipe pipe) { return (after(pipe) - before(pipe)) / change_us; };
   const ProfiledPipe pipe = *std::ranges::max_element(kProfiledPipes, {}, share);
   if (share(pipe) < kExplainingShare) {
-    if (whole_case && (b_launches - a_launches) * change_us > 0)
+    if (whole_case && (b_launches - a_launches) * change_us > 0) {
       return change_us > 0 ? "more launches" : "fewer launches";
+    }
     return change_us > 0 ? "no pipe is much busier: more waiting"
                          : "no pipe is much idler: less waiting";
   }

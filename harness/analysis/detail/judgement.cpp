@@ -6,10 +6,10 @@
 namespace tilebench {
 namespace {
 
-constexpr double kShownTail = 0.025;
+constexpr double kShownTail = 0.025;  // on each side of the 95 % interval
 constexpr double kEquivalenceTail = 0.05;
 constexpr double kRoundingError = 1e-12;
-constexpr double kWidestLogMargin = 20;
+constexpr double kWidestLogMargin = 20;  // keeps an interval finite
 
 }  // namespace
 
@@ -29,6 +29,7 @@ JudgedChange JudgeChange(const UncertainValue& log_ratio, double alarm_rate, dou
         value > 1 ? TimingVerdict::kRegression : TimingVerdict::kImprovement;
     return {real ? direction : TimingVerdict::kUnresolved, ratio};
   }
+  // Identical times are one run read twice, whatever noise is assumed.
   const double doubt = centre == 0 ? 1 : factor(kEquivalenceTail);
   const bool within = value * doubt <= most && value / doubt >= least;
   return {within ? TimingVerdict::kUnchanged : TimingVerdict::kUnresolved, ratio};

@@ -33,9 +33,9 @@ CheckedExpectation CheckExpectation(const LaunchExpectation& expectation, const 
   const double a = CountLaunches(expectation, sides.a, sides);
   const double b = CountLaunches(expectation, sides.b, sides);
   const double found = expectation.relative ? b - a : b;
-  const bool holds = std::abs(found - expectation.count.value_or(0)) < 1e-6;
-  std::string message = fmt::format("{}: {:g} launches{} in A and {:g} in B", expectation.text, a,
-                                    expectation.per_step ? " a step" : "", b);
+  const bool holds = std::abs(found - expectation.count.value_or(0)) < kCountRounding;
+  std::string message = fmt::format("{}: {:.10g} launches{} in A and {:.10g} in B",
+                                    expectation.text, a, expectation.per_step ? " a step" : "", b);
   if (a == 0 && b == 0) {
     message += "; no kernel has that name or type and those shapes";
   } else if (found < expectation.count.value_or(0) && !holds) {

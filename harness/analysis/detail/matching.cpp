@@ -19,6 +19,7 @@ struct RowKey {
   auto operator<=>(const RowKey&) const = default;
 };
 
+// Whether every profile has this column for some kernel's inputs.
 bool AllGive(const SidePair& sides, std::string TensorColumns::*column) {
   const auto gives = [&](const Profile& profile) {
     return std::ranges::any_of(profile.signatures, [&](const KernelSignature& kernel) {
@@ -83,17 +84,26 @@ class RowKeys {
   std::map<RowKey, Presence> left_over_;
 };
 
-void AddProfile(const LaunchTally& tally, const SidePair& sides, size_t profiles,
-                RowSamples& samples) {
+// Adds one profile's launches of a row.
+void AddSamples(const LaunchTally& tally, const SidePair& sides, RowSamples& samples) {
   std::span<const double> steady = tally.durations();
   const int64_t slow_starts = sides.source == TimeSource::kModel ? 0 : CountSlowStarts(steady);
   steady = steady.subspan(slow_starts);
   samples.slow_starts += slow_starts;
   samples.steady_us.insert(samples.steady_us.end(), steady.begin(), steady.end());
   if (!steady.empty()) samples.profile_us.push_back(SampleMean(steady));
-  samples.count += 1.0 * tally.count() / profiles;
+  samples.count += tally.count();
+  ++samples.profiles;
 }
 
+// A kernel that a profile lacks was launched zero times there. A case that it lacks was not run,
+// and is no faster for that.
+void AverageOverProfiles(const ProfileSide& side, const SidePair& sides, RowSamples& samples) {
+  if (!sides.rows_stand_alone() || samples.profiles == 0) samples.profiles = side.profiles.size();
+  samples.count /= samples.profiles;
+}
+
+// Sets `unshared` if pairing the sides' launches in order removes most of their variance.
 void FindSharedPattern(MatchedRow& row) {
   constexpr double kClearlyShared = 0.25;
   const size_t first = std::max(row.a.slow_starts, row.b.slow_starts);
@@ -114,8 +124,9 @@ void FindSharedPattern(MatchedRow& row) {
 }  // namespace
 
 std::string NameStem(const KernelSignature& kernel) {
-  const size_t type_at = kernel.type.empty() ? std::string::npos : kernel.name.rfind(kernel.type);
-  if (type_at == std::string::npos && kernel.type != "MemSet") return kernel.name;
+  // A compiler names a kernel after its type, but a MemSet after the kernel that it serves.
+  const bool generated = !kernel.type.empty() && kernel.name.find(kernel.type) != std::string::npos;
+  if (!generated && kernel.type != "MemSet") return kernel.name;
   std::string stem = kernel.name;
   std::erase_if(stem, [](unsigned char c) { return std::isdigit(c); });
   return stem;
@@ -136,6 +147,7 @@ std::vector<MatchedRow> MatchRows(const SidePair& sides, std::vector<std::string
       for (const CacheState cache : sides.caches) {
         const auto tally = [&, side = side](bool judged) {
           return TallyBy(profile, key_of, [&](const LaunchRecord& launch) {
+            // It cannot be scaled by the number of steps.
             const bool stray = sides.steps_differ() && launch.step == LaunchRecord::kUnknown;
             return side->StateOf(launch) == cache && stray != judged &&
                    !profile.of(launch).communication;
@@ -145,7 +157,7 @@ std::vector<MatchedRow> MatchRows(const SidePair& sides, std::vector<std::string
           for (const auto& [key, group] : tally(judged)) {
             MatchedRow& row = rows[{key, cache}];
             (row.*samples).all.Add(group);
-            if (judged) AddProfile(group, sides, side->profiles.size(), row.*samples);
+            if (judged) AddSamples(group, sides, row.*samples);
             outside_steps |= !judged;
           }
         }
@@ -160,6 +172,8 @@ std::vector<MatchedRow> MatchRows(const SidePair& sides, std::vector<std::string
     row.name = row.kernel->case_name.empty() ? row.kernel->name : row.kernel->case_name;
     row.mixes_shapes = by_name_alone;
     row.cache = key.second;
+    AverageOverProfiles(sides.a, sides, row.a);
+    AverageOverProfiles(sides.b, sides, row.b);
     if (sides.source == TimeSource::kChip) FindSharedPattern(row);
     matched.push_back(std::move(row));
   }

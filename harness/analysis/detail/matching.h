@@ -14,6 +14,8 @@ struct RowSamples {
   int64_t slow_starts = 0;
   std::vector<double> steady_us;   // the timed launches but those
   std::vector<double> profile_us;  // the mean of these in each profile that has any
+  // How many profiles its counts and totals are means over.
+  double profiles = 0;
   // Launches per profile, without those outside steps if the number of steps differs.
   double count = 0;
   // The part of the samples' variance that does not recur, launch for launch, on the other side.

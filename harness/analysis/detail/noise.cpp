@@ -12,14 +12,19 @@ constexpr size_t kFullSamples = 8;
 // Thin rows needed to raise the assumed noise, and to replace it.
 constexpr size_t kSomeThinRows = 5;
 constexpr size_t kEnoughThinRows = 12;
+// Thin rows of like length share a noise. Each such band overlaps the next by three quarters.
 constexpr size_t kRowsPerBand = 32;
+// Full rows needed to measure drift between runs, and the most used, as QnScale is quadratic.
 constexpr size_t kFullRowsForDrift = 12;
 constexpr size_t kMaxRowsForDrift = 512;
+// Scatter is real, between a side's runs or between the rows' ratios, once its variance is this
+// many times what the launches' own noise explains.
+constexpr double kRealScatterOfRuns = 3;
+constexpr double kRealScatterOfRows = 4;
 
 // Noise that is borrowed or assumed is given heavy tails: 4 degrees of freedom for two sides.
 constexpr double kBorrowedFreedom = 2;
-// Guesses at one launch's deviation: with no evidence, the least with some, and a chip's jitter.
-constexpr double kAssumedDeviation = 0.03;
+// Guessed floors for one launch's deviation while thin rows are few: relative, and a chip's jitter.
 constexpr double kLeastBorrowedDeviation = 0.01;
 constexpr double kAssumedJitterUs = 0.15;
 // Half the 0.02 us step of a chip's timer.
@@ -39,8 +44,9 @@ void AllowForRuns(const RowSamples& samples, UncertainValue& estimate) {
   const double runs = samples.profile_us.size();
   if (runs < 2 || samples.profile_us.size() == samples.steady_us.size()) return;
   const double between = SampleVariance(LogsOf(samples.profile_us)) / runs;
-  if (between > 3 * estimate.variance)
+  if (between > kRealScatterOfRuns * estimate.variance) {
     estimate.freedom = std::min(estimate.freedom, std::max(runs - 1, kBorrowedFreedom));
+  }
   estimate.variance = std::max(estimate.variance, between);
 }
 
@@ -61,21 +67,22 @@ void NoiseModel::LearnFromThinRows(const std::vector<MatchedRow>& rows) {
     double launches_worth;  // the ratio's deviation over one launch's
   };
   std::vector<ThinRow> thin;
-  std::vector<double> scores;
+  std::vector<double> log_ratios;
   for (const MatchedRow& row : rows) {
     if (!row.timed_on_both_sides() || !(IsThin(row.a) || IsThin(row.b))) continue;
     const double a = SampleMean(LogsOf(row.a.steady_us));
     const double b = SampleMean(LogsOf(row.b.steady_us));
     thin.push_back({std::exp((a + b) / 2), b - a,
                     std::sqrt(1.0 / row.a.steady_us.size() + 1.0 / row.b.steady_us.size())});
-    scores.push_back(b - a);
+    log_ratios.push_back(b - a);
   }
   if (thin.size() < kSomeThinRows) return;
   enough_thin_rows_ = thin.size() >= kEnoughThinRows;
-  const double shift = SampleMedian(scores);
+  const double shift = SampleMedian(log_ratios);
   std::ranges::sort(thin, {}, &ThinRow::us);
-  for (size_t i = 0; i < thin.size(); ++i)
-    scores[i] = (thin[i].log_ratio - shift) / thin[i].launches_worth;
+  std::vector<double> scores;  // each row's departure from the common shift, as of one launch
+  scores.reserve(thin.size());
+  for (const ThinRow& row : thin) scores.push_back((row.log_ratio - shift) / row.launches_worth);
 
   const size_t width = std::min(kRowsPerBand, thin.size());
   for (size_t next = 0;; next += kRowsPerBand / 4) {
@@ -86,6 +93,7 @@ void NoiseModel::LearnFromThinRows(const std::vector<MatchedRow>& rows) {
   }
 }
 
+// Full rows give a typical deviation, and show whether kernels drift between the runs.
 void NoiseModel::LearnFromFullRows(const std::vector<MatchedRow>& rows) {
   std::vector<double> deviations;
   std::vector<double> log_ratios;
@@ -107,15 +115,16 @@ void NoiseModel::LearnFromFullRows(const std::vector<MatchedRow>& rows) {
   if (log_ratios.size() < kFullRowsForDrift) return;
   const double seen = Squared(QnScale(log_ratios));
   const double explained = SampleMedian(variances);
-  if (seen > 4 * explained) drift_variance_ = (seen - explained) / 2;
+  // A ratio has two sides, and each gets half the excess.
+  if (seen > kRealScatterOfRows * explained) drift_variance_ = (seen - explained) / 2;
 }
 
 double NoiseModel::DeviationAt(double us) const {
   if (bands_.empty()) return 0;
   auto band = std::ranges::lower_bound(bands_, us, {}, &Band::us);
-  if (band == bands_.end() || (band != bands_.begin() && us * us < band->us * (band - 1)->us))
-    --band;
-  return band->deviation;
+  if (band == bands_.end()) return bands_.back().deviation;
+  const bool nearer_below = band != bands_.begin() && us * us < band->us * (band - 1)->us;
+  return (nearer_below ? band - 1 : band)->deviation;
 }
 
 LaunchEstimate NoiseModel::FromOwnSamples(const RowSamples& samples) const {
@@ -136,7 +145,7 @@ LaunchEstimate NoiseModel::FromOwnSamples(const RowSamples& samples) const {
 LaunchEstimate NoiseModel::FromFewSamples(const RowSamples& samples) const {
   const std::vector<double> logs = LogsOf(samples.steady_us);
   const double count = logs.size();
-  const double mean_us = std::max(SampleMean(samples.steady_us), 1e-9);
+  const double mean_us = std::max(SampleMean(samples.steady_us), kLeastUs);
   const double own = SampleVariance(logs);
   double borrowed = DeviationAt(mean_us);
   double variance = std::max(Squared(borrowed), own * samples.unshared);

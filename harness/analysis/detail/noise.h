@@ -8,6 +8,9 @@
 
 namespace tilebench {
 
+// A guess at one launch's relative deviation, for when the profiles give no evidence.
+constexpr double kAssumedDeviation = 0.03;
+
 // One side's time for a launch of a row. Values are natural logarithms of microseconds, so that
 // variances are relative.
 struct LaunchEstimate {

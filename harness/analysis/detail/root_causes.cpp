@@ -25,8 +25,8 @@ struct KernelShare {
   double b_us = 0;
   bool fused = false;
 
-  [[nodiscard]] bool grew() const { return b_count > a_count + 1e-6; }
-  [[nodiscard]] bool shrank() const { return a_count > b_count + 1e-6; }
+  [[nodiscard]] bool grew() const { return b_count > a_count + kCountRounding; }
+  [[nodiscard]] bool shrank() const { return a_count > b_count + kCountRounding; }
   [[nodiscard]] double gone_us() const { return shrank() ? a_us * (1 - b_count / a_count) : 0; }
 };
 
@@ -42,7 +42,7 @@ ShareKey ShareKeyOf(const KernelSignature& kernel) {
 struct HelperCause {
   HelperKind kind;
   const char* id;
-  double least_per_launch;  // of the fused kernel
+  double least_per_launch;  // new helpers beside the fused kernel, for each launch of it
   const char* finding;
   const char* remedy;
 };
@@ -83,12 +83,15 @@ class Fusion {
                          : std::ranges::any_of(named, matches));
       any |= share->fused;
     }
-    for (auto& [id, stream] : streams_) {
-      if (any)
-        std::ranges::stable_sort(stream, {},
-                                 [](const Entry& entry) { return entry.launch->start_ns; });
-    }
     return any;
+  }
+
+  // FindHelpers needs this, as a file's rows may be in any order.
+  void SortStreams() {
+    for (auto& [id, stream] : streams_) {
+      std::ranges::stable_sort(stream, {},
+                               [](const Entry& entry) { return entry.launch->start_ns; });
+    }
   }
 
   [[nodiscard]] std::optional<RootCause> FindHelpers(const HelperCause& cause) const {
@@ -96,7 +99,7 @@ class Fusion {
     for (const auto& [key, share] : shares_) {
       if (HelperKindOf(*share.kernel) == cause.kind) net_growth += share.b_count - share.a_count;
     }
-    if (net_growth < 1e-6) return std::nullopt;
+    if (net_growth < kCountRounding) return std::nullopt;
     Neighbours blamed;
     std::vector<std::string> names;
     for (const auto& [key, found] : NeighboursOf(cause.kind)) {
@@ -177,7 +180,8 @@ class Fusion {
   std::string prefix_;  // of messages
   std::map<ShareKey, KernelShare> shares_;
   std::map<const KernelSignature*, KernelShare*> share_of_;
-  std::map<std::tuple<size_t, int32_t, int32_t>, std::vector<Entry>> streams_;  // of B
+  // B's launches, by profile, device and stream; and what each counts for.
+  std::map<std::tuple<size_t, int32_t, int32_t>, std::vector<Entry>> streams_;
   double b_weight_ = 1;
 };
 
@@ -205,9 +209,10 @@ std::optional<RootCause> FindMissedSites(const LaunchExpectation& fused, const S
   const double found = CountLaunches(fused, sides.b, sides);
   if (found >= fused.count.value_or(1)) return std::nullopt;
   const std::string sites = fused.count ? fmt::format(", not the {} expected", *fused.count) : "";
-  return RootCause{"R4", fmt::format("{} is launched {:g} times{}{}. Sites have fallen back to the "
-                                     "old kernels: check the pattern's guards and their order.",
-                                     fused.kernel, found, fused.per_step ? " a step" : "", sites)};
+  return RootCause{"R4",
+                   fmt::format("{} is launched {:.10g} times{}{}. Sites have fallen back to the "
+                               "old kernels: check the pattern's guards and their order.",
+                               fused.kernel, found, fused.per_step ? " a step" : "", sites)};
 }
 
 }  // namespace
@@ -221,20 +226,21 @@ std::vector<RootCause> FindRootCauses(const SidePair& sides, const RunLengths& l
     if (std::optional<RootCause> cause = FindMissedSites(fused, sides)) causes.push_back(*cause);
   }
   const bool missed_sites = !causes.empty();
-  const auto one_sided = [](const ComparedRow& row) {
-    return row.verdict == TimingVerdict::kAdded;
-  };
+  // Without a new kernel there is nothing to explain, and no need to walk every launch again.
+  const auto added = [](const ComparedRow& row) { return row.verdict == TimingVerdict::kAdded; };
   if (sides.source == TimeSource::kChip && options.fused.empty() &&
-      std::ranges::none_of(comparison.rows, one_sided)) {
+      std::ranges::none_of(comparison.rows, added)) {
     return causes;
   }
-  std::set<std::string> sound_cases = {""};
+  std::set<std::string> sound_cases = {""};  // that is a measured workload's name
   for (const ComparedRow& row : comparison.rows) {
-    if (sides.rows_stand_alone() && row.ratio && !row.device_model_changed)
+    if (sides.rows_stand_alone() && row.ratio && !row.device_model_changed) {
       sound_cases.insert(row.name);
+    }
   }
   for (auto& [name, fusion] : GatherFusions(sides, lengths)) {
     if (!sound_cases.contains(name) || !fusion.MarkFused(options.fused)) continue;
+    fusion.SortStreams();
     const size_t before = causes.size();
     for (const HelperCause& helper : kHelperCauses) {
       if (std::optional<RootCause> cause = fusion.FindHelpers(helper)) causes.push_back(*cause);

@@ -11,7 +11,7 @@ namespace {
 
 // A run is taken to be longer if kernels with this share of each side's time agree on how much.
 constexpr double kAgreeingShare = 0.8;
-constexpr double kAgreement = 0.1;
+constexpr double kAgreement = 0.1;  // how far, relatively, a ratio of counts may be from the median
 
 double SteadyTotalUs(const RowSamples& samples) {
   return samples.steady_us.empty() ? 0 : samples.count * SampleMean(samples.steady_us);

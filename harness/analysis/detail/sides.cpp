@@ -109,8 +109,8 @@ ComparedTotals TotalsOf(const ProfileSide& side, const SidePair& sides) {
       if (!sides.InTotals(side, launch)) continue;
       const bool communication = profile.of(launch).communication;
       if (!communication) ++totals.launches;
-      if (launch.timed())
-        (communication ? totals.communication_us : totals.us) += launch.duration_us;
+      if (!launch.timed()) continue;
+      (communication ? totals.communication_us : totals.us) += launch.duration_us;
     }
     const std::optional<Occupancy> own = MeasureOccupancy(profile, sides.main_cache);
     has_occupancy &= own.has_value();

@@ -8,6 +8,9 @@
 
 namespace tilebench {
 
+// Launch counts are means and may be scaled, so two that differ by less than this are equal.
+constexpr double kCountRounding = 1e-6;
+
 // The profiles on one side of a comparison.
 struct ProfileSide {
   std::span<const Profile> profiles;

@@ -5,11 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <tuple>
 
-#include "tilebench/analysis/case_notes.h"
 #include "tilebench/analysis/detail/explanation.h"
-#include "tilebench/analysis/detail/judgement.h"
 #include "tilebench/analysis/detail/noise.h"
 
 namespace tilebench {
@@ -32,25 +29,25 @@ struct WeighedRow {
   bool in_totals = false;
 };
 
-ComparedSide DescribeSide(const RowSamples& samples, const ProfileSide& side) {
+ComparedSide DescribeSide(const RowSamples& samples) {
   if (samples.all.count() == 0) return {};
-  const double profiles = side.profiles.size();
   KernelTimes launches = samples.all.Times();
   launches.slow_starts = samples.slow_starts;
-  return {launches.count / profiles, launches.total_us / profiles, launches,
+  return {launches.count / samples.profiles, launches.total_us / samples.profiles, launches,
           samples.all.kernel().name};
 }
 
 // The scatter between a side's profiles, which shows what moves all kernels together.
 UncertainValue ScatterOfTotals(const ProfileSide& side, const SidePair& sides) {
-  std::vector<double> logs;
+  if (side.profiles.size() < 2 || sides.source != TimeSource::kChip) return {};
+  std::vector<double> logs;  // of each profile's mean launch
   for (const Profile& profile : side.profiles) {
-    if (side.profiles.size() < 2 || sides.source != TimeSource::kChip) return {};
     double us = 0;
     double launches = 0;
     for (const LaunchRecord& launch : profile.launches) {
-      if (!launch.timed() || profile.of(launch).communication || !sides.InTotals(side, launch))
+      if (!launch.timed() || profile.of(launch).communication || !sides.InTotals(side, launch)) {
         continue;
+      }
       us += launch.duration_us;
       ++launches;
     }
@@ -60,10 +57,10 @@ UncertainValue ScatterOfTotals(const ProfileSide& side, const SidePair& sides) {
   return {0, SampleVariance(logs) / logs.size(), std::max(logs.size() - 1.0, 2.0)};
 }
 
-class Scales {
+class RowJudge {
  public:
-  Scales(const SidePair& sides, const std::vector<MatchedRow>& rows, const RunLengths& lengths,
-         ProfileComparison& comparison)
+  RowJudge(const SidePair& sides, const std::vector<MatchedRow>& rows, const RunLengths& lengths,
+           ProfileComparison& comparison)
       : sides_(sides), lengths_(lengths), comparison_(comparison) {
     const NoiseModel noise(sides.source, rows);
     const bool any_pair = std::ranges::any_of(rows, &MatchedRow::on_both_sides);
@@ -80,10 +77,11 @@ class Scales {
     }
   }
 
-  void JudgeAll() {
+  ComparisonEvidence JudgeAll() {
     for (const WeighedRow& row : rows_) comparison_.rows.push_back(JudgeRow(row));
     JudgeTypes();
-    JudgeWhole();
+    evidence_.total = JudgeTotal();
+    return evidence_;
   }
 
  private:
@@ -97,7 +95,7 @@ class Scales {
     WeighedRow weighed{
         .samples = &row, .a_launches = row.a.count, .b_launches = row.b.count * lengths_.b_scale};
     if (lengths_.guessed && row.on_both_sides()) weighed.b_launches = weighed.a_launches;
-    if (sides_.source == TimeSource::kHost) {
+    if (sides_.source == TimeSource::kHost) {  // Repetitions are samples of one piece of work.
       weighed.a_launches = row.a.count > 0;
       weighed.b_launches = row.b.count > 0;
     }
@@ -124,8 +122,8 @@ class Scales {
             .shapes = inputs.shapes,
             .dtypes = inputs.dtypes,
             .cache = row.cache,
-            .a = DescribeSide(row.a, sides_.a),
-            .b = DescribeSide(row.b, sides_.b),
+            .a = DescribeSide(row.a),
+            .b = DescribeSide(row.b),
             .device_model_changed =
                 a && b && a->device == b->device && a->device_fingerprint != b->device_fingerprint};
   }
@@ -138,7 +136,7 @@ class Scales {
       row.verdict = row.a.count > 0 ? kRemoved : kAdded;
     } else if (!weighed.sound || !samples.timed_on_both_sides()) {
       row.explanation = Failed(row.name) ? "the case failed" : "a side has no usable duration";
-      unsound_ |= !weighed.sound;
+      evidence_.any_unsound_row |= !weighed.sound;
       return row;
     } else {
       JudgePair(weighed, row);
@@ -164,12 +162,12 @@ class Scales {
     const std::string label = sides_.main_cache == row.cache
                                   ? row.name
                                   : fmt::format("{} ({})", row.name, Name(row.cache));
-    if (by_itself && row.verdict == kRegression) slower_.push_back(label);
-    if (by_itself && row.verdict == kImprovement) faster_.push_back(label);
+    if (by_itself && row.verdict == kRegression) evidence_.slower_rows.push_back(label);
+    if (by_itself && row.verdict == kImprovement) evidence_.faster_rows.push_back(label);
     if (row.verdict == kUnresolved &&
         a_us * std::expm1(per_launch.value) > kMaterialShare * totals_.a_us() &&
         JudgeChange(per_launch, kTotalAlarmRate, comparison_.threshold).verdict == kRegression) {
-      doubtful_.push_back(label);
+      evidence_.doubtful_rows.push_back(label);
     }
   }
 
@@ -190,7 +188,7 @@ class Scales {
       group.type.a_us += row.a.total_us;
       group.type.b_us += row.b.total_us;
       if (rows_[i].in_totals) AddTo(group.sums, rows_[i]);
-      group.same_launches &= std::abs(rows_[i].a_launches - rows_[i].b_launches) < 1e-6;
+      group.same_launches &= std::abs(rows_[i].a_launches - rows_[i].b_launches) < kCountRounding;
     }
     for (auto& [name, group] : groups) {
       ComparedType& type = group.type;
@@ -203,51 +201,18 @@ class Scales {
         const JudgedChange change = JudgeChange(group.sums.LogRatio(), rate, comparison_.threshold);
         type.verdict = change.verdict;
         type.ratio = change.ratio;
-        if (group.same_launches && type.verdict == kRegression) slower_types_.push_back(name);
+        if (group.same_launches && type.verdict == kRegression)
+          evidence_.slower_types.push_back(name);
       }
       comparison_.types.push_back(std::move(type));
     }
   }
 
-  void JudgeWhole() {
-    JudgedChange total;
-    if (totals_.a_us() > 0 && totals_.b_us() > 0) {
-      const UncertainValue change =
-          totals_.LogRatio(ScatterOfTotals(sides_.a, sides_), ScatterOfTotals(sides_.b, sides_));
-      total = JudgeChange(change, kTotalAlarmRate, comparison_.threshold);
-    }
-    comparison_.ratio = total.ratio;
-    std::tie(comparison_.verdict, comparison_.reason) = Conclude(total);
-  }
-
-  [[nodiscard]] std::pair<TimingVerdict, std::string> Conclude(const JudgedChange& total) const {
-    if (!slower_.empty()) return {kRegression, "Slower in B: " + FewOf(slower_) + '.'};
-    if (total.verdict == kRegression) return {kRegression, "B takes longer in all."};
-    if (!slower_types_.empty())
-      return {kRegression, "Slower in B, as a type: " + FewOf(slower_types_) + '.'};
-    if (!total.ratio) return {kUnresolved, "The sides have no sound compute times to compare."};
-    if (!doubtful_.empty()) {
-      return {kUnresolved, "Possibly slower in B: " + FewOf(doubtful_) +
-                               ". Record more launches or more profiles."};
-    }
-    if (total.verdict == kImprovement) {
-      return {kImprovement,
-              fmt::format("B is {:.4g} times as fast in all.", 1 / total.ratio->value)};
-    }
-    if (!faster_.empty() && (total.ratio->value < 1 || total.verdict == kUnchanged)) {
-      return {kImprovement, "Faster in B: " + FewOf(faster_) + '.'};
-    }
-    if (total.verdict == kUnresolved) {
-      return {kUnresolved,
-              "The noise is too large to tell. Record more launches or more profiles."};
-    }
-    if (unsound_) return {kUnresolved, "The rest is unchanged, but some rows have no sound times."};
-    if (lengths_.guessed && std::abs(1 / lengths_.b_scale - 1) > comparison_.threshold) {
-      return {kUnresolved,
-              "Each launch takes as long as before, but B has another number of them."};
-    }
-    return {kUnchanged,
-            "The total stays within the threshold, and no row is shown to have changed."};
+  [[nodiscard]] JudgedChange JudgeTotal() const {
+    if (totals_.a_us() <= 0 || totals_.b_us() <= 0) return {};
+    const UncertainValue change =
+        totals_.LogRatio(ScatterOfTotals(sides_.a, sides_), ScatterOfTotals(sides_.b, sides_));
+    return JudgeChange(change, kTotalAlarmRate, comparison_.threshold);
   }
 
   const SidePair& sides_;
@@ -255,20 +220,17 @@ class Scales {
   ProfileComparison& comparison_;
   std::vector<WeighedRow> rows_;  // parallel to the comparison's
   TimeSums totals_;
+  // The rows that get a test, and their time in A, for sharing out the false alarms.
   double tested_rows_ = 0;
   double tested_us_ = 0;
-  bool unsound_ = false;
-  std::vector<std::string> slower_;
-  std::vector<std::string> faster_;
-  std::vector<std::string> doubtful_;
-  std::vector<std::string> slower_types_;
+  ComparisonEvidence evidence_;
 };
 
 }  // namespace
 
-void WeighRows(const SidePair& sides, const std::vector<MatchedRow>& rows,
-               const RunLengths& lengths, ProfileComparison& comparison) {
-  Scales(sides, rows, lengths, comparison).JudgeAll();
+ComparisonEvidence WeighRows(const SidePair& sides, const std::vector<MatchedRow>& rows,
+                             const RunLengths& lengths, ProfileComparison& comparison) {
+  return RowJudge(sides, rows, lengths, comparison).JudgeAll();
 }
 
 }  // namespace tilebench

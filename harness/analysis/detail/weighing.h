@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "tilebench/analysis/detail/run_length.h"
+#include "tilebench/analysis/detail/conclusion.h"
 
 namespace tilebench {
 
-// Fills in the comparison's rows, types, ratio, verdict and reason. It needs its threshold.
-void WeighRows(const SidePair& sides, const std::vector<MatchedRow>& rows,
-               const RunLengths& lengths, ProfileComparison& comparison);
+// Fills in the comparison's rows and types, against its threshold.
+ComparisonEvidence WeighRows(const SidePair& sides, const std::vector<MatchedRow>& rows,
+                             const RunLengths& lengths, ProfileComparison& comparison);
 
 }  // namespace tilebench

@@ -26,8 +26,9 @@ void AddStep(const std::string& at, const StepChange& step, Json& entry) {
 
 Json SeriesJson(const Trend& trend, const TrendSeries& series, Json entry) {
   entry["us"] = std::vector<Json>(trend.nights.size());
-  for (size_t i = 0; i < series.us.size(); ++i)
+  for (size_t i = 0; i < series.us.size(); ++i) {
     entry["us"][series.nights[i]] = TidyUs(series.us[i]);
+  }
   entry["steps"] = Json::array();
   for (const StepChange& step : series.steps) {
     AddStep(trend.nights[series.nights[step.at]], step, entry["steps"].emplace_back());

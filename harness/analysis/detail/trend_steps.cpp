@@ -1,4 +1,4 @@
-#include "tilebench/analysis/trend_steps.h"
+#include "tilebench/analysis/detail/trend_steps.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,12 +10,12 @@
 namespace tilebench {
 namespace {
 
-constexpr size_t kShortestLevel = 2;
 // A Bonferroni bound over all cuts. Neighbouring cuts are alike, so the real rate is lower.
 constexpr double kFlatAlarmBound = 0.006;
 // In standard deviations of the night-to-night noise.
 constexpr double kSpikeReach = 5;
 constexpr double kPlainStep = 7;
+// A shorter series does not show its noise well enough for PlainCut.
 constexpr size_t kLeastValuesForNoise = 20;
 // Keeps a coarse timer, which mostly repeats itself, from passing for a noiseless one.
 constexpr double kLeastNightlyNoise = 0.0025;
@@ -38,6 +38,7 @@ std::vector<size_t> DropSpikes(std::vector<double>& logs, double noise) {
   std::vector<size_t> places(logs.size());
   std::iota(places.begin(), places.end(), 0);
   for (size_t i = 0; i < logs.size() && logs.size() > 2;) {
+    // A value at either end is held against the two nearest.
     const auto [low, high] =
         std::minmax(logs[i > 0 ? i - 1 : 2], logs[i + 1 < logs.size() ? i + 1 : i - 2]);
     if (logs[i] < low - reach || logs[i] > high + reach) {
@@ -91,14 +92,16 @@ std::optional<size_t> PlainCut(std::span<const double> logs, double noise) {
   return windows.data() - logs.data() + MedianCut(SquaresExplainedByCuts(windows), noise * noise);
 }
 
+// By Student's t at the best cut; failing that, by PlainCut if the noise is known.
 std::optional<size_t> SignificantCut(std::span<const double> logs, std::optional<double> noise) {
   const size_t count = logs.size();
   if (count < 2 * kShortestLevel) return std::nullopt;
   const std::vector<double> explained = SquaresExplainedByCuts(logs);
   const double most = std::ranges::max(explained);
   const double freedom = count - 2.0;
+  constexpr double kLeastResidual = kLeastNightlyNoise / 10;  // for levels that repeat exactly
   const double variance = std::max((SampleVariance(logs) * (count - 1) - most) / freedom,
-                                   kLeastNightlyNoise * kLeastNightlyNoise / 100);
+                                   kLeastResidual * kLeastResidual);
   const double cuts = count + 1 - 2 * kShortestLevel;
   const double margin = Margin({0, variance, freedom}, kFlatAlarmBound / (2 * cuts));
   if (std::sqrt(most) > margin) return MedianCut(explained, variance);

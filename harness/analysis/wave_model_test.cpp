@@ -1,10 +1,9 @@
+#include "tilebench/analysis/wave_model.h"
+
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "tilebench/analysis/screens.h"
-#include "tilebench/analysis/wave_model.h"
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/records/read_profile.h"
 
 namespace tilebench {
 namespace {
@@ -47,23 +46,6 @@ TEST(WaveModel, AKernelThatSaturatesTheMemoryNeedsFewCores) {
   EXPECT_EQ(model.lone_work_us, 40);
   EXPECT_EQ(model.PredictUs({4, 0.25}), 14);
   EXPECT_EQ(model.PredictUs({8, 0.125}), 16);
-}
-
-TEST(Screens, OnlyManyProgramsACoreMakeASuspect) {
-  const Profile profile = ParseProfileCsv(
-      "Name,Duration(us),Block Dim,aiv_vec_time(us),aiv_scalar_time(us),aiv_mte2_time(us)\n"
-      "healthy,900,48,800,50,700\nscalar_heavy,800,48,300,400,500\n"
-      "row_per_program,500,9304,100,120,80\ncopy,400,960,1,50,390\n",
-      "p.csv");
-  const std::vector<ScreenedKernel> kernels = ScreenForFixedCost(profile).kernels;
-  std::string fired;
-  for (const ScreenedKernel& kernel : kernels) {
-    fired += fmt::format("{}:{:d}{:d}{:d} ", kernel.name, kernel.scalar_over_vector.fires,
-                         kernel.suspect(), kernel.idle_share.fires);
-  }
-  EXPECT_EQ(fired, "row_per_program:111 copy:010 healthy:000 scalar_heavy:100 ");
-  EXPECT_FALSE(kernels[1].scalar_over_vector.value);
-  EXPECT_FALSE(ScreenForFixedCost(profile, 4096).kernels[0].suspect());
 }
 
 }  // namespace

@@ -2,10 +2,9 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numbers>
-#include <random>
 
 #include "tilebench/analysis/compare.h"
+#include "tilebench/analysis/detail/test_noise.h"
 #include "tilebench/analysis/test_profiles.h"
 
 // The rates that docs/compare.md gives are the ones that these tests print.
@@ -42,21 +41,15 @@ class Simulation {
   }
 
  private:
-  double Uniform() { return (random_() + 0.5) / 4294967296.0; }
-  double Normal() {
-    const double radius = std::sqrt(-2 * std::log(Uniform()));
-    return radius * std::cos(2 * std::numbers::pi * Uniform());
-  }
-
   double NoiseFactor() {
-    double z = Normal();
+    double z = random_.Normal();
     if (workload_.tails == Tails::kStudent3) {
       double squares = 0;
-      for (int i = 0; i < 3; ++i) squares += std::pow(Normal(), 2);
+      for (int i = 0; i < 3; ++i) squares += std::pow(random_.Normal(), 2);
       z /= std::sqrt(squares / 3);
     }
-    const bool spike = workload_.tails == Tails::kSpikes && Uniform() < 0.05;
-    return std::exp(workload_.noise * z) * (spike ? 1.5 + 3.5 * Uniform() : 1);
+    const bool spike = workload_.tails == Tails::kSpikes && random_.Uniform() < 0.05;
+    return std::exp(workload_.noise * z) * (spike ? 1.5 + 3.5 * random_.Uniform() : 1);
   }
 
   Profile Draw(double slowdown) {
@@ -70,19 +63,16 @@ class Simulation {
   }
 
   Workload workload_;
-  std::mt19937 random_{1};
+  TestNoise random_;
 };
 
 TEST(ErrorRates, AtMostOneIdenticalPairInAHundredIsARegression) {
   for (const Workload& workload : {Workload{1, 20, Tails::kStudent3, 0.02},
                                    {1, 20, Tails::kStudent3, 0.1},
                                    {1, 20, Tails::kSpikes, 0.02},
-
                                    {10, 20, Tails::kStudent3, 0.05},
-
                                    {150, 1, Tails::kStudent3, 0.02},
                                    {6, 1, Tails::kStudent3, 0.05},
-
                                    {1, 3, Tails::kStudent3, 0.1}}) {
     EXPECT_LE(Simulation(workload).RegressionRate(0), 0.01);
   }

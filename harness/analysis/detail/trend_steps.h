@@ -1,19 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <vector>
 
+#include "tilebench/analysis/trend.h"
+
 namespace tilebench {
-
-// A lasting change in a series of times.
-struct StepChange {
-  size_t at = 0;  // the first value of the new level
-  double before = 0;
-  double after = 0;
-
-  [[nodiscard]] double ratio() const { return after / before; }
-};
 
 // Both take values above zero, and give the steps larger than the fraction `least`, in order.
 
@@ -21,7 +13,8 @@ struct StepChange {
 // shows once it has added up.
 std::vector<StepChange> FindExactSteps(std::span<const double> values, double least);
 
-// For measured times. A new level must last two values. docs/nightly.md gives the method and rates.
+// For measured times. A new level must last kShortestLevel values. docs/nightly.md gives the method
+// and rates.
 std::vector<StepChange> FindNoisySteps(std::span<const double> values, double least);
 
 }  // namespace tilebench

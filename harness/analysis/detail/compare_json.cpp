@@ -82,8 +82,9 @@ Json ToJson(const ProfileComparison& comparison) {
   document["lengths_differ"] = comparison.lengths_differ;
   document["a"] = TotalsJson(comparison.a);
   document["b"] = TotalsJson(comparison.b);
-  for (const char* list : {"rows", "types", "causes", "expectations"})
+  for (const char* list : {"rows", "types", "causes", "expectations"}) {
     document[list] = Json::array();
+  }
   for (const ComparedRow& row : comparison.rows) document["rows"].push_back(RowJson(row));
   for (const ComparedType& type : comparison.types) document["types"].push_back(TypeJson(type));
   for (const RootCause& cause : comparison.causes) {
