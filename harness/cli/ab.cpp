@@ -9,13 +9,15 @@
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/compare_view.h"
+#include "tilebench/cli/kernel_cells.h"
 #include "tilebench/cli/run_view.h"
+#include "tilebench/cli/shared_options.h"
 #include "tilebench/runner/run_folder.h"
 
 namespace tilebench::cli {
 namespace {
 
-constexpr size_t kShownFingerprint = 8;
+constexpr size_t kShownFingerprint = 8;  // digits
 
 std::string DescribeDifferences(const AbCase& both) {
   if (!both.differing_elements) return "not compared";
@@ -30,7 +32,7 @@ void PrintArms(const AbResult& result, Console& console) {
       const Tone tone = arm->failed()                      ? Tone::kBad
                         : arm->status == CaseStatus::kPass ? Tone::kGood
                                                            : Tone::kDoubtful;
-      table.Add({first ? Abridged(arm->name, 64) : "",
+      table.Add({first ? Abridged(arm->name, kCaseNameWidth) : "",
                  first ? "A" : "B",
                  arm->kernel,
                  arm->device,
@@ -67,26 +69,22 @@ class AbCommand : public Command {
             "Run two kernels, tunings or devices on the same inputs; check both and compare",
             {"tilebench ab old.json new.json",
              "tilebench ab cases.json --a tuning.block_dim=8 --b tuning.block_dim=48",
-             "tilebench ab smoke --filter addcustom --b device=ascend910b4"}};
+             "tilebench ab smoke --filter add_ --b device=ascend910b4"}};
   }
 
   void Declare(Options& options) override {
     cases_.Declare(options);
     options.Texts("--a KEY=VALUE", a_settings_, "Override a key in arm A, the baseline");
     options.Texts("--b KEY=VALUE", b_settings_, "Override a key in arm B");
-    options.Text("--out DIR", out_, "Keep the comparison and both arms' run folders");
-    options.Flag("--overwrite", overwrite_, "Replace a result that is already in DIR");
+    out_.Declare(options, "Keep the comparison and both arms' run folders");
     view_.Declare(options);
   }
 
   Exit Run(Console& console) override {
     const std::vector<ArmPair> pairs = LoadPairs();
-    std::optional<ResultFolder> folder;
+    const auto folder = out_.Claim(kAbFile);
     SuiteOptions options = cases_.ForSuite(console);
-    if (!out_.empty()) {
-      folder.emplace(out_, overwrite_, kAbFile);
-      options.run.timeline_spans = TimelineSpansFor(std::ssize(pairs));
-    }
+    if (folder) options.run.timeline_spans = TimelineSpansFor(std::ssize(pairs));
     const AbResult result = RunAb(pairs, options, view_.options);
     if (folder) {
       WriteAb(result, folder->staging());
@@ -125,8 +123,7 @@ class AbCommand : public Command {
   CaseOptions cases_;
   std::vector<std::string> a_settings_;
   std::vector<std::string> b_settings_;
-  std::string out_;
-  bool overwrite_ = false;
+  OutputFolder out_;
   ComparisonView view_;
 };
 

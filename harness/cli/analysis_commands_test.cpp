@@ -23,6 +23,8 @@ TEST(CompareCommand, ExitsWithOneForARegressionAndTwoForABadFile) {
   EXPECT_EQ(program.Run({"compare", "a.csv", "near.csv", "--fail-on", "unresolved"}).exit_code, 1);
   EXPECT_EQ(program.Run({"compare", "a.csv", "a.csv", "--expect", "k=+1"}).exit_code, 1);
   EXPECT_EQ(program.Run({"compare", "a.csv"}).exit_code, 2);
+  EXPECT_EQ(program.Run({"compare", "a.csv", "slow.csv", "--threshold", "250%"}).exit_code, 0);
+  EXPECT_EQ(program.Run({"compare", "a.csv", "slow.csv", "--threshold", "0.5"}).exit_code, 2);
   for (const ProcessResult& result :
        {program.Run({"compare", "a.csv", "empty.csv"}), program.Run({"summary", "empty.csv"})}) {
     EXPECT_EQ(result.exit_code, 2);
@@ -54,6 +56,9 @@ TEST(FixedCostCommand, SweepsCasesAndScreensProfiles) {
   const Json gated = program.RunJson({"fixed-cost", "add.json", "--quick", "--baseline", "costs"});
   EXPECT_EQ(gated["cases"][0]["verdict"], "unchanged");
   EXPECT_GT(gated["cases"][0]["fixed_us"], 0);
+  const Json further =
+      program.RunJson({"fixed-cost", "add.json", "--block-dims", "768", "--baseline", "costs"});
+  EXPECT_EQ(further["cases"][0]["fixed_us"], gated["cases"][0]["fixed_us"]);
 
   program.Write("p.csv", "Name,Duration(us),Block Dim\nrows,500,9304\nfine,500,48\n");
   EXPECT_EQ(program.RunJson({"fixed-cost", "p.csv"})["suspects"].size(), 1);

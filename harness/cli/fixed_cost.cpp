@@ -1,36 +1,18 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "tilebench/analysis/compare.h"
 #include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/fixed_cost_view.h"
 #include "tilebench/cli/profile_options.h"
+#include "tilebench/cli/shared_options.h"
 #include "tilebench/records/read_profile.h"
-#include "tilebench/runner/result_folder.h"
 
 namespace tilebench::cli {
 namespace {
-
-std::vector<int64_t> ParseBlockDims(const std::string& text) {
-  std::vector<int64_t> block_dims;
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data();; ++at) {
-    int64_t block_dim = 0;
-    at = std::from_chars(at, end, block_dim).ptr;
-    if (block_dim < 1 || block_dim > kMaxBlockDim || (at != end && *at != ',')) {
-      throw InputError(fmt::format("expected counts from 1 to {} such as 24,48,96, not '{}'",
-                                   kMaxBlockDim, Printable(text)));
-    }
-    block_dims.push_back(block_dim);
-    if (at == end) return block_dims;
-  }
-}
 
 class FixedCostCommand : public Command {
  public:
@@ -44,24 +26,18 @@ class FixedCostCommand : public Command {
 
   void Declare(Options& options) override {
     constexpr int64_t kMaxCores = 4096;
-    cases_.Declare(options);
-    options.Text("--out DIR", out_, "Keep the result, to be a baseline");
-    options.Flag("--overwrite", overwrite_, "Replace a result that is already in DIR");
+    cases_.Declare(options, "CASES", "Case files or shipped suites; or one profile");
+    out_.Declare(options, "Keep the result, to be a baseline");
     options.Text("--baseline DIR", baseline_, "Fail if a cost has risen since that result");
-    options.Parsed(
-        "--threshold PERCENT",
-        [this](const std::string& text) { threshold_ = ParseThreshold(text); },
-        "The least rise that counts (default: 5%)");
-    options.Parsed(
-        "--block-dims N,N,...",
-        [this](const std::string& text) { sweep_.block_dims = ParseBlockDims(text); },
-        "Sweep these program counts");
+    DeclareThreshold(options, threshold_);
+    options.Integers("--block-dims N,N,...", sweep_.block_dims, 1, kMaxBlockDim,
+                     "Sweep these program counts");
     options.Flag("--quick", sweep_.quick, "Sweep only 1, 2, 4 and 8 whole waves");
-    options.Flag("--no-verify", no_verify_,
-                 "Do not run and check the usual block_dim in full first");
+    DeclareNoVerify(options, sweep_.verify);
     options.Flag("--all", all_, "Show every sweep's points; of a profile, every kernel");
     options.Integer("--cores N", cores_, 1, kMaxCores,
                     "Of a profile: the cores that share a launch's programs");
+    DeclareStepAndExclude(options, filter_);
   }
 
   Exit Run(Console& console) override {
@@ -73,15 +49,16 @@ class FixedCostCommand : public Command {
   }
 
  private:
-  Exit Screen(Console& console) const {
+  Exit Screen(Console& console) {
     const Selection& selection = cases_.selection;
-    if (!out_.empty() || !baseline_.empty() || !selection.settings.empty() ||
-        !sweep_.block_dims.empty()) {
-      throw InputError(
-          Printable(selection.sources[0]) +
-          ": a profile can only be screened; --out, --baseline, --set and --block-dims need cases");
+    if (!out_.path.empty() || !baseline_.empty() || !selection.settings.empty() ||
+        !sweep_.block_dims.empty() || sweep_.quick) {
+      throw InputError(Printable(selection.sources[0]) +
+                       ": a profile can only be screened; --out, --baseline, --set, --block-dims "
+                       "and --quick need cases");
     }
-    const Profile profile = ReadProfiles({selection.sources[0]}, {.keep = selection.filter})[0];
+    filter_.keep = selection.filter;
+    const Profile profile = std::move(ReadProfiles({selection.sources[0]}, filter_)[0]);
     const FixedCostScreens screens = ScreenForFixedCost(profile, static_cast<int>(cores_));
     PrintScreens(screens, all_, console);
     if (console.json()) console.Document(ToJson(screens, all_));
@@ -89,14 +66,18 @@ class FixedCostCommand : public Command {
   }
 
   Exit Sweep(Console& console) {
-    if (cores_ > 0) throw InputError("--cores is for a profile; a case takes them from its device");
+    if (cores_ > 0 || !filter_.steps.empty() || !filter_.exclude.empty()) {
+      throw InputError(
+          "--cores, --step and --exclude are for a profile; leave them out of a sweep");
+    }
     std::optional<FixedCostBaseline> baseline;
-    if (!baseline_.empty()) baseline = ReadFixedCostBaseline(baseline_);
+    if (!baseline_.empty()) {
+      baseline = ReadFixedCostBaseline(baseline_);
+      sweep_.fit_to = FittedProgramsOf(*baseline);
+    }
     const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
-    std::optional<ResultFolder> folder;
-    if (!out_.empty()) folder.emplace(out_, overwrite_, kFixedCostFile);
+    const auto folder = out_.Claim(kFixedCostFile);
 
-    sweep_.verify = !no_verify_;
     const std::vector<FixedCostCase> swept =
         SweepFixedCost(prepared, cases_.ForSuite(console), sweep_);
     std::vector<FixedCostChange> changes;
@@ -114,12 +95,11 @@ class FixedCostCommand : public Command {
 
   CaseOptions cases_;
   FixedCostOptions sweep_;
-  std::string out_;
+  LaunchFilter filter_;
+  OutputFolder out_;
   std::string baseline_;
   double threshold_ = kFixedCostThreshold;
   int64_t cores_ = 0;
-  bool overwrite_ = false;
-  bool no_verify_ = false;
   bool all_ = false;
 };
 

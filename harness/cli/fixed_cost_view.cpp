@@ -6,7 +6,7 @@
 
 #include "tilebench/analysis/compare_text.h"
 #include "tilebench/base/text.h"
-#include "tilebench/cli/profile_options.h"
+#include "tilebench/cli/kernel_cells.h"
 
 namespace tilebench::cli {
 namespace {
@@ -20,8 +20,9 @@ void PrintSweep(const FixedCostCase& swept, Console& console) {
     if (point.fitted) marks.emplace_back("fitted");
     if (&point == &swept.Usual()) marks.emplace_back("usual");
     if (&point == &swept.Best()) marks.emplace_back("best");
-    if (point.programs != point.block_dim)
+    if (point.programs != point.block_dim) {
       marks.push_back(fmt::format("{} programs", point.programs));
+    }
     table.Add({std::to_string(point.block_dim), FormatUs(point.us),
                swept.fit ? FormatUs(swept.fit->model.PredictUs(point.wave())) : "",
                fmt::to_string(fmt::join(marks, ", "))});
@@ -32,10 +33,11 @@ void PrintSweep(const FixedCostCase& swept, Console& console) {
 }
 
 std::vector<Table::Cell> FixedCostRow(const FixedCostCase& swept) {
-  if (swept.failed()) return {Abridged(swept.name, 64), {Name(swept.status), Tone::kBad}};
+  if (swept.failed())
+    return {Abridged(swept.name, kCaseNameWidth), {Name(swept.status), Tone::kBad}};
   const SweptPoint& usual = swept.Usual();
   const std::optional<double> predicted = swept.PredictedGain();
-  return {Abridged(swept.name, 64),
+  return {Abridged(swept.name, kCaseNameWidth),
           Name(swept.status),
           std::to_string(swept.block_dim),
           FormatUs(usual.us),
@@ -95,7 +97,7 @@ void PrintScreens(const FixedCostScreens& screens, bool all, Console& console) {
                ">D1 scalar/vector", ">D3 idle share", ""});
   for (const ScreenedKernel& kernel : screens.kernels) {
     if (!kernel.suspect() && !all) break;
-    table.Add({Abridged(kernel.name, 48), Abridged(kernel.shapes, 28),
+    table.Add({Abridged(kernel.name, kKernelNameWidth), Abridged(kernel.shapes, kShapesWidth),
                std::to_string(kernel.times.count), FormatUs(kernel.times.total_us),
                std::to_string(kernel.times.block_dim), ScreenCell(kernel.programs_per_core),
                ScreenCell(kernel.scalar_over_vector), ScreenCell(kernel.idle_share),

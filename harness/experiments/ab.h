@@ -28,7 +28,7 @@ struct AbCase {
 struct AbResult {
   std::vector<AbCase> cases;
   ProfileComparison comparison;
-  char winner = 0;  // 'A' or 'B', if that arm is faster and passed every case
+  char winner = 0;  // 'A' or 'B' if that arm is faster and passed every case; otherwise 0
 
   [[nodiscard]] bool failed() const;
 };

@@ -45,8 +45,9 @@ void RequireSameInputs(ArmPair& pair) {
   };
   const std::vector<TensorSpec>& a = pair.a.plan().param.inputs;
   const std::vector<TensorSpec>& b = pair.b.plan().param.inputs;
-  if (!std::ranges::equal(a, b, {}, &TensorSpec::shape, &TensorSpec::shape))
+  if (!std::ranges::equal(a, b, {}, &TensorSpec::shape, &TensorSpec::shape)) {
     throw refuse("in shape");
+  }
   if (!std::ranges::equal(a, b, {}, &TensorSpec::dtype, &TensorSpec::dtype)) {
     pair.notes.emplace_back("the arms' inputs are of different types");
     return;

@@ -145,6 +145,27 @@ TEST(FixedCost, SetUpWorkTripsTheGateThoughTheTotalHardlyMoves) {
             FixedCostVerdict::kUnchanged);
 }
 
+TEST(FixedCost, AnotherBlockDimOrAnotherSweepIsNoChangeInCost) {
+  const auto add_on = [](int block_dim) {
+    const Json definition = {{"name", "add"},
+                             {"op", "addcustom"},
+                             {"params", {{"shape", {4096, 1024}}}},
+                             {"tuning", {{"block_dim", block_dim}}}};
+    return PrepareAll({Case(definition, "test")});
+  };
+  const FixedCostOptions quick = {.verify = false, .quick = true};
+  const TemporaryFolder folder;
+  WriteFileAtomically(folder.path() / kFixedCostFile,
+                      FormatJson(FixedCostJson(SweepFixedCost(add_on(48), {}, quick))));
+  const FixedCostBaseline baseline = ReadFixedCostBaseline(folder.path());
+  const FixedCostOptions other = {
+      .verify = false, .block_dims = {1536}, .fit_to = FittedProgramsOf(baseline)};
+  for (const FixedCostOptions& options : {quick, other}) {
+    EXPECT_EQ(GateFixedCost(SweepFixedCost(add_on(768), {}, options), baseline, 0)[0].verdict,
+              FixedCostVerdict::kUnchanged);
+  }
+}
+
 TEST(FixedCost, PredictsTheGainOfFewerProgramsAndDropsPointsThatSkipWork) {
   const FixedCostCase swept =
       Swept({.setups = 40, .block_dim = 768}, {.verify = false, .block_dims = {48, 50, 96}})[0];

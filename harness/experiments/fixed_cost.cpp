@@ -1,7 +1,5 @@
 #include "tilebench/experiments/fixed_cost.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 #include <span>
@@ -9,13 +7,12 @@
 
 #include "tilebench/analysis/statistics.h"
 #include "tilebench/base/error.h"
+#include "tilebench/experiments/detail/sweep_fit.h"
 
 namespace tilebench {
 namespace {
 
-constexpr size_t kLeastFitPoints = 3;
-constexpr int kMostWaves = 16;
-constexpr double kPoorFit = 0.1;
+constexpr int kMostWaves = 16;  // where the powers of two end
 // Fractions: a gain too small to move for, and the fall in busy time that makes a gain type B.
 constexpr double kNearTie = 0.005;
 constexpr double kLessWork = 0.1;
@@ -24,8 +21,9 @@ SweptPoint PointOf(int64_t block_dim, const CaseResult& result, size_t launch) {
   SweptPoint point{.block_dim = block_dim,
                    .programs = result.launches[launch].block_dim,
                    .us = result.warm_us()};
+  // Of the kind of core that works longest: its time, and the wait before its first program.
   double core_us = 0;
-  double before_us = 0;  // the first program
+  double before_us = 0;
   for (const CoreTimes& times : result.timing.warm[launch].core_times) {
     if (times.core_us > core_us) {
       core_us = times.core_us;
@@ -40,15 +38,26 @@ SweptPoint PointOf(int64_t block_dim, const CaseResult& result, size_t launch) {
   return point;
 }
 
-// Whole waves tell the fixed cost from the work. Powers of two, and the usual count's multiples,
-// suit kernels that must divide their data evenly.
-std::set<int64_t> BlockDimsFor(int64_t usual, int64_t cores, bool quick) {
-  std::set<int64_t> block_dims = {cores, 2 * cores, 4 * cores, 8 * cores};
-  if (!quick) {
-    block_dims.insert({cores / 2, cores * 3 / 2, usual / 4, usual / 2, 2 * usual, 4 * usual});
-    for (int64_t power = 1; power < kMostWaves * cores; power *= 2) block_dims.insert(power);
-  }
+// These tell the fixed cost from the work.
+std::set<int64_t> FewWholeWaves(int64_t cores) { return {cores, 2 * cores, 4 * cores, 8 * cores}; }
+
+// Powers of two, and the usual count's multiples, suit kernels that must divide their data evenly.
+std::set<int64_t> BlockDimsFor(int64_t usual, int64_t cores, const FixedCostOptions& options) {
+  if (!options.block_dims.empty()) return {options.block_dims.begin(), options.block_dims.end()};
+  std::set<int64_t> block_dims = FewWholeWaves(cores);
+  if (options.quick) return block_dims;
+  block_dims.insert({cores / 2, cores * 3 / 2, usual / 4, usual / 2, 2 * usual, 4 * usual});
+  for (int64_t power = 1; power < kMostWaves * cores; power *= 2) block_dims.insert(power);
   return block_dims;
+}
+
+// The program counts that make a fit comparable with an earlier one, whatever the usual block_dim
+// is now. Empty if nothing asks for that.
+std::set<int64_t> ComparableCounts(const std::string& name, int64_t cores,
+                                   const FixedCostOptions& options) {
+  const auto given = options.fit_to.find(name);
+  if (given != options.fit_to.end()) return given->second;
+  return options.quick && options.block_dims.empty() ? FewWholeWaves(cores) : std::set<int64_t>();
 }
 
 // Empty if the point does the usual one's work.
@@ -59,68 +68,6 @@ std::string WhyDropped(const CaseResult& point, const CaseResult& usual) {
     return "it launches other kernels";
   }
   return "";
-}
-
-// Where the line through (programs, compute time) meets zero programs.
-double ComputeWithoutPrograms(const std::vector<SweptPoint>& points) {
-  double count = 0, x = 0, y = 0, xx = 0, xy = 0;
-  for (const SweptPoint& point : points) {
-    if (!point.fitted) continue;
-    count += 1;
-    x += point.programs;
-    y += point.compute_us;
-    xx += 1.0 * point.programs * point.programs;
-    xy += point.programs * point.compute_us;
-  }
-  return std::max(0.0, (y * xx - x * xy) / (count * xx - x * x));
-}
-
-// The launch's own costs are not fitted, but read off the points with fewest and most cores.
-WaveModel LaunchCosts(int cores, const std::vector<SweptPoint>& points) {
-  const auto busy = [&](const SweptPoint& point) {
-    return std::min<int64_t>(point.programs, cores);
-  };
-  const SweptPoint& few = *std::ranges::min_element(points, {}, busy);
-  const SweptPoint& many = *std::ranges::max_element(points, {}, busy);
-  WaveModel model{.cores = cores};
-  if (busy(many) > busy(few)) {
-    model.start_us = std::max(0.0, (many.outside_us - few.outside_us) / (busy(many) - busy(few)));
-  }
-  model.launch_us = many.outside_us - model.start_us * busy(many);
-  return model;
-}
-
-// Whole waves keep every core busy, and so the memory's bandwidth a core constant. The fit takes
-// them alone where there are enough of them.
-void FitPoints(int cores, FixedCostCase& swept) {
-  std::set<int64_t> all;
-  std::set<int64_t> whole_waves;
-
-  for (const SweptPoint& point : swept.points) {
-    all.insert(point.programs);
-    if (point.programs % cores == 0) whole_waves.insert(point.programs);
-  }
-  std::set<int64_t>& chosen = whole_waves.size() >= kLeastFitPoints ? whole_waves : all;
-  if (chosen.size() < kLeastFitPoints) {
-    swept.message =
-        fmt::format("a fit needs {} program counts that do the same work, and there {}",
-                    kLeastFitPoints, chosen.size() == 1 ? "is only one" : "are only two");
-    return;
-  }
-  std::vector<WavePoint> waves;
-  for (SweptPoint& point : swept.points) {
-    point.fitted = chosen.erase(point.programs) > 0;
-    if (point.fitted) waves.push_back(point.wave());
-  }
-  WaveModel model = FitWaveModel(waves, LaunchCosts(cores, swept.points));
-  const SweptPoint& fewest = swept.points.front();
-  if (!fewest.fitted && fewest.programs < cores) FitLoneWork(fewest.wave(), model);
-  swept.fit = {model, model.WorstError(waves), ComputeWithoutPrograms(swept.points)};
-  if (swept.fit->error > kPoorFit) {
-    swept.message =
-        "the fit is poor, as the work may not divide evenly among the programs; go by the swept "
-        "times";
-  }
 }
 
 // One case's sweep: the points to run, and then what came of them.
@@ -136,13 +83,15 @@ class CaseSweep {
                .status = usual_.status,
                .message = usual_.failed() ? usual_.message : ""} {
     if (usual_.failed()) return;
-    for (const TensorSpec& output : prepared.plan().param.outputs)
+    for (const TensorSpec& output : prepared.plan().param.outputs) {
       swept_.elements += ElementCount(output.shape);
+    }
     launch_ = LongestLaunch(usual_.timing.warm);
     swept_.block_dim = usual_.tuning.Get(kBlockDim, usual_.launches[launch_].block_dim);
     swept_.points.push_back(PointOf(swept_.block_dim, usual_, launch_));
-    std::set<int64_t> block_dims(options.block_dims.begin(), options.block_dims.end());
-    if (block_dims.empty()) block_dims = BlockDimsFor(swept_.block_dim, cores(), options.quick);
+    fit_to_ = ComparableCounts(swept_.name, cores(), options);
+    std::set<int64_t> block_dims = BlockDimsFor(swept_.block_dim, cores(), options);
+    block_dims.insert(fit_to_.begin(), fit_to_.end());
     for (const int64_t block_dim : block_dims) {
       if (block_dim < 1 || block_dim > kMaxBlockDim || block_dim == swept_.block_dim) continue;
       try {
@@ -167,7 +116,7 @@ class CaseSweep {
     }
     std::ranges::sort(swept_.points, {}, &SweptPoint::block_dim);
     std::ranges::sort(swept_.dropped, {}, &DroppedPoint::block_dim);
-    FitPoints(cores(), swept_);
+    FitSweep(cores(), fit_to_, swept_);
     return swept_;
   }
 
@@ -177,6 +126,7 @@ class CaseSweep {
   CaseResult usual_;
   FixedCostCase swept_;
   size_t launch_ = 0;  // the one that the sweep is about
+  std::set<int64_t> fit_to_;
   std::vector<PreparedCase> to_run_;
   std::vector<int64_t> block_dims_;  // parallel to to_run_
 };
@@ -190,6 +140,14 @@ const SweptPoint& FixedCostCase::Usual() const {
 const SweptPoint& FixedCostCase::Best() const {
   const SweptPoint& fastest = *std::ranges::min_element(points, {}, &SweptPoint::us);
   return fastest.us < Usual().us * (1 - kNearTie) ? fastest : Usual();
+}
+
+std::set<int64_t> FixedCostCase::FittedPrograms() const {
+  std::set<int64_t> counts;
+  for (const SweptPoint& point : points) {
+    if (point.fitted) counts.insert(point.programs);
+  }
+  return counts;
 }
 
 double FixedCostCase::SweptGain() const { return 1 - Best().us / Usual().us; }
@@ -208,10 +166,10 @@ std::vector<FixedCostCase> SweepFixedCost(const std::vector<PreparedCase>& cases
                                           const SuiteOptions& suite_options,
                                           const FixedCostOptions& options) {
   SuiteOptions timed = suite_options;
-  timed.run.fingerprints = true;
+  timed.run.written_ranges = true;
   SuiteOptions verified = timed;
   timed.run.timing_only = true;
-  timed.workers = 0;
+  timed.workers = 0;  // one per thread
   std::vector<CaseResult> usual = RunSuite(cases, options.verify ? verified : timed);
 
   std::vector<CaseSweep> sweeps;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -54,6 +56,7 @@ struct FixedCostCase {
   [[nodiscard]] bool failed() const {
     return status == CaseStatus::kFail || status == CaseStatus::kError;
   }
+  [[nodiscard]] std::set<int64_t> FittedPrograms() const;
   // These take a case with points.
   [[nodiscard]] const SweptPoint& Usual() const;
   // The fastest. The usual one wins a near tie.
@@ -72,6 +75,9 @@ struct FixedCostOptions {
   // Sweeps only the few block_dims that the fit needs, and so may miss the best one.
   bool quick = false;
   std::vector<int64_t> block_dims = {};  // to sweep instead of the default ones
+  // By case name, program counts to sweep as well, and to fit alone. The model is not exact, so two
+  // fits compare only if they are to the same counts.
+  std::map<std::string, std::set<int64_t>> fit_to = {};
 };
 
 // Times each case at many block_dims, timing-only and in workers, and fits the wave model. A point

@@ -22,7 +22,7 @@ double RelativeRise(double before_us, double after_us) {
 std::optional<FittedCosts> CostsOf(const FixedCostCase& swept) {
   if (!swept.fit) return std::nullopt;
   return FittedCosts{swept.fit->model.cores, swept.fit->model.fixed_us, swept.fit->model.work_us,
-                     swept.fit->compute_us, swept.device_fingerprint};
+                     swept.fit->compute_us,  swept.device_fingerprint,  swept.FittedPrograms()};
 }
 
 FixedCostChange JudgeCosts(const FittedCosts& before, const FittedCosts& after, double threshold) {
@@ -51,6 +51,9 @@ FixedCostChange JudgeCosts(const FittedCosts& before, const FittedCosts& after, 
                   FormatUs(before.fixed_us), FormatUs(after.fixed_us), FormatUs(before.work_us),
                   FormatUs(after.work_us), FormatUs(before.compute_us), FormatUs(after.compute_us),
                   change.device_model_changed ? "; the device model changed too" : "");
+  if (!before.programs.empty() && before.programs != after.programs) {
+    change.message += "; the fits are to different program counts, which may itself move them";
+  }
   return change;
 }
 
@@ -66,6 +69,14 @@ FixedCostBaseline BaselineOf(const std::vector<FixedCostCase>& cases) {
   FixedCostBaseline baseline;
   for (const FixedCostCase& swept : cases) baseline[swept.name] = CostsOf(swept);
   return baseline;
+}
+
+std::map<std::string, std::set<int64_t>> FittedProgramsOf(const FixedCostBaseline& baseline) {
+  std::map<std::string, std::set<int64_t>> programs;
+  for (const auto& [name, costs] : baseline) {
+    if (costs && !costs->programs.empty()) programs[name] = costs->programs;
+  }
+  return programs;
 }
 
 std::vector<FixedCostChange> GateFixedCost(const std::vector<FixedCostCase>& cases,

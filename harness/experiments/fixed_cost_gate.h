@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,7 @@ namespace tilebench {
 
 // The file that `fixed-cost --out` writes and `--baseline` reads.
 constexpr const char* kFixedCostFile = "fixed_cost.json";
+// The default for the least rise that counts, as a fraction.
 constexpr double kFixedCostThreshold = 0.05;
 
 // What the gate compares of a fit.
@@ -24,6 +26,7 @@ struct FittedCosts {
   double work_us = 0;
   double compute_us = 0;
   std::string device_fingerprint;
+  std::set<int64_t> programs = {};  // the counts that were fitted, if they are known
 };
 
 // By case name. A case that had no fit has no costs.
@@ -32,6 +35,8 @@ using FixedCostBaseline = std::map<std::string, std::optional<FittedCosts>>;
 // Takes a folder that holds kFixedCostFile, or the file. Throws InputError.
 FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path);
 FixedCostBaseline BaselineOf(const std::vector<FixedCostCase>& cases);
+// For FixedCostOptions::fit_to, in a sweep that is to be held against this baseline.
+std::map<std::string, std::set<int64_t>> FittedProgramsOf(const FixedCostBaseline& baseline);
 
 enum class FixedCostVerdict : uint8_t {
   kUnchanged,

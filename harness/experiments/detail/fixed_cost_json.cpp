@@ -59,6 +59,19 @@ void AddChange(const FixedCostChange& change, Json& entry) {
   entry["device_model_changed"] = change.device_model_changed;
 }
 
+std::optional<FittedCosts> ReadCosts(const JsonField& entry) {
+  if (entry["fixed_us"].json().is_null()) return std::nullopt;
+  FittedCosts costs{.cores = entry["cores"].AsInt(1, INT32_MAX),
+                    .fixed_us = entry["fixed_us"].AsNumber(),
+                    .work_us = entry["work_us"].AsNumber(),
+                    .compute_us = entry["compute_us"].AsNumber(),
+                    .device_fingerprint = entry["device_fingerprint"].AsString()};
+  for (const JsonField& point : entry["points"].Items()) {
+    if (point["fitted"].AsBool()) costs.programs.insert(point["programs"].AsInt(1, INT32_MAX));
+  }
+  return costs;
+}
+
 }  // namespace
 
 Json FixedCostJson(const std::vector<FixedCostCase>& cases,
@@ -89,8 +102,8 @@ FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path) {
   std::error_code ignored;
   const std::filesystem::path file = is_directory(path, ignored) ? path / kFixedCostFile : path;
   if (!exists(file, ignored)) {
-    throw InputError(Printable(file.string()) +
-                     ": is missing; `tilebench fixed-cost --out` writes a baseline");
+    throw InputError("cannot read " + Printable(file.string()) +
+                     ": No such file or directory; `tilebench fixed-cost --out` writes a baseline");
   }
   const Json json = ReadJsonFile(file);
   const JsonField document(json, Printable(file.string()));
@@ -99,11 +112,7 @@ FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path) {
   }
   FixedCostBaseline baseline;
   for (const JsonField& entry : document["cases"].Items()) {
-    std::optional<FittedCosts>& costs = baseline[entry["name"].AsString()];
-    if (entry["fixed_us"].json().is_null()) continue;
-    costs = {entry["cores"].AsInt(1, INT32_MAX), entry["fixed_us"].AsNumber(),
-             entry["work_us"].AsNumber(), entry["compute_us"].AsNumber(),
-             entry["device_fingerprint"].AsString()};
+    baseline[entry["name"].AsString()] = ReadCosts(entry);
   }
   return baseline;
 }
