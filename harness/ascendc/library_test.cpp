@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <limits>
 #include <random>
 
 #include "tilebench/ascendc/test_chip.h"
@@ -59,6 +60,140 @@ TEST(MathLibrary, TakesScratchAndCountOrNeither) {
     scratch = a < d;
     EXPECT_EQ(scratch.GetValue(0), 0b001);
   });
+}
+
+TEST(MathLibrary, GatesOneSourceByTheOther) {
+  OnVectorCore([] {
+    const auto a = UbTensor<float>(0, {2, 3});
+    const auto gate = UbTensor<float>(1, {2.5, -1});
+    const auto d = UbTensor<float>(2);
+    EXPECT_THAT((AscendC::ReGlu(d, a, gate, 2), ValuesOf(d, 2)), ElementsAre(5, 0));
+    EXPECT_NEAR((AscendC::GeGLU(d, a, gate, UbTensor<uint8_t>(3), 2), d.GetValue(0)), 4.9698314,
+                1e-6);
+    EXPECT_NEAR((AscendC::SwiGLU(d, a, gate, 2, 2), d.GetValue(1)), -3 / (1 + std::exp(2)), 1e-6);
+    EXPECT_NEAR((AscendC::Exp<float, 10>(d, gate, 2), d.GetValue(1)), std::exp(-1), 1e-7);
+  });
+}
+
+auto AreNear(const std::vector<double>& values) {
+  return testing::Pointwise(testing::DoubleNear(1e-6), values);
+}
+
+// Two rows of three values, a block apart. What lies between them must not count.
+AscendC::LocalTensor<float> PaddedRows(int slot, const std::vector<double>& first,
+                                       const std::vector<double>& second) {
+  const auto rows = UbTensor<float>(slot, first);
+  for (int i = 0; i < 3; ++i) rows.SetValue(8 + i, second[i]);
+  return rows;
+}
+
+TEST(Softmax, TakesItsShapeFromTheCallTheTensorOrTheTiling) {
+  OnVectorCore([] {
+    auto a = PaddedRows(0, {1000, 1000, 1000}, {0, std::log(3), -HUGE_VAL});
+    const auto d = UbTensor<float>(1);
+    const auto sum = UbTensor<float>(2);
+    const auto max = UbTensor<float>(3);
+    AscendC::SoftMax<float, true>(d, sum, max, a, UbTensor<uint8_t>(4), {}, {2, 8, 2, 3});
+    EXPECT_THAT(ValuesOf(d, 4), AreNear({1.0 / 3, 1.0 / 3, 1.0 / 3, 0}));
+    EXPECT_THAT(ValuesOf(d[8], 3), AreNear({0.25, 0.75, 0}));
+    EXPECT_THAT(ValuesOf(sum[7], 2), AreNear({3, 4.0 / 3}));
+    EXPECT_THAT(ValuesOf(max[7], 2), AreNear({1000, std::log(3)}));
+
+    const uint32_t padded[] = {2, 8};
+    const uint32_t original[] = {2, 3};
+    a.SetShapeInfo({2, padded, 2, original, AscendC::DataFormat::ND});
+    AscendC::SimpleSoftMax(UbTensor<float>(5), sum, max, a, {});
+    EXPECT_THAT(ValuesOf(UbTensor<float>(5), 16), AreNear(ValuesOf(d, 16)));
+    AscendC::LogSoftMax(d, sum, max, a, UbTensor<uint8_t>(4), {});
+    EXPECT_THAT(ValuesOf(d[8], 1), AreNear({std::log10(0.25)}));
+
+    const auto halves = UbTensor<half>(6, Ramp(16, 5, 0));
+    AscendC::SoftMax<half>(halves, halves, {.srcM = 1, .srcK = 16});
+    EXPECT_EQ(ValuesOf(halves, 16), Ramp(16, 1.0 / 16, 0));
+  });
+  EXPECT_THAT(TestChip().FirstFinding(
+                  [] { AscendC::SoftMax<float>(UbTensor<float>(0), UbTensor<float>(1), {}); }),
+              testing::HasSubstr("the shape is unknown"));
+}
+
+TEST(Softmax, TwoOnlineStepsGiveTheStatisticsOfOne) {
+  OnVectorCore([] {
+    const auto a = UbTensor<float>(0, Ramp(16, 0, 0.25));
+    const auto d = UbTensor<float>(1);
+    const auto sum = UbTensor<float>(2);
+    const auto max = UbTensor<float>(3);
+    const auto rescale = UbTensor<float>(4);
+    const AscendC::SoftMaxTiling tiling;
+    AscendC::SoftMax<float>(UbTensor<float>(5), sum, max, a, tiling, {1, 16});
+    AscendC::SoftmaxFlashV2<float>(d, sum[8], max[8], a, rescale, sum, max, tiling, {1, 8});
+    AscendC::SoftmaxFlashV2<float, true>(d[8], sum[8], max[8], a[8], rescale, sum[8], max[8],
+                                         tiling, {1, 8});
+    EXPECT_THAT(ValuesOf(sum[8], 8), AreNear(ValuesOf(sum, 8)));
+    EXPECT_EQ(max.GetValue(8), 3.75);
+    EXPECT_NEAR(d.GetValue(0) * rescale.GetValue(0), std::exp(-3.75), 1e-7);
+  });
+}
+
+TEST(Softmax, HasAGradient) {
+  OnVectorCore([] {
+    const auto dy = UbTensor<float>(0, {4, 8});
+    const auto y = UbTensor<float>(1, {0.25, 0.75});
+    const auto d = UbTensor<float>(2);
+    AscendC::SoftmaxGrad<float>(d, dy, y, {}, false, {1, 8, 1, 2});
+    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(-0.75, 0.75, 0));
+    AscendC::SoftmaxGrad<float>(d, dy, y, {}, true, {1, 8, 1, 2});
+    EXPECT_EQ(ValuesOf(d, 8), Ramp(8, 7, 0));
+  });
+}
+
+TEST(Normalization, WorksOnTheOriginalColumnsOfEachRow) {
+  OnVectorCore([] {
+    const auto a = PaddedRows(0, {1, 1, 1}, {-1, 2, 5});
+    const auto gamma = UbTensor<float>(1, {1, 2, 3});
+    const auto d = UbTensor<float>(2);
+    AscendC::RmsNorm(d, a, gamma, 6, {1, 2, 8, 3});
+    EXPECT_THAT(ValuesOf(d[8], 4), ElementsAre(-0.25, 1, 3.75, 0));
+    const auto mean = UbTensor<float>(3);
+    const auto variance = UbTensor<float>(4);
+    AscendC::LayerNorm(d, mean, variance, a, gamma, UbTensor<float>(5, {10, 20, 30}), 3,
+                       {2, 1, 8, 3});
+    EXPECT_THAT(ValuesOf(d[8], 3), ElementsAre(9, 20, 33));
+    EXPECT_THAT(ValuesOf(mean, 2), ElementsAre(1, 2));
+    EXPECT_THAT(ValuesOf(variance, 2), ElementsAre(0, 6));
+  });
+}
+
+constexpr AscendC::CumSumConfig kDownColumns{.isLastAxis = false, .outputLastRow = true};
+
+TEST(CumSum, RunsAlongEitherAxis) {
+  OnVectorCore([] {
+    const auto a = UbTensor<float>(0, Ramp(16));
+    const auto d = UbTensor<float>(1);
+    const auto last_row = UbTensor<float>(2);
+    AscendC::CumSum<float>(d, last_row, a, {2, 8});
+    EXPECT_THAT(ValuesOf(d[6], 4), ElementsAre(21, 28, 8, 17));
+    AscendC::CumSum<float, kDownColumns>(d, last_row, a, {2, 8});
+    EXPECT_EQ(ValuesOf(d, 8), Ramp(8));
+    EXPECT_EQ(ValuesOf(last_row, 8), Ramp(8, 8, 2));
+  });
+}
+
+template <typename T>
+void CheckLimitsAgainstTheStandardLibrary() {
+  EXPECT_EQ(AscendC::NumericLimits<T>::Max(), std::numeric_limits<T>::max());
+  EXPECT_EQ(AscendC::NumericLimits<T>::Min(), std::numeric_limits<T>::min());
+  EXPECT_EQ(AscendC::NumericLimits<T>::Lowest(), std::numeric_limits<T>::lowest());
+}
+
+TEST(NumericLimits, AreThoseOfEachType) {
+  CheckLimitsAgainstTheStandardLibrary<float>();
+  CheckLimitsAgainstTheStandardLibrary<int8_t>();
+  CheckLimitsAgainstTheStandardLibrary<int64_t>();
+  CheckLimitsAgainstTheStandardLibrary<uint32_t>();
+  EXPECT_EQ(AscendC::NumericLimits<half>::Lowest(), -65504);
+  EXPECT_EQ(AscendC::NumericLimits<half>::DeNormMin(), 0x1p-24);
+  EXPECT_EQ(AscendC::NumericLimits<bfloat16_t>::NegativeInfinity(), -HUGE_VAL);
+  EXPECT_TRUE(std::isnan(AscendC::NumericLimits<float>::QuietNaN()));
 }
 
 TEST(AxisReduce, SkipsTheRowsPadding) {

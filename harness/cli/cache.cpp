@@ -18,7 +18,7 @@ class CacheCommand final : public Command {
   }
 
   void Declare(Options& options) override {
-    options.Flag("--clear", clear_, "remove every compiled kernel");
+    options.Flag("--clear", clear_, "Remove every compiled kernel");
   }
 
   Exit Run(Console& console) override {
@@ -35,13 +35,13 @@ class CacheCommand final : public Command {
                         {"entry", kernel.entry},
                         {"device", kernel.device},
                         {"library", kernel.library.string()},
-                        {"bytes", kernel.bytes}});
+                        {"size_bytes", kernel.bytes}});
     }
     const std::string folder = CacheFolder();
     console.Document({{"format", 1},
                       {"folder", folder},
                       {"cleared", clear_},
-                      {"bytes", bytes},
+                      {"size_bytes", bytes},
                       {"kernels", listed}});
     if (!clear_ && !table.empty()) console.Print(table);
     console.Line(fmt::format("{} compiled kernel{} ({}) {} {}", kernels.size(),

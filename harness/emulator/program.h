@@ -119,6 +119,8 @@ class Program {
   // Without a scope, the first in which the flag's signals are complete.
   virtual void WaitCrossFlag(std::optional<Scope> scope, Pipe pipe, int id, const Site& site) = 0;
 
+  // The program of this block that a Region's `peer` names. It is not running now.
+  [[nodiscard]] virtual Program& Peer(int peer) const = 0;
   // Lets the other programs run, and every deferred atomic update land.
   virtual void Yield() = 0;
   // Abandons a timing-only launch, because the kernel is about to look at data.
@@ -140,8 +142,6 @@ class Program {
   // Null when the thread leaves a program.
   static void MakeCurrent(Program* program);
   static Program* CurrentOrNull();
-  // The program of this block that a Region's `peer` names. It is not running now.
-  [[nodiscard]] virtual Program& Peer(int peer) const = 0;
 
   const LaunchContext& launch_;
   ProgramTrace& trace_;

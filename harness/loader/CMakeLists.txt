@@ -1,3 +1,6 @@
-tilebench_folder(loader COLD USES ops ascendc PUBLIC_HEADERS acl_stand_in.h entry.h toolkit_macros.h)
+# The installed headers are those that the loader compiles into a user's kernel. They are no promise.
+tilebench_folder(loader COLD
+  USES ops ascendc
+  PUBLIC_HEADERS detail/acl_stand_in.h detail/entry.h detail/toolkit_macros.h)
 set_source_files_properties(detail/compiler.cpp PROPERTIES
   COMPILE_DEFINITIONS TILEBENCH_BUILT_WITH="${CMAKE_CXX_COMPILER}")

@@ -3,7 +3,7 @@
 // kernels/<recipe key>/<entry hash> /manifest
 //
 // An entry appears by one rename, and is checked in full each time that it is served, so readers
-// take no lock.
+// take no lock. Its folder's time of modification is when it was last served.
 
 #include "tilebench/loader/compile_cache.h"
 
@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <optional>
 #include <system_error>
@@ -46,8 +47,9 @@ struct Manifest {
 
   [[nodiscard]] std::string Format() const {
     std::string text = source + '\0' + entry + '\0' + device + '\0' + library_hash + '\0';
-    for (const auto& [file, fingerprint] : inputs)
+    for (const auto& [file, fingerprint] : inputs) {
       text += fmt::format("{}{}{}{}", file, '\0', fingerprint, '\0');
+    }
     return text + HashOf(text);
   }
 
@@ -106,19 +108,7 @@ fs::path KernelsFolder() { return CacheFolder() / "kernels"; }
 class RecipeLock {
  public:
   explicit RecipeLock(fs::path folder) : folder_(std::move(folder)) {
-    // A holder may have removed the folder, lock and all, while we waited for it.
-    for (struct stat status{}; status.st_nlink == 0;) {
-      if (descriptor_ >= 0) close(descriptor_);
-      fs::create_directories(folder_);
-      descriptor_ = open((folder_ / kLockName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-      if (descriptor_ < 0 && errno == ENOENT) continue;
-      if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) == 0 && fstat(descriptor_, &status) == 0)
-        continue;
-      const std::error_code failure(errno, std::generic_category());
-      if (failure == std::errc::interrupted) continue;
-      if (descriptor_ >= 0) close(descriptor_);
-      throw fs::filesystem_error("lock", failure);
-    }
+    while (!TryToLock()) close(descriptor_);
   }
   RecipeLock(const RecipeLock&) = delete;
   RecipeLock& operator=(const RecipeLock&) = delete;
@@ -140,6 +130,20 @@ class RecipeLock {
   }
 
  private:
+  // False if a signal came, or if the last holder removed the folder, lock and all, meanwhile.
+  bool TryToLock() {
+    fs::create_directories(folder_);
+    descriptor_ = open((folder_ / kLockName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    struct stat status {};
+    if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) == 0 && fstat(descriptor_, &status) == 0) {
+      return status.st_nlink > 0;
+    }
+    if (errno == ENOENT || errno == EINTR) return false;
+    const std::error_code failure(errno, std::generic_category());
+    close(descriptor_);
+    throw fs::filesystem_error("lock", failure);
+  }
+
   fs::path folder_;
   int descriptor_ = -1;
 };
@@ -154,6 +158,7 @@ std::optional<Build> FindEntry(const fs::path& folder, const Recipe& recipe) {
   for (const fs::path& entry : HashedChildren(folder)) {
     std::optional<Manifest> manifest = ReadSoundEntry(entry);
     if (manifest && std::ranges::all_of(manifest->inputs, unchanged)) {
+      utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);  // which fails harmlessly if it is read-only
       return Build{entry / kLibraryName, std::move(manifest->inputs)};
     }
   }
@@ -176,6 +181,24 @@ Build AddEntry(const fs::path& folder, const Recipe& recipe) {
   return {entry / kLibraryName, std::move(manifest.inputs), true};
 }
 
+// Also removes the remains of builds that were killed that long ago.
+void EvictUnused() {
+  constexpr std::chrono::days kMaxUnusedTime{30};
+  const auto is_unused = [&](const fs::path& child) {
+    std::error_code gone;
+    const fs::file_time_type served = fs::last_write_time(child, gone);
+    return !gone && child.filename() != kLockName &&
+           served < fs::file_time_type::clock::now() - kMaxUnusedTime;
+  };
+  for (const fs::path& folder : HashedChildren(KernelsFolder())) {
+    try {
+      if (std::ranges::any_of(Children(folder), is_unused)) RecipeLock(folder).RemoveIf(is_unused);
+    } catch (const fs::filesystem_error&) {
+      continue;  // another user's, in a shared cache
+    }
+  }
+}
+
 InputError CacheFailure(const fs::filesystem_error& error) {
   return InputError(fmt::format(
       "cannot write the compile cache '{}': {}; set TILEBENCH_CACHE to a folder of yours",
@@ -187,6 +210,7 @@ InputError CacheFailure(const fs::filesystem_error& error) {
 Build FindOrCompile(const Recipe& recipe) {
   const fs::path folder = KernelsFolder() / RecipeKey(recipe);
   if (std::optional<Build> hit = FindEntry(folder, recipe)) return *std::move(hit);
+  EvictUnused();
   try {
     const RecipeLock lock(folder);
     if (std::optional<Build> hit = FindEntry(folder, recipe)) return *std::move(hit);

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-// The folder of compiled kernels, which any number of processes may share.
+// The folder of compiled kernels, which any number of processes may share. Each build first removes
+// the entries that nothing has used for 30 days.
 namespace tilebench {
 
 // $TILEBENCH_CACHE, else tilebench under the user's XDG cache folder. It need not exist.

@@ -104,6 +104,26 @@ TEST_F(CompileCache, RebuildsADamagedEntry) {
   EXPECT_THAT(ListCache(), testing::SizeIs(1));
 }
 
+TEST_F(CompileCache, ABuildEvictsWhatNothingHasUsedForAMonth) {
+  const auto age_by = [&](int days) {
+    const fs::path entry = library_.parent_path();
+    fs::last_write_time(entry, fs::last_write_time(entry) - std::chrono::days(days));
+  };
+  Run();
+  const fs::path used = library_;
+  age_by(31);
+  EXPECT_EQ(Run(), Served(1));
+  age_by(29);
+  recipe_.text += ' ';
+  Run();
+  const fs::path unused = library_;
+  age_by(31);
+  recipe_.text += ' ';
+  Run();
+  EXPECT_TRUE(fs::exists(used));
+  EXPECT_FALSE(fs::exists(unused.parent_path().parent_path()));
+}
+
 TEST_F(CompileCache, ClearingRemovesItsOwnEntriesOnly) {
   Run();
   const fs::path bystander = CacheFolder() / "kernels/notes/keep.txt";

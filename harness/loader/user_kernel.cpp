@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <mutex>
 #include <utility>
 
+#include "tilebench/ascendc/detail/sync.h"
 #include "tilebench/base/files.h"
 #include "tilebench/base/hash.h"
 #include "tilebench/base/text.h"
@@ -32,11 +32,8 @@ std::vector<std::string> Joined(std::vector<std::string> first,
   return first;
 }
 
-bool Passes(const std::vector<Argument>& args, std::string_view name) {
-  return std::ranges::any_of(args, [&](const Argument& argument) {
-    const auto* tensor = std::get_if<std::string>(&argument);
-    return tensor != nullptr && *tensor == name;
-  });
+bool Contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
 }
 
 // The vendor's order: inputs, outputs, workspace, tiling.
@@ -61,17 +58,36 @@ void AddTensors(const LaunchParam& param, const HostTiling& host, const std::vec
   }
   launch.inputs = NamesOf(param.inputs);
   launch.outputs = NamesOf(param.outputs);
-  if (Passes(args, kWorkspaceArgument) && wanted(kWorkspaceArgument)) {
+  const std::vector<std::string> passed = TensorsIn(args);
+  if (Contains(passed, kWorkspaceArgument) && wanted(kWorkspaceArgument)) {
     info.tensors.push_back(
         {.name = kWorkspaceArgument, .shape = {host.workspace_bytes.value_or(0)}});
     launch.extras.emplace_back(kWorkspaceArgument);
   }
-  if (Passes(args, kTilingArgument) && wanted(kTilingArgument)) {
+  if (Contains(passed, kTilingArgument) && wanted(kTilingArgument)) {
     const std::vector<std::byte> bytes = host.tiling.value_or(TilingStruct()).bytes;
     info.tensors.push_back(
         {.name = kTilingArgument, .shape = {std::ssize(bytes)}, .content = bytes});
     launch.extras.emplace_back(kTilingArgument);
   }
+}
+
+// Room for one tile for each vector program that a Matmul can serve.
+void AddMatmulScratch(const Device& device, KernelInfo& info, Launch& launch) {
+  const int64_t programs =
+      std::min<int64_t>(launch.block_dim * kVectorsPerCube, AscendC::lowering::kMailboxBlocks);
+  info.tensors.push_back(
+      {.name = kMatmulScratch, .shape = {programs * device.capacity(Space::kL0C)}});
+  launch.extras.emplace_back(kMatmulScratch);
+}
+
+// In the order in which the launch's entry gets their addresses.
+std::vector<DeviceTensor> TensorsOf(const Launch& launch, const KernelInfo& info) {
+  std::vector<DeviceTensor> tensors;
+  for (const std::string& name : Joined(Joined(launch.inputs, launch.outputs), launch.extras)) {
+    tensors.push_back(*std::ranges::find(info.tensors, name, &DeviceTensor::name));
+  }
+  return tensors;
 }
 
 // The headers of the user's that a build read, with their fingerprints.
@@ -82,19 +98,24 @@ BuildInputs UsersHeaders(BuildInputs inputs) {
   return inputs;
 }
 
-// Whether the user's files ask which kind of core they are compiled for.
-bool TestsCoreKind(const KernelSpec& spec, const Build& build) {
-  const auto tests = [](const std::filesystem::path& file) {
-    const std::string text = ReadFile(file, INT32_MAX);
-    return std::ranges::any_of(
-        std::array{"__DAV_", "ASCEND_IS_", "g_coreType"},
-        [&](const char* name) { return text.find(name) != std::string::npos; });
-  };
-  return tests(spec.source) ||
-         std::ranges::any_of(UsersHeaders(build.inputs), [&](const auto& header) {
-           return tests(spec.source.parent_path() / header.first);
-         });
+// The text of the source and of the user's headers, end to end.
+std::string UsersText(const KernelSpec& spec, const Build& build) {
+  std::string text = ReadSource(spec);
+  for (const auto& [header, fingerprint] : UsersHeaders(build.inputs)) {
+    text += ReadFile(spec.source.parent_path() / header, kMaxHeaderBytes);
+  }
+  return text;
 }
+
+bool MentionsAny(std::string_view text, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(
+      names, [&](std::string_view name) { return text.find(name) != std::string_view::npos; });
+}
+
+struct Compiled {
+  Libraries libraries;
+  bool serves_matmul = false;  // its cube program computes for its vector programs
+};
 
 class SourceKernel final : public UserKernel {
  public:
@@ -120,14 +141,13 @@ class SourceKernel final : public UserKernel {
     const std::vector<std::string> known =
         Joined(Joined(NamesOf(param.inputs), NamesOf(param.outputs)),
                {kWorkspaceArgument, kTilingArgument});
-    for (const Argument& argument : *spec_.args) {
-      const auto* name = std::get_if<std::string>(&argument);
-      if (name == nullptr || name->empty() || std::ranges::find(known, *name) != known.end())
-        continue;
-      return Status::Invalid("kernel.args: " + UnknownName("tensor", *name, known));
+    const std::vector<std::string> passed = TensorsIn(*spec_.args);
+    for (const std::string& name : passed) {
+      if (Contains(known, name)) continue;
+      return Status::Invalid("kernel.args: " + UnknownName("tensor", name, known));
     }
     for (const TensorSpec& output : param.outputs) {
-      if (Passes(*spec_.args, output.name)) continue;
+      if (Contains(passed, output.name)) continue;
       return Status::Invalid(fmt::format(
           "kernel.args: the output '{}' is not among them, so the kernel cannot write it",
           output.name));
@@ -144,8 +164,9 @@ class SourceKernel final : public UserKernel {
                   .kind = spec_.kind,
                   .block_dim = info.tuning.at(kBlockDim)};
     AddTensors(param, host, args, info, launch);
-    launch.entry = LoadedEntry(BuildLibraries(param, {CoreKind::kVector, args, host, info.tuning}),
-                               args, Joined(Joined(launch.inputs, launch.outputs), launch.extras));
+    const Compiled compiled = Compile(param, {CoreKind::kVector, args, host, info.tuning});
+    if (compiled.serves_matmul) AddMatmulScratch(param.device, info, launch);
+    launch.entry = LoadedEntry(compiled.libraries, args, TensorsOf(launch, info));
     info.launches.push_back(std::move(launch));
     return Status::OkStatus();
   }
@@ -166,7 +187,7 @@ class SourceKernel final : public UserKernel {
 
   // The vendor compiles a mixed kernel once for each kind of core. Once is enough here, unless the
   // source tells the two apart with the preprocessor.
-  [[nodiscard]] Libraries BuildLibraries(const LaunchParam& param, Variant variant) const {
+  [[nodiscard]] Compiled Compile(const LaunchParam& param, Variant variant) const {
     std::string ingredients;
     const auto build_for = [&](CoreKind core) {
       variant.core = core;
@@ -179,11 +200,17 @@ class SourceKernel final : public UserKernel {
     };
     const Build first =
         build_for(spec_.kind == LaunchKind::kCube ? CoreKind::kCube : CoreKind::kVector);
-    const bool twice = spec_.kind == LaunchKind::kMix && TestsCoreKind(spec_, first);
-    Libraries libraries{first.library, twice ? build_for(CoreKind::kCube).library : first.library};
+    Compiled compiled{{first.library, first.library}};
+    if (spec_.kind == LaunchKind::kMix) {
+      const std::string text = UsersText(spec_, first);
+      compiled.serves_matmul = MentionsAny(text, {"REGIST_MATMUL_OBJ"});
+      if (MentionsAny(text, {"__DAV_", "ASCEND_IS_", "g_coreType"})) {
+        compiled.libraries.cube = build_for(CoreKind::kCube).library;
+      }
+    }
     const std::scoped_lock lock(mutex_);
     fingerprint_ = HashOf(ingredients);
-    return libraries;
+    return compiled;
   }
 
   KernelSpec spec_;

@@ -43,6 +43,7 @@ TEST_F(OwnKernel, HasTheVendorCompilersBuiltIns) {
         const float16_t h = 1.5f;
         union { half value; uint16_t bits; } pun = {h};
         assert(pun.bits == 0x3E00);
+        pun.bits = pun.bits ASSERT(pun.bits != 0 && "a chip's build needs no semicolon here");
         const auto mixed = [](auto v) {  // not every compiler has a built-in half
           if constexpr (std::is_class_v<decltype(v)>) return float(v); else return v > 1 ? v : 0.0f;
         };
@@ -127,6 +128,52 @@ TEST_F(OwnKernel, EachHalfOfAMixedKernelSeesItsOwnMacros) {
   EXPECT_EQ(Run(PlanOf(R"({"source": "k.cpp", "core": "mix"})")).printed, "cube vector vector ");
 }
 
+TEST_F(OwnKernel, TakesAListOfTensorsAndFindsItsWorkspaceSet) {
+  Write("k.cpp", R"(#include "kernel_operator_list_tensor_intf.h"
+    __global__ __aicore__ void k(GM_ADDR tensors, GM_ADDR workspace) {
+      AscendC::ListTensorDesc list(tensors);
+      AscendC::TensorDesc<float> z;
+      uint64_t shape[8];
+      z.SetShapeAddr(shape);
+      list.GetDesc(z, 1);
+      const float values[] = {list.GetSize(), z.GetDim(), z.GetIndex(), z.GetShape(0),
+                              z.GetDataObj().GetSize(), list.GetDataPtr<float>(1) == z.GetDataPtr(),
+                              workspace != nullptr, GetSysWorkSpacePtr() == workspace};
+      for (int i = 0; i < 8; ++i) z.GetDataObj().SetValue(i, values[i]);
+      list.GetDataPtr<float>(2);
+    })");
+  const Execution run = Run(PlanOf(R"({"source": "k.cpp", "args": [["x", "z"], "workspace"]})"));
+  EXPECT_THAT(run.outputs[0].Values(), ElementsAre(2, 1, 1, 8, 8, 1, 1, 1));
+  EXPECT_THAT(run.traces[0].findings.at(0).message, HasSubstr("tensor 2 of a list of 2"));
+}
+
+TEST_F(OwnKernel, AMatmulTakesItsTilingFromTheCaseAndBringsItsOwnWorkspace) {
+  Write("matmul.cpp", R"(#include "lib/matmul_intf.h"
+    __global__ __aicore__ void matmul(__gm__ half* x, __gm__ float* z, GM_ADDR tiling) {
+      using namespace matmul;
+      GET_TILING_DATA(data, tiling);
+      TPipe pipe;
+      using Input = MatmulType<TPosition::GM, CubeFormat::ND, half>;
+      Matmul<Input, Input, MatmulType<TPosition::VECIN, CubeFormat::ND, float>> product;
+      REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &data.cube);
+      if (GetBlockIdx() > 0) return;
+      GlobalTensor<half> input;
+      input.SetGlobalBuffer(x);
+      input.SetValue(0, 3);
+      input.SetValue(7, 2);
+      product.SetTensorA(input);
+      product.SetTensorB(input);
+      const LocalTensor<float> c(TPosition::VECIN, 0, 8);
+      product.IterateAll(c);
+      for (int i = 0; i < 8; ++i) z[i] = c.GetValue(i);
+    })");
+  const Execution run = Run(PlanOf(R"({"source": "matmul.cpp", "core": "mix", "tiling": [
+      {"name": "cube", "type": "TCubeTiling", "value": {"M": 1, "N": 8, "Ka": 1}}]})"));
+  EXPECT_THAT(run.traces[0].findings, testing::IsEmpty());
+  EXPECT_EQ(run.outputs[0].At(0), 9);
+  EXPECT_EQ(run.outputs[0].At(7), 6);
+}
+
 TEST_F(OwnKernel, CompileErrorsAreAtTheUsersLinesAndNameWhatWeLack) {
   Write("k.cpp", R"(template <typename T> void Step(AscendC::LocalTensor<T> t) {
       AscendC::NoSuchCall<T>(t);
@@ -146,6 +193,7 @@ TEST_F(OwnKernel, CompileErrorsAreAtTheUsersLinesAndNameWhatWeLack) {
               Refuses("k.cpp:10: expected"));
   EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "two_arguments", "args": ["z"]})"); },
               Refuses("cannot call two_arguments with these `args`"));
+  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "absent"})"); }, Refuses("set `entry`"));
   Write("k.cpp", "\n#include \"absent.h\"\n");
   EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp"})"); }, Refuses("`include_dirs`"));
   EXPECT_THAT(ListCache(), testing::IsEmpty());
@@ -161,6 +209,9 @@ TEST_F(OwnKernel, AWrongDescriptionIsRefusedBeforeAnythingIsCompiled) {
       {R"("core": "vectr")", "did you mean 'vector'"},
       {R"json("entry": "k(); f")json", "set `entry`"},
       {R"("args": ["x", "y", "z"])", "unknown tensor 'y'"},
+      {R"("args": [["x", "y"], "z"])", "unknown tensor 'y'"},
+      {R"("tiling": [{"name": "t", "type": "TCubeTilling", "value": {}}])", "mean 'TCubeTiling'"},
+      {R"("tiling": [{"name": "t", "type": "TCubeTiling", "value": {"basem": 1}}])", "'baseM'"},
       {R"("args": ["x"])", "the output 'z' is not among them"},
       {R"("args": ["z", 8])", "kernel.args[1]: expected a tensor's name"},
       {R"("defines": {"A": "1\n#include <x>"})", "one line"},

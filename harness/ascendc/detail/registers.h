@@ -7,13 +7,14 @@
 #include <set>
 #include <vector>
 
-#include "tilebench/ascendc/fixpipe.h"
-#include "tilebench/ascendc/load_data.h"
-#include "tilebench/ascendc/pipe.h"
+#include "tilebench/ascendc/detail/fixpipe.h"
+#include "tilebench/ascendc/detail/load_data.h"
+#include "tilebench/ascendc/detail/matmul_service.h"
+#include "tilebench/ascendc/detail/pipe.h"
 #include "tilebench/emulator/program.h"
 #include "tilebench/emulator/vector.h"
 
-namespace tilebench::ascendc {
+namespace tilebench::ascendc::detail {
 
 struct QueueBuffer {
   enum class State : uint8_t { kFree, kHeld, kQueued };
@@ -44,23 +45,28 @@ struct Registers {
   std::array<int64_t, kSpaceCount> reserved{};
   std::array<uint8_t, kPipeCount * kPipeCount> taken_event_ids{};  // a bit each
 
+  // Of the vector unit.
   uint64_t mask[2] = {~0ULL, ~0ULL};
   bool mask_counts = false;
   double dequantization_scale = 1;
+  std::array<int64_t, 4> merged_counts{};
+
+  // Of the copies and the cube.
   std::optional<uint64_t> copy_padding;
   FeatureMap feature_map;
   uint64_t feature_map_padding = 0;
   int64_t unfold_stride = 0;
   AscendC::Nz2NdParams drained_matrices;
   uint64_t quantization_scalar = 0;
-  std::array<int64_t, 4> merged_counts{};
+
   std::set<AscendC::ShapeInfo> shapes;  // tensors point to these, and so stay small
   uint8_t* system_workspace = nullptr;
-  int64_t global_loads = 0;
+  int64_t global_loads = 0;  // by GetValue
+  MatmulClient matmul;
 };
 
 inline Registers& RegistersOf(Program& program = Program::Current()) {
   return program.Extension<Registers>();
 }
 
-}  // namespace tilebench::ascendc
+}  // namespace tilebench::ascendc::detail

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "tilebench/ascendc/detail/library_tilings.h"
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
 #include "tilebench/tensor/tensor.h"
 
 namespace tilebench::loader {
@@ -23,13 +26,18 @@ struct CValue {
   std::vector<std::byte> bytes;
 };
 
-DType ParseType(const JsonField& type) {
-  const std::string name = type.AsString();
+// By its name in C++ or in NumPy. Throws InputError.
+DType TypeNamed(std::string_view name) {
   for (int i = 0; i < kDTypeCount; ++i) {
     if (name == CTypeName(static_cast<DType>(i))) return static_cast<DType>(i);
   }
+  return ParseDType(name);
+}
+
+DType ParseType(const JsonField& type) {
+  const std::string name = type.AsString();
   try {
-    return ParseDType(name);
+    return TypeNamed(name);
   } catch (const InputError& error) {
     type.Fail(error.what());
   }
@@ -61,10 +69,45 @@ std::vector<std::byte> Encode(DType dtype, const JsonField& value) {
   return bytes;
 }
 
+// One of the toolkit's structs, from an object with any of its fields. The others are zero.
+CValue LayOutLibraryTiling(const JsonField& type, const JsonField& values) {
+  struct Member {
+    const char* type;
+    const char* name;
+  };
+#define TILEBENCH_MEMBER(Type, name) {#Type, #name},
+#define TILEBENCH_STRUCT(Name, FIELDS) {#Name, {FIELDS(TILEBENCH_MEMBER)}},
+  const std::map<std::string, std::vector<Member>> structs = {
+      TILEBENCH_LIBRARY_TILINGS(TILEBENCH_STRUCT)};
+#undef TILEBENCH_STRUCT
+#undef TILEBENCH_MEMBER
+  const auto found = structs.find(type.AsString());
+  if (found == structs.end()) {
+    std::vector<std::string> known;
+    known.reserve(structs.size());
+    for (const auto& [name, members] : structs) known.push_back(name);
+    type.Fail(UnknownName("toolkit struct", type.AsString(), known));
+  }
+  // Every member has 4 bytes, so none is padded.
+  CValue whole{"::AscendC::" + found->first, "", sizeof(int32_t), {}};
+  std::vector<std::string> names;
+  for (const Member& member : found->second) {
+    const DType dtype = TypeNamed(member.type);
+    const std::vector<std::byte> bytes = values.Has(member.name)
+                                             ? Encode(dtype, values[member.name])
+                                             : std::vector<std::byte>(SizeOf(dtype));
+    whole.bytes.insert(whole.bytes.end(), bytes.begin(), bytes.end());
+    names.emplace_back(member.name);
+  }
+  values.AllowOnly(names);
+  return whole;
+}
+
 CValue LayOutStruct(const JsonField& fields);
 
-// A number, a list of fields (a struct), or a list of like values (an array).
+// A number, a list of fields (a struct), a list of like values (an array), or an object.
 CValue LayOutValue(const JsonField& field, const JsonField& value) {
+  if (value.json().is_object()) return LayOutLibraryTiling(field["type"], value);
   if (!value.json().is_array()) {
     const DType dtype = ParseType(field["type"]);
     return {std::string(CTypeName(dtype)), "", SizeOf(dtype), Encode(dtype, value)};
@@ -110,11 +153,11 @@ CValue LayOutStruct(const JsonField& fields) {
 }  // namespace
 
 bool IsIdentifierCharacter(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  return c == '_' || IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 bool IsIdentifier(std::string_view text) {
-  return !text.empty() && text[0] > '9' && std::ranges::all_of(text, IsIdentifierCharacter);
+  return !text.empty() && !IsDigit(text[0]) && std::ranges::all_of(text, IsIdentifierCharacter);
 }
 
 std::string_view CTypeName(DType dtype) {

@@ -12,6 +12,7 @@
 // A case's JSON values as a C++ kernel sees them.
 namespace tilebench::loader {
 
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsIdentifierCharacter(char c);
 bool IsIdentifier(std::string_view text);
 

@@ -47,7 +47,7 @@ constexpr const char* kOptions[] = {"-std=gnu++20",
 
 // Toolkit headers that sources include, with the header of ours that stands in for each. What a
 // kernel needs from the rest is included before it anyway.
-constexpr const char* kAcl = "#include <tilebench/loader/acl_stand_in.h>\n";
+constexpr const char* kAcl = "#include <tilebench/loader/detail/acl_stand_in.h>\n";
 constexpr std::pair<const char*, const char*> kStandIns[] = {
     {"acl/acl.h", kAcl},         {"acl/acl_base.h", kAcl},
     {"acl/acl_rt.h", kAcl},      {"ascendc/host_api/tiling/template_argument.h", ""},
@@ -61,8 +61,9 @@ constexpr std::pair<const char*, const char*> kStandIns[] = {
 
 // The toolkit has hundreds of these. Each gets an empty stand-in when a source asks for it.
 constexpr std::string_view kStandInFamilies[] = {
-    "adv_api/",  "basic_api/",  "graph/",   "kernel_operator_", "lib/activation/",
-    "lib/math/", "lib/matrix/", "lib/pad/", "lib/reduce/",      "utils/debug/"};
+    "adv_api/",    "basic_api/",         "graph/",    "kernel_operator_", "lib/activation/",
+    "lib/matmul/", "lib/normalization/", "lib/math/", "lib/matrix/",      "lib/pad/",
+    "lib/reduce/", "utils/debug/"};
 
 std::string Variable(const char* name) {
   const char* value = std::getenv(name);
@@ -164,14 +165,10 @@ std::string Preprocess(const Recipe& recipe, const fs::path& scratch) {
   arguments.insert(arguments.end(), {"-I" + scratch.string(), "-x", "c++", "-"});
   while (true) {
     ProcessResult result = RunCompiler(recipe, arguments, recipe.text, scratch);
-    if (result.ok() || !SupplyMissingHeader(result.err, scratch))
+    if (result.ok() || !SupplyMissingHeader(result.err, scratch)) {
       return OutputOf(std::move(result), recipe);
+    }
   }
-}
-
-std::string ReadHeader(const fs::path& file) {
-  constexpr int64_t kMaxHeaderBytes = int64_t{256} << 20;
-  return ReadFile(file, kMaxHeaderBytes);
 }
 
 // The preprocessor's output does not show which files __has_include asked about.
@@ -192,7 +189,8 @@ BuildInputs InputsOf(const Preprocessed& unit, const Recipe& recipe, const fs::p
   AddProbes(recipe.source_name, recipe.text, includes);
   for (const std::string& file : unit.files) {
     if (file.starts_with(scratch.string()) || !inputs.emplace(file, "").second) continue;
-    if (!file.starts_with('/')) AddProbes(file, ReadHeader(recipe.folder / file), includes);
+    if (file.starts_with('/')) continue;  // the system's, or ours
+    AddProbes(file, ReadFile(recipe.folder / file, kMaxHeaderBytes), includes);
   }
   for (const auto& [includer, name] : includes) {
     for (const fs::path& folder : recipe.include_dirs) inputs.emplace(folder / name, "");
@@ -208,7 +206,7 @@ BuildInputs InputsOf(const Preprocessed& unit, const Recipe& recipe, const fs::p
 
 std::string Fingerprint(const fs::path& file) {
   std::error_code ignored;
-  return fs::is_regular_file(file, ignored) ? HashOf(ReadHeader(file)) : "";
+  return fs::is_regular_file(file, ignored) ? HashOf(ReadFile(file, kMaxHeaderBytes)) : "";
 }
 
 std::string RecipeKey(const Recipe& recipe) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -7,6 +8,8 @@
 #include "tilebench/loader/detail/recipe.h"
 
 namespace tilebench::loader {
+
+constexpr int64_t kMaxHeaderBytes = int64_t{256} << 20;
 
 // Paths, from the recipe's folder, with the fingerprint of what was there. They are the headers
 // that a build read, and the places where a new file would have been found in their stead.

@@ -129,8 +129,8 @@ std::optional<std::string> ExplainUnknownName(std::string_view text) {
 std::string InUsersTerms(std::string_view words) {
   constexpr size_t kMaxCharacters = 400;
   constexpr std::pair<std::string_view, std::string_view> kTerms[] = {
-      {"tilebench::ascendc::Float16Bits<tilebench::DType::kFloat16> ", "half"},
-      {"tilebench::ascendc::Float16Bits<tilebench::DType::kBfloat16> ", "bfloat16_t"},
+      {"tilebench::ascendc::detail::Float16Bits<tilebench::DType::kFloat16> ", "half"},
+      {"tilebench::ascendc::detail::Float16Bits<tilebench::DType::kBfloat16> ", "bfloat16_t"},
       {"_Float16", "half"},
       {"tilebench::loader::AddressArgument", "tensor"},
       {"tilebench::loader::TilingArgument", "tiling"},
@@ -145,7 +145,7 @@ std::string InUsersTerms(std::string_view words) {
 }
 
 std::string ExplainEntryError(std::string_view text, const Recipe& recipe) {
-  if (SaysUndeclared(text)) {
+  if (SaysUndeclared(text) || Mentions(text, "in the global namespace")) {
     return InUsersTerms(text) + "; set `entry` to the name of the kernel's __global__ function";
   }
   return fmt::format(

@@ -35,7 +35,8 @@ LaunchKind ParseCore(const JsonField& core) {
 
 bool IsFunctionName(std::string_view entry) {
   const std::string_view name = entry.substr(0, entry.find('<'));
-  return !name.empty() && name[0] > '9' && entry.find_first_of("\r\n;#") == std::string::npos &&
+  return !name.empty() && !IsDigit(name[0]) && name[0] != ' ' &&
+         entry.find_first_of("\r\n;#") == std::string::npos &&
          std::ranges::all_of(
              name, [](char c) { return IsIdentifierCharacter(c) || c == ':' || c == ' '; });
 }
@@ -53,9 +54,15 @@ std::string ParseEntry(const JsonField& kernel, const fs::path& source) {
 Argument ParseArgument(const JsonField& argument) {
   if (argument.json().is_null()) return std::string();
   if (argument.json().is_object()) return ParseScalar(argument);
+  if (argument.json().is_array()) {
+    TensorList list;
+    for (const JsonField& name : argument.Items()) list.push_back(name.AsString());
+    return list;
+  }
   if (!argument.json().is_string() || argument.AsString().empty()) {
     argument.Fail(
-        R"(expected a tensor's name, null, or a number such as {"type": "uint32", "value": 8})");
+        "expected a tensor's name, a list of names, null, or a number such as "
+        R"({"type": "uint32", "value": 8})");
   }
   return argument.AsString();
 }
@@ -96,6 +103,23 @@ void ParseKnobs(const JsonField& kernel, KernelSpec& spec) {
 }
 
 }  // namespace
+
+bool IsTensor(const Argument& argument, std::string_view name) {
+  const auto* tensor = std::get_if<std::string>(&argument);
+  return tensor != nullptr && *tensor == name;
+}
+
+std::vector<std::string> TensorsIn(const std::vector<Argument>& args) {
+  std::vector<std::string> names;
+  for (const Argument& argument : args) {
+    if (const auto* list = std::get_if<TensorList>(&argument)) {
+      names.insert(names.end(), list->begin(), list->end());
+    } else if (const auto* name = std::get_if<std::string>(&argument); name && !name->empty()) {
+      names.push_back(*name);
+    }
+  }
+  return names;
+}
 
 std::vector<std::string> HostTiling::Keys() {
   return {"tiling", "tiling_key", kBlockDim, "workspace_bytes"};
@@ -145,8 +169,9 @@ KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
     spec.tiling_struct = kernel["tiling_struct"].AsString();
     if (!IsIdentifier(spec.tiling_struct)) kernel["tiling_struct"].Fail("expected a C identifier");
   }
-  for (const JsonField& word : items("tiling_command"))
+  for (const JsonField& word : items("tiling_command")) {
     spec.tiling_command.push_back(word.AsString());
+  }
   if (kernel.Has("tiling_command") && spec.tiling_command.empty()) {
     kernel["tiling_command"].Fail(
         R"(expected a program and its arguments: ["python3", "tile.py"])");

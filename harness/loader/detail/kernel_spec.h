@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -18,8 +19,16 @@ namespace tilebench::loader {
 constexpr const char* kWorkspaceArgument = "workspace";
 constexpr const char* kTilingArgument = "tiling";
 
-// A device tensor by name, with "" for a null pointer; or a number.
-using Argument = std::variant<std::string, Scalar>;
+// Tensors that reach the kernel through one pointer, for a ListTensorDesc to read.
+using TensorList = std::vector<std::string>;
+
+// A device tensor by name, with "" for a null pointer; a list of them; or a number.
+using Argument = std::variant<std::string, TensorList, Scalar>;
+
+// Whether the argument is that one tensor.
+bool IsTensor(const Argument& argument, std::string_view name);
+// The names of all the tensors that the arguments pass.
+std::vector<std::string> TensorsIn(const std::vector<Argument>& args);
 
 // What a host's tiling function decides. The case gives it, or its tiling command prints it.
 struct HostTiling {

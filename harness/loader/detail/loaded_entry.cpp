@@ -8,12 +8,16 @@
 #include <mutex>
 #include <utility>
 
+#include "tilebench/ascendc/detail/matmul.h"
+#include "tilebench/ascendc/detail/system.h"
 #include "tilebench/base/error.h"
 #include "tilebench/emulator/program.h"
 #include "tilebench/loader/detail/recipe.h"
 
 namespace tilebench::loader {
 namespace {
+
+using Addresses = std::span<uint8_t* const>;
 
 // It is never unloaded, because the sites in a trace point into it.
 class LazyLibrary {
@@ -42,40 +46,73 @@ class LazyLibrary {
 
 class Caller {
  public:
-  Caller(Libraries libraries, std::vector<Argument> args, std::vector<std::string> names)
+  Caller(Libraries libraries, std::vector<Argument> args, std::vector<DeviceTensor> tensors)
       : vector_(std::move(libraries.vector)),
         cube_(std::move(libraries.cube)),
         args_(std::move(args)),
-        names_(std::move(names)) {}
+        tensors_(std::move(tensors)) {}
 
-  void Call(std::span<uint8_t* const> addresses) {
+  void Call(Addresses addresses) {
     std::vector<void*> pointers;
-    pointers.reserve(args_.size());
+    std::vector<std::vector<uint64_t>> lists;
     for (Argument& argument : args_) {
       if (auto* scalar = std::get_if<Scalar>(&argument)) {
         pointers.push_back(scalar->bytes.data());
-        continue;
+      } else if (const auto* list = std::get_if<TensorList>(&argument)) {
+        pointers.push_back(lists.emplace_back(DescribeList(*list, addresses)).data());
+      } else {
+        pointers.push_back(AddressOf(std::get<std::string>(argument), addresses));
       }
-      const auto name = std::ranges::find(names_, std::get<std::string>(argument));
-      pointers.push_back(name == names_.end() ? nullptr : addresses[name - names_.begin()]);
+    }
+    // The vendor's wrapper of a kernel does as much, and kernels return early if it has not.
+    AscendC::SetSysWorkspace(AddressOf(kWorkspaceArgument, addresses));
+    if (const uint8_t* scratch = AddressOf(kMatmulScratch, addresses)) {
+      AscendC::lowering::SetMatmulScratch(scratch);
     }
     LazyLibrary& library = Program::Current().core() == CoreKind::kCube ? cube_ : vector_;
     library.Function()(pointers.data());
   }
 
  private:
+  // The count of tensors if none has that name.
+  [[nodiscard]] size_t IndexOf(const std::string& name) const {
+    return std::ranges::find(tensors_, name, &DeviceTensor::name) - tensors_.begin();
+  }
+  [[nodiscard]] uint8_t* AddressOf(const std::string& name, Addresses addresses) const {
+    const size_t index = IndexOf(name);
+    return index < addresses.size() ? addresses[index] : nullptr;
+  }
+
+  // In the form that ascendc/detail/tensor_list.h gives. It holds host addresses, which are known
+  // only now, and so it lies outside the arena.
+  [[nodiscard]] std::vector<uint64_t> DescribeList(const TensorList& list,
+                                                   Addresses addresses) const {
+    std::vector<uint64_t> words(1);
+    for (uint64_t index = 0; index < list.size(); ++index) {
+      const Shape& shape = tensors_[IndexOf(list[index])].shape;
+      words.push_back(index << 32 | shape.size());
+      words.insert(words.end(), shape.begin(), shape.end());
+    }
+    words[0] = words.size() * sizeof(uint64_t);
+    for (const std::string& name : list) {
+      words.push_back(reinterpret_cast<uint64_t>(AddressOf(name, addresses)));
+    }
+    return words;
+  }
+
   LazyLibrary vector_;
   LazyLibrary cube_;
   std::vector<Argument> args_;
-  std::vector<std::string> names_;
+  std::vector<DeviceTensor> tensors_;
 };
 
 }  // namespace
 
 Entry LoadedEntry(Libraries libraries, std::vector<Argument> args,
-                  const std::vector<std::string>& names) {
-  return [caller = std::make_shared<Caller>(std::move(libraries), std::move(args), names)](
-             std::span<uint8_t* const> addresses) { caller->Call(addresses); };
+                  std::vector<DeviceTensor> tensors) {
+  return [caller =
+              std::make_shared<Caller>(std::move(libraries), std::move(args), std::move(tensors))](
+             Addresses addresses) { caller->Call(addresses); };
 }
 
 }  // namespace tilebench::loader

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <vector>
 
 #include "tilebench/loader/detail/kernel_spec.h"
@@ -15,9 +14,12 @@ struct Libraries {
   std::filesystem::path cube;
 };
 
-// The Entry that loads the libraries when first called, and passes the kernel its `args`. `names`
-// are the device tensors whose addresses the Entry is given.
+// The device tensor through which a Matmul's tiles reach UB.
+constexpr const char* kMatmulScratch = "Matmul's workspace";
+
+// The Entry that loads the libraries when first called, and passes the kernel its `args`. It is
+// given the addresses of `tensors`, in their order.
 Entry LoadedEntry(Libraries libraries, std::vector<Argument> args,
-                  const std::vector<std::string>& names);
+                  std::vector<DeviceTensor> tensors);
 
 }  // namespace tilebench::loader

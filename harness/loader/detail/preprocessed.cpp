@@ -8,8 +8,6 @@
 namespace tilebench::loader {
 namespace {
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-
 // The length of the string or character literal that `text` starts with.
 size_t LiteralLength(std::string_view text) {
   size_t end = 1;

@@ -18,8 +18,10 @@ std::string Define(std::string_view name, std::string_view value) {
 
 std::string StartFile(std::string_view name) {
   std::string literal;
-  for (const char c : Printable(name))
-    literal += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  for (const char c : Printable(name)) {
+    if (c == '"' || c == '\\') literal += '\\';
+    literal += c;
+  }
   return fmt::format("\n#line 1 \"{}\"\n", literal);
 }
 
@@ -74,18 +76,20 @@ std::string UserMacros(const KernelSpec& spec, const Tuning& tuning) {
   for (const auto& [name, value] : spec.defines) {
     text += value ? Define(name, *value) : fmt::format("#undef {}\n", name);
   }
-  for (const Knob& knob : spec.knobs)
+  for (const Knob& knob : spec.knobs) {
     text += Define(knob.name, std::to_string(tuning.at(knob.name)));
+  }
   return text;
 }
 
+// The entry is named from the global scope, where it hides any name of ours.
 std::string ExportedFunction(const std::string& entry, const std::vector<Argument>& args) {
   std::string list;
   for (size_t i = 0; i < args.size(); ++i) {
     std::string type = "AddressArgument";
     if (const auto* scalar = std::get_if<Scalar>(&args[i])) {
       type = fmt::format("ScalarArgument<{}>", CTypeName(scalar->dtype));
-    } else if (std::get<std::string>(args[i]) == kTilingArgument) {
+    } else if (IsTensor(args[i], kTilingArgument)) {
       type = "TilingArgument";
     }
     list += fmt::format("{}::tilebench::loader::{}{{tilebench_arguments[{}]}}", i > 0 ? ", " : "",
@@ -93,14 +97,18 @@ std::string ExportedFunction(const std::string& entry, const std::vector<Argumen
   }
   return fmt::format(
       "extern \"C\" __attribute__((visibility(\"default\"))) void {}(void* const* "
-      "tilebench_arguments) {{ {}({}); }}\n",
-      kEntrySymbol, entry, list);
+      "tilebench_arguments) {{ {}{}({}); }}\n",
+      kEntrySymbol, entry.starts_with("::") ? "" : "::", entry, list);
 }
 
 }  // namespace
 
-Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Variant& variant) {
+std::string ReadSource(const KernelSpec& spec) {
   constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
+  return DecodeText(ReadFile(spec.source, kMaxSourceBytes), Printable(spec.source.string()));
+}
+
+Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Variant& variant) {
   Recipe recipe{.folder = spec.source.parent_path(),
                 .source_name = spec.source.filename(),
                 .entry = spec.entry,
@@ -111,10 +119,9 @@ Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Varian
   // The user's macros come after our headers, which a macro named T or N would break.
   recipe.text =
       DeviceMacros(param.device, variant.core) +
-      "#include <kernel_operator.h>\n#include <tilebench/loader/toolkit_macros.h>\n" +
-      TensorMacros(spec, param) + StartFile(kTilingFile) + TilingDeclarations(spec, variant.host) +
-      StartFile(kDefinesFile) + UserMacros(spec, variant.tuning) + StartFile(recipe.source_name) +
-      DecodeText(ReadFile(spec.source, kMaxSourceBytes), Printable(spec.source.string())) + "\n" +
+      "#include <tilebench/loader/detail/toolkit_macros.h>\n" + TensorMacros(spec, param) +
+      StartFile(kTilingFile) + TilingDeclarations(spec, variant.host) + StartFile(kDefinesFile) +
+      UserMacros(spec, variant.tuning) + StartFile(recipe.source_name) + ReadSource(spec) + "\n" +
       StartFile(kEntryFile) + ExportedFunction(spec.entry, variant.args);
   return recipe;
 }

@@ -38,7 +38,9 @@ struct Variant {
   const Tuning& tuning;
 };
 
-// Throws InputError if the source cannot be read.
+// As UTF-8. Throws InputError if it cannot be read, as does MakeRecipe.
+std::string ReadSource(const KernelSpec& spec);
+
 Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Variant& variant);
 
 }  // namespace tilebench::loader

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/process.h"
@@ -40,12 +41,20 @@ Json TilingRequest(const LaunchParam& param, const Tuning& tuning) {
   return request;
 }
 
+// The end of what the command said, where a traceback names its error, as lines after a colon.
+std::string LastWords(const std::string& errors) {
+  constexpr size_t kShownBytes = 2000;
+  std::istringstream lines(errors.substr(errors.size() - std::min(errors.size(), kShownBytes)));
+  std::string shown;
+  for (std::string line; std::getline(lines, line);) shown += "\n" + Printable(line);
+  return shown.empty() ? "" : ":" + shown;
+}
+
 }  // namespace
 
 HostTiling RunTilingCommand(const KernelSpec& spec, const LaunchParam& param,
                             const Tuning& tuning) {
   constexpr double kTimeoutSeconds = 60;
-  constexpr size_t kShownBytes = 2000;  // from the end, where a traceback names its error
   std::string name = "tiling_command";
   for (const std::string& word : spec.tiling_command) name += " " + Printable(ShellWord(word));
 
@@ -54,11 +63,7 @@ HostTiling RunTilingCommand(const KernelSpec& spec, const LaunchParam& param,
                                        .folder = spec.folder,
                                        .timeout_seconds = kTimeoutSeconds});
   if (!result.ok()) {
-    std::string said =
-        result.err.substr(result.err.size() - std::min(result.err.size(), kShownBytes));
-    said.erase(said.find_last_not_of('\n') + 1);
-    throw InputError(
-        fmt::format("{} {}{}{}", name, result.Ending(), said.empty() ? "" : ":\n", said));
+    throw InputError(fmt::format("{} {}{}", name, result.Ending(), LastWords(result.err)));
   }
 
   const std::string origin = "the output of " + name;

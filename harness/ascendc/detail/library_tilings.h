@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+
+// The structs that the vendor's host library fills for its high-level calls, with the fields that
+// its API reference lists. Each is a list of FIELD(type, name), from which the loader also lays out
+// a case's values.
+
+// clang-format off
+#define TILEBENCH_CUBE_TILING(FIELD)                                                               \
+  FIELD(int32_t, usedCoreNum) FIELD(int32_t, M) FIELD(int32_t, N) FIELD(int32_t, Ka)               \
+  FIELD(int32_t, Kb) FIELD(int32_t, singleCoreM) FIELD(int32_t, singleCoreN)                       \
+  FIELD(int32_t, singleCoreK) FIELD(int32_t, baseM) FIELD(int32_t, baseN) FIELD(int32_t, baseK)    \
+  FIELD(int32_t, depthA1) FIELD(int32_t, depthB1) FIELD(int32_t, stepM) FIELD(int32_t, stepN)      \
+  FIELD(int32_t, stepKa) FIELD(int32_t, stepKb) FIELD(int32_t, isBias) FIELD(int32_t, transLength) \
+  FIELD(int32_t, iterateOrder) FIELD(int32_t, dbL0A) FIELD(int32_t, dbL0B) FIELD(int32_t, dbL0C)   \
+  FIELD(int32_t, shareMode) FIELD(int32_t, shareL1Size) FIELD(int32_t, shareL0CSize)               \
+  FIELD(int32_t, shareUbSize) FIELD(int32_t, batchM) FIELD(int32_t, batchN)                        \
+  FIELD(int32_t, singleBatchM) FIELD(int32_t, singleBatchN) FIELD(int32_t, mxTypePara)
+
+#define TILEBENCH_SOFTMAX_TILING(FIELD)                                                            \
+  FIELD(uint32_t, srcM) FIELD(uint32_t, srcK) FIELD(uint32_t, srcSize) FIELD(uint32_t, outMaxM)    \
+  FIELD(uint32_t, outMaxK) FIELD(uint32_t, outMaxSize) FIELD(uint32_t, splitM)                     \
+  FIELD(uint32_t, splitK) FIELD(uint32_t, splitSize) FIELD(uint32_t, reduceM)                      \
+  FIELD(uint32_t, reduceK) FIELD(uint32_t, reduceSize) FIELD(uint32_t, rangeM)                     \
+  FIELD(uint32_t, tailM) FIELD(uint32_t, tailSplitSize) FIELD(uint32_t, tailReduceSize)
+
+#define TILEBENCH_RMS_NORM_TILING(FIELD)                                                           \
+  FIELD(uint32_t, bLength) FIELD(uint32_t, sLength) FIELD(uint32_t, hLength)                       \
+  FIELD(uint32_t, originalHLength) FIELD(float, reciprocalOfHLength)                               \
+  FIELD(uint32_t, mainBshLength) FIELD(uint32_t, mainBsLength) FIELD(uint32_t, mainBsLengthAlign)  \
+  FIELD(uint32_t, loopRound) FIELD(uint32_t, inputTailPos) FIELD(uint32_t, tailBshLength)          \
+  FIELD(uint32_t, tailBsLength)
+
+#define TILEBENCH_LAYER_NORM_TILING(FIELD)                                                         \
+  FIELD(uint32_t, bLength) FIELD(uint32_t, sLength) FIELD(uint32_t, hLength)                       \
+  FIELD(uint32_t, originalHLength) FIELD(uint32_t, inputXSize) FIELD(uint32_t, meanVarSize)        \
+  FIELD(uint32_t, numberOfTmpBuf) FIELD(uint32_t, meanTmpTensorPos)                                \
+  FIELD(uint32_t, meanTmpTensorSize) FIELD(uint32_t, varianceTmpTensorPos)                         \
+  FIELD(uint32_t, varianceTmpTensorSize) FIELD(uint32_t, tmpBufSize) FIELD(uint32_t, oneTmpSize)   \
+  FIELD(uint32_t, firstTmpStartPos) FIELD(uint32_t, secondTmpStartPos)                             \
+  FIELD(uint32_t, thirdTmpStartPos) FIELD(uint32_t, loopRound) FIELD(uint32_t, inputRoundSize)     \
+  FIELD(uint32_t, inputTailSize) FIELD(uint32_t, inputTailPos) FIELD(uint32_t, meanVarRoundSize)   \
+  FIELD(uint32_t, meanVarTailSize) FIELD(uint32_t, meanVarTailPos) FIELD(uint32_t, bshCurLength)   \
+  FIELD(uint32_t, bsCurLength) FIELD(float, lastDimValueBack)
+
+// STRUCT(name, its list of fields) for each.
+#define TILEBENCH_LIBRARY_TILINGS(STRUCT)            \
+  STRUCT(TCubeTiling, TILEBENCH_CUBE_TILING)         \
+  STRUCT(SoftMaxTiling, TILEBENCH_SOFTMAX_TILING)    \
+  STRUCT(LogSoftMaxTiling, TILEBENCH_SOFTMAX_TILING) \
+  STRUCT(RmsNormTiling, TILEBENCH_RMS_NORM_TILING)   \
+  STRUCT(LayerNormTiling, TILEBENCH_LAYER_NORM_TILING)
+// clang-format on
+
+namespace AscendC {
+
+#define TILEBENCH_DECLARE_FIELD(Type, name) Type name = 0;
+#define TILEBENCH_DECLARE_STRUCT(Name, FIELDS) \
+  struct Name {                                \
+    FIELDS(TILEBENCH_DECLARE_FIELD)            \
+  };                                           \
+  namespace tiling {                           \
+  using AscendC::Name;                         \
+  }
+TILEBENCH_LIBRARY_TILINGS(TILEBENCH_DECLARE_STRUCT)
+#undef TILEBENCH_DECLARE_STRUCT
+#undef TILEBENCH_DECLARE_FIELD
+
+}  // namespace AscendC
