@@ -26,6 +26,7 @@ except ImportError:
 class Axis(TypedDict):
     label: str
     log: bool
+    from_zero: bool
     names: list[str]
 
 
@@ -128,6 +129,10 @@ def label_log_axis(axis: Any) -> None:
 def label_axes(axes: Any, plot: Plot) -> None:
     across, down = plot["x"]["names"], plot["y"]["names"]
     axes.set(xlabel=plot["x"]["label"], ylabel=plot["y"]["label"])
+    if plot["x"]["from_zero"]:
+        axes.set_xlim(left=0)
+    if plot["y"]["from_zero"]:
+        axes.set_ylim(bottom=0)
     if plot["x"]["log"]:
         label_log_axis(axes.xaxis)
     if plot["y"]["log"]:

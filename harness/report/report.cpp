@@ -18,6 +18,20 @@ namespace {
 
 constexpr int kNewestDocumentFormat = 1;
 
+// Documents do not name their kind, so it is told from keys that no later kind in this list has.
+std::optional<DocumentKind> KindOfDocument(const Json& json) {
+  using enum DocumentKind;
+  if (!json.contains("format")) return std::nullopt;
+  if (json.contains("became_baseline")) return kNight;
+  if (json.contains("rows")) return kComparison;
+  if (json.contains("other_outputs")) return kTriage;
+  if (json.contains("changes")) return kTrend;
+  if (json.contains("cases")) {
+    return json.contains("cache") ? std::optional(kFixedCost) : std::nullopt;  // or else a run
+  }
+  return json.contains("shapes") ? std::optional(kSummary) : std::nullopt;
+}
+
 using AddSection = void (*)(const JsonField& document, report::Page& page);
 
 void AddForEach(const ReportSubject& subject, DocumentKind kind, AddSection add,
@@ -60,15 +74,9 @@ report::Page ComposePage(const ReportSubject& subject) {
 std::string TriageFile(size_t index) { return fmt::format("triage-{}.json", index + 1); }
 
 std::optional<ReportDocument> ReportDocument::Of(Json json, std::string origin) {
-  // In the order of the kinds: a key that only such a document has.
-  constexpr const char* kTellingKeys[] = {"became_baseline", "rows",  "other_outputs",
-                                          "changes",         "cases", "shapes"};
-  const auto* key =
-      std::ranges::find_if(kTellingKeys, [&](auto one) { return json.contains(one); });
-  const auto kind = static_cast<DocumentKind>(key - kTellingKeys);
-  if (key == std::end(kTellingKeys) || !json.contains("format")) return std::nullopt;
-  if (kind == DocumentKind::kFixedCost && !json.contains("cache")) return std::nullopt;
-  ReportDocument document = {kind, std::make_shared<Json>(std::move(json)), std::move(origin)};
+  const std::optional<DocumentKind> kind = KindOfDocument(json);
+  if (!kind) return std::nullopt;
+  ReportDocument document = {*kind, std::make_shared<Json>(std::move(json)), std::move(origin)};
   if (document.field()["format"].AsInt(1) > kNewestDocumentFormat) {
     document.field()["format"].Fail("a newer tilebench wrote this document; use that one");
   }
@@ -98,6 +106,10 @@ Report MakeReport(const ReportSubject& subject, bool figures) {
   Report made = {page.Html(drawings), std::ssize(drawings.images)};
   if (!drawings.problem.empty()) made.warnings.push_back(drawings.problem);
   return made;
+}
+
+bool IsReport(std::string_view html) {
+  return html.find(report::kTitleStart) != std::string_view::npos;
 }
 
 }  // namespace tilebench

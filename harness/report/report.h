@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tilebench/base/json.h"
@@ -55,5 +57,8 @@ struct Report {
 // If figures are wanted but cannot be drawn, the page goes without and a warning gives the cure.
 // Throws InputError for a malformed document.
 Report MakeReport(const ReportSubject& subject, bool figures = true);
+
+// Whether MakeReport wrote this page.
+bool IsReport(std::string_view html);
 
 }  // namespace tilebench

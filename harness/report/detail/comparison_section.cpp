@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -14,10 +14,7 @@ constexpr size_t kMostIntervals = 20;
 bool IsOfKernels(const JsonField& comparison) { return TextAt(comparison, "source") != "modelled"; }
 
 std::string ProfilesOfSide(const JsonField& side) {
-  std::string names;
-  for (const std::string& name : TextsAt(side, "profiles"))
-    names += (names.empty() ? "" : ", ") + name;
-  return names;
+  return fmt::to_string(fmt::join(TextsAt(side, "profiles"), ", "));
 }
 
 double PercentAt(const JsonField& row, std::string_view key) {
@@ -53,7 +50,7 @@ void AddComparisonVerdict(const JsonField& comparison, Page& page) {
   for (const JsonField& row : comparison["rows"].Items()) {
     table.rows.push_back({RowLabel(row, IsOfKernels(comparison)), Badge(row["verdict"].AsString()),
                           UsAt(row, "a_us"), UsAt(row, "b_us"), ChangeAt(row, "ratio"),
-                          TextAt(row, "explanation")});
+                          MessageAt(row, "explanation")});
   }
 }
 
@@ -78,11 +75,11 @@ void AddComparisonFigure(const JsonField& comparison, Page& page) {
   for (size_t i = 0; i < shown; ++i) {
     const JsonField& row = rows[i];
     figure.y.names.push_back(RowLabel(row, IsOfKernels(comparison)));
-    const std::string verdict = row["verdict"].AsString();
+    const std::string verdict = VerdictWord(row);
     auto& [whiskers, points] = by_verdict[verdict];
     whiskers.mark = Mark::kWhiskers;
     whiskers.tone = points.tone = ToneOfWord(verdict);
-    points.label = verdict;
+    points.label = Spaced(verdict);
     points.Add(PercentAt(row, "ratio"), i);
     if (!Holds(row, "ratio_low") || !Holds(row, "ratio_high")) continue;
     whiskers.Add(PercentAt(row, "ratio_low"), i);

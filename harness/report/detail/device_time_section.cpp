@@ -2,12 +2,15 @@
 #include <map>
 
 #include "tilebench/base/error.h"
-#include "tilebench/device/timing_constants.h"
 #include "tilebench/report/detail/fields.h"
 #include "tilebench/report/detail/sections.h"
+#include "tilebench/timing/roofline.h"
 
 namespace tilebench::report {
 namespace {
+
+// Reference lines reach past the outermost points by this factor.
+constexpr double kOverhang = 1.5;
 
 // A layer for each operator, so that each has one colour in both figures.
 using LayersByOperator = std::map<std::string, Layer>;
@@ -28,30 +31,20 @@ std::optional<Device> DeviceOfResult(const CaseResult& result) {
   return std::nullopt;
 }
 
-double PeakMacsPerUs(const Device& device, const LaunchSummary& launch) {
-  const auto bytes =
-      static_cast<int>(SizeOf(launch.inputs.empty() ? DType::kFloat16 : launch.inputs[0].dtype));
-  const TimingConstants& chip = *device.timing;
-  const double per_cycle =
-      device.is_dsp() ? device.cores(CoreKind::kDsp) * chip.dsp.multiply_add_units *
-                            chip.dsp.vector_bytes / bytes
-                      : device.cores(CoreKind::kCube) * chip.CubeMacsPerCycle(bytes, launch.hf32);
-  return per_cycle * device.clock_mhz;
-}
-
 // The least time that a cold case's multiply-adds take, and the least that its memory traffic does.
 std::pair<double, double> RoofTimesUs(const Device& device, const CaseResult& result) {
-  const TimingConstants::Memory& memory = device.timing->memory;
   double compute_us = 0;
-  double memory_ns = 0;
+  double memory_us = 0;
   for (size_t i = 0; i < result.launches.size(); ++i) {
+    const LaunchSummary& launch = result.launches[i];
     const Traffic& traffic = result.timing.cold[i].traffic;
-    if (traffic.multiply_adds > 0)
-      compute_us += traffic.multiply_adds / PeakMacsPerUs(device, result.launches[i]);
-    memory_ns += traffic.memory_read_bytes / memory.read_gb_per_s +
-                 traffic.memory_write_bytes / memory.write_gb_per_s;
+    memory_us += MemoryRoofUs(traffic, device);
+    if (traffic.multiply_adds == 0 || launch.inputs.empty()) continue;
+    const auto element_bytes = static_cast<int>(SizeOf(launch.inputs[0].dtype));
+    compute_us += traffic.multiply_adds /
+                  (launch.cores * PeakMultiplyAddsPerUs(device, element_bytes, launch.hf32));
   }
-  return {compute_us, memory_ns / 1e3};
+  return {compute_us, memory_us};
 }
 
 Figure WarmAgainstCold(const Run& run) {
@@ -68,15 +61,16 @@ Figure WarmAgainstCold(const Run& run) {
       .caption = "How much longer each case takes when L2 starts empty.",
       .x = {"modelled warm time, us", true},
       .y = {"cold time / warm time"},
-      .layers = {{Mark::kDashes, Tone::kPlain, "", {least / 1.5, most * 1.5}, {1, 1}}}};
+      .layers = {{Mark::kDashes, Tone::kPlain, "", {least / kOverhang, most * kOverhang}, {1, 1}}}};
   AppendLayers(layers, figure);
   return figure;
 }
 
-// Both axes are relative to each case's own device and dtype, so that one roof serves them all.
+// Both axes are relative to each case's own cores and dtype, so that one roof serves them all.
 std::optional<Figure> RooflineFigure(const Run& run) {
   std::map<std::string, std::optional<Device>> devices;  // by fingerprint
   LayersByOperator layers;
+  // The roof is drawn over this range at least, so that its ridge at 1 shows.
   double least = 0.2;
   double most = 5;
   bool any = false;
@@ -89,16 +83,16 @@ std::optional<Figure> RooflineFigure(const Run& run) {
     const auto [compute_us, memory_us] = RoofTimesUs(*device->second, result);
     if (compute_us <= 0 || memory_us <= 0) continue;
     layer.Add(compute_us / memory_us, 100 * compute_us / result.cold_us());
-    least = std::min(least, layer.x.back() / 1.5);
-    most = std::max(most, layer.x.back() * 1.5);
+    least = std::min(least, layer.x.back() / kOverhang);
+    most = std::max(most, layer.x.back() * kOverhang);
     any = true;
   }
   if (!any) return std::nullopt;
   Figure figure = {
       .title = "Roofline",
       .caption = "Cold, for the cases that multiply. Left of 1, memory is the limit.",
-      .x = {"multiply-adds per byte, over the device's ridge point", true},
-      .y = {"% of the device's peak", true},
+      .x = {"multiply-adds per byte, over the ridge point", true},
+      .y = {"% of peak", true},
       .layers = {{Mark::kLine, Tone::kPlain, "", {least, 1, most}, {100 * least, 100, 100}}}};
   AppendLayers(layers, figure);
   return figure;

@@ -40,6 +40,15 @@ std::string ChangeAt(const JsonField& object, std::string_view key) {
   return ratio ? FormatRatio(TimeRatio{*ratio, *ratio, *ratio}) : "";
 }
 
+std::string MessageAt(const JsonField& object, std::string_view key) {
+  constexpr std::string_view kArrow = " -> ";
+  std::string text = TextAt(object, key);
+  for (size_t at = text.find(kArrow); at != std::string::npos; at = text.find(kArrow, at)) {
+    text.replace(at, kArrow.size(), " → ");
+  }
+  return text;
+}
+
 std::string RowLabel(const JsonField& row, bool with_shapes) {
   constexpr size_t kMostShapeBytes = 48;  // a list of tensors may run to thousands
   std::string shapes = with_shapes ? TextAt(row, "shapes") : "";
@@ -48,6 +57,12 @@ std::string RowLabel(const JsonField& row, bool with_shapes) {
   return Describe(SeriesKey{.name = row["name"].AsString(),
                             .shapes = shapes,
                             .cache = cold ? CacheState::kCold : CacheState::kUnknown});
+}
+
+std::string VerdictWord(const JsonField& row) {
+  constexpr const char* kRemodelled = "device_model_changed";
+  return Holds(row, kRemodelled) && row[kRemodelled].AsBool() ? kRemodelled
+                                                              : TextAt(row, "verdict");
 }
 
 Tone ToneOfWord(std::string_view word) {

@@ -21,11 +21,18 @@ std::string UsAt(const JsonField& object, std::string_view key);
 // A ratio as "+5.2%".
 std::string ChangeAt(const JsonField& object, std::string_view key);
 
+// A message, with arrows that a line break cannot split.
+std::string MessageAt(const JsonField& object, std::string_view key);
+
 // A row's or a series' name, with its shapes where kernels rather than cases are meant, and "cold".
 std::string RowLabel(const JsonField& row, bool with_shapes);
 
+// A compared row's or a sweep's verdict, unless a changed device model may be the cause.
+std::string VerdictWord(const JsonField& row);
+
 // For any document's word for a verdict or a status.
 Tone ToneOfWord(std::string_view word);
+// "wrong value" for wrong_value.
 std::string Spaced(std::string_view word);
 Cell Badge(std::string_view word);
 

@@ -29,7 +29,7 @@ struct Layer {
   std::vector<double> y = {};
   std::vector<double> end = {};
   std::vector<double> shade = {};
-  std::vector<std::string> texts = {};  // beside each point, or inside each cell
+  std::vector<std::string> texts = {};  // inside each cell
 
   void Add(double at_x, double at_y) {
     x.push_back(at_x);
@@ -41,6 +41,7 @@ struct Axis {
   std::string label = {};
   bool log = false;
   std::vector<std::string> names = {};  // of the positions 0, 1, 2...; on y, from the top
+  bool from_zero = false;
 };
 
 struct Figure {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kMostSweeps = 4;
 
-bool CostRose(const JsonField& swept) { return TextAt(swept, "verdict").ends_with("regression"); }
+bool CostRose(const JsonField& swept) { return VerdictWord(swept).ends_with("regression"); }
 
 Figure SweepFigure(const JsonField& swept) {
   Layer fit = {Mark::kLine, Tone::kPlain, "wave model"};

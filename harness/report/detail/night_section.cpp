@@ -37,7 +37,7 @@ void AddNight(const JsonField& night, Page& page) {
     const std::string verdict = gated["verdict"].AsString();
     if (verdict == "unchanged" || verdict == "unresolved" || (verdict == "added" && !has_baseline))
       continue;
-    Cell why = TextAt(gated, "message");
+    Cell why = MessageAt(gated, "message");
     why.code = TextAt(gated, "reproduce");
     section.table.rows.push_back({gated["name"].AsString(), Badge(verdict),
                                   UsAt(gated, "baseline_us"), UsAt(gated, "us"),

@@ -133,12 +133,12 @@ std::string Page::Html(const Drawings& drawings) const {
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>tilebench: {}</title>
+{}{}</title>
 <style>{}</style></head><body>
 {}<nav>{}</nav>
 {}</body></html>
 )",
-                     MarkupText(verdict_.headline), kStyleSheet,
+kTitleStart, MarkupText(verdict_.headline), kStyleSheet,
                      VerdictHtml(verdict_, drawings.problem), links, sections);
 }
 

@@ -9,6 +9,9 @@
 // A report's content. Everything in it is plain text, which Html alone escapes.
 namespace tilebench::report {
 
+// Every report has it, and is known by it.
+constexpr const char* kTitleStart = "<title>tilebench: ";
+
 struct Cell {
   Cell(std::string words, Tone colour = Tone::kNext) : text(std::move(words)), tone(colour) {}
 
@@ -43,16 +46,16 @@ struct Verdict {
   std::string reason = {};
   std::vector<Tile> tiles = {};
   std::vector<std::string> notes = {};
-  std::vector<std::pair<std::string, std::string>> facts =
-      {};  // those without a value are left out
+  // Names and values. Those without a value are left out.
+  std::vector<std::pair<std::string, std::string>> facts = {};
 };
 
 class Page {
  public:
   [[nodiscard]] bool has_verdict() const { return !verdict_.headline.empty(); }
-  // The first one stays.
+  // Only the first one offered is shown.
   void OfferVerdict(Verdict verdict);
-  // The reference stays good.
+  // The reference outlasts later calls.
   Section& AddSection(std::string title);
 
   [[nodiscard]] std::vector<const Figure*> Figures() const;

@@ -36,10 +36,11 @@ figcaption { color: var(--faint); font-size: 13px }
 figcaption b { color: var(--ink); font-size: 14px; display: block }
 .table { overflow-x: auto; margin-top: 8px }
 table { width: 100%; border-collapse: collapse; font-size: 13px }
-th, td { padding: 5px 10px 5px 0; text-align: left; vertical-align: top;
+th, td { padding: 5px 18px 5px 0; text-align: left; vertical-align: top;
          border-bottom: 1px solid var(--rule); overflow-wrap: break-word }
 th { color: var(--faint); font-weight: 600; white-space: nowrap }
-td:first-child { overflow-wrap: anywhere; min-width: 220px }
+td:first-child { overflow-wrap: anywhere; min-width: 220px; max-width: 420px }
+th:last-child, td:last-child { padding-right: 0 }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
 .badge { padding: 1px 8px; border-radius: 9px; background: var(--wash); color: var(--tone);
          font-weight: 600; white-space: nowrap }

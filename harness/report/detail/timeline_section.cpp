@@ -19,6 +19,7 @@ struct TracedLaunch {
   std::map<std::string, std::map<std::string, Layer>> cores;
 };
 
+// Each launch's event, known by its task id, is followed by those of its pipes.
 std::vector<TracedLaunch> ReadTracedLaunches(const std::filesystem::path& file) {
   std::vector<TracedLaunch> launches;
   std::map<int64_t, std::string> processes;
@@ -65,7 +66,7 @@ Figure TimelineFigure(const TracedLaunch& launch) {
                    .caption =
                        "Warm, on the core that finishes last. A pale bar is a stretch that was "
                        "only partly busy.",
-                   .x = {"modelled time in the launch, us"},
+                   .x = {.label = "modelled time in the launch, us", .from_zero = true},
                    .wide = true};
   for (const std::string& core : LastCores(launch)) {
     for (const auto& [pipe, bars] : launch.cores.at(core)) {
@@ -87,9 +88,8 @@ void AddTimelines(const std::filesystem::path& run_folder, Page& page) {
   std::vector<TracedLaunch> launches;
   try {
     launches = ReadTracedLaunches(file);
-  } catch (const std::exception& error) {  // the rest of the report does without this file
-    section.paragraphs.push_back(
-        fmt::format("warm/trace_view.json cannot be read: {}", error.what()));
+  } catch (const std::exception&) {  // the rest of the report does without this file
+    section.paragraphs.emplace_back("warm/trace_view.json is damaged, or too large to read.");
   }
   std::erase_if(launches, [](const TracedLaunch& launch) { return launch.cores.empty(); });
   std::ranges::stable_sort(launches, std::greater(), &TracedLaunch::duration_us);
