@@ -7,9 +7,13 @@
 #include "tilebench/analysis/case_notes.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/command.h"
+#include "tilebench/cli/night_view.h"
+#include "tilebench/cli/shared_options.h"
 
 namespace tilebench::cli {
 namespace {
+
+constexpr int kAcceptanceFormat = 1;
 
 class AcceptCommand : public Command {
  public:
@@ -21,9 +25,8 @@ class AcceptCommand : public Command {
   }
 
   void Declare(Options& options) override {
-    options.Text("--history DIR", history_, "The folder that `nightly` keeps").Required();
-    options.Text("--filter REGEX", filter_,
-                 "Take only the cases, or a profile's kernels, whose names match");
+    DeclareHistory(options, history_);
+    DeclareFilter(options, filter_);
   }
 
   Exit Run(Console& console) override {
@@ -36,8 +39,8 @@ class AcceptCommand : public Command {
     };
     print(acceptance.accepted, "accepted from night " + acceptance.night, Tone::kPlain);
     print(acceptance.removed, "removed from the baseline", Tone::kPlain);
-    print(acceptance.refused, "not accepted, as only a case that passed can be", Tone::kBad);
-    console.Document({{"format", 1},
+    print(acceptance.refused, "refused, as they failed or were not verified", Tone::kBad);
+    console.Document({{"format", kAcceptanceFormat},
                       {"night", acceptance.night},
                       {"accepted", acceptance.accepted},
                       {"removed", acceptance.removed},

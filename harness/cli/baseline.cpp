@@ -4,6 +4,8 @@
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/night_view.h"
+#include "tilebench/cli/shared_options.h"
+#include "tilebench/nightly/committed_baseline.h"
 
 namespace tilebench::cli {
 namespace {
@@ -21,54 +23,34 @@ class BaselineCommand : public Command {
     cases_.Declare(options);
     options.Text("--check DIR", check_,
                  "Fail if a case is slower than in this baseline, or has vanished");
-    options.Text("--out DIR", out_, "Write the baseline");
-    options.Flag("--overwrite", overwrite_, "Replace a baseline that is already in DIR");
+    out_.Declare(options, "Write the baseline");
     DeclareThresholds(options, gate_);
   }
 
   Exit Run(Console& console) override {
-    if (check_.empty() == out_.empty())
+    if (check_.empty() == out_.path.empty()) {
       throw InputError("baseline takes either --check DIR or --out DIR");
+    }
+    const std::unique_ptr<ResultFolder> folder = out_.Claim(kBaselineFile);
     const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
-    Snapshot baseline;
-    std::optional<ResultFolder> folder;
-    if (out_.empty()) {
-      baseline = ReadSnapshot(std::filesystem::path(check_) / kBaselineFile);
-    } else {
-      folder.emplace(out_, overwrite_, kBaselineFile);
-    }
-
-    SuiteOptions suite = cases_.ForSuite(console);
-    suite.run.timing_only = true;
-    suite.workers = 0;
-    Night night = {.provenance = Provenance::Current()};
-    const MeasuredCases measured =
-        SweepSoundCases(prepared, RunSuite(prepared, suite), suite, gate_.verified);
+    const SuiteOptions suite = cases_.ForSuite(console);
     gate_.filter = cases_.selection.filter;
-    Gated gated = GateCases(measured, baseline, gate_);
-    night.devices = DevicesOf(measured.results);
-    night.cases = std::move(gated.cases);
-    night.notes = std::move(gated.notes);
-    if (!folder) night.baseline = check_;
-    night.became_baseline = folder && !night.failed();
-    if (night.became_baseline) {
-      WriteFileAtomically(folder->staging() / kBaselineFile, FormatSnapshot(measured.times));
-      night.folder = folder->Publish();
-    }
+    const Night night = folder ? WriteCommittedBaseline(prepared, *folder, suite)
+                               : CheckCommittedBaseline(prepared, check_, suite, gate_);
 
     PrintNight(night, console);
-    if (folder)
+    if (folder) {
       console.Line(night.failed() ? "nothing was written" : "baseline: " + night.folder.string());
+    }
     if (console.json()) console.Document(ToJson(night));
     return FailIf(night.failed());
   }
 
  private:
   CaseOptions cases_;
-  GateOptions gate_ = {.verified = false, .baseline_follows = false};
+  GateOptions gate_;
   std::string check_;
-  std::string out_;
-  bool overwrite_ = false;
+  OutputFolder out_;
 };
 
 TILEBENCH_REGISTER_COMMAND(BaselineCommand);

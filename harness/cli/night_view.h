@@ -1,11 +1,16 @@
 #pragma once
 
+#include <string>
+
 #include "tilebench/cli/console.h"
 #include "tilebench/cli/options.h"
 #include "tilebench/nightly/gate.h"
 
+// What `nightly`, `accept`, `baseline` and `report` share.
 namespace tilebench::cli {
 
+void DeclareHistory(Options& options, std::string& folder);
+void DeclareNoFigures(Options& options, bool& figures);  // the flag clears `figures`
 // --threshold --fixed-cost-threshold
 void DeclareThresholds(Options& options, GateOptions& gate);
 

@@ -6,6 +6,7 @@
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/night_view.h"
+#include "tilebench/cli/profile_options.h"
 #include "tilebench/nightly/run_night.h"
 #include "tilebench/report/report.h"
 
@@ -24,22 +25,19 @@ class NightlyCommand : public Command {
 
   void Declare(Options& options) override {
     cases_.Declare(options);
-    options.Text("--history DIR", history_, "Where the nights and the baseline are kept")
-        .Required();
+    DeclareHistory(options, history_);
     options.Text("--run DIR", run_, "Take the cases' results from this run folder");
     options.Text("--profile PROFILE", profile_, "Gate a real chip's profile instead of cases");
-    options.Parsed(
-        "--step N", [this](const std::string& text) { launches_.steps = ParseSteps(text); },
-        "Of a profile: take only these steps, such as 3 or 3-7");
-    options.Text("--exclude REGEX", launches_.exclude, "Of a profile: leave these kernels out");
+    DeclareStepAndExclude(options, launches_);
     DeclareThresholds(options, night_.gate);
-    options.Flag("--no-figures", no_figures_, "Write the report without figures");
+    DeclareNoFigures(options, night_.figures);
   }
 
   Exit Run(Console& console) override {
     night_.history = history_;
     night_.run = run_;
-    night_.figures = !no_figures_;
+    night_.gate.filter = cases_.selection.filter;
+    night_.gate.exclude = launches_.exclude;
     night_.warn = [&console](const std::string& warning) { console.Warn(warning); };
     const Night night = profile_.empty() ? OfCases(console) : OfProfile();
 
@@ -53,18 +51,12 @@ class NightlyCommand : public Command {
   }
 
  private:
-  static bool CanBeAccepted(NightVerdict verdict) {
-    return verdict == NightVerdict::kRegression || verdict == NightVerdict::kFixedCostRegression ||
-           verdict == NightVerdict::kVanished;
-  }
-
   Night OfCases(Console& console) {
     if (!launches_.steps.empty() || !launches_.exclude.empty()) {
       throw InputError("--step and --exclude are for --profile; pick cases with --filter");
     }
     const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
     night_.suite = cases_.ForSuite(console);
-    night_.gate.filter = cases_.selection.filter;
     return RunNight(prepared, night_);
   }
 
@@ -83,7 +75,6 @@ class NightlyCommand : public Command {
   std::string history_;
   std::string run_;
   std::string profile_;
-  bool no_figures_ = false;
 };
 
 TILEBENCH_REGISTER_COMMAND(NightlyCommand);

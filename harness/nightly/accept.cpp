@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <set>
 
 #include "tilebench/base/error.h"
@@ -18,8 +20,8 @@ void AcceptCases(const Snapshot& times, const std::map<std::string, NightVerdict
                  const Regex& wanted, Snapshot& baseline, Acceptance& acceptance) {
   for (const auto& [name, verdict] : verdicts) {
     if (!wanted.FoundIn(name)) continue;
-    if (const auto sound = times.cases.find(name); sound != times.cases.end()) {
-      baseline.cases[name] = sound->second;
+    if (const CaseTimes* sound = times.Find(name)) {
+      baseline.cases[name] = *sound;
       acceptance.accepted.push_back(name);
     } else if (verdict == NightVerdict::kVanished) {
       baseline.cases.erase(name);
@@ -111,7 +113,9 @@ Acceptance AcceptLastNight(const std::filesystem::path& history, const std::stri
   const Snapshot times = ReadSnapshot(night / kTimesFile);
   Snapshot baseline = locked.Baseline().value_or(Snapshot());
 
-  Acceptance acceptance = {.night = baseline.night = night.filename()};
+  baseline.night = night.filename();
+  baseline.version = times.version;
+  Acceptance acceptance = {.night = baseline.night};
   if (times.profile) {
     AcceptKernels(*times.profile, filter, baseline, acceptance);
   } else {

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "tilebench/analysis/case_notes.h"
 #include "tilebench/analysis/compare_text.h"
-#include "tilebench/nightly/detail/urgency.h"
+#include "tilebench/analysis/filter.h"
+#include "tilebench/nightly/detail/verdicts.h"
 #include "tilebench/nightly/gate.h"
 
 namespace tilebench {
@@ -35,8 +38,39 @@ NightCase CaseOfRow(const ComparedRow& row, const ProfileComparison& comparison,
     const bool reshaped = running.contains(row.name);
     if (reshaped) gated.verdict = NightVerdict::kUnresolved;
     gated.message =
-        reshaped ? "it now runs on other inputs" : "the baseline has it, but it did not run";
+        reshaped ? "it now runs on other inputs" : kVanishedMessage;
   }
+  return gated;
+}
+
+// Steps are not narrowed, as the baseline's own may have other numbers.
+Profile NarrowedLikeTonight(Profile baseline, const GateOptions& options) {
+  baseline.origin = "the baseline of night " + baseline.origin;
+  ApplyFilter({.keep = options.filter, .exclude = options.exclude}, baseline);
+  baseline.notes.clear();
+  return baseline;
+}
+
+Gated GateKernels(ProfileComparison comparison) {
+  const NightCase whole = {.name = kWholeProfile,
+                           .verdict = NightVerdictOf(comparison.verdict),
+                           .message = comparison.reason + ' ' + FormatTotals(comparison),
+                           .time = {comparison.a.us, comparison.b.us}};
+  Gated gated = {.cases = {whole}};
+  std::set<std::string> running;
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.b.count > 0) running.insert(row.name);
+  }
+  for (const ComparedRow& row : comparison.rows) {
+    gated.cases.push_back(CaseOfRow(row, comparison, running));
+  }
+  // Summaries list no quiet case, but the totals are worth reading every night.
+  if (IsQuiet(whole.verdict)) gated.notes.push_back(whole.message);
+  for (const RootCause& cause : comparison.causes) {
+    gated.notes.push_back(fmt::format("{}: {}", cause.id, cause.message));
+  }
+  gated.notes.insert(gated.notes.end(), comparison.notes.begin(), comparison.notes.end());
+  gated.comparison = std::move(comparison);
   return gated;
 }
 
@@ -45,26 +79,10 @@ NightCase CaseOfRow(const ComparedRow& row, const ProfileComparison& comparison,
 Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const GateOptions& options) {
   Gated gated;
   if (baseline.profile) {
-    const ProfileComparison& comparison = gated.comparison.emplace(
-        CompareProfiles(*baseline.profile, tonight, {.threshold = options.threshold}));
-    std::set<std::string> running;
-    for (const ComparedRow& row : comparison.rows) {
-      if (row.b.count > 0) running.insert(row.name);
-    }
-    gated.cases.push_back({.name = kWholeProfile,
-                           .verdict = NightVerdictOf(comparison.verdict),
-                           .message = comparison.reason + ' ' + FormatTotals(comparison),
-                           .time = {comparison.a.us, comparison.b.us}});
-    for (const ComparedRow& row : comparison.rows) {
-      gated.cases.push_back(CaseOfRow(row, comparison, running));
-    }
-    for (const RootCause& cause : comparison.causes) {
-      gated.notes.push_back(fmt::format("{}: {}", cause.id, cause.message));
-    }
-    gated.notes.insert(gated.notes.end(), comparison.notes.begin(), comparison.notes.end());
+    gated = GateKernels(CompareProfiles(NarrowedLikeTonight(*baseline.profile, options), tonight,
+                                        {.threshold = options.threshold}));
   } else {
-    gated.cases.push_back({kWholeProfile, NightVerdict::kAdded});
-    gated.notes = NotesOn(tonight);
+    gated = {.cases = {{kWholeProfile, NightVerdict::kAdded}}, .notes = NotesOn(tonight)};
   }
   for (const auto& [name, facts] : tonight.cases) {
     if (facts.failed) gated.cases.push_back({name, NightVerdict::kError, "the benchmark failed"});

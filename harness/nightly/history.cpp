@@ -8,12 +8,12 @@
 #include <cerrno>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
-#include "tilebench/nightly/night.h"
-#include "tilebench/report/report.h"
 
 namespace tilebench {
 namespace {
@@ -32,26 +32,27 @@ int64_t NumberOfNight(const fs::path& night) {
   return number;
 }
 
-// A marker that is damaged says nothing, and each file carries its own version too.
-bool IsFromNewerVersion(const fs::path& marker) {
+// False for a damaged file, which says nothing of its format.
+bool IsNewerThan(int format, const fs::path& file) {
   try {
-    const Json json = ReadJsonFile(marker);
-    return JsonField(json, marker)["format"].AsInt() > kHistoryFormat;
+    const Json json = ReadJsonFile(file);
+    return JsonField(json, file)["format"].AsInt() > format;
   } catch (const InputError&) {
     return false;
   }
 }
 
-const fs::path& StartHistoryIfEmpty(const fs::path& folder) {
+fs::path StartHistoryIfEmpty(const fs::path& folder) {
   std::error_code error;
   if (fs::create_directories(folder, error); error) {
     throw InputError(fmt::format("cannot create {}: {}; choose another --history",
                                  Printable(folder.string()), error.message()));
   }
-  const auto is_a_file_systems_own = [](const fs::path& entry) {
+  // The history may have a disk to itself.
+  const auto is_lost_and_found = [](const fs::path& entry) {
     return entry.filename() == "lost+found";
   };
-  if (std::ranges::all_of(EntriesInNameOrder(folder), is_a_file_systems_own)) {
+  if (std::ranges::all_of(EntriesInNameOrder(folder), is_lost_and_found)) {
     WriteFileAtomically(folder / kHistoryMarker, FormatJson({{"format", kHistoryFormat}}));
   }
   return folder;
@@ -69,7 +70,7 @@ Descriptor TakeLock(const fs::path& file, const Warn& warn) {
   throw InputError(fmt::format("cannot lock {}: {}", Printable(file.string()), reason));
 }
 
-// Those of a process that was killed.
+// Removes the half-written nights of processes that were killed.
 void RemoveDrafts(const fs::path& folder) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
@@ -91,7 +92,7 @@ History::History(fs::path folder) : folder_(std::move(folder)) {
                     "or empty folder",
                     Printable(folder_.string()), kHistoryMarker));
   }
-  if (IsFromNewerVersion(folder_ / kHistoryMarker)) {
+  if (IsNewerThan(kHistoryFormat, folder_ / kHistoryMarker)) {
     throw InputError(Printable((folder_ / kHistoryMarker).string()) +
                      ": a newer tilebench keeps this history; use that one");
   }
@@ -105,24 +106,12 @@ std::vector<fs::path> History::Nights() const {
   return nights;
 }
 
-std::optional<fs::path> History::LastSoundNight(const Warn& warn) const {
-  for (std::vector<fs::path> nights = Nights(); !nights.empty(); nights.pop_back()) {
-    try {
-      ReadVerdicts(nights.back() / kNightFile);
-      ReadSnapshot(nights.back() / kTimesFile);
-      return nights.back();
-    } catch (const InputError& error) {
-      warn(fmt::format("skipped a damaged night: {}", error.what()));
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<Snapshot> History::Baseline() const {
   if (std::error_code ignored; !exists(folder_ / kBaselineFile, ignored)) return std::nullopt;
   try {
     return ReadSnapshot(folder_ / kBaselineFile);
   } catch (const InputError& error) {
+    if (IsNewerThan(kSnapshotFormat, folder_ / kBaselineFile)) throw;
     throw InputError(fmt::format(
         "{}; restore it, or delete it and make the last night the baseline with `tilebench accept`",
         error.what()));
@@ -130,6 +119,8 @@ std::optional<Snapshot> History::Baseline() const {
 }
 
 void History::AddNightsTo(TrendBuilder& builder, size_t most, const LaunchFilter& filter) const {
+  // A malformed expression is the request's fault, and no reason to skip a night.
+  const Regex checked[] = {{filter.keep, "--filter"}, {filter.exclude, "--exclude"}};
   const std::vector<fs::path> nights = Nights();
   for (const fs::path& night : std::span(nights).last(std::min(most, nights.size()))) {
     try {

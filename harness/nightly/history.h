@@ -27,11 +27,9 @@ class History {
 
   // The nights' folders, oldest first.
   [[nodiscard]] std::vector<std::filesystem::path> Nights() const;
-  // The newest one whose verdicts and times can be read. It warns of each later one.
-  [[nodiscard]] std::optional<std::filesystem::path> LastSoundNight(const Warn& warn) const;
   // None before the first passing night. Throws InputError if it is damaged.
   [[nodiscard]] std::optional<Snapshot> Baseline() const;
-  // Adds the last `most` nights, skipping those that are damaged.
+  // Adds the last `most` nights, skipping those that cannot be read.
   void AddNightsTo(TrendBuilder& builder, size_t most, const LaunchFilter& filter = {}) const;
 
  protected:

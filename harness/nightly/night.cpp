@@ -52,6 +52,14 @@ std::string_view Name(NightVerdict verdict) {
 
 bool Night::failed() const { return std::ranges::any_of(cases, Fails, &NightCase::verdict); }
 
+std::vector<const NightCase*> Night::NotableCases() const {
+  std::vector<const NightCase*> notable;
+  for (const NightCase& gated : cases) {
+    if (baseline ? !IsQuiet(gated.verdict) : Fails(gated.verdict)) notable.push_back(&gated);
+  }
+  return notable;
+}
+
 std::string Night::Tally() const {
   std::string text;
   for (const auto& [verdict, count] : CountVerdicts(*this)) {
@@ -59,6 +67,16 @@ std::string Night::Tally() const {
   }
   std::ranges::replace(text, '_', ' ');
   return text;
+}
+
+std::map<std::string, std::string> DevicesOf(std::span<const CaseResult> results) {
+  std::map<std::string, std::string> devices;
+  for (const CaseResult& result : results) {
+    const JsonField definition(*result.definition, result.name);
+    devices[result.device_fingerprint] =
+        definition.Has("device") ? definition["device"].AsString() : result.device;
+  }
+  return devices;
 }
 
 Json ToJson(const Night& night) {
@@ -81,8 +99,9 @@ Json ToJson(const Night& night) {
   for (const auto& [fingerprint, device] : night.devices) {
     document["devices"].push_back({{"device", device}, {"fingerprint", fingerprint}});
   }
-  for (const auto& [verdict, count] : CountVerdicts(night))
+  for (const auto& [verdict, count] : CountVerdicts(night)) {
     document["counts"][Name(verdict)] = count;
+}
   for (const NightCase& gated : night.cases) document["cases"].push_back(NightCaseJson(gated));
   return document;
 }

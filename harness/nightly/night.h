@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,14 +15,14 @@
 
 namespace tilebench {
 
-// What became of a case, from the least to the most urgent.
+// What became of a case, from the least to the most urgent. Files hold the names, not the numbers.
 enum class NightVerdict : uint8_t {
   kUnchanged,
   kUnresolved,
   kAdded,
   kImprovement,
   kDeviceModelChanged,
-  kStaleBaseline,  // the device model changed, and the baseline cannot follow by itself
+  kStaleBaseline,  // slower on a changed device model, which the baseline cannot follow unasked
   kVanished,
   kUnverified,
   kFixedCostRegression,
@@ -32,6 +33,14 @@ enum class NightVerdict : uint8_t {
 };
 std::string_view Name(NightVerdict verdict);
 constexpr bool Fails(NightVerdict verdict) { return verdict >= NightVerdict::kStaleBaseline; }
+constexpr bool IsSlower(NightVerdict verdict) {
+  return verdict == NightVerdict::kRegression || verdict == NightVerdict::kFixedCostRegression;
+}
+// A failure that `accept` can clear, since the case's values are not in doubt.
+constexpr bool CanBeAccepted(NightVerdict verdict) {
+  return IsSlower(verdict) || verdict == NightVerdict::kVanished ||
+         verdict == NightVerdict::kStaleBaseline;
+}
 constexpr bool IsQuiet(NightVerdict verdict) { return verdict <= NightVerdict::kUnresolved; }
 
 struct GatedUs {
@@ -66,9 +75,14 @@ struct Night {
   std::vector<std::string> notes;
 
   [[nodiscard]] bool failed() const;
+  // The cases that a summary lists: those that changed, or without a baseline those that failed.
+  [[nodiscard]] std::vector<const NightCase*> NotableCases() const;
   // "2 regression, 1 vanished, 150 unchanged"
   [[nodiscard]] std::string Tally() const;
 };
+
+// Each device that the cases ran on, as Night::devices holds them.
+std::map<std::string, std::string> DevicesOf(std::span<const CaseResult> results);
 
 // night.json, which is also what `nightly --json` prints.
 Json ToJson(const Night& night);

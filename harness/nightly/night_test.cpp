@@ -44,27 +44,51 @@ TEST_F(Nights, ANewCaseIsGatedFromItsFirstNightAndAFilteredOneHasNotVanished) {
   EXPECT_EQ(Gate({"cases.json", "--filter", "a"}), 0);
 }
 
-TEST_F(Nights, AChangedDeviceModelIsNoRegressionAndClearsNone) {
-  const auto set_clock = [&](int mhz) {
-    program_.Write("chip.json",
-                   fmt::format(R"({{"format": 1, "extends": "ascend910b2", "constants": {{"clock":
-      {{"value": {}, "unit": "MHz", "mark": "guessed", "source": "a test"}}}}}})",
-                               mhz));
-  };
-  const auto play = [&](int cores) {
-    WriteCases({AddOnCores("a", cores)});
+TEST_F(Nights, AnAcceptedSlowdownIsNoLongerNoted) {
+  for (const int cores : {8, 2, 2}) Play({AddOnCores("a", cores)});
+  EXPECT_THAT(night_["notes"].dump(), HasSubstr("a has been slower since night 00002"));
+  ASSERT_EQ(Accept(), 0);
+  EXPECT_EQ(Play({AddOnCores("a", 2)}), 0);
+  EXPECT_EQ(night_["notes"], Json::array());
+}
+
+TEST_F(Nights, AChangedDeviceModelIsNoRegressionAndHidesNone) {
+  const auto play = [&](int mhz, int cores) {
+    WriteChip(fmt::format(R"("clock": {})", mhz));
+    WriteCases({AddOnCores("a", cores), AddOnCores("b", 8)});
     return Gate({"cases.json", "--set", "device=chip.json"});
   };
-  set_clock(1800);
-  ASSERT_EQ(play(8), 0) << night_;
-  set_clock(900);
-  EXPECT_EQ(play(8), 0);
+  ASSERT_EQ(play(1800, 8), 0) << night_;
+  EXPECT_EQ(play(900, 8), 0);
   EXPECT_EQ(VerdictOf("a"), "device_model_changed");
   EXPECT_EQ(program_.RunJson({"trend", "h"})["changes"][0]["device_model_changed"], true);
-  EXPECT_EQ(play(2), 1);
-  set_clock(950);
-  EXPECT_EQ(play(2), 1);
+  EXPECT_THAT(program_.Read("h/latest/report.html"), Not(HasSubstr("badge bad")));
+
+  // The faster clock more than makes up for the slower kernel.
+  EXPECT_EQ(play(3600, 6), 1);
   EXPECT_EQ(VerdictOf("a"), "regression");
+  EXPECT_LT(night_["cases"][0]["ratio"], 1);
+  EXPECT_EQ(VerdictOf("b"), "device_model_changed");
+  EXPECT_EQ(play(3600, 6), 1);
+  EXPECT_EQ(VerdictOf("b"), "unchanged");
+  EXPECT_EQ(play(3600, 8), 0);
+}
+
+TEST_F(Nights, ACaseThatMovesToAnotherDeviceIsJudgedOnTheOldOne) {
+  ASSERT_EQ(Play({Add("a", R"(, "device": "ascend910b1")")}), 0);
+  EXPECT_EQ(Play({Add("a", R"(, "device": "ascend910b4")")}), 0);
+  EXPECT_EQ(VerdictOf("a"), "device_model_changed");
+}
+
+TEST_F(Nights, ASlowdownThatTheOldDeviceCannotJudgeWaitsForAccept) {
+  WriteChip(R"("ub.capacity": 32)");
+  ASSERT_EQ(Play({Add("a", R"(, "device": "chip.json")")}), 0) << night_;
+  WriteChip(R"("clock": 200)");
+  const std::string large_tiles = Add("a", R"(, "device": "chip.json", "tuning": {"tile_length": 8192})");
+  EXPECT_EQ(Play({large_tiles}), 1) << night_;
+  EXPECT_EQ(VerdictOf("a"), "stale_baseline");
+  EXPECT_EQ(Accept(), 0);
+  EXPECT_EQ(Play({large_tiles}), 0);
 }
 
 // z = x + y, after SETUP idle instructions in each program. FAULT 1 subtracts, and 2 does not wait.
@@ -143,9 +167,14 @@ TEST_F(Nights, AChipsProfilesAreGatedAlike) {
   EXPECT_EQ(play(12, 24), 1);
   EXPECT_EQ(VerdictOf("Add"), "unchanged");
   EXPECT_EQ(play(12, 20), 0);
+  for (const char* narrowing : {"--filter", "--exclude"}) {
+    EXPECT_EQ(Gate({"--profile", "tonight.csv", narrowing, "Add"}), 0) << narrowing;
+    EXPECT_EQ(VerdictOf("(whole profile)"), "unchanged");
+  }
   EXPECT_EQ(play(12, 0), 1);
   EXPECT_EQ(VerdictOf("Mul"), "vanished");
   EXPECT_EQ(Play({Add("a")}), 2);
+  EXPECT_EQ(program_.Run({"baseline", "cases.json", "--check", "h"}).exit_code, 2);
 }
 
 TEST_F(Nights, NamesStayTextInEveryFormat) {
@@ -176,6 +205,20 @@ TEST_F(Nights, ACommittedBaselineCatchesASlowdownAndStaysAsItIs) {
   EXPECT_EQ(baseline("--check"), 1);
   EXPECT_EQ(baseline("--out"), 2);
   EXPECT_EQ(program_.Read("kept/baseline.json"), written);
+}
+
+TEST_F(Nights, ACommittedBaselineTellsASlowerDeviceFromASlowerKernel) {
+  const auto baseline = [&](const char* option) {
+    night_ = program_.RunJson({"baseline", "cases.json", "--set", "device=chip.json", option, "b"});
+  };
+  WriteChip(R"("clock": 1800)");
+  WriteCases({AddOnCores("same", 8), AddOnCores("slower", 8)});
+  baseline("--out");
+  WriteChip(R"("clock": 900)");
+  WriteCases({AddOnCores("same", 8), AddOnCores("slower", 2)});
+  baseline("--check");
+  EXPECT_EQ(VerdictOf("same"), "stale_baseline");
+  EXPECT_EQ(VerdictOf("slower"), "regression");
 }
 
 }  // namespace

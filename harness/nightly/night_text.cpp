@@ -12,7 +12,15 @@
 namespace tilebench {
 namespace {
 
-constexpr int64_t kMostMarkdownRows = 50;
+constexpr size_t kMostMarkdownRows = 50;
+
+std::string MarkdownRow(const NightCase& gated) {
+  const auto cell = [](std::optional<double> us) { return us ? FormatUs(*us) : ""; };
+  return fmt::format("| {0} | {1}{2}{1} | {3} | {4} | {5} | {6} |\n", MarkdownText(gated.name),
+                     Fails(gated.verdict) ? "**" : "", Name(gated.verdict),
+                     cell(gated.time.baseline), cell(gated.time.tonight), FormatChange(gated.time),
+                     MarkdownText(gated.message));
+}
 
 std::string JunitCase(const NightCase& gated) {
   std::string text =
@@ -23,8 +31,8 @@ std::string JunitCase(const NightCase& gated) {
                         Name(gated.verdict), MarkupText(gated.message),
                         gated.reproduce.empty() ? "" : "\n", MarkupText(gated.reproduce));
   } else if (!IsQuiet(gated.verdict)) {
-    text += fmt::format("<system-out>{}: {}</system-out>", Name(gated.verdict),
-                        MarkupText(gated.message));
+    text += fmt::format("<system-out>{}{}{}</system-out>", Name(gated.verdict),
+                        gated.message.empty() ? "" : ": ", MarkupText(gated.message));
   }
   return text + "</testcase>\n";
 }
@@ -59,23 +67,15 @@ std::string FormatMarkdown(const Night& night) {
   if (!night.notes.empty()) text += '\n';
   for (const std::string& note : night.notes) text += "- " + MarkdownText(note) + '\n';
 
-  int64_t rows = 0;
-  const auto cell = [](std::optional<double> us) { return us ? FormatUs(*us) : ""; };
-  for (const NightCase& gated : night.cases) {
-    if (IsQuiet(gated.verdict) || (!night.baseline && !Fails(gated.verdict))) continue;
-    if (++rows > kMostMarkdownRows) continue;
-    if (rows == 1) {
-      text +=
-          "\n| Case | Verdict | Baseline us | Tonight us | Change | Why |\n"
-          "|---|---|--:|--:|--:|---|\n";
-    }
-    text += fmt::format("| {0} | {1}{2}{1} | {3} | {4} | {5} | {6} |\n", MarkdownText(gated.name),
-                        Fails(gated.verdict) ? "**" : "", Name(gated.verdict),
-                        cell(gated.time.baseline), cell(gated.time.tonight),
-                        FormatChange(gated.time), MarkdownText(gated.message));
-  }
-  if (rows > kMostMarkdownRows) {
-    text += fmt::format("\n{} more changed cases are in the report.\n", rows - kMostMarkdownRows);
+  const std::vector<const NightCase*> notable = night.NotableCases();
+  if (notable.empty()) return text;
+  text +=
+      "\n| Case | Verdict | Baseline us | Tonight us | Change | Why |\n"
+      "|---|---|--:|--:|--:|---|\n";
+  const size_t shown = std::min(notable.size(), kMostMarkdownRows);
+  for (size_t i = 0; i < shown; ++i) text += MarkdownRow(*notable[i]);
+  if (shown < notable.size()) {
+    text += fmt::format("\n{} more changed cases are in the report.\n", notable.size() - shown);
   }
   return text;
 }

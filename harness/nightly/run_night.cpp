@@ -20,6 +20,42 @@ constexpr size_t kTrendNights = 90;
 // Each is run again, so a fault that spoils every case must not double the night.
 constexpr size_t kMostTriagedCases = 3;
 
+Night StartNight(const LockedHistory& history, TimeSource source) {
+  const Provenance provenance = Provenance::Current();
+  const std::filesystem::path folder = history.NextNight(provenance.started);
+  return {.name = folder.filename(), .folder = folder, .source = source, .provenance = provenance};
+}
+
+// For the most urgent cases, or else the longest. All cases' would take 25 MB a night.
+void AddTimelines(const std::vector<PreparedCase>& cases, std::vector<NightCase> gated,
+                  SuiteOptions suite, std::vector<CaseResult>& results) {
+  std::erase_if(gated, [](const NightCase& one) { return !one.time.tonight; });
+  const auto changed = [](const NightCase& one) { return one.verdict > NightVerdict::kAdded; };
+  const auto rest = std::stable_partition(gated.begin(), gated.end(), changed);
+  std::ranges::stable_sort(rest, gated.end(), std::greater(),
+                           [](const NightCase& one) { return one.time.tonight; });
+  suite.run = {.timing_only = true, .check_hazards = false, .timeline_spans = TimelineSpansFor(1)};
+  for (size_t i = 0; i < std::min(gated.size(), kTimelinesInReport); ++i) {
+    const auto result = std::ranges::find(results, gated[i].name, &CaseResult::name);
+    CaseResult again = std::move(RunSuite({cases[result - results.begin()]}, suite)[0]);
+    if (again.warm_us() == result->warm_us()) result->timing = std::move(again.timing);
+  }
+}
+
+// Steps up to the baseline's night have been accepted, and the gate speaks of tonight's. Nights'
+// names sort as their numbers do.
+std::optional<std::string> NoteOnSlowdowns(const Trend& trend, const Night& night) {
+  std::vector<TrendChange> lasting = trend.changes;
+  std::erase_if(lasting, [&](const TrendChange& change) {
+    return !change.stands || change.at <= night.baseline || change.at == night.name;
+  });
+  if (lasting.empty()) return std::nullopt;
+  const size_t others = lasting.size() - 1;
+  return fmt::format("The trend shows that {} has been slower since night {}{}.",
+                     Describe(lasting[0].series), lasting[0].at,
+                     others > 0 ? fmt::format(", and {} more such steps", others) : "");
+}
+
 // One night, from taking the lock to its folder's appearing.
 class NightInProgress {
  public:
@@ -27,9 +63,8 @@ class NightInProgress {
       : options_(options),
         history_(options.history, options.warn),
         baseline_(history_.Baseline()),
-        night_{.source = source, .provenance = Provenance::Current()},
-        folder_(night_.folder = history_.NextNight(night_.provenance.started)) {
-    night_.name = night_.folder.filename();
+        night_(StartNight(history_, source)),
+        folder_(night_.folder) {
     if (!baseline_) return;
     night_.baseline = baseline_->night;
     if (source != (baseline_->profile ? baseline_->profile->source : TimeSource::kModel)) {
@@ -46,14 +81,15 @@ class NightInProgress {
     night_.provenance = run.provenance;
     night_.devices = DevicesOf(run.cases);
 
-    MeasuredCases measured = SweepSoundCases(cases, std::move(run.cases), suite, /*verified=*/true);
+    MeasuredCases measured = SweepSoundCases(cases, std::move(run.cases), suite, Values::kChecked);
     measured.times.night = night_.name;
-    GateOptions gate = options_.gate;
-    gate.standing = SlowLastNight();
-    Gated gated = GateCases(measured, baseline_.value_or(Snapshot()), gate);
+    const Snapshot baseline = baseline_.value_or(Snapshot());
+    Gated gated =
+        GateCases(measured, RetimeOnBaselineDevices(cases, measured.times, baseline, suite),
+                  baseline, options_.gate);
     Store(kFixedCostFile, FixedCostJson(measured.sweeps, gated.cost_changes));
     TriageWrongCases(cases, gated.cases);
-    AddTimelines(cases, gated.cases, measured.results);
+    AddTimelines(cases, gated.cases, options_.suite, measured.results);
     WriteRun({run.provenance, std::move(measured.results)}, folder_.staging());
     return Finish(std::move(gated), measured.times);
   }
@@ -72,24 +108,17 @@ class NightInProgress {
     StoreText(file, FormatJson(document));
   }
 
-  [[nodiscard]] std::set<std::string> SlowLastNight() const {
-    std::set<std::string> slow;
-    const auto last = history_.LastSoundNight([](const std::string&) {});
-    if (!last || !baseline_) return slow;
-    const Snapshot times = ReadSnapshot(*last / kTimesFile);
-    for (const auto& [name, verdict] : ReadVerdicts(*last / kNightFile)) {
-      if (verdict != NightVerdict::kRegression && verdict != NightVerdict::kFixedCostRegression)
-        continue;
-      const auto then = times.cases.find(name);
-      const auto held = baseline_->cases.find(name);
-      if (then == times.cases.end() || held == baseline_->cases.end()) continue;
-      const bool accepted = held->second.warm_us == then->second.warm_us &&
-                            held->second.cold_us == then->second.cold_us;
-      if (!accepted) slow.insert(name);
+  void StoreTimes(const Snapshot& times) const {
+    const std::string text = FormatSnapshot(times);
+    if (times.profile && std::ssize(text) > kMaxJsonBytes) {  // it could never be read again
+      throw InputError(fmt::format(
+          "{}: its launches take more than the {} that a night can store; take fewer with --step",
+          times.profile->origin, FormatBytes(kMaxJsonBytes)));
     }
-    return slow;
+    StoreText(kTimesFile, text);
   }
 
+  // Wrong values are the most urgent verdict, so those cases come first.
   void TriageWrongCases(const std::vector<PreparedCase>& cases,
                         std::vector<NightCase>& gated) const {
     for (size_t i = 0; i < std::min(gated.size(), kMostTriagedCases); ++i) {
@@ -107,42 +136,19 @@ class NightInProgress {
     }
   }
 
-  // For the most urgent cases, or else the longest. All cases' would take 25 MB a night.
-  void AddTimelines(const std::vector<PreparedCase>& cases, std::vector<NightCase> gated,
-                    std::vector<CaseResult>& results) const {
-    std::erase_if(gated, [](const NightCase& one) { return !one.time.tonight; });
-    const auto changed = [](const NightCase& one) { return one.verdict > NightVerdict::kAdded; };
-    const auto rest = std::stable_partition(gated.begin(), gated.end(), changed);
-    std::ranges::stable_sort(rest, gated.end(), std::greater(),
-                             [](const NightCase& one) { return one.time.tonight; });
-    SuiteOptions suite = options_.suite;
-    suite.run = {
-        .timing_only = true, .check_hazards = false, .timeline_spans = TimelineSpansFor(1)};
-    for (size_t i = 0; i < std::min(gated.size(), kTimelinesInReport); ++i) {
-      const auto result = std::ranges::find(results, gated[i].name, &CaseResult::name);
-      CaseResult again = std::move(RunSuite({cases[result - results.begin()]}, suite)[0]);
-      if (again.warm_us() == result->warm_us()) result->timing = std::move(again.timing);
-    }
-  }
-
   Trend TrendUpTo(const Snapshot& times) {
     TrendBuilder builder;
     history_.AddNightsTo(builder, kTrendNights - 1);
     builder.Add(night_.name, times.AsProfile());
     Trend trend = std::move(builder).Finish();
-    for (const std::string& warning : trend.warnings)
+    for (const std::string& warning : trend.warnings) {
       night_.notes.push_back("The trend " + warning);
-    const auto standing = std::ranges::count_if(trend.changes, &TrendChange::stands);
-    if (standing > 0) {
-      night_.notes.push_back(fmt::format(
-          "The trend over {} nights holds {} lasting slowdown{}; the largest is {} since {}.",
-          trend.nights.size(), standing, standing == 1 ? "" : "s",
-          Describe(trend.changes[0].series), trend.changes[0].at));
     }
+    if (const auto note = NoteOnSlowdowns(trend, night_)) night_.notes.push_back(*note);
     return trend;
   }
 
-  // New cases and changed device models have nothing to be held to, so the baseline takes them up.
+  // None if it stays. It takes up new cases, and kernels that are no slower on a changed device.
   std::optional<Snapshot> NextBaseline(const Snapshot& times) {
     if (!baseline_) {
       night_.became_baseline = !night_.failed();
@@ -165,13 +171,13 @@ class NightInProgress {
   }
 
   Night Finish(Gated gated, const Snapshot& times) {
+    StoreTimes(times);
     night_.cases = std::move(gated.cases);
     night_.notes = std::move(gated.notes);
     const std::optional<Snapshot> next_baseline = NextBaseline(times);
     if (gated.comparison) Store(kComparisonFile, ToJson(*gated.comparison));
     Store(kTrendFile, ToJson(TrendUpTo(times)));
     Store(kNightFile, ToJson(night_));
-    StoreText(kTimesFile, FormatSnapshot(times));
     StoreText("junit.xml", FormatJunit(night_));
     StoreText("summary.md", FormatMarkdown(night_));
     StoreText("cases.csv", FormatCsv(night_));

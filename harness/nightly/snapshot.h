@@ -3,17 +3,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
+#include "tilebench/base/json.h"
 #include "tilebench/experiments/fixed_cost_gate.h"
 #include "tilebench/records/profile.h"
 
 namespace tilebench {
 
 constexpr const char* kBaselineFile = "baseline.json";
+constexpr int kSnapshotFormat = 1;
 
 // All that is gated of one case, and what explains a change in it. Times are modelled.
 struct CaseTimes {
@@ -25,25 +26,27 @@ struct CaseTimes {
   PipeTimes pipes;        // warm, summed over the launches
   std::string device;
   std::string device_fingerprint;
+  // A device file that extends no other. Null if the snapshot's file does not hold it.
+  std::shared_ptr<const Json> device_model;
+
+  [[nodiscard]] bool SharesDeviceWith(const CaseTimes& other) const {
+    return device_fingerprint == other.device_fingerprint;
+  }
 };
 
 // The times of one night, or the baseline that nights are held to. It has cases or a profile.
 struct Snapshot {
   std::string night;  // the last one that anything in it was taken from
+  std::string version;  // of the tilebench that modelled that night
   std::map<std::string, CaseTimes> cases;
   std::optional<Profile> profile;
 
+  // Null if it has no such case.
+  [[nodiscard]] const CaseTimes* Find(const std::string& name) const;
   // The profile; or else one with a warm and a cold launch for each case.
   [[nodiscard]] Profile AsProfile() const;
   [[nodiscard]] FixedCostBaseline Costs() const;
 };
-
-// Whether a case's times mean anything. Unless `verified`, it is enough that it did not fail.
-bool IsSound(const CaseResult& result, bool verified);
-
-// Of the sound cases.
-Snapshot SnapshotOf(std::span<const CaseResult> results, const std::vector<FixedCostCase>& sweeps,
-                    bool verified);
 
 // JSON with a line for each case, by name, so that a change of one case is a change of one line.
 std::string FormatSnapshot(const Snapshot& snapshot);

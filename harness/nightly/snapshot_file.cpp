@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "tilebench/analysis/kernel_times.h"
 #include "tilebench/base/text.h"
@@ -9,9 +11,14 @@
 namespace tilebench {
 namespace {
 
-constexpr int kSnapshotFormat = 1;
-// A stored launch is a list: its own eight numbers, and then its pipes' if it has any.
+// A profile may have a million launches, so each is stored as a bare list of numbers: its own, and
+// then its pipes' if it has any. Their order is part of the format.
 constexpr size_t kLaunchNumbers = 8;
+constexpr size_t kPipeNumbers = 12;
+static_assert(kPipeNumbers == 2 + kProfiledPipes.size() && static_cast<int>(CacheState::kCold) == 2,
+              "stored launches must keep their meaning");
+
+using DeviceModels = std::map<std::string, std::shared_ptr<const Json>>;  // by fingerprint
 
 std::string OnOneLine(const Json& value) {
   return value.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
@@ -45,18 +52,42 @@ Json StoredCase(const std::pair<const std::string, CaseTimes>& entry) {
           {"device_fingerprint", times.device_fingerprint}};
 }
 
+DeviceModels ModelsOfCases(const Snapshot& snapshot) {
+  DeviceModels models;
+  for (const auto& [name, times] : snapshot.cases) {
+    if (times.device_model) models.emplace(times.device_fingerprint, times.device_model);
+  }
+  return models;
+}
+
+Json StoredDevice(const DeviceModels::value_type& entry) {
+  return {{"fingerprint", entry.first}, {"model", *entry.second}};
+}
+
+DeviceModels ParseStoredDevices(const JsonField& document) {
+  DeviceModels models;
+  if (!document.Has("devices")) return models;
+  for (const JsonField& entry : document["devices"].Items()) {
+    models[entry["fingerprint"].AsString()] = std::make_shared<Json>(entry["model"].json());
+  }
+  return models;
+}
+
 double PositiveUs(const JsonField& field) {
   if (field.AsNumber() <= 0) field.Fail("expected a time above zero");
   return field.AsNumber();
 }
 
-CaseTimes ParseStoredCase(const JsonField& field) {
+CaseTimes ParseStoredCase(const JsonField& field, const DeviceModels& models) {
   CaseTimes times = {.warm_us = PositiveUs(field["warm_us"]),
                      .cold_us = PositiveUs(field["cold_us"]),
                      .kernel = field["kernel"].AsString(),
                      .block_dim = static_cast<int32_t>(field["block_dim"].AsInt(0, INT32_MAX)),
                      .device = field["device"].AsString(),
                      .device_fingerprint = field["device_fingerprint"].AsString()};
+  if (const auto model = models.find(times.device_fingerprint); model != models.end()) {
+    times.device_model = model->second;
+  }
   if (!field["fixed_us"].json().is_null()) {
     times.costs = FittedCosts{field["cores"].AsInt(1), field["fixed_us"].AsNumber(),
                               field["work_us"].AsNumber(), field["compute_us"].AsNumber(),
@@ -110,8 +141,10 @@ Json StoredLaunch(const LaunchRecord& launch) {
 
 LaunchRecord ParseStoredLaunch(const JsonField& field, int64_t kernels) {
   const std::vector<JsonField> numbers = field.Items();
-  const bool has_pipes = numbers.size() == kLaunchNumbers + 2 + std::size(kProfiledPipes);
-  if (!has_pipes && numbers.size() != kLaunchNumbers) field.Fail("is no launch");
+  const bool has_pipes = numbers.size() == kLaunchNumbers + kPipeNumbers;
+  if (!has_pipes && numbers.size() != kLaunchNumbers) {
+ field.Fail(fmt::format("expected {} or {} numbers", kLaunchNumbers, kLaunchNumbers + kPipeNumbers));
+}
   const auto small = [&](size_t i) {
     return static_cast<int32_t>(numbers[i].AsInt(INT32_MIN, INT32_MAX));
   };
@@ -158,7 +191,9 @@ std::string FormatSnapshot(const Snapshot& snapshot) {
     AppendLines(text, "kernels", profile->signatures, StoredKernel);
     AppendLines(text, "launches", profile->launches, StoredLaunch);
   } else {
+    text += R"(, "version": )" + OnOneLine(snapshot.version);
     AppendLines(text, "cases", snapshot.cases, StoredCase);
+    AppendLines(text, "devices", ModelsOfCases(snapshot), StoredDevice);
   }
   return text + "}\n";
 }
@@ -174,8 +209,10 @@ Snapshot ReadSnapshot(const std::filesystem::path& file) {
     snapshot.profile = ParseStoredProfile(document);
     return snapshot;
   }
+  if (document.Has("version")) snapshot.version = document["version"].AsString();
+  const DeviceModels models = ParseStoredDevices(document);
   for (const JsonField& entry : document["cases"].Items()) {
-    if (!snapshot.cases.emplace(entry["name"].AsString(), ParseStoredCase(entry)).second) {
+    if (!snapshot.cases.emplace(entry["name"].AsString(), ParseStoredCase(entry, models)).second) {
       entry["name"].Fail("is there twice; keep one of the two lines");
     }
   }

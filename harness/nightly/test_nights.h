@@ -38,7 +38,12 @@ class Nights : public testing::Test {
     WriteCases(cases);
     return Gate({"cases.json"});
   }
-  [[nodiscard]] int Accept(const std::string& filter = "") const {
+  // Writes chip.json: a 910B2 with these constants, given as the members of a JSON object.
+  void WriteChip(const std::string& constants) const {
+    program_.Write("chip.json", fmt::format(R"({{"format": 1, "extends": "ascend910b2",
+      "constants": {{{}}}}})", constants));
+  }
+  [[nodiscard]] int Accept(const std::string& filter = ".") const {
     return program_.Run({"accept", "--history", "h", "--filter", filter}).exit_code;
   }
 
