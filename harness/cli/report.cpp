@@ -5,8 +5,11 @@
 #include "tilebench/analysis/compare.h"
 #include "tilebench/analysis/summary.h"
 #include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/command.h"
+#include "tilebench/cli/night_view.h"
+#include "tilebench/cli/shared_options.h"
 #include "tilebench/nightly/history.h"
 #include "tilebench/records/read_profile.h"
 
@@ -14,6 +17,8 @@ namespace tilebench::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int kReportAnswerFormat = 1;
 
 ReportSubject SubjectOfDocument(Json document, const fs::path& origin) {
   return {
@@ -30,7 +35,7 @@ ReportSubject SubjectOfHistory(const fs::path& folder, Console& console) {
     try {
       if (ReportSubject subject = ReadReportFolder(nights.back()); !subject.empty()) return subject;
     } catch (const InputError& error) {
-      console.Warn(std::string("skipped a damaged night: ") + error.what());
+      console.Warn(std::string("skipped a night: ") + error.what());
     }
   }
   throw InputError(Printable(folder.string()) +
@@ -76,11 +81,9 @@ ReportSubject SubjectOfPair(const fs::path& a, const fs::path& b) {
   return subject;
 }
 
-// A report is made from stored results, so a new one may replace it; any other file stays.
-void RequireRoomForReport(const fs::path& file) {
-  if (!exists(file)) return;
-  if (!is_regular_file(file) ||
-      ReadFile(file, kMaxJsonBytes).find("<title>tilebench: ") == std::string::npos) {
+// Not even --overwrite replaces anything else, such as a case file.
+void RequireReportOrNothing(const fs::path& file) {
+  if (exists(file) && !(is_regular_file(file) && IsReport(ReadFile(file, kMaxJsonBytes)))) {
     throw InputError(Printable(file.string()) +
                      ": is there already, and is no report; choose another --out");
   }
@@ -102,40 +105,42 @@ class ReportCommand : public Command {
             "PATH", paths_,
             "A folder of results, a profile or a saved --json document; or two profiles to compare")
         .Required();
-    options.Text("--out FILE", out_,
-                 "The page (default: report.html in the folder, or beside the file)");
-    options.Flag("--no-figures", no_figures_, "Write it without figures");
+    out_.Declare(options, "The page (default: report.html in the folder, or beside the file)");
+    DeclareNoFigures(options, figures_);
   }
 
   Exit Run(Console& console) override {
     if (paths_.size() > 2) throw InputError("report takes one path, or two profiles to compare");
-    const fs::path file = Destination();
-    RequireRoomForReport(file);
+    const OutputFile page = Destination();
+    RequireReportOrNothing(page.path);
+    page.RequireRoom();
     const Report report = MakeReport(paths_.size() == 2 ? SubjectOfPair(paths_[0], paths_[1])
                                                         : SubjectOfPath(paths_[0], console),
-                                     !no_figures_);
-    WriteFileAtomically(file, report.html);
+                                     figures_);
+    page.Write(report.html);
     for (const std::string& warning : report.warnings) console.Warn(warning);
-    console.Line("report: " + file.string());
-    console.Document({{"format", 1},
-                      {"report", file.string()},
+    console.Line("report: " + page.path);
+    console.Document({{"format", kReportAnswerFormat},
+                      {"report", page.path},
                       {"figures", report.figures},
                       {"warnings", report.warnings}});
     return Exit::kOk;
   }
 
  private:
-  [[nodiscard]] fs::path Destination() const {
-    if (!out_.empty())
-      return fs::is_directory(out_) ? fs::path(out_) / kReportFile : fs::path(out_);
-    if (paths_.size() == 2) return kReportFile;
+  [[nodiscard]] OutputFile Destination() const {
+    if (fs::is_directory(out_.path)) return {fs::path(out_.path) / kReportFile, out_.overwrite};
+    if (!out_.path.empty()) return out_;
+    if (paths_.size() == 2) return {kReportFile, out_.overwrite};
+    // A result's own page is made from it alone, so nothing is lost by making it again.
     fs::path path = paths_[0];
-    return is_directory(path) ? path / kReportFile : path.replace_extension(".html");
+    return {is_directory(path) ? path / kReportFile : path.replace_extension(".html"),
+            /*overwrite=*/true};
   }
 
   std::vector<std::string> paths_;
-  std::string out_;
-  bool no_figures_ = false;
+  OutputFile out_;
+  bool figures_ = true;
 };
 
 TILEBENCH_REGISTER_COMMAND(ReportCommand);

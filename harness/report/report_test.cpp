@@ -32,7 +32,7 @@ class Reports : public testing::Test {
 
   // The page, without figures.
   std::string PageOf(std::vector<std::string> words) {
-    words.insert(words.begin(), {"report", "--no-figures", "--out", "page.html"});
+    words.insert(words.begin(), {"report", "--no-figures", "--out", "page.html", "--overwrite"});
     const ProcessResult result = program_.Run(words);
     EXPECT_EQ(result.exit_code, 0) << result.err;
     return program_.Read("page.html");
@@ -55,7 +55,20 @@ TEST_F(Reports, EachKindOfSubjectOpensWithItsVerdict) {
   EXPECT_THAT(PageOf({"triage.json"}), HasSubstr("<h1>The output is sound"));
   EXPECT_THAT(PageOf({"chip.csv"}), HasSubstr("<h1>Where the time goes"));
   EXPECT_EQ(program_.Run({"report", "cases.json"}).exit_code, 2);
-  EXPECT_EQ(program_.Run({"report", "runs/a", "--out", "cases.json"}).exit_code, 2);
+}
+
+TEST_F(Reports, OnlyAResultsOwnPageIsReplacedUnasked) {
+  program_.Write("chip.csv", "Name,Type,Duration(us)\nAdd,Add,3\n");
+  const auto report = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"report", "chip.csv", "--no-figures"});
+    return program_.Run(words).exit_code;
+  };
+  EXPECT_EQ(report({}), 0);
+  EXPECT_EQ(report({}), 0);
+  EXPECT_EQ(report({"--out", "chip.html"}), 2);
+  EXPECT_EQ(report({"--out", "chip.html", "--overwrite"}), 0);
+  EXPECT_EQ(report({"--out", "cases.json", "--overwrite"}), 2);
+  EXPECT_EQ(program_.Read("cases.json"), kAwkwardCases);
 }
 
 TEST_F(Reports, WithoutMatplotlibThePageStandsAndTheCureIsNamed) {
