@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -130,6 +131,13 @@ void AddVanishedCases(const Snapshot& baseline, const std::string& filter,
     gated.verdict = NightVerdict::kVanished;
     gated.message = kVanishedMessage;
   }
+}
+
+// By verdict, and then by the size of the change.
+void SortByUrgency(std::vector<NightCase>& cases) {
+  std::ranges::stable_sort(cases, std::greater(), [](const NightCase& gated) {
+    return std::pair(gated.verdict, std::abs(gated.time.ratio().value_or(1) - 1));
+  });
 }
 
 std::vector<std::string> NotesOnModels(const std::vector<NightCase>& cases,

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "tilebench/analysis/case_notes.h"
 #include "tilebench/analysis/compare_text.h"
 #include "tilebench/analysis/filter.h"
+#include "tilebench/base/hash.h"
 #include "tilebench/nightly/detail/verdicts.h"
 #include "tilebench/nightly/gate.h"
 
@@ -13,10 +15,19 @@ namespace {
 
 constexpr const char* kWholeProfile = "(whole profile)";
 
+// A kernel may take hundreds of tensors. A hash stands for the rest of so long a list, since CI
+// servers follow a test by its name.
+std::string ShortList(const std::string& list) {
+  constexpr size_t kMostBytes = 80;
+  constexpr size_t kKeptBytes = 40;
+  if (list.size() <= kMostBytes) return list;
+  return fmt::format("{}...#{:.8}", list.substr(0, kKeptBytes), HashOf(list));
+}
+
 std::string LabelOfRow(const ComparedRow& row) {
   std::string label = row.name;
-  for (const std::string& part : {row.shapes, row.dtypes}) {
-    if (!part.empty()) label += ' ' + part;
+  for (const std::string& list : {row.shapes, row.dtypes}) {
+    if (!list.empty()) label += ' ' + ShortList(list);
   }
   return row.cache == CacheState::kCold ? label + " cold" : label;
 }
@@ -56,7 +67,7 @@ Gated GateKernels(ProfileComparison comparison) {
                            .verdict = NightVerdictOf(comparison.verdict),
                            .message = comparison.reason + ' ' + FormatTotals(comparison),
                            .time = {comparison.a.us, comparison.b.us}};
-  Gated gated = {.cases = {whole}};
+  Gated gated = {.cases = {whole}, .notes = {"A is the baseline, and B is tonight."}};
   std::set<std::string> running;
   for (const ComparedRow& row : comparison.rows) {
     if (row.b.count > 0) running.insert(row.name);
@@ -87,7 +98,8 @@ Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const GateOp
   for (const auto& [name, facts] : tonight.cases) {
     if (facts.failed) gated.cases.push_back({name, NightVerdict::kError, "the benchmark failed"});
   }
-  SortByUrgency(gated.cases);
+  // Within a verdict the comparison's order stays: the whole, and then the largest changes.
+  std::ranges::stable_sort(gated.cases, std::greater(), &NightCase::verdict);
   return gated;
 }
 

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "tilebench/nightly/test_nights.h"
 
 namespace tilebench {
@@ -163,6 +165,7 @@ TEST_F(Nights, AChipsProfilesAreGatedAlike) {
   EXPECT_EQ(play(10, 20), 0);
   EXPECT_EQ(play(10.1, 20), 0);
   EXPECT_EQ(play(12, 24), 1);
+  EXPECT_EQ(night_["cases"][0]["name"], "(whole profile)");
   EXPECT_EQ(Accept("Add"), 0);
   EXPECT_EQ(play(12, 24), 1);
   EXPECT_EQ(VerdictOf("Add"), "unchanged");
@@ -175,6 +178,15 @@ TEST_F(Nights, AChipsProfilesAreGatedAlike) {
   EXPECT_EQ(VerdictOf("Mul"), "vanished");
   EXPECT_EQ(Play({Add("a")}), 2);
   EXPECT_EQ(program_.Run({"baseline", "cases.json", "--check", "h"}).exit_code, 2);
+}
+
+TEST_F(Nights, KernelsWithManyTensorsGetShortNamesThatDiffer) {
+  const std::string shapes = fmt::to_string(fmt::join(std::vector(100, 4096), ";"));
+  program_.Write("tonight.csv", fmt::format("Name,Input Shapes,Duration(us)\nAdd,{0};1,5\nAdd,{0};2,5\n", shapes));
+  for (int night = 0; night < 2; ++night) ASSERT_EQ(Gate({"--profile", "tonight.csv"}), 0);
+  std::set<std::string> names;
+  for (const Json& gated : night_["cases"]) names.emplace(gated["name"]);
+  EXPECT_THAT(names, testing::ElementsAre("(whole profile)", testing::SizeIs(testing::Lt(60)), testing::SizeIs(testing::Lt(60))));
 }
 
 TEST_F(Nights, NamesStayTextInEveryFormat) {

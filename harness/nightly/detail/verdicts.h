@@ -1,11 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <utility>
-#include <vector>
-
 #include "tilebench/analysis/compare.h"
 #include "tilebench/nightly/night.h"
 
@@ -30,13 +24,6 @@ constexpr NightVerdict NightVerdictOf(TimingVerdict verdict) {
       break;
   }
   return NightVerdict::kUnresolved;
-}
-
-// By verdict, and then by the size of the change.
-inline void SortByUrgency(std::vector<NightCase>& cases) {
-  std::ranges::stable_sort(cases, std::greater(), [](const NightCase& gated) {
-    return std::pair(gated.verdict, std::abs(gated.time.ratio().value_or(1) - 1));
-  });
 }
 
 }  // namespace tilebench

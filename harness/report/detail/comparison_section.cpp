@@ -64,7 +64,7 @@ void AddComparisonFigure(const JsonField& comparison, Page& page) {
       .title = "Change in time, from A or the baseline",
       .caption = fmt::format(
           "{} of the {} rows that moved. Dashes mark the threshold. {}", shown, rows.size(),
-          IsOfKernels(comparison) ? "Whiskers are the intervals of the verdicts."
+          IsOfKernels(comparison) ? "Whiskers are 95% intervals."
                                   : "Modelled times are exact, and have no interval."),
       .x = {"change, %"},
       .wide = true};
