@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tilebench/cli/test_program.h"
-#include "tilebench/precision/order_search.h"
+#include "tilebench/summation/order_search.h"
 #include "tilebench/tensor/layout.h"
 #include "tilebench/tensor/npy.h"
 

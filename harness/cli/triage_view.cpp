@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "tilebench/base/text.h"
-#include "tilebench/precision/wording.h"
+#include "tilebench/diagnosis/wording.h"
+#include "tilebench/precision/percent.h"
 
 namespace tilebench::cli {
 namespace {

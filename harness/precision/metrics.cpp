@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "tilebench/precision/detail/blocks.h"
-#include "tilebench/precision/detail/numbers.h"
 #include "tilebench/precision/detail/vendor_limits.h"
+#include "tilebench/precision/numbers.h"
 
 namespace tilebench {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "tilebench/precision/detail/numbers.h"
 #include "tilebench/precision/detail/vendor_standards.h"
-#include "tilebench/precision/wording.h"
+#include "tilebench/precision/numbers.h"
+#include "tilebench/precision/percent.h"
 
 namespace tilebench {
 namespace precision {

@@ -1,1 +1,1 @@
-tilebench_folder(triage USES runner)
+tilebench_folder(triage USES runner diagnosis summation)

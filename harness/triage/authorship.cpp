@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "tilebench/precision/wording.h"
+#include "tilebench/diagnosis/wording.h"
 
 namespace tilebench {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "tilebench/base/json.h"
-#include "tilebench/precision/order_search.h"
 #include "tilebench/runner/tensor_file.h"
+#include "tilebench/summation/order_search.h"
 
 // What `reduce-order` reads, concludes and writes.
 namespace tilebench {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tilebench/precision/wording.h"
+#include "tilebench/precision/percent.h"
 
 namespace tilebench {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tilebench/base/json.h"
-#include "tilebench/precision/diagnosis.h"
-#include "tilebench/precision/locate.h"
+#include "tilebench/diagnosis/diagnosis.h"
+#include "tilebench/diagnosis/locate.h"
 #include "tilebench/precision/metrics.h"
 #include "tilebench/precision/verdict.h"
 #include "tilebench/trace/finding.h"

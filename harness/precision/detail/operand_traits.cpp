@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "tilebench/precision/detail/blocks.h"
-#include "tilebench/precision/detail/extremes.h"
-#include "tilebench/precision/detail/numbers.h"
+#include "tilebench/precision/detail/scan.h"
+#include "tilebench/precision/numbers.h"
 
 namespace tilebench::precision {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tilebench/precision/detail/numbers.h"
+#include "tilebench/precision/numbers.h"
 
 namespace tilebench::precision {
 namespace {

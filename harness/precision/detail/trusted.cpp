@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "tilebench/base/parallel.h"
-#include "tilebench/precision/detail/allowance.h"
-#include "tilebench/precision/detail/numbers.h"
-#include "tilebench/precision/detail/terms.h"
+#include "tilebench/precision/allowance.h"
+#include "tilebench/precision/numbers.h"
+#include "tilebench/precision/terms.h"
 
 namespace tilebench::precision {
 namespace {

@@ -6,10 +6,10 @@
 #include <stdexcept>
 
 #include "tilebench/precision/detail/blocks.h"
-#include "tilebench/precision/detail/numbers.h"
 #include "tilebench/precision/detail/trusted.h"
 #include "tilebench/precision/detail/vendor_limits.h"
-#include "tilebench/precision/wording.h"
+#include "tilebench/precision/numbers.h"
+#include "tilebench/precision/percent.h"
 
 namespace tilebench::precision {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "tilebench/precision/detail/tally.h"
+#include "tilebench/precision/tally.h"
 #include "tilebench/precision/verdict.h"
 
 // The vendor's three standards, for outputs of a float type. Each judges `count` leading elements.

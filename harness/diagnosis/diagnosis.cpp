@@ -1,0 +1,216 @@
+#include "tilebench/diagnosis/diagnosis.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tilebench/base/parallel.h"
+#include "tilebench/diagnosis/detail/trial.h"
+#include "tilebench/precision/numbers.h"
+#include "tilebench/precision/tally.h"
+
+namespace tilebench {
+namespace diagnosis {
+namespace {
+
+using Family = Candidates (*)(const Evidence&, const Probes&);
+
+// Where two explain an output equally well, the earlier one is named. Those that have nothing to
+// fit come first, since on regular data a fitted one can mimic them.
+constexpr Family kFamilies[] = {RoundingModes, Unwritten,        OutOfRange,      RoundedOperands,
+                                NarrowSums,    OperatorMistakes, MisplacedOutput, MiscountedTerms,
+                                Constants,     MisreadOperands};
+// Those whose signature is exact enough to be believed inside a tolerance.
+constexpr Family kSubtleFamilies[] = {RoundingModes, NarrowSums, Constants};
+
+constexpr int kMostCauses = 3;
+constexpr double kConsistent = 0.9;
+
+bool Beats(const Support& challenger, const Support& holder) {
+  const double gain = static_cast<double>(challenger.explained.size()) / holder.explained.size();
+  return gain > 1.02 || (gain >= 1 && challenger.consistency > holder.consistency + 0.1);
+}
+
+void TryFamily(const Evidence& evidence, Family family, const Probes& open,
+               std::vector<Support>& supported) {
+  Candidates candidates = family(evidence, open);
+  std::vector<std::optional<Support>> results(candidates.size());
+  ParallelFor(std::ssize(candidates), [&](int64_t i) {
+    results[i] = PutOnTrial(evidence, std::move(candidates[i]), open);
+  });
+  for (std::optional<Support>& result : results) {
+    if (!result) continue;
+    supported.push_back(std::move(*result));
+    if (Beats(supported.back(), supported.front())) std::swap(supported.back(), supported.front());
+  }
+}
+
+// The candidates that explain some of the `open` probes, with the best one first.
+std::vector<Support> Supported(const Evidence& evidence, std::span<const Family> families,
+                               const Probes& open) {
+  std::vector<Support> supported;
+  for (const Family family : families) {
+    TryFamily(evidence, family, open, supported);
+    if (!supported.empty() && supported[0].explained.size() == open.size() &&
+        supported[0].consistency >= kConsistent)
+      break;
+  }
+  return supported;
+}
+
+NamedCause CauseOf(const Evidence& evidence, const Support& support) {
+  return {support.candidate.cause, support.candidate.mistake, support.candidate.advice,
+          static_cast<double>(support.explained.size()) / evidence.wrong().size(),
+          support.consistency >= kConsistent};
+}
+
+// Puts first the cause that is to be named.
+void Rank(std::vector<NamedCause>& causes) {
+  std::ranges::stable_sort(causes, std::greater(), &NamedCause::share);
+  // A step in a narrow type both rounds and overflows, and the overflow is the graver.
+  const auto overflow = std::ranges::find(causes, Cause::kOverflow, &NamedCause::cause);
+  if (overflow != causes.end() &&
+      (causes[0].cause == Cause::kLowPrecisionSum || causes[0].cause == Cause::kRoundedInputs)) {
+    std::rotate(causes.begin(), overflow, overflow + 1);
+  }
+}
+
+// Takes the best explanation, then the best for what that leaves, and so on.
+void Explain(const Evidence& evidence, Diagnosis& diagnosis) {
+  std::vector<NamedCause> causes;
+  std::vector<NamedCause> rivals;
+  Probes open = evidence.wrong();
+  while (!open.empty() && causes.size() < kMostCauses) {
+    std::vector<Support> supported = Supported(evidence, kFamilies, open);
+    if (supported.empty() || 2 * supported[0].explained.size() < open.size())
+      TryFamily(evidence, NarrowSumsInAnyOrder, open, supported);
+    if (supported.empty()) break;
+    const Support& best = supported[0];
+    for (const Support& rival : supported) {
+      const Cause cause = rival.candidate.cause;
+      const bool is_new = cause != best.candidate.cause &&
+                          std::ranges::find(rivals, cause, &NamedCause::cause) == rivals.end();
+      if (causes.empty() && is_new && !Beats(best, rival))
+        rivals.push_back(CauseOf(evidence, rival));
+    }
+    causes.push_back(CauseOf(evidence, best));
+    std::erase_if(open, [&](const Probe* probe) {
+      return std::ranges::find(best.explained, probe) != best.explained.end();
+    });
+  }
+
+  Rank(causes);
+  std::erase_if(rivals, [&](const NamedCause& rival) {
+    return std::ranges::count(causes, rival.cause, &NamedCause::cause) > 0;
+  });
+  if (!causes.empty() && 2 * open.size() <= evidence.wrong().size()) {
+    diagnosis.main = causes.front();
+    causes.erase(causes.begin());
+    causes.insert(causes.end(), rivals.begin(), rivals.end());
+  } else {
+    diagnosis.main = {Cause::kUnknown, "no hypothesis reproduces most of the wrong elements",
+                      evidence.wrong_share() < 0.5
+                          ? "Most of the output is right, which suggests a fault of indexing or "
+                            "synchronisation. Try the exact standard's small integers."
+                          : "Errors everywhere suggest a missing step or other inputs. Check that "
+                            "both sides had the same inputs, then try inputs of ones."};
+  }
+  diagnosis.others = std::move(causes);
+}
+
+Diagnosis MarkWrong(const Subject& subject, const Allowance& allowance) {
+  Diagnosis diagnosis;
+  diagnosis.wrong.resize(
+      std::min(subject.actual.size(), subject.valid_elements.value_or(subject.actual.size())));
+  const precision::Tally tally =
+      precision::TallyBad(subject.actual, subject.expected.values, std::ssize(diagnosis.wrong),
+                          allowance, diagnosis.wrong.data());
+  diagnosis.wrong_count = tally.bad;
+  diagnosis.first_wrong = tally.first_bad;
+  return diagnosis;
+}
+
+// A fault that stays inside the allowance is named only if it gives the whole output to within the
+// far smaller `margin`.
+std::optional<Diagnosis> DiagnoseSubtle(const Subject& subject, std::span<const Family> families,
+                                        double margin) {
+  const Allowance strict(subject.expected, subject.actual.dtype(), Tolerance{.atol = margin});
+  Diagnosis diagnosis = MarkWrong(subject, strict);
+  if (diagnosis.wrong_count == 0) return {};
+  const Evidence evidence(subject, strict, diagnosis.wrong, diagnosis.wrong_count);
+  const std::vector<Support> supported = Supported(evidence, families, evidence.wrong());
+  if (supported.empty()) return {};
+  diagnosis.main = CauseOf(evidence, supported[0]);
+  diagnosis.sampled = std::ssize(evidence.wrong());
+  if (diagnosis.main.share < 0.98 || !diagnosis.main.everywhere) return {};
+  return diagnosis;
+}
+
+// In a long float32 sum, the bound is wide enough to hide rounded operands. They show all the same,
+// since recomputing with them takes away most of the error, which it cannot do to rounding noise.
+std::optional<Diagnosis> DiagnoseHiddenRounding(const Subject& subject) {
+  const Expected& expected = subject.expected;
+  if (subject.tolerance || !expected.formula.defined() || expected.operand_fraction_bits > 0 ||
+      subject.actual.dtype() != DType::kFloat32)
+    return {};
+  std::vector<double> errors;
+  for (const int64_t index : precision::SampleIndices(subject.actual.size(), 256)) {
+    const double error = subject.actual.At(index) - expected.values.At(index);
+    if (std::isfinite(error)) errors.push_back(error);
+  }
+  // Errors that repeat, as those of constant data do, could agree with a hypothesis by chance.
+  std::ranges::sort(errors);
+  if (errors.size() < 32 || std::ranges::adjacent_find(errors) != errors.end()) return {};
+  constexpr Family kRoundedOperands[] = {RoundedOperands};
+  const double between_quartiles = errors[errors.size() * 3 / 4] - errors[errors.size() / 4];
+  return DiagnoseSubtle(subject, kRoundedOperands, between_quartiles / 2);
+}
+
+}  // namespace
+}  // namespace diagnosis
+
+Subject BareSubject(Tensor actual, Tensor expected) {
+  // The median magnitude stands for the size of partial sums, and one huge element cannot raise it.
+  std::vector<double> magnitudes;
+  for (const int64_t index : precision::SampleIndices(expected.size(), 4096)) {
+    const double magnitude = std::abs(expected.At(index));
+    if (magnitude > 0 && std::isfinite(magnitude)) magnitudes.push_back(magnitude);
+  }
+  std::ranges::sort(magnitudes);
+  const double typical = magnitudes.empty() ? 0 : magnitudes[magnitudes.size() / 2];
+  Tolerance tolerance = DefaultTolerance(actual.dtype());
+  if (IsFloat(actual.dtype())) {
+    // The reference may be the coarser of the two.
+    tolerance.rtol = std::max(tolerance.rtol, DefaultTolerance(expected.dtype()).rtol);
+    tolerance.atol = 0x1p-12 * typical + precision::Ulp(0, actual.dtype());
+  }
+  return {.actual = std::move(actual),
+          .expected = {.values = std::move(expected)},
+          .tolerance = tolerance,
+          .looks_inside_tolerance = true};
+}
+
+Diagnosis Diagnose(const Subject& subject) {
+  using precision::Allowance;
+  const DType dtype = subject.actual.dtype();
+  const Allowance allowance = subject.tolerance
+                                  ? Allowance(subject.expected, dtype, *subject.tolerance)
+                                  : Allowance(subject.expected, dtype);
+  if (subject.looks_inside_tolerance) {
+    if (std::optional<Diagnosis> subtle =
+            diagnosis::DiagnoseSubtle(subject, diagnosis::kSubtleFamilies, 0))
+      return std::move(*subtle);
+  }
+  Diagnosis diagnosis = diagnosis::MarkWrong(subject, allowance);
+  if (diagnosis.wrong_count == 0) {
+    if (std::optional<Diagnosis> hidden = diagnosis::DiagnoseHiddenRounding(subject))
+      return std::move(*hidden);
+    diagnosis.main = {.mistake = "rounding explains every difference", .share = 1};
+    return diagnosis;
+  }
+  const diagnosis::Evidence evidence(subject, allowance, diagnosis.wrong, diagnosis.wrong_count);
+  diagnosis.sampled = std::ssize(evidence.wrong());
+  diagnosis::Explain(evidence, diagnosis);
+  return diagnosis;
+}
+
+}  // namespace tilebench

@@ -1,0 +1,54 @@
+#include "tilebench/precision/detail/scan.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilebench/precision/detail/scan_simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tilebench::precision::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// `count` is a multiple of the lane count.
+template <typename Tag>
+Extremes ExtremesOfVectors(Tag tag, const double* actual, const double* expected, size_t count) {
+  auto errors = hn::Zero(tag);
+  auto magnitudes = hn::Zero(tag);
+  auto all_finite = hn::Eq(errors, errors);
+  const auto infinity = hn::Inf(tag);
+  for (size_t i = 0; i < count; i += hn::Lanes(tag)) {
+    const auto wanted = hn::LoadU(tag, expected + i);
+    const auto error = hn::Abs(hn::Sub(hn::LoadU(tag, actual + i), wanted));
+    const auto magnitude = hn::Abs(wanted);
+    const auto finite = hn::Lt(error, infinity);
+    all_finite = hn::And(all_finite, finite);
+    errors = hn::Max(errors, hn::IfThenElseZero(finite, error));
+    magnitudes = hn::Max(magnitudes, hn::IfThenElseZero(hn::Lt(magnitude, infinity), magnitude));
+  }
+  return {hn::GetLane(hn::MaxOfLanes(tag, errors)), hn::GetLane(hn::MaxOfLanes(tag, magnitudes)),
+          hn::AllTrue(tag, all_finite)};
+}
+
+Extremes ExtremesOf(const double* actual, const double* expected, size_t count) {
+  const hn::ScalableTag<double> wide;
+  const size_t whole = count - count % hn::Lanes(wide);
+  Extremes extremes = ExtremesOfVectors(wide, actual, expected, whole);
+  extremes.Merge(ExtremesOfVectors(hn::CappedTag<double, 1>(), actual + whole, expected + whole,
+                                   count - whole));
+  return extremes;
+}
+
+}  // namespace tilebench::precision::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilebench::precision {
+
+HWY_EXPORT(ExtremesOf);
+
+Extremes FindExtremes(std::span<const double> actual, std::span<const double> expected) {
+  return HWY_DYNAMIC_DISPATCH(ExtremesOf)(actual.data(), expected.data(), actual.size());
+}
+
+}  // namespace tilebench::precision
+#endif
