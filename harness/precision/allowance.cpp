@@ -12,48 +12,10 @@
 namespace tilebench::precision {
 namespace {
 
-// Multiplies `values`, which stand for `block` of a tensor of `shape`, by one magnitude factor.
-void MultiplyByFactor(const Tensor& factor, const Shape& shape, Share block, double* values) {
-  const double* entries = factor.elements<const double>().data();
-  const int64_t width = shape.empty() ? 1 : shape.back();
-  const int64_t entries_per_row = shape.empty() ? 1 : factor.shape().back();
-  const int64_t step = width / entries_per_row;
-  for (int64_t at = block.begin; at < block.end;) {
-    int64_t row = at / width;
-    const int64_t begin = at - row * width;
-    const int64_t end = std::min(width, begin + block.end - at);
-    const double* entry = entries;
-    int64_t stride = entries_per_row;
-    for (int axis = std::ssize(shape) - 2; axis >= 0; --axis) {
-      const int64_t extent = factor.shape()[axis];
-      if (extent > 1) entry += row % shape[axis] * extent / shape[axis] * stride;
-      row /= shape[axis];
-      stride *= extent;
-    }
-    entry += begin / step;
-    for (int64_t column = begin, left = step - begin % step; column < end; ++column) {
-      *values++ *= *entry;
-      if (--left == 0) {
-        left = step;
-        ++entry;
-      }
-    }
-    at += end - begin;
-  }
-}
-
 bool SameBytes(const Tensor& a, const Tensor& b, Share block) {
   const int64_t bytes = SizeOf(a.dtype());
   return std::memcmp(a.data() + block.begin * bytes, b.data() + block.begin * bytes,
                      block.size() * bytes) == 0;
-}
-
-bool IsCorrectlyRounded(const Tensor& output, Share block, std::span<const double> truth) {
-  BlockBuffer rounded;
-  const int64_t bytes = SizeOf(output.dtype());
-  FromDoubles(truth.data(), block.size(), output.dtype(), rounded.data());
-  return std::memcmp(rounded.data(), output.data() + block.begin * bytes, block.size() * bytes) ==
-         0;
 }
 
 double SumWithoutPadding(const Formula& formula, int64_t element, const Terms& terms) {
@@ -68,22 +30,10 @@ double SumWithoutPadding(const Formula& formula, int64_t element, const Terms& t
 }  // namespace
 
 Allowance::Allowance(const Expected& expected, DType dtype)
-    : expected_(expected), dtype_(dtype), bound_(expected) {}
+    : expected_(expected), dtype_(dtype), magnitudes_(expected), bound_(expected) {}
 
 Allowance::Allowance(const Expected& expected, DType dtype, const Tolerance& tolerance)
-    : expected_(expected), dtype_(dtype), tolerance_(tolerance) {}
-
-void Allowance::FillMagnitudes(Share block, double* magnitudes) const {
-  std::fill_n(magnitudes, block.size(), expected_.magnitude.empty() ? 0.0 : 1.0);
-  for (const Tensor& factor : expected_.magnitude)
-    MultiplyByFactor(factor, expected_.values.shape(), block, magnitudes);
-}
-
-double Allowance::Magnitude(int64_t index) const {
-  double magnitude = 0;
-  FillMagnitudes({index, index + 1}, &magnitude);
-  return magnitude;
-}
+    : expected_(expected), dtype_(dtype), magnitudes_(expected), tolerance_(tolerance) {}
 
 double Allowance::MarginAt(double truth, double magnitude) const {
   if (!std::isfinite(truth)) return 0;
@@ -112,7 +62,7 @@ bool Allowance::HasExtremeOperands() const {
   std::call_once(operands_read_, [this] {
     const int bits = expected_.operand_fraction_bits;
     for (const Tensor& operand : expected_.formula.operands) {
-      // On this thread alone: a worker that waits here must not be handed the waiting work again.
+      // On this thread alone, since the others may all be waiting here.
       Extremes extremes;
       BlockBuffer buffer;
       for (int64_t at = 0; at < operand.size(); at += kBlockElements) {
@@ -157,19 +107,39 @@ bool Allowance::Admits(int64_t index, double actual, double truth) const {
          AdmitsNonFinite(index, actual, truth);
 }
 
+bool Allowance::WellInsideBound(Share block, std::span<const double> actual,
+                                std::span<const double> truth) const {
+  const double share = bound_ ? bound_->LeastShare() : 0;
+  if (share == 0) return false;
+  BlockBuffer magnitudes;
+  magnitudes_.Fill(block, magnitudes.data());
+  return AllWithin(actual, truth, share, magnitudes.data());
+}
+
 int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const double> actual,
                            std::span<const double> truth, uint8_t* bad) const {
   std::fill_n(bad, block.size(), 0);
   const bool same_type = expected_.values.dtype() == dtype_;
-  if (same_type ? SameBytes(output, expected_.values, block)
-                : expected_.rounding == Rounding::kNearestEven &&
-                      IsCorrectlyRounded(output, block, truth)) {
-    return 0;
+  if (same_type && SameBytes(output, expected_.values, block)) return 0;
+  if (!same_type && WellInsideBound(block, actual, truth)) return 0;
+
+  // A correctly rounded element needs no margin, and in a narrow type nearly all are.
+  const bool rounds_to_nearest = !same_type && expected_.rounding == Rounding::kNearestEven;
+  BlockBuffer nearest;
+  if (rounds_to_nearest) {
+    const int64_t bytes = SizeOf(dtype_);
+    BlockBuffer stored;
+    FromDoubles(truth.data(), block.size(), dtype_, stored.data());
+    if (std::memcmp(stored.data(), output.data() + block.begin * bytes, block.size() * bytes) == 0)
+      return 0;
+    ToDoubles(dtype_, stored.data(), block.size(), nearest.data());
   }
+
   BlockBuffer magnitudes;
-  FillMagnitudes(block, magnitudes.data());
+  magnitudes_.Fill(block, magnitudes.data());
   int64_t count = 0;
   for (int64_t i = 0; i < block.size(); ++i) {
+    if (rounds_to_nearest && actual[i] == nearest[i]) continue;
     const int64_t index = block.begin + i;
     const double margin = MarginAt(truth[i], magnitudes[i]);
     bool admitted = std::abs(actual[i] - truth[i]) <= margin;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/precision/detail/magnitudes.h"
 #include "tilebench/precision/detail/sum_bound.h"
 #include "tilebench/precision/expected.h"
 #include "tilebench/precision/standard.h"
@@ -34,15 +35,19 @@ class Allowance {
                   std::span<const double> truth, uint8_t* bad) const;
 
   // The bound on the sum of the element's |terms|; 0 if there is none.
-  [[nodiscard]] double Magnitude(int64_t index) const;
+  [[nodiscard]] double Magnitude(int64_t index) const { return magnitudes_.At(index); }
+  [[nodiscard]] bool derived() const { return bound_.has_value(); }
 
  private:
-  void FillMagnitudes(Share block, double* magnitudes) const;
+  // A quick test that most blocks of a sound sum pass. Failing it proves nothing.
+  [[nodiscard]] bool WellInsideBound(Share block, std::span<const double> actual,
+                                     std::span<const double> truth) const;
   [[nodiscard]] bool AdmitsNonFinite(int64_t index, double actual, double truth) const;
   [[nodiscard]] bool HasExtremeOperands() const;
 
   const Expected& expected_;
   DType dtype_;
+  Magnitudes magnitudes_;
   std::optional<SumBound> bound_;
   Tolerance tolerance_;
   mutable std::once_flag operands_read_;

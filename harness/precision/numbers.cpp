@@ -1,5 +1,6 @@
 #include "tilebench/precision/numbers.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace tilebench::precision {
@@ -30,6 +31,12 @@ bool IsPoison(const Tensor& tensor, int64_t index) {
   const std::byte* element = tensor.data() + index * bytes;
   return std::all_of(element, element + bytes,
                      [](std::byte byte) { return byte == std::byte{kPoisonByte}; });
+}
+
+double MedianOf(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
 }
 
 std::vector<int64_t> SampleIndices(int64_t size, int64_t count) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -30,6 +29,9 @@ double Quantum(double value);
 
 // Whether every byte of the element is still kPoisonByte.
 bool IsPoison(const Tensor& tensor, int64_t index);
+
+// The upper of the middle values. There is at least one, and none is NaN.
+double MedianOf(std::vector<double> values);
 
 // A fixed permutation of the 64-bit numbers that looks random (SplitMix64's output function).
 constexpr uint64_t Scramble(uint64_t x) {

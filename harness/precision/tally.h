@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "tilebench/precision/allowance.h"
 #include "tilebench/precision/detail/scan.h"

@@ -5,46 +5,12 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "tilebench/precision/detail/caveat.h"
 #include "tilebench/precision/detail/vendor_standards.h"
-#include "tilebench/precision/numbers.h"
-#include "tilebench/precision/percent.h"
 
 namespace tilebench {
 namespace precision {
 namespace {
-
-// Why a pass would prove little, judging by a sample; empty if it would not.
-std::string CaveatFor(const Expected& expected, DType dtype, int64_t count,
-                      const Allowance& allowance) {
-  if (count == 0) return "the output has no elements";
-  const std::vector<int64_t> sample = SampleIndices(count, 2048);
-  const double first = RoundTo(expected.values.At(sample[0]), dtype, expected.rounding);
-  double zeros = 0;
-  double non_finite = 0;
-  double repeats = 0;
-  double blind = 0;
-  for (const int64_t index : sample) {
-    const double truth = expected.values.At(index);
-    const double rounded = RoundTo(truth, dtype, expected.rounding);
-    zeros += rounded == 0;
-    non_finite += !std::isfinite(rounded);
-    repeats += rounded == first;
-    blind += rounded != 0 && std::isfinite(rounded) &&
-             allowance.Margin(index, truth) >= std::abs(truth) / 2;
-  }
-  const double size = std::ssize(sample);
-  if (zeros >= 0.95 * size)
-    return fmt::format("{} of the expected values are zero", Percent(zeros / size));
-  if (non_finite >= 0.5 * size)
-    return fmt::format("{} of the expected values are infinite or NaN in {}",
-                       Percent(non_finite / size), Name(dtype));
-  if (blind >= 0.5 * (size - zeros))
-    return fmt::format("the error allowed is over half the value in {} of the elements",
-                       Percent(blind / size));
-  if (repeats == size && count > 8)
-    return "the expected values are all equal, so a misplaced one would not show";
-  return "";
-}
 
 // An element, with every digit if it is a whole number.
 std::string Spelled(const Tensor& tensor, int64_t index) {

@@ -8,6 +8,8 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/parallel.h"
+#include "tilebench/precision/allowance.h"
+#include "tilebench/precision/numbers.h"
 #include "tilebench/precision/test_sums.h"
 
 namespace tilebench {
@@ -66,6 +68,65 @@ TEST(DerivedBound, CatchesALostBatchOfOneSignedData) {
   DotProducts sums(Drawn("a", {1, kLongSum}, Distribution::kPositive),
                    Drawn("b", {1, kLongSum}, Distribution::kPositive));
   EXPECT_FALSE(Judge(sums.Summed(kFloat32, 1, kLongSum / 32), sums.expected()).passed);
+}
+
+TEST(DerivedBound, SaysHowManyTermsOfOneSignItCouldMiss) {
+  DotProducts sums(Drawn("a", {1, 40000}, Distribution::kPositive),
+                   Drawn("b", {1, 40000}, Distribution::kPositive));
+  const Verdict verdict = Judge(sums.Summed(kFloat32, 1, 16), sums.expected());
+  EXPECT_TRUE(verdict.passed);
+  EXPECT_THAT(verdict.caveat, HasSubstr("of a sum's 40000 terms"));
+  DotProducts both_signs(Drawn("a", {1, 40000}), Drawn("b", {1, 40000}));
+  EXPECT_EQ(Judge(both_signs.Summed(), both_signs.expected()).caveat, "");
+}
+
+TEST(DerivedBound, QuickTestAdmitsNothingThatTheBoundDoesNot) {
+  for (const Distribution distribution :
+       {Distribution::kUniform, Distribution::kPositive, Distribution::kIntegers}) {
+    for (const int bits : {0, 10}) {
+      DotProducts sums(Drawn("a", {3, 200}, distribution, kFloat32),
+                       Drawn("b", {7, 200}, distribution, kFloat32));
+      Expected& expected = sums.expected();
+      expected.operand_fraction_bits = bits;
+      const precision::Allowance allowance(expected, kFloat32);
+      for (int64_t i = 0; i < expected.values.size(); ++i) {
+        const double truth = expected.values.At(i);
+        Tensor output = expected.values.As(kFloat32);
+        output.Set(i, truth + allowance.Margin(i, truth) + 2 * precision::Ulp(truth, kFloat32));
+        EXPECT_EQ(Judge(output, expected).first_bad, i) << Name(distribution);
+      }
+    }
+  }
+}
+
+TEST(Magnitudes, SpreadEachEntryOverItsNeighbours) {
+  const Shape shape = {4, 3, 6};
+  for (const Shape& extents :
+       {Shape{1, 1, 1}, {4, 3, 6}, {4, 3, 2}, {2, 1, 6}, {2, 3, 1}, {4, 1, 3}}) {
+    const Expected expected = {
+        .values = Tensor(kFloat64, shape),
+        .magnitude = {Tabulate(kFloat64, extents, [](int64_t i) { return i; })}};
+    const precision::Magnitudes magnitudes(expected);
+    const Share block = {5, 70};
+    std::vector<double> filled(block.size());
+    magnitudes.Fill(block, filled.data());
+    for (int64_t i = block.begin; i < block.end; ++i) {
+      const Shape at = Unravel(i, shape);
+      int64_t entry = 0;
+      for (int axis = 0; axis < 3; ++axis)
+        entry = entry * extents[axis] + at[axis] * extents[axis] / shape[axis];
+      ASSERT_EQ(filled[i - block.begin], entry) << FormatShape(extents) << " at " << i;
+      ASSERT_EQ(magnitudes.At(i), entry);
+    }
+  }
+}
+
+TEST(Magnitudes, RefuseAFactorThatDoesNotFit) {
+  const Tensor values(kFloat64, {4, 6});
+  for (const Tensor& factor :
+       {Tensor(kFloat32, {4, 1}), Tensor(kFloat64, {4}), Tensor(kFloat64, {1, 4})}) {
+    EXPECT_THROW(Judge(values, {.values = values, .magnitude = {factor}}), std::invalid_argument);
+  }
 }
 
 TEST(DerivedBound, IsZeroForSmallWholeNumbers) {

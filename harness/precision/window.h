@@ -18,6 +18,7 @@ struct WindowAxis {
   int64_t pad_before = 0;
   int64_t pad_after = 0;
   bool flipped = false;
+  bool unchecked = false;  // the padding is not zeros, but whatever lies there in memory
 
   // Where in the unpadded image this tap lies when the window is at this step.
   [[nodiscard]] int64_t Position(int64_t step, int64_t tap) const {
@@ -33,8 +34,9 @@ Window MakeWindow(const std::vector<std::string>& names, const std::vector<int64
                   const std::vector<int64_t>& stride, const std::vector<int64_t>& dilation,
                   const std::vector<int64_t>& padding);
 
-// A flipped window, and a padding, stride or dilation that is off by one, ignored or taken from
-// the wrong place, along every set of axes. `formula_with` gives the operator's sum for a window.
+// A flipped window, unchecked bounds, and a padding, stride or dilation that is off by one, ignored
+// or taken from the wrong place, along every set of axes. `formula_with` gives the operator's sum
+// for a window.
 std::vector<Hypothesis> WindowHypotheses(const Window& window,
                                          const std::function<Formula(const Window&)>& formula_with);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "tilebench/precision/detail/blocks.h"
 #include "tilebench/precision/detail/scan.h"
@@ -19,54 +20,71 @@ struct Resemblance {
   double magnitudes = 0;  // the share that are equal
 };
 
-Resemblance ResemblanceOf(const Tensor& operand) {
-  constexpr int64_t kAnyLag = 0;  // another for each pair, which finds a period of any length
-  constexpr int64_t kLags[] = {kAnyLag, 1, 2, 4};
+// Elements from all over an operand.
+struct OperandSample {
+  explicit OperandSample(const Tensor& operand)
+      : tensor(operand), indices(SampleIndices(operand.size(), kTraitSamples)) {
+    values.reserve(indices.size());
+    for (const int64_t index : indices) values.push_back(operand.At(index));
+  }
+
+  const Tensor& tensor;
+  std::vector<int64_t> indices;
+  std::vector<double> values;
+};
+
+constexpr int64_t kAnyLag = 0;  // another for each pair, which finds a period of any length
+
+// Between the sampled elements and those `lag` further along an axis.
+Resemblance ResemblanceAt(const OperandSample& sample, int64_t extent, int64_t stride,
+                          int64_t lag) {
   constexpr double kDeviations = 5;
-  const std::vector<int64_t> sample = SampleIndices(operand.size(), kTraitSamples);
+  int64_t pairs = 0;
+  int64_t agreement = 0;
+  int64_t equal = 0;
+  for (size_t i = 0; i < sample.indices.size(); ++i) {
+    const int64_t index = sample.indices[i];
+    const int64_t distance =
+        lag == kAnyLag ? 1 + static_cast<int64_t>(Scramble(index) % (extent - 1)) : lag;
+    if (index / stride % extent + distance >= extent) continue;
+    const double a = sample.values[i];
+    const double b = sample.tensor.At(index + distance * stride);
+    if (a == 0 || b == 0) continue;
+    ++pairs;
+    agreement += (a < 0) == (b < 0) ? 1 : -1;
+    equal += std::abs(a) == std::abs(b) ? 1 : 0;
+  }
+  if (pairs == 0) return {};
+  const double count = pairs;
+  return {std::abs(agreement) / count - kDeviations / std::sqrt(count), equal / count};
+}
+
+Resemblance ResemblanceOf(const OperandSample& sample) {
   Resemblance most;
-  int64_t stride = operand.size();
-  for (const int64_t extent : operand.shape()) {
+  int64_t stride = sample.tensor.size();
+  for (const int64_t extent : sample.tensor.shape()) {
     stride /= extent;
-    for (const int64_t lag : kLags) {
+    for (const int64_t lag : std::initializer_list<int64_t>{kAnyLag, 1, 2, 4}) {
       if (std::max<int64_t>(lag, 1) >= extent) break;
-      double pairs = 0;
-      double agreement = 0;
-      double equal = 0;
-      for (const int64_t index : sample) {
-        const int64_t distance =
-            lag == kAnyLag ? 1 + static_cast<int64_t>(Scramble(index) % (extent - 1)) : lag;
-        if (index / stride % extent + distance >= extent) continue;
-        const double a = operand.At(index);
-        const double b = operand.At(index + distance * stride);
-        if (a == 0 || b == 0) continue;
-        pairs += 1;
-        agreement += (a < 0) == (b < 0) ? 1 : -1;
-        equal += std::abs(a) == std::abs(b) ? 1 : 0;
-      }
-      if (pairs == 0) continue;
-      most.signs =
-          std::max(most.signs, std::abs(agreement) / pairs - kDeviations / std::sqrt(pairs));
-      most.magnitudes = std::max(most.magnitudes, equal / pairs);
+      const Resemblance here = ResemblanceAt(sample, extent, stride, lag);
+      most = {std::max(most.signs, here.signs), std::max(most.magnitudes, here.magnitudes)};
     }
   }
   return most;
 }
 
 // The peak is found from every element, since one spike matters; the mean comes from a sample.
-double CrestOf(const Tensor& operand) {
+double CrestOf(const OperandSample& sample) {
+  const Tensor& operand = sample.tensor;
   const auto extremes = ReduceBlocks<Extremes>(operand.size(), [&](Extremes& total, Share block) {
     BlockBuffer buffer;
     const std::span<const double> values = ReadBlock(operand, block, buffer);
     total.Merge(FindExtremes(values, values));
   });
-  const std::vector<int64_t> sample = SampleIndices(operand.size(), kTraitSamples);
   double squares = 0;
-  for (const int64_t index : sample) {
-    const double value = operand.At(index);
-    if (std::isfinite(value)) squares += value * value;
-  }
-  return squares > 0 ? extremes.magnitude / std::sqrt(squares / std::ssize(sample)) : kInfinity;
+  for (const double value : sample.values) squares += std::isfinite(value) ? value * value : 0;
+  return squares > 0 ? extremes.magnitude / std::sqrt(squares / std::ssize(sample.values))
+                     : kInfinity;
 }
 
 // The fixed-point grid on which an operand's finite elements lie.
@@ -95,10 +113,9 @@ struct Grid {
   [[nodiscard]] bool coarse() const { return bits() <= kMostBits; }
 };
 
-Grid SampledGrid(const Tensor& operand) {
+Grid SampledGrid(const OperandSample& sample) {
   Grid grid;
-  for (const int64_t index : SampleIndices(operand.size(), kTraitSamples))
-    grid.Add(operand.At(index));
+  for (const double value : sample.values) grid.Add(value);
   return grid;
 }
 
@@ -115,20 +132,24 @@ OperandTraits DescribeOperands(const Tensor& left, const Tensor& right) {
   OperandTraits traits;
   if (left.size() == 0 || right.size() == 0) return traits;
 
-  // Signs whose mean is m have a correlation of m squared.
-  const Resemblance of_left = ResemblanceOf(left);
-  const Resemblance of_right = ResemblanceOf(right);
-  traits.coherence = std::sqrt(std::min(of_left.signs, of_right.signs));
-  traits.repetition = of_left.magnitudes * of_right.magnitudes;
-
-  // Either operand's crest will do, so the larger one is read only if the smaller is spiky.
-  constexpr double kFlatEnough = 8;
+  // One operand's randomness or flatness will do, so the larger is read only if it could matter.
   const bool left_is_smaller = left.size() < right.size();
-  double crest = CrestOf(left_is_smaller ? left : right);
-  if (crest > kFlatEnough) crest = std::min(crest, CrestOf(left_is_smaller ? right : left));
+  const OperandSample smaller(left_is_smaller ? left : right);
+  const OperandSample larger(left_is_smaller ? right : left);
+
+  const Resemblance first = ResemblanceOf(smaller);
+  const Resemblance second =
+      first.signs > 0 || first.magnitudes > 0 ? ResemblanceOf(larger) : first;
+  // Signs whose mean is m have a correlation of m squared.
+  traits.coherence = std::sqrt(std::min(first.signs, second.signs));
+  traits.repetition = first.magnitudes * second.magnitudes;
+
+  constexpr double kFlatEnough = 8;
+  double crest = CrestOf(smaller);
+  if (crest > kFlatEnough) crest = std::min(crest, CrestOf(larger));
   if (std::isfinite(crest)) traits.crest = crest;
 
-  if (SampledGrid(left).coarse() && SampledGrid(right).coarse()) {
+  if (SampledGrid(smaller).coarse() && SampledGrid(larger).coarse()) {
     const Grid a = WholeGrid(left);
     const Grid b = WholeGrid(right);
     if (a.peak > 0 && b.peak > 0) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "tilebench/tensor/tensor.h"
 
 namespace tilebench::precision {

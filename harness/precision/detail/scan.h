@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+// Vector passes over the values of one block.
 namespace tilebench::precision {
 
 // The largest finite |actual - expected| and |expected|, and whether every difference is finite.
@@ -19,5 +20,9 @@ struct Extremes {
 };
 
 Extremes FindExtremes(std::span<const double> actual, std::span<const double> expected);
+
+// Whether every |actual - expected| is at most `share` of its scale. A NaN never is.
+bool AllWithin(std::span<const double> actual, std::span<const double> expected, double share,
+               const double* scales);
 
 }  // namespace tilebench::precision

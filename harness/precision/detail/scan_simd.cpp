@@ -1,5 +1,7 @@
 #include "tilebench/precision/detail/scan.h"
 
+#include <cmath>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilebench/precision/detail/scan_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -38,6 +40,19 @@ Extremes ExtremesOf(const double* actual, const double* expected, size_t count) 
   return extremes;
 }
 
+bool AllWithinOf(const double* actual, const double* expected, double share, const double* scales,
+                 size_t count) {
+  const hn::ScalableTag<double> tag;
+  size_t i = 0;
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    const auto error = hn::Abs(hn::Sub(hn::LoadU(tag, actual + i), hn::LoadU(tag, expected + i)));
+    const auto limit = hn::Mul(hn::Set(tag, share), hn::LoadU(tag, scales + i));
+    if (!hn::AllTrue(tag, hn::Le(error, limit))) return false;
+  }
+  while (i < count && std::abs(actual[i] - expected[i]) <= share * scales[i]) ++i;
+  return i == count;
+}
+
 }  // namespace tilebench::precision::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -45,9 +60,16 @@ HWY_AFTER_NAMESPACE();
 namespace tilebench::precision {
 
 HWY_EXPORT(ExtremesOf);
+HWY_EXPORT(AllWithinOf);
 
 Extremes FindExtremes(std::span<const double> actual, std::span<const double> expected) {
   return HWY_DYNAMIC_DISPATCH(ExtremesOf)(actual.data(), expected.data(), actual.size());
+}
+
+bool AllWithin(std::span<const double> actual, std::span<const double> expected, double share,
+               const double* scales) {
+  return HWY_DYNAMIC_DISPATCH(AllWithinOf)(actual.data(), expected.data(), share, scales,
+                                           actual.size());
 }
 
 }  // namespace tilebench::precision

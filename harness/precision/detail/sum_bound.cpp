@@ -62,6 +62,14 @@ double SumBound::Error(double sum, double magnitude) const {
          operand_roundoff_ * std::min(operands, magnitude) + underflow_;
 }
 
+double SumBound::LeastShare() const {
+  if (always_exact_ || exact_up_to_ > 0) return 0;
+  // A sum of 0 whose terms only wander, less a little for the rounding of this product.
+  constexpr double kJustUnder = 1 - 0x1p-40;
+  return kJustUnder * (roundoff_ * std::min(kWidth * root_terms_ * wander_share_, terms_) +
+                       operand_roundoff_ * std::min(kWidth * wander_share_ / 2, 1.0));
+}
+
 bool SumBound::MayOverflow(double sum, double magnitude) const {
   if (always_exact_) return false;
   const double result = std::isfinite(sum) ? std::abs(sum) : magnitude;

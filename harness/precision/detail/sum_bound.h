@@ -15,8 +15,8 @@ class SumBound {
   [[nodiscard]] double Error(double sum, double magnitude) const;
   [[nodiscard]] bool MayOverflow(double sum, double magnitude) const;
 
-  // True if every Error is 0: the output is one correctly rounded operation, or a sum of integers.
-  [[nodiscard]] bool always_exact() const { return always_exact_; }
+  // Error(sum, magnitude) is at least this share of `magnitude`, whatever the sum.
+  [[nodiscard]] double LeastShare() const;
 
  private:
   // The sizes that partial sums can reach, by where they come from.
@@ -28,13 +28,13 @@ class SumBound {
   [[nodiscard]] Excursions ExcursionsOf(double result, double magnitude) const;
 
   OperandTraits traits_;
-  bool always_exact_;
+  bool always_exact_;  // the output is one correctly rounded operation, or a sum of integers
   double terms_;
   double root_terms_;
-  double wander_share_ = 1;
-  double cancelled_roundings_ = 0;
-  double roundoff_ = 0;
-  double operand_roundoff_ = 0;  // of a product of two operands that are rounded first
+  double wander_share_ = 1;         // R / S in the manual's symbols
+  double cancelled_roundings_ = 0;  // N
+  double roundoff_ = 0;             // u
+  double operand_roundoff_ = 0;     // of a product of two operands that are rounded first
   double underflow_ = 0;
   double exact_up_to_ = 0;  // sums of magnitudes that need no rounding at all
   double highest_;

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "tilebench/base/parallel.h"
-#include "tilebench/precision/allowance.h"
+#include "tilebench/precision/detail/magnitudes.h"
 #include "tilebench/precision/numbers.h"
 #include "tilebench/precision/terms.h"
 
@@ -36,24 +36,25 @@ TrustedResult DeriveTrusted(const Expected& expected, DType dtype) {
   }
 
   constexpr int64_t kTermBudget = int64_t{1} << 26;
+  constexpr int64_t kTermsPerWalk = 64;  // what finding an element's terms costs, however few
   constexpr int64_t kFewestLoops = 256;
-  const int64_t loops = std::max(kFewestLoops, kTermBudget / (expected.terms + 64));
+  const int64_t loops = std::max(kFewestLoops, kTermBudget / (expected.terms + kTermsPerWalk));
   const std::string loop = fmt::format("a plain {} loop", Name(expected.accumulator));
   if (loops >= size) {
     fill([&](int64_t i) { return PlainLoop(expected, i); });
     return {trusted, loop};
   }
 
-  const Allowance sizes(expected, dtype, Tolerance{});
+  const Magnitudes sizes(expected);
   const std::vector<int64_t> sample = SampleIndices(size, loops);
   std::vector<double> errors(sample.size());
   ParallelFor(std::ssize(sample), [&](int64_t i) {
-    const double error = (PlainLoop(expected, sample[i]) - expected.values.At(sample[i])) /
-                         sizes.Magnitude(sample[i]);
+    const double error =
+        (PlainLoop(expected, sample[i]) - expected.values.At(sample[i])) / sizes.At(sample[i]);
     errors[i] = std::isfinite(error) ? error : 0;
   });
   fill([&](int64_t i) {
-    return expected.values.At(i) + errors[Scramble(i) % errors.size()] * sizes.Magnitude(i);
+    return expected.values.At(i) + errors[Scramble(i) % errors.size()] * sizes.At(i);
   });
   return {trusted, fmt::format("the errors of {}, modelled from {} elements", loop, sample.size())};
 }
