@@ -4,6 +4,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/reference/detail/blocks.h"
+#include "tilebench/reference/detail/rows.h"
 
 namespace tilebench::reference {
 
@@ -18,7 +19,7 @@ Result Add(const Tensor& x, const Tensor& y) {
       double* sum = DoublesOf(sums) + at;
       Widen(x, at, count, sum);
       Widen(y, at, count, addends.data());
-      for (int64_t i = 0; i < count; ++i) sum[i] += addends[i];
+      AddRow(addends.data(), count, sum);
     }
   });
   return {.values = sums};

@@ -6,6 +6,7 @@
 #include "tilebench/base/parallel.h"
 #include "tilebench/reference/detail/blocks.h"
 #include "tilebench/reference/detail/gemm.h"
+#include "tilebench/reference/detail/rows.h"
 
 namespace tilebench::reference {
 namespace {
@@ -58,7 +59,7 @@ class InputGradient {
     int64_t dx_row;
   };
 
-  // A task's work space. `pixels` holds the runs, one after another.
+  // A thread's work space. `pixels` holds the runs, one after another.
   struct Scratch {
     std::vector<Run> runs;
     std::vector<double> pixels;
@@ -100,7 +101,7 @@ class InputGradient {
                 0.0);
 
     const Cut width_cut(dy_.shape()[2], kBandPixels);
-    Scratch scratch;
+    thread_local Scratch scratch;  // kept, since each band would page it in anew
     for (int64_t kh = 0; kh < kernel_height_; ++kh) {
       for (int64_t part = 0; part < width_cut.parts(); ++part) {
         FindRuns(rows, kh, width_cut[part], scratch.runs);
@@ -125,24 +126,19 @@ class InputGradient {
   }
 
   void AddDepthwise(int64_t kh, Scratch& scratch) const {
-    const int64_t channels = channels_;
     for (const Run& run : scratch.runs) {
-      scratch.pixels.resize(run.width.size() * channels);
+      scratch.pixels.resize(run.width.size() * channels_);
       WidenRun(run, scratch.pixels.data());
       for (int64_t kw = 0; kw < kernel_width_; ++kw) {
-        const double* tap = &depthwise_taps_[(kh * kernel_width_ + kw) * channels];
+        const double* tap = &depthwise_taps_[(kh * kernel_width_ + kw) * channels_];
         ForEachLanding(run, kw, [&](int64_t from, int64_t to) {
-          const double* gradient = &scratch.pixels[from * channels];
-          double* sums = DoublesOf(dx_) + to * channels;
-          for (int64_t c = 0; c < channels; ++c) sums[c] += gradient[c] * tap[c];
+          AddRowProducts(&scratch.pixels[from * channels_], tap, channels_,
+                         DoublesOf(dx_) + to * channels_);
         });
       }
-      double* largest = DoublesOf(dy_factor_) + run.dx_row * channels;
+      double* largest = DoublesOf(dy_factor_) + run.dx_row * channels_;
       for (int64_t pixel = 0; pixel < run.width.size(); ++pixel) {
-        const double* gradient = &scratch.pixels[pixel * channels];
-        for (int64_t c = 0; c < channels; ++c) {
-          largest[c] = std::max(largest[c], FiniteOrZero(std::abs(gradient[c])));
-        }
+        KeepLargestFinite(&scratch.pixels[pixel * channels_], channels_, largest);
       }
     }
   }
@@ -187,7 +183,7 @@ class InputGradient {
       ForEachLanding(run, column / group_channels_, [&](int64_t from, int64_t to) {
         const double* terms = products + from * columns.size() + (column - columns.begin);
         double* sums = DoublesOf(dx_) + to * channels_ + group * group_channels_ + channel;
-        for (int64_t c = 0; c < count; ++c) sums[c] += terms[c];
+        AddRow(terms, count, sums);
       });
       column += count;
     }

@@ -37,11 +37,13 @@ class FilterGradient {
         taps_(weight[2] * weight[3] * weight[4]),
         filter_size_(weight[1] * taps_),
         volume_(dy.shape()[2] * dy.shape()[3] * dy.shape()[4]),
-        filter_cut_(weight[0] / attributes.groups, 256),
+        filter_cut_(weight[0] / attributes.groups, kTileFilters),
         channel_cut_(weight[1], CeilDiv(kPatchRows, taps_)),
-        point_cut_(dy.shape()[0] * volume_, std::clamp<int64_t>(kMaxPatchElements / taps_, 1, 128)),
+        point_cut_(dy.shape()[0] * volume_,
+                   std::clamp<int64_t>(kMaxPatchElements / taps_, 1, kPatchColumns)),
         tiles_(attributes.groups * filter_cut_.parts() * channel_cut_.parts()),
-        slices_(std::max<int64_t>(std::min(kWantedTasks / tiles_, point_cut_.parts() / 64), 1)),
+        slices_(std::max<int64_t>(
+            std::min(kWantedTasks / tiles_, point_cut_.parts() / kLeastSliceSteps), 1)),
         sums_(DType::kFloat64, {slices_, weight[0], filter_size_}),
         dy_squares_(DType::kFloat64, {slices_, weight[0]}),
         patch_squares_(DType::kFloat64, {slices_, attributes.groups, filter_size_}) {}
@@ -58,9 +60,13 @@ class FilterGradient {
   }
 
  private:
+  // A tile of dw, and the blocks of dy and of patches that feed it, stay in the second-level cache.
+  static constexpr int64_t kTileFilters = 256;
   static constexpr int64_t kPatchRows = 288;
+  static constexpr int64_t kPatchColumns = 128;
   static constexpr int64_t kMaxPatchElements = 1 << 20;
   static constexpr int64_t kWantedTasks = 128;
+  static constexpr int64_t kLeastSliceSteps = 64;  // each slice costs a copy of dw
 
   void RunTask(int64_t slice, int64_t tile) const {
     const Share channels = channel_cut_[tile % channel_cut_.parts()];

@@ -16,9 +16,11 @@ Result Matmul(const Tensor& a, const Tensor& b) {
   const Tensor row_squares(DType::kFloat64, {m, 1});
   const Tensor column_squares(DType::kFloat64, {1, n});
 
-  const Cut row_cut(m, 384);
-  const Cut column_cut(n, 384);
-  const Cut depth_cut(k, 128);
+  constexpr int64_t kTileSide = 384;
+  constexpr int64_t kTileDepth = 128;
+  const Cut row_cut(m, kTileSide);
+  const Cut column_cut(n, kTileSide);
+  const Cut depth_cut(k, kTileDepth);
   ParallelFor(row_cut.parts() * column_cut.parts(), [&](int64_t tile) {
     const Share rows = row_cut[tile / column_cut.parts()];
     const Share columns = column_cut[tile % column_cut.parts()];

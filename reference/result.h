@@ -14,9 +14,8 @@ namespace tilebench::reference {
 struct Result {
   Tensor values;      // float64
   int64_t terms = 1;  // no element is a sum of more terms than this
-  // Float64 factors whose product is at least the sum of the finite |terms| of each element. Each
-  // has the rank of `values`; an extent e that divides the output's extent E covers E / e elements
-  // a step.
+  // Factors whose product is at least the sum of the finite |terms| of each element, in the form
+  // that Expected::magnitude takes.
   std::vector<Tensor> magnitude;
 };
 
