@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tilebench/base/parallel.h"
+#include "tilebench/diagnosis/detail/hints.h"
 #include "tilebench/diagnosis/detail/trial.h"
 #include "tilebench/precision/numbers.h"
 #include "tilebench/precision/tally.h"
@@ -18,16 +19,23 @@ using Family = Candidates (*)(const Evidence&, const Probes&);
 // fit come first, since on regular data a fitted one can mimic them.
 constexpr Family kFamilies[] = {RoundingModes, Unwritten,        OutOfRange,      RoundedOperands,
                                 NarrowSums,    OperatorMistakes, MisplacedOutput, MiscountedTerms,
-                                Constants,     MisreadOperands};
+                                Constants,     MisreadOperands,  MistakenType};
 // Those whose signature is exact enough to be believed inside a tolerance.
 constexpr Family kSubtleFamilies[] = {RoundingModes, NarrowSums, Constants};
 
-constexpr int kMostCauses = 3;
-constexpr double kConsistent = 0.9;
+// Those that the derived bound of a long float32 sum is wide enough to hide.
+constexpr Family kHiddenFamilies[] = {RoundedOperands, MiscountedTermsOfOneSign};
 
+constexpr int kMostCauses = 3;
+constexpr double kConsistent = 0.9;  // the share of right elements that must agree with a cause
+
+// By explaining clearly more, or as much while agreeing with clearly more of the right elements.
 bool Beats(const Support& challenger, const Support& holder) {
+  constexpr double kClearGain = 1.02;
+  constexpr double kClearLead = 0.1;
   const double gain = static_cast<double>(challenger.explained.size()) / holder.explained.size();
-  return gain > 1.02 || (gain >= 1 && challenger.consistency > holder.consistency + 0.1);
+  return gain > kClearGain ||
+         (gain >= 1 && challenger.consistency > holder.consistency + kClearLead);
 }
 
 void TryFamily(const Evidence& evidence, Family family, const Probes& open,
@@ -75,7 +83,7 @@ void Rank(std::vector<NamedCause>& causes) {
 }
 
 // Takes the best explanation, then the best for what that leaves, and so on.
-void Explain(const Evidence& evidence, Diagnosis& diagnosis) {
+void Explain(const Evidence& evidence, Diagnosis& result) {
   std::vector<NamedCause> causes;
   std::vector<NamedCause> rivals;
   Probes open = evidence.wrong();
@@ -103,114 +111,93 @@ void Explain(const Evidence& evidence, Diagnosis& diagnosis) {
     return std::ranges::count(causes, rival.cause, &NamedCause::cause) > 0;
   });
   if (!causes.empty() && 2 * open.size() <= evidence.wrong().size()) {
-    diagnosis.main = causes.front();
+    result.main = causes.front();
     causes.erase(causes.begin());
     causes.insert(causes.end(), rivals.begin(), rivals.end());
   } else {
-    diagnosis.main = {Cause::kUnknown, "no hypothesis reproduces most of the wrong elements",
-                      evidence.wrong_share() < 0.5
-                          ? "Most of the output is right, which suggests a fault of indexing or "
-                            "synchronisation. Try the exact standard's small integers."
-                          : "Errors everywhere suggest a missing step or other inputs. Check that "
-                            "both sides had the same inputs, then try inputs of ones."};
+    result.main = {Cause::kUnknown, "no hypothesis reproduces most of the wrong elements",
+                   AdviceWithoutCause(evidence)};
   }
-  diagnosis.others = std::move(causes);
+  result.others = std::move(causes);
 }
 
 Diagnosis MarkWrong(const Subject& subject, const Allowance& allowance) {
-  Diagnosis diagnosis;
-  diagnosis.wrong.resize(
+  Diagnosis result;
+  result.wrong.resize(
       std::min(subject.actual.size(), subject.valid_elements.value_or(subject.actual.size())));
   const precision::Tally tally =
-      precision::TallyBad(subject.actual, subject.expected.values, std::ssize(diagnosis.wrong),
-                          allowance, diagnosis.wrong.data());
-  diagnosis.wrong_count = tally.bad;
-  diagnosis.first_wrong = tally.first_bad;
-  return diagnosis;
+      precision::TallyBad(subject.actual, subject.expected.values, std::ssize(result.wrong),
+                          allowance, result.wrong.data());
+  result.wrong_count = tally.bad;
+  result.first_wrong = tally.first_bad;
+  return result;
 }
 
 // A fault that stays inside the allowance is named only if it gives the whole output to within the
 // far smaller `margin`.
 std::optional<Diagnosis> DiagnoseSubtle(const Subject& subject, std::span<const Family> families,
                                         double margin) {
+  constexpr double kWhole = 0.98;
   const Allowance strict(subject.expected, subject.actual.dtype(), Tolerance{.atol = margin});
-  Diagnosis diagnosis = MarkWrong(subject, strict);
-  if (diagnosis.wrong_count == 0) return {};
-  const Evidence evidence(subject, strict, diagnosis.wrong, diagnosis.wrong_count);
+  Diagnosis result = MarkWrong(subject, strict);
+  if (result.wrong_count == 0) return {};
+  const Evidence evidence(subject, strict, result.wrong, result.wrong_count);
   const std::vector<Support> supported = Supported(evidence, families, evidence.wrong());
   if (supported.empty()) return {};
-  diagnosis.main = CauseOf(evidence, supported[0]);
-  diagnosis.sampled = std::ssize(evidence.wrong());
-  if (diagnosis.main.share < 0.98 || !diagnosis.main.everywhere) return {};
-  return diagnosis;
+  result.main = CauseOf(evidence, supported[0]);
+  result.sampled = std::ssize(evidence.wrong());
+  if (result.main.share < kWhole || !result.main.everywhere) return {};
+  return result;
 }
 
-// In a long float32 sum, the bound is wide enough to hide rounded operands. They show all the same,
-// since recomputing with them takes away most of the error, which it cannot do to rounding noise.
-std::optional<Diagnosis> DiagnoseHiddenRounding(const Subject& subject) {
+// A fault inside the derived bound shows all the same if recomputing with it takes away most of
+// what varies in the error, which it cannot do to rounding noise.
+std::optional<Diagnosis> DiagnoseHidden(const Subject& subject) {
+  constexpr int64_t kSampled = 256;
+  constexpr size_t kFewestErrors = 32;
   const Expected& expected = subject.expected;
   if (subject.tolerance || !expected.formula.defined() || expected.operand_fraction_bits > 0 ||
       subject.actual.dtype() != DType::kFloat32)
     return {};
   std::vector<double> errors;
-  for (const int64_t index : precision::SampleIndices(subject.actual.size(), 256)) {
+  for (const int64_t index : precision::SampleIndices(subject.actual.size(), kSampled)) {
     const double error = subject.actual.At(index) - expected.values.At(index);
     if (std::isfinite(error)) errors.push_back(error);
   }
   // Errors that repeat, as those of constant data do, could agree with a hypothesis by chance.
   std::ranges::sort(errors);
-  if (errors.size() < 32 || std::ranges::adjacent_find(errors) != errors.end()) return {};
-  constexpr Family kRoundedOperands[] = {RoundedOperands};
+  if (errors.size() < kFewestErrors || std::ranges::adjacent_find(errors) != errors.end())
+    return {};
   const double between_quartiles = errors[errors.size() * 3 / 4] - errors[errors.size() / 4];
-  return DiagnoseSubtle(subject, kRoundedOperands, between_quartiles / 2);
+  return DiagnoseSubtle(subject, kHiddenFamilies, between_quartiles / 2);
+}
+
+Diagnosis DiagnoseWithin(const Subject& subject, const Allowance& allowance) {
+  Diagnosis result = MarkWrong(subject, allowance);
+  if (result.wrong_count == 0) {
+    if (std::optional<Diagnosis> hidden = DiagnoseHidden(subject)) return std::move(*hidden);
+    result.main = {.mistake = "rounding explains every difference", .share = 1};
+    return result;
+  }
+  const Evidence evidence(subject, allowance, result.wrong, result.wrong_count);
+  result.sampled = std::ssize(evidence.wrong());
+  Explain(evidence, result);
+  return result;
 }
 
 }  // namespace
 }  // namespace diagnosis
 
-Subject BareSubject(Tensor actual, Tensor expected) {
-  // The median magnitude stands for the size of partial sums, and one huge element cannot raise it.
-  std::vector<double> magnitudes;
-  for (const int64_t index : precision::SampleIndices(expected.size(), 4096)) {
-    const double magnitude = std::abs(expected.At(index));
-    if (magnitude > 0 && std::isfinite(magnitude)) magnitudes.push_back(magnitude);
-  }
-  std::ranges::sort(magnitudes);
-  const double typical = magnitudes.empty() ? 0 : magnitudes[magnitudes.size() / 2];
-  Tolerance tolerance = DefaultTolerance(actual.dtype());
-  if (IsFloat(actual.dtype())) {
-    // The reference may be the coarser of the two.
-    tolerance.rtol = std::max(tolerance.rtol, DefaultTolerance(expected.dtype()).rtol);
-    tolerance.atol = 0x1p-12 * typical + precision::Ulp(0, actual.dtype());
-  }
-  return {.actual = std::move(actual),
-          .expected = {.values = std::move(expected)},
-          .tolerance = tolerance,
-          .looks_inside_tolerance = true};
-}
-
 Diagnosis Diagnose(const Subject& subject) {
-  using precision::Allowance;
-  const DType dtype = subject.actual.dtype();
-  const Allowance allowance = subject.tolerance
-                                  ? Allowance(subject.expected, dtype, *subject.tolerance)
-                                  : Allowance(subject.expected, dtype);
   if (subject.looks_inside_tolerance) {
-    if (std::optional<Diagnosis> subtle =
-            diagnosis::DiagnoseSubtle(subject, diagnosis::kSubtleFamilies, 0))
+    if (auto subtle = diagnosis::DiagnoseSubtle(subject, diagnosis::kSubtleFamilies, 0))
       return std::move(*subtle);
   }
-  Diagnosis diagnosis = diagnosis::MarkWrong(subject, allowance);
-  if (diagnosis.wrong_count == 0) {
-    if (std::optional<Diagnosis> hidden = diagnosis::DiagnoseHiddenRounding(subject))
-      return std::move(*hidden);
-    diagnosis.main = {.mistake = "rounding explains every difference", .share = 1};
-    return diagnosis;
-  }
-  const diagnosis::Evidence evidence(subject, allowance, diagnosis.wrong, diagnosis.wrong_count);
-  diagnosis.sampled = std::ssize(evidence.wrong());
-  diagnosis::Explain(evidence, diagnosis);
-  return diagnosis;
+  using precision::Allowance;
+  const DType dtype = subject.actual.dtype();
+  return diagnosis::DiagnoseWithin(
+      subject, subject.tolerance ? Allowance(subject.expected, dtype, *subject.tolerance)
+                                 : Allowance(subject.expected, dtype));
 }
 
 }  // namespace tilebench

@@ -4,15 +4,14 @@
 
 #include <cmath>
 
-#include "tilebench/diagnosis/locate.h"
 #include "tilebench/precision/test_sums.h"
 #include "tilebench/precision/verdict.h"
+#include "tilebench/tensor/float_bits.h"
 
 namespace tilebench {
 namespace {
 
 using enum DType;
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 const Tensor& Truth() {
@@ -41,6 +40,8 @@ TEST(BareDiagnosis, NamesWhatNeedsNoOperator) {
                     ? g[(i / 20 * 32 + i % 20) / 24 * 20 + (i / 20 * 32 + i % 20) % 24]
                     : 0;
        }},
+      {Cause::kLayout, [&](int64_t i) { return g[i % 72]; }},
+      {Cause::kLayout, [&](int64_t i) { return Float16ToFloat(FloatToBfloat16(g[i])); }},
       {Cause::kScale, [&](int64_t i) { return 2 * g[i]; }},
       {Cause::kUnknown, [&](int64_t i) { return std::abs(g[i]); }},
       {Cause::kUnknown, [&](int64_t i) { return std::tanh(g[i]); }}};
@@ -48,6 +49,16 @@ TEST(BareDiagnosis, NamesWhatNeedsNoOperator) {
     const NamedCause named = DiagnoseBare(value_of).main;
     EXPECT_EQ(Name(named.cause), Name(cause)) << named.mistake;
   }
+}
+
+TEST(BareDiagnosis, SaysHowAnUnknownFaultRelatesToTheRightValues) {
+  const Tensor noise = Generate("noise", kFloat64, Truth().shape(), {});
+  const NamedCause stale =
+      DiagnoseBare([&](int64_t i) { return i < 400 ? Truth().At(i) : 1e-5 * noise.At(i); }).main;
+  EXPECT_EQ(Name(stale.cause), "unknown") << stale.mistake;  // and no tiny factor
+  EXPECT_THAT(stale.advice, HasSubstr("stale memory"));
+  EXPECT_THAT(DiagnoseBare([&](int64_t i) { return Truth().At(i) + noise.At(i); }).main.advice,
+              HasSubstr("zero it first"));
 }
 
 TEST(BareDiagnosis, SharesTheErrorBetweenTwoFaults) {
@@ -83,6 +94,54 @@ TEST(Diagnosis, FindsTheExactTailOfALongSum) {
   EXPECT_THAT(named.mistake, HasSubstr("k = 19963-19999 (the last 37 of 20000)"));
 }
 
+// Diagnoses a product whose left operand is read as read(row, k).
+NamedCause DiagnoseProduct(const std::function<double(const Tensor&, int64_t, int64_t)>& read) {
+  constexpr int64_t kLength = 520;
+  const Tensor a = Generate("a", kFloat16, {20, kLength}, {});
+  const Tensor b = Generate("b", kFloat16, {20, kLength}, {});
+  const Tensor misread =
+      Tabulate(kFloat32, a.shape(), [&](int64_t i) { return read(a, i / kLength, i % kLength); });
+  return Diagnose(
+             {.actual = DotProducts(misread, b).Summed(), .expected = DotProducts(a, b).expected()})
+      .main;
+}
+
+TEST(Diagnosis, FindsTermsThatEveryTileMiscounts) {
+  const auto mistake = [](int (*times)(int64_t k)) {
+    return DiagnoseProduct([times](const Tensor& a, int64_t row, int64_t k) {
+             return times(k) * a.At(row * a.shape()[1] + k);
+           })
+        .mistake;
+  };
+  EXPECT_THAT(mistake([](int64_t k) { return k % 16 == 15 ? 0 : 1; }),
+              HasSubstr("k mod 16 = 15 (of 16) are missing"));
+  EXPECT_THAT(mistake([](int64_t k) { return k / 128 == 0 || k / 128 == 3 ? 0 : 1; }),
+              HasSubstr("k / 128 = 0, 3 (of 5) are missing"));
+  EXPECT_THAT(mistake([](int64_t k) { return k > 0 && k % 100 == 0 ? 2 : 1; }),
+              HasSubstr("k = 100, 200, 300, 400, 500 (of 520) are counted more than once"));
+}
+
+TEST(Diagnosis, FindsAnOperandWhoseRowNeverAdvances) {
+  EXPECT_THAT(DiagnoseProduct([](const Tensor& a, int64_t, int64_t k) { return a.At(k); }).mistake,
+              HasSubstr("never moves past index 0 of axis 0"));
+}
+
+TEST(Diagnosis, FindsLostTermsInsideTheBoundButDoesNotBlameSwampedOnes) {
+  const DataRecipe recipe = {.distribution = Distribution::kPositive};
+  const Tensor a = Generate("a", kFloat16, {6, 20000}, recipe);
+  const Tensor b = Generate("b", kFloat16, {6, 20000}, recipe);
+  DotProducts sums(a, b);
+  const Tensor output = sums.Summed(kFloat32, 1, 4);
+  ASSERT_TRUE(Judge(output, sums.expected()).passed);
+  EXPECT_THAT(Diagnose({.actual = output, .expected = sums.expected()}).main.mistake,
+              HasSubstr("the last 4 of 20000"));
+
+  DotProducts fading(Tabulate(kFloat32, a.shape(),
+                              [&](int64_t i) { return a.At(i) * (i % 20000 < 16 ? 1 : 1e-7); }),
+                     b);
+  EXPECT_TRUE(Diagnose({.actual = fading.Summed(), .expected = fading.expected()}).sound());
+}
+
 TEST(Diagnosis, BlamesOverflowForAllOfAResultThatPassedThroughFloat16) {
   const auto large = [](const char* name) {
     const Tensor unit =
@@ -114,39 +173,6 @@ TEST(Diagnosis, BlamesAFloat16SumThatSticksAt2048) {
   const Diagnosis diagnosis = Diagnose({.actual = Tensor::FromValues(kFloat32, {1, 1}, {2048}),
                                         .expected = DotProducts(ones, ones).expected()});
   EXPECT_EQ(Name(diagnosis.main.cause), "low_precision_sum");
-}
-
-std::vector<std::string> Whereabouts(const Shape& shape,
-                                     const std::function<bool(int64_t)>& is_wrong) {
-  std::vector<uint8_t> wrong(ElementCount(shape));
-  for (size_t i = 0; i < wrong.size(); ++i) wrong[i] = is_wrong(i) ? 1 : 0;
-  std::vector<std::string> lines;
-  for (const ErrorSlices& slices : LocateErrors(wrong, shape, {"row"}))
-    lines.push_back(slices.description);
-  return lines;
-}
-
-TEST(LocateErrors, NamesSlicesAndTheirBoundaries) {
-  EXPECT_THAT(Whereabouts({50, 37}, [](int64_t i) { return i % 37 >= 32; }),
-              ElementsAre("axis 1: 32-36 of 37, the tail after the last whole 8"));
-  EXPECT_THAT(Whereabouts({64, 40}, [](int64_t i) { return i / 40 / 16 == 1 && i % 40 < 2; }),
-              ElementsAre("axis 0 (row): 16-31 of 64, in whole tiles of 16",
-                          "axis 1: 0-1 of 40, at the border"));
-  EXPECT_THAT(Whereabouts({30, 20}, [](int64_t i) { return i % 5 == 2; }),
-              ElementsAre("axis 1: 2, 7, 12, 17 of 20, once every 5"));
-  EXPECT_THAT(Whereabouts({2049}, [](int64_t i) { return i == 2048; }),
-              ElementsAre(HasSubstr("2048 of 2049, the tail")));
-  EXPECT_THAT(Whereabouts({30, 20}, [](int64_t i) { return Truth().At(i) > 2; }), ElementsAre());
-}
-
-TEST(MapErrors, GivesTheWrongShareOfEachCell) {
-  std::vector<uint8_t> wrong(64 * 2);
-  wrong[127] = 1;
-  const ErrorMap map = MapErrors(wrong, {1, 64, 2});
-  EXPECT_EQ(map.rows, 32);
-  EXPECT_EQ(map.columns, 2);
-  EXPECT_EQ(map.wrong_share.back(), 0.5);
-  EXPECT_EQ(std::ranges::count(map.wrong_share, 0), 63);
 }
 
 }  // namespace

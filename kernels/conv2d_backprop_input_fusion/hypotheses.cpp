@@ -24,7 +24,8 @@ TermWalk InputWalk(const Shape& dy, const Shape& w, const Shape& dx, const Windo
     for (int64_t tap = 0; tap < along.taps; ++tap) {
       const int64_t distance = at[1 + axis] - along.Position(0, tap);
       const int64_t step = distance / along.stride;
-      const bool lands = distance >= 0 && distance % along.stride == 0 && step < dy[1 + axis];
+      const bool inside = along.unchecked || (distance >= 0 && step < dy[1 + axis]);
+      const bool lands = inside && distance % along.stride == 0;
       walk[axis].push_back({lands ? step * dy_stride : TermOffset::kPadding, tap * w_stride});
     }
     dy_stride *= dy[1 + axis];

@@ -22,7 +22,7 @@ TermWalk FilterWalk(const Shape& x, const Shape& dy, const Shape& dw, const Wind
   for (int axis = 2; axis >= 0; --axis) {
     for (int64_t step = 0; step < dy[2 + axis]; ++step) {
       const int64_t position = window[axis].Position(step, at[2 + axis]);
-      const bool inside = position >= 0 && position < x[2 + axis];
+      const bool inside = window[axis].unchecked || (position >= 0 && position < x[2 + axis]);
       walk[1 + axis].push_back(
           {inside ? position * x_stride : TermOffset::kPadding, step * dy_stride});
     }

@@ -34,6 +34,9 @@ struct Candidate {
 
 using Candidates = std::vector<Candidate>;
 
+// Longer sums are so dear to recompute that the less likely tilings are not tried on them.
+constexpr int64_t kMostTermsToTryAllTiles = int64_t{1} << 17;
+
 // Each family proposes its candidates for the wrong probes that are still `open`, which are never
 // none. The candidates refer to the evidence.
 Candidates Unwritten(const Evidence& evidence, const Probes& open);
@@ -46,6 +49,9 @@ Candidates OperatorMistakes(const Evidence& evidence, const Probes& open);
 Candidates MiscountedTerms(const Evidence& evidence, const Probes& open);
 Candidates Constants(const Evidence& evidence, const Probes& open);
 Candidates MisreadOperands(const Evidence& evidence, const Probes& open);
+Candidates MistakenType(const Evidence& evidence, const Probes& open);
+// For errors inside the derived bound, which on data of one sign can hide whole terms.
+Candidates MiscountedTermsOfOneSign(const Evidence& evidence, const Probes& open);
 // Goes by the size of the errors, and reproduces none of them. For when all else has failed.
 Candidates NarrowSumsInAnyOrder(const Evidence& evidence, const Probes& open);
 

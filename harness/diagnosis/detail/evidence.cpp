@@ -25,7 +25,19 @@ std::vector<int64_t> SampleFlagged(std::span<const uint8_t> flags, uint8_t flag,
 
 }  // namespace
 
-double RootMeanSquare(const Probes& probes, const std::function<double(const Probe&)>& measure) {
+Probes FiniteProbes(Probes probes) {
+  std::erase_if(probes, [](const Probe* probe) { return !std::isfinite(probe->error()); });
+  return probes;
+}
+
+double MedianOver(const Probes& probes, const ProbeMeasure& measure) {
+  std::vector<double> values;
+  values.reserve(probes.size());
+  for (const Probe* probe : probes) values.push_back(measure(*probe));
+  return precision::MedianOf(std::move(values));
+}
+
+double RootMeanSquare(const Probes& probes, const ProbeMeasure& measure) {
   double squares = 0;
   double count = 0;
   for (const Probe* probe : probes) {
@@ -41,7 +53,8 @@ Evidence::Evidence(const Subject& subject, const Allowance& allowance,
                    std::span<const uint8_t> wrong, int64_t wrong_count)
     : subject_(subject),
       allowance_(allowance),
-      wrong_share_(static_cast<double>(wrong_count) / std::ssize(wrong)) {
+      wrong_share_(static_cast<double>(wrong_count) / std::ssize(wrong)),
+      first_wrong_(std::ranges::find(wrong, 1) - wrong.begin()) {
   const Tensor& truth = subject.expected.values;
   double quantum = HUGE_VAL;
   double finite = 0;
@@ -57,8 +70,11 @@ Evidence::Evidence(const Subject& subject, const Allowance& allowance,
   if (quantum > 1) quantum = std::isinf(quantum) ? 0 : 1;
 
   constexpr int64_t kTermBudget = int64_t{1} << 22;
+  constexpr int64_t kFewestProbes = 12;
+  constexpr int64_t kMostProbes = 256;
   const int64_t terms = formula().defined() ? ElementCount(precision::SumShape(formula())) : 1;
-  const int64_t count = std::clamp<int64_t>(kTermBudget / std::max<int64_t>(terms, 1), 12, 256);
+  const int64_t count =
+      std::clamp(kTermBudget / std::max<int64_t>(terms, 1), kFewestProbes, kMostProbes);
   std::vector<int64_t> indices = SampleFlagged(wrong, 1, wrong_count, count);
   const size_t wrong_probes = indices.size();
   std::ranges::copy(SampleFlagged(wrong, 0, std::ssize(wrong) - wrong_count, count / 2),

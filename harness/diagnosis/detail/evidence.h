@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/diagnosis/diagnosis.h"
+#include "tilebench/diagnosis/subject.h"
 #include "tilebench/precision/allowance.h"
 #include "tilebench/precision/terms.h"
 
@@ -29,8 +29,14 @@ struct Probe {
 
 using Probes = std::vector<const Probe*>;
 
-// Of those of the probes' measures that are finite; 0 if none is.
-double RootMeanSquare(const Probes& probes, const std::function<double(const Probe&)>& measure);
+using ProbeMeasure = std::function<double(const Probe&)>;
+
+// Those whose error is finite.
+Probes FiniteProbes(Probes probes);
+// Of the measures that are finite; 0 if none is.
+double RootMeanSquare(const Probes& probes, const ProbeMeasure& measure);
+// There is at least one probe, and no measure is NaN.
+double MedianOver(const Probes& probes, const ProbeMeasure& measure);
 
 // The sample of an output on which hypotheses are tested.
 class Evidence {
@@ -51,6 +57,7 @@ class Evidence {
   [[nodiscard]] const Probes& wrong() const { return wrong_; }
   [[nodiscard]] const Probes& right() const { return right_; }
   [[nodiscard]] double wrong_share() const { return wrong_share_; }
+  [[nodiscard]] int64_t first_wrong() const { return first_wrong_; }
   // The root mean square of the finite expected values.
   [[nodiscard]] double typical_value() const { return typical_value_; }
 
@@ -68,6 +75,7 @@ class Evidence {
   Probes wrong_;
   Probes right_;
   double wrong_share_;
+  int64_t first_wrong_;
   double typical_value_ = 0;
 };
 

@@ -43,6 +43,13 @@ std::optional<Placement> FindDisplacement(const Evidence& evidence, const Probe&
   return {};
 }
 
+// The right elements at the start, over and over.
+Placement RepeatedStart(int64_t period) {
+  return {Cause::kLayout, fmt::format("repeats its first {} elements", period),
+          "Check that each program and each tile adds its own offset when it reads.",
+          [period](int64_t index) { return index % period; }};
+}
+
 }  // namespace
 
 Candidates MisplacedOutput(const Evidence& evidence, const Probes& open) {
@@ -55,6 +62,7 @@ Candidates MisplacedOutput(const Evidence& evidence, const Probes& open) {
                     std::back_inserter(placements));
   if (!evidence.formula().defined() && shape.size() > 2)
     std::ranges::move(ShiftsOf(shape, subject.axes), std::back_inserter(placements));
+  if (evidence.first_wrong() > 1) placements.push_back(RepeatedStart(evidence.first_wrong()));
   const size_t listed = placements.size();
   if (auto displacement = FindDisplacement(evidence, *open.front()))
     placements.push_back(std::move(*displacement));

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
+#include <array>
 #include <memory>
 #include <numeric>
 #include <set>
@@ -15,6 +15,7 @@ namespace tilebench::diagnosis {
 namespace {
 
 constexpr size_t kMostPermutedAxes = 6;
+constexpr int64_t kAlignedBytes = 32;  // of a row in local memory
 constexpr const char* kOrderAdvice =
     "Check which layout each side assumes, and convert between them.";
 constexpr const char* kPitchAdvice =
@@ -57,6 +58,17 @@ void AddFlips(const Shape& shape, const std::vector<std::string>& names,
              index += (shape[axis] - 1 - 2 * (index / strides[axis] % shape[axis])) * strides[axis];
            return index;
          }});
+  }
+}
+
+void AddStuckAxes(const Shape& shape, const std::vector<std::string>& names,
+                  std::vector<Placement>& placements) {
+  for (const int64_t axis : LongAxes(shape)) {
+    placements.push_back({Cause::kLayout, "never moves past index 0 of " + AxisName(names, axis),
+                          "Check that the loop over that axis adds its stride to the offset.",
+                          [extent = shape[axis], stride = StridesOf(shape)[axis]](int64_t index) {
+                            return index - index / stride % extent * stride;
+                          }});
   }
 }
 
@@ -130,7 +142,7 @@ void AddBlockedLayouts(const Shape& shape, DType dtype, std::vector<Placement>& 
   const auto outer = [&](int64_t axis, int64_t block) {
     return Piece{axis, block, CeilDiv(shape[axis], block)};
   };
-  for (const int64_t c0 : std::set<int64_t>{16, 32 / SizeOf(dtype)}) {
+  for (const int64_t c0 : std::set<int64_t>{16, kAlignedBytes / SizeOf(dtype)}) {
     const auto add = [&](const char* name, const std::vector<Piece>& pieces) {
       AddArrangement(shape, pieces, fmt::format("as {} with C0 = {}", name, c0), placements);
     };
@@ -171,7 +183,7 @@ void AddPitches(const Shape& shape, DType dtype, Breadth breadth,
   if (breadth == Breadth::kLikeliest && widths.size() > 2)
     widths.erase(std::next(widths.begin(), 2), widths.end());
   for (const int64_t width : widths) {
-    std::set<int64_t> aligned = {RoundUp(width, 32 / SizeOf(dtype)), RoundUp(width, 16)};
+    std::set<int64_t> aligned = {RoundUp(width, kAlignedBytes / SizeOf(dtype)), RoundUp(width, 16)};
     std::set<int64_t> pitches = {width - 1, width + 1};
     if (breadth == Breadth::kAll) {
       for (int64_t unit = 2; unit <= 512; unit *= 2) {
@@ -206,6 +218,7 @@ std::vector<Placement> PlacementsOf(const Shape& shape, DType dtype,
     AddPermutations(shape, breadth, placements);
   AddPitches(shape, dtype, breadth, placements);
   AddBlockedLayouts(shape, dtype, placements);
+  if (LongAxes(shape).size() > 1) AddStuckAxes(shape, axes, placements);
   return placements;
 }
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
+#include "tilebench/base/arithmetic.h"
 #include "tilebench/diagnosis/detail/candidates.h"
 #include "tilebench/precision/numbers.h"
 
@@ -29,22 +31,30 @@ const char* HowItRounds(Rounding mode) {
 // A value at or past the end of a type's range has overflowed, which is another fault.
 bool InRange(double value, DType type) { return std::abs(value) < Highest(type); }
 
-// `sides` has a bit for each operand that is rounded.
+constexpr int kAllOperands = -1;
+
+Terms WithOperandRounded(Terms terms, Formula::Kind kind, int operand, FloatFormat format,
+                         Rounding mode) {
+  if (operand == kAllOperands) return terms.Rounded(format, mode);
+  const std::span<double> values = kind == Formula::Kind::kOperands
+                                       ? std::span(terms.left).subspan(operand, 1)
+                                       : std::span(operand == 0 ? terms.left : terms.right);
+  for (double& value : values) value = RoundTo(value, format, mode);
+  return terms;
+}
+
 Candidate OperandsRounded(const Evidence& evidence, const std::string& type, FloatFormat format,
-                          Rounding mode, int sides) {
-  std::string mistake =
-      sides == 3 ? fmt::format("the inputs are rounded to {}", type)
-                 : fmt::format("{} is rounded to {}", evidence.OperandName(sides - 1), type);
+                          Rounding mode, int operand) {
+  std::string mistake = operand == kAllOperands ? fmt::format("the inputs are rounded to {}", type)
+                                                : fmt::format("{} is rounded to {}",
+                                                              evidence.OperandName(operand), type);
   if (mode != Rounding::kNearestEven) mistake += fmt::format(", {}", HowItRounds(mode));
   return {Cause::kRoundedInputs, mistake,
           "Look for a cast before the kernel, or an HF32 mode that is on; if that is meant, say so "
           "in the case.",
-          [&evidence, format, mode, sides](const Probe& probe) {
-            Terms terms = probe.terms.Rounded(format, mode);
-            const bool products = evidence.formula().kind == Formula::Kind::kProducts;
-            if (products && sides == 1) terms.right = probe.terms.right;
-            if (products && sides == 2) terms.left = probe.terms.left;
-            if (!products && sides != 3) terms.left[2 - sides] = probe.terms.left[2 - sides];
+          [&evidence, format, mode, operand](const Probe& probe) {
+            const Terms terms =
+                WithOperandRounded(probe.terms, evidence.formula().kind, operand, format, mode);
             // The arithmetic on them may be that narrow too.
             return MatchIf(
                 std::isfinite(probe.actual) &&
@@ -63,12 +73,19 @@ double SumOfParts(const Terms& terms, int64_t block, DType part, DType total) {
   return sum;
 }
 
-// The lengths into which a kernel would cut the sum: tiles, whole slices and even shares.
+// The lengths into which a kernel would cut the sum: tiles, whole slices, and even shares of
+// terms or of tiles.
 std::set<int64_t> LikelyBlocks(const Shape& sum_shape) {
   const int64_t count = ElementCount(sum_shape);
   std::set<int64_t> blocks = {1};
   for (int64_t tile = 8; tile <= 4096; tile *= 2) blocks.insert(tile);
   for (const int64_t shares : {2, 3, 4, 8}) blocks.insert(CeilDiv(count, shares));
+  if (count <= kMostTermsToTryAllTiles) {
+    for (int64_t shares = 2; shares <= 8; ++shares) {
+      for (const int64_t tile : {1, 16, 32, 64, 128})
+        blocks.insert(RoundUp(CeilDiv(count, shares), tile));
+    }
+  }
   int64_t slice = count;
   for (const int64_t extent : sum_shape) blocks.insert(slice /= extent);
   std::erase_if(blocks, [count](int64_t block) { return block >= count; });
@@ -141,11 +158,12 @@ Candidates RoundedOperands(const Evidence& evidence, const Probes& /*open*/) {
   for (const auto& [type, format] : formats) {
     if (!Narrows(evidence.formula(), format)) continue;
     for (const Rounding mode : {Rounding::kNearestEven, Rounding::kNearestAway, Rounding::kTrunc}) {
-      candidates.push_back(OperandsRounded(evidence, type, format, mode, 3));
+      candidates.push_back(OperandsRounded(evidence, type, format, mode, kAllOperands));
     }
-    if (evidence.formula().operands.size() != 2) continue;
-    for (const int sides : {1, 2})
-      candidates.push_back(OperandsRounded(evidence, type, format, Rounding::kNearestEven, sides));
+    for (int operand = 0; operand < std::ssize(evidence.formula().operands); ++operand) {
+      for (const Rounding mode : {Rounding::kNearestEven, Rounding::kTrunc})
+        candidates.push_back(OperandsRounded(evidence, type, format, mode, operand));
+    }
   }
   return candidates;
 }

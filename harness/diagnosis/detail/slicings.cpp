@@ -6,6 +6,9 @@
 #include <bit>
 #include <numeric>
 
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/diagnosis/detail/candidates.h"
+
 namespace tilebench::diagnosis {
 namespace {
 
@@ -49,6 +52,40 @@ Slicing ByAxisOfOperand(const Evidence& evidence, int which, size_t axis) {
       }};
 }
 
+// Joins the slices of `fine`: slice i goes to i / step % count.
+Slicing Regrouped(const Slicing& fine, std::string name, int64_t step, int64_t count) {
+  return {std::move(name), count, [sums_of = fine.sums, step, count](const Probe& probe) {
+            const std::vector<double> parts = sums_of(probe);
+            std::vector<double> sums(count);
+            for (int64_t i = 0; i < std::ssize(parts); ++i) sums[i / step % count] += parts[i];
+            return sums;
+          }};
+}
+
+// Kernels tile the innermost axes of a sum: as few of them as make a run worth tiling.
+void AddTilings(const Formula& formula, const Shape& shape, std::vector<Slicing>& slicings) {
+  constexpr int64_t kShortestRun = 64;
+  constexpr int64_t kShortestTile = 16;
+  constexpr int64_t kLongestTile = 512;
+  constexpr int64_t kMostTiles = 80;  // any set of these can still be solved for
+  if (ElementCount(shape) > kMostTermsToTryAllTiles) return;
+  unsigned set = 0;
+  int64_t length = 1;
+  for (int axis = std::ssize(shape) - 1; axis >= 0 && length < kShortestRun; --axis) {
+    if (shape[axis] > 1) set |= 1U << axis;
+    length *= shape[axis];
+  }
+  const Slicing run = ByAxesOfSum(formula, shape, set);
+  const std::string name = std::has_single_bit(set) ? run.name : "(" + run.name + ")";
+  // Of those that fit equally well the first is named, so the shortest period and the longest tile.
+  for (int64_t tile = kShortestTile; tile <= kLongestTile && tile < length; tile *= 2)
+    slicings.push_back(Regrouped(run, fmt::format("{} mod {}", name, tile), 1, tile));
+  for (int64_t tile = kLongestTile; tile >= kShortestTile; tile /= 2) {
+    if (const int64_t tiles = CeilDiv(length, tile); tiles > 1 && tiles <= kMostTiles)
+      slicings.push_back(Regrouped(run, fmt::format("{} / {}", name, tile), tile, tiles));
+  }
+}
+
 }  // namespace
 
 std::vector<Slicing> SlicingsOf(const Evidence& evidence) {
@@ -64,13 +101,15 @@ std::vector<Slicing> SlicingsOf(const Evidence& evidence) {
   for (const unsigned set : sets) {
     if ((set & trivial) == 0) slicings.push_back(ByAxesOfSum(formula, shape, set));
   }
-  if (formula.kind != Formula::Kind::kProducts || shape.size() == 1) return slicings;
-  for (const int which : {0, 1}) {
-    for (size_t axis = 0; axis < formula.operands[which].shape().size(); ++axis) {
-      if (formula.operands[which].shape()[axis] > 1)
-        slicings.push_back(ByAxisOfOperand(evidence, which, axis));
+  if (formula.kind == Formula::Kind::kProducts && shape.size() > 1) {
+    for (const int which : {0, 1}) {
+      for (size_t axis = 0; axis < formula.operands[which].shape().size(); ++axis) {
+        if (formula.operands[which].shape()[axis] > 1)
+          slicings.push_back(ByAxisOfOperand(evidence, which, axis));
+      }
     }
   }
+  AddTilings(formula, shape, slicings);
   return slicings;
 }
 

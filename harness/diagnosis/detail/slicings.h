@@ -16,7 +16,8 @@ struct Slicing {
   std::function<std::vector<double>(const Probe&)> sums;  // of each slice
 };
 
-// By every set of the sum's axes, smallest sets first, and then by each axis of each operand.
+// By every set of the sum's axes, smallest sets first, then by each axis of each operand, and
+// then by tile and by place in a tile.
 std::vector<Slicing> SlicingsOf(const Evidence& evidence);
 
 }  // namespace tilebench::diagnosis

@@ -47,8 +47,10 @@ bool SplitBySign(const Probes& matched, const Probes& right) {
 std::optional<Support> PutOnTrial(const Evidence& evidence, Candidate candidate,
                                   const Probes& open) {
   // A miss on a very long sum is dear, so fewer are borne.
+  constexpr int64_t kTermsPerMatch = int64_t{1} << 20;
+  constexpr int64_t kMostMissesPerMatch = 6;
   const int64_t misses_per_match =
-      std::clamp<int64_t>((1 << 20) / (open[0]->terms.size() + 1), 1, 6);
+      std::clamp<int64_t>(kTermsPerMatch / (open[0]->terms.size() + 1), 1, kMostMissesPerMatch);
   Probes matched;
   Probes unconstrained;
   int64_t misses = 0;
@@ -72,6 +74,7 @@ std::optional<Support> PutOnTrial(const Evidence& evidence, Candidate candidate,
       bits += std::max(least_bits, BitsOfMatch(*probe));
   }
   if (bits < kBitsToConvince + candidate.freedom) return {};
+  // If only some match, each must be over four times as close as picking that share by chance.
   if (share < kNearlyAll && bits / matched.size() < 2 - std::log2(share)) return {};
 
   if (candidate.loose && SplitBySign(matched, evidence.right())) return {};

@@ -1,4 +1,5 @@
-// Faults that show in an element's value alone: never written, out of range, or off by a constant.
+// Faults that show in an element's value alone: never written, out of range, off by a constant,
+// or of another type.
 
 #include <fmt/format.h>
 
@@ -17,17 +18,6 @@ constexpr const char* kUnwrittenAdvice =
     "Check the last tile, each program's share, and the length of the copy out.";
 constexpr const char* kRangeAdvice =
     "Keep this step in float32, or scale the values into range first.";
-
-double MedianOf(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
-Probes FiniteProbes(Probes probes) {
-  std::erase_if(probes, [](const Probe* probe) { return !std::isfinite(probe->error()); });
-  return probes;
-}
 
 // The output of a kernel that applies `spoil` to each sum. The sum itself may be off by its margin.
 Candidate Spoiled(const Evidence& evidence, std::string mistake,
@@ -117,9 +107,8 @@ std::optional<double> FitFactor(Probes probes) {
   if (probes.empty()) return {};
   std::ranges::stable_sort(probes, {}, [](const Probe* probe) { return -std::abs(probe->truth); });
   probes.resize((probes.size() + 1) / 2);
-  std::vector<double> ratios;
-  for (const Probe* probe : probes) ratios.push_back(probe->actual / probe->truth);
-  const double rough = MedianOf(ratios);
+  const double rough =
+      MedianOver(probes, [](const Probe& probe) { return probe.actual / probe.truth; });
   double along = 0;
   double norm = 0;
   for (const Probe* probe : probes) {
@@ -140,10 +129,9 @@ Candidate Affine(const Evidence& evidence, Cause cause, std::string mistake, std
           .advice = std::move(advice),
           .test =
               [dtype = evidence.dtype(), factor, offset](const Probe& probe) {
-                const double slack = std::max(1.0, std::abs(factor)) *
-                                         (probe.margin + precision::Ulp(probe.truth, dtype)) +
-                                     precision::Ulp(probe.actual, dtype) +
-                                     precision::Ulp(offset, dtype);
+                const double slack =
+                    std::abs(factor) * (probe.margin + precision::Ulp(probe.truth, dtype)) +
+                    precision::Ulp(probe.actual, dtype) + precision::Ulp(offset, dtype);
                 return MatchIf(std::abs(probe.actual - (factor * probe.truth + offset)) <= slack);
               },
           .freedom = kFittedNumberBits,
@@ -221,13 +209,7 @@ Candidates Constants(const Evidence& evidence, const Probes& open) {
                "Look for a loss scale, a mean taken for a sum, a sign, or a scalar argument.",
                *factor, 0));
   }
-  std::vector<double> errors;
-  std::vector<double> values;
-  for (const Probe* probe : finite) {
-    errors.push_back(probe->error());
-    values.push_back(probe->actual);
-  }
-  const double fill = MedianOf(values);
+  const double fill = MedianOver(finite, &Probe::actual);
   candidates.push_back(
       {Cause::kUnwritten,
        fmt::format("elements all hold {:.6g}, as memory does that was filled and never written",
@@ -235,10 +217,32 @@ Candidates Constants(const Evidence& evidence, const Probes& open) {
        kUnwrittenAdvice, [fill](const Probe& probe) { return MatchIf(probe.actual == fill); },
        2 * kFittedNumberBits});
   if (accumulates) {
-    const double offset = MedianOf(errors);
+    const double offset = MedianOver(finite, &Probe::error);
     candidates.push_back(Affine(evidence, Cause::kRepeatedTerms,
                                 fmt::format("sums start from {:.5g}, not from zero", offset),
                                 kZeroFirst, 1, offset));
+  }
+  return candidates;
+}
+
+Candidates MistakenType(const Evidence& evidence, const Probes& /*open*/) {
+  const Tensor& output = evidence.subject().actual;
+  Candidates candidates;
+  for (const DType type : {DType::kFloat16, DType::kBfloat16, DType::kFloat32, DType::kInt32}) {
+    if (type == output.dtype() || SizeOf(type) != SizeOf(output.dtype())) continue;
+    candidates.push_back(
+        {.cause = Cause::kLayout,
+         .mistake = fmt::format("the output holds the bits of {} values, but is read as {}",
+                                Name(type), Name(output.dtype())),
+         .advice = "Check the type of the last cast, and the type that the case or --dtype gives "
+                   "the output.",
+         .test =
+             [&output, type](const Probe& probe) {
+               const double value = Load(type, output.data() + probe.index * SizeOf(type));
+               return MatchIf(std::abs(value - probe.truth) <=
+                              probe.margin + precision::Ulp(probe.truth, type));
+             },
+         .must_hold_everywhere = true});
   }
   return candidates;
 }
