@@ -29,6 +29,7 @@ TEST(SumOrder, EachFamilyBuildsItsOwnTree) {
   EXPECT_EQ(sum({kHalving}), (a + e + c) + (b + d));
   EXPECT_EQ(sum({kStrided, 3}), (a + d) + (b + e) + c);
   EXPECT_EQ(sum({kBlocked, 3}), (a + b + c) + (d + e));
+  EXPECT_EQ(sum({kBlocked, 4, kSequential, kSequential, 2}), ((a + c) + (b + d)) + e);
   EXPECT_EQ(SumInOrder({kSequential}, std::vector<double>(4096, 1), kFloat16), 2048);
 }
 
@@ -49,7 +50,8 @@ TEST(SearchOrder, ProbesIdentifyEveryFamilyAndAccumulator) {
                                   {kPairwise},
                                   {kHalving},
                                   {kStrided, 8, kSequential, kPairwise},
-                                  {kBlocked, 24, kHalving, kSequential}}) {
+                                  {kBlocked, 24, kHalving, kSequential},
+                                  {kBlocked, 32, kPairwise, kPairwise, 8}}) {
       const DType accumulator = order.family == kHalving ? dtype : kFloat32;
       const OrderSearch search = SearchOrder({Reduced(rows, order, accumulator, dtype)});
       ASSERT_EQ(search.matches.size(), 1) << Describe(order) << " of " << Name(dtype);

@@ -18,6 +18,8 @@ namespace {
 
 using OrderFamily = SumOrder::Family;
 
+constexpr int64_t kMostTermsForThreeLevels = int64_t{1} << 16;
+
 // Overwrites `x`.
 template <typename T, typename Add>
 T FoldPlain(OrderFamily family, std::span<T> x, Add add) {
@@ -40,14 +42,25 @@ T FoldPlain(OrderFamily family, std::span<T> x, Add add) {
 }
 
 template <typename T, typename Add>
+T FoldBlock(const SumOrder& order, std::span<T> block, Add add) {
+  const auto lanes = static_cast<size_t>(order.lanes);
+  if (lanes == 0 || lanes >= block.size()) return FoldPlain(order.inner, block, add);
+  for (size_t at = lanes; at < block.size(); at += lanes) {
+    for (size_t lane = 0; lane < std::min(lanes, block.size() - at); ++lane)
+      block[lane] = add(block[lane], block[at + lane]);
+  }
+  return FoldPlain(order.inner, block.first(lanes), add);
+}
+
+template <typename T, typename Add>
 T FoldInOrder(const SumOrder& order, std::vector<T> x, Add add) {
   if (order.family < OrderFamily::kStrided) return FoldPlain<T>(order.family, x, add);
   const int64_t length = std::ssize(x);
   std::vector<T> partials;
   if (order.family == OrderFamily::kBlocked) {
     for (int64_t at = 0; at < length; at += order.width) {
-      partials.push_back(FoldPlain(
-          order.inner, std::span(x).subspan(at, std::min(order.width, length - at)), add));
+      partials.push_back(
+          FoldBlock(order, std::span(x).subspan(at, std::min(order.width, length - at)), add));
     }
   } else {
     std::vector<T> lane;
@@ -94,6 +107,30 @@ std::set<int64_t> LikelyWidths(int64_t length) {
   return widths;
 }
 
+// Simplest first.
+std::vector<SumOrder> LikelyOrders(int64_t length) {
+  constexpr OrderFamily kParts[] = {OrderFamily::kSequential, OrderFamily::kPairwise,
+                                    OrderFamily::kHalving};
+  std::vector<SumOrder> orders = {{OrderFamily::kSequential},
+                                  {OrderFamily::kReversed},
+                                  {OrderFamily::kPairwise},
+                                  {OrderFamily::kHalving}};
+  const auto add = [&](OrderFamily family, int64_t width, int64_t lanes) {
+    for (const OrderFamily inner : kParts) {
+      for (const OrderFamily outer : kParts) orders.push_back({family, width, inner, outer, lanes});
+    }
+  };
+  for (const int64_t width : LikelyWidths(length)) {
+    add(OrderFamily::kStrided, width, 0);
+    add(OrderFamily::kBlocked, width, 0);
+  }
+  for (int64_t block = 32; block < length && length <= kMostTermsForThreeLevels; block *= 2) {
+    for (int64_t lanes = 4; lanes <= std::min<int64_t>(128, block / 2); lanes *= 2)
+      add(OrderFamily::kBlocked, block, lanes);
+  }
+  return orders;
+}
+
 }  // namespace
 
 std::string_view Name(SumOrder::Family family) {
@@ -104,8 +141,11 @@ std::string_view Name(SumOrder::Family family) {
 
 std::string Describe(const SumOrder& order) {
   if (order.family < OrderFamily::kStrided) return std::string(Name(order.family));
-  return fmt::format("{}({}, {}, {})", Name(order.family), order.width, Name(order.inner),
-                     Name(order.outer));
+  const std::string inner =
+      order.lanes == 0
+          ? std::string(Name(order.inner))
+          : Describe({OrderFamily::kStrided, order.lanes, OrderFamily::kSequential, order.inner});
+  return fmt::format("{}({}, {}, {})", Name(order.family), order.width, inner, Name(order.outer));
 }
 
 double SumInOrder(const SumOrder& order, std::span<const double> row, DType accumulator) {
@@ -124,19 +164,7 @@ double SumInOrder(const SumOrder& order, std::span<const double> row, DType accu
 }
 
 std::vector<std::vector<SumOrder>> DistinctOrders(int64_t length) {
-  constexpr OrderFamily kParts[] = {OrderFamily::kSequential, OrderFamily::kPairwise,
-                                    OrderFamily::kHalving};
-  std::vector<SumOrder> orders = {{OrderFamily::kSequential},
-                                  {OrderFamily::kReversed},
-                                  {OrderFamily::kPairwise},
-                                  {OrderFamily::kHalving}};
-  for (const int64_t width : LikelyWidths(length)) {
-    for (const OrderFamily family : {OrderFamily::kStrided, OrderFamily::kBlocked}) {
-      for (const OrderFamily inner : kParts) {
-        for (const OrderFamily outer : kParts) orders.push_back({family, width, inner, outer});
-      }
-    }
-  }
+  const std::vector<SumOrder> orders = LikelyOrders(length);
   std::vector<uint64_t> hashes(orders.size());
   ParallelFor(std::ssize(orders), [&](int64_t i) { hashes[i] = TreeHash(orders[i], length); });
 

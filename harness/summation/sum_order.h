@@ -19,13 +19,16 @@ struct SumOrder {
   int64_t width = 0;
   Family inner = Family::kSequential;
   Family outer = Family::kSequential;
+  // If not 0, each block is first dealt to this many lanes; `inner` then sums the lanes' sums.
+  int64_t lanes = 0;
 
   bool operator==(const SumOrder&) const = default;
 };
 
 // "sequential"
 std::string_view Name(SumOrder::Family family);
-// "halving", "blocked(64, pairwise, sequential)"
+// "halving", "blocked(64, pairwise, sequential)", "blocked(64, strided(8, sequential, halving),
+// pairwise)"
 std::string Describe(const SumOrder& order);
 
 // The row is not empty. Each element, and each sum, is rounded to `accumulator`, a float type.
