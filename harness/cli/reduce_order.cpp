@@ -5,6 +5,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/command.h"
+#include "tilebench/cli/shared_options.h"
 #include "tilebench/triage/reduction.h"
 
 namespace tilebench::cli {
@@ -36,6 +37,13 @@ void PrintOrderSearch(const OrderSearch& search, Console& console) {
   console.Print(table);
 }
 
+void PrintProbes(const std::vector<std::string>& paths, Console& console) {
+  for (const std::string& path : paths) console.Line("wrote " + Printable(path));
+  console.Line(
+      "Sum each along its last axis on the device, and pass each with --input and its sums with "
+      "--actual.");
+}
+
 class ReduceOrderCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
@@ -48,9 +56,8 @@ class ReduceOrderCommand : public Command {
   }
 
   void Declare(Options& options) override {
-    options.Texts(
-        "--input FILE", inputs_,
-        "What the device summed, .npy or raw. Repeat it, with --actual, for the shape probe");
+    options.Texts("--input FILE", inputs_,
+                  "What the device summed, .npy or raw; give several for the shape probe");
     options.Texts("--actual FILE", sums_, "The device's sums of that input");
     options.Integer("--axis N", axis_, -32, 31, "The axis that was summed (default: the last)");
     options.Integer("--length N", length_, 1, kMaxSumLength,
@@ -62,8 +69,11 @@ class ReduceOrderCommand : public Command {
         "--out-dtype NAME", [this](const std::string& name) { out_dtype_ = ParseDType(name); },
         "The type that the sums were rounded to (default: their file's)");
     options.Text("--write-probes DIR", probe_folder_, "Write inputs that tell the orders apart");
-    options.Integer("--rows N", probe_rows_, 1, int64_t{1} << 28,
-                    "How many rows the largest probe has (default: 256)");
+    options
+        .Integer("--rows N", probe_rows_, 1, kMaxProbeElements,
+                 "How many rows the largest probe has")
+        .ShowDefault();
+    DeclareOverwrite(options, overwrite_);
   }
 
   Exit Run(Console& console) override {
@@ -73,13 +83,18 @@ class ReduceOrderCommand : public Command {
           "reduce-order takes one --actual FILE for each --input FILE, or else --write-probes DIR "
           "and --length N");
     }
-    if (inputs_.empty()) {
-      const std::vector<std::filesystem::path> probes =
-          Probes(length_, dtype_.value_or(DType::kFloat32), console);
-      console.Document({{"format", kReductionFormat},
-                        {"probes", std::vector<std::string>(probes.begin(), probes.end())}});
-      return Exit::kOk;
-    }
+    return inputs_.empty() ? OnlyWriteProbes(console) : Search(console);
+  }
+
+ private:
+  Exit OnlyWriteProbes(Console& console) const {
+    const std::vector<std::string> probes = Probes(length_, dtype_.value_or(DType::kFloat32));
+    PrintProbes(probes, console);
+    console.Document({{"format", kReductionFormat}, {"probes", probes}});
+    return Exit::kOk;
+  }
+
+  Exit Search(Console& console) const {
     std::vector<std::string> notices;
     std::vector<ReductionCall> calls;
     for (size_t i = 0; i < inputs_.size(); ++i) {
@@ -87,25 +102,28 @@ class ReduceOrderCommand : public Command {
                                         {.file = sums_[i], .dtype = out_dtype_}, axis_, length_,
                                         notices));
     }
+    const int64_t length = CommonLength(calls);
+    // A .npy file holds bfloat16 rows as float32, so it is the sums that show that type.
+    const DType dtype =
+        calls[0].sums.dtype() == DType::kBfloat16 ? DType::kBfloat16 : calls[0].rows.dtype();
+    const std::vector<std::string> probes = Probes(length, dtype);
+
     ReductionReport report = IdentifyOrder(calls);
     report.notices = notices;
+    report.probes = probes;
     Print(report, console);
-    const Tensor& first_sums = calls[0].sums;
-    const DType dtype =
-        first_sums.dtype() == DType::kBfloat16 ? DType::kBfloat16 : calls[0].rows.dtype();
-    if (!probe_folder_.empty()) {
-      report.probes = Probes(report.length, dtype, console);
+    if (!probes.empty()) {
+      PrintProbes(probes, console);
     } else if (report.verdict == OrderVerdict::kAmbiguous) {
       console.Line(
           fmt::format("for inputs that can: tilebench reduce-order --write-probes probes --length "
                       "{} --dtype {}",
-                      report.length, Name(dtype)));
+                      length, Name(dtype)));
     }
     console.Document(ToJson(report));
     return FailIf(report.verdict == OrderVerdict::kUnmatched);
   }
 
- private:
   void Print(const ReductionReport& report, Console& console) const {
     console.Line(fmt::format("{}: {}", Name(report.verdict), report.message),
                  report.verdict == OrderVerdict::kIdentified ? Tone::kGood : Tone::kDoubtful);
@@ -122,17 +140,10 @@ class ReduceOrderCommand : public Command {
     for (const std::string& notice : report.notices) console.Line("notice: " + Printable(notice));
   }
 
-  std::vector<std::filesystem::path> Probes(int64_t length, DType dtype, Console& console) const {
-    std::vector<int64_t> counts;
-    for (int64_t count = 1; count < probe_rows_; count *= 16) counts.push_back(count);
-    counts.push_back(probe_rows_);
-    std::vector<std::filesystem::path> paths = WriteProbes(probe_folder_, counts, length, dtype);
-    for (const std::filesystem::path& path : paths)
-      console.Line("wrote " + Printable(path.string()));
-    console.Line(
-        "Sum each along its last axis on the device, and pass each with --input and its sums with "
-        "--actual.");
-    return paths;
+  // Writes them, if they were asked for.
+  [[nodiscard]] std::vector<std::string> Probes(int64_t length, DType dtype) const {
+    if (probe_folder_.empty()) return {};
+    return WriteProbes(probe_folder_, probe_rows_, length, dtype, overwrite_);
   }
 
   std::vector<std::string> inputs_;
@@ -143,6 +154,7 @@ class ReduceOrderCommand : public Command {
   std::optional<DType> out_dtype_;
   std::string probe_folder_;
   int64_t probe_rows_ = 256;
+  bool overwrite_ = false;
 };
 
 TILEBENCH_REGISTER_COMMAND(ReduceOrderCommand);

@@ -12,14 +12,6 @@
 namespace tilebench::cli {
 namespace {
 
-// "2,3,4" or "[2,3,4]"
-Shape ParseShapeOption(const std::string& text) {
-  const Json json = ParseJson(text.starts_with('[') ? text : "[" + text + "]", text);
-  Shape shape = JsonField(json, text).AsInts();
-  ElementCount(shape);  // refuses a negative or a huge one
-  return shape;
-}
-
 class TriageCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
@@ -41,19 +33,17 @@ class TriageCommand : public Command {
     options.Parsed(
         "--dtype NAME", [this](const std::string& name) { dump_.dtype = ParseDType(name); },
         "The type of the dump's elements (default: the output's)");
-    options.Integer("--orders N", triage_.other_orders, 0, 1000,
-                    "How many other orders of atomic adds to try (default: 3)");
-    options.Parsed(
-        "--expected FILE", [this](const std::string& file) { expected_.file = file; },
-        "With no case: the right values");
+    options
+        .Integer("--orders N", triage_.other_orders, 0, 1000,
+                 "How many other orders of atomic adds to try")
+        .ShowDefault();
+    options.Text("--expected FILE", expected_file_, "With no case: the right values");
     options.Parsed(
         "--expected-dtype NAME",
-        [this](const std::string& name) { expected_.dtype = ParseDType(name); },
+        [this](const std::string& name) { expected_dtype_ = ParseDType(name); },
         "With no case: their type in a raw file (default: the dump's)");
-    options.Parsed(
-        "--shape A,B,...",
-        [this](const std::string& text) { expected_.shape = ParseShapeOption(text); },
-        "With no case: the shape, if neither file has it");
+    options.Integers("--shape N,N,...", shape_, 0, INT64_MAX,
+                     "With no case: the shape, if neither file has it");
   }
 
   Exit Run(Console& console) override {
@@ -65,6 +55,7 @@ class TriageCommand : public Command {
   }
 
  private:
+  // "NAME=FILE", or a file alone, whose own name may hold a "=".
   [[nodiscard]] DumpedOutput DumpOf(const std::string& word) const {
     DumpedOutput dump = {.file = dump_};
     std::error_code ignored;
@@ -77,7 +68,7 @@ class TriageCommand : public Command {
   }
 
   TriageReport WithCase(Console& console) {
-    if (!expected_.file.empty() || expected_.dtype || expected_.shape) {
+    if (!expected_file_.empty() || expected_dtype_ || !shape_.empty()) {
       throw InputError(
           "a case brings its own reference, so --expected, --expected-dtype and --shape go only "
           "without one");
@@ -95,15 +86,19 @@ class TriageCommand : public Command {
   }
 
   [[nodiscard]] TriageReport WithFiles() const {
-    if (triage_.dumps.size() != 1 || expected_.file.empty())
+    if (triage_.dumps.size() != 1 || expected_file_.empty())
       throw InputError("triage takes a case, or else one --actual FILE and --expected FILE");
-    return TriageFiles(triage_.dumps[0], expected_);
+    TensorFile expected = {.file = expected_file_, .dtype = expected_dtype_};
+    if (!shape_.empty()) expected.shape = shape_;
+    return TriageFiles(triage_.dumps[0], expected);
   }
 
   CaseOptions cases_;
   std::vector<std::string> actual_;
-  TensorFile dump_;
-  TensorFile expected_;
+  TensorFile dump_;  // what --layout and --dtype say of every dump
+  std::string expected_file_;
+  std::optional<DType> expected_dtype_;
+  Shape shape_;
   TriageOptions triage_;
 };
 

@@ -139,6 +139,8 @@ TEST_F(TriageCommandTest, ReduceOrderTellsAnOrderThatDependsOnTheShape) {
       program_.Run({"reduce-order", "--write-probes", "p", "--length", "48", "--rows", "64"}).ok());
   EXPECT_THAT(Refusal({"reduce-order", "--write-probes", "p", "--length", "48"}),
               HasSubstr("exists"));
+  EXPECT_TRUE(
+      program_.Run({"reduce-order", "--write-probes", "p", "--length", "48", "--overwrite"}).ok());
   for (const auto& [count, family] :
        {std::pair{16, SumOrder::Family::kHalving}, {64, SumOrder::Family::kSequential}}) {
     const std::vector<double> rows =

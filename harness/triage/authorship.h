@@ -30,7 +30,8 @@ struct Confinement {
   void Add(int64_t elements, int64_t wrong_elements);
   // Whether some are spared, and the others got nearly all their elements wrong.
   [[nodiscard]] bool followed() const {
-    return wrong > 0 && wrong < total && their_wrong_elements >= 0.8 * their_elements;
+    constexpr double kNearlyAll = 0.8;  // some are right by luck
+    return wrong > 0 && wrong < total && their_wrong_elements >= kNearlyAll * their_elements;
   }
 };
 

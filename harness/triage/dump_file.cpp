@@ -12,17 +12,18 @@
 namespace tilebench {
 namespace {
 
-// A wider type of the same kind can stand for a narrower one, and any type for what fits in it.
+// A wider float type may stand for a narrower one, and any type that is wide enough for the
+// integers that it holds. Other conversions need --dtype.
 Tensor Narrowed(const Tensor& stored, DType dtype, const std::string& name, const TensorFile& file,
                 std::vector<std::string>& notices) {
   if (stored.dtype() == dtype) return stored;
-  const bool wider =
-      SizeOf(stored.dtype()) > SizeOf(dtype) && IsFloat(stored.dtype()) == IsFloat(dtype);
-  const bool whole_numbers = !IsFloat(dtype) && SizeOf(stored.dtype()) >= SizeOf(dtype);
+  const bool wider_float =
+      IsFloat(dtype) && IsFloat(stored.dtype()) && SizeOf(stored.dtype()) > SizeOf(dtype);
   const bool fits = FitsType(stored, dtype);
-  if (!(wider && IsFloat(dtype)) && !(whole_numbers && fits) && file.dtype != stored.dtype()) {
+  const bool holds_integers = !IsFloat(dtype) && SizeOf(stored.dtype()) >= SizeOf(dtype) && fits;
+  if (!wider_float && !holds_integers && file.dtype != stored.dtype()) {
     throw InputError(
-        fmt::format("{}: holds {} ({} bytes), but {} is {} ({} bytes). Dump it in its own type, or "
+        fmt::format("{}: holds {} ({} bytes), but {} is {} ({} bytes); dump it in its own type, or "
                     "say --dtype {} to have it converted",
                     file.file.string(), Name(stored.dtype()), stored.bytes(), name, Name(dtype),
                     stored.size() * SizeOf(dtype), Name(stored.dtype())));
@@ -62,7 +63,7 @@ Tensor ReadDumpedOutput(TensorFile file, const Plan& plan, const TensorSpec& out
         !exists(file.file))
       throw;
     throw InputError(fmt::format(
-        "{}. On the device it is {} {}; for a dump of that, say --layout {}", error.what(),
+        "{}; on the device it is {} {}, and for a dump of that, say --layout {}", error.what(),
         Name(on_device.layout.format), FormatShape(DeviceShape(output.shape, on_device.layout)),
         Name(on_device.layout.format)));
   }
@@ -74,13 +75,13 @@ Tensor ReadDumpedOutput(TensorFile file, const Plan& plan, const TensorSpec& out
   return Narrowed(stored, output.dtype, output.name, file, notices);
 }
 
-Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices) {
+Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices,
+                const std::string& shape_origin) {
   const bool numpy = IsNumpyFile(file.file);
   if (!numpy && !file.dtype)
     throw InputError(fmt::format("{}: a raw file does not say what type it holds; give --dtype",
                                  file.file.string()));
-  TensorSpec spec = {.name = "the tensor to compare",
-                     .dtype = file.dtype.value_or(DType::kFloat32)};
+  TensorSpec spec = {.name = shape_origin, .dtype = file.dtype.value_or(DType::kFloat32)};
   spec.shape = file.shape ? *file.shape
                : numpy    ? ReadNpyHeader(file.file, file.dtype).shape
                           : FlatShape(file);

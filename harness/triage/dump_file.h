@@ -15,7 +15,9 @@ Tensor ReadDumpedOutput(TensorFile file, const Plan& plan, const TensorSpec& out
 
 // A file of which nothing is known but what it and its description say; a raw one with no shape is
 // flat. NumPy has no bfloat16, so a .npy file may be described as a narrower type than it has.
-Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices);
+// Messages credit a described shape to `shape_origin`.
+Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices,
+                const std::string& shape_origin = "the tensor described");
 
 // Whether `dtype` holds every value of the tensor.
 bool FitsType(const Tensor& tensor, DType dtype);

@@ -136,14 +136,19 @@ std::string Describe(const OrderFit& fit) {
   return fmt::format("{} in {}", Describe(fit.orders[0]), Name(fit.accumulator));
 }
 
-ReductionReport IdentifyOrder(const std::vector<ReductionCall>& calls) {
-  ReductionReport report = {.length = calls[0].rows.shape()[1]};
+int64_t CommonLength(const std::vector<ReductionCall>& calls) {
+  const int64_t length = calls[0].rows.shape()[1];
   for (const ReductionCall& call : calls) {
-    if (call.rows.shape()[1] == report.length) continue;
+    if (call.rows.shape()[1] == length) continue;
     throw InputError(fmt::format(
         "the inputs have rows of {} and of {} elements; give each length a command of its own",
-        report.length, call.rows.shape()[1]));
+        length, call.rows.shape()[1]));
   }
+  return length;
+}
+
+ReductionReport IdentifyOrder(const std::vector<ReductionCall>& calls) {
+  ReductionReport report = {.length = CommonLength(calls)};
   report.search = SearchOrder(calls);
   report.shape_probe = ProbeShape(calls);
   if (!report.search.matches.empty()) {
@@ -160,22 +165,29 @@ ReductionReport IdentifyOrder(const std::vector<ReductionCall>& calls) {
   return report;
 }
 
-std::vector<std::filesystem::path> WriteProbes(const std::filesystem::path& folder,
-                                               const std::vector<int64_t>& counts, int64_t length,
-                                               DType dtype) {
-  constexpr int64_t kMostElements = int64_t{1} << 28;
+std::vector<std::string> WriteProbes(const std::filesystem::path& folder, int64_t most_rows,
+                                     int64_t length, DType dtype, bool overwrite) {
+  constexpr int64_t kGrowth = 16;
   if (!IsFloat(dtype))
-    throw InputError(fmt::format("probes are of a float type, not {}", Name(dtype)));
-  std::vector<std::filesystem::path> paths;
+    throw InputError(fmt::format("--dtype: probes are of a float type, not {}", Name(dtype)));
+  if (most_rows > kMaxProbeElements / length) {
+    throw InputError(
+        fmt::format("--rows: {} rows of {} are more than the {} elements that a probe may hold; "
+                    "give at most {}",
+                    most_rows, length, kMaxProbeElements, kMaxProbeElements / length));
+  }
+  std::vector<int64_t> counts;
+  for (int64_t count = 1; count < most_rows; count *= kGrowth) counts.push_back(count);
+  counts.push_back(most_rows);
+
+  std::vector<std::string> paths;
   for (const int64_t count : counts) {
-    if (count > kMostElements / length)
-      throw InputError(
-          fmt::format("{} rows of {} are more than the {} elements that a probe may hold", count,
-                      length, kMostElements));
     paths.push_back(folder / fmt::format("probe_{}.npy", count));
-    if (exists(paths.back()))
-      throw InputError(
-          fmt::format("{} exists; give --write-probes another folder", paths.back().string()));
+    std::error_code unreachable;  // writing it will say why
+    if (!overwrite && std::filesystem::exists(paths.back(), unreachable)) {
+      throw InputError(fmt::format(
+          "{}: already exists; choose another --write-probes, or add --overwrite", paths.back()));
+    }
   }
   for (size_t i = 0; i < counts.size(); ++i)
     WriteNpy(paths[i], ProbeRows(counts[i], length, dtype));
@@ -192,7 +204,7 @@ Json ToJson(const ReductionReport& report) {
                          {"differing", report.shape_probe.differing}};
   json["calls"] = Json::array();
   for (const OrderSearch& search : report.by_call) json["calls"].push_back(SearchJson(search));
-  json["probes"] = std::vector<std::string>(report.probes.begin(), report.probes.end());
+  json["probes"] = report.probes;
   json["notices"] = report.notices;
   return json;
 }

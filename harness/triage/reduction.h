@@ -14,6 +14,7 @@
 namespace tilebench {
 
 constexpr int kReductionFormat = 1;
+constexpr int64_t kMaxProbeElements = int64_t{1} << 28;
 
 // A device's sums of `input` along `axis`, which counts from the end if it is negative. A raw input
 // is cut into rows of `length`. Throws InputError.
@@ -32,19 +33,20 @@ struct ReductionReport {
   ShapeProbe shape_probe;
   std::vector<OrderSearch> by_call;  // if there are several, and no order fits them all
   std::vector<std::string> notices;
-  std::vector<std::filesystem::path> probes;  // that were written
+  std::vector<std::string> probes;  // the files that were written
 };
 
-// Throws InputError unless the rows of all calls have one length.
+// Both throw InputError unless the rows of all calls have one length.
+int64_t CommonLength(const std::vector<ReductionCall>& calls);
 ReductionReport IdentifyOrder(const std::vector<ReductionCall>& calls);
 
 // "halving in float32"
 std::string Describe(const OrderFit& fit);
 
-// Writes <folder>/probe_<count>.npy for each count of rows. Throws InputError if one exists.
-std::vector<std::filesystem::path> WriteProbes(const std::filesystem::path& folder,
-                                               const std::vector<int64_t>& counts, int64_t length,
-                                               DType dtype);
+// Writes <folder>/probe_<count>.npy with 1, 16, 256, ... and lastly `most_rows` rows. Throws
+// InputError, before it writes any, if one is in the way.
+std::vector<std::string> WriteProbes(const std::filesystem::path& folder, int64_t most_rows,
+                                     int64_t length, DType dtype, bool overwrite);
 
 Json ToJson(const ReductionReport& report);
 

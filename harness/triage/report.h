@@ -30,7 +30,7 @@ struct OutputReport {
   std::optional<OrderSpread> order_spread;  // if the kernel adds atomically
 };
 
-// All but the last two members, which need a kernel.
+// Fills all but `authorship` and `order_spread`, which need a kernel.
 OutputReport Examine(std::string name, const Subject& subject, const Criteria& criteria);
 
 struct TriageReport {

@@ -73,18 +73,19 @@ Json AuthorshipJson(const Authorship& authorship) {
 }
 
 Json OutputJson(const OutputReport& output) {
-  const auto& [main, others, wrong, wrong_count, first_wrong, sampled] = output.diagnosis;
+  const Diagnosis& diagnosis = output.diagnosis;
+  const int64_t first_wrong = diagnosis.first_wrong;
   const Verdict& verdict = output.verdict;
-  Json json = ExplanationJson(main);
+  Json json = ExplanationJson(diagnosis.main);
   json["others"] = Json::array();
-  for (const NamedCause& other : others) json["others"].push_back(ExplanationJson(other));
+  for (const NamedCause& other : diagnosis.others) json["others"].push_back(ExplanationJson(other));
   json.update(
       Json{{"output", output.name},
            {"dtype", Name(output.dtype)},
            {"shape", output.shape},
            {"elements", verdict.elements},
-           {"wrong", wrong_count},
-           {"sampled", sampled},
+           {"wrong", diagnosis.wrong_count},
+           {"sampled", diagnosis.sampled},
            {"first_wrong", first_wrong < 0 ? Json() : Json(Unravel(first_wrong, output.shape))},
            {"verdict",
             {{"standard", verdict.standard},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
@@ -24,9 +25,8 @@ std::vector<Tensor> ReadDumps(const PreparedCase& prepared, const std::vector<Du
   const Plan& plan = prepared.plan();
   if (!prepared.names_its_inputs()) {
     throw InputError(
-        fmt::format("{}: to judge a dumped output, the case must say what the chip was given: a "
-                    "file for each of `inputs`, or the `seed` "
-                    "that `run --dump` made them from",
+        fmt::format("{}: the case does not say what the chip was given; name a file for each of "
+                    "`inputs`, or the `seed` that `run --dump` made them from",
                     prepared.spec().origin()));
   }
   const std::vector<std::string> names = NamesOf(plan.param.outputs);
@@ -58,12 +58,6 @@ Subject SubjectOf(const Plan& plan, size_t output, const std::vector<Tensor>& in
     const size_t input = std::ranges::find(inputs, operand.data(), &Tensor::data) - inputs.begin();
     subject.operand_names.push_back(input < inputs.size() ? plan.param.inputs[input].name
                                                           : "an operand");
-  }
-  // A file of expected values may hold the valid elements alone.
-  if (expected.values.size() < actual.size()) {
-    subject.actual = Tensor(actual.dtype(), {expected.values.size()});
-    std::copy_n(actual.data(), subject.actual.bytes(), subject.actual.data());
-    subject.device_layout.reset();
   }
   return subject;
 }
@@ -115,12 +109,10 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
   if (!report.emulated) outputs = ReadDumps(prepared, options.dumps, report.notices);
   const std::vector<Tensor> inputs = prepared.Inputs(&report.notices);
   const std::vector<Expected> expected = prepared.Reference(inputs);
-  const auto comparable = [&](size_t i) {
-    return expected[i].values.defined() && (report.emulated || outputs[i].defined());
-  };
   std::vector<size_t> chosen;
   for (size_t i = 0; i < expected.size(); ++i) {
-    if (comparable(i)) chosen.push_back(i);
+    if (expected[i].values.defined() && (report.emulated || outputs[i].defined()))
+      chosen.push_back(i);
   }
   if (chosen.empty())
     throw InputError(
@@ -176,7 +168,7 @@ TriageReport TriageFiles(DumpedOutput actual, TensorFile expected) {
   // No chip computes in float64, so a reference of that type says nothing about the dump's.
   if (!type_is_stated && !IsNumpyFile(actual.file.file) && truth.dtype() != DType::kFloat64)
     actual.file.dtype = truth.dtype();
-  Tensor values = ReadDump(actual.file, report.notices);
+  Tensor values = ReadDump(actual.file, report.notices, expected.file.string());
   if (const DType type = TypeBeforeWidening(values, truth);
       !type_is_stated && type != values.dtype()) {
     report.notices.push_back(
