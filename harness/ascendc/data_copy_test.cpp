@@ -85,5 +85,34 @@ TEST(DataCopy, TurnsColumnsOfSixteenIntoRows) {
   EXPECT_EQ(chip.Host<float>(0)[32], 16);
 }
 
+TEST(DataCopyPad, TakesEitherParameterAsABracedList) {
+  TestChip chip;
+  std::iota(chip.Host<float>(0), chip.Host<float>(0) + 2, 5);
+  const auto kernel = [&] {
+    const auto x = chip.Global<float>(0);
+    AscendC::DataCopyPad(UbTensor<float>(0), x, {1, 8, 0, 0}, AscendC::DataCopyPadParams());
+    AscendC::DataCopyPad(UbTensor<float>(1), x, AscendC::DataCopyParams(1, 8, 0, 0), {});
+    AscendC::DataCopyPad(UbTensor<float>(2), x, {1, 8, 0, 0}, {});
+    for (const int slot : {0, 1, 2}) EXPECT_EQ(ValuesOf(UbTensor<float>(slot), 2), Ramp(2, 5));
+  };
+  EXPECT_EQ(chip.FirstFinding(kernel), "");
+}
+
+TEST(SlicedCopy, PacksPiecesOfEveryOtherRow) {
+  TestChip chip;
+  std::iota(chip.Host<float>(0), chip.Host<float>(0) + 3 * 50, 0);
+  const AscendC::SliceInfo from[] = {{3, 23, 5, 1, 50}, {0, 2, 1, 1, 3}};
+  AscendC::SliceInfo to[] = {{0, 15, 0, 1, 16}, {0, 1, 0, 1, 2}};
+  const auto kernel = [&] {
+    const auto packed = UbTensor<float>(0);
+    AscendC::DataCopy(packed, chip.Global<float>(0), to, from, 2);
+    const int firsts[] = {3, 16, 103, 116};
+    for (int i = 0; i < 4; ++i) EXPECT_EQ(ValuesOf(packed[8 * i], 8), Ramp(8, firsts[i]));
+  };
+  EXPECT_EQ(chip.FirstFinding(kernel), "");
+  to[1].endIndex = 2;
+  EXPECT_THAT(chip.FirstFinding(kernel), testing::HasSubstr("the two slices differ"));
+}
+
 }  // namespace
 }  // namespace tilebench

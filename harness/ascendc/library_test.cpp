@@ -107,6 +107,9 @@ TEST(Softmax, TakesItsShapeFromTheCallTheTensorOrTheTiling) {
     AscendC::LogSoftMax(d, sum, max, a, UbTensor<uint8_t>(4), {});
     EXPECT_THAT(ValuesOf(d[8], 1), AreNear({std::log10(0.25)}));
 
+    EXPECT_TRUE(AscendC::AdjustSoftMaxRes(d, max, std::bit_cast<uint32_t>(1000.0F), 7, {2, 8}));
+    EXPECT_THAT(ValuesOf(d[7], 2), AreNear({7, std::log10(0.25)}));
+
     const auto halves = UbTensor<half>(6, Ramp(16, 5, 0));
     AscendC::SoftMax<half>(halves, halves, {.srcM = 1, .srcK = 16});
     EXPECT_EQ(ValuesOf(halves, 16), Ramp(16, 1.0 / 16, 0));

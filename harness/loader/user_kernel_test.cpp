@@ -99,7 +99,9 @@ TEST_F(OwnKernel, GetsItsArgumentsAndMacrosFromASourceWithHostCode) {
 }
 
 TEST_F(OwnKernel, ATilingCommandSeesTheProblemAndDecidesTheLaunch) {
-  Write("k.cpp", R"(struct Pair { uint32_t first, second; };
+  Write("k.cpp", R"(#include "register/tilingdata_base.h"
+    #include "tiling/tiling_api.h"
+    BEGIN_TILING_DATA_DEF(Pair) TILING_DATA_FIELD_DEF_ARR(uint32_t, 2, both); END_TILING_DATA_DEF;
     __global__ __aicore__ void k(GM_ADDR x, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {
       REGISTER_TILING_DEFAULT(Pair);
       GET_TILING_DATA(pair, tiling);
@@ -114,7 +116,7 @@ TEST_F(OwnKernel, ATilingCommandSeesTheProblemAndDecidesTheLaunch) {
   EXPECT_EQ(request["block_dim"], 5);
   EXPECT_EQ(plan.info.launches[0].block_dim, 3);
   EXPECT_THAT(Run(plan).traces[0].findings.at(0).message,
-              testing::ContainsRegex("k.cpp:4.*struct of 8 bytes, but the case's `tiling` has 4"));
+              testing::ContainsRegex("k.cpp:6.*struct of 8 bytes, but the case's `tiling` has 4"));
 }
 
 TEST_F(OwnKernel, EachHalfOfAMixedKernelSeesItsOwnMacros) {

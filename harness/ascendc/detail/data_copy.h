@@ -186,6 +186,16 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                         {pad.isPad, pad.leftPadding, pad.rightPadding, bits});
 }
 
+// A deduced parameter takes no braced list, which keeps these overloads apart.
+template <typename T, std::same_as<DataCopyPadParams> Pad>
+requires(!std::same_as<T, uint64_t>) void DataCopyPad(const LocalTensor<T>& dst,
+                                                      const GlobalTensor<T>& src,
+                                                      const DataCopyExtParams& params,
+                                                      const Pad& pad,
+                                                      TILEBENCH_SITE("DataCopyPad")) {
+  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), params, pad);
+}
+
 template <typename T, std::same_as<DataCopyParams> Params>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
                  const DataCopyPadParams& pad, TILEBENCH_SITE("DataCopyPad")) {

@@ -5,6 +5,7 @@
 
 #include "tilebench/ascendc/detail/lanes.h"
 #include "tilebench/ascendc/detail/library_tilings.h"
+#include "tilebench/ascendc/detail/rearrange.h"
 
 // The softmax of each row of a matrix, and its kin. A row's maximum and sum each fill a block.
 // Scratch memory is left alone.
@@ -152,6 +153,22 @@ void SoftmaxGrad(lowering::AnyTensor dst, lowering::AnyTensor gradient, lowering
                  const lowering::Scratch&, const SoftMaxTiling& tiling, bool sums_only = false,
                  const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftmaxGrad")) {
   SoftmaxGrad<void, false, kIsNz>(dst, gradient, src, tiling, sums_only, shape, site);
+}
+
+// Fills each row whose maximum has the bits `from`, and returns whether there was one.
+template <typename T, typename Max, bool kIsNz = false, uint8_t kIsMaxPacked = 0>
+bool AdjustSoftMaxRes(const LocalTensor<T>& rows, const LocalTensor<Max>& max, uint32_t from,
+                      std::type_identity_t<T> to, const SoftMaxShapeInfo& shape,
+                      TILEBENCH_SITE("AdjustSoftMaxRes")) {
+  static_assert(!kIsNz, "tilebench takes a softmax in the ND format only");
+  constexpr uint32_t kMaxPitch = kIsMaxPacked != 0 ? 1 : ONE_BLK_SIZE / sizeof(Max);
+  bool found = false;
+  for (uint32_t row = 0; row < shape.srcM; ++row) {
+    if (lowering::PatternOf(max.GetValue(row * kMaxPitch, site)).bits != from) continue;
+    Duplicate(rows[row * shape.srcK], to, shape.srcK, site);
+    found = true;
+  }
+  return found;
 }
 
 // A documented quirk: the logarithm is to the base 10.

@@ -25,6 +25,7 @@
 #include "tilebench/ascendc/detail/rearrange.h"
 #include "tilebench/ascendc/detail/reduce.h"
 #include "tilebench/ascendc/detail/scalar.h"
+#include "tilebench/ascendc/detail/sliced_copy.h"
 #include "tilebench/ascendc/detail/softmax.h"
 #include "tilebench/ascendc/detail/sort.h"
 #include "tilebench/ascendc/detail/sync.h"

@@ -49,15 +49,21 @@ constexpr const char* kOptions[] = {"-std=gnu++20",
 // kernel needs from the rest is included before it anyway.
 constexpr const char* kAcl = "#include <tilebench/loader/detail/acl_stand_in.h>\n";
 constexpr std::pair<const char*, const char*> kStandIns[] = {
-    {"acl/acl.h", kAcl},         {"acl/acl_base.h", kAcl},
-    {"acl/acl_rt.h", kAcl},      {"ascendc/host_api/tiling/template_argument.h", ""},
-    {"cpu_debug_launch.h", ""},  {"kernel_basic_intf.h", ""},
-    {"kernel_log.h", ""},        {"kernel_tiling/kernel_tiling.h", ""},
-    {"kernel_type.h", ""},       {"kernel_utils.h", ""},
-    {"lib/matmul_intf.h", ""},   {"register/tilingdata_base.h", ""},
-    {"tikicpulib.h", ""},        {"tiling/platform/platform_ascendc.h", ""},
-    {"tiling/tiling_api.h", ""},
+    {"acl/acl.h", kAcl},        {"acl/acl_base.h", kAcl},
+    {"acl/acl_rt.h", kAcl},     {"ascendc/host_api/tiling/template_argument.h", ""},
+    {"cpu_debug_launch.h", ""}, {"kernel_basic_intf.h", ""},
+    {"kernel_log.h", ""},       {"kernel_tiling/kernel_tiling.h", ""},
+    {"kernel_type.h", ""},      {"kernel_utils.h", ""},
+    {"lib/matmul_intf.h", ""},  {"tikicpulib.h", ""},
+
 };
+
+// tilebench installs these for host programs, where a tiling is a class that serialises itself. A
+// kernel needs the plain structs of toolkit_macros.h, so stand-ins are found first. They keep only
+// the standard headers, on which sources lean.
+constexpr const char* kHostOnlyHeaders[] = {"register/tilingdata_base.h", "tiling/tiling_api.h"};
+constexpr const char* kHostOnlyStandIn = "#include <algorithm>\n#include <vector>\n";
+constexpr const char* kOverridesFolder = "overrides";
 
 // The toolkit has hundreds of these. Each gets an empty stand-in when a source asks for it.
 constexpr std::string_view kStandInFamilies[] = {
@@ -158,7 +164,7 @@ bool SupplyMissingHeader(std::string_view errors, const fs::path& scratch) {
 }
 
 std::string Preprocess(const Recipe& recipe, const fs::path& scratch) {
-  Words arguments = {"-E", "-dI", "-iquote", "."};
+  Words arguments = {"-E", "-dI", "-iquote", ".", "-I" + (scratch / kOverridesFolder).string()};
   for (const fs::path& folder : SearchPath(recipe)) {
     arguments.push_back("-I" + (fs::path(".") / folder).string());
   }
@@ -218,6 +224,7 @@ std::string RecipeKey(const Recipe& recipe) {
   parts.insert(parts.end(), std::begin(kOptions), std::end(kOptions));
   for (const fs::path& folder : SearchPath(recipe)) parts.push_back(folder);
   for (const auto& [name, content] : kStandIns) parts.insert(parts.end(), {name, content});
+  parts.emplace_back(kHostOnlyStandIn);
   std::string joined;
   for (const std::string& part : parts) joined += fmt::format("{}:{}", part.size(), part);
   return HashOf(joined);
@@ -225,6 +232,9 @@ std::string RecipeKey(const Recipe& recipe) {
 
 BuildInputs Compile(const Recipe& recipe, const fs::path& scratch, const fs::path& output) {
   for (const auto& [name, content] : kStandIns) WriteStandIn(scratch / name, content);
+  for (const char* name : kHostOnlyHeaders) {
+    WriteStandIn(scratch / kOverridesFolder / name, kHostOnlyStandIn);
+  }
   // A header saved during the build must not lend its new fingerprint to the old code. So the
   // fingerprints count only if the preprocessor gives the same text before and after them.
   constexpr int kAttempts = 5;

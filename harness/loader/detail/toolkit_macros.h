@@ -80,9 +80,9 @@ using AscendC::PRINTF, AscendC::printf;
 
 // The host's way of declaring a tiling struct, in a header that the kernel shares.
 #define BEGIN_TILING_DATA_DEF(Struct) struct Struct {
-#define TILING_DATA_FIELD_DEF(Type, name) Type name
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name) Type name[count]
-#define TILING_DATA_FIELD_DEF_STRUCT(Struct, name) Struct name
+#define TILING_DATA_FIELD_DEF(Type, name) Type name;
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name) Type name[count];
+#define TILING_DATA_FIELD_DEF_STRUCT(Struct, name) Struct name;
 #define END_TILING_DATA_DEF }
 #define REGISTER_TILING_DATA_CLASS(...)
 // NOLINTEND(bugprone-macro-parentheses)
