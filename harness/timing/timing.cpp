@@ -22,6 +22,14 @@ PipeShare LongestIn(const LaunchTiming& timing, std::array<double, kPipeCount> C
   return longest;
 }
 
+// The launches of a case share one arena.
+int64_t TensorBytes(std::span<const Trace> launches) {
+  if (launches.empty()) return 0;
+  int64_t bytes = 0;
+  for (const Allocation& tensor : launches.front().allocations) bytes += tensor.bytes;
+  return bytes;
+}
+
 // Whether launches that have just run from an empty `l2` would miss on every line again. They do if
 // they use each line once, and so many lines that each is evicted before its turn comes round. The
 // margin is one burst, since evictions wait for a burst's end.
@@ -58,7 +66,6 @@ CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
   }
   const int64_t line_bytes = device.timing->memory.request_bytes;
   const int64_t cache_lines = device.timing->on_chip.cache_bytes / line_bytes;
-  const int64_t gm_lines = CeilDiv(gm_end, line_bytes);
   const auto replay_all = [&](detail::L2Cache* l2) {
     std::vector<LaunchTiming> timings;
     timings.reserve(scripts.size());
@@ -68,18 +75,18 @@ CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
     return timings;
   };
 
-  detail::L2Cache l2(cache_lines, gm_lines);
+  detail::L2Cache l2(cache_lines, CeilDiv(gm_end, line_bytes));
   CaseTiming timing;
-  if (gm_lines <= cache_lines) {
-    // Nothing is ever evicted, so the warm replay need not wait to see what the cold one leaves.
+  if (TensorBytes(launches) <= device.timing->on_chip.cache_bytes) {
+    // If nothing is evicted, the warm replay only hits, and need not wait for the cold one.
     ParallelFor(2, [&](int64_t warm) {
       (warm ? timing.warm : timing.cold) = replay_all(warm ? nullptr : &l2);
     });
+    if (!l2.evicted()) return timing;
   } else {
     timing.cold = replay_all(&l2);
-    timing.warm =
-        LeavesNothingOfUse(l2, cache_lines, *device.timing) ? timing.cold : replay_all(&l2);
   }
+  timing.warm = LeavesNothingOfUse(l2, cache_lines, *device.timing) ? timing.cold : replay_all(&l2);
   return timing;
 }
 

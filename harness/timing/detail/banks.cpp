@@ -64,8 +64,9 @@ class BlockSet {
   void Insert(int64_t block) {
     uint8_t& load = load_[block & group_mask_];
     const auto end = blocks_.begin() + size_;
-    if (size_ == kMostBlocks || (load != 0 && std::find(blocks_.begin(), end, block) != end))
+    if (size_ == kMostBlocks || (load != 0 && std::find(blocks_.begin(), end, block) != end)) {
       return;
+    }
     blocks_[size_++] = block;
     most_ = std::max<int>(most_, ++load);
   }
@@ -86,8 +87,9 @@ int RepeatCycles(std::span<const Region> operands, int64_t repeat, int64_t writt
   BlockSet writes(banks);
   for (const Region& operand : operands) {
     if (operand.access != Access::kWrite) reads.Add(operand, repeat, repeats);
-    if (operand.access != Access::kRead)
+    if (operand.access != Access::kRead) {
       writes.Add(operand, written < 0 ? repeat : written, repeats);
+    }
   }
   const int cycles = std::max(reads.most_in_one_group(), writes.most_in_one_group());
   return cycles == 1 && written >= 0 && writes.SharesABankWith(reads) ? 2 : cycles;

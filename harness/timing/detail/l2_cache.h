@@ -60,6 +60,7 @@ class L2Cache {
   // How many lines it has been asked for in all, and whether any of them twice.
   [[nodiscard]] int64_t uses() const { return uses_; }
   [[nodiscard]] bool reused() const { return reused_; }
+  [[nodiscard]] bool evicted() const { return oldest_ > 1; }
 
  private:
   // An eviction is thus exact to within a thousandth of the capacity.
