@@ -97,8 +97,8 @@ Json LaunchJson(const CaseExplanation& explanation, size_t index) {
                          [](const BufferUse& buffer) {
                            return Json{{"name", Name(buffer.space)},
                                        {"bytes", buffer.bytes},
-                                       {"capacity", buffer.capacity},
-                                       {"headroom", buffer.headroom()}};
+                                       {"capacity_bytes", buffer.capacity},
+                                       {"headroom_bytes", buffer.headroom()}};
                          })},
       {"moved", ListOf(MovesOf(warm.traffic, explanation.device),
                        [](const Move& move) {

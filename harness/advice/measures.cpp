@@ -17,8 +17,9 @@ std::vector<BufferUse> BufferUses(const Trace& trace, const Device& device) {
       use.bytes = std::max(use.bytes, program.peak_bytes[index]);
     }
     for (const Allocation& tensor : trace.allocations) {
-      if (use.space == Space::kPrivate && tensor.home == Space::kResident)
+      if (use.space == Space::kPrivate && tensor.home == Space::kResident) {
         use.bytes += tensor.bytes;
+      }
     }
     if (use.bytes > 0) uses.push_back(use);
   }

@@ -100,8 +100,9 @@ class Descent {
     for (size_t i = first; i < trials_.sound().size(); ++i) {
       const Trial& trial = trials_.sound()[i];
       if (started_.contains(&trial)) continue;
-      if (centre_ == nullptr || options_.TimeOf(trial) < options_.TimeOf(*centre_))
+      if (centre_ == nullptr || options_.TimeOf(trial) < options_.TimeOf(*centre_)) {
         centre_ = &trial;
+      }
     }
     return centre_ != before;
   }

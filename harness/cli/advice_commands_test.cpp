@@ -24,6 +24,7 @@ TEST(ExplainCommand, PrintsEverySection) {
   const Json document = program.RunJson({"explain", "add.json", "--quick"});
   EXPECT_EQ(document["format"], 1);
   const Json& launch = document["cases"][0]["launches"][0];
+  EXPECT_EQ(launch["buffers"][0]["capacity_bytes"], 192 << 10);
   EXPECT_EQ(launch["memory"]["warm"]["l2_hit_rate"], 1.0);
   EXPECT_EQ(launch["memory"]["cold"]["l2_hit_rate"], 0.0);
   EXPECT_EQ(document["cases"][0]["advice"][0]["kind"], "double_buffering");
@@ -59,6 +60,16 @@ TEST(TuneCommand, WritesASuiteThatRunsFromAnotherFolder) {
   const Json run = program.RunJson({"run", "a/b/best.json"});
   EXPECT_EQ(run["cases"][0]["status"], "pass");
   EXPECT_EQ(run["cases"][0]["warm_us"], tuned["cases"][0]["best"]["warm_us"]);
+}
+
+TEST(TuneCommand, MinimisesTheColdTimeIfAsked) {
+  const TestProgram program;
+  program.Write("add.json", kSlowAdd);
+  const Json document = program.RunJson({"tune", "add.json", "--budget", "4", "--cache", "cold"});
+  EXPECT_EQ(document["cache"], "cold");
+  const Json& tuned = document["cases"][0];
+  EXPECT_EQ(tuned["gain"],
+            1 - tuned["best"]["cold_us"].get<double>() / tuned["start"]["cold_us"].get<double>());
 }
 
 TEST(TuneCommand, OverwritesOnlyIfAsked) {

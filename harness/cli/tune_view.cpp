@@ -62,17 +62,19 @@ void PrintTunedCase(const TunedCase& tuned, const TuneOptions& options, bool all
     PrintResultDetails(result, console);
     return console.Line();
   }
-  const std::string outcome =
+  const std::string gain =
       tuned.gain > 0
           ? fmt::format(" > {:.2f} us (-{:.1f}%)", options.TimeOf(tuned.best), 100 * tuned.gain)
-          : " us, and nothing better was found";
+          : " us";
   console.Line(
-      fmt::format("{}: {:.2f}{} on {}{}", Printable(result.name), options.TimeOf(tuned.start),
-                  outcome, Printable(result.device), result.calibrated ? "" : " (uncalibrated)"),
+      fmt::format("{}: {:.2f}{} on {}{}{}", Printable(result.name), options.TimeOf(tuned.start),
+                  gain, Printable(result.device), result.calibrated ? "" : " (uncalibrated)",
+                  tuned.gain > 0 ? "" : "; nothing better was found"),
       Tone::kHeading);
   Table table({"", ""}, 2);
-  if (tuned.gain > 0)
+  if (tuned.gain > 0) {
     table.Add({"changed", FormatKnobChanges(tuned.start.taken, tuned.best.taken)});
+  }
   table.Add({"tuning", FormatTuning(tuned.best.taken)});
   table.Add({"verdict", VerificationOf(tuned)});
   table.Add({"searched", fmt::format("{} other tuning{}{}", tuned.runs, tuned.runs == 1 ? "" : "s",

@@ -50,8 +50,9 @@ class ValidateCommand : public Command {
     const std::vector<CaseResult> results = RunSuite(PrepareAll(cases), options);
     std::vector<ScoredRow> scored;
     scored.reserve(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i)
+    for (size_t i = 0; i < rows.size(); ++i) {
       scored.push_back(Score(std::move(rows[i]), results[i]));
+    }
     return Report(scored, console);
   }
 
@@ -85,8 +86,9 @@ class ValidateCommand : public Command {
 
     PrintScoredRows(rows, console);
     for (const std::string& problem : problems) console.Line(Printable(problem), Tone::kBad);
-    if (gated && problems.empty())
+    if (gated && problems.empty()) {
       console.Line("The errors are within the recorded limits.", Tone::kGood);
+    }
     console.Document(ValidationDocument(rows, problems));
     return FailIf(!problems.empty());
   }

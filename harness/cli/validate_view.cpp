@@ -28,7 +28,7 @@ std::string PipeComparison(const ScoredRow& scored) {
 
 void PrintLadder(std::span<const ScoredRow> rows, Console& console) {
   constexpr double kLargeError = 0.25;
-  Table table({"row", "set", "kernel", ">measured us", ">modelled us", ">error",
+  Table table({"row", "set", "about", ">measured us", ">modelled us", ">error",
                "pipes, measured/modelled us"},
               2);
   for (const ScoredRow& scored : rows) {

@@ -30,8 +30,9 @@ void CheckLaunch(const Trace& trace, std::span<Coverage> coverages, Report& repo
   const CoreOrder order(trace, summaries);
   CheckEach(std::ssize(summaries), report, [&](int program, Report& part) {
     // Other cores may order what a program's own flags do not.
-    if (!suspicions[program].empty())
+    if (!suspicions[program].empty()) {
       CheckPipes(trace, sharing, program, part, order.Echoes(program));
+    }
     // After a fault, the write that would have come is missing for that reason.
     if (trace.completed) CheckLocalGarbage(trace, program, part);
   });

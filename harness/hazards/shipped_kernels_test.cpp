@@ -48,8 +48,9 @@ std::vector<EventSet> Predecessors(const std::vector<Event>& events) {
     EventSet& reached = pipes[event.pipe] |= pipes[Pipe::kScalar];
     if (event.opcode == Opcode::kSetFlag) flags[{event.pipe, event.peer, event.id}] = reached;
     if (event.opcode == Opcode::kWaitFlag) reached |= flags[{event.peer, event.pipe, event.id}];
-    if (event.opcode == Opcode::kBarrierAll)
+    if (event.opcode == Opcode::kBarrierAll) {
       reached |= ~EventSet() >> (kEventsTried - before.size());
+    }
     before.push_back(reached);
     reached.set(before.size() - 1);
   }

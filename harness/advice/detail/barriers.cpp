@@ -101,8 +101,9 @@ class BarrierRewriter {
     std::vector<Event> events;
     auto next = inserted_.begin();
     for (int64_t index = 0; index < std::ssize(program_.events); ++index) {
-      for (; next != inserted_.end() && next->first == index; ++next)
+      for (; next != inserted_.end() && next->first == index; ++next) {
         events.push_back(next->second);
+      }
       const Event& event = program_.events[index];
       if (event.opcode != Opcode::kBarrierAll) events.push_back(event);
     }

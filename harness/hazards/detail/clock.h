@@ -26,8 +26,9 @@ struct Clock {
   Time operator[](Pipe pipe) const { return done[static_cast<int>(pipe)]; }
 
   void Join(const Clock& other) {
-    for (int pipe = 0; pipe < kPipeCount; ++pipe)
+    for (int pipe = 0; pipe < kPipeCount; ++pipe) {
       done[pipe] = std::max(done[pipe], other.done[pipe]);
+    }
     cross_waits = std::max(cross_waits, other.cross_waits);
   }
 };

@@ -22,8 +22,9 @@ bool MustSignal(const ProgramTrace& program, const ProgramTrace& waiter, Scope s
 int GroupSize(const Trace& trace, std::span<const ProgramSummary> summaries) {
   for (size_t program = 0; program < summaries.size(); ++program) {
     for (const Time wait : summaries[program].waits) {
-      if (SpansBlocks(ScopeOf(EventAt(trace.programs[program], wait))))
+      if (SpansBlocks(ScopeOf(EventAt(trace.programs[program], wait)))) {
         return std::ssize(summaries);
+      }
     }
   }
   return trace.kind == LaunchKind::kMix ? 1 + kVectorsPerCube : 1;

@@ -28,7 +28,8 @@ class RaceFinder {
 
   // Sweeps the groups by address, setting each against the earlier ones that reach into it.
   void Run(std::vector<SharedAccess>& accesses) {
-    std::array<std::vector<const AccessGroup*>, 4> open;  // by Access
+    constexpr int kAccessCount = static_cast<int>(Access::kAtomic) + 1;
+    std::array<std::vector<const AccessGroup*>, kAccessCount> open;
     const std::vector<AccessGroup> groups = Group(accesses);
     for (const AccessGroup& group : groups) {
       open[static_cast<int>(group.region->access)].push_back(&group);

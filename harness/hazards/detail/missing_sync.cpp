@@ -45,8 +45,9 @@ bool OrderedByCompiler(CoreKind core, Pipe earlier, Pipe later) {
 }
 
 std::string Cure(CoreKind core, Pipe earlier, Pipe later) {
-  if (earlier == later)
+  if (earlier == later) {
     return fmt::format("put PipeBarrier<PIPE_{}> between them", Mnemonic(later));
+  }
   if (core == CoreKind::kDsp) return "wait for the first before starting the second";
   return fmt::format("order them with a queue, or with SetFlag and WaitFlag<HardEvent::{}_{}>",
                      Mnemonic(earlier), Mnemonic(later));

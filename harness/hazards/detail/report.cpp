@@ -43,8 +43,9 @@ int AllocationAt(const Trace& trace, int64_t offset) {
 }
 
 std::string DescribeBytes(const Trace& trace, Space space, ByteRange bytes) {
-  if (!IsGlobal(space))
+  if (!IsGlobal(space)) {
     return fmt::format("{} bytes [{}, {})", Name(space), bytes.begin, bytes.end);
+  }
   const Allocation& tensor = trace.allocations[AllocationAt(trace, bytes.begin)];
   return fmt::format("bytes [{}, {}) of '{}'", bytes.begin - tensor.offset,
                      bytes.end - tensor.offset, tensor.name);

@@ -32,8 +32,8 @@ int Sharing::MemoryOf(int program, const Region& region) const {
     return constant_[allocation] ? kNone : allocation;
   }
   if (!shares_ub_ || region.space != Space::kUb) return kNone;
-  return std::ssize(constant_) + program +
-         region.peer;  // a block's vector programs follow its cube
+  // A block's vector programs follow its cube program, so `peer` counts on from there.
+  return std::ssize(constant_) + program + region.peer;
 }
 
 int Sharing::memory_count() const {
