@@ -13,6 +13,8 @@ namespace {
 
 std::string EquivalentOrders(const OrderFit& fit) {
   constexpr size_t kMostNamed = 2;
+  if (fit.mismatches > 0 && fit.orders.size() > 1)
+    return fmt::format("{} more", fit.orders.size() - 1);
   std::vector<std::string> names;
   for (size_t i = 1; i < std::min(fit.orders.size(), kMostNamed + 1); ++i)
     names.push_back(Describe(fit.orders[i]));
@@ -56,8 +58,7 @@ class ReduceOrderCommand : public Command {
   }
 
   void Declare(Options& options) override {
-    options.Texts("--input FILE", inputs_,
-                  "What the device summed, .npy or raw; give several for the shape probe");
+    options.Texts("--input FILE", inputs_, "What the device summed, .npy or raw");
     options.Texts("--actual FILE", sums_, "The device's sums of that input");
     options.Integer("--axis N", axis_, -32, 31, "The axis that was summed (default: the last)");
     options.Integer("--length N", length_, 1, kMaxSumLength,

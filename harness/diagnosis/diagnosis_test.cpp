@@ -121,6 +121,17 @@ TEST(Diagnosis, FindsTermsThatEveryTileMiscounts) {
               HasSubstr("k = 100, 200, 300, 400, 500 (of 520) are counted more than once"));
 }
 
+TEST(Diagnosis, TakesEveryTermCountedThriceForAFactor) {
+  const Tensor a = Generate("a", kFloat16, {20, 6}, {});
+  const Tensor padded =
+      Tabulate(kFloat16, a.shape(), [&](int64_t i) { return i % 6 == 0 ? 0 : a.At(i); });
+  DotProducts sums(padded, a);
+  const Tensor& truth = sums.expected().values;
+  const Tensor output =
+      Tabulate(kFloat32, truth.shape(), [&](int64_t i) { return 3 * truth.At(i); });
+  EXPECT_EQ(Name(Diagnose({.actual = output, .expected = sums.expected()}).main.cause), "scale");
+}
+
 TEST(Diagnosis, FindsAnOperandWhoseRowNeverAdvances) {
   EXPECT_THAT(DiagnoseProduct([](const Tensor& a, int64_t, int64_t k) { return a.At(k); }).mistake,
               HasSubstr("never moves past index 0 of axis 0"));

@@ -48,6 +48,44 @@ std::vector<double> GatherOperand(const Formula& formula, int which, std::vector
   return values;
 }
 
+Terms TermsAlong(const Formula& formula, const TermWalk& walk, const Misread& misread) {
+  if (formula.kind == Formula::Kind::kProducts) {
+    return {GatherOperand(formula, 0, OperandIndices(walk, &TermOffset::left), misread),
+            GatherOperand(formula, 1, OperandIndices(walk, &TermOffset::right), misread)};
+  }
+  Terms terms;
+  for (int j = 0; j < std::ssize(walk[0]); ++j) {
+    terms.left.push_back(GatherOperand(formula, j, {walk[0][j].left}, misread)[0]);
+    terms.right.push_back(1);
+  }
+  return terms;
+}
+
+// Cuts the walk along `axis`, and then along later ones, until each piece has few terms.
+void AddTotals(const Formula& formula, TermWalk walk, size_t axis, const Misread& misread,
+               TermTotals& totals) {
+  constexpr int64_t kMostTermsHeld = 8192;
+  int64_t count = 1;
+  for (const std::vector<TermOffset>& positions : walk) count *= std::ssize(positions);
+  if (count > kMostTermsHeld && axis + 1 < walk.size()) {
+    const std::vector<TermOffset> positions = walk[axis];
+    const int64_t step = std::max<int64_t>(kMostTermsHeld / (count / std::ssize(positions)), 1);
+    for (int64_t at = 0; at < std::ssize(positions); at += step) {
+      walk[axis].assign(positions.begin() + at,
+                        positions.begin() + std::min(at + step, std::ssize(positions)));
+      AddTotals(formula, walk, axis + 1, misread, totals);
+    }
+    return;
+  }
+  const Terms terms = TermsAlong(formula, walk, misread);
+  auto [sum, magnitude] = totals;
+  for (int64_t i = 0; i < terms.size(); ++i) {
+    sum += terms[i];
+    magnitude += std::abs(terms[i]);
+  }
+  totals = {sum, magnitude};
+}
+
 }  // namespace
 
 std::vector<int64_t> OperandIndices(const TermWalk& walk, int64_t TermOffset::*side) {
@@ -82,18 +120,14 @@ Terms Terms::Rounded(FloatFormat format, Rounding mode) const {
   return rounded;
 }
 
-Terms TermsOf(const Formula& formula, int64_t element, const Misread& misread) {
-  const TermWalk walk = formula.walk(element);
-  if (formula.kind == Formula::Kind::kProducts) {
-    return {GatherOperand(formula, 0, OperandIndices(walk, &TermOffset::left), misread),
-            GatherOperand(formula, 1, OperandIndices(walk, &TermOffset::right), misread)};
-  }
-  Terms terms;
-  for (int j = 0; j < std::ssize(walk[0]); ++j) {
-    terms.left.push_back(GatherOperand(formula, j, {walk[0][j].left}, misread)[0]);
-    terms.right.push_back(1);
-  }
-  return terms;
+Terms TermsOf(const Formula& formula, int64_t element) {
+  return TermsAlong(formula, formula.walk(element), {});
+}
+
+TermTotals TotalsOf(const Formula& formula, int64_t element, const Misread& misread) {
+  TermTotals totals;
+  AddTotals(formula, formula.walk(element), 0, misread, totals);
+  return totals;
 }
 
 Shape SumShape(const Formula& formula) {

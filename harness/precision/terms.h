@@ -23,13 +23,21 @@ struct Terms {
   [[nodiscard]] Terms Rounded(FloatFormat format, Rounding mode = Rounding::kNearestEven) const;
 };
 
+Terms TermsOf(const Formula& formula, int64_t element);
+
 // Reads one operand from other places: element i comes from element source(i).
 struct Misread {
   int operand = -1;
   std::function<int64_t(int64_t)> source;
 };
 
-Terms TermsOf(const Formula& formula, int64_t element, const Misread& misread = {});
+struct TermTotals {
+  double sum = 0;
+  double magnitude = 0;  // the sum of |terms|
+};
+
+// Far quicker than TermsOf for a long sum, since it never holds all the terms.
+TermTotals TotalsOf(const Formula& formula, int64_t element, const Misread& misread = {});
 
 // Where one operand of each term lies. An index outside the operand stands for padding.
 std::vector<int64_t> OperandIndices(const TermWalk& walk, int64_t TermOffset::*side);

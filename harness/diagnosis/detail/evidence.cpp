@@ -102,10 +102,6 @@ bool Evidence::Gives(const Probe& probe, double value, double magnitude) const {
   return allowance_.Within(probe.actual, value, margin, expected().rounding);
 }
 
-bool Evidence::Gives(const Probe& probe, const Terms& terms) const {
-  return Gives(probe, terms.Sum(), terms.Magnitude());
-}
-
 std::string Evidence::OperandName(int operand) const {
   return operand < std::ssize(subject_.operand_names) ? subject_.operand_names[operand]
                                                       : fmt::format("operand {}", operand);

@@ -64,7 +64,6 @@ class Evidence {
   // Whether a sound kernel could give the probe's value if its true value were `value`, a sum whose
   // terms' magnitudes add up to `magnitude`.
   [[nodiscard]] bool Gives(const Probe& probe, double value, double magnitude = 0) const;
-  [[nodiscard]] bool Gives(const Probe& probe, const Terms& terms) const;
 
   [[nodiscard]] std::string OperandName(int operand) const;
 

@@ -16,6 +16,12 @@ bool HoldsValueOf(const Evidence& evidence, double actual, int64_t source) {
   return evidence.allowance().Admits(source, actual, evidence.expected().values.At(source));
 }
 
+Fit FitOf(const Evidence& evidence, const Probe& probe, const Formula& formula,
+          const precision::Misread& misread = {}) {
+  const auto [sum, magnitude] = precision::TotalsOf(formula, probe.index, misread);
+  return MatchIf(evidence.Gives(probe, sum, magnitude));
+}
+
 // Looks through the expected values for the run of elements around a wrong one.
 std::optional<Placement> FindDisplacement(const Evidence& evidence, const Probe& probe) {
   constexpr int64_t kRun = 8;
@@ -88,8 +94,7 @@ Candidates OperatorMistakes(const Evidence& evidence, const Probes& /*open*/) {
   for (const Hypothesis& hypothesis : hypotheses) {
     candidates.push_back({hypothesis.cause, hypothesis.mistake, hypothesis.advice,
                           [&evidence, formula = hypothesis.formula()](const Probe& probe) {
-                            return MatchIf(
-                                evidence.Gives(probe, precision::TermsOf(formula, probe.index)));
+                            return FitOf(evidence, probe, formula);
                           },
                           std::log2(hypotheses.size())});
   }
@@ -112,8 +117,7 @@ Candidates MisreadOperands(const Evidence& evidence, const Probes& open) {
       candidates.push_back(
           {placement.cause, evidence.OperandName(which) + " " + placement.mistake, placement.advice,
            [&evidence, misread = precision::Misread{which, placement.source}](const Probe& probe) {
-             return MatchIf(evidence.Gives(
-                 probe, precision::TermsOf(evidence.formula(), probe.index, misread)));
+             return FitOf(evidence, probe, evidence.formula(), misread);
            },
            std::log2(2 * placements.size())});
     }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <tuple>
 
 #include "tilebench/base/arithmetic.h"
@@ -103,8 +104,12 @@ class SetSearch {
       if (!(weight > -1.5 && weight < 3.5)) return {};  // from missing to counted four times
       miscounts.push_back(static_cast<int8_t>(std::lround(weight)));
     }
-    // The same count for all is a constant factor.
-    if (std::ranges::count(miscounts, miscounts[0]) == std::ssize(miscounts)) return {};
+    // The same count for every slice that holds any term is a constant factor.
+    std::set<int8_t> counts;
+    for (size_t slice = 0; slice < slices_.size(); ++slice) {
+      if (norms_[slice] > 0) counts.insert(miscounts[slice]);
+    }
+    if (counts.size() <= 1) return {};
     return MiscountFit{miscounts, 2.0 * miscounts.size()};
   }
 

@@ -79,33 +79,59 @@ struct Piece {
   int64_t extent;
 };
 
+using Coordinate = std::array<int64_t, kMostPermutedAxes>;
+
+// A tensor's elements in a layout that is made of pieces, outermost first.
+class Arrangement {
+ public:
+  Arrangement(const Shape& shape, std::vector<Piece> pieces)
+      : shape_(shape),
+        strides_(StridesOf(shape)),
+        size_(ElementCount(shape)),
+        pieces_(std::move(pieces)) {}
+
+  // The row-major index of the element at `place`; -1 for padding.
+  [[nodiscard]] int64_t IndexAt(int64_t place) const {
+    Coordinate coordinate{};
+    int64_t index = 0;
+    for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
+      const int64_t distance = place % piece->extent * piece->step;
+      place /= piece->extent;
+      if ((coordinate[piece->axis] += distance) >= shape_[piece->axis]) return -1;
+      index += distance * strides_[piece->axis];
+    }
+    return index;
+  }
+
+  // The inverse; -1 for a place past the end of the row-major tensor.
+  [[nodiscard]] int64_t PlaceOf(int64_t index) const {
+    Coordinate coordinate{};
+    for (size_t axis = shape_.size() - 1; axis > 0; index /= shape_[axis--])
+      coordinate[axis] = index % shape_[axis];
+    coordinate[0] = index;
+    int64_t place = 0;
+    for (const auto& [axis, step, extent] : pieces_) {
+      const bool whole = step == 1 && extent >= shape_[axis];  // which spares two divisions
+      place = place * extent + (whole ? coordinate[axis] : coordinate[axis] / step % extent);
+    }
+    return place < size_ ? place : -1;
+  }
+
+ private:
+  Shape shape_;
+  Shape strides_;
+  int64_t size_;
+  std::vector<Piece> pieces_;
+};
+
 // Both ways round: the data is in this layout and taken for plain, or plain and taken for this.
 void AddArrangement(const Shape& shape, const std::vector<Piece>& pieces, const std::string& name,
                     std::vector<Placement>& placements) {
-  const Shape strides = StridesOf(shape);
+  const Arrangement arrangement(shape, pieces);
   placements.push_back({Cause::kLayout, fmt::format("is stored {} but read as row-major", name),
-                        kOrderAdvice, [=](int64_t place) {
-                          std::array<int64_t, kMostPermutedAxes> coordinate{};
-                          int64_t index = 0;
-                          for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
-                            const int64_t distance = place % piece->extent * piece->step;
-                            place /= piece->extent;
-                            if ((coordinate[piece->axis] += distance) >= shape[piece->axis])
-                              return int64_t{-1};
-                            index += distance * strides[piece->axis];
-                          }
-                          return index;
-                        }});
+                        kOrderAdvice, [=](int64_t place) { return arrangement.IndexAt(place); }});
   placements.push_back({Cause::kLayout, fmt::format("is row-major but read as if stored {}", name),
-                        kOrderAdvice, [=, size = ElementCount(shape)](int64_t index) {
-                          int64_t place = 0;
-                          for (const Piece& piece : pieces) {
-                            place = place * piece.extent + index / strides[piece.axis] %
-                                                               shape[piece.axis] / piece.step %
-                                                               piece.extent;
-                          }
-                          return place < size ? place : -1;
-                        }});
+                        kOrderAdvice, [=](int64_t index) { return arrangement.PlaceOf(index); }});
 }
 
 // A swap of two axes, or one of the last or the second moved to the other's place.

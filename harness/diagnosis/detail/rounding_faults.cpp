@@ -55,20 +55,23 @@ Candidate OperandsRounded(const Evidence& evidence, const std::string& type, Flo
           [&evidence, format, mode, operand](const Probe& probe) {
             const Terms terms =
                 WithOperandRounded(probe.terms, evidence.formula().kind, operand, format, mode);
+            const double sum = terms.Sum();
             // The arithmetic on them may be that narrow too.
-            return MatchIf(
-                std::isfinite(probe.actual) &&
-                (evidence.Gives(probe, terms) || probe.actual == RoundTo(terms.Sum(), format)));
+            return MatchIf(std::isfinite(probe.actual) &&
+                           (evidence.Gives(probe, sum, terms.Magnitude()) ||
+                            probe.actual == RoundTo(sum, format)));
           }};
 }
 
 // Each run of `block` terms is summed exactly and rounded to `part`; their running sum is `total`.
 double SumOfParts(const Terms& terms, int64_t block, DType part, DType total) {
+  const FloatFormat of_part = FormatOf(part);
+  const FloatFormat of_total = FormatOf(total);
   double sum = 0;
   for (int64_t begin = 0; begin < terms.size(); begin += block) {
     double partial = 0;
     for (int64_t i = begin; i < std::min(begin + block, terms.size()); ++i) partial += terms[i];
-    sum = RoundTo(sum + RoundTo(partial, part), total);
+    sum = RoundTo(sum + RoundTo(partial, of_part), of_total);
   }
   return sum;
 }

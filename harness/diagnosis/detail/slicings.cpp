@@ -44,9 +44,19 @@ Slicing ByAxisOfOperand(const Evidence& evidence, int which, size_t axis) {
             precision::OperandIndices(evidence.formula().walk(probe.index),
                                       which == 0 ? &TermOffset::left : &TermOffset::right);
         std::vector<double> sums(count);
-        for (int64_t i = 0; i < probe.terms.size(); ++i) {
-          if (indices[i] >= 0 && indices[i] < size)
-            sums[indices[i] / stride % count] += probe.terms[i];
+        // Neighbouring terms mostly share a slice, so one division serves a run of them.
+        for (int64_t i = 0; i < probe.terms.size();) {
+          if (indices[i] < 0 || indices[i] >= size) {
+            ++i;
+            continue;
+          }
+          const int64_t run = indices[i] / stride;
+          double sum = 0;
+          do {
+            sum += probe.terms[i++];
+          } while (i < probe.terms.size() && indices[i] >= run * stride &&
+                   indices[i] < (run + 1) * stride);
+          sums[run % count] += sum;
         }
         return sums;
       }};
