@@ -74,7 +74,7 @@ ReportSubject SubjectOfPath(const fs::path& path, Console& console) {
 ReportSubject SubjectOfPair(const fs::path& a, const fs::path& b) {
   ReportSubject subject =
       SubjectOfDocument(ToJson(CompareProfiles(ReadProfile(a), ReadProfile(b))), b);
-  if (exists(b / "run.json")) {
+  if (exists(b / kRunFile)) {
     subject.run = ReadRun(b);
     subject.run_folder = b;
   }

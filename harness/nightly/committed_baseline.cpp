@@ -19,7 +19,7 @@ TimingOnlyNight GateTimingOnly(const std::vector<PreparedCase>& cases, const Sna
   options.baseline_follows = false;
   Night night = {.provenance = Provenance::Current()};
   MeasuredCases measured =
-      SweepSoundCases(cases, RunSuite(cases, suite), suite, Values::kUnchecked);
+      SweepSoundCases(cases, RunSuite(cases, suite), baseline, suite, Values::kUnchecked);
   Gated gated = GateCases(measured, RetimeOnBaselineDevices(cases, measured.times, baseline, suite),
                           baseline, options);
   night.devices = DevicesOf(measured.results);

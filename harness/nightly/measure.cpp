@@ -23,9 +23,17 @@ bool IsSound(const CaseResult& result, Values values) {
 }
 
 std::vector<FixedCostCase> SweepForFits(const std::vector<PreparedCase>& cases,
-                                        const SuiteOptions& options) {
-  std::vector<FixedCostCase> sweeps =
-      SweepFixedCost(cases, options, {.verify = false, .quick = true});
+                                        const Snapshot& baseline, const SuiteOptions& options) {
+  FixedCostOptions quick = {.verify = false, .quick = true};
+  for (const PreparedCase& prepared : cases) {
+    const CaseTimes* before = baseline.Find(prepared.spec().name());
+    // Another device has other whole waves.
+    if (!before || before->device_fingerprint != prepared.plan().param.device.fingerprint) continue;
+    if (before->costs && !before->costs->programs.empty()) {
+      quick.fit_to[prepared.spec().name()] = before->costs->programs;
+    }
+  }
+  std::vector<FixedCostCase> sweeps = SweepFixedCost(cases, options, quick);
   // A kernel that cannot run whole waves may still take other program counts.
   std::vector<PreparedCase> unfitted;
   for (size_t i = 0; i < cases.size(); ++i) {
@@ -83,8 +91,8 @@ std::optional<PreparedCase> OnDeviceModel(const Case& spec, const Json& model,
 }  // namespace
 
 MeasuredCases SweepSoundCases(const std::vector<PreparedCase>& cases,
-                              std::vector<CaseResult> results, SuiteOptions options,
-                              Values values) {
+                              std::vector<CaseResult> results, const Snapshot& baseline,
+                              SuiteOptions options, Values values) {
   MeasuredCases measured = {.results = std::move(results),
                             .times = {.version = std::string(Version())}};
   std::vector<PreparedCase> sound;
@@ -95,7 +103,7 @@ MeasuredCases SweepSoundCases(const std::vector<PreparedCase>& cases,
     measured.times.cases[result.name] = TimesOf(result, cases[i].plan().param.device);
   }
   options.run = {.check_hazards = false};
-  measured.sweeps = SweepForFits(sound, options);
+  measured.sweeps = SweepForFits(sound, baseline, options);
   AddCosts(measured.sweeps, measured.times);
   return measured;
 }
@@ -116,7 +124,7 @@ MeasuredCases RetimeOnBaselineDevices(const std::vector<PreparedCase>& cases,
   }
   options.run = {.timing_only = true, .check_hazards = false};
   options.journal.clear();  // its entries are named after the scratch paths
-  return SweepSoundCases(moved, RunSuite(moved, options), options, Values::kUnchecked);
+  return SweepSoundCases(moved, RunSuite(moved, options), baseline, options, Values::kUnchecked);
 }
 
 }  // namespace tilebench

@@ -19,9 +19,11 @@ struct MeasuredCases {
   Snapshot times;                     // likewise
 };
 
-// Sweeps the sound cases' fixed costs. `results` is parallel to `cases`.
+// Sweeps the sound cases' fixed costs, at the program counts of the baseline's fits. `results` is
+// parallel to `cases`.
 MeasuredCases SweepSoundCases(const std::vector<PreparedCase>& cases,
-                              std::vector<CaseResult> results, SuiteOptions options, Values values);
+                              std::vector<CaseResult> results, const Snapshot& baseline,
+                              SuiteOptions options, Values values);
 
 // Times again, on the device model that the baseline stores, each sound case whose model has
 // changed since. That tells a slower kernel from a slower device. A case that cannot run there is

@@ -46,6 +46,16 @@ TEST_F(Nights, ANewCaseIsGatedFromItsFirstNightAndAFilteredOneHasNotVanished) {
   EXPECT_EQ(Gate({"cases.json", "--filter", "a"}), 0);
 }
 
+TEST_F(Nights, CostsAreFittedToTheBaselinesProgramCounts) {
+  ASSERT_EQ(Play({Add("a")}), 0);
+  Json baseline = ReadJsonFile(program_.Path("h/baseline.json"));
+  const Json counts = baseline["cases"][0]["fitted_programs"] = {5, 10, 20};
+  program_.Write("h/baseline.json", FormatJson(baseline));
+  Play({Add("a")});
+  EXPECT_EQ(ReadJsonFile(program_.Path("h/latest/times.json"))["cases"][0]["fitted_programs"],
+            counts);
+}
+
 TEST_F(Nights, AnAcceptedSlowdownIsNoLongerNoted) {
   for (const int cores : {8, 2, 2}) Play({AddOnCores("a", cores)});
   EXPECT_THAT(night_["notes"].dump(), HasSubstr("a has been slower since night 00002"));
@@ -86,7 +96,8 @@ TEST_F(Nights, ASlowdownThatTheOldDeviceCannotJudgeWaitsForAccept) {
   WriteChip(R"("ub.capacity": 32)");
   ASSERT_EQ(Play({Add("a", R"(, "device": "chip.json")")}), 0) << night_;
   WriteChip(R"("clock": 200)");
-  const std::string large_tiles = Add("a", R"(, "device": "chip.json", "tuning": {"tile_length": 8192})");
+  const std::string large_tiles =
+      Add("a", R"(, "device": "chip.json", "tuning": {"tile_length": 8192})");
   EXPECT_EQ(Play({large_tiles}), 1) << night_;
   EXPECT_EQ(VerdictOf("a"), "stale_baseline");
   EXPECT_EQ(Accept(), 0);
@@ -182,11 +193,13 @@ TEST_F(Nights, AChipsProfilesAreGatedAlike) {
 
 TEST_F(Nights, KernelsWithManyTensorsGetShortNamesThatDiffer) {
   const std::string shapes = fmt::to_string(fmt::join(std::vector(100, 4096), ";"));
-  program_.Write("tonight.csv", fmt::format("Name,Input Shapes,Duration(us)\nAdd,{0};1,5\nAdd,{0};2,5\n", shapes));
+  program_.Write("tonight.csv",
+                 fmt::format("Name,Input Shapes,Duration(us)\nAdd,{0};1,5\nAdd,{0};2,5\n", shapes));
   for (int night = 0; night < 2; ++night) ASSERT_EQ(Gate({"--profile", "tonight.csv"}), 0);
   std::set<std::string> names;
   for (const Json& gated : night_["cases"]) names.emplace(gated["name"]);
-  EXPECT_THAT(names, testing::ElementsAre("(whole profile)", testing::SizeIs(testing::Lt(60)), testing::SizeIs(testing::Lt(60))));
+  EXPECT_THAT(names, testing::ElementsAre("(whole profile)", testing::SizeIs(testing::Lt(60)),
+                                          testing::SizeIs(testing::Lt(60))));
 }
 
 TEST_F(Nights, NamesStayTextInEveryFormat) {

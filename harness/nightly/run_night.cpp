@@ -81,9 +81,10 @@ class NightInProgress {
     night_.provenance = run.provenance;
     night_.devices = DevicesOf(run.cases);
 
-    MeasuredCases measured = SweepSoundCases(cases, std::move(run.cases), suite, Values::kChecked);
-    measured.times.night = night_.name;
     const Snapshot baseline = baseline_.value_or(Snapshot());
+    MeasuredCases measured =
+        SweepSoundCases(cases, std::move(run.cases), baseline, suite, Values::kChecked);
+    measured.times.night = night_.name;
     Gated gated =
         GateCases(measured, RetimeOnBaselineDevices(cases, measured.times, baseline, suite),
                   baseline, options_.gate);

@@ -45,6 +45,7 @@ Json StoredCase(const std::pair<const std::string, CaseTimes>& entry) {
           {"work_us", cost(&FittedCosts::work_us)},
           {"compute_us", cost(&FittedCosts::compute_us)},
           {"cores", cost(&FittedCosts::cores)},
+          {"fitted_programs", cost(&FittedCosts::programs)},
           {"kernel", times.kernel},
           {"block_dim", times.block_dim},
           {"pipes_us", ToJson(std::optional(times.pipes))},
@@ -92,6 +93,11 @@ CaseTimes ParseStoredCase(const JsonField& field, const DeviceModels& models) {
     times.costs = FittedCosts{field["cores"].AsInt(1), field["fixed_us"].AsNumber(),
                               field["work_us"].AsNumber(), field["compute_us"].AsNumber(),
                               times.device_fingerprint};
+    if (field.Has("fitted_programs")) {
+      for (const JsonField& count : field["fitted_programs"].Items()) {
+        times.costs->programs.insert(count.AsInt(1));
+      }
+    }
   }
   const JsonField pipes = field["pipes_us"];
   for (const ProfiledPipe pipe : kProfiledPipes) {
@@ -143,8 +149,9 @@ LaunchRecord ParseStoredLaunch(const JsonField& field, int64_t kernels) {
   const std::vector<JsonField> numbers = field.Items();
   const bool has_pipes = numbers.size() == kLaunchNumbers + kPipeNumbers;
   if (!has_pipes && numbers.size() != kLaunchNumbers) {
- field.Fail(fmt::format("expected {} or {} numbers", kLaunchNumbers, kLaunchNumbers + kPipeNumbers));
-}
+    field.Fail(
+        fmt::format("expected {} or {} numbers", kLaunchNumbers, kLaunchNumbers + kPipeNumbers));
+  }
   const auto small = [&](size_t i) {
     return static_cast<int32_t>(numbers[i].AsInt(INT32_MIN, INT32_MAX));
   };

@@ -51,6 +51,7 @@ TEST_F(StoredHistories, OfCasesOpenAndGoOn) {
   EXPECT_EQ(times.warm_us, 2.8688);
   EXPECT_EQ(times.cold_us, 3.4142);
   EXPECT_EQ(times.costs.value().fixed_us, 0.7943);
+  EXPECT_THAT(times.costs.value().programs, testing::ElementsAre(48, 96, 192, 384));
   EXPECT_EQ(times.block_dim, 8);
   program_.Write("stored_chip.json", FormatJson(*times.device_model));
   EXPECT_EQ(LoadDevice(program_.Path("stored_chip.json")).clock_mhz, 1800);

@@ -96,7 +96,7 @@ ReportSubject ReadReportFolder(const std::filesystem::path& folder) {
     }
   }
   subject.run_folder = exists(folder / kAbFile) ? folder / "b" : folder;
-  if (exists(subject.run_folder / "run.json")) subject.run = ReadRun(subject.run_folder);
+  if (exists(subject.run_folder / kRunFile)) subject.run = ReadRun(subject.run_folder);
   return subject;
 }
 
