@@ -51,9 +51,9 @@ Command& FindCommand(const std::string& name) {
 CLI::Option* Collect(CLI::App& parser, const Options::Option& option) {
   if (option.arity == Options::Arity::kFlag) return parser.add_flag(option.name, option.help);
   const bool many = option.arity == Options::Arity::kMany;
-  CLI::Option* collected = parser.add_option(
-      option.name, CLI::callback_t(),
-      many && !option.positional() ? option.help + "; may be repeated" : option.help);
+  CLI::Option* collected =
+      parser.add_option(option.name, CLI::callback_t(),
+                        many && !option.positional() ? option.help + " (repeatable)" : option.help);
   collected->type_name(option.placeholder)->required(option.required)->take_all();
   if (many && option.positional()) collected->expected(1, -1)->allow_extra_args();
   return collected;
@@ -124,7 +124,7 @@ void PrintHelp(const std::string& text, Console& console) {
 
 Command* ParseOptions(Command& command, std::vector<std::string> words, Console& console) {
   const Help help = command.Describe();
-  Options options(console);
+  Options options;
   command.Declare(options);
   bool json = false;  // the console has seen it already
   options.Flag("--json", json, "Print one JSON document and nothing else");

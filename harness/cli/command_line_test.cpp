@@ -20,7 +20,7 @@ TEST(CommandLine, MistakesExitWithTwoAndNameTheCure) {
       {{"run", "smoke", "--out", "--overwrite"}, "--out: needs a value"},
       {{"run", "smoke", "--out", ""}, "--out: the value is empty"},
       {{"run", "smoke", "--dump=no"}, "--dump: takes no value"},
-      {{"fixed-cost", "smoke", "--block-dims", "8,,16"}, "--block-dims: "},
+      {{"fixed-cost", "smoke", "--block-dims", "8,,16"}, "--block-dims: takes comma-separated"},
       {{"run", "smoke", "--dump", "--timing-only"}, "computes nothing"},
       {{"list", "devices", "suites"}, "unexpected argument 'suites'"},
       {{"list", "device"}, "did you mean 'devices'?"}};

@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/cli/console.h"
-
 namespace tilebench::cli {
 
 // What a command accepts. A name such as "--out DIR" is an option with its placeholder; one without
@@ -31,8 +29,6 @@ class Options {
     void ShowDefault() { help += " (default: " + initial + ")"; }
   };
 
-  explicit Options(Console& console) : console_(console) {}
-
   Option& Flag(const std::string& name, bool& target, const std::string& help);
   // Refuses an empty value, which is most often a shell variable that is not set.
   Option& Text(const std::string& name, std::string& target, const std::string& help);
@@ -55,11 +51,8 @@ class Options {
                  Arity arity = Arity::kOne);
 
   [[nodiscard]] const std::vector<Option>& all() const { return options_; }
-  // Where a Taker may warn.
-  [[nodiscard]] Console& console() const { return console_; }
 
  private:
-  Console& console_;
   std::vector<Option> options_;
 };
 

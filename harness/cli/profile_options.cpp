@@ -15,15 +15,7 @@ std::string ThresholdText(double fraction) { return fmt::format("{:g}%", 100 * f
 // `target` is a double, or an optional one.
 void DeclarePercentage(Options& options, const std::string& name, auto& target,
                        std::string_view help, std::string_view fallback) {
-  const auto take = [name, &target, &console = options.console()](const std::string& text) {
-    const double fraction = ParseThreshold(text);
-    // Whoever writes 0.5 may mean 0.5%, and would miss every regression below 50%.
-    if (fraction > 0 && !text.ends_with('%') && fraction == std::stod(text)) {
-      console.Warn(fmt::format("{} {} is read as {}; add a % sign if you meant {}%", name, text,
-                               ThresholdText(fraction), text));
-    }
-    target = fraction;
-  };
+  const auto take = [&target](const std::string& text) { target = ParseThreshold(text); };
   options.Parsed(name + " PERCENT", take, fmt::format("{} (default: {})", help, fallback));
 }
 

@@ -78,7 +78,7 @@ struct CaseResult {
   std::vector<LaunchSummary> launches;
   CaseTiming timing;
 
-  // With RunOptions::fingerprints: hashes of the instructions issued, source lines apart, and of
+  // If RunOptions asks for them: hashes of the instructions issued, source lines apart, and of
   // the set of output bytes written, whoever wrote them.
   std::string fingerprint;
   std::string written_ranges;

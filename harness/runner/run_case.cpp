@@ -133,7 +133,7 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
     result.timing = std::move(timing);
   }
   if (options.fingerprints) result.fingerprint = FingerprintOfInstructions(execution.traces);
-  if (options.fingerprints || options.written_ranges) {
+  if (options.written_ranges) {
     result.written_ranges = FingerprintOfWrites(execution.traces, plan.param.outputs);
   }
 

@@ -13,8 +13,8 @@ struct RunOptions {
   bool timing_only = false;  // no arithmetic, and so nothing to verify
   bool verify = true;
   bool check_hazards = true;
-  bool fingerprints = false;    // fills CaseResult::fingerprint and written_ranges
-  bool written_ranges = false;  // fills the second alone, which is far cheaper
+  bool fingerprints = false;    // fills CaseResult::fingerprint
+  bool written_ranges = false;  // fills CaseResult::written_ranges
   bool keep_outputs = false;
   int64_t timeline_spans = 0;              // per launch, as in TimingOptions
   std::filesystem::path dump_folder = {};  // if set, tensors go to <dump_folder>/<case>/

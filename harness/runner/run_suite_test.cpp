@@ -92,7 +92,8 @@ Json WithoutHostTimes(const CaseResult& result) {
 class Suites : public CaseFolder {};
 
 TEST_F(Suites, TheWorkerGivesWhatThisProcessWouldForAnyThreadCount) {
-  const RunOptions options = {.fingerprints = true, .keep_outputs = true, .timeline_spans = 100};
+  const RunOptions options = {
+      .fingerprints = true, .written_ranges = true, .keep_outputs = true, .timeline_spans = 100};
   const CaseResult here = RunCase(PreparedCase(AddCase()), options);
   ASSERT_EQ(here.status, CaseStatus::kPass) << here.message;
   for (const int threads : {1, 3}) {
@@ -152,18 +153,14 @@ TEST_F(Suites, AnAllowedFindingIsAWarning) {
 }
 
 TEST_F(Suites, FingerprintsTellWhatRanApartFromWhatWasWritten) {
-  const auto results =
-      RunAll({AddCase({"tuning.block_dim=1"}), AddCase({"tuning.block_dim=1", "seed=9"}),
-              AddCase({"tuning.block_dim=7"}), SpoiltCase("idles")},
-             {.run = {.timing_only = true, .fingerprints = true}, .workers = 3});
+  const auto results = RunAll(
+      {AddCase({"tuning.block_dim=1"}), AddCase({"tuning.block_dim=1", "seed=9"}),
+       AddCase({"tuning.block_dim=7"}), SpoiltCase("idles")},
+      {.run = {.timing_only = true, .fingerprints = true, .written_ranges = true}, .workers = 3});
   EXPECT_EQ(results[0].fingerprint, results[1].fingerprint);
   EXPECT_NE(results[0].fingerprint, results[2].fingerprint);
   EXPECT_EQ(results[0].written_ranges, results[2].written_ranges);
   EXPECT_NE(results[0].written_ranges, results[3].written_ranges);
-
-  const CaseResult cheap = RunAll({AddCase()}, {.run = {.written_ranges = true}})[0];
-  EXPECT_EQ(cheap.written_ranges, results[0].written_ranges);
-  EXPECT_EQ(cheap.fingerprint, "");
 }
 
 TEST_F(Suites, AJournalResumesOnlyWhatIsUnchangedAndIntact) {

@@ -83,7 +83,7 @@ std::vector<Case> LoadCases(const Selection& selection) {
   if (selection.sources.empty() && selection.settings.empty()) {
     throw InputError(
         "no cases were given; name a case file or a suite such as `smoke`, or describe one with "
-        "--set op=... --set params.KEY=...");
+        "--set op=NAME --set params.KEY=VALUE");
   }
   const Regex filter(selection.filter, "--filter");
   std::vector<Setting> settings;
