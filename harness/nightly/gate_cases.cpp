@@ -80,9 +80,9 @@ Judgement JudgeAcrossModels(const NightCase& gated, const BaselineComparison& on
   const auto kernel = on_old_model.by_case.find(gated.name);
   const bool was_retimed = kernel != on_old_model.by_case.end();
   if (was_retimed && Fails(kernel->second.verdict)) {
-    return {kernel->second.verdict,
-            "the device model changed, but it is slower on the old one too: " +
-                kernel->second.reasons};
+    return {
+        kernel->second.verdict,
+        "the device model changed, but it is slower on the old one too: " + kernel->second.reasons};
   }
   Judgement judgement = {NightVerdict::kDeviceModelChanged,
                          fmt::format("the device model changed: warm {}, cold {}",

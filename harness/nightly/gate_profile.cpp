@@ -48,8 +48,7 @@ NightCase CaseOfRow(const ComparedRow& row, const ProfileComparison& comparison,
   if (row.verdict == TimingVerdict::kRemoved) {
     const bool reshaped = running.contains(row.name);
     if (reshaped) gated.verdict = NightVerdict::kUnresolved;
-    gated.message =
-        reshaped ? "it now runs on other inputs" : kVanishedMessage;
+    gated.message = reshaped ? "it now runs on other inputs" : kVanishedMessage;
   }
   return gated;
 }

@@ -101,7 +101,7 @@ Json ToJson(const Night& night) {
   }
   for (const auto& [verdict, count] : CountVerdicts(night)) {
     document["counts"][Name(verdict)] = count;
-}
+  }
   for (const NightCase& gated : night.cases) document["cases"].push_back(NightCaseJson(gated));
   return document;
 }

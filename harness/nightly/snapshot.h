@@ -36,7 +36,7 @@ struct CaseTimes {
 
 // The times of one night, or the baseline that nights are held to. It has cases or a profile.
 struct Snapshot {
-  std::string night;  // the last one that anything in it was taken from
+  std::string night;    // the last one that anything in it was taken from
   std::string version;  // of the tilebench that modelled that night
   std::map<std::string, CaseTimes> cases;
   std::optional<Profile> profile;

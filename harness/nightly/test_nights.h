@@ -41,7 +41,8 @@ class Nights : public testing::Test {
   // Writes chip.json: a 910B2 with these constants, given as the members of a JSON object.
   void WriteChip(const std::string& constants) const {
     program_.Write("chip.json", fmt::format(R"({{"format": 1, "extends": "ascend910b2",
-      "constants": {{{}}}}})", constants));
+      "constants": {{{}}}}})",
+                                            constants));
   }
   [[nodiscard]] int Accept(const std::string& filter = ".") const {
     return program_.Run({"accept", "--history", "h", "--filter", filter}).exit_code;

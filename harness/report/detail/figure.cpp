@@ -31,7 +31,10 @@ Json FigureJson(const Figure& figure) {
                                     "columns", "bars",  "whiskers", "cells"};
   constexpr const char* kTones[] = {"next", "plain", "good", "doubtful", "bad"};
   const auto axis = [](const Axis& one) {
-    return Json{{"label", one.label}, {"log", one.log}, {"from_zero", one.from_zero}, {"names", PrintableList(one.names)}};
+    return Json{{"label", one.label},
+                {"log", one.log},
+                {"from_zero", one.from_zero},
+                {"names", PrintableList(one.names)}};
   };
   Json layers = Json::array();
   for (const Layer& layer : figure.layers) {

@@ -138,7 +138,7 @@ std::string Page::Html(const Drawings& drawings) const {
 {}<nav>{}</nav>
 {}</body></html>
 )",
-kTitleStart, MarkupText(verdict_.headline), kStyleSheet,
+                     kTitleStart, MarkupText(verdict_.headline), kStyleSheet,
                      VerdictHtml(verdict_, drawings.problem), links, sections);
 }
 

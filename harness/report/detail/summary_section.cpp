@@ -13,10 +13,10 @@ namespace {
 constexpr size_t kMostPipeRows = 16;
 
 // Of those with pipe counters: each type's longest, then each type's next, and so on.
-std::vector<JsonField> LongestOfEachType(const JsonField& summary) {
+std::vector<JsonField> LongestOfEachType(const std::vector<JsonField>& all_kernels) {
   std::map<std::string, int64_t> seen;
   std::multimap<int64_t, JsonField> by_rank;
-  for (const JsonField& kernel : summary["shapes"].Items()) {
+  for (const JsonField& kernel : all_kernels) {
     if (!Holds(kernel, "pipes_us") || NumberAt(kernel, "mean_us").value_or(0) <= 0) continue;
     by_rank.emplace(seen[TextAt(kernel, "type")]++, kernel);
   }
@@ -29,10 +29,20 @@ std::vector<JsonField> LongestOfEachType(const JsonField& summary) {
   return kernels;
 }
 
+// A modelled kernel goes by its case's name, with its type if the case launches others too.
+std::string LabelOfKernel(const JsonField& kernel, const std::vector<JsonField>& all_kernels) {
+  const std::string name = TextAt(kernel, "case");
+  if (name.empty()) return RowLabel(kernel, /*with_shapes=*/true);
+  const auto of_this_case = std::ranges::count(
+      all_kernels, name, [](const JsonField& other) { return TextAt(other, "case"); });
+  return of_this_case > 1 ? name + ": " + TextAt(kernel, "type") : name;
+}
+
 }  // namespace
 
 void AddPipeUse(const JsonField& summary, Page& page) {
-  const std::vector<JsonField> kernels = LongestOfEachType(summary);
+  const std::vector<JsonField> all_kernels = summary["shapes"].Items();
+  const std::vector<JsonField> kernels = LongestOfEachType(all_kernels);
   Figure figure = {
       .title = "Each pipe's busy time, as a share of the launch",
       .caption = "The longest of each type. aic is a cube core, and aiv a vector or DSP core.",
@@ -48,14 +58,7 @@ void AddPipeUse(const JsonField& summary, Page& page) {
   Layer& cells = figure.layers.emplace_back(Layer{.mark = Mark::kCells});
   cells.Add(figure.x.names.size(), kernels.size());
   for (const JsonField& kernel : kernels) {
-    const std::string case_name = TextAt(kernel, "case");
-    const auto same_case = [&](const JsonField& other) {
-      return TextAt(other, "case") == case_name;
-    };
-    std::string name = case_name.empty() ? RowLabel(kernel, /*with_shapes=*/true) : case_name;
-    if (!case_name.empty() && std::ranges::count_if(kernels, same_case) > 1)
-      name += ": " + TextAt(kernel, "type");
-    figure.y.names.push_back(name);
+    figure.y.names.push_back(LabelOfKernel(kernel, all_kernels));
     for (const std::string& pipe : figure.x.names) {
       const double share =
           NumberAt(kernel["pipes_us"], pipe).value_or(0) / kernel["mean_us"].AsNumber();
