@@ -290,6 +290,13 @@ TEST(CompareText, KeepsNamesAsText) {
   EXPECT_THAT(FormatCsv(comparison), HasSubstr("\n'=<b>|x\\x0"));
 }
 
+TEST(CompareText, ShortensALongListOfInputsInMarkdownOnly) {
+  const std::vector<TestKernel> kernels = {{"k", {10}, "1;2;3;4;5;6"}};
+  const ProfileComparison comparison = Compared(kernels, kernels);
+  EXPECT_THAT(FormatMarkdown(comparison), HasSubstr("| 1;2;3;4;... FLOAT16 |"));
+  EXPECT_THAT(FormatCsv(comparison), HasSubstr(",1;2;3;4;5;6,"));
+}
+
 TEST(Threshold, IsAPercentage) {
   EXPECT_EQ(ParseThreshold("5%"), 0.05);
   EXPECT_EQ(ParseThreshold("5"), 0.05);

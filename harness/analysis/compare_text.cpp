@@ -16,6 +16,18 @@ std::string SignedPercent(double ratio) {
   return ratio < 10 ? fmt::format("{:+.1f}%", 100 * (ratio - 1)) : fmt::format("{:.3g}x", ratio);
 }
 
+// Of a list such as "4,512;512". A kernel may have dozens, which would swamp a table.
+std::string FirstTensors(const std::string& list) {
+  constexpr int kShownTensors = 4;
+  size_t end = 0;
+  for (int shown = 0; shown < kShownTensors; ++shown) {
+    end = list.find(';', end);
+    if (end == std::string::npos) return list;
+    ++end;
+  }
+  return list.substr(0, end) + "...";
+}
+
 std::string MarkdownHiddenRows(int64_t total, int64_t limit) {
   return limit > 0 && total > limit ? fmt::format("\nAnd {} more.\n", total - limit) : "";
 }
@@ -26,13 +38,13 @@ std::string MarkdownRows(const ProfileComparison& comparison, int64_t limit) {
       "|---|---|---|--:|--:|--:|--:|---|---|\n";
   for (const ComparedRow& row : FirstRows(comparison.rows, limit)) {
     const char* emphasis = row.verdict == TimingVerdict::kRegression ? "**" : "";
-    text += fmt::format("| {} | {} | {} | {} | {} | {} | {} | {}{}{} | {} |\n",
-                        MarkdownText(row.name), MarkdownText(row.shapes + ' ' + row.dtypes),
-                        row.cache == CacheState::kUnknown ? "" : Name(row.cache),
-                        FormatCounts(row.a.count, row.b.count),
-                        FormatSideUs(row.a.count, row.a.total_us),
-                        FormatSideUs(row.b.count, row.b.total_us), FormatRatio(row.ratio), emphasis,
-                        Name(row.verdict), emphasis, MarkdownText(row.explanation));
+    text += fmt::format(
+        "| {} | {} | {} | {} | {} | {} | {} | {}{}{} | {} |\n", MarkdownText(row.name),
+        MarkdownText(FirstTensors(row.shapes) + ' ' + FirstTensors(row.dtypes)),
+        row.cache == CacheState::kUnknown ? "" : Name(row.cache),
+        FormatCounts(row.a.count, row.b.count), FormatSideUs(row.a.count, row.a.total_us),
+        FormatSideUs(row.b.count, row.b.total_us), FormatRatio(row.ratio), emphasis,
+        Name(row.verdict), emphasis, MarkdownText(row.explanation));
   }
   return text + MarkdownHiddenRows(std::ssize(comparison.rows), limit);
 }

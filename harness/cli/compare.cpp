@@ -20,8 +20,7 @@ class CompareCommand : public Command {
 
   void Declare(Options& options) override {
     options.Texts("PROFILES", pair_, "A, the baseline, and B");
-    options.Texts("--a PROFILE", a_,
-                  "A profile of the baseline; give several to measure the noise");
+    options.Texts("--a PROFILE", a_, "A profile of the baseline");
     options.Texts("--b PROFILE", b_, "A profile of the candidate");
     DeclareLaunchFilter(options, filter_);
     view_.Declare(options);

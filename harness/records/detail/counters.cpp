@@ -17,7 +17,7 @@ constexpr double kMaxCoreTimeOverDuration = 2;
 constexpr double kCounterSlack = 1.05;
 constexpr double kCounterRounding = 0.01;
 
-constexpr int kMostCubeCores = 36;  // an Ascend 950's
+constexpr int kMostCubeCores = 36;  // the most seen in a profile: the largest Ascend 950's
 constexpr int kVectorCoresPerCubeCore = 2;
 
 // A counter that is no number is impossible rather than a reason to refuse the file.
