@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
@@ -65,15 +63,6 @@ void Buffer::Release::operator()(std::byte* memory) const {
   } else {
     std::free(memory);
   }
-}
-
-int64_t HostMemoryBytes() {
-  int64_t bytes = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  for (const char* file :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (int64_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
 }
 
 }  // namespace tilebench

@@ -28,7 +28,4 @@ class Buffer {
   std::unique_ptr<std::byte, Release> memory_;
 };
 
-// Bytes that this process may use: the machine's memory, or its control group's limit if lower.
-int64_t HostMemoryBytes();
-
 }  // namespace tilebench

@@ -62,12 +62,21 @@ void WriteFileAtomically(const std::filesystem::path& path,
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), failure);
   if (failure) throw SystemFailure("create", path.parent_path(), failure.value());
 
+  struct stat old {};
+  const bool replaces = stat(path.c_str(), &old) == 0;
+  if (replaces && !S_ISREG(old.st_mode)) {
+    throw InputError(
+        fmt::format("cannot write {}: it is not a regular file", Printable(path.string())));
+  }
+  const std::filesystem::path target = replaces ? std::filesystem::canonical(path) : path;
   const std::filesystem::path draft =
-      path.parent_path() / fmt::format(".draft-{}-{:08x}", getpid(), std::random_device()());
+      target.parent_path() / fmt::format(".draft-{}-{:08x}", getpid(), std::random_device()());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  // Not every file system keeps permissions, so a failure here is no error.
+  if (replaces) fchmod(file.number(), old.st_mode & ACCESSPERMS);
   const auto write_piece = [&](std::string_view piece) { return WriteAll(file.number(), piece); };
   if (file.number() < 0 || !std::ranges::all_of(pieces, write_piece) ||
-      fdatasync(file.number()) != 0 || rename(draft.c_str(), path.c_str()) != 0) {
+      fdatasync(file.number()) != 0 || rename(draft.c_str(), target.c_str()) != 0) {
     const int error = errno;
     unlink(draft.c_str());
     throw SystemFailure("write", path, error);

@@ -12,7 +12,8 @@ namespace tilebench {
 std::string ReadFile(const std::filesystem::path& path, int64_t max_bytes);
 
 // Writes the pieces, end to end, so that a reader sees the old file or the whole new one. Creates
-// missing folders. Throws InputError with the system's reason, leaving no partial file.
+// missing folders, follows a link, and keeps an old file's permissions. Throws InputError with the
+// system's reason, leaving no partial file.
 void WriteFileAtomically(const std::filesystem::path& path,
                          std::initializer_list<std::string_view> pieces);
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content);

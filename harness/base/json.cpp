@@ -160,6 +160,25 @@ std::vector<int64_t> JsonField::AsInts() const {
   return numbers;
 }
 
+size_t JsonField::AsChoice(std::string_view what, std::span<const std::string_view> names) const {
+  const std::string given = AsString();
+  try {
+    return IndexOfName(what, given, names);
+  } catch (const InputError& error) {
+    Fail(error.what());
+  }
+}
+
+int JsonField::RequireFormat(int newest) const {
+  if (!Has("format")) Fail(fmt::format(R"(the key 'format' is missing; add "format": {})", newest));
+  const JsonField format = (*this)["format"];
+  if (format.AsInt(1) > newest) {
+    format.Fail(fmt::format("is {}, and this tilebench reads up to {}; use a newer one",
+                            format.AsInt(), newest));
+  }
+  return static_cast<int>(format.AsInt());
+}
+
 void JsonField::AllowOnly(const std::vector<std::string>& keys) const {
   for (const std::string& key : Keys()) {
     if (std::ranges::find(keys, key) == keys.end()) Fail(UnknownName("key", key, keys));

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,12 @@ class JsonField {
   [[nodiscard]] double AsNumber() const;
   [[nodiscard]] std::string AsString() const;
   [[nodiscard]] std::vector<int64_t> AsInts() const;
+  // Where this string stands among the names.
+  [[nodiscard]] size_t AsChoice(std::string_view what,
+                                std::span<const std::string_view> names) const;
+
+  // For the root of a stored document: its `format`, which must be from 1 to `newest`.
+  int RequireFormat(int newest) const;
 
   // Refuses any other key, naming the nearest of these.
   void AllowOnly(const std::vector<std::string>& keys) const;

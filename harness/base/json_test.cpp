@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/test_refusals.h"
 
 namespace tilebench {
 namespace {
@@ -29,6 +30,16 @@ TEST(Json, ErrorsNameTheFileAndThePlace) {
   EXPECT_THAT(ComplaintAbout("{\n\"a\": ,}"), HasSubstr("line 2"));
   EXPECT_THAT(ComplaintAbout(R"({"a": 1, "a": 2})"), HasSubstr("given twice"));
   EXPECT_THAT(ComplaintAbout(std::string(100000, '[')), HasSubstr("deeper than 64"));
+}
+
+TEST(Json, AStoredDocumentMustBeOfAKnownFormat) {
+  const auto format_of = [](const char* text) {
+    return JsonField(ParseJson(text, "f"), "f").RequireFormat(2);
+  };
+  EXPECT_EQ(format_of(R"({"format": 1})"), 1);
+  EXPECT_THAT([&] { format_of(R"({"format": 3})"); }, IsRefusedWith("f: format: is 3, and this"));
+  EXPECT_THAT([&] { format_of(R"({"format": 0})"); }, IsRefusedWith("at least 1"));
+  EXPECT_THAT([&] { format_of("{}"); }, IsRefusedWith(R"(add "format": 2)"));
 }
 
 }  // namespace

@@ -7,10 +7,13 @@
 #include <cctype>
 #include <numeric>
 
+#include "tilebench/base/error.h"
+
 namespace tilebench {
 namespace {
 
 constexpr size_t kLongestEchoedName = 80;
+constexpr size_t kMostListedNames = 32;
 
 // Levenshtein distance, ignoring case.
 size_t EditDistance(std::string_view from, std::string_view to) {
@@ -44,8 +47,20 @@ std::string UnknownName(std::string_view what, std::string_view given,
   if (known.empty()) return unknown + " (there are none)";
   const auto nearest = std::ranges::min_element(
       known, {}, [&](const std::string& name) { return Remoteness(given, name); });
-  return fmt::format("{}; did you mean '{}'? (known: {})", unknown, Printable(*nearest),
-                     Printable(fmt::to_string(fmt::join(known, ", "))));
+  const bool lists = known.size() <= kMostListedNames;
+  const bool is_near =
+      2 * Remoteness(given, *nearest) <= std::max(given.size(), nearest->size()) + 1;
+  std::string message = unknown;
+  if (is_near || !lists) message += fmt::format("; did you mean '{}'?", Printable(*nearest));
+  if (lists) message += Printable(fmt::format(" (known: {})", fmt::join(known, ", ")));
+  return message;
+}
+
+size_t IndexOfName(std::string_view what, std::string_view given,
+                   std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, given);
+  if (found != names.end()) return found - names.begin();
+  throw InputError(UnknownName(what, given, {names.begin(), names.end()}));
 }
 
 std::string FormatBytes(int64_t bytes) {

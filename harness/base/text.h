@@ -1,15 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tilebench {
 
-// "unknown <what> 'given'; did you mean 'nearest'? (known: a, b, c)"
+// "unknown <what> 'given'; did you mean 'nearest'? (known: a, b, c)". A long list is left out, and
+// beside a short one, a far-fetched suggestion.
 std::string UnknownName(std::string_view what, std::string_view given,
                         const std::vector<std::string>& known);
+
+// Where `given` stands among the names. Throws InputError with UnknownName if nowhere.
+size_t IndexOfName(std::string_view what, std::string_view given,
+                   std::span<const std::string_view> names);
 
 // "512 B", "192 KiB", "1.5 GiB"
 std::string FormatBytes(int64_t bytes);

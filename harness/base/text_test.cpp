@@ -2,23 +2,22 @@
 
 #include <gmock/gmock.h>
 
-#include "tilebench/base/error.h"
-#include "tilebench/base/files.h"
+#include "tilebench/base/test_refusals.h"
 
 namespace tilebench {
 namespace {
 
 using namespace std::string_literals;
 
-auto RefusesWith(const std::string& words) {
-  return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
-}
-
 TEST(Text, SuggestsTheNearestName) {
   const std::vector<std::string> known = {"addcustom", "conv2d_backprop", "conv3d_backprop"};
   EXPECT_THAT(UnknownName("operator", "conv3d", known),
               testing::HasSubstr("mean 'conv3d_backprop'"));
   EXPECT_THAT(UnknownName("operator", "AddCustm", known), testing::HasSubstr("mean 'addcustom'"));
+  EXPECT_EQ(UnknownName("key", "zzzzzz", {"clock", "lanes"}),
+            "unknown key 'zzzzzz' (known: clock, lanes)");
+  EXPECT_EQ(UnknownName("key", "clok", std::vector<std::string>(100, "clock")),
+            "unknown key 'clok'; did you mean 'clock'?");
 }
 
 TEST(Text, UsersTextStaysText) {
@@ -34,18 +33,8 @@ TEST(Text, DecodesWhatEditorsSave) {
   EXPECT_EQ(DecodeText("\0x\0y"s, "f"), "xy");
   EXPECT_EQ(DecodeText("x\xD6\xD0", "f"), "x中");
   EXPECT_EQ(DecodeText("\xB5s", "f"), "µs");
-  EXPECT_THAT([] { DecodeText("abc\0d"s, "f"); }, RefusesWith("f: holds binary data"));
-  EXPECT_THAT([] { DecodeText("\xFF\xFEx", "f"); }, RefusesWith("cut short"));
-}
-
-TEST(Files, AFailedWriteLeavesNothingBehind) {
-  const TemporaryFolder folder;
-  WriteFileAtomically(folder.path() / "a/b", "four");
-  EXPECT_EQ(ReadFile(folder.path() / "a/b", 4), "four");
-  EXPECT_THAT([&] { ReadFile(folder.path() / "a/b", 3); }, RefusesWith("limit of 3 B"));
-  EXPECT_THAT([&] { ReadFile(folder.path() / "a", 1 << 20); }, RefusesWith("Is a directory"));
-  EXPECT_THAT([&] { WriteFileAtomically(folder.path() / "a", "x"); }, RefusesWith("cannot write"));
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+  EXPECT_THAT([] { DecodeText("abc\0d"s, "f"); }, IsRefusedWith("f: holds binary data"));
+  EXPECT_THAT([] { DecodeText("\xFF\xFEx", "f"); }, IsRefusedWith("cut short"));
 }
 
 }  // namespace

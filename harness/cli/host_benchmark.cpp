@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "tilebench/advice/muted_output.h"
-#include "tilebench/base/buffer.h"
+#include "tilebench/base/host_memory.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "tilebench/base/buffer.h"
+#include "tilebench/base/host_memory.h"
 #include "tilebench/cli/test_program.h"
 #include "tilebench/tensor/npy.h"
 

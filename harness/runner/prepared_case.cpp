@@ -6,6 +6,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/host_memory.h"
 #include "tilebench/base/text.h"
 #include "tilebench/loader/user_kernel.h"
 #include "tilebench/runner/detail/case_data.h"

@@ -12,6 +12,7 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/host_memory.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/detail/bytes.h"
