@@ -53,9 +53,8 @@ struct Operand {
   Extent extent;
 };
 
-constexpr int64_t kBlockBytes = 32;  // the unit in which UB and L1 are addressed
-constexpr int64_t kRepeatBytes =
-    8 * kBlockBytes;  // what the vector unit takes of an operand at once
+constexpr int64_t kBlockBytes = 32;                // the unit in which UB and L1 are addressed
+constexpr int64_t kRepeatBytes = 8 * kBlockBytes;  // of an operand, in one vector repeat
 constexpr int64_t kFractalRows = 16;
 constexpr int64_t kFractalBytes = kFractalRows * kBlockBytes;
 

@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "tilebench/emulator/dsp_loops.h"
+#include "tilebench/emulator/detail/dsp_loops.h"
 #include "tilebench/emulator/program.h"
 #include "tilebench/tensor/convert.h"
 

@@ -1,7 +1,6 @@
 #include "tilebench/emulator/dsp.h"
 
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <cstdlib>
@@ -15,6 +14,7 @@
 #include "tilebench/emulator/launch.h"
 #include "tilebench/tensor/generate.h"
 #include "tilebench/tensor/rounding.h"
+#include "tilebench/tensor/test_targets.h"
 
 namespace tilebench::dsp {
 namespace {
@@ -35,7 +35,6 @@ class DspInstructions : public ::testing::Test {
                                            {"out", Role::kOutput, out, 0, kTensorBytes}});
   }
   void SetUp() override { Place(Space::kResident, Space::kResident, Space::kResident); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 
   [[nodiscard]] Address At(Which which) const {
     return {Space::kGm, arena_->allocations()[which].offset};
@@ -66,14 +65,11 @@ class DspInstructions : public ::testing::Test {
   // On each SIMD target, `kernel` must turn the output from `before` into `after`, bit for bit.
   void ExpectOnEveryTarget(const Tensor& before, const Tensor& after,
                            const std::function<void()>& kernel) {
-    hwy::SetSupportedTargetsForTest(0);
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
+    ForEachSimdTarget([&] {
       Write(kOut, before);
       ASSERT_TRUE(Launch(kernel).completed);
-      EXPECT_EQ(std::memcmp(Output(after.size()).data(), after.data(), after.bytes()), 0)
-          << hwy::TargetName(target);
-    }
+      EXPECT_EQ(std::memcmp(Output(after.size()).data(), after.data(), after.bytes()), 0);
+    });
   }
 
   Device device_ = LoadDevice("mt7004");

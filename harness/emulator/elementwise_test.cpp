@@ -6,7 +6,9 @@
 #include <random>
 #include <vector>
 
-#include "tilebench/emulator/detail/portable_math.h"
+#include "tilebench/emulator/detail/double_arithmetic.h"
+#include "tilebench/tensor/convert.h"
+#include "tilebench/tensor/generate.h"
 #include "tilebench/tensor/test_targets.h"
 
 namespace tilebench {
@@ -38,16 +40,55 @@ TEST(Compute, RandomBitsRoundAsExactArithmeticDoesOnEverySimdTarget) {
   });
 }
 
+double InDouble(VectorOp op, double x) {
+  CombineDoubles(op, &x, &x, &x, 1);
+  return x;
+}
+
 TEST(PortableMath, AgreesWithTheCLibrary) {
+  using enum VectorOp;
   for (int step = -2000; step <= 2000; ++step) {
     const double x = step * 0.0517;
-    EXPECT_NEAR(PortableExp(x) / std::exp(x), 1, 1e-15);
-    EXPECT_NEAR(PortableLog(std::exp(x)), std::log(std::exp(x)), 1e-15 * std::abs(x));
+    EXPECT_NEAR(InDouble(kExp, x) / std::exp(x), 1, 1e-15);
+    EXPECT_NEAR(InDouble(kLn, std::exp(x)), std::log(std::exp(x)), 1e-15 * std::abs(x));
   }
-  EXPECT_EQ(PortableExp(-HUGE_VAL), 0);
-  EXPECT_EQ(PortableExp(HUGE_VAL), HUGE_VAL);
-  EXPECT_EQ(PortableLog(0), -HUGE_VAL);
-  EXPECT_TRUE(std::isnan(PortableLog(-1)));
+  EXPECT_EQ(InDouble(kExp, -HUGE_VAL), 0);
+  EXPECT_EQ(InDouble(kExp, HUGE_VAL), HUGE_VAL);
+  EXPECT_EQ(InDouble(kLn, 0), -HUGE_VAL);
+  EXPECT_TRUE(std::isnan(InDouble(kLn, -1)));
+}
+
+TEST(PortableMath, GivesTheSameBitsOnEverySimdTarget) {
+  constexpr int kCount = 1003;
+  const auto special = [](const char* name) {
+    std::vector<double> values =
+        Generate(name, DType::kFloat32, {kCount}, {.distribution = Distribution::kSpecial})
+            .Values();
+    for (int i = 0; i < kCount; ++i) values[i] *= 1 << i % 7;
+    return values;
+  };
+  const std::vector<double> a = special("a");
+  const std::vector<double> b = special("b");
+  const auto all_results = [&] {
+    std::vector<uint64_t> bits;
+    std::vector<double> d;
+    const auto keep = [&] {
+      bits.resize(bits.size() + kCount);
+      FromDoubles(d.data(), kCount, DType::kFloat64, &bits[bits.size() - kCount]);
+    };
+    for (int op = 0; op <= static_cast<int>(VectorOp::kMulDstAddRelu); ++op) {
+      d = b;
+      CombineDoubles(static_cast<VectorOp>(op), d.data(), a.data(), b.data(), kCount);
+      keep();
+    }
+    for (int routine = 0; routine < static_cast<int>(Routine::kXor); ++routine) {
+      EvaluateDoubles(static_cast<Routine>(routine), d.data(), a.data(), b.data(), kCount);
+      keep();
+    }
+    return bits;
+  };
+  const std::vector<uint64_t> first = all_results();
+  ForEachSimdTarget([&] { EXPECT_TRUE(all_results() == first); });
 }
 
 }  // namespace

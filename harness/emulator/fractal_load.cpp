@@ -29,11 +29,12 @@ void TransposeItem(const FractalLoad& load, const std::byte* from, std::byte* to
       std::byte* target = to + half * kFractalBytes / 2;
       TransposeBlocks<uint32_t>(rows, 8, target, kBlockBytes);
       TransposeBlocks<uint32_t>(rows + 8, 8, target + load.to_second, kBlockBytes);
-      continue;
-    }
-    for (int64_t column = 0; column < kBlockBytes; ++column) {
-      std::byte* target = to + column / 16 * load.to_second + column % 16 * kBlockBytes + half * 16;
-      for (int64_t row = 0; row < kFractalRows; ++row) target[row] = rows[row][column];
+    } else {
+      constexpr int64_t kHalfBlock = kBlockBytes / 2;
+      for (int64_t side = 0; side < 2; ++side) {
+        Square<uint8_t>::Transpose([&](int i) { return rows[i] + side * kHalfBlock; },
+                                   to + side * load.to_second + half * kHalfBlock, kBlockBytes);
+      }
     }
   }
 }

@@ -57,6 +57,12 @@ class Scheduler {
  private:
   using Block = std::vector<std::unique_ptr<FiberProgram>>;
 
+  // One kind of finding at one source line.
+  struct Sighting {
+    size_t index = 0;  // in the trace's findings
+    int programs = 0;
+  };
+
   void ForEachProgram(const std::function<void(FiberProgram&)>& visit) const {
     for (const Block& block : resident_) {
       for (const auto& program : block) visit(*program);
@@ -116,18 +122,19 @@ class Scheduler {
   void Collect(const FiberProgram& program) {
     if (result_.printed.size() < kMaxPrintedBytes) result_.printed += program.printed();
     for (const auto& [finding, site] : program.findings()) {
-      const auto [entry, is_new] = sightings_.try_emplace(
-          {finding.kind, finding.severity, site.file, site.line}, result_.trace.findings.size(), 0);
+      const auto [entry, is_new] =
+          sightings_.try_emplace({finding.kind, finding.severity, site.file, site.line},
+                                 Sighting{.index = result_.trace.findings.size()});
       if (is_new) result_.trace.findings.push_back(finding);
-      ++entry->second.second;
+      ++entry->second.programs;
     }
   }
 
   void FoldFindings() {
     for (const auto& [key, sighting] : sightings_) {
-      const auto [index, programs] = sighting;
-      if (programs == 1) continue;
-      result_.trace.findings[index].message += fmt::format(" (likewise in {} programs)", programs);
+      if (sighting.programs == 1) continue;
+      result_.trace.findings[sighting.index].message +=
+          fmt::format(" (likewise in {} programs)", sighting.programs);
     }
   }
 
@@ -138,10 +145,7 @@ class Scheduler {
   std::list<Block> resident_;
   size_t next_program_ = 0;
   uint64_t rounds_ = 0;
-  // For each kind of finding at a source line: its index in the trace, and how many programs had
-  // it.
-  std::map<std::tuple<FindingKind, Severity, std::string_view, uint32_t>, std::pair<size_t, int>>
-      sightings_;
+  std::map<std::tuple<FindingKind, Severity, std::string_view, uint32_t>, Sighting> sightings_;
 };
 
 }  // namespace

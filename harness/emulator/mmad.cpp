@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <vector>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/buffer.h"
@@ -120,17 +121,23 @@ void MultiplyBytes(Program& program, const MatrixProduct& product, const Product
   const auto* a = reinterpret_cast<const int8_t*>(program.Bytes(product.a));
   const auto* b = reinterpret_cast<const int8_t*>(program.Bytes(product.b));
   auto* c = reinterpret_cast<int32_t*>(program.Bytes(product.c));
+  // Zeros past k make every block whole, and so the inner loop one that compilers vectorise.
+  std::vector<int16_t> row(grid.k_blocks * kBlockBytes);
   for (int64_t m = 0; m < product.m; ++m) {
-    const int8_t* row = a + m / kFractalRows * grid.a_m_pitch + m % kFractalRows * kBlockBytes;
+    const int8_t* first = a + m / kFractalRows * grid.a_m_pitch + m % kFractalRows * kBlockBytes;
+    for (int64_t k = 0; k < product.k; ++k) {
+      row[k] = int16_t{first[k / kBlockBytes * grid.a_k_pitch + k % kBlockBytes]};
+    }
     for (int64_t n = 0; n < product.n; ++n) {
-      int32_t& accumulator = c[(n / 16 * grid.m_blocks * kFractalRows + m) * 16 + n % 16];
-      int64_t sum = product.accumulates ? accumulator : 0;
-      for (int64_t k = 0; k < product.k; ++k) {
-        const int64_t block = k / kBlockBytes;
-        sum += row[block * grid.a_k_pitch + k % kBlockBytes] *
-               b[block * grid.n_blocks * kFractalBytes + n * kBlockBytes + k % kBlockBytes];
+      int32_t sum = 0;  // of fewer products than L0A has bytes, each at most 2^14
+      for (int64_t block = 0; block < grid.k_blocks; ++block) {
+        const int8_t* column = b + block * grid.n_blocks * kFractalBytes + n * kBlockBytes;
+        for (int k = 0; k < kBlockBytes; ++k) sum += row[block * kBlockBytes + k] * column[k];
       }
-      accumulator = static_cast<int32_t>(std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX));
+      const int64_t c_row = n / kFractalRows * grid.m_blocks * kFractalRows + m;
+      int32_t& accumulator = c[c_row * kFractalRows + n % kFractalRows];
+      const int64_t total = int64_t{sum} + (product.accumulates ? accumulator : 0);
+      accumulator = static_cast<int32_t>(std::clamp<int64_t>(total, INT32_MIN, INT32_MAX));
     }
   }
 }

@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "tilebench/emulator/address.h"
-#include "tilebench/emulator/atomic_log.h"
+#include "tilebench/emulator/detail/atomic_log.h"
+#include "tilebench/emulator/detail/local_memory.h"
 #include "tilebench/emulator/launch.h"
-#include "tilebench/emulator/local_memory.h"
 
 namespace tilebench {
 

@@ -34,9 +34,11 @@ enum class Routine : uint8_t {
   kErfc,
   kSigmoid,
   kGelu,
+  kFasterGeluV2,
   // From here on there is a b.
   kSwish,  // a * sigmoid(a * b)
   kPower,
+  kHypot,
   kFmod,
   kXor,
 };

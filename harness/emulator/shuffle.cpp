@@ -36,12 +36,13 @@ void GatherLanes(const Site& site, const Lanes& lanes, const VectorOperand& d, c
   const int64_t size = SizeOf(d.dtype);
   LaneWalk walk(site, lanes, size);
   walk.Use(d, Access::kWrite);
-  walk.Use({offsets, Access::kRead, {walk.end() * 4}});
+  const Operand all_offsets{offsets, Access::kRead, {walk.end() * SizeOf(DType::kUint32)}};
+  walk.Use(all_offsets);
   Program& program = walk.program();
-  // The offsets say which bytes are read, and so a timing-only launch cannot trace it.
-  if (!program.computes() && program.core() == CoreKind::kVector) program.DemandData();
   if (!program.Runs(CoreKind::kVector, site) || walk.end() == 0) return;
-  program.Prepare(site, {offsets, Access::kRead, {walk.end() * 4}});
+  // The offsets say which bytes are read, and so a timing-only launch cannot trace it.
+  if (!program.computes()) program.DemandData();
+  program.Prepare(site, all_offsets);
   const auto* positions = reinterpret_cast<const uint32_t*>(program.Bytes(offsets));
   int64_t lowest = UINT32_MAX;
   int64_t highest = 0;
@@ -149,8 +150,9 @@ void TransposeBlockLists(const Site& site, const BlockTransposition& transpositi
     std::byte turned[kFractalBytes];
     if (size == 2) TransposeBlocks<uint16_t>(rows, kFractalRows, turned, kBlockBytes);
     if (size == 4) TransposeBlocks<uint32_t>(rows, kFractalRows, turned, 2 * kBlockBytes);
-    for (int64_t i = 0; size == 1 && i < kFractalRows * piece; ++i) {
-      turned[i] = rows[i % piece][i / piece + (from_high ? piece : 0)];
+    if (size == 1) {
+      const int64_t skipped = transposition.from_high_half ? piece : 0;
+      Square<uint8_t>::Transpose([&](int i) { return rows[i] + skipped; }, turned, piece);
     }
     const int64_t shift = repeat * to_pitch + (size == 1 && to_high ? piece : 0);
     for (int64_t i = 0; i < kFractalRows; ++i) {

@@ -17,43 +17,6 @@ VectorCost CostOf(const Elementwise& operation) {
   return is_math ? VectorCost::kMath : VectorCost::kSimple;
 }
 
-bool Holds(Relation relation, double a, double b) {
-  const bool answers[] = {(a < b), (a > b), a == b, a <= b, a >= b, a != b};
-  return answers[static_cast<int>(relation)];
-}
-
-class BitOperand {
- public:
-  BitOperand(LaneWalk& walk, const LaneBits& bits, Access access)
-      : walk_(walk),
-        address_(bits.address),
-        count_(bits.same_each_repeat || !bits.address ? std::min(walk.per_repeat(), walk.end())
-                                                      : walk.end()) {
-    // The hardware writes whole repeats of bits.
-    const int64_t covered = access == Access::kRead ? count_ : RoundUp(count_, walk.per_repeat());
-    bytes_ = CeilDiv(covered, 8);
-    if (address_) walk.Use({*address_, access, {bytes_}});
-  }
-
-  [[nodiscard]] bool Get(int64_t index) const {
-    index %= RoundUp(count_, walk_.per_repeat());
-    return (data()[index / 8] >> index % 8 & 1) != 0;
-  }
-  void Assign(const std::vector<uint8_t>& bits) const { std::memcpy(data(), bits.data(), bytes_); }
-
- private:
-  [[nodiscard]] uint8_t* data() const {
-    Program& program = walk_.program();
-    return address_ ? reinterpret_cast<uint8_t*>(program.Bytes(*address_))
-                    : program.registers().comparison.data();
-  }
-
-  const LaneWalk& walk_;
-  std::optional<Address> address_;
-  int64_t count_;
-  int64_t bytes_;
-};
-
 }  // namespace
 
 void Apply(const Site& site, Elementwise operation, const Lanes& lanes, const VectorOperand& d,
@@ -110,46 +73,6 @@ void Enumerate(const Site& site, double first, const Lanes& lanes, const VectorO
   walk.Use(d, Access::kWrite);
   if (!walk.Issue(VectorCost::kSimple)) return;
   walk.ForEachLane([&](int64_t index) { Store(first + index, d.dtype, walk.At(d, index)); });
-}
-
-void CompareLanes(const Site& site, Relation relation, const Lanes& lanes, const LaneBits& d,
-                  const VectorOperand& a, const OperandOrScalar& b) {
-  LaneWalk walk(site, lanes, SizeOf(a.dtype));
-  const BitOperand result(walk, d, Access::kWrite);
-  walk.Use(a, Access::kRead);
-  if (b.operand) walk.Use(*b.operand, Access::kRead);
-  if (!walk.Issue(VectorCost::kSimple)) return;
-  std::vector<uint8_t> bits(walk.repeats() * walk.per_repeat() / 8);
-  walk.ForEachLane([&](int64_t index) {
-    if (Holds(relation, Load(a.dtype, walk.At(a, index)), Load(a.dtype, walk.At(b, index)))) {
-      bits[index / 8] |= 1 << index % 8;
-    }
-  });
-  result.Assign(bits);
-}
-
-void SelectLanes(const Site& site, const LaneBits& choice, const Lanes& lanes,
-                 const VectorOperand& d, const VectorOperand& a, const OperandOrScalar& b) {
-  LaneWalk walk(site, lanes, SizeOf(a.dtype));
-  walk.Use(d, Access::kWrite);
-  walk.Use(a, Access::kRead);
-  if (b.operand) walk.Use(*b.operand, Access::kRead);
-  const BitOperand bits(walk, choice, Access::kRead);
-  if (!walk.Issue(VectorCost::kSimple)) return;
-  walk.ForEachLane([&](int64_t index) {
-    const void* chosen = bits.Get(index) ? walk.At(a, index) : walk.At(b, index);
-    std::memmove(walk.At(d, index), chosen, SizeOf(d.dtype));
-  });
-}
-
-void MoveComparisonBits(const Site& site, const Address& address, Access access) {
-  LaneWalk walk(site, {.count = 1}, 1);
-  auto& bits = walk.program().registers().comparison;
-  walk.Use({address, access, {static_cast<int64_t>(bits.size())}});
-  if (!walk.Issue(VectorCost::kMove)) return;
-  auto* memory = reinterpret_cast<uint8_t*>(walk.program().Bytes(address));
-  const bool loads = access == Access::kRead;
-  std::memcpy(loads ? bits.data() : memory, loads ? memory : bits.data(), bits.size());
 }
 
 }  // namespace tilebench

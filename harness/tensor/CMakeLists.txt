@@ -1,5 +1,4 @@
 tilebench_folder(tensor
   USES base
   LIBRARIES hwy::hwy
-  PUBLIC_HEADERS dtype.h float_bits.h layout.h rounding.h tensor.h
-  APART convert.cpp detail/random.cpp)
+  PUBLIC_HEADERS dtype.h float_bits.h layout.h rounding.h tensor.h)

@@ -32,9 +32,6 @@ constexpr std::pair<double, double> kDTypeRanges[kDTypeCount] = {
 std::string_view Name(DType dtype) { return kDTypeNames[static_cast<int>(dtype)]; }
 
 DType ParseDType(std::string_view name) {
-  for (int index = 0; index < kDTypeCount; ++index) {
-    if (kDTypeNames[index] == name) return static_cast<DType>(index);
-  }
   // Spelling alone would lead from these common names to the wrong type.
   constexpr std::pair<std::string_view, std::string_view> kNicknames[] = {
       {"fp16", "float16"},  {"half", "float16"}, {"bf16", "bfloat16"}, {"fp32", "float32"},
@@ -43,7 +40,7 @@ DType ParseDType(std::string_view name) {
     if (nickname != name) continue;
     throw InputError(fmt::format("unknown dtype '{}'; did you mean '{}'?", name, meant));
   }
-  throw InputError(UnknownName("dtype", name, {kDTypeNames.begin(), kDTypeNames.end()}));
+  return static_cast<DType>(IndexOfName("dtype", name, kDTypeNames));
 }
 
 FloatFormat FormatOf(DType dtype) {

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/base/error.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/convert.h"
@@ -109,11 +108,7 @@ std::vector<std::string> DistributionNames() {
 }
 
 Distribution ParseDistribution(std::string_view name) {
-  const auto* const found = std::ranges::find(kDistributionNames, name);
-  if (found == kDistributionNames.end()) {
-    throw InputError(UnknownName("distribution", name, DistributionNames()));
-  }
-  return static_cast<Distribution>(found - kDistributionNames.begin());
+  return static_cast<Distribution>(IndexOfName("distribution", name, kDistributionNames));
 }
 
 Tensor Generate(std::string_view name, DType dtype, const Shape& shape, const DataRecipe& recipe) {

@@ -1,7 +1,6 @@
 #include "tilebench/tensor/generate.h"
 
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/parallel.h"
+#include "tilebench/tensor/test_targets.h"
 
 namespace tilebench {
 namespace {
@@ -83,12 +83,10 @@ TEST(Generate, GivesTheSameBitsOnEveryTargetAndThreadCount) {
     const Distribution distribution = ParseDistribution(name);
     const std::string bits = GeneratedBits(distribution, kSeveralTasks);
     int threads = 0;
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
+    ForEachSimdTarget([&] {
       SetHostThreads(++threads);
-      EXPECT_TRUE(GeneratedBits(distribution, kSeveralTasks) == bits) << name << ' ' << target;
-    }
-    hwy::SetSupportedTargetsForTest(0);
+      EXPECT_TRUE(GeneratedBits(distribution, kSeveralTasks) == bits) << name;
+    });
     SetHostThreads(0);
   }
 }

@@ -5,7 +5,6 @@
 #include <cctype>
 #include <string>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/detail/bytes.h"
 #include "tilebench/tensor/detail/device_form.h"
@@ -23,11 +22,7 @@ std::string_view Name(Format format) { return kFormatNames[static_cast<int>(form
 Format ParseFormat(std::string_view name) {
   std::string upper(name);
   for (char& letter : upper) letter = std::toupper(static_cast<unsigned char>(letter));
-  const auto* const found = std::ranges::find(kFormatNames, upper);
-  if (found == kFormatNames.end()) {
-    throw InputError(UnknownName("layout", upper, {kFormatNames.begin(), kFormatNames.end()}));
-  }
-  return static_cast<Format>(found - kFormatNames.begin());
+  return static_cast<Format>(IndexOfName("layout", upper, kFormatNames));
 }
 
 Shape DeviceShape(const Shape& shape, const Layout& layout) {

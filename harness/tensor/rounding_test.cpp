@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -45,6 +46,50 @@ TEST(Rounding, ArraysConvertAsSingleValuesDoOnEverySimdTarget) {
       FromDoubles(values.data(), values.size(), dtype, converted.data());
       for (size_t i = 0; i < values.size(); ++i) Store(values[i], dtype, &stored[i]);
       EXPECT_TRUE(converted == stored) << Name(dtype);
+    }
+  });
+}
+
+// Ties, their neighbours and the ends of every type's range, in both signs.
+std::vector<double> AwkwardToRound() {
+  std::vector<double> values = {0, HUGE_VAL, NAN, 65504, 65519, 65520, 0x1.ffp127, 1e300, 1e-320};
+  for (int exponent = -152; exponent <= 130; exponent += std::abs(exponent) < 66 ? 1 : 3) {
+    for (const int place : {1, 2, 8, 11, 24, 52}) {
+      for (const int steps : {-1, 0, 1, 3}) {
+        const double value = std::ldexp(1 + std::ldexp(steps, -place), exponent);
+        values.insert(values.end(), {value, std::nextafter(value, 0), value * (1 + 1e-15)});
+      }
+    }
+  }
+  for (size_t i = values.size(); i-- > 0;) values.push_back(-values[i]);
+  return values;
+}
+
+TEST(Rounding, ArraysRoundAsSingleValuesDoInEveryTypeAndMode) {
+  const std::vector<double> values = AwkwardToRound();
+  const int64_t count = std::ssize(values);
+  ForEachSimdTarget([&] {
+    for (int type = 0; type < kDTypeCount; ++type) {
+      const auto dtype = static_cast<DType>(type);
+      for (int mode = 0; mode <= static_cast<int>(Rounding::kOdd); ++mode) {
+        const auto rounding = static_cast<Rounding>(mode);
+        std::vector<double> rounded = values;
+        RoundAllTo(dtype, rounding, rounded.data(), count);
+        std::vector<uint64_t> converted(count);
+        std::vector<uint64_t> stored(count);
+        FromDoubles(rounded.data(), count, dtype, converted.data());
+        auto* element = reinterpret_cast<std::byte*>(stored.data());
+        for (const double value : values) {
+          Store(value, dtype, element, rounding);
+          element += SizeOf(dtype);
+        }
+        ASSERT_TRUE(converted == stored) << Name(dtype) << " in mode " << mode;
+
+        std::vector<double> loaded(count);
+        ToDoubles(dtype, stored.data(), count, loaded.data());
+        const auto same = [](double a, double b) { return a == b || std::isnan(a + b); };
+        ASSERT_TRUE(std::ranges::equal(loaded, rounded, same)) << Name(dtype);
+      }
     }
   });
 }

@@ -90,7 +90,8 @@ void FiberProgram::Resume() {
 }
 
 void FiberProgram::RunKernel() {
-  if (sigsetjmp(entry_, /*savemask=*/0) != 0) {
+  // Only a timing-only launch conceals pages. The jump back must unblock SIGSEGV again.
+  if (sigsetjmp(entry_, /*savemask=*/computes() ? 0 : 1) != 0) {
     needs_data_ = true;
     return;
   }
@@ -150,7 +151,7 @@ void FiberProgram::WatchConcealedPages() {
   static std::once_flag installed;
   std::call_once(installed, [] {
     struct sigaction action {};
-    action.sa_flags = SA_SIGINFO | SA_NODEFER;
+    action.sa_flags = SA_SIGINFO;
     action.sa_sigaction = [](int /*signal*/, siginfo_t* fault, void* /*context*/) {
       auto* program = static_cast<FiberProgram*>(CurrentOrNull());
       if (program != nullptr &&

@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "tilebench/emulator/detail/float_product_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tilebench/tensor/lanes-inl.h"
+#include "tilebench/tensor/float_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilebench::HWY_NAMESPACE {

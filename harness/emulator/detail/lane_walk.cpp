@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/tensor/convert.h"
 
 namespace tilebench {
 
@@ -89,7 +90,7 @@ bool LaneWalk::Issue(VectorCost cost, int passes) {
 }
 
 bool LaneWalk::IsActive(int64_t index) const {
-  const int64_t lane = index % per_repeat_;
+  const int64_t lane = index & (per_repeat_ - 1);
   return lanes_.count || (lanes_.mask[lane / 64] >> lane % 64 & 1) != 0;
 }
 
@@ -98,7 +99,7 @@ void LaneWalk::ForEachRun(const std::function<void(int64_t, int64_t)>& visit) co
   for (int64_t repeat = 0; repeat < repeats_; ++repeat) {
     const int64_t stop = std::min(repeat * per_repeat_ + end_lane_, end());
     for (int64_t index = repeat * per_repeat_ + first_lane_; index < stop;) {
-      const int64_t limit = std::min(stop, RoundUp(index + 1, longest_run_));
+      const int64_t limit = std::min(stop, (index | (longest_run_ - 1)) + 1);
       int64_t next = is_solid_ ? limit : index;
       while (next < limit && IsActive(next)) ++next;
       if (next > index) visit(index, next - index);
@@ -107,9 +108,24 @@ void LaneWalk::ForEachRun(const std::function<void(int64_t, int64_t)>& visit) co
   }
 }
 
+void LaneWalk::ForEachBatch(const std::function<void(int64_t, int64_t)>& visit) const {
+  ForEachRun([&](int64_t index, int64_t count) {
+    for (; count > 0; index += kBatchLength, count -= kBatchLength) {
+      visit(index, std::min(count, kBatchLength));
+    }
+  });
+}
+
+void LaneWalk::Read(const OperandOrScalar& source, DType dtype, int64_t index, int64_t count,
+                    double* values) const {
+  if (source.operand) return ToDoubles(dtype, At(*source.operand, index), count, values);
+  std::fill_n(values, count, Load(dtype, &source.scalar.bits));
+}
+
 std::byte* LaneWalk::At(const VectorOperand& operand, int64_t index) const {
-  const int64_t within = index % per_repeat_ * SizeOf(operand.dtype);
-  return program_.Bytes(operand.address) + index / per_repeat_ * RepeatPitch(operand) +
+  const int64_t repeat = index >> std::countr_zero<uint64_t>(per_repeat_);
+  const int64_t within = (index & (per_repeat_ - 1)) * SizeOf(operand.dtype);
+  return program_.Bytes(operand.address) + repeat * RepeatPitch(operand) +
          within / kBlockBytes * operand.block_stride * kBlockBytes + within % kBlockBytes;
 }
 

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "tilebench/emulator/detail/double_arithmetic.h"
 #include "tilebench/emulator/program.h"
 #include "tilebench/emulator/vector.h"
 
@@ -36,6 +37,12 @@ class LaneWalk {
       for (int64_t index = first; index < first + count; ++index) visit(index);
     });
   }
+  // ForEachRun, with long runs cut into pieces of kBatchLength.
+  void ForEachBatch(const std::function<void(int64_t, int64_t)>& visit) const;
+
+  // Widens part of a run. `dtype` is that of the source, be it an operand or a scalar.
+  void Read(const OperandOrScalar& source, DType dtype, int64_t index, int64_t count,
+            double* values) const;
   [[nodiscard]] std::byte* At(const VectorOperand& operand, int64_t index) const;
   [[nodiscard]] const void* At(const OperandOrScalar& source, int64_t index) const {
     return source.operand ? static_cast<const void*>(At(*source.operand, index))
@@ -51,12 +58,12 @@ class LaneWalk {
   Program& program_;
   Site site_;
   Lanes lanes_;
-  int64_t per_repeat_;
+  int64_t per_repeat_;  // a power of two
   int64_t repeats_;
   int64_t first_lane_ = 0;  // the span of the mask
   int64_t end_lane_;
   bool is_solid_ = true;             // the mask has no holes in that span
-  int64_t longest_run_ = INT64_MAX;  // runs end at multiples of this
+  int64_t longest_run_ = INT64_MAX;  // runs end at multiples of this power of two
   std::vector<Operand> operands_;
 };
 

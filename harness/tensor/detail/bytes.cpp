@@ -2,24 +2,24 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/parallel.h"
+#include "tilebench/tensor/transpose.h"
 
 namespace tilebench::detail {
 namespace {
 
-// Transposes in squares of 16-byte vectors, a width that every host has.
+// Whole squares go through registers, and the ragged edges one element at a time.
 template <typename T>
 class Transposer {
  public:
   static void Run(const Transposition& job) {
-    const int64_t rows = RoundDown(job.rows, kLanes);
-    const int64_t columns = RoundDown(job.columns, kLanes);
+    const int64_t rows = RoundDown(job.rows, kSide);
+    const int64_t columns = RoundDown(job.columns, kSide);
     for (int64_t band = 0; band < rows; band += kBandRows) {
-      for (int64_t column = 0; column < columns; column += kLanes) {
-        for (int64_t row = band; row < std::min(rows, band + kBandRows); row += kLanes) {
+      for (int64_t column = 0; column < columns; column += kSide) {
+        for (int64_t row = band; row < std::min(rows, band + kBandRows); row += kSide) {
           MoveSquare(job, row, column);
         }
       }
@@ -29,39 +29,13 @@ class Transposer {
   }
 
  private:
-  using Vector [[gnu::vector_size(16)]] = T;
-  static constexpr int kLanes = 16 / sizeof(T);
+  static constexpr int kSide = Square<T>::kSide;
   static constexpr int64_t kBandRows = 64;  // whose cache lines stay in L1 until they are used up
 
-  // Interleaves half of each vector, starting at lane kFirst.
-  template <int kFirst, int... kLane>
-  static Vector Zip(Vector a, Vector b, std::integer_sequence<int, kLane...> /*lanes*/) {
-    return __builtin_shufflevector(a, b, (kFirst + kLane / 2 + kLane % 2 * kLanes)...);
-  }
-
-  // Each perfect shuffle rotates an element's (row, column) bits by one place.
   static void MoveSquare(Transposition job, int64_t row, int64_t column) {
-    constexpr auto kAll = std::make_integer_sequence<int, kLanes>();
-    Vector square[kLanes];
-#pragma GCC unroll 16
-    for (int i = 0; i < kLanes; ++i) {
-      std::memcpy(&square[i], job.source + ((row + i) * job.source_pitch + column) * sizeof(T), 16);
-    }
-#pragma GCC unroll 4
-    for (int round = kLanes; round > 1; round /= 2) {
-      Vector shuffled[kLanes];
-#pragma GCC unroll 8
-      for (int i = 0; i < kLanes / 2; ++i) {
-        shuffled[2 * i] = Zip<0>(square[i], square[i + kLanes / 2], kAll);
-        shuffled[2 * i + 1] = Zip<kLanes / 2>(square[i], square[i + kLanes / 2], kAll);
-      }
-#pragma GCC unroll 16
-      for (int i = 0; i < kLanes; ++i) square[i] = shuffled[i];
-    }
-#pragma GCC unroll 16
-    for (int i = 0; i < kLanes; ++i) {
-      std::memcpy(job.target + ((column + i) * job.target_pitch + row) * sizeof(T), &square[i], 16);
-    }
+    Square<T>::Transpose(
+        [&](int i) { return job.source + ((row + i) * job.source_pitch + column) * sizeof(T); },
+        job.target + (column * job.target_pitch + row) * sizeof(T), job.target_pitch * sizeof(T));
   }
 
   static void MoveSingly(Transposition job, Share rows, Share columns) {

@@ -6,7 +6,7 @@ namespace tilebench {
 
 // Compute's tuned path: the four basic operations within one of float16, bfloat16 and float32.
 // Returns false, having done nothing, for anything else.
-bool ComputeInLanes(const Elementwise& operation, void* d, const void* a, const void* b,
-                    int64_t count);
+bool ComputeInFloats(const Elementwise& operation, void* d, const void* a, const void* b,
+                     int64_t count);
 
 }  // namespace tilebench

@@ -1,4 +1,4 @@
-#include "tilebench/emulator/buffer_pool.h"
+#include "tilebench/emulator/detail/buffer_pool.h"
 
 #include <mutex>
 #include <thread>

@@ -104,6 +104,10 @@ HWY_INLINE void StoreLanes(Floats values, void* array, int64_t index = 0) {
 // The same for the first `count` <= kLanes lanes. They touch no byte beyond; other lanes load as 0.
 template <DType kType>
 HWY_INLINE Floats LoadSomeLanes(const void* array, int64_t index, int64_t count) {
+  if constexpr (kType == DType::kFloat32 && !HWY_MEM_OPS_MIGHT_FAULT) {
+    return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats,
+                          static_cast<const float*>(array) + index);
+  }
   HWY_ALIGN char padded[kLanes * SizeOf(kType)] = {};
   std::memcpy(padded, static_cast<const char*>(array) + index * SizeOf(kType),
               count * SizeOf(kType));
@@ -112,6 +116,10 @@ HWY_INLINE Floats LoadSomeLanes(const void* array, int64_t index, int64_t count)
 
 template <DType kType>
 HWY_INLINE void StoreSomeLanes(Floats values, void* array, int64_t index, int64_t count) {
+  if constexpr (kType == DType::kFloat32 && !HWY_MEM_OPS_MIGHT_FAULT) {
+    return hn::BlendedStore(CanonicalNans(values), hn::FirstN(kFloats, count), kFloats,
+                            static_cast<float*>(array) + index);
+  }
   HWY_ALIGN char padded[kLanes * SizeOf(kType)];
   StoreLanes<kType>(values, padded);
   std::memcpy(static_cast<char*>(array) + index * SizeOf(kType), padded, count * SizeOf(kType));

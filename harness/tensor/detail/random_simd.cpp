@@ -3,7 +3,7 @@
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tilebench/tensor/detail/random.cpp"
+#define HWY_TARGET_INCLUDE "tilebench/tensor/detail/random_simd.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/highway.h>

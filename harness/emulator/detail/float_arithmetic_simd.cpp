@@ -1,10 +1,10 @@
-#include "tilebench/emulator/detail/lane_arithmetic.h"
+#include "tilebench/emulator/detail/float_arithmetic.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tilebench/emulator/detail/lane_arithmetic_simd.cpp"
+#define HWY_TARGET_INCLUDE "tilebench/emulator/detail/float_arithmetic_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tilebench/tensor/lanes-inl.h"
+#include "tilebench/tensor/float_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilebench::HWY_NAMESPACE {
@@ -47,8 +47,8 @@ namespace tilebench {
 
 HWY_EXPORT(CombineAnyRun);
 
-bool ComputeInLanes(const Elementwise& operation, void* d, const void* a, const void* b,
-                    int64_t count) {
+bool ComputeInFloats(const Elementwise& operation, void* d, const void* a, const void* b,
+                     int64_t count) {
   const bool applies = operation.op >= VectorOp::kAdd && operation.op <= VectorOp::kDiv &&
                        operation.to == operation.from && IsFloat(operation.to) &&
                        operation.to != DType::kFloat64;

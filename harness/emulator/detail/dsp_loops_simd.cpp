@@ -1,10 +1,10 @@
-#include "tilebench/emulator/dsp_loops.h"
+#include "tilebench/emulator/detail/dsp_loops.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tilebench/emulator/dsp_loops_simd.cpp"
+#define HWY_TARGET_INCLUDE "tilebench/emulator/detail/dsp_loops_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tilebench/tensor/lanes-inl.h"
+#include "tilebench/tensor/float_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilebench::HWY_NAMESPACE {
@@ -25,21 +25,12 @@ struct AllLanes {
 struct FirstLanes {
   int64_t count;
 
-#if HWY_MEM_OPS_MIGHT_FAULT
   HWY_INLINE Floats Load(const float* from) const {
     return LoadSomeLanes<DType::kFloat32>(from, 0, count);
   }
   HWY_INLINE void Store(Floats values, float* to) const {
     StoreSomeLanes<DType::kFloat32>(values, to, 0, count);
   }
-#else
-  HWY_INLINE Floats Load(const float* from) const {
-    return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
-  }
-  HWY_INLINE void Store(Floats values, float* to) const {
-    hn::BlendedStore(CanonicalNans(values), hn::FirstN(kFloats, count), kFloats, to);
-  }
-#endif
 };
 
 struct RowBlock {

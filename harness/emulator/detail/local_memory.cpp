@@ -1,11 +1,11 @@
-#include "tilebench/emulator/local_memory.h"
+#include "tilebench/emulator/detail/local_memory.h"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/emulator/buffer_pool.h"
+#include "tilebench/emulator/detail/buffer_pool.h"
 #include "tilebench/tensor/rounding.h"
 
 namespace tilebench {

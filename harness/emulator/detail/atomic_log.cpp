@@ -1,11 +1,11 @@
-#include "tilebench/emulator/atomic_log.h"
+#include "tilebench/emulator/detail/atomic_log.h"
 
 #include <algorithm>
 #include <random>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/emulator/buffer_pool.h"
+#include "tilebench/emulator/detail/buffer_pool.h"
 #include "tilebench/emulator/elementwise.h"
 
 namespace tilebench {
