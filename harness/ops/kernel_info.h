@@ -5,14 +5,16 @@
 #include <cstring>
 #include <functional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "tilebench/device/space.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/tensor/layout.h"
-#include "tilebench/trace/trace.h"
+#include "tilebench/trace/launch_kind.h"
 
 namespace tilebench {
 
@@ -56,6 +58,10 @@ using Entry = std::function<void(std::span<uint8_t* const>)>;
 template <typename... Addresses>
 Entry EntryOf(void (*kernel)(Addresses...)) {
   return [kernel](std::span<uint8_t* const> args) {
+    if (args.size() != sizeof...(Addresses)) {
+      throw std::logic_error("its function takes " + std::to_string(sizeof...(Addresses)) +
+                             " arguments, and its Launch lists " + std::to_string(args.size()));
+    }
     [&]<size_t... kIndex>(std::index_sequence<kIndex...>) { kernel(args[kIndex]...); }
     (std::index_sequence_for<Addresses...>());
   };
@@ -73,13 +79,21 @@ struct Launch {
   std::vector<std::string> outputs;
   std::vector<std::string> extras = {};
   int cores = 0;  // if not 0, the launch may use only this many cores
+
+  [[nodiscard]] std::vector<std::string> Arguments() const {
+    std::vector<std::string> names = inputs;
+    names.insert(names.end(), outputs.begin(), outputs.end());
+    names.insert(names.end(), extras.begin(), extras.end());
+    return names;
+  }
 };
 
 // What a kernel's host tiling produces.
 struct KernelInfo {
   std::vector<DeviceTensor> tensors;
   std::vector<Launch> launches;  // in order
-  Tuning tuning;                 // the value that each knob took, chosen or given
+  // The value that each knob took. MakePlan adds block_dim and the knobs that the user gave.
+  Tuning tuning;
   std::vector<std::pair<std::string, int64_t>> tiling;  // further decisions, for people to read
 };
 

@@ -84,6 +84,29 @@ void CheckTuning(const Kernel& kernel, const Tuning& tuning) {
   }
 }
 
+// The mistakes that the author of a Tile is likely to make.
+Status CheckTiling(const Plan& plan) {
+  if (plan.info.launches.empty()) return Status::Invalid("its tiling lists no launch");
+  std::vector<std::string> listed;
+  for (const DeviceTensor& tensor : plan.info.tensors) {
+    if (std::ranges::count(listed, tensor.name) > 0) {
+      return Status::Invalid(fmt::format("its tiling lists tensor '{}' twice", tensor.name));
+    }
+    listed.push_back(tensor.name);
+  }
+  std::vector<std::string> needed;
+  for (const TensorSpec& output : plan.param.outputs) needed.push_back(output.name);
+  for (const Launch& launch : plan.info.launches) {
+    if (!launch.entry) return Status::Invalid(fmt::format("its {} has no entry", launch.type));
+    std::ranges::copy(launch.Arguments(), std::back_inserter(needed));
+  }
+  for (const std::string& name : needed) {
+    if (name.empty() || std::ranges::count(listed, name) > 0) continue;
+    return Status::Invalid(UnknownName("device tensor", name, listed));
+  }
+  return Status::OkStatus();
+}
+
 void CheckFits(const Plan& plan) {
   const Device& device = plan.param.device;
   std::array<int64_t, kSpaceCount> needed{};
@@ -138,7 +161,10 @@ Plan MakePlan(std::shared_ptr<const Operation> operation, const Request& request
   Require(plan.kernel->CanSupport(param), who);
   CheckTuning(*plan.kernel, param.tuning);
   Require(plan.kernel->Tile(param, plan.info), who);
+  Require(CheckTiling(plan), who);
   CheckFits(plan);
+  plan.info.tuning.emplace(kBlockDim, plan.info.launches.back().block_dim);
+  plan.info.tuning.insert(param.tuning.begin(), param.tuning.end());
   return plan;
 }
 

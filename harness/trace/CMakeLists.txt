@@ -1,1 +1,1 @@
-tilebench_folder(trace USES device PUBLIC_HEADERS event.h finding.h site.h trace.h)
+tilebench_folder(trace USES device PUBLIC_HEADERS event.h launch_kind.h site.h)

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 
 namespace tilebench {
@@ -26,11 +24,7 @@ std::string_view Name(Severity severity) {
 }
 
 FindingKind ParseFindingKind(std::string_view name) {
-  const auto* found = std::ranges::find(kFindingNames, name);
-  if (found == kFindingNames.end()) {
-    throw InputError(UnknownName("finding", name, {kFindingNames.begin(), kFindingNames.end()}));
-  }
-  return static_cast<FindingKind>(found - kFindingNames.begin());
+  return static_cast<FindingKind>(IndexOfName("finding", name, kFindingNames));
 }
 
 std::string Describe(const Site& site) {

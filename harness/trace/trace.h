@@ -8,12 +8,9 @@
 
 #include "tilebench/trace/event.h"
 #include "tilebench/trace/finding.h"
+#include "tilebench/trace/launch_kind.h"
 
 namespace tilebench {
-
-// Which cores a launch runs on. Each block of a mixed launch is one cube and two vector programs.
-enum class LaunchKind : uint8_t { kVector, kCube, kMix, kDsp };
-constexpr int kVectorsPerCube = 2;
 
 // A piece of the global arena.
 struct Allocation {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <stdexcept>
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/stopwatch.h"
@@ -20,17 +19,15 @@ std::optional<size_t> IndexOf(const std::vector<Named>& all, const std::string& 
 
 }  // namespace
 
-void Deployment::Upload(const std::vector<Tensor>* inputs, uint8_t output_fill) {
-  if (inputs != nullptr) PoisonGuards(arena_);
+void Deployment::Upload(const std::vector<Tensor>& inputs, uint8_t output_fill) {
+  PoisonGuards(arena_);
   for (size_t index = 0; index < tensors().size(); ++index) {
     const DeviceTensor& tensor = tensors()[index];
     const Allocation& allocation = arena_.allocations()[index];
     std::byte* bytes = arena_.base() + allocation.offset;
     if (!tensor.content.empty()) {
       std::ranges::copy(tensor.content, bytes);
-    } else if (inputs == nullptr) {
-      arena_.Conceal(allocation);
-    } else if (const Tensor* given = InitialValues(tensor.name, *inputs)) {
+    } else if (const Tensor* given = InitialValues(tensor.name, inputs)) {
       ToDevice(given->As(tensor.dtype).Reshaped(tensor.shape), tensor.layout, bytes);
     } else {
       constexpr int64_t kGrain = 2 << 20;
@@ -39,6 +36,14 @@ void Deployment::Upload(const std::vector<Tensor>* inputs, uint8_t output_fill) 
         std::memset(bytes + begin, fill, end - begin);
       });
     }
+  }
+}
+
+void Deployment::UploadTilings() {
+  for (size_t index = 0; index < tensors().size(); ++index) {
+    const Allocation& allocation = arena_.allocations()[index];
+    std::ranges::copy(tensors()[index].content, arena_.base() + allocation.offset);
+    if (tensors()[index].content.empty()) arena_.Conceal(allocation);
   }
 }
 
@@ -64,7 +69,7 @@ std::optional<Execution> Deployment::Run() {
   return execution;
 }
 
-std::vector<Tensor> Deployment::Download() const {
+std::vector<Tensor> Deployment::Download() {
   // A plain output keeps the arena alive, while the reference needs the memory.
   for (const Allocation& allocation : arena_.allocations()) {
     if (!IndexOf(plan_.param.outputs, allocation.name)) {
@@ -86,8 +91,7 @@ std::vector<Tensor> Deployment::Download() const {
 }
 
 size_t Deployment::TensorIndex(const std::string& name) const {
-  if (const std::optional<size_t> index = IndexOf(tensors(), name)) return *index;
-  throw std::logic_error("kernel " + plan_.kernel->Name() + " has no device tensor " + name);
+  return IndexOf(tensors(), name).value();
 }
 
 std::vector<Allocation> Deployment::Allocations() const {
@@ -113,11 +117,8 @@ const Tensor* Deployment::InitialValues(const std::string& name,
 std::vector<uint8_t*> Deployment::ArgumentsOf(const Launch& launch) const {
   std::vector<uint8_t*> args;
   auto* base = reinterpret_cast<uint8_t*>(arena_.base());
-  for (const auto* names : {&launch.inputs, &launch.outputs, &launch.extras}) {
-    for (const std::string& name : *names) {
-      args.push_back(name.empty() ? nullptr
-                                  : base + arena_.allocations()[TensorIndex(name)].offset);
-    }
+  for (const std::string& name : launch.Arguments()) {
+    args.push_back(name.empty() ? nullptr : base + arena_.allocations()[TensorIndex(name)].offset);
   }
   return args;
 }

@@ -17,14 +17,22 @@ class Deployment {
   Deployment(const Plan& plan, ExecuteOptions options)
       : plan_(plan), options_(std::move(options)), arena_(Allocations()) {}
 
-  // Without inputs, all but the tilings is concealed.
-  void Upload(const std::vector<Tensor>* inputs, uint8_t output_fill = kPoisonByte);
+  // Workspaces start as poison, and outputs as `output_fill`.
+  void Upload(const std::vector<Tensor>& inputs, uint8_t output_fill = kPoisonByte);
+  // In place of Upload, for a timing-only run: all but the tilings is concealed.
+  void UploadTilings();
   // Nothing if a timing-only kernel looked at data.
   std::optional<Execution> Run();
-  // Memory that has changed more than the traces account for was written through raw pointers. It
-  // is marked as written by the host, so that the hazard check misses no write, and checked here.
-  void CheckRawStores(const std::vector<Tensor>& inputs, Execution& execution) const;
-  [[nodiscard]] std::vector<Tensor> Download() const;
+  // The outputs. The other tensors are lost.
+  [[nodiscard]] std::vector<Tensor> Download();
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const ExecuteOptions& options() const { return options_; }
+  [[nodiscard]] const Arena& arena() const { return arena_; }
+  [[nodiscard]] Arena& arena() { return arena_; }
+  [[nodiscard]] std::vector<uint8_t*> ArgumentsOf(const Launch& launch) const;
+  // The part of tensor number `index` that counts: all, unless `valid_elements` says less.
+  [[nodiscard]] std::span<std::byte> ValidBytes(size_t index) const;
 
  private:
   using Role = Allocation::Role;
@@ -34,13 +42,6 @@ class Deployment {
   [[nodiscard]] std::vector<Allocation> Allocations() const;
   [[nodiscard]] const Tensor* InitialValues(const std::string& name,
                                             const std::vector<Tensor>& inputs) const;
-  [[nodiscard]] std::vector<uint8_t*> ArgumentsOf(const Launch& launch) const;
-  [[nodiscard]] std::span<std::byte> ValidBytes(size_t index) const;
-
-  [[nodiscard]] std::unique_ptr<Deployment> RunWithZeroedOutputs(
-      const std::vector<Tensor>& inputs) const;
-  // Runs the launch again, one block at a time, to see whether two programs store to one element.
-  void CheckRawRaces(const std::vector<Tensor>& inputs, size_t index, Trace& trace) const;
 
   const Plan& plan_;
   ExecuteOptions options_;
