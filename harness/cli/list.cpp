@@ -6,6 +6,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/command.h"
+#include "tilebench/device/device_file.h"
 #include "tilebench/loader/custom_operation.h"
 #include "tilebench/ops/plan.h"
 #include "tilebench/ops/registry.h"

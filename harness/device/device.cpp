@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <filesystem>
@@ -63,6 +62,8 @@ void CheckConsistency(const Device& device, const DeviceFiles& files) {
 
 }  // namespace
 
+int64_t Device::l2_bytes() const { return timing->on_chip.cache_bytes; }
+
 Device LoadDevice(const std::string& name_or_path) {
   const fs::path path = detail::LocateDevice(name_or_path, {});
   const DeviceFiles files(path);
@@ -87,18 +88,6 @@ Device LoadDevice(const std::string& name_or_path) {
   device.timing = timing;
   CheckConsistency(device, files);
   return device;
-}
-
-std::vector<std::string> ShippedDeviceNames() {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (const fs::directory_entry& entry :
-       fs::directory_iterator(detail::ShippedDevicesFolder(), error)) {
-    const std::string name = entry.path().stem().string();
-    if (entry.path().extension() == ".json" && !name.starts_with('.')) names.push_back(name);
-  }
-  std::ranges::sort(names);
-  return names;
 }
 
 }  // namespace tilebench

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "tilebench/device/space.h"
 
@@ -31,15 +30,15 @@ struct Device {
   bool has_l0c_to_ub = false;        // Fixpipe can write a vector core's UB
   bool saturates = false;            // 16-bit float results clamp, and NaN gives 0, instead of IEEE
 
-  std::shared_ptr<const TimingConstants> timing;
+  std::shared_ptr<const TimingConstants> timing;  // for the model; its header is not installed
 
   [[nodiscard]] int cores(CoreKind kind) const { return core_counts[static_cast<int>(kind)]; }
   [[nodiscard]] int64_t capacity(Space space) const { return capacities[static_cast<int>(space)]; }
+  [[nodiscard]] int64_t l2_bytes() const;  // shared by all cores; 0 on a DSP
   [[nodiscard]] bool is_dsp() const { return cores(CoreKind::kDsp) > 0; }
 };
 
 // A shipped device by name, or a device file by path. Throws InputError.
 Device LoadDevice(const std::string& name_or_path);
-std::vector<std::string> ShippedDeviceNames();
 
 }  // namespace tilebench

@@ -1,5 +1,7 @@
 #include "tilebench/device/device_file.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/device/detail/device_files.h"
@@ -15,6 +17,18 @@ Json StoredValue(const detail::Constant& constant) {
 }
 
 }  // namespace
+
+std::vector<std::string> ShippedDeviceNames() {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const std::filesystem::directory_entry& entry :
+       std::filesystem::directory_iterator(detail::ShippedDevicesFolder(), error)) {
+    const std::string name = entry.path().stem().string();
+    if (entry.path().extension() == ".json" && !name.starts_with('.')) names.push_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
 
 std::string FormatDevice(const Device& device) {
   const detail::Family family = device.is_dsp() ? detail::Family::kDsp : detail::Family::kAscend;

@@ -40,7 +40,8 @@ TEST(ShippedDevices, InheritThroughSeveralFiles) {
   EXPECT_EQ(device.clock_mhz, 1650);
   EXPECT_EQ(device.cores(CoreKind::kCube), 20);
   EXPECT_EQ(device.capacity(Space::kUb), 192 << 10);
-  EXPECT_EQ(device.timing->on_chip.cache_bytes, 96 << 20);
+  EXPECT_EQ(device.l2_bytes(), 96 << 20);
+  EXPECT_EQ(LoadDevice("mt7004").l2_bytes(), 0);
   EXPECT_EQ(LoadDevice("mt7004").capacity(Space::kResident), 512 << 10);
 }
 
@@ -108,7 +109,7 @@ TEST_F(DeviceFile, ExtendsAFileBesideIt) {
 
 TEST_F(DeviceFile, ASizeMayBeAFractionOfItsUnit) {
   const Device device = With(R"("l2.capacity": 1.5, "memory.capacity": 0.5)");
-  EXPECT_EQ(device.timing->on_chip.cache_bytes, 3 << 19);
+  EXPECT_EQ(device.l2_bytes(), 3 << 19);
   EXPECT_EQ(device.capacity(Space::kGm), 512 << 20);
   EXPECT_THAT(ErrorWith(R"("ub.capacity": 191.9)"), HasSubstr("whole number of KiB"));
 }

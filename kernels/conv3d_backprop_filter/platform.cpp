@@ -7,7 +7,6 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
-#include "tilebench/device/timing_constants.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace fe {
@@ -70,7 +69,7 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
       case CoreMemType::L1:
         return device.capacity(Space::kL1) - withheld;
       case CoreMemType::L2:
-        return device.timing->on_chip.cache_bytes;
+        return device.l2_bytes();
       case CoreMemType::UB:
         return device.capacity(Space::kUb) - withheld - reserved_ub_;
       case CoreMemType::HBM:

@@ -8,6 +8,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/text.h"
+#include "tilebench/device/device_file.h"
 
 namespace tilebench::detail {
 namespace {

@@ -143,7 +143,7 @@ int64_t RoundsForL2(const Schedule& schedule, const Device& device) {
   const int64_t pixels =
       int64_t{t.cin1G} * t.di * t.hi * t.wi + int64_t{t.cout1G} * t.dout * t.ho * t.wo;
   const int64_t bytes = kBlockBytes * pixels * t.group * t.batch;
-  const int64_t cache_bytes = device.timing->on_chip.cache_bytes;
+  const int64_t cache_bytes = device.l2_bytes();
   if (cache_bytes == 0 || 4 * bytes <= 3 * cache_bytes) return 1;
   // A round takes a third of L2, since the cores drift apart. Each stores every tile once more, so
   // it must sum for far longer than it stores.
