@@ -24,5 +24,6 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 include(harness/cmake/one_definition.cmake)
+include(harness/cmake/lint.cmake)
 include(harness/cmake/install.cmake)
 include(harness/cmake/package.cmake)

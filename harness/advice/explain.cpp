@@ -7,8 +7,8 @@
 #include <iterator>
 #include <optional>
 
-#include "tilebench/advice/muted_output.h"
 #include "tilebench/advice/trials.h"
+#include "tilebench/base/muted_output.h"
 
 namespace tilebench {
 namespace {

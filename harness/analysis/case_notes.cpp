@@ -5,15 +5,9 @@
 #include <algorithm>
 #include <set>
 
-namespace tilebench {
+#include "tilebench/base/text.h"
 
-std::string FewOf(std::vector<std::string> names) {
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  const size_t shown = std::min<size_t>(names.size(), 3);
-  std::string text = fmt::format("{}", fmt::join(names.begin(), names.begin() + shown, ", "));
-  if (shown < names.size()) text += fmt::format(" and {} more", names.size() - shown);
-  return text;
-}
+namespace tilebench {
 
 std::vector<std::string> NotesOn(const Profile& profile) {
   std::vector<std::string> notes = profile.notes;

@@ -9,8 +9,6 @@
 #include <functional>
 #include <set>
 
-#include "tilebench/analysis/case_notes.h"
-#include "tilebench/analysis/compare_text.h"
 #include "tilebench/analysis/detail/launch_counts.h"
 #include "tilebench/analysis/detail/noise.h"
 #include "tilebench/analysis/detail/root_causes.h"

@@ -63,12 +63,6 @@ std::string MarkdownTypes(const ProfileComparison& comparison, int64_t limit) {
 
 }  // namespace
 
-std::string FormatUs(double us) {
-  if (us == 0) return "0";
-  const int whole_digits = static_cast<int>(std::floor(std::log10(std::abs(us)))) + 1;
-  return fmt::format("{:.{}f}", us, std::clamp(4 - whole_digits, 0, 6));
-}
-
 std::string FormatRatio(const std::optional<TimeRatio>& ratio) {
   if (!ratio) return "";
   if (ratio->low == ratio->high) return SignedPercent(ratio->value);
@@ -94,19 +88,6 @@ std::string FormatTotals(const ProfileComparison& comparison) {
   if (comparison.cache != CacheState::kUnknown) text += fmt::format(", {}", Name(comparison.cache));
   if (comparison.source != TimeSource::kModel) text += ", 95% intervals";
   return text + fmt::format("; threshold {:g}%", 100 * comparison.threshold);
-}
-
-std::string MarkdownText(std::string_view text) {
-  std::string escaped;
-  for (const char c : Printable(text)) {
-    if (c == '<' || c == '>' || c == '&') {
-      escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
-      continue;
-    }
-    if (std::string_view("\\`*_[]|~#!$@").find(c) != std::string_view::npos) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
 }
 
 std::string FormatMarkdown(const ProfileComparison& comparison, int64_t limit) {

@@ -12,8 +12,6 @@
 
 namespace tilebench {
 
-// Four significant digits at least, and no exponent: "0.01250", "21.30", "114866".
-std::string FormatUs(double us);
 // "+5.2%", with "(+3.1% to +7.4%)" after it if there is an interval.
 std::string FormatRatio(const std::optional<TimeRatio>& ratio);
 // "20", or "20 -> 24"
@@ -22,9 +20,6 @@ std::string FormatCounts(double a, double b);
 std::string FormatSideUs(double count, double us);
 // The totals, their clock and cache state, and the threshold.
 std::string FormatTotals(const ProfileComparison& comparison);
-
-// Text that Markdown shows as it is, in a table's cell too.
-std::string MarkdownText(std::string_view text);
 
 // The first `limit` of a list that is in reading order; all of it if `limit` is 0.
 template <typename Row>

@@ -32,6 +32,7 @@ TEST(Routines, AgreeWithTheCLibraryFarPastFloat32) {
     }
     for (const double y : {0.0, 0.5, 2.0, 3.0, -3.0}) {
       EXPECT_PRED2(agrees, Evaluate(kPower, x, y), std::pow(x, y)) << x << " to the " << y;
+      EXPECT_PRED2(agrees, Evaluate(kHypot, x, y), std::hypot(x, y)) << x << " and " << y;
     }
   }
 }
@@ -55,6 +56,7 @@ TEST(MathLibrary, TakesScratchAndCountOrNeither) {
     EXPECT_NEAR((AscendC::Sigmoid(d, a), d.GetValue(0)), 0.9241418, 1e-6);
     EXPECT_NEAR((AscendC::Silu(d, a, 3), d.GetValue(0)), 2.3103545, 1e-6);
     EXPECT_NEAR((AscendC::Gelu(d, a, 3), d.GetValue(0)), 2.4849157, 1e-6);
+    EXPECT_NEAR((AscendC::FasterGeluV2(d, a, 3), d.GetValue(1)), -0.1414121, 1e-6);
     d = a + a;
     EXPECT_THAT(result(), ElementsAre(5, -2.5, 0));
     scratch = a < d;

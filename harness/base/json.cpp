@@ -160,20 +160,17 @@ std::vector<int64_t> JsonField::AsInts() const {
   return numbers;
 }
 
-size_t JsonField::AsChoice(std::string_view what, std::span<const std::string_view> names) const {
-  const std::string given = AsString();
-  try {
-    return IndexOfName(what, given, names);
-  } catch (const InputError& error) {
-    Fail(error.what());
-  }
+size_t JsonField::AsChoice(std::string_view what, const std::vector<std::string>& names) const {
+  const auto found = std::ranges::find(names, AsString());
+  if (found == names.end()) Fail(UnknownName(what, AsString(), names));
+  return found - names.begin();
 }
 
 int JsonField::RequireFormat(int newest) const {
   if (!Has("format")) Fail(fmt::format(R"(the key 'format' is missing; add "format": {})", newest));
   const JsonField format = (*this)["format"];
   if (format.AsInt(1) > newest) {
-    format.Fail(fmt::format("is {}, and this tilebench reads up to {}; use a newer one",
+    format.Fail(fmt::format("is {}, and this version reads up to {}; use a newer tilebench",
                             format.AsInt(), newest));
   }
   return static_cast<int>(format.AsInt());

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,9 +42,8 @@ class JsonField {
   [[nodiscard]] double AsNumber() const;
   [[nodiscard]] std::string AsString() const;
   [[nodiscard]] std::vector<int64_t> AsInts() const;
-  // Where this string stands among the names.
-  [[nodiscard]] size_t AsChoice(std::string_view what,
-                                std::span<const std::string_view> names) const;
+  // Where this string stands among the names, which it must be one of.
+  size_t AsChoice(std::string_view what, const std::vector<std::string>& names) const;
 
   // For the root of a stored document: its `format`, which must be from 1 to `newest`.
   int RequireFormat(int newest) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <numeric>
 
 #include "tilebench/base/error.h"
@@ -73,6 +74,20 @@ std::string FormatBytes(int64_t bytes) {
   return fmt::format("{} {}", number, kUnits.at(unit));
 }
 
+std::string FormatUs(double us) {
+  if (us == 0) return "0";
+  const int whole_digits = static_cast<int>(std::floor(std::log10(std::abs(us)))) + 1;
+  return fmt::format("{:.{}f}", us, std::clamp(4 - whole_digits, 0, 6));
+}
+
+std::string FewOf(std::vector<std::string> names) {
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  const size_t shown = std::min<size_t>(names.size(), 3);
+  std::string text = fmt::format("{}", fmt::join(names.begin(), names.begin() + shown, ", "));
+  if (shown < names.size()) text += fmt::format(" and {} more", names.size() - shown);
+  return text;
+}
+
 std::string Printable(std::string_view text) {
   std::string shown;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -88,6 +103,19 @@ std::string Printable(std::string_view text) {
     }
   }
   return shown;
+}
+
+std::string MarkdownText(std::string_view text) {
+  std::string escaped;
+  for (const char c : Printable(text)) {
+    if (c == '<' || c == '>' || c == '&') {
+      escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
+      continue;
+    }
+    if (std::string_view("\\`*_[]|~#!$@").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
 }
 
 std::string ShellWord(std::string_view text) {

@@ -20,8 +20,17 @@ size_t IndexOfName(std::string_view what, std::string_view given,
 // "512 B", "192 KiB", "1.5 GiB"
 std::string FormatBytes(int64_t bytes);
 
+// Four significant digits at least, and no exponent: "0.01250", "21.30", "114866".
+std::string FormatUs(double us);
+
+// "a, b, c and 4 more". Neighbours of one name count once.
+std::string FewOf(std::vector<std::string> names);
+
 // The text with its control characters written as \xNN, so that it cannot steer a terminal.
 std::string Printable(std::string_view text);
+
+// Text that Markdown shows as it is, in a table's cell too.
+std::string MarkdownText(std::string_view text);
 
 // One word of a POSIX shell command that stands for exactly this text.
 std::string ShellWord(std::string_view text);

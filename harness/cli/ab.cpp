@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tilebench/analysis/compare_text.h"
 #include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
 #include "tilebench/cli/case_options.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/compare_view.h"

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tilebench/analysis/case_notes.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/night_view.h"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "tilebench/analysis/compare_text.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/kernel_cells.h"
 

@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "tilebench/advice/muted_output.h"
 #include "tilebench/base/host_memory.h"
 #include "tilebench/base/installation.h"
+#include "tilebench/base/muted_output.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"
 #include "tilebench/ops/native_baseline.h"

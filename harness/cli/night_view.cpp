@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include "tilebench/analysis/compare_text.h"
 #include "tilebench/base/text.h"
 #include "tilebench/cli/profile_options.h"
 #include "tilebench/nightly/night_text.h"

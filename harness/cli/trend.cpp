@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/analysis/compare_text.h"
+#include "tilebench/base/text.h"
 #include "tilebench/cli/command.h"
 #include "tilebench/cli/kernel_cells.h"
 #include "tilebench/cli/profile_options.h"

@@ -22,8 +22,4 @@ if(TILEBENCH_TESTS AND NOT TILEBENCH_SANITIZE)
   add_test(NAME install
            COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
                    -P ${CMAKE_CURRENT_LIST_DIR}/install_test.cmake)
-  # Never built here: it tells the linter how the examples compile.
-  file(GLOB examples docs/examples/library/*.cpp docs/examples/library/*.c)
-  add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
-  target_include_directories(examples PRIVATE ${PROJECT_BINARY_DIR}/include)
 endif()

@@ -13,7 +13,6 @@
 
 #include "tilebench/emulator/launch.h"
 #include "tilebench/tensor/generate.h"
-#include "tilebench/tensor/rounding.h"
 #include "tilebench/tensor/test_targets.h"
 
 namespace tilebench::dsp {

@@ -12,8 +12,6 @@ namespace {
 
 thread_local Program* current_program = nullptr;
 
-bool SameLine(const Site& a, const Site& b) { return a.line == b.line && a.file == b.file; }
-
 size_t FlagIndex(Pipe from, Pipe to, int id) {
   return (id * kPipeCount + static_cast<int>(from)) * kPipeCount + static_cast<int>(to);
 }

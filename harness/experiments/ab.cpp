@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "tilebench/analysis/case_notes.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
 #include "tilebench/experiments/differences.h"
 #include "tilebench/experiments/run_profile.h"
 #include "tilebench/runner/run_folder.h"

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "tilebench/analysis/compare_text.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "tilebench/analysis/case_notes.h"
 #include "tilebench/analysis/compare_text.h"
 #include "tilebench/base/regex.h"
+#include "tilebench/base/text.h"
 #include "tilebench/nightly/detail/verdicts.h"
 #include "tilebench/nightly/gate.h"
 #include "tilebench/nightly/night_text.h"

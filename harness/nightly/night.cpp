@@ -109,18 +109,11 @@ Json ToJson(const Night& night) {
 std::map<std::string, NightVerdict> ReadVerdicts(const std::filesystem::path& file) {
   const Json json = ReadJsonFile(file);
   const JsonField document(json, Printable(file.string()));
-  if (document["format"].AsInt(1) > kNightFormat) {
-    document["format"].Fail("a newer tilebench wrote this night; read it with that one");
-  }
+  document.RequireFormat(kNightFormat);
   std::map<std::string, NightVerdict> verdicts;
   for (const JsonField& entry : document["cases"].Items()) {
-    const std::string verdict = entry["verdict"].AsString();
-    const auto found = std::ranges::find(kNightVerdictNames, verdict);
-    if (found == kNightVerdictNames.end()) {
-      entry["verdict"].Fail(UnknownName("verdict", verdict, kNightVerdictNames));
-    }
     verdicts[entry["name"].AsString()] =
-        static_cast<NightVerdict>(found - kNightVerdictNames.begin());
+        static_cast<NightVerdict>(entry["verdict"].AsChoice("verdict", kNightVerdictNames));
   }
   return verdicts;
 }

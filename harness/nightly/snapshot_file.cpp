@@ -208,9 +208,7 @@ std::string FormatSnapshot(const Snapshot& snapshot) {
 Snapshot ReadSnapshot(const std::filesystem::path& file) {
   const Json json = ReadJsonFile(file);
   const JsonField document(json, Printable(file.string()));
-  if (document["format"].AsInt(1) > kSnapshotFormat) {
-    document["format"].Fail("a newer tilebench wrote this file; read it with that one");
-  }
+  document.RequireFormat(kSnapshotFormat);
   Snapshot snapshot = {.night = document["night"].AsString()};
   if (document["source"].AsString() != Name(TimeSource::kModel)) {
     snapshot.profile = ParseStoredProfile(document);

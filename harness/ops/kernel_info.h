@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <span>
 #include <stdexcept>
@@ -33,22 +32,17 @@ inline DeviceTensor OnDevice(const TensorSpec& spec, Layout layout = {}) {
   return {spec.name, spec.dtype, spec.shape, layout};
 }
 
-// Padding is zeroed where the compiler can, so that equal values give equal bytes.
-template <typename T>
-void AppendBytes(T value, std::vector<std::byte>& bytes) {
-  static_assert(std::is_trivially_copyable_v<T>);
-#if __has_builtin(__builtin_clear_padding)
-  __builtin_clear_padding(&value);
-#endif
-  bytes.resize(bytes.size() + sizeof value);
-  std::memcpy(bytes.data() + bytes.size() - sizeof value, &value, sizeof value);
-}
-
+// The device gets the tiling's bytes. Padding is zeroed where the compiler can, so that equal
+// tilings give equal bytes.
 template <typename Tiling>
-DeviceTensor TilingTensor(std::string name, const Tiling& tiling) {
-  DeviceTensor tensor{.name = std::move(name), .shape = {sizeof tiling}};
-  AppendBytes(tiling, tensor.content);
-  return tensor;
+DeviceTensor TilingTensor(std::string name, Tiling tiling) {
+  static_assert(std::is_trivially_copyable_v<Tiling>);
+#if __has_builtin(__builtin_clear_padding)
+  __builtin_clear_padding(&tiling);
+#endif
+  const auto* bytes = reinterpret_cast<const std::byte*>(&tiling);
+  return {
+      .name = std::move(name), .shape = {sizeof tiling}, .content = {bytes, bytes + sizeof tiling}};
 }
 
 // Runs once per program, with the device address of each argument.

@@ -9,6 +9,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/records/detail/profile_files.h"
 #include "tilebench/records/detail/readers.h"
+#include "tilebench/records/run_file.h"
 
 namespace tilebench {
 namespace {
@@ -75,7 +76,7 @@ bool ReadCacheFolders(const std::filesystem::path& folder, ProfileBuilder& build
 }
 
 void ReadRunJsonIn(const std::filesystem::path& folder, ProfileBuilder& builder) {
-  const std::filesystem::path file = folder / "run.json";
+  const std::filesystem::path file = folder / kRunFile;
   if (!IsPresent(file)) return;
   const Json document = ReadJsonFile(file);
   ReadRunDocument(JsonField(document, Printable(file.string())), builder);
@@ -109,7 +110,7 @@ void ReadJsonObjectFile(const std::filesystem::path& file, TextChunks text,
         document.contains("traceEvents") ? "; it is a trace, but not an Ascend profiler's"
                                          : "; if it holds cases, `tilebench run` them first"));
   }
-  if (file.filename() == "run.json") ReadCacheFolders(file.parent_path(), builder);
+  if (file.filename() == kRunFile) ReadCacheFolders(file.parent_path(), builder);
   ReadRunDocument({document, origin}, builder);
 }
 
@@ -142,7 +143,7 @@ Profile ReadProfile(const std::filesystem::path& path) {
     const std::filesystem::path file = IsPresent(path) ? MainFileFor(path) : path;
     if (file != path) builder.Note(fmt::format("read {} instead", file.filename().string()));
     ReadProfileFile(file, builder);
-  } else if (ReadCacheFolders(path, builder) || IsPresent(path / "run.json")) {
+  } else if (ReadCacheFolders(path, builder) || IsPresent(path / kRunFile)) {
     ReadRunJsonIn(path, builder);
   } else {
     const std::vector<std::filesystem::path> files = FindProfileFiles(path);

@@ -77,9 +77,7 @@ std::optional<ReportDocument> ReportDocument::Of(Json json, std::string origin) 
   const std::optional<DocumentKind> kind = KindOfDocument(json);
   if (!kind) return std::nullopt;
   ReportDocument document = {*kind, std::make_shared<Json>(std::move(json)), std::move(origin)};
-  if (document.field()["format"].AsInt(1) > kNewestDocumentFormat) {
-    document.field()["format"].Fail("a newer tilebench wrote this document; use that one");
-  }
+  document.field().RequireFormat(kNewestDocumentFormat);
   return document;
 }
 

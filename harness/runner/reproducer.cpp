@@ -2,12 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tilebench/records/run_file.h"
 #include "tilebench/runner/case.h"
 
 namespace tilebench {
 
 std::string ReproducerOf(const CaseResult& result, const std::string& command) {
-  return "tilebench " + command + ' ' + Case(*result.definition, "run.json").ShellArguments();
+  return "tilebench " + command + ' ' + Case(*result.definition, kRunFile).ShellArguments();
 }
 
 }  // namespace tilebench

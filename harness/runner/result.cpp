@@ -4,7 +4,6 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "tilebench/base/text.h"
 #include "tilebench/runner/detail/fields.h"
 #include "tilebench/runner/detail/timing_json.h"
 
@@ -14,13 +13,6 @@ namespace {
 // In the order of their enumerators.
 const std::vector<std::string> kStatusNames = {"pass", "fail", "unverified", "error"};
 const std::vector<std::string> kLaunchKindNames = {"vector", "cube", "mix", "dsp"};
-
-template <typename Enum>
-Enum ParseEnum(const JsonField& field, const std::vector<std::string>& names) {
-  const auto found = std::ranges::find(names, field.AsString());
-  if (found == names.end()) field.Fail(UnknownName("value", field.AsString(), names));
-  return static_cast<Enum>(found - names.begin());
-}
 
 template <typename Item, typename Convert>
 Json ListToJson(const std::vector<Item>& items, Convert convert) {
@@ -57,7 +49,7 @@ Json LaunchToJson(const LaunchSummary& launch) {
 
 LaunchSummary ParseLaunch(const JsonField& field) {
   return {.type = field["type"].AsString(),
-          .kind = ParseEnum<LaunchKind>(field["kind"], kLaunchKindNames),
+          .kind = static_cast<LaunchKind>(field["kind"].AsChoice("kind", kLaunchKindNames)),
           .block_dim = field["block_dim"].AsInt(0),
           .cores = static_cast<int>(field["cores"].AsInt(1, INT32_MAX)),
           .hf32 = field["hf32"].AsBool(),
@@ -147,24 +139,25 @@ Json ToJson(const CaseResult& result) {
 
 CaseResult ParseCaseResult(const JsonField& field) {
   const JsonField host = field["host"];
-  CaseResult result = {.name = field["name"].AsString(),
-                       .op = field["op"].AsString(),
-                       .kernel = field["kernel"].AsString(),
-                       .dtype = field["dtype"].AsString(),
-                       .device = field["device"].AsString(),
-                       .device_fingerprint = field["device_fingerprint"].AsString(),
-                       .calibrated = field["calibrated"].AsBool(),
-                       .clock_mhz = field["clock_mhz"].AsNumber(),
-                       .definition = std::make_shared<Json>(field["definition"].json()),
-                       .compiled = field["compiled"].AsBool(),
-                       .status = ParseEnum<CaseStatus>(field["status"], kStatusNames),
-                       .message = field["message"].AsString(),
-                       .checks = ParseList(field["checks"], ParseCheck),
-                       .findings = ParseList(field["findings"], ParseFinding),
-                       .notices = ParseList(field["notices"], &JsonField::AsString),
-                       .printed = field["printed"].AsString(),
-                       .host = {host["emulate_s"].AsNumber(), host["reference_s"].AsNumber(),
-                                host["total_s"].AsNumber()}};
+  CaseResult result = {
+      .name = field["name"].AsString(),
+      .op = field["op"].AsString(),
+      .kernel = field["kernel"].AsString(),
+      .dtype = field["dtype"].AsString(),
+      .device = field["device"].AsString(),
+      .device_fingerprint = field["device_fingerprint"].AsString(),
+      .calibrated = field["calibrated"].AsBool(),
+      .clock_mhz = field["clock_mhz"].AsNumber(),
+      .definition = std::make_shared<Json>(field["definition"].json()),
+      .compiled = field["compiled"].AsBool(),
+      .status = static_cast<CaseStatus>(field["status"].AsChoice("status", kStatusNames)),
+      .message = field["message"].AsString(),
+      .checks = ParseList(field["checks"], ParseCheck),
+      .findings = ParseList(field["findings"], ParseFinding),
+      .notices = ParseList(field["notices"], &JsonField::AsString),
+      .printed = field["printed"].AsString(),
+      .host = {host["emulate_s"].AsNumber(), host["reference_s"].AsNumber(),
+               host["total_s"].AsNumber()}};
   for (int kind = 0; kind < kCoreKindCount; ++kind) {
     result.core_counts[kind] =
         field["cores"][Name(static_cast<CoreKind>(kind))].AsInt(0, INT32_MAX);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tilebench/base/json.h"
-#include "tilebench/ops/kernel_info.h"
+#include "tilebench/ops/launch_param.h"
 #include "tilebench/precision/verdict.h"
 #include "tilebench/timing/timing.h"
 #include "tilebench/trace/finding.h"

@@ -5,11 +5,11 @@
 #include <string>
 
 #include "tilebench/base/files.h"
+#include "tilebench/records/run_file.h"
 
 namespace tilebench {
 
 // Inside a run folder: the results, the dumped tensors, and a shard's timelines.
-constexpr const char* kRunFile = "run.json";
 constexpr const char* kTensorsFolder = "tensors";
 constexpr const char* kTimelinesFile = "timelines.json";
 

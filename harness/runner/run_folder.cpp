@@ -11,6 +11,7 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/process.h"
+#include "tilebench/records/run_file.h"
 #include "tilebench/runner/detail/timing_json.h"
 #include "tilebench/runner/profile.h"
 #include "tilebench/timing/trace_view.h"
@@ -100,9 +101,7 @@ Run ReadRun(const std::filesystem::path& path) {
   const std::filesystem::path file = is_directory(path, ignored) ? path / kRunFile : path;
   const Json json = ReadJsonFile(file);
   const JsonField field(json, file);
-  if (field["format"].AsInt(1) > kRunFormat) {
-    field["format"].Fail("this run is from a newer tilebench");
-  }
+  field.RequireFormat(kRunFormat);
   Run run;
   for (const auto& [key, member] : kProvenanceKeys) run.provenance.*member = field[key].AsString();
   for (const JsonField& result : field["cases"].Items()) {

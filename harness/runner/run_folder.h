@@ -6,13 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "tilebench/records/run_file.h"
 #include "tilebench/runner/result.h"
-#include "tilebench/runner/result_folder.h"
 #include "tilebench/runner/shard.h"
 
 namespace tilebench {
-
-constexpr int kRunFormat = 1;
 
 // What made a run.
 struct Provenance {

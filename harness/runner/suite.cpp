@@ -40,9 +40,7 @@ struct CaseFileReader {
   void Read(const Json& entry, Json defaults, const std::string& origin) {
     const JsonField field(entry, origin);
     if (entry.is_array()) field.Fail(R"(is a bare list; write it as {"cases": [...]})");
-    if (field.Has("format") && field["format"].AsInt(1) > kSuiteFormat) {
-      field["format"].Fail("this file is for a newer tilebench");
-    }
+    if (field.Has("format")) field.RequireFormat(kSuiteFormat);
     const bool is_group = field.Has("cases") || field.Has("defaults");
     if (!is_group) {
       Merge(field, defaults);

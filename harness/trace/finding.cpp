@@ -27,6 +27,10 @@ FindingKind ParseFindingKind(std::string_view name) {
   return static_cast<FindingKind>(IndexOfName("finding", name, kFindingNames));
 }
 
+bool SameLine(const Site& a, const Site& b) {
+  return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
+}
+
 std::string Describe(const Site& site) {
   const std::string_view path = site.file;
   if (path.empty()) return site.call;

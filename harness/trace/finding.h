@@ -39,6 +39,7 @@ std::string_view Name(Severity severity);
 // Throws InputError with the nearest right name.
 FindingKind ParseFindingKind(std::string_view name);
 
+bool SameLine(const Site& a, const Site& b);
 // "DataCopy at add.cpp:42"
 std::string Describe(const Site& site);
 

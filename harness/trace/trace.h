@@ -44,6 +44,9 @@ struct ProgramTrace {
 // "vector core of block 3"
 std::string Describe(const ProgramTrace& program);
 
+// Whether a wait in this scope needs the sender's signal. Any program may signal a mailbox.
+bool MustSignal(const ProgramTrace& sender, const ProgramTrace& waiter, Scope scope);
+
 // Everything that timing and hazard checks know about one launch. It holds no host address, and is
 // the same for any thread count, and with or without the arithmetic.
 struct Trace {
@@ -54,6 +57,9 @@ struct Trace {
   std::vector<Allocation> allocations;  // by offset
   std::vector<Finding> findings;        // those that showed while executing
   bool completed = true;                // false if a fault cut the launch short
+
+  // The index of the allocation that a traced global offset lies in.
+  [[nodiscard]] int AllocationAt(int64_t offset) const;
 };
 
 }  // namespace tilebench

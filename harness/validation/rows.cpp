@@ -43,10 +43,9 @@ double PositiveNumber(const JsonField& field) {
 
 RowSet ParseRowSet(const JsonField& field) {
   std::vector<std::string> names;
-  for (const RowSet set : kRowSets) {
-    if (names.emplace_back(Name(set)) == field.AsString()) return set;
-  }
-  field.Fail(UnknownName("set", field.AsString(), names));
+  names.reserve(std::size(kRowSets));
+  for (const RowSet set : kRowSets) names.emplace_back(Name(set));
+  return kRowSets[field.AsChoice("set", names)];
 }
 
 std::vector<MeasuredTime> ParseTimes(const JsonField& field) {
@@ -78,9 +77,7 @@ Case CaseOf(Layer layer, const JsonField& row, const fs::path& path) {
 void ReadRows(const fs::path& path, std::vector<MeasuredRow>& rows) {
   const Json document = ReadJsonFile(path);
   const JsonField file(document, Printable(path.string()));
-  if (file["format"].AsInt() != kRowsFormat) {
-    file["format"].Fail(fmt::format("this version reads format {} only", kRowsFormat));
-  }
+  file.RequireFormat(kRowsFormat);
   file.AllowOnly({"format", "case", "tiling", "ladders"});
   for (const JsonField& ladder : file["ladders"].Items()) {
     ladder.AllowOnly({"name", "sources", "case", "tiling", "rows"});

@@ -54,10 +54,7 @@ std::vector<std::string> Blame::Worst() const {
 }
 
 const Allocation* AllocationOf(const Trace& trace, const Region& region) {
-  if (!IsGlobal(region.space)) return nullptr;
-  const auto after =
-      std::ranges::upper_bound(trace.allocations, region.offset, {}, &Allocation::offset);
-  return after == trace.allocations.begin() ? nullptr : &*std::prev(after);
+  return IsGlobal(region.space) ? &trace.allocations[trace.AllocationAt(region.offset)] : nullptr;
 }
 
 }  // namespace tilebench::detail

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "tilebench/analysis/case_notes.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "tilebench/analysis/compare_text.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {

@@ -8,10 +8,9 @@
 #include <span>
 #include <tuple>
 
-#include "tilebench/analysis/case_notes.h"
-#include "tilebench/analysis/compare_text.h"
 #include "tilebench/analysis/detail/helper_kernels.h"
 #include "tilebench/analysis/detail/launch_counts.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {

@@ -21,22 +21,6 @@ bool IsOneOf(const std::string& name, const std::vector<std::string>& names) {
   return std::ranges::find(names, name) != names.end();
 }
 
-void RequireOneOf(const JsonField& field, std::string_view what,
-                  const std::vector<std::string>& names) {
-  const std::string given = field.AsString();
-  if (!IsOneOf(given, names)) field.Fail(UnknownName(what, given, names));
-}
-
-void CheckFormat(const JsonField& file) {
-  if (!file.Has("format")) {
-    file.Fail(fmt::format(R"(the key 'format' is missing; a device file has "format": {})",
-                          kDeviceFormat));
-  }
-  if (file["format"].AsInt() != kDeviceFormat) {
-    file["format"].Fail(fmt::format("this version reads format {} only", kDeviceFormat));
-  }
-}
-
 // {"memory": {"latency": 3}} is a natural way to write "memory.latency", but not ours.
 void RefuseNesting(const JsonField& constants, const std::vector<std::string>& names) {
   for (const std::string& key : constants.Keys()) {
@@ -88,7 +72,7 @@ DeviceFiles::DeviceFiles(fs::path path) {
   documents_.push_back(ReadJsonFile(path));
   for (;;) {
     const JsonField& file = files_.emplace_back(documents_.back(), Printable(path.string()));
-    CheckFormat(file);
+    file.RequireFormat(kDeviceFormat);
     if (!file.Has("extends")) return;
     const JsonField parent = file["extends"];
     if (files_.size() == kMostExtendedFiles) {
@@ -112,7 +96,7 @@ Family DeviceFiles::family() const {
         fmt::join(ShippedDeviceNames(), ", ")));
   }
   const JsonField family = files_.back()["family"];
-  RequireOneOf(family, "family", {Name(Family::kAscend), Name(Family::kDsp)});
+  family.AsChoice("family", {Name(Family::kAscend), Name(Family::kDsp)});
   for (const JsonField& file : files_) {
     if (file.Has("family") && file["family"].AsString() != family.AsString()) {
       file["family"].Fail("differs from that of the file it extends; leave it out");
@@ -154,7 +138,7 @@ JsonField DeviceFiles::ValueOf(const Constant& constant) const {
     entry["unit"].Fail(fmt::format("this constant's unit is {}; convert the value", constant.unit));
   }
   if (entry.Has("mark")) {
-    RequireOneOf(entry["mark"], "mark", {"documented", "measured", "fitted", "guessed"});
+    entry["mark"].AsChoice("mark", {"documented", "measured", "fitted", "guessed"});
   }
   return entry["value"];
 }

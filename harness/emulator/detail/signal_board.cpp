@@ -9,11 +9,6 @@ namespace {
 
 bool IsLaunchWide(Scope scope) { return scope == Scope::kSameKind || scope == Scope::kAll; }
 
-bool MustSignal(const ProgramTrace& sender, const ProgramTrace& waiter, Scope scope) {
-  if (scope == Scope::kVectorPair) return sender.core == CoreKind::kVector;
-  return scope == Scope::kAll || (sender.core == waiter.core) == (scope == Scope::kSameKind);
-}
-
 }  // namespace
 
 void SignalBoard::Post(const ProgramTrace& sender, CrossFlag flag) {

@@ -107,9 +107,7 @@ FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path) {
   }
   const Json json = ReadJsonFile(file);
   const JsonField document(json, Printable(file.string()));
-  if (document["format"].AsInt() > kFixedCostFormat) {
-    document["format"].Fail("a newer tilebench wrote this baseline; read it with that one");
-  }
+  document.RequireFormat(kFixedCostFormat);
   FixedCostBaseline baseline;
   for (const JsonField& entry : document["cases"].Items()) {
     baseline[entry["name"].AsString()] = ReadCosts(entry);

@@ -12,13 +12,6 @@ Scope ScopeOf(const Event& event) { return static_cast<Scope>(event.variant); }
 
 bool SpansBlocks(Scope scope) { return scope != Scope::kVectorPair && scope != Scope::kBlock; }
 
-bool MustSignal(const ProgramTrace& program, const ProgramTrace& waiter, Scope scope) {
-  if (scope == Scope::kAll || scope == Scope::kMailbox) return true;
-  if (scope == Scope::kSameKind) return program.core == waiter.core;
-  if (program.block != waiter.block) return false;
-  return scope == Scope::kBlock ? program.core != waiter.core : program.core == CoreKind::kVector;
-}
-
 int GroupSize(const Trace& trace, std::span<const ProgramSummary> summaries) {
   for (size_t program = 0; program < summaries.size(); ++program) {
     for (const Time wait : summaries[program].waits) {

@@ -139,7 +139,7 @@ class GarbageTracker {
   }
 
   [[nodiscard]] bool IsTensor(const Region& region) const {
-    return IsGlobal(region.space) && trace_.allocations[AllocationAt(trace_, region.offset)].role !=
+    return IsGlobal(region.space) && trace_.allocations[trace_.AllocationAt(region.offset)].role !=
                                          Allocation::Role::kWorkspace;
   }
 
@@ -159,7 +159,7 @@ class GarbageTracker {
       for (; store != stores_.rend() && store->time == time; ++store) {
         Flow flow = *store;
         if (global) {
-          const Allocation& tensor = trace_.allocations[AllocationAt(trace_, flow.to.begin)];
+          const Allocation& tensor = trace_.allocations[trace_.AllocationAt(flow.to.begin)];
           flow.to = overwritten.FirstGap(Intersect(flow.to, {0, tensor.offset + tensor.bytes}));
         }
         if (!flow.to.empty()) lasting.push_back(flow);

@@ -6,13 +6,7 @@
 #include <string_view>
 
 namespace tilebench::hazards {
-namespace {
-
-bool SameLine(const Site& a, const Site& b) {
-  return a.line == b.line && (a.file == b.file || std::string_view(a.file) == b.file);
-}
-
-}  // namespace
+namespace {}  // namespace
 
 bool Report::CountRepeat(const Key& key, int64_t count) {
   const auto first = std::ranges::find_if(entries_, [&](const Entry& entry) {
@@ -37,16 +31,11 @@ void Report::AppendTo(std::vector<Finding>& findings) const {
   }
 }
 
-int AllocationAt(const Trace& trace, int64_t offset) {
-  const auto next = std::ranges::upper_bound(trace.allocations, offset, {}, &Allocation::offset);
-  return std::max<int>(next - trace.allocations.begin() - 1, 0);
-}
-
 std::string DescribeBytes(const Trace& trace, Space space, ByteRange bytes) {
   if (!IsGlobal(space)) {
     return fmt::format("{} bytes [{}, {})", Name(space), bytes.begin, bytes.end);
   }
-  const Allocation& tensor = trace.allocations[AllocationAt(trace, bytes.begin)];
+  const Allocation& tensor = trace.allocations[trace.AllocationAt(bytes.begin)];
   return fmt::format("bytes [{}, {}) of '{}'", bytes.begin - tensor.offset,
                      bytes.end - tensor.offset, tensor.name);
 }

@@ -43,9 +43,6 @@ class Report {
   std::vector<Entry> entries_;
 };
 
-// The index of the allocation that a global address belongs to, or lies in the padding of.
-int AllocationAt(const Trace& trace, int64_t offset);
-
 // "UB bytes [0, 256)", "bytes [192, 200) of 'z'"
 std::string DescribeBytes(const Trace& trace, Space space, ByteRange bytes);
 

@@ -3,7 +3,6 @@
 #include <atomic>
 
 #include "tilebench/base/parallel.h"
-#include "tilebench/hazards/detail/report.h"
 
 namespace tilebench::hazards {
 
@@ -16,7 +15,7 @@ Sharing::Sharing(const Trace& trace) : trace_(&trace) {
   ParallelFor(std::ssize(trace.programs), [&](int64_t program) {
     for (const Region& region : trace.programs[program].regions) {
       if (region.access == Access::kRead) continue;
-      if (IsGlobal(region.space)) raise(written[AllocationAt(trace, region.offset)]);
+      if (IsGlobal(region.space)) raise(written[trace.AllocationAt(region.offset)]);
       if (region.peer != 0) raise(shares_ub);
     }
   });
@@ -28,7 +27,7 @@ Sharing::Sharing(const Trace& trace) : trace_(&trace) {
 
 int Sharing::MemoryOf(int program, const Region& region) const {
   if (IsGlobal(region.space)) {
-    const int allocation = AllocationAt(*trace_, region.offset);
+    const int allocation = trace_->AllocationAt(region.offset);
     return constant_[allocation] ? kNone : allocation;
   }
   if (!shares_ub_ || region.space != Space::kUb) return kNone;

@@ -26,11 +26,8 @@ fs::path ExistingPath(const JsonField& field, const fs::path& folder, fs::file_t
 }
 
 LaunchKind ParseCore(const JsonField& core) {
-  const std::string name = core.AsString();
-  if (name == "vector") return LaunchKind::kVector;
-  if (name == "cube") return LaunchKind::kCube;
-  if (name == "mix") return LaunchKind::kMix;
-  core.Fail(UnknownName("core", name, {"vector", "cube", "mix"}));
+  constexpr LaunchKind kKinds[] = {LaunchKind::kVector, LaunchKind::kCube, LaunchKind::kMix};
+  return kKinds[core.AsChoice("core", {"vector", "cube", "mix"})];
 }
 
 bool IsFunctionName(std::string_view entry) {

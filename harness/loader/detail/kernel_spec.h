@@ -11,7 +11,7 @@
 
 #include "tilebench/loader/detail/c_values.h"
 #include "tilebench/ops/params.h"
-#include "tilebench/trace/trace.h"
+#include "tilebench/trace/launch_kind.h"
 
 namespace tilebench::loader {
 

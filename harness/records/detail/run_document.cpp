@@ -1,11 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/records/detail/readers.h"
+#include "tilebench/records/run_file.h"
 
 namespace tilebench {
 namespace {
-
-constexpr int64_t kNewestRunFormat = 1;
 
 void AddCaseTotals(const JsonField& entry, ProfileBuilder& builder) {
   const std::string name = entry["name"].AsString() + '/' + entry["kernel"].AsString();
@@ -26,9 +25,7 @@ void AddCaseTotals(const JsonField& entry, ProfileBuilder& builder) {
 }  // namespace
 
 void ReadRunDocument(const JsonField& document, ProfileBuilder& builder) {
-  if (document["format"].AsInt() > kNewestRunFormat) {
-    document["format"].Fail("a newer tilebench wrote this run; read it with that one");
-  }
+  document.RequireFormat(kRunFormat);
   Profile& profile = builder.profile();
   const bool needs_times = profile.launches.empty();
   profile.source = TimeSource::kModel;

@@ -5,6 +5,7 @@
 
 #include "tilebench/analysis/compare_text.h"
 #include "tilebench/analysis/trend.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench::report {
 

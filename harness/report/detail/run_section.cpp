@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tilebench/analysis/compare_text.h"
+#include "tilebench/base/text.h"
 #include "tilebench/report/detail/fields.h"
 #include "tilebench/report/detail/sections.h"
 #include "tilebench/runner/reproducer.h"

@@ -7,7 +7,7 @@
 #include "tilebench/emulator/address.h"
 #include "tilebench/tensor/dtype.h"
 #include "tilebench/tensor/rounding.h"
-#include "tilebench/trace/trace.h"
+#include "tilebench/trace/launch_kind.h"
 
 // What the host tells the kernels, and the geometry that both derive from it.
 namespace tilebench::matmul_cast {

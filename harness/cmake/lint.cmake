@@ -1,0 +1,13 @@
+# Sources that this build never compiles. These targets tell the linter how they would be.
+if(NOT TILEBENCH_TESTS)
+  return()
+endif()
+
+file(GLOB library_examples docs/examples/library/*.cpp docs/examples/library/*.c)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${library_examples})
+target_include_directories(examples PRIVATE ${PROJECT_BINARY_DIR}/include)
+
+file(GLOB kernel_sources docs/examples/*.cpp profiles/validation/kernels/*.cpp)
+add_library(case_kernels OBJECT EXCLUDE_FROM_ALL ${kernel_sources})
+target_include_directories(case_kernels PRIVATE ${PROJECT_BINARY_DIR}/include)
+target_compile_options(case_kernels PRIVATE -include ${CMAKE_CURRENT_LIST_DIR}/lint_prelude.h)
