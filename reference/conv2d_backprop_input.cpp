@@ -71,8 +71,9 @@ class InputGradient {
     const std::vector<double> values = w.Values();
     const int64_t taps = w.size() / w.shape()[0];
     std::vector<double> transposed(values.size());
-    for (int64_t i = 0; i < w.size(); ++i)
+    for (int64_t i = 0; i < w.size(); ++i) {
       transposed[i % taps * w.shape()[0] + i / taps] = values[i];
+    }
     return transposed;
   }
 
@@ -198,8 +199,9 @@ class InputGradient {
     for (int64_t kw = 0; kw < kernel_width_; ++kw) {
       ForEachLanding(run, kw, [&](int64_t from, int64_t to) {
         double* sums = DoublesOf(dy_factor_) + to * groups;
-        for (int64_t group = 0; group < groups; ++group)
+        for (int64_t group = 0; group < groups; ++group) {
           sums[group] += squares[from * groups + group];
+        }
       });
     }
   }

@@ -49,8 +49,9 @@ TEST(Summary, NamesEachKernelsBound) {
       "a,6,0.9,0,0,0\nb,5,0,0.8,0.1,0.5\nc,4,0,0.2,0.1,0.9\nd,3,0,0.1,0.7,0.2\ne,2,0,0.1,0.1,0."
       "1\nf,1,N/A,N/A,N/A,N/A\n");
   std::string bounds;
-  for (const SummaryGroup& group : summary.shapes)
+  for (const SummaryGroup& group : summary.shapes) {
     bounds += std::string(Name(group.times.Bound())) + ' ';
+  }
   EXPECT_EQ(bounds, "cube vector memory scalar latency unknown ");
 }
 
@@ -74,8 +75,9 @@ TEST(LaunchFilter, TakesStepsAndNames) {
   EXPECT_THROW(total_with({.steps = ParseSteps("9")}), InputError);
   EXPECT_THROW(total_with({.keep = "Conv"}), InputError);
   EXPECT_THROW(total_with({.keep = "("}), InputError);
-  for (const char* bad : {"", "3-", "5-3", "a", "1,,2", "-1", "99999999999"})
+  for (const char* bad : {"", "3-", "5-3", "a", "1,,2", "-1", "99999999999"}) {
     EXPECT_THROW(ParseSteps(bad), InputError) << bad;
+  }
 }
 
 }  // namespace

@@ -57,8 +57,9 @@ TEST(Trend, FindsSmallStepsAndRaisesFewFalseAlarms) {
   SimulatedNights nights;
   EXPECT_GE(nights.FoundShare(0.03, 5), 0.85);
   EXPECT_GE(nights.FoundShare(0.05, 5), 0.99);
-  for (const size_t count : {8, 20, 60})
+  for (const size_t count : {8, 20, 60}) {
     EXPECT_LE(nights.FoundShare(0, kSimulatedNights, count), 0.01);
+  }
 }
 
 TEST(Trend, ABadNightIsNoStepAndHidesNone) {

@@ -103,8 +103,9 @@ TEST(Cube, MultipliesBytesThroughATransposingLoad) {
       {LaunchKind::kCube});
   for (int i = 0; i < 16 * 32; ++i) {
     int sum = 0;
-    for (int k = 0; k < 32; ++k)
+    for (int k = 0; k < 32; ++k) {
       sum += chip.Host<int8_t>(0)[i / 32 * 32 + k] * chip.Host<int8_t>(1)[k * 32 + i % 32];
+    }
     ASSERT_EQ(chip.Host<int32_t>(2)[i], sum) << i;
   }
 }

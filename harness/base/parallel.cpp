@@ -34,8 +34,9 @@ std::unique_ptr<ThreadPool>& Pool() {
 // The sanitizer cannot see how a prebuilt oneTBB synchronises, so it is given plain threads.
 void RunLanes(int64_t lanes, const std::function<void(int64_t)>& run) {
   std::vector<std::future<void>> others;
-  for (int64_t lane = 1; lane < lanes; ++lane)
+  for (int64_t lane = 1; lane < lanes; ++lane) {
     others.push_back(std::async(std::launch::async, run, lane));
+  }
   run(0);
   for (std::future<void>& other : others) other.get();
 }

@@ -97,8 +97,9 @@ void TakeValues(const Options::Option& option, const std::vector<std::string>& v
       throw InputError(fmt::format("is given {} times; give it once", values.size()));
     }
     for (const std::string& value : values) {
-      if (option.arity == Options::Arity::kFlag && value != "true")
+      if (option.arity == Options::Arity::kFlag && value != "true") {
         throw InputError("takes no value");
+      }
       option.take(value);
     }
   } catch (const InputError& error) {

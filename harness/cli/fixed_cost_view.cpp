@@ -32,8 +32,9 @@ void PrintSweep(const FixedCostCase& swept, Console& console) {
 }
 
 std::vector<Table::Cell> FixedCostRow(const FixedCostCase& swept) {
-  if (swept.failed())
+  if (swept.failed()) {
     return {Abridged(swept.name, kCaseNameWidth), {Name(swept.status), Tone::kBad}};
+  }
   const SweptPoint& usual = swept.Usual();
   const std::optional<double> predicted = swept.PredictedGain();
   return {Abridged(swept.name, kCaseNameWidth),

@@ -13,13 +13,16 @@ namespace {
 
 std::string EquivalentOrders(const OrderFit& fit) {
   constexpr size_t kMostNamed = 2;
-  if (fit.mismatches > 0 && fit.orders.size() > 1)
+  if (fit.mismatches > 0 && fit.orders.size() > 1) {
     return fmt::format("{} more", fit.orders.size() - 1);
+  }
   std::vector<std::string> names;
-  for (size_t i = 1; i < std::min(fit.orders.size(), kMostNamed + 1); ++i)
+  for (size_t i = 1; i < std::min(fit.orders.size(), kMostNamed + 1); ++i) {
     names.push_back(Describe(fit.orders[i]));
-  if (fit.orders.size() > kMostNamed + 1)
+  }
+  if (fit.orders.size() > kMostNamed + 1) {
     names.push_back(fmt::format("{} more", fit.orders.size() - kMostNamed - 1));
+  }
   return fmt::format("{}", fmt::join(names, "; "));
 }
 
@@ -33,8 +36,9 @@ void PrintOrderSearch(const OrderSearch& search, Console& console) {
                EquivalentOrders(fit)});
   };
   for (size_t i = 0; i < std::min(search.matches.size(), kMostMatches); ++i) add(search.matches[i]);
-  if (search.matches.size() > kMostMatches)
+  if (search.matches.size() > kMostMatches) {
     table.Add({fmt::format("and {} more", search.matches.size() - kMostMatches)});
+  }
   for (const OrderFit& rival : search.rivals) add(rival);
   console.Print(table);
 }

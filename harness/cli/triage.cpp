@@ -73,8 +73,9 @@ class TriageCommand : public Command {
           "a case brings its own reference, so --expected, --expected-dtype and --shape go only "
           "without one");
     }
-    if (actual_.empty() && (dump_.dtype || dump_.layout.format != Format::kNd))
+    if (actual_.empty() && (dump_.dtype || dump_.layout.format != Format::kNd)) {
       throw InputError("--layout and --dtype describe the file of --actual, and there is none");
+    }
     const std::vector<Case> cases = cases_.Load();
     if (cases.size() > 1) {
       throw InputError(fmt::format(
@@ -86,8 +87,9 @@ class TriageCommand : public Command {
   }
 
   [[nodiscard]] TriageReport WithFiles() const {
-    if (triage_.dumps.size() != 1 || expected_file_.empty())
+    if (triage_.dumps.size() != 1 || expected_file_.empty()) {
       throw InputError("triage takes a case, or else one --actual FILE and --expected FILE");
+    }
     TensorFile expected = {.file = expected_file_, .dtype = expected_dtype_};
     if (!shape_.empty()) expected.shape = shape_;
     return TriageFiles(triage_.dumps[0], expected);

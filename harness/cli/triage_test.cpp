@@ -146,8 +146,9 @@ TEST_F(TriageCommandTest, ReduceOrderTellsAnOrderThatDependsOnTheShape) {
     const std::vector<double> rows =
         ReadNpy(program_.Path("p/probe_" + std::to_string(count) + ".npy")).Values();
     Tensor sums(DType::kFloat32, {count});
-    for (int row = 0; row < count; ++row)
+    for (int row = 0; row < count; ++row) {
       sums.Set(row, SumInOrder({family}, std::span(rows).subspan(row * 48, 48), DType::kFloat32));
+    }
     WriteRaw(std::to_string(count) + ".bin", sums);
   }
   const Json one =

@@ -13,8 +13,9 @@ namespace {
 
 void PrintLabelled(std::string_view label, const std::vector<std::string>& lines, Console& console,
                    Tone tone = Tone::kPlain) {
-  for (size_t i = 0; i < lines.size(); ++i)
+  for (size_t i = 0; i < lines.size(); ++i) {
     console.Line(fmt::format("  {:<9}{}", i == 0 ? label : "", Printable(lines[i])), tone);
+  }
 }
 
 std::vector<std::string> AuthorshipLines(const Authorship& authorship, bool emulated) {
@@ -34,17 +35,19 @@ std::vector<std::string> AuthorshipLines(const Authorship& authorship, bool emul
                                 FormatRanges(authorship.blocks)));
   }
   if (!emulated) return lines;
-  if (authorship.never_written > 0)
+  if (authorship.never_written > 0) {
     lines.push_back(fmt::format("no instruction of the last launch wrote {} of them",
                                 authorship.never_written));
+  }
   for (const Writer& writer : authorship.first_wrong) {
     lines.push_back(fmt::format("the first was written by {}: instruction {} on the {}, in {}",
                                 Describe(writer.site), writer.position, writer.program,
                                 writer.launch));
   }
   if (const int64_t more = authorship.first_wrong_writes - std::ssize(authorship.first_wrong);
-      more > 0)
+      more > 0) {
     lines.push_back(fmt::format("and by {} more instructions", more));
+  }
   return lines;
 }
 
@@ -57,8 +60,9 @@ std::vector<std::string> WhereLines(const OutputReport& output, bool emulated) {
       FormatShape(Unravel(diagnosis.first_wrong, output.shape)),
       output.slices.empty() ? ", in no particular slices" : "")};
   for (const ErrorSlices& slices : output.slices) lines.push_back(slices.description);
-  if (output.authorship)
+  if (output.authorship) {
     std::ranges::move(AuthorshipLines(*output.authorship, emulated), std::back_inserter(lines));
+  }
   return lines;
 }
 
@@ -71,9 +75,10 @@ std::vector<std::string> MetricLines(const Metrics& metrics) {
                   metrics.mean_ulp, metrics.balance)};
   for (const auto& [side, counts] :
        {std::pair{"actual", metrics.in_actual}, {"expected", metrics.in_expected}}) {
-    if (counts.total() > 0)
+    if (counts.total() > 0) {
       lines.push_back(fmt::format("{}: {} NaN, {} +inf, {} -inf", side, counts.nan,
                                   counts.positive_infinity, counts.negative_infinity));
+    }
   }
   return lines;
 }
@@ -84,9 +89,10 @@ std::vector<std::string> HistogramLines(const Metrics& metrics) {
       std::max(std::ranges::max(metrics.histogram), metrics.non_finite_mismatches);
   std::vector<std::string> lines;
   const auto add = [&](const std::string& label, int64_t count) {
-    if (count > 0)
+    if (count > 0) {
       lines.push_back(fmt::format("{:<12}{:>10} {}", label, count,
                                   std::string(CeilDiv(count * kLongestBar, tallest), '#')));
+    }
   };
   for (size_t bin = 0; bin < kUlpBins.size(); ++bin) {
     add(bin + 1 < kUlpBins.size() ? fmt::format("<= {:.7g}", kUlpBins[bin]) : "more",
@@ -97,8 +103,9 @@ std::vector<std::string> HistogramLines(const Metrics& metrics) {
 }
 
 std::string SpreadLine(const OrderSpread& spread) {
-  if (spread.varying == 0)
+  if (spread.varying == 0) {
     return fmt::format("atomic adds give the same bits in {} orders", spread.orders);
+  }
   return fmt::format(
       "over {} orders of the atomic adds, {} elements vary, by up to {:.3g} ({:.1e} of the "
       "largest); {} of those runs fail",
@@ -114,13 +121,15 @@ void PrintOutputReport(const OutputReport& output, bool emulated, Console& conso
                sound ? Tone::kGood : Tone::kBad);
   PrintLabelled("cause", {fmt::format("{}: {}", Name(main.cause), Describe(main))}, console);
   if (!main.advice.empty()) PrintLabelled("try", {main.advice}, console);
-  for (const NamedCause& other : output.diagnosis.others)
+  for (const NamedCause& other : output.diagnosis.others) {
     PrintLabelled("also", {fmt::format("{}: {}", Name(other.cause), Describe(other))}, console);
+  }
   PrintLabelled("where", WhereLines(output, emulated), console);
   PrintLabelled(output.verdict.passed ? "passes" : "fails", {output.verdict.message}, console);
-  if (!output.verdict.caveat.empty())
+  if (!output.verdict.caveat.empty()) {
     PrintLabelled("but", {"this data proves little: " + output.verdict.caveat}, console,
                   Tone::kDoubtful);
+  }
   if (output.order_spread) PrintLabelled("order", {SpreadLine(*output.order_spread)}, console);
   PrintLabelled("error", MetricLines(output.metrics), console);
   PrintLabelled("in ULP", HistogramLines(output.metrics), console);
@@ -142,18 +151,21 @@ void PrintTriage(const TriageReport& report, Console& console) {
                              report.emulated ? "emulated" : "dumped"),
                  Tone::kHeading);
   }
-  if (report.outputs.empty())
+  if (report.outputs.empty()) {
     console.Line("The kernel did not finish, so there is no output to examine.", Tone::kBad);
-  for (const OutputReport& output : report.outputs)
+  }
+  for (const OutputReport& output : report.outputs) {
     PrintOutputReport(output, report.emulated, console);
+  }
   for (size_t i = 0; i < std::min(report.findings.size(), kMostFindings); ++i) {
     const auto& [kind, severity, message] = report.findings[i];
     console.Line(fmt::format("{}: {}: {}", Name(severity), Name(kind), Printable(message)),
                  severity == Severity::kError ? Tone::kBad : Tone::kDoubtful);
   }
-  if (report.findings.size() > kMostFindings)
+  if (report.findings.size() > kMostFindings) {
     console.Line(fmt::format("and {} more findings, which --json lists",
                              report.findings.size() - kMostFindings));
+  }
   for (const std::string& notice : report.notices) console.Line("notice: " + Printable(notice));
 }
 

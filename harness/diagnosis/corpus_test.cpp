@@ -36,9 +36,10 @@ std::optional<Tensor> PlantUnwritten(const Problem& problem, Dice& dice) {
   for (int64_t i = 0; i < output.size(); ++i) {
     if (last_column ? i % width != width - 1 : i < begin || i >= end) continue;
     output.Set(i, fill == 0 ? 0 : fill == 1 ? NAN : -776);
-    if (fill == 3)
+    if (fill == 3) {
       std::fill_n(output.data() + i * SizeOf(output.dtype()), SizeOf(output.dtype()),
                   std::byte{kPoisonByte});
+    }
   }
   return output;
 }
@@ -139,8 +140,9 @@ Tensor Transposed(const Tensor& tensor, size_t a, size_t b) {
     Shape at = Unravel(i, swapped);
     std::swap(at[a], at[b]);
     int64_t source = 0;
-    for (size_t axis = 0; axis < at.size(); ++axis)
+    for (size_t axis = 0; axis < at.size(); ++axis) {
       source = source * tensor.shape()[axis] + at[axis];
+    }
     result.Set(i, tensor.At(source));
   }
   return result;
@@ -149,8 +151,9 @@ Tensor Transposed(const Tensor& tensor, size_t a, size_t b) {
 // The `taps` elements, `step` apart, of each kernel in reverse.
 Tensor Flipped(const Tensor& filter, int64_t taps, int64_t step) {
   Tensor result = filter.Clone();
-  for (int64_t i = 0; i < filter.size(); ++i)
+  for (int64_t i = 0; i < filter.size(); ++i) {
     result.Set(i, filter.At(i + (taps - 1 - 2 * (i / step % taps)) * step));
+  }
   return result;
 }
 
@@ -158,8 +161,9 @@ std::optional<Tensor> PlantLayout(const Problem& problem, Dice& dice) {
   const Tensor output = problem.Stored(AddUp(problem.Terms()));
   const Shape& shape = output.shape();
   const int64_t kind = dice.Between(0, 3);
-  if (kind == 0)
+  if (kind == 0) {
     return Transposed(output, dice.Between(0, std::ssize(shape) - 2), shape.size() - 1);
+  }
   if (shape.size() == 5 && kind == 1) return Flipped(output, shape[2] * shape[3] * shape[4], 1);
   if (shape.size() == 5 && kind == 2) {
     const Layout layout = {Format::kFractalZ3d};
@@ -264,9 +268,10 @@ TEST(Corpus, PlantedFaultsAreNamed) {
       const NamedCause named = Diagnose(subject).main;
       ++count;
       right_of_cause += named.cause == cause;
-      if (named.cause != cause)
+      if (named.cause != cause) {
         fmt::print("{} in {} ({}) was taken for {}: {}\n", Name(cause), Label(problem),
                    Name(distribution), Name(named.cause), named.mistake);
+      }
     }
     EXPECT_GE(right_of_cause, 0.75 * kPerCause) << Name(cause);
     right += right_of_cause;
@@ -283,8 +288,9 @@ Values AddInOtherOrder(PlainSums sums, Dice& dice) {
   Values values;
   for (std::vector<PlainTerm>& terms : sums) {
     if (kind == 0) std::ranges::reverse(terms);
-    for (size_t i = 1; i < terms.size() && kind == 1; ++i)
+    for (size_t i = 1; i < terms.size() && kind == 1; ++i) {
       std::swap(terms[i], terms[dice.Between(0, i)]);
+    }
     std::vector<float> partials(parts);
     for (size_t i = 0; i < terms.size(); ++i) {
       float& partial = partials[kind == 2 ? i % parts : i * parts / terms.size()];

@@ -59,8 +59,9 @@ std::vector<Support> Supported(const Evidence& evidence, std::span<const Family>
   for (const Family family : families) {
     TryFamily(evidence, family, open, supported);
     if (!supported.empty() && supported[0].explained.size() == open.size() &&
-        supported[0].consistency >= kConsistent)
+        supported[0].consistency >= kConsistent) {
       break;
+    }
   }
   return supported;
 }
@@ -89,16 +90,18 @@ void Explain(const Evidence& evidence, Diagnosis& result) {
   Probes open = evidence.wrong();
   while (!open.empty() && causes.size() < kMostCauses) {
     std::vector<Support> supported = Supported(evidence, kFamilies, open);
-    if (supported.empty() || 2 * supported[0].explained.size() < open.size())
+    if (supported.empty() || 2 * supported[0].explained.size() < open.size()) {
       TryFamily(evidence, NarrowSumsInAnyOrder, open, supported);
+    }
     if (supported.empty()) break;
     const Support& best = supported[0];
     for (const Support& rival : supported) {
       const Cause cause = rival.candidate.cause;
       const bool is_new = cause != best.candidate.cause &&
                           std::ranges::find(rivals, cause, &NamedCause::cause) == rivals.end();
-      if (causes.empty() && is_new && !Beats(best, rival))
+      if (causes.empty() && is_new && !Beats(best, rival)) {
         rivals.push_back(CauseOf(evidence, rival));
+      }
     }
     causes.push_back(CauseOf(evidence, best));
     std::erase_if(open, [&](const Probe* probe) {
@@ -157,8 +160,9 @@ std::optional<Diagnosis> DiagnoseHidden(const Subject& subject) {
   constexpr size_t kFewestErrors = 32;
   const Expected& expected = subject.expected;
   if (subject.tolerance || !expected.formula.defined() || expected.operand_fraction_bits > 0 ||
-      subject.actual.dtype() != DType::kFloat32)
+      subject.actual.dtype() != DType::kFloat32) {
     return {};
+  }
   std::vector<double> errors;
   for (const int64_t index : precision::SampleIndices(subject.actual.size(), kSampled)) {
     const double error = subject.actual.At(index) - expected.values.At(index);
@@ -166,8 +170,9 @@ std::optional<Diagnosis> DiagnoseHidden(const Subject& subject) {
   }
   // Errors that repeat, as those of constant data do, could agree with a hypothesis by chance.
   std::ranges::sort(errors);
-  if (errors.size() < kFewestErrors || std::ranges::adjacent_find(errors) != errors.end())
+  if (errors.size() < kFewestErrors || std::ranges::adjacent_find(errors) != errors.end()) {
     return {};
+  }
   const double between_quartiles = errors[errors.size() * 3 / 4] - errors[errors.size() / 4];
   return DiagnoseSubtle(subject, kHiddenFamilies, between_quartiles / 2);
 }
@@ -190,8 +195,9 @@ Diagnosis DiagnoseWithin(const Subject& subject, const Allowance& allowance) {
 
 Diagnosis Diagnose(const Subject& subject) {
   if (subject.looks_inside_tolerance) {
-    if (auto subtle = diagnosis::DiagnoseSubtle(subject, diagnosis::kSubtleFamilies, 0))
+    if (auto subtle = diagnosis::DiagnoseSubtle(subject, diagnosis::kSubtleFamilies, 0)) {
       return std::move(*subtle);
+    }
   }
   using precision::Allowance;
   const DType dtype = subject.actual.dtype();

@@ -24,8 +24,9 @@ int64_t Covered(const std::vector<Share>& ranges) {
 std::pair<Pattern, int64_t> PatternOf(const std::vector<Share>& ranges, int64_t extent) {
   const Share last = ranges.back();
   const auto tile = std::max<int64_t>(kSmallestTile, std::bit_ceil<uint64_t>(last.size() + 1));
-  if (ranges.size() == 1 && last.end == extent && last.begin > 0 && last.begin % tile == 0)
+  if (ranges.size() == 1 && last.end == extent && last.begin > 0 && last.begin % tile == 0) {
     return {Pattern::kTail, tile};
+  }
 
   int64_t unit = 0;
   bool periodic = ranges.size() > 2;
@@ -33,8 +34,9 @@ std::pair<Pattern, int64_t> PatternOf(const std::vector<Share>& ranges, int64_t 
   for (size_t i = 0; i < ranges.size(); ++i) {
     const Share range = ranges[i];
     unit = std::gcd(std::gcd(unit, range.begin), range.end == extent ? 0 : range.end);
-    if (i > 1)
+    if (i > 1) {
       periodic = periodic && range.begin - ranges[i - 1].begin == ranges[1].begin - ranges[0].begin;
+    }
     on_border = on_border && range.size() <= 2 && (range.begin == 0 || range.end == extent);
   }
   if (unit > 0 && unit % kSmallestTile == 0) return {Pattern::kTiles, unit};
@@ -46,8 +48,9 @@ ErrorSlices DescribeSlices(int axis, const std::string& name, int64_t extent,
                            std::vector<Share> ranges) {
   const auto [pattern, unit] = PatternOf(ranges, extent);
   std::string description = fmt::format("{}: {} of {}", name, FormatRanges(ranges), extent);
-  if (pattern == Pattern::kTail)
+  if (pattern == Pattern::kTail) {
     description += fmt::format(", the tail after the last whole {}", unit);
+  }
   if (pattern == Pattern::kTiles) description += fmt::format(", in whole tiles of {}", unit);
   if (pattern == Pattern::kPeriodic) description += fmt::format(", once every {}", unit);
   if (pattern == Pattern::kBorder) description += ", at the border";
@@ -86,8 +89,9 @@ std::vector<ErrorSlices> LocateErrors(std::span<const uint8_t> wrong, const Shap
       if (hit[slice] == 0 && std::ranges::find(run, 1) != run.end()) hit[slice] = 1;
     }
     std::vector<Share> ranges = RangesWhere(extent, [&](int64_t slice) { return hit[slice] != 0; });
-    if (Confined(count, Covered(ranges), extent))
+    if (Confined(count, Covered(ranges), extent)) {
       found.push_back(DescribeSlices(axis, AxisName(axes, axis), extent, std::move(ranges)));
+    }
   }
 
   // A wrong run holds a few elements that are right by luck.
@@ -96,9 +100,10 @@ std::vector<ErrorSlices> LocateErrors(std::span<const uint8_t> wrong, const Shap
       std::ssize(wrong), [&](int64_t index) { return wrong[index] != 0; }, kLuckyGap);
   const bool few = std::ssize(runs) <= (found.empty() ? std::max<int64_t>(1, count / 16) : 1);
   const bool solid = count >= 0.8 * Covered(runs) && Covered(runs) < 0.99 * std::ssize(wrong);
-  if (few && solid)
+  if (few && solid) {
     found.push_back(
         DescribeSlices(ErrorSlices::kFlat, "elements", std::ssize(wrong), std::move(runs)));
+  }
   return found;
 }
 
@@ -128,8 +133,9 @@ ErrorMap MapErrors(std::span<const uint8_t> wrong, const Shape& shape) {
       sizes[cell] += end - begin;
     }
   }
-  for (size_t cell = 0; cell < sizes.size(); ++cell)
+  for (size_t cell = 0; cell < sizes.size(); ++cell) {
     map.wrong_share[cell] /= std::max<int64_t>(sizes[cell], 1);
+  }
   return map;
 }
 

@@ -18,8 +18,9 @@ std::vector<std::string> Whereabouts(const Shape& shape,
   std::vector<uint8_t> wrong(ElementCount(shape));
   for (size_t i = 0; i < wrong.size(); ++i) wrong[i] = is_wrong(i) ? 1 : 0;
   std::vector<std::string> lines;
-  for (const ErrorSlices& slices : LocateErrors(wrong, shape, {"row"}))
+  for (const ErrorSlices& slices : LocateErrors(wrong, shape, {"row"})) {
     lines.push_back(slices.description);
+  }
   return lines;
 }
 

@@ -58,8 +58,9 @@ struct Problem {
       const int64_t n = params.Int("n");
       const int64_t k = params.Int("k");
       for (int64_t i = 0; i < std::ssize(sums); ++i) {
-        for (int64_t j = 0; j < k; ++j)
+        for (int64_t j = 0; j < k; ++j) {
           sums[i].push_back({a[i / n * k + j], b[j * n + i % n], {j}});
+        }
       }
     } else if (op == "conv3d_backprop_filter") {
       FilterTerms(params, a, b, sums);
@@ -72,8 +73,9 @@ struct Problem {
 
   [[nodiscard]] Tensor Stored(const std::vector<double>& values, Rounding mode) const {
     Tensor tensor(output().dtype, output().shape);
-    for (int64_t i = 0; i < tensor.size(); ++i)
+    for (int64_t i = 0; i < tensor.size(); ++i) {
       tensor.Set(i, RoundTo(values[i], tensor.dtype(), mode));
+    }
     return tensor;
   }
   [[nodiscard]] Tensor Stored(const std::vector<double>& values) const {
@@ -191,8 +193,9 @@ inline Problem RandomProblem(const std::string& op, DType dtype, Distribution di
   }
   const auto operation = FindOperation(op);
   for (const ParamSpec& spec : operation->ParamSpecs()) params.emplace(spec.name, spec.fallback);
-  if (const Status status = operation->InferShape(problem.param); !status.Ok())
+  if (const Status status = operation->InferShape(problem.param); !status.Ok()) {
     throw std::logic_error(status.message());
+  }
 
   const std::vector<TensorSpec>& specs = problem.param.inputs;
   for (const TensorSpec& spec : specs) {
@@ -207,8 +210,9 @@ inline Problem RandomProblem(const std::string& op, DType dtype, Distribution di
   if (op == "addcustom") problem.loops = {2};
   if (op == "matmul_cast") problem.loops = {second[0]};
   if (op == "conv3d_backprop_filter") problem.loops = {second[0], second[2], second[3], second[4]};
-  if (problem.loops.empty())
+  if (problem.loops.empty()) {
     problem.loops = {second[1], second[2], second[0] / params.Int("groups")};
+  }
   return problem;
 }
 
@@ -218,8 +222,9 @@ inline std::vector<double> AddUp(const PlainSums& sums,
   std::vector<double> values;
   for (const std::vector<PlainTerm>& terms : sums) {
     float sum = 0;
-    for (const PlainTerm& term : terms)
+    for (const PlainTerm& term : terms) {
       sum += (weight ? weight(term) : 1) * static_cast<float>(term.a) * static_cast<float>(term.b);
+    }
     values.push_back(sum);
   }
   return values;

@@ -63,8 +63,9 @@ void CopyMatrixToNz(std::byte* to, const std::byte* from, const Transfer& transf
 void RepeatPattern(Pattern value, std::byte* to, int64_t bytes) {
   int64_t filled = std::min(value.bytes, bytes);
   std::memcpy(to, &value.bits, filled);
-  for (; filled < bytes; filled *= 2)
+  for (; filled < bytes; filled *= 2) {
     std::memcpy(to + filled, to, std::min(filled, bytes - filled));
+  }
 }
 
 void Copy(const Site& site, const Transfer& transfer) {

@@ -49,8 +49,9 @@ void Program::RequireSpace(const Site& site, const char* name, const Address& op
                            std::initializer_list<Space> spaces) {
   if (std::ranges::find(spaces, operand.space) != spaces.end()) return;
   std::string wanted;
-  for (const Space space : spaces)
+  for (const Space space : spaces) {
     wanted += (wanted.empty() ? "" : " or ") + std::string(Name(space));
+  }
   Fail(FindingKind::kIllegalInstruction, site,
        fmt::format("{} is in {}, and must be in {}", name, Name(operand.space), wanted));
 }

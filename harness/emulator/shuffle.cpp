@@ -145,8 +145,9 @@ void TransposeBlockLists(const Site& site, const BlockTransposition& transpositi
   const int64_t piece = size == 1 ? kBlockBytes / 2 : kBlockBytes;
   for (int64_t repeat = 0; repeat < repeats; ++repeat) {
     FractalRows rows;
-    for (int64_t i = 0; i < kFractalRows; ++i)
+    for (int64_t i = 0; i < kFractalRows; ++i) {
       rows[i] = program.Bytes(from[i] + repeat * from_pitch);
+    }
     std::byte turned[kFractalBytes];
     if (size == 2) TransposeBlocks<uint16_t>(rows, kFractalRows, turned, kBlockBytes);
     if (size == 4) TransposeBlocks<uint32_t>(rows, kFractalRows, turned, 2 * kBlockBytes);

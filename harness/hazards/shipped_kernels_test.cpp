@@ -84,8 +84,9 @@ int RemoveEachWait(const Trace& launch, size_t index) {
   events.resize(std::min(events.size(), kEventsTried));
   std::vector<EventSet> needs = Dependencies(trace.programs[0]);
   const std::vector<EventSet> ordered = Predecessors(events);
-  for (size_t i = 0; i < needs.size(); ++i)
+  for (size_t i = 0; i < needs.size(); ++i) {
     needs[i] &= ordered[i];  // the unit flag orders the rest
+  }
 
   int needed = 0;
   for (Event& event : events) {

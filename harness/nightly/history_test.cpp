@@ -46,8 +46,9 @@ TEST_F(Nights, AFullDiskHarmsNothingStored) {
 
 TEST_F(Nights, ADamagedNightIsSkippedButADamagedBaselineIsNeverReplaced) {
   ASSERT_EQ(Play({AddOnCores("a", 8)}), 0);
-  for (const char* file : {"times.json", "night.json", "run.json"})
+  for (const char* file : {"times.json", "night.json", "run.json"}) {
     program_.Write(std::string("h/latest/") + file, "{");
+  }
   EXPECT_EQ(Play({AddOnCores("a", 2)}), 1);
   EXPECT_THAT(night_["notes"].dump(), testing::HasSubstr("skipped 00001"));
 

@@ -50,8 +50,9 @@ bool Allowance::Within(double actual, double truth, double margin, Rounding mode
   if (std::abs(actual - truth) <= margin) return true;
   if (!bound_) return actual == RoundTo(truth, dtype_, mode);
   if (actual >= RoundTo(truth - margin, dtype_, mode) &&
-      actual <= RoundTo(truth + margin, dtype_, mode))
+      actual <= RoundTo(truth + margin, dtype_, mode)) {
     return true;
+  }
   // A lone product is rounded to the accumulator first, and then again.
   return IsFloat(expected_.accumulator) && SizeOf(expected_.accumulator) >= SizeOf(dtype_) &&
          !expected_.magnitude.empty() &&
@@ -93,8 +94,9 @@ bool Allowance::AdmitsNonFinite(int64_t index, double actual, double truth) cons
   if (!expected_.formula.defined() || !HasExtremeOperands()) return false;
 
   Terms padded = TermsOf(expected_.formula, index);
-  if (const int bits = expected_.operand_fraction_bits; bits > 0)
+  if (const int bits = expected_.operand_fraction_bits; bits > 0) {
     padded = padded.Rounded(Hf32Format(bits));
+  }
   return std::ranges::any_of(
       std::array{padded.Sum(), SumWithoutPadding(expected_.formula, index, padded)},
       [&](double sum) {
@@ -130,8 +132,10 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
     const int64_t bytes = SizeOf(dtype_);
     BlockBuffer stored;
     FromDoubles(truth.data(), block.size(), dtype_, stored.data());
-    if (std::memcmp(stored.data(), output.data() + block.begin * bytes, block.size() * bytes) == 0)
+    if (std::memcmp(stored.data(), output.data() + block.begin * bytes, block.size() * bytes) ==
+        0) {
       return 0;
+    }
     ToDoubles(dtype_, stored.data(), block.size(), nearest.data());
   }
 

@@ -88,8 +88,9 @@ Metrics Measure(const Tensor& actual, const Tensor& expected, int64_t count, Rou
     precision::BlockBuffer buffers[2];
     const auto values = precision::ReadBlock(actual, block, buffers[0]);
     const auto truth = precision::ReadBlock(expected, block, buffers[1]);
-    for (int64_t i = 0; i < block.size(); ++i)
+    for (int64_t i = 0; i < block.size(); ++i) {
       total.Add(actual, block.begin + i, values[i], truth[i], rounding);
+    }
   });
   Metrics metrics = sums;
   metrics.elements = count;

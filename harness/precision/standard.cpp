@@ -27,8 +27,9 @@ Standard ParseStandard(std::string_view name) {
                          [](unsigned char c) { return c == '-' ? '_' : std::tolower(c); });
   if (lower == "dual") return Standard::kDualL0;
   const auto* found = std::ranges::find(kStandardNames, lower);
-  if (found == std::end(kStandardNames))
+  if (found == std::end(kStandardNames)) {
     throw InputError(UnknownName("standard", name, StandardNames()));
+  }
   return static_cast<Standard>(found - kStandardNames);
 }
 

@@ -11,8 +11,9 @@ TEST(TotalsOf, AddsALongSumInPiecesAsIfItWereWhole) {
   const Shape shape = {3, 130, 70};
   TermWalk walk(shape.size());
   for (int64_t axis = 2, stride = 1; axis >= 0; stride *= shape[axis--]) {
-    for (int64_t i = 0; i < shape[axis]; ++i)
+    for (int64_t i = 0; i < shape[axis]; ++i) {
       walk[axis].push_back({i == 1 ? TermOffset::kPadding : i * stride, i * stride});
+    }
   }
   const Formula formula = {.operands = {Generate("a", DType::kFloat32, shape, {}),
                                         Generate("b", DType::kFloat16, shape, {})},

@@ -24,8 +24,9 @@ class DotProducts {
             .axes = {"k"},
             .walk = [columns, length = length_](int64_t element) {
               TermWalk walk(1, std::vector<TermOffset>(length));
-              for (int64_t k = 0; k < length; ++k)
+              for (int64_t k = 0; k < length; ++k) {
                 walk[0][k] = {element / columns * length + k, element % columns * length + k};
+              }
               return walk;
             }}};
     expected_.values = Summed<double>(DType::kFloat64);
@@ -44,8 +45,9 @@ class DotProducts {
       Accumulator total = 0;
       for (int64_t lane = 0; lane < lanes; ++lane) {
         Accumulator sum = 0;
-        for (int64_t k = lane; k < length_ - dropped_tail; k += lanes)
+        for (int64_t k = lane; k < length_ - dropped_tail; k += lanes) {
           sum += static_cast<Accumulator>(a[k] * b[k]);
+        }
         total += sum;
       }
       sums.Set(i, total);
@@ -58,8 +60,10 @@ class DotProducts {
     Tensor norms(DType::kFloat64, shape);
     for (int64_t row = 0; row < norms.size(); ++row) {
       double squares = 0;
-      for (const double* x = &values[row * length_]; x != values.data() + (row + 1) * length_; ++x)
+      for (const double* x = &values[row * length_]; x != values.data() + (row + 1) * length_;
+           ++x) {
         squares += std::isfinite(*x) ? *x * *x : 0;
+      }
       norms.Set(row, std::sqrt(squares));
     }
     return norms;

@@ -37,10 +37,12 @@ Ruling Rule(const Tensor& actual, const Expected& expected, int64_t count, const
         actual, expected, count, allowance, tolerance->max_bad_fraction,
         fmt::format("within rtol {:.3g}, atol {:.3g}", tolerance->rtol, tolerance->atol));
   }
-  if (criteria.standard == Standard::kDerived)
+  if (criteria.standard == Standard::kDerived) {
     return RuleByElements(actual, expected, count, allowance, 0, "within the error bound");
-  if (criteria.standard == Standard::kExact)
+  }
+  if (criteria.standard == Standard::kExact) {
     return RuleByElements(actual, expected, count, allowance, 0, "exact");
+  }
   if (!IsFloat(actual.dtype())) {
     return RuleByElements(actual, expected, count, allowance, 0,
                           IsFloat(expected.accumulator) ? "within 1" : "exact");
@@ -55,8 +57,9 @@ Allowance AllowanceFor(const Expected& expected, DType dtype, const Criteria& cr
   if (criteria.standard == Standard::kDerived) return {expected, dtype};
   if (criteria.standard == Standard::kExact) return {expected, dtype, Tolerance{}};
   // The vendor lets a float that is quantised to an integer be off by one.
-  if (!IsFloat(dtype))
+  if (!IsFloat(dtype)) {
     return {expected, dtype, Tolerance{.atol = IsFloat(expected.accumulator) ? 1.0 : 0.0}};
+  }
   return {expected, dtype, ElementTolerance(criteria.standard, expected, dtype)};
 }
 
@@ -65,8 +68,9 @@ Allowance AllowanceFor(const Expected& expected, DType dtype, const Criteria& cr
 
 Verdict Judge(const Tensor& actual, const Expected& expected, const Criteria& criteria) {
   const int64_t count = std::min(actual.size(), criteria.valid_elements.value_or(actual.size()));
-  if (expected.values.size() < count)
+  if (expected.values.size() < count) {
     throw std::invalid_argument("the reference is shorter than the output");
+  }
   const precision::Allowance allowance =
       precision::AllowanceFor(expected, actual.dtype(), criteria);
   const auto [passed, tally, reason] =

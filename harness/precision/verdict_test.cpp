@@ -57,9 +57,10 @@ TEST(DerivedBound, AdmitsSumsWhoseRoundingErrorsDoNotCancel) {
     const Tensor left = Tabulate(kFloat16, {1, kLongSum}, patterns[i]);
     for (const Tensor& right : {constant, left}) {
       DotProducts sums(left, right);
-      for (const int64_t lanes : {1, 2})
+      for (const int64_t lanes : {1, 2}) {
         EXPECT_TRUE(Judge(sums.Summed(kFloat32, lanes), sums.expected()).passed)
             << i << ", lanes " << lanes;
+      }
     }
   }
 }
@@ -113,8 +114,9 @@ TEST(Magnitudes, SpreadEachEntryOverItsNeighbours) {
     for (int64_t i = block.begin; i < block.end; ++i) {
       const Shape at = Unravel(i, shape);
       int64_t entry = 0;
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         entry = entry * extents[axis] + at[axis] * extents[axis] / shape[axis];
+      }
       ASSERT_EQ(filled[i - block.begin], entry) << FormatShape(extents) << " at " << i;
       ASSERT_EQ(magnitudes.At(i), entry);
     }

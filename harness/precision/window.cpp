@@ -56,9 +56,10 @@ Window MakeWindow(const std::vector<std::string>& names, const std::vector<int64
                   const std::vector<int64_t>& stride, const std::vector<int64_t>& dilation,
                   const std::vector<int64_t>& padding) {
   Window window;
-  for (size_t i = 0; i < names.size(); ++i)
+  for (size_t i = 0; i < names.size(); ++i) {
     window.push_back(
         {names[i], taps[i], stride[i], dilation[i], padding[2 * i], padding[2 * i + 1]});
+  }
   return window;
 }
 

@@ -148,10 +148,11 @@ Profile ReadProfile(const std::filesystem::path& path) {
   } else {
     const std::vector<std::filesystem::path> files = FindProfileFiles(path);
     for (const std::filesystem::path& file : files) ReadProfileFile(file, builder);
-    if (files.size() > 1)
+    if (files.size() > 1) {
       builder.Note(fmt::format("joined {} files, from {} to {}", files.size(),
                                files.front().lexically_relative(path).string(),
                                files.back().lexically_relative(path).string()));
+    }
   }
   return std::move(builder).Finish();
 }

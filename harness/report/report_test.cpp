@@ -88,8 +88,9 @@ TEST_F(Reports, AHistoryHasEveryFigureAndABrowserFindsNoScript) {
     program_.Run({"nightly", "cases.json", "--history", "h", "--no-figures"});
   }
   const Json report = program_.RunJson({"report", "h"});
-  if (report["warnings"].dump().find("no Python") != std::string::npos)
+  if (report["warnings"].dump().find("no Python") != std::string::npos) {
     GTEST_SKIP() << report["warnings"];
+  }
   const std::string html = program_.Read("h/report.html");
   for (const char* part : {"Warm against cold", "Roofline", "Pipe use", "Core timeline", "A/B",
                            "Fixed cost", "Trends"}) {

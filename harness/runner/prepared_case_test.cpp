@@ -106,8 +106,9 @@ TEST_F(CaseTensors, ACustomCaseTakesWhatItLeavesOutFromItsFiles) {
   ASSERT_TRUE(DescribedOperation(custom.field())->InferShape(param).Ok());
   std::vector<std::string> specs;
   for (const auto* list : {&param.inputs, &param.outputs}) {
-    for (const TensorSpec& spec : *list)
+    for (const TensorSpec& spec : *list) {
       specs.push_back(std::string(Name(spec.dtype)) + FormatShape(spec.shape));
+    }
   }
   EXPECT_THAT(specs, ElementsAre("bfloat16[2,3]", "int32[6]", "float32[4]", "float16[2,3]"));
 }

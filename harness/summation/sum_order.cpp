@@ -23,18 +23,21 @@ constexpr int64_t kMostTermsForThreeLevels = int64_t{1} << 16;
 // Overwrites `x`.
 template <typename T, typename Add>
 T FoldPlain(OrderFamily family, std::span<T> x, Add add) {
-  if (family == OrderFamily::kSequential)
+  if (family == OrderFamily::kSequential) {
     return std::accumulate(x.begin() + 1, x.end(), x.front(), add);
-  if (family == OrderFamily::kReversed)
+  }
+  if (family == OrderFamily::kReversed) {
     return std::accumulate(x.rbegin() + 1, x.rend(), x.back(), add);
+  }
   for (size_t count = x.size(); count > 1;) {
     const size_t left =
         family == OrderFamily::kHalving ? std::bit_ceil(count) / 2 : (count + 1) / 2;
     if (family == OrderFamily::kHalving) {
       for (size_t i = 0; i + left < count; ++i) x[i] = add(x[i], x[i + left]);
     } else {
-      for (size_t i = 0; i < left; ++i)
+      for (size_t i = 0; i < left; ++i) {
         x[i] = 2 * i + 1 < count ? add(x[2 * i], x[2 * i + 1]) : x[2 * i];
+      }
     }
     count = left;
   }
@@ -46,8 +49,9 @@ T FoldBlock(const SumOrder& order, std::span<T> block, Add add) {
   const auto lanes = static_cast<size_t>(order.lanes);
   if (lanes == 0 || lanes >= block.size()) return FoldPlain(order.inner, block, add);
   for (size_t at = lanes; at < block.size(); at += lanes) {
-    for (size_t lane = 0; lane < std::min(lanes, block.size() - at); ++lane)
+    for (size_t lane = 0; lane < std::min(lanes, block.size() - at); ++lane) {
       block[lane] = add(block[lane], block[at + lane]);
+    }
   }
   return FoldPlain(order.inner, block.first(lanes), add);
 }
@@ -95,8 +99,9 @@ std::set<int64_t> LikelyWidths(int64_t length) {
   constexpr int64_t kShortRow = 8192;
   std::set<int64_t> widths;
   for (int64_t power = 2; power < length; power *= 2) widths.insert(power);
-  for (const int64_t cores : {2, 4, 8, 20, 24, 40, 48})
+  for (const int64_t cores : {2, 4, 8, 20, 24, 40, 48}) {
     widths.insert({cores, CeilDiv(length, cores)});
+  }
   for (int64_t n = 2; n <= 64 && length <= kShortRow; ++n) {
     widths.insert(n);
     if (n <= 32) widths.insert(8 * n);
@@ -125,8 +130,9 @@ std::vector<SumOrder> LikelyOrders(int64_t length) {
     add(OrderFamily::kBlocked, width, 0);
   }
   for (int64_t block = 32; block < length && length <= kMostTermsForThreeLevels; block *= 2) {
-    for (int64_t lanes = 4; lanes <= std::min<int64_t>(128, block / 2); lanes *= 2)
+    for (int64_t lanes = 4; lanes <= std::min<int64_t>(128, block / 2); lanes *= 2) {
       add(OrderFamily::kBlocked, block, lanes);
+    }
   }
   return orders;
 }

@@ -39,8 +39,9 @@ HWY_INLINE Floats FusedMulAdd(Floats a, Floats b, Floats c) {
   hn::StoreU(a, kFloats, lanes[0]);
   hn::StoreU(b, kFloats, lanes[1]);
   hn::StoreU(c, kFloats, lanes[2]);
-  for (int64_t i = 0; i < kLanes; ++i)
+  for (int64_t i = 0; i < kLanes; ++i) {
     lanes[2][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
+  }
   return hn::LoadU(kFloats, lanes[2]);
 #endif
 }

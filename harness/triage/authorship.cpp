@@ -20,8 +20,9 @@ class WriteCensus {
       return IsPlain(tensor.layout.format) ? index
                                            : DeviceIndex(index, tensor.shape, tensor.layout);
     };
-    for (int64_t index = 0; index < std::ssize(wrong); ++index)
+    for (int64_t index = 0; index < std::ssize(wrong); ++index) {
       flags_[place_of(index)] = wrong[index] != 0 ? kIsReal | kIsWrong : kIsReal;
+    }
     first_wrong_ = place_of(std::ranges::find(wrong, 1) - wrong.begin());
   }
 
@@ -34,8 +35,9 @@ class WriteCensus {
         const Event& event = program.events[position];
         Written by_event;
         for (const Region& region : program.RegionsOf(event)) {
-          if (IsGlobal(region.space) && region.access != Access::kRead)
+          if (IsGlobal(region.space) && region.access != Access::kRead) {
             Mark(region, offset, by_event);
+          }
         }
         authorship_.tiles.Add(by_event.elements, by_event.wrong);
         by_program.elements += by_event.elements;
@@ -102,8 +104,9 @@ void Confinement::Add(int64_t elements, int64_t wrong_elements) {
 
 const DeviceTensor& DeviceTensorOf(const KernelInfo& info, const std::string& output) {
   const auto found = std::ranges::find(info.tensors, output, &DeviceTensor::name);
-  if (found == info.tensors.end())
+  if (found == info.tensors.end()) {
     throw std::invalid_argument("the kernel has no tensor named " + output);
+  }
   return *found;
 }
 
@@ -114,8 +117,9 @@ Authorship FindAuthors(const KernelInfo& info, const std::vector<Trace>& traces,
     const Trace& trace = traces[launch];
     const auto allocation = std::ranges::find(trace.allocations, output, &Allocation::name);
     if (allocation != trace.allocations.end() &&
-        census.AddLaunch(info.launches[launch].type, trace, allocation->offset))
+        census.AddLaunch(info.launches[launch].type, trace, allocation->offset)) {
       break;
+    }
   }
   return census.Finish();
 }

@@ -28,9 +28,10 @@ Tensor Narrowed(const Tensor& stored, DType dtype, const std::string& name, cons
                     file.file.string(), Name(stored.dtype()), stored.bytes(), name, Name(dtype),
                     stored.size() * SizeOf(dtype), Name(stored.dtype())));
   }
-  if (!fits)
+  if (!fits) {
     notices.push_back(fmt::format("{} was rounded from {} to {}", file.file.string(),
                                   Name(stored.dtype()), Name(dtype)));
+  }
   return stored.As(dtype);
 }
 
@@ -60,8 +61,9 @@ Tensor ReadDumpedOutput(TensorFile file, const Plan& plan, const TensorSpec& out
     TensorFile on_device = file;
     on_device.layout = DeviceTensorOf(plan.info, output.name).layout;
     if (on_device.layout.format == file.layout.format || IsPlain(on_device.layout.format) ||
-        !exists(file.file))
+        !exists(file.file)) {
       throw;
+    }
     throw InputError(fmt::format(
         "{}; on the device it is {} {}, and for a dump of that, say --layout {}", error.what(),
         Name(on_device.layout.format), FormatShape(DeviceShape(output.shape, on_device.layout)),
@@ -78,9 +80,10 @@ Tensor ReadDumpedOutput(TensorFile file, const Plan& plan, const TensorSpec& out
 Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices,
                 const std::string& shape_origin) {
   const bool numpy = IsNumpyFile(file.file);
-  if (!numpy && !file.dtype)
+  if (!numpy && !file.dtype) {
     throw InputError(fmt::format("{}: a raw file does not say what type it holds; give --dtype",
                                  file.file.string()));
+  }
   TensorSpec spec = {.name = shape_origin, .dtype = file.dtype.value_or(DType::kFloat32)};
   spec.shape = file.shape ? *file.shape
                : numpy    ? ReadNpyHeader(file.file, file.dtype).shape

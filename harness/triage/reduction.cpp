@@ -88,20 +88,23 @@ ReductionCall ReadReductionCall(const TensorFile& input, TensorFile sums, int64_
   Tensor values = ReadDump(input, notices);
   RequireFloats(values, input);
   if (length > 0 && values.shape().size() == 1) {
-    if (values.size() % length != 0)
+    if (values.size() % length != 0) {
       throw InputError(fmt::format("{}: its {} elements do not make rows of {}",
                                    input.file.string(), values.size(), length));
+    }
     values = values.Reshaped(axis == 0 ? Shape{length, values.size() / length}
                                        : Shape{values.size() / length, length});
   }
   const int64_t rank = std::ssize(values.shape());
-  if (axis < -rank || axis >= rank)
+  if (axis < -rank || axis >= rank) {
     throw InputError(fmt::format("{}: holds {}, which has no axis {}", input.file.string(),
                                  FormatShape(values.shape()), axis));
+  }
   const Tensor rows = RowsAlong(values, (axis + rank) % rank);
-  if (length > 0 && rows.shape()[1] != length)
+  if (length > 0 && rows.shape()[1] != length) {
     throw InputError(fmt::format("{}: has rows of {}, but --length says {}", input.file.string(),
                                  rows.shape()[1], length));
+  }
   if (rows.shape()[1] > kMaxSumLength) {
     throw InputError(fmt::format("{}: has rows of {} elements, and the limit is {}",
                                  input.file.string(), rows.shape()[1], kMaxSumLength));
@@ -158,8 +161,9 @@ ReductionReport IdentifyOrder(const std::vector<ReductionCall>& calls) {
     for (const ReductionCall& call : calls) report.by_call.push_back(SearchOrder({call}));
     const bool each_matches = std::ranges::none_of(
         report.by_call, [](const OrderSearch& search) { return search.matches.empty(); });
-    if (each_matches || report.shape_probe.differing > 0)
+    if (each_matches || report.shape_probe.differing > 0) {
       report.verdict = OrderVerdict::kShapeDependent;
+    }
   }
   report.message = MessageOf(report);
   return report;
@@ -168,8 +172,9 @@ ReductionReport IdentifyOrder(const std::vector<ReductionCall>& calls) {
 std::vector<std::string> WriteProbes(const std::filesystem::path& folder, int64_t most_rows,
                                      int64_t length, DType dtype, bool overwrite) {
   constexpr int64_t kGrowth = 16;
-  if (!IsFloat(dtype))
+  if (!IsFloat(dtype)) {
     throw InputError(fmt::format("--dtype: probes are of a float type, not {}", Name(dtype)));
+  }
   if (most_rows > kMaxProbeElements / length) {
     throw InputError(
         fmt::format("--rows: {} rows of {} are more than the {} elements that a probe may hold; "
@@ -189,8 +194,9 @@ std::vector<std::string> WriteProbes(const std::filesystem::path& folder, int64_
           "{}: already exists; choose another --write-probes, or add --overwrite", paths.back()));
     }
   }
-  for (size_t i = 0; i < counts.size(); ++i)
+  for (size_t i = 0; i < counts.size(); ++i) {
     WriteNpy(paths[i], ProbeRows(counts[i], length, dtype));
+  }
   return paths;
 }
 

@@ -33,8 +33,9 @@ OutputReport Examine(std::string name, const Subject& subject, const Criteria& c
 }
 
 std::string Describe(const NamedCause& explanation) {
-  if (explanation.cause == Cause::kNone || explanation.cause == Cause::kUnknown)
+  if (explanation.cause == Cause::kNone || explanation.cause == Cause::kUnknown) {
     return explanation.mistake;
+  }
   // An output that is not written at all is the exception, so this would be noise there.
   const bool local = !explanation.everywhere && explanation.cause != Cause::kUnwritten;
   return fmt::format("{}{}; that explains {} of the wrong elements",
@@ -52,10 +53,12 @@ std::string TriageReport::Message() const {
   const std::string why = Describe(first.diagnosis.main);
   if (!first.diagnosis.sound()) return fmt::format("{} is wrong: {}", first.name, why);
   std::string message = fmt::format("{} is sound: {}", first.name, why);
-  if (!first.verdict.passed)
+  if (!first.verdict.passed) {
     message += fmt::format(", though the {} standard fails it", first.verdict.standard);
-  if (!first.verdict.caveat.empty())
+  }
+  if (!first.verdict.caveat.empty()) {
     message += "; but this data proves little, as " + first.verdict.caveat;
+  }
   return message;
 }
 

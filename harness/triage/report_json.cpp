@@ -15,8 +15,9 @@ Json AnyNumber(double value) {
 Json RangesJson(const std::vector<Share>& ranges) {
   constexpr size_t kMostRanges = 256;
   Json json = Json::array();
-  for (size_t i = 0; i < std::min(ranges.size(), kMostRanges); ++i)
+  for (size_t i = 0; i < std::min(ranges.size(), kMostRanges); ++i) {
     json.push_back({ranges[i].begin, ranges[i].end});
+  }
   return json;
 }
 
@@ -142,8 +143,9 @@ Json ToJson(const TriageReport& report) {
   if (!report.outputs.empty()) json.update(OutputJson(report.outputs[0]));
   json["message"] = report.Message();
   json["other_outputs"] = Json::array();
-  for (size_t i = 1; i < report.outputs.size(); ++i)
+  for (size_t i = 1; i < report.outputs.size(); ++i) {
     json["other_outputs"].push_back(OutputJson(report.outputs[i]));
+  }
   json["findings"] = Json::array();
   for (const auto& [kind, severity, message] : report.findings) {
     json["findings"].push_back(

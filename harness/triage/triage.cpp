@@ -32,13 +32,15 @@ std::vector<Tensor> ReadDumps(const PreparedCase& prepared, const std::vector<Du
   const std::vector<std::string> names = NamesOf(plan.param.outputs);
   std::vector<Tensor> outputs(names.size());
   for (const auto& [name, file] : dumps) {
-    if (name.empty() && names.size() != 1)
+    if (name.empty() && names.size() != 1) {
       throw InputError(fmt::format("say which output {} holds: --actual NAME=FILE, with one of {}",
                                    file.file.string(), fmt::join(names, ", ")));
+    }
     const size_t index = name.empty() ? 0 : std::ranges::find(names, name) - names.begin();
     if (index == names.size()) throw InputError(UnknownName("output", name, names));
-    if (outputs[index].defined())
+    if (outputs[index].defined()) {
       throw InputError(fmt::format("--actual gives {} twice", names[index]));
+    }
     outputs[index] = ReadDumpedOutput(file, plan, plan.param.outputs[index], notices);
   }
   return outputs;
@@ -79,8 +81,9 @@ void ConsultKernel(const PreparedCase& prepared, const std::vector<Tensor>& inpu
         });
   }
   for (OutputReport& output : report.outputs) {
-    if (output.diagnosis.wrong_count > 0)
+    if (output.diagnosis.wrong_count > 0) {
       output.authorship = FindAuthors(plan.info, traces, output.name, output.diagnosis.wrong);
+    }
     if (spreads.empty()) continue;
     output.order_spread =
         spreads[std::ranges::find(plan.param.outputs, output.name, &TensorSpec::name) -
@@ -111,13 +114,15 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
   const std::vector<Expected> expected = prepared.Reference(inputs);
   std::vector<size_t> chosen;
   for (size_t i = 0; i < expected.size(); ++i) {
-    if (expected[i].values.defined() && (report.emulated || outputs[i].defined()))
+    if (expected[i].values.defined() && (report.emulated || outputs[i].defined())) {
       chosen.push_back(i);
+    }
   }
-  if (chosen.empty())
+  if (chosen.empty()) {
     throw InputError(
         fmt::format("{}: there is nothing to compare with; give the output an `expected` file",
                     prepared.spec().origin()));
+  }
 
   // The kernel runs in a worker first, and in this process only if it proved safe there.
   SuiteOptions suite = options.suite;
@@ -166,8 +171,9 @@ TriageReport TriageFiles(DumpedOutput actual, TensorFile expected) {
   const Tensor truth = ReadDump(expected, report.notices);
   actual.file.shape = truth.shape();
   // No chip computes in float64, so a reference of that type says nothing about the dump's.
-  if (!type_is_stated && !IsNumpyFile(actual.file.file) && truth.dtype() != DType::kFloat64)
+  if (!type_is_stated && !IsNumpyFile(actual.file.file) && truth.dtype() != DType::kFloat64) {
     actual.file.dtype = truth.dtype();
+  }
   Tensor values = ReadDump(actual.file, report.notices, expected.file.string());
   if (const DType type = TypeBeforeWidening(values, truth);
       !type_is_stated && type != values.dtype()) {

@@ -27,8 +27,9 @@ Formula FormulaOf(const LaunchParam& /*param*/, const std::vector<Tensor>& input
 std::vector<Hypothesis> HypothesesOf(const LaunchParam& param, const std::vector<Tensor>& inputs) {
   // An element, a 32-byte block or a tile, in either direction.
   std::vector<int64_t> shifts;
-  for (int64_t shift = 1; shift < inputs[0].size() && shift <= kLongestTile; shift *= 2)
+  for (int64_t shift = 1; shift < inputs[0].size() && shift <= kLongestTile; shift *= 2) {
     shifts.insert(shifts.end(), {shift, -shift});
+  }
   std::vector<Hypothesis> hypotheses;
   for (const int which : {0, 1}) {
     const std::string& name = param.inputs[which].name;

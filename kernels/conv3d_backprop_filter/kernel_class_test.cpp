@@ -55,8 +55,9 @@ __global__ __aicore__ void UsersKernel(GM_ADDR x, GM_ADDR dy, GM_ADDR dw, GM_ADD
     op.SetSingleShape(std::min<int64_t>(unit_m, t.cout - first_m),
                       std::min<int64_t>(unit_n, n - first_n), unit_k);
     op.SetStartPosition(row);
-    while (op.Iterate())
+    while (op.Iterate()) {
       op.GetTensorC(GlobalAt<float>(dw)[(at[2] * n + first_n) * m + first_m * c0]);
+    }
     op.ctx.isFirstIter_ = true;
   }
   op.End();

@@ -12,8 +12,9 @@ void Widen(const Tensor& tensor, int64_t first, int64_t count, double* target) {
 }
 
 void WidenBlock(const Tensor& tensor, int64_t pitch, Share rows, Share columns, double* target) {
-  if (columns.size() == pitch)
+  if (columns.size() == pitch) {
     return Widen(tensor, rows.begin * pitch, rows.size() * pitch, target);
+  }
   for (int64_t row = rows.begin; row < rows.end; ++row, target += columns.size()) {
     Widen(tensor, row * pitch + columns.begin, columns.size(), target);
   }

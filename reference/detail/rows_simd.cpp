@@ -16,12 +16,14 @@ HWY_INLINE void UpdateRow(double* target, int64_t count, const Sources*... sourc
   const hn::CappedTag<double, 1> one;
   const int64_t lanes = hn::Lanes(wide);
   int64_t i = 0;
-  for (; i + lanes <= count; i += lanes)
+  for (; i + lanes <= count; i += lanes) {
     hn::StoreU(Step::Of(wide, hn::LoadU(wide, target + i), hn::LoadU(wide, sources + i)...), wide,
                target + i);
-  for (; i < count; ++i)
+  }
+  for (; i < count; ++i) {
     hn::StoreU(Step::Of(one, hn::LoadU(one, target + i), hn::LoadU(one, sources + i)...), one,
                target + i);
+  }
 }
 
 struct Sum {

@@ -23,8 +23,9 @@ std::string CausesOf(const std::vector<TestKernel>& b, const CompareOptions& opt
                      const std::vector<TestKernel>& a = kChain) {
   std::string ids;
   for (const RootCause& cause :
-       CompareProfiles(MeasuredProfile(a), MeasuredProfile(b), options).causes)
+       CompareProfiles(MeasuredProfile(a), MeasuredProfile(b), options).causes) {
     ids += cause.id;
+  }
   return ids;
 }
 

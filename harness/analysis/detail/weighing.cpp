@@ -201,8 +201,9 @@ class RowJudge {
         const JudgedChange change = JudgeChange(group.sums.LogRatio(), rate, comparison_.threshold);
         type.verdict = change.verdict;
         type.ratio = change.ratio;
-        if (group.same_launches && type.verdict == kRegression)
+        if (group.same_launches && type.verdict == kRegression) {
           evidence_.slower_types.push_back(name);
+        }
       }
       comparison_.types.push_back(std::move(type));
     }

@@ -26,8 +26,9 @@ class SoftmaxMatrix {
     if (shape_.srcK == 0 && label.shapeDim > 0) {
       shape_.srcK = label.shape[label.shapeDim - 1];
       shape_.srcM = AscendC::GetShapeSize(label) / std::max(shape_.srcK, 1U);
-      if (label.originalShapeDim > 0)
+      if (label.originalShapeDim > 0) {
         shape_.oriSrcK = label.originalShape[label.originalShapeDim - 1];
+      }
     }
     if (shape_.srcK == 0) shape_ = shapes.of_tiling;
     Program& program = Program::Current();

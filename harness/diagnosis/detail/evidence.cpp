@@ -92,8 +92,9 @@ Evidence::Evidence(const Subject& subject, const Allowance& allowance,
     probe.resolution = probe.margin + std::max(precision::Ulp(probe.actual, dtype()), step);
     if (formula().defined()) probe.terms = precision::TermsOf(formula(), probe.index);
   });
-  for (size_t i = 0; i < probes_.size(); ++i)
+  for (size_t i = 0; i < probes_.size(); ++i) {
     (i < wrong_probes ? wrong_ : right_).push_back(&probes_[i]);
+  }
 }
 
 bool Evidence::Gives(const Probe& probe, double value, double magnitude) const {

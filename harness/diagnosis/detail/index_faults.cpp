@@ -36,8 +36,9 @@ std::optional<Placement> FindDisplacement(const Evidence& evidence, const Probe&
     const int64_t distance = source - probe.index;
     int64_t matches = 0;
     for (int64_t i = probe.index - before;
-         matches < run && HoldsValueOf(evidence, output.At(i), i + distance); ++i)
+         matches < run && HoldsValueOf(evidence, output.At(i), i + distance); ++i) {
       ++matches;
+    }
     if (matches < run) continue;
     return Placement{
         Cause::kLayout,
@@ -62,16 +63,19 @@ Candidates MisplacedOutput(const Evidence& evidence, const Probes& open) {
   const Subject& subject = evidence.subject();
   const Shape& shape = subject.actual.shape();
   std::vector<Placement> placements;
-  if (subject.device_layout && !IsPlain(subject.device_layout->format))
+  if (subject.device_layout && !IsPlain(subject.device_layout->format)) {
     placements.push_back(DeviceLayoutAsPlain(shape, *subject.device_layout));
+  }
   std::ranges::move(PlacementsOf(shape, evidence.dtype(), subject.axes, Breadth::kAll),
                     std::back_inserter(placements));
-  if (!evidence.formula().defined() && shape.size() > 2)
+  if (!evidence.formula().defined() && shape.size() > 2) {
     std::ranges::move(ShiftsOf(shape, subject.axes), std::back_inserter(placements));
+  }
   if (evidence.first_wrong() > 1) placements.push_back(RepeatedStart(evidence.first_wrong()));
   const size_t listed = placements.size();
-  if (auto displacement = FindDisplacement(evidence, *open.front()))
+  if (auto displacement = FindDisplacement(evidence, *open.front())) {
     placements.push_back(std::move(*displacement));
+  }
 
   Candidates candidates;
   for (Placement& placement : placements) {

@@ -125,8 +125,9 @@ class SetSearch {
         const double along = Dot(slices_[slice], residuals_);
         const int sign = along < 0 ? -1 : 1;
         const double gain = 2 * std::abs(along) - norms_[slice];
-        if (gain > best_gain && std::abs(miscounts[slice] + sign) <= 1)
+        if (gain > best_gain && std::abs(miscounts[slice] + sign) <= 1) {
           std::tie(best_gain, best, best_sign) = std::tuple(gain, slice, sign);
+        }
       }
       if (best_sign == 0 && steps == 0) break;
       if (best_sign == 0) return MiscountFit{miscounts, steps * std::log2(2 * slices_.size())};
@@ -166,8 +167,9 @@ std::optional<MiscountFit> BestSet(const Slicing& slicing, const Probes& probes)
   constexpr int64_t kProbesPerUnknown = 3;
   constexpr int64_t kFewestProbesToPick = 64;
   constexpr int64_t kMostSlicesToPick = 4096;
-  if (kProbesPerUnknown * slicing.count <= std::ssize(probes))
+  if (kProbesPerUnknown * slicing.count <= std::ssize(probes)) {
     return SetSearch(slicing, probes).Solve();
+  }
   if (std::ssize(probes) < kFewestProbesToPick || slicing.count > kMostSlicesToPick) return {};
   return SetSearch(slicing, probes).PickFew();
 }

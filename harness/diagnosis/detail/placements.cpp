@@ -24,8 +24,9 @@ constexpr const char* kPitchAdvice =
 
 Shape StridesOf(const Shape& shape) {
   Shape strides(shape.size(), 1);
-  for (int axis = std::ssize(shape) - 2; axis >= 0; --axis)
+  for (int axis = std::ssize(shape) - 2; axis >= 0; --axis) {
     strides[axis] = strides[axis + 1] * shape[axis + 1];
+  }
   return strides;
 }
 
@@ -54,8 +55,9 @@ void AddFlips(const Shape& shape, const std::vector<std::string>& names,
         {Cause::kLayout, "is flipped along " + along,
          "Reverse the order along those axes, or stop reversing it.",
          [shape, flipped, strides = StridesOf(shape)](int64_t index) {
-           for (const int64_t axis : flipped)
+           for (const int64_t axis : flipped) {
              index += (shape[axis] - 1 - 2 * (index / strides[axis] % shape[axis])) * strides[axis];
+           }
            return index;
          }});
   }
@@ -106,8 +108,9 @@ class Arrangement {
   // The inverse; -1 for a place past the end of the row-major tensor.
   [[nodiscard]] int64_t PlaceOf(int64_t index) const {
     Coordinate coordinate{};
-    for (size_t axis = shape_.size() - 1; axis > 0; index /= shape_[axis--])
+    for (size_t axis = shape_.size() - 1; axis > 0; index /= shape_[axis--]) {
       coordinate[axis] = index % shape_[axis];
+    }
     coordinate[0] = index;
     int64_t place = 0;
     for (const auto& [axis, step, extent] : pieces_) {
@@ -158,8 +161,9 @@ void AddPermutations(const Shape& shape, Breadth breadth, std::vector<Placement>
       pieces.push_back({axis, 1, shape[axis]});
       long_order.push_back(axis);
     }
-    if (seen.insert(long_order).second)
+    if (seen.insert(long_order).second) {
       AddArrangement(shape, pieces, "with its axes in the order " + FormatShape(order), placements);
+    }
   }
 }
 
@@ -206,8 +210,9 @@ void AddPitches(const Shape& shape, DType dtype, Breadth breadth,
   for (const int64_t stride : StridesOf(shape)) {
     if (stride > 1 && stride < size) widths.insert(stride);
   }
-  if (breadth == Breadth::kLikeliest && widths.size() > 2)
+  if (breadth == Breadth::kLikeliest && widths.size() > 2) {
     widths.erase(std::next(widths.begin(), 2), widths.end());
+  }
   for (const int64_t width : widths) {
     std::set<int64_t> aligned = {RoundUp(width, kAlignedBytes / SizeOf(dtype)), RoundUp(width, 16)};
     std::set<int64_t> pitches = {width - 1, width + 1};
@@ -227,8 +232,9 @@ void AddPitches(const Shape& shape, DType dtype, Breadth breadth,
     }
     for (const int64_t written : aligned) {
       for (const int64_t read : aligned) {
-        if (written != read && std::min(written, read) != width)
+        if (written != read && std::min(written, read) != width) {
           placements.push_back(Pitched(size, width, written, read));
+        }
       }
     }
   }
@@ -240,8 +246,9 @@ std::vector<Placement> PlacementsOf(const Shape& shape, DType dtype,
                                     const std::vector<std::string>& axes, Breadth breadth) {
   std::vector<Placement> placements;
   if (breadth == Breadth::kAll) AddFlips(shape, axes, placements);
-  if (shape.size() >= 2 && shape.size() <= kMostPermutedAxes)
+  if (shape.size() >= 2 && shape.size() <= kMostPermutedAxes) {
     AddPermutations(shape, breadth, placements);
+  }
   AddPitches(shape, dtype, breadth, placements);
   AddBlockedLayouts(shape, dtype, placements);
   if (LongAxes(shape).size() > 1) AddStuckAxes(shape, axes, placements);

@@ -85,8 +85,9 @@ std::set<int64_t> LikelyBlocks(const Shape& sum_shape) {
   for (const int64_t shares : {2, 3, 4, 8}) blocks.insert(CeilDiv(count, shares));
   if (count <= kMostTermsToTryAllTiles) {
     for (int64_t shares = 2; shares <= 8; ++shares) {
-      for (const int64_t tile : {1, 16, 32, 64, 128})
+      for (const int64_t tile : {1, 16, 32, 64, 128}) {
         blocks.insert(RoundUp(CeilDiv(count, shares), tile));
+      }
     }
   }
   int64_t slice = count;
@@ -164,8 +165,9 @@ Candidates RoundedOperands(const Evidence& evidence, const Probes& /*open*/) {
       candidates.push_back(OperandsRounded(evidence, type, format, mode, kAllOperands));
     }
     for (int operand = 0; operand < std::ssize(evidence.formula().operands); ++operand) {
-      for (const Rounding mode : {Rounding::kNearestEven, Rounding::kTrunc})
+      for (const Rounding mode : {Rounding::kNearestEven, Rounding::kTrunc}) {
         candidates.push_back(OperandsRounded(evidence, type, format, mode, operand));
+      }
     }
   }
   return candidates;
@@ -188,8 +190,9 @@ Candidates NarrowSums(const Evidence& evidence, const Probes& /*open*/) {
                             probe.actual <= stored(probe.truth + probe.margin));
            }});
     }
-    if (evidence.formula().defined() && evidence.expected().terms > 1)
+    if (evidence.formula().defined() && evidence.expected().terms > 1) {
       std::ranges::move(NarrowReplays(evidence, type), std::back_inserter(candidates));
+    }
   }
   return candidates;
 }

@@ -18,8 +18,9 @@ Slicing ByAxesOfSum(const Formula& formula, const Shape& shape, unsigned set) {
   TermWalk numbering(shape.size());
   for (int axis = std::ssize(shape) - 1; axis >= 0; --axis) {
     const bool cuts = (set >> axis & 1) != 0;
-    for (int64_t position = 0; position < shape[axis]; ++position)
+    for (int64_t position = 0; position < shape[axis]; ++position) {
       numbering[axis].push_back({cuts ? position * slicing.count : 0});
+    }
     if (!cuts) continue;
     slicing.count *= shape[axis];
     slicing.name = formula.axes[axis] + (slicing.name.empty() ? "" : " x ") + slicing.name;
@@ -88,11 +89,13 @@ void AddTilings(const Formula& formula, const Shape& shape, std::vector<Slicing>
   const Slicing run = ByAxesOfSum(formula, shape, set);
   const std::string name = std::has_single_bit(set) ? run.name : "(" + run.name + ")";
   // Of those that fit equally well the first is named, so the shortest period and the longest tile.
-  for (int64_t tile = kShortestTile; tile <= kLongestTile && tile < length; tile *= 2)
+  for (int64_t tile = kShortestTile; tile <= kLongestTile && tile < length; tile *= 2) {
     slicings.push_back(Regrouped(run, fmt::format("{} mod {}", name, tile), 1, tile));
+  }
   for (int64_t tile = kLongestTile; tile >= kShortestTile; tile /= 2) {
-    if (const int64_t tiles = CeilDiv(length, tile); tiles > 1 && tiles <= kMostTiles)
+    if (const int64_t tiles = CeilDiv(length, tile); tiles > 1 && tiles <= kMostTiles) {
       slicings.push_back(Regrouped(run, fmt::format("{} / {}", name, tile), tile, tiles));
+    }
   }
 }
 
@@ -114,8 +117,9 @@ std::vector<Slicing> SlicingsOf(const Evidence& evidence) {
   if (formula.kind == Formula::Kind::kProducts && shape.size() > 1) {
     for (const int which : {0, 1}) {
       for (size_t axis = 0; axis < formula.operands[which].shape().size(); ++axis) {
-        if (formula.operands[which].shape()[axis] > 1)
+        if (formula.operands[which].shape()[axis] > 1) {
           slicings.push_back(ByAxisOfOperand(evidence, which, axis));
+        }
       }
     }
   }

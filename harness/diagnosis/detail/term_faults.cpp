@@ -54,8 +54,9 @@ Candidate Miscounted(const Evidence& evidence, const Slicing& slicing, const Mis
 double SwampedTerms(const Probe& probe) {
   const double least = precision::Ulp(probe.terms.Magnitude(), DType::kFloat32) / 2;
   double total = 0;
-  for (int64_t i = 0; i < probe.terms.size(); ++i)
+  for (int64_t i = 0; i < probe.terms.size(); ++i) {
     total += std::abs(probe.terms[i]) <= least ? std::abs(probe.terms[i]) : 0;
+  }
   return total;
 }
 

@@ -70,8 +70,9 @@ std::optional<Support> PutOnTrial(const Evidence& evidence, Candidate candidate,
   const double least_bits = share >= kNearlyAll && !candidate.loose ? 1 : 0;
   double bits = 0;
   for (const Probe* probe : matched) {
-    if (probe->actual != 0 || candidate.predicts_zeros)
+    if (probe->actual != 0 || candidate.predicts_zeros) {
       bits += std::max(least_bits, BitsOfMatch(*probe));
+    }
   }
   if (bits < kBitsToConvince + candidate.freedom) return {};
   // If only some match, each must be over four times as close as picking that share by chance.
@@ -82,10 +83,12 @@ std::optional<Support> PutOnTrial(const Evidence& evidence, Candidate candidate,
   const double consistency = Consistency(evidence, candidate);
   if (candidate.must_hold_everywhere && consistency < 1) return {};
   // Its gaps may hold anything, but it must not explain an output by calling most of it a gap.
-  if (unconstrained.size() > 2 * matched.size())
+  if (unconstrained.size() > 2 * matched.size()) {
     std::erase_if(unconstrained, [](const Probe* probe) { return !LooksUnwritten(*probe); });
-  if (share >= kNearlyAll)
+  }
+  if (share >= kNearlyAll) {
     matched.insert(matched.end(), unconstrained.begin(), unconstrained.end());
+  }
   return Support{std::move(candidate), std::move(matched), consistency};
 }
 

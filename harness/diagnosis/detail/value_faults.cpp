@@ -25,10 +25,11 @@ Candidate Spoiled(const Evidence& evidence, std::string mistake,
   return {Cause::kOverflow, std::move(mistake), kRangeAdvice,
           [&evidence, spoil = std::move(spoil)](const Probe& probe) {
             const double value = spoil(probe.truth);
-            if (value != probe.truth)
+            if (value != probe.truth) {
               return MatchIf(precision::Same(probe.actual, value) ||
                              precision::Same(probe.actual, spoil(probe.truth + probe.margin)) ||
                              precision::Same(probe.actual, spoil(probe.truth - probe.margin)));
+            }
             return MatchIf(evidence.Gives(probe, value));
           }};
 }
@@ -54,8 +55,9 @@ Candidate Float16Overflow(const Evidence& evidence) {
       Cause::kOverflow, "a step overflows float16, whose largest value is 65504", kRangeAdvice,
       [&evidence](const Probe& probe) {
         const double highest = Highest(DType::kFloat16);
-        if (std::isfinite(probe.actual))
+        if (std::isfinite(probe.actual)) {
           return MatchIf(std::abs(probe.truth) < highest && evidence.Gives(probe, probe.truth));
+        }
         double reach = probe.terms.size() > 0
                            ? probe.terms.Magnitude()
                            : std::max(std::abs(probe.truth), 8 * evidence.typical_value());
@@ -74,18 +76,20 @@ Candidates FittedLimits(const Evidence& evidence, const Probes& open) {
   double least_infinite = HUGE_VAL;
   for (const Probes* probes : {&open, &evidence.right()}) {
     for (const Probe* probe : *probes) {
-      if (std::isinf(probe->actual))
+      if (std::isinf(probe->actual)) {
         least_infinite = std::min(least_infinite, std::abs(probe->truth));
+      }
       if (!std::isfinite(probe->actual)) continue;
       low = std::min(low, probe->actual);
       high = std::max(high, probe->actual);
     }
   }
   Candidates candidates;
-  if (low < high)
+  if (low < high) {
     candidates.push_back(Clamped(
         evidence, fmt::format("values saturate, and stay within {:.6g} to {:.6g}", low, high), low,
         high));
+  }
   if (std::isfinite(least_infinite)) {
     candidates.push_back(Spoiled(
         evidence, fmt::format("values from about {:.3g} up become infinite", least_infinite),
@@ -113,8 +117,9 @@ std::optional<double> FitFactor(Probes probes) {
   double norm = 0;
   for (const Probe* probe : probes) {
     if (std::abs(probe->actual - rough * probe->truth) >
-        4 * std::max(1.0, std::abs(rough)) * probe->resolution)
+        4 * std::max(1.0, std::abs(rough)) * probe->resolution) {
       continue;
+    }
     along += probe->actual * probe->truth;
     norm += probe->truth * probe->truth;
   }
@@ -175,8 +180,9 @@ Candidates OutOfRange(const Evidence& evidence, const Probes& open) {
   }
   if (!IsFloat(evidence.dtype())) {
     for (const DType type :
-         {DType::kInt8, DType::kUint8, DType::kInt16, DType::kUint16, DType::kInt32})
+         {DType::kInt8, DType::kUint8, DType::kInt16, DType::kUint16, DType::kInt32}) {
       candidates.push_back(Wrapped(evidence, type));
+    }
   }
   Candidate flushed = Spoiled(
       evidence, "values below float16's least normal number are flushed to zero", [](double value) {

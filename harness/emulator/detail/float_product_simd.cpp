@@ -40,9 +40,10 @@ HWY_INLINE void MultiplyTile(const FloatProduct& product, int64_t row, int64_t n
     for (int64_t step = 0; step < steps; ++step, b += 16) {
       Floats weights[kVectors];
 #pragma GCC unroll 16
-      for (int v = 0; v < kVectors; ++v)
+      for (int v = 0; v < kVectors; ++v) {
         weights[v] = hn::LoadU(kFloats, b + column(v, padded_k * 16));
 #pragma GCC unroll 16
+      }
       for (int i = 0; i < kTileRows * kVectors; ++i) {
         const Floats factor = hn::Set(kFloats, a[i / kVectors * kBlock + step]);
         sums[i] = FusedMulAdd(factor, weights[i % kVectors], sums[i]);

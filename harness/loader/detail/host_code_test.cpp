@@ -32,8 +32,9 @@ TEST(HostCode, KeepsWhatTheEntryReachesAndDropsTheRest) {
   for (const char* kept : {"T helper(", "int used_by_a_class", "struct alignas", "void kernel("}) {
     EXPECT_THAT(text, HasSubstr(kept));
   }
-  for (const char* dropped : {"Tensor", "puts", "main", "<<<"})
+  for (const char* dropped : {"Tensor", "puts", "main", "<<<"}) {
     EXPECT_THAT(text, Not(HasSubstr(dropped)));
+  }
 }
 
 TEST(HostCode, LeavesAloneWhatOnlyLooksLikeAnUnusedFunction) {

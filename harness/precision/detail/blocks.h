@@ -19,8 +19,9 @@ using BlockBuffer = std::array<double, kBlockElements>;
 
 // The elements of `block` as doubles: in place if they are that already, or else in `buffer`.
 inline std::span<const double> ReadBlock(const Tensor& tensor, Share block, BlockBuffer& buffer) {
-  if (tensor.dtype() == DType::kFloat64)
+  if (tensor.dtype() == DType::kFloat64) {
     return tensor.elements<const double>().subspan(block.begin, block.size());
+  }
   ToDoubles(tensor.dtype(), tensor.data() + block.begin * SizeOf(tensor.dtype()), block.size(),
             buffer.data());
   return std::span(buffer).first(block.size());
@@ -34,8 +35,9 @@ Total ReduceBlocks(int64_t count, const Visit& visit) {
   std::vector<Total> totals(CeilDiv(count, kGrain));
   ParallelChunks(count, kGrain, [&](int64_t begin, int64_t end) {
     Total total{};
-    for (int64_t at = begin; at < end; at += kBlockElements)
+    for (int64_t at = begin; at < end; at += kBlockElements) {
       visit(total, Share{at, std::min(at + kBlockElements, end)});
+    }
     totals[begin / kGrain] = std::move(total);
   });
   Total all{};

@@ -50,20 +50,25 @@ std::string CaveatFor(const Expected& expected, DType dtype, int64_t count,
              allowance.Margin(index, truth) >= std::abs(truth) / 2;
   }
   const double size = std::ssize(sample);
-  if (zeros >= kNearlyAllZero * size)
+  if (zeros >= kNearlyAllZero * size) {
     return fmt::format("{} of the expected values are zero", Percent(zeros / size));
-  if (non_finite >= size / 2)
+  }
+  if (non_finite >= size / 2) {
     return fmt::format("{} of the expected values are infinite or NaN in {}",
                        Percent(non_finite / size), Name(dtype));
-  if (blind >= (size - zeros) / 2)
+  }
+  if (blind >= (size - zeros) / 2) {
     return fmt::format("the error allowed is over half the value in {} of the elements",
                        Percent(blind / size));
-  if (repeats == size && count > kMostEqualByChance)
+  }
+  if (repeats == size && count > kMostEqualByChance) {
     return "the expected values are all equal, so a misplaced one would not show";
+  }
   const int64_t hidden = allowance.derived() ? TermsInsideMargin(expected, sample, allowance) : 0;
-  if (hidden >= kSmallestTile)
+  if (hidden >= kSmallestTile) {
     return fmt::format("the error allowed could hide the loss of {} of a sum's {} terms", hidden,
                        expected.terms);
+  }
   return "";
 }
 

@@ -9,8 +9,9 @@ namespace tilebench::precision {
 
 Magnitudes::Magnitudes(const Expected& expected) {
   if (expected.values.size() == 0) return;
-  for (const Tensor& factor : expected.magnitude)
+  for (const Tensor& factor : expected.magnitude) {
     factors_.push_back(Index(factor, expected.values.shape()));
+  }
 }
 
 Magnitudes::Factor Magnitudes::Index(const Tensor& factor, const Shape& output) {

@@ -14,8 +14,9 @@ namespace {
 
 double PlainLoop(const Expected& expected, int64_t element) {
   Terms terms = TermsOf(expected.formula, element);
-  if (expected.operand_fraction_bits > 0)
+  if (expected.operand_fraction_bits > 0) {
     terms = terms.Rounded(Hf32Format(expected.operand_fraction_bits));
+  }
   return RunningSum(terms, expected.accumulator);
 }
 
@@ -26,8 +27,9 @@ TrustedResult DeriveTrusted(const Expected& expected, DType dtype) {
   Tensor trusted(dtype, expected.values.shape());
   const auto fill = [&](const auto& value_of) {
     ParallelChunks(size, 4096, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i)
+      for (int64_t i = begin; i < end; ++i) {
         Store(value_of(i), dtype, trusted.data() + i * SizeOf(dtype), expected.rounding);
+      }
     });
   };
   if (!expected.formula.defined() || expected.magnitude.empty() || size == 0) {

@@ -101,8 +101,9 @@ DualSums MeasureDual(const Tensor& actual, const Expected& expected, const Tenso
     for (int64_t i = 0; i < block.size(); ++i) {
       if (!std::isfinite(a[i]) || !std::isfinite(g[i])) {
         const bool right = Same(a[i], b[i]) || Same(a[i], RoundTo(g[i], actual.dtype()));
-        if (!right || IsPoison(actual, block.begin + i))
+        if (!right || IsPoison(actual, block.begin + i)) {
           total.wrong_non_finite.AddBad(actual, block.begin + i);
+        }
       } else if (std::abs(g[i]) < limits.small_value) {
         total.small_of_actual += std::abs(a[i] - g[i]) > limits.small_error;
         total.small_of_trusted += std::abs(b[i] - g[i]) > limits.small_error;
@@ -119,8 +120,9 @@ DualSums MeasureDual(const Tensor& actual, const Expected& expected, const Tenso
 Tolerance ElementTolerance(Standard standard, const Expected& expected, DType dtype) {
   const VendorLimits limits = LimitsFor(expected, dtype);
   if (standard == Standard::kMixed) return {limits.rtol, limits.atol, kMixedBadFraction};
-  if (standard == Standard::kSingle)
+  if (standard == Standard::kSingle) {
     return {10 * limits.threshold, 10 * limits.threshold * kRelativeErrorGuard};
+  }
   return {.atol = limits.small_error};
 }
 
@@ -132,8 +134,9 @@ Ruling RuleSingle(const Tensor& actual, const Expected& expected, int64_t count)
   const ErrorSums sums = MeasureWhole(actual, expected, count, allowance).sums;
   std::string reason = fmt::format("MERE {:.3g} (limit {:.3g}), MARE {:.3g} (limit {:.3g})",
                                    sums.mere(), threshold, sums.mare, 10 * threshold);
-  if (tally.bad > 0)
+  if (tally.bad > 0) {
     reason += fmt::format("; {} of {} elements are past the limit", tally.bad, count);
+  }
   return {tally.bad == 0 && sums.mere() < threshold && sums.mare < 10 * threshold, tally, reason};
 }
 
@@ -165,8 +168,9 @@ Ruling RuleDual(const Tensor& actual, const Expected& expected, int64_t count,
   const TrustedResult trusted = criteria.trusted.defined()
                                     ? TrustedResult{criteria.trusted, "the given result"}
                                     : DeriveTrusted(expected, actual.dtype());
-  if (trusted.values.size() < count)
+  if (trusted.values.size() < count) {
     throw std::invalid_argument("the trusted result is shorter than the output");
+  }
   const DualSums sums = MeasureDual(actual, expected, trusted.values, count);
 
   // As in msprobe, a trusted result that happens to be nearly exact sets no impossible bar.

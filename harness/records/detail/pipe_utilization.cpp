@@ -33,8 +33,9 @@ void ReadPipeUtilization(TextChunks text, ProfileBuilder& builder) {
     vector_rows += reading.pipes->vector_us > 0;
     sums.cube_us += reading.pipes->cube_us;
     sums.vector_us += reading.pipes->vector_us;
-    for (const ProfiledPipe pipe : kProfiledPipes)
+    for (const ProfiledPipe pipe : kProfiledPipes) {
       sums.busy_us[pipe] += reading.pipes->busy_us[pipe];
+    }
   }
   if (cube_rows + vector_rows == 0) return;
   const auto average = [&](float& sum, bool cube) {

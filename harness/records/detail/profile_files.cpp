@@ -33,9 +33,10 @@ PathList FilesUnder(const std::filesystem::path& folder, int depth) {
       files.push_back(entry->path());
     }
   }
-  if (error)
+  if (error) {
     throw InputError(
         fmt::format("cannot read {}: {}", Printable(folder.string()), error.message()));
+  }
   std::ranges::sort(files);
   return files;
 }

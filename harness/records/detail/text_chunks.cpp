@@ -71,8 +71,9 @@ std::string TextChunks::ReadChunk() {
   const size_t held = undecoded_.size();
   undecoded_.resize(held + kChunkBytes);
   stream_->read(&undecoded_[held], kChunkBytes);
-  if (stream_->bad())
+  if (stream_->bad()) {
     throw InputError(fmt::format("cannot read {}: {}", origin_, std::strerror(errno)));
+  }
   undecoded_.resize(held + stream_->gcount());
 
   const bool first = !std::exchange(started_, true);

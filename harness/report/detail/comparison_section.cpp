@@ -39,8 +39,9 @@ void AddComparisonVerdict(const JsonField& comparison, Page& page) {
     verdict.notes.push_back(cause["id"].AsString() + ": " + cause["message"].AsString());
   }
   for (const JsonField& expected : ItemsAt(comparison, "expectations")) {
-    if (!expected["holds"].AsBool())
+    if (!expected["holds"].AsBool()) {
       verdict.notes.push_back("Not as expected: " + TextAt(expected, "message"));
+    }
   }
   for (const std::string& note : TextsAt(comparison, "notes")) verdict.notes.push_back(note);
   page.OfferVerdict(std::move(verdict));

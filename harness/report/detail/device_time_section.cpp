@@ -103,8 +103,9 @@ std::optional<Figure> RooflineFigure(const Run& run) {
 void AddDeviceTimes(const Run& run, Page& page) {
   Section& section = page.AddSection("Device time");
   section.figures.push_back(WarmAgainstCold(run));
-  if (std::optional<Figure> roofline = RooflineFigure(run))
+  if (std::optional<Figure> roofline = RooflineFigure(run)) {
     section.figures.push_back(*std::move(roofline));
+  }
 }
 
 }  // namespace tilebench::report

@@ -35,8 +35,10 @@ void AddNight(const JsonField& night, Page& page) {
   const bool has_baseline = Holds(night, "baseline");
   for (const JsonField& gated : night["cases"].Items()) {
     const std::string verdict = gated["verdict"].AsString();
-    if (verdict == "unchanged" || verdict == "unresolved" || (verdict == "added" && !has_baseline))
+    if (verdict == "unchanged" || verdict == "unresolved" ||
+        (verdict == "added" && !has_baseline)) {
       continue;
+    }
     Cell why = MessageAt(gated, "message");
     why.code = TextAt(gated, "reproduce");
     section.table.rows.push_back({gated["name"].AsString(), Badge(verdict),

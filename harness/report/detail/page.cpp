@@ -38,8 +38,9 @@ std::string RowsHtml(const std::vector<std::string>& headings,
   }
   for (const std::vector<Cell>& row : rows) {
     html += "</tr>\n<tr>";
-    for (size_t i = 0; i < row.size(); ++i)
+    for (size_t i = 0; i < row.size(); ++i) {
       html += fmt::format("<td{}>{}</td>", style(i), CellHtml(row[i]));
+    }
   }
   return html + "</tr></table></div>\n";
 }
@@ -72,8 +73,9 @@ std::string VerdictHtml(const Verdict& verdict, const std::string& problem) {
   if (!problem.empty()) html += "<li>" + MarkupText(problem) + "</li>\n";
   html += R"(</ul><p class="facts">)";
   for (const auto& [name, value] : verdict.facts) {
-    if (!value.empty())
+    if (!value.empty()) {
       html += fmt::format("<span><b>{}</b> {}</span> ", MarkupText(name), MarkupText(value));
+    }
   }
   return html + "</p></header>\n";
 }
@@ -82,8 +84,9 @@ std::string VerdictHtml(const Verdict& verdict, const std::string& problem) {
 std::string SectionHtml(const Section& section, size_t number,
                         std::span<const std::string>& images) {
   std::string html;
-  for (const std::string& paragraph : section.paragraphs)
+  for (const std::string& paragraph : section.paragraphs) {
     html += "<p>" + MarkupText(paragraph) + "</p>\n";
+  }
   if (!images.empty() && !section.figures.empty()) {
     html += R"(<div class="figures">)";
     for (const Figure& figure : section.figures) {

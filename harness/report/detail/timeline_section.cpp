@@ -51,8 +51,9 @@ std::vector<std::string> LastCores(const TracedLaunch& launch) {
   std::map<std::string, std::pair<double, std::string>> by_kind;
   for (const auto& [core, pipes] : launch.cores) {
     auto& last = by_kind[core.substr(0, core.find(' '))];
-    for (const auto& [pipe, bars] : pipes)
+    for (const auto& [pipe, bars] : pipes) {
       last = std::max(last, {std::ranges::max(bars.end), core});
+    }
   }
   std::vector<std::string> cores;
   for (const auto& [kind, last] : by_kind) {

@@ -73,8 +73,9 @@ void AddTrend(const JsonField& trend, Page& page) {
 
   Table& steps = page.AddSection("Steps").table;
   Section& section = page.AddSection("Trends");
-  if (Holds(trend, "total"))
+  if (Holds(trend, "total")) {
     section.figures.push_back(SeriesFigure("All kernels", trend["total"], trend));
+  }
   for (const JsonField& series : trend["series"].Items()) {
     const bool steady = series["steps"].Items().empty();
     if (section.figures.size() >= (steady ? kLeastTrendFigures : kMostTrendFigures)) break;

@@ -52,8 +52,9 @@ void AddOutput(const JsonField& output, Section& section) {
   for (const JsonField& other : ItemsAt(output, "others")) {
     add_row("also " + Spaced(TextAt(other, "cause")), TextAt(other, "message"));
   }
-  for (const JsonField& where : ItemsAt(output, "where"))
+  for (const JsonField& where : ItemsAt(output, "where")) {
     add_row("where", TextAt(where, "message"));
+  }
   add_row("standard " + TextAt(output["verdict"], "standard"),
           TextAt(output["verdict"], "message"));
   section.figures.push_back(ErrorHistogram(output));

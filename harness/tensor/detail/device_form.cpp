@@ -110,10 +110,12 @@ class PaddedPixelsForm : public DeviceForm {
   void Move(const Mover& mover) const override {
     const int64_t grain = CeilDiv(kBytesPerTask, padded_ * mover.element_bytes);
     ParallelChunks(runs_, grain, [&](int64_t begin, int64_t end) {
-      if (padded_ == channels_)
+      if (padded_ == channels_) {
         return mover.Straight(begin * padded_, begin * padded_, (end - begin) * padded_);
-      for (int64_t run = begin; run < end; ++run)
+      }
+      for (int64_t run = begin; run < end; ++run) {
         mover.Straight(run * channels_, run * padded_, channels_);
+      }
     });
   }
 
