@@ -59,8 +59,15 @@ HWY_INLINE void NarrowStep(Tag doubles, const double* source, uint64_t dropped,
   const auto mask = hn::Set(words, dropped);
   // The sum carries into the last kept bit if any dropped one is set.
   const auto odd = hn::AndNot(mask, bits | ((bits & mask) + mask));
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  // Here DemoteTo would turn an infinity into the highest float.
+  double lanes[hn::MaxLanes(Tag())];
+  hn::StoreU(hn::BitCast(doubles, odd), doubles, lanes);
+  std::ranges::copy(lanes, destination);
+#else
   const hn::Rebind<float, Tag> floats;
   hn::StoreU(hn::DemoteTo(floats, hn::BitCast(doubles, odd)), floats, destination);
+#endif
 }
 
 // On the way to 16 bits, a value is rounded to odd at 12 fraction bits. A float holds that exactly,
