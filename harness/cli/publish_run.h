@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tilebench/cli/command.h"
+#include "tilebench/runner/result_folder.h"
 #include "tilebench/runner/run_folder.h"
 
 namespace tilebench::cli {

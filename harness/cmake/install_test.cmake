@@ -15,6 +15,28 @@ function(expect pattern)
 endfunction()
 
 expect("Installing" ${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix})
+
+# The headers that docs/install.md promises, and the two that the loader puts before a user's kernel.
+# Each compiles alone, and no header is installed that none of them needs.
+set(entry_headers
+    kernel_operator.h conv_parameter.h tiling/tiling_api.h lib/conv_backprop/conv3d_bp_filter_api.h
+    tilebench/ops/registry.h tilebench/emulator/dsp.h tilebench/base/arithmetic.h
+    tilebench/base/error.h
+    tilebench/loader/detail/toolkit_macros.h tilebench/loader/detail/acl_stand_in.h)
+set(needed "")
+foreach(header IN LISTS entry_headers)
+  file(WRITE ${work}/header.cpp "#include <${header}>\n")
+  expect("^$" ${COMPILER} -std=c++20 -fsyntax-only -MMD -MF header.d -I prefix/include header.cpp)
+  file(READ ${work}/header.d dependencies)
+  string(APPEND needed "${dependencies}")
+endforeach()
+file(GLOB_RECURSE installed RELATIVE ${work} ${prefix}/include/*)
+foreach(header IN LISTS installed)
+  if(NOT needed MATCHES "${header}")
+    message(FATAL_ERROR "${header} is installed, but no promised header includes it")
+  endif()
+endforeach()
+
 expect("written" ${CMAKE_COMMAND} -S ${prefix}/share/doc/tilebench/docs/examples/library -B examples
        -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${COMPILER})
 expect("scale" ${CMAKE_COMMAND} --build examples)

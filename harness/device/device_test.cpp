@@ -148,7 +148,7 @@ TEST_F(DeviceFile, BadConstantsAreNamedWithTheirCure) {
 }
 
 TEST_F(DeviceFile, BadFilesAreRefused) {
-  EXPECT_THAT(ErrorIn(R"({"format": 2})"), HasSubstr("format 1"));
+  EXPECT_THAT(ErrorIn(R"({"format": 2})"), HasSubstr("reads up to 1"));
   EXPECT_THAT(ErrorIn(R"({"format": 1, "family": "dsp"})"), HasSubstr("'clock' is missing"));
   EXPECT_THAT(ErrorIn(R"({"format": 1, "extends": "mine.json"})"), HasSubstr("circle"));
   EXPECT_THAT(ErrorIn(R"({"format": 1, "extends": "ft78n"})"),

@@ -52,7 +52,7 @@ using Entry = std::function<void(std::span<uint8_t* const>)>;
 template <typename... Addresses>
 Entry EntryOf(void (*kernel)(Addresses...)) {
   return [kernel](std::span<uint8_t* const> args) {
-    if (args.size() != sizeof...(Addresses)) {
+    if (args.size() < sizeof...(Addresses)) {
       throw std::logic_error("its function takes " + std::to_string(sizeof...(Addresses)) +
                              " arguments, and its Launch lists " + std::to_string(args.size()));
     }

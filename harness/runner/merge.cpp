@@ -8,6 +8,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/runner/detail/timing_json.h"
+#include "tilebench/runner/result_folder.h"
 
 namespace tilebench {
 namespace {

@@ -10,6 +10,7 @@
 #include "tilebench/base/json.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/precision/verdict.h"
+#include "tilebench/tensor/layout.h"
 #include "tilebench/timing/timing.h"
 #include "tilebench/trace/finding.h"
 

@@ -42,8 +42,8 @@ HWY_INLINE void MultiplyTile(const FloatProduct& product, int64_t row, int64_t n
 #pragma GCC unroll 16
       for (int v = 0; v < kVectors; ++v) {
         weights[v] = hn::LoadU(kFloats, b + column(v, padded_k * 16));
-#pragma GCC unroll 16
       }
+#pragma GCC unroll 16
       for (int i = 0; i < kTileRows * kVectors; ++i) {
         const Floats factor = hn::Set(kFloats, a[i / kVectors * kBlock + step]);
         sums[i] = FusedMulAdd(factor, weights[i % kVectors], sums[i]);

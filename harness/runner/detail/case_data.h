@@ -7,6 +7,7 @@
 
 #include "tilebench/precision/verdict.h"
 #include "tilebench/runner/tensor_file.h"
+#include "tilebench/trace/finding.h"
 
 namespace tilebench {
 
