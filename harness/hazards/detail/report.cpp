@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <string_view>
 
 namespace tilebench::hazards {
-namespace {}  // namespace
 
 bool Report::CountRepeat(const Key& key, int64_t count) {
   const auto first = std::ranges::find_if(entries_, [&](const Entry& entry) {

@@ -8,8 +8,8 @@
 
 namespace tilebench {
 
-// The suite's side of one worker. The process starts anew after any
-// case that fails, since a faulty kernel may have written anywhere.
+// The suite's side of one worker. The process starts anew after any case that fails, since a faulty
+// kernel may have written anywhere.
 class WorkerProcess {
  public:
   explicit WorkerProcess(int threads) : threads_(threads) {}
