@@ -50,7 +50,7 @@ class RunCommand : public Command {
                    .timeline_spans = timeline_spans_ >= 0 ? timeline_spans_
                                                           : TimelineSpansFor(std::ssize(prepared)),
                    .dump_folder = dump_ ? folder.staging() / kTensorsFolder : ""};
-    if (shard_) prepared = TakeShard(prepared, *shard_);
+    if (shard_) prepared = TakeShard(prepared, *shard_, options.run);
 
     return PublishRun({Provenance::Current(), RunSuite(prepared, options), shard_}, folder,
                       console);

@@ -42,7 +42,9 @@ void RequireSameSuite(const ShardRun& first, const ShardRun& other) {
                                  first.folder, other.folder, difference));
   };
   require(first.shard.count == other.shard.count, "the number of shards");
-  require(first.shard.suite == other.shard.suite, "their cases, seeds, kernels or devices");
+  require(
+      first.shard.suite == other.shard.suite,
+      "their cases, seeds, tensor files, kernels or devices, or in --timing-only or --no-verify");
   require(first.run.provenance.version == other.run.provenance.version, "tilebench's version");
   require(first.run.provenance.commit == other.run.provenance.commit, "the commit");
 }

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/hash.h"
+#include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/fingerprint.h"
 #include "tilebench/runner/detail/sweep.h"
 
@@ -37,14 +40,33 @@ double EstimatedCost(const Plan& plan) {
   return kElementsPerCase + elements + (is_product ? multiply_adds / kMultiplyAddsPerElement : 0);
 }
 
-// What all shards of a run must agree on. It leaves out paths, which may differ between machines.
-std::string IdentityOf(const PreparedCase& prepared) {
-  std::string text = FingerprintOfPlan(prepared.plan());
-  for (const char* key : {"name", "seed", "distribution", "standard", "allow_findings"}) {
-    const Json value = prepared.spec().definition().value(key, Json());
-    text += FormatJson(value);
+// Piece by piece, since a tensor may be larger than this machine's memory.
+std::string HashOfFile(const std::string& path) {
+  constexpr size_t kPieceBytes = 1 << 20;
+  std::ifstream file(path, std::ios::binary);
+  std::string piece(kPieceBytes, '\0');
+  std::string hashes;
+  while (file.read(piece.data(), kPieceBytes).gcount() > 0) {
+    hashes += HashOf(std::string_view(piece).substr(0, file.gcount()));
   }
-  return HashOf(text);
+  return HashOf(hashes);
+}
+
+// What all shards of a run must agree on. Paths may differ between machines, so a tensor's file
+// counts by its contents. `file_hashes` is by path, and spares a second reading.
+std::string IdentityOf(const PreparedCase& prepared,
+                       std::map<std::string, std::string>& file_hashes) {
+  Json data = Json::object();
+  for (const char* key : {"name", "seed", "distribution", "standard", "allow_findings", "inputs",
+                          "outputs", "trusted"}) {
+    data[key] = prepared.spec().definition().value(key, Json());
+  }
+  MapPaths(data, [&](const std::string& path) {
+    std::string& hash = file_hashes[path];
+    if (hash.empty()) hash = HashOfFile(path);
+    return hash;
+  });
+  return HashOf(FingerprintOfPlan(prepared.plan()) + FormatJson(data));
 }
 
 }  // namespace
@@ -62,12 +84,14 @@ Shard ParseShard(const std::string& text) {
       fmt::format("takes I/N with 0 <= I < N <= {}, such as 0/4, not '{}'", kMaxCases, text));
 }
 
-std::vector<PreparedCase> TakeShard(const std::vector<PreparedCase>& suite, Shard& shard) {
+std::vector<PreparedCase> TakeShard(const std::vector<PreparedCase>& suite, Shard& shard,
+                                    const RunOptions& options) {
   std::vector<double> costs;
-  std::string identity;
+  std::map<std::string, std::string> file_hashes;
+  std::string identity = options.timing_only ? "timed" : options.verify ? "verified" : "computed";
   for (const PreparedCase& prepared : suite) {
     costs.push_back(EstimatedCost(prepared.plan()));
-    identity += IdentityOf(prepared);
+    identity += IdentityOf(prepared, file_hashes);
   }
   shard.suite = HashOf(identity);
   shard.suite_size = std::ssize(suite);

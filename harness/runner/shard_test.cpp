@@ -35,6 +35,34 @@ TEST(Shards, OfOtherDataOrAnotherStandardBelongToAnotherSuite) {
   }
 }
 
+TEST(Shards, ThatAreCheckedOtherwiseBelongToAnotherSuite) {
+  const auto suite_of = [](const RunOptions& options) {
+    Shard shard;
+    TakeShard(PrepareAll({AddCase()}), shard, options);
+    return shard.suite;
+  };
+  EXPECT_EQ(suite_of({}), suite_of({.timeline_spans = 100}));
+  EXPECT_NE(suite_of({}), suite_of({.timing_only = true}));
+  EXPECT_NE(suite_of({}), suite_of({.verify = false}));
+}
+
+using ShardsWithFiles = CaseFolder;
+
+TEST_F(ShardsWithFiles, AgreeOnContentsAndNotOnPaths) {
+  // Over a mebibyte of float16, so that the last element lies past the first piece that is hashed.
+  const auto suite_of = [&](const std::string& key, const std::string& file, char last_byte) {
+    WriteFileAtomically(Path(file), std::string(1'199'999, '\0') + last_byte);
+    Shard shard;
+    TakeShard(PrepareAll({AddCase({"params.shape=[600000]", key + '=' + Path(file)})}), shard);
+    return shard.suite;
+  };
+  for (const char* key : {"inputs.x", "outputs.z.expected"}) {
+    const std::string first = suite_of(key, "here.bin", 1);
+    EXPECT_EQ(first, suite_of(key, "there.bin", 1)) << key;
+    EXPECT_NE(first, suite_of(key, "here.bin", 2)) << key;
+  }
+}
+
 TEST(Shards, AreCountedFromZero) {
   for (const char* text : {"2/2", "-1/2", "0/0", "1", "0/2x", "/", "", "0/99999999999999999999"}) {
     EXPECT_THAT([&] { ParseShard(text); }, RefusesWith("0 <= I < N")) << text;
