@@ -78,7 +78,7 @@ Doubles Raised(Doubles base, Doubles exponent) {
   const Doubles size = Choose(Magnitude(base) == 1, 1, Exp(exponent * Log(Magnitude(base))));
   const Condition is_odd = Magnitude(exponent - 2 * Whole(exponent / 2)) == 1;
   const Condition is_complex =
-      hn::AndNot(exponent == Whole(exponent), hn::And(base<0, base> - HUGE_VAL));
+      hn::AndNot(exponent == Whole(exponent), hn::And(-HUGE_VAL < base, base < 0));
   return Choose(hn::Or(exponent == 0, base == 1), 1,
                 Choose(is_complex, NAN, Choose(is_odd, WithSignOf(base, size), size)));
 }
