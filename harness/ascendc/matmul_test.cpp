@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <random>
 
 #include "tilebench/ascendc/test_chip.h"
@@ -14,7 +15,7 @@ using AscendC::TPosition;
 using testing::HasSubstr;
 
 template <typename T, CubeFormat kFormat = CubeFormat::ND>
-using InGm = AscendC::MatmulType<TPosition::GM, kFormat, T>;
+using InGm = AscendC::MatmulType<TPosition::GM, kFormat, T, /*kTransposes=*/true>;
 
 // A is tensor 0, and the bias follows it; B is tensor 1, and the workspace follows it; C is
 // tensor 2.
@@ -169,6 +170,66 @@ TEST(Matmul, TilesReachUbPackedOrInPlace) {
     };
     problem.Check(kernel, LaunchKind::kMix);
   }
+}
+
+TEST(Matmul, EveryPairingOfIterateAndGetTensorCTakesEachTileOnce) {
+  Problem<half, float> problem("ascend910b2", {.M = 40, .N = 24, .Ka = 20, .baseM = 16}, 0);
+  const auto kernel = [&] {
+    AscendC::Matmul<InGm<half>, InGm<half>, InGm<float>> matmul;
+    REGIST_MATMUL_OBJ(nullptr, nullptr, matmul, &problem.tiling);
+    problem.Bind(matmul);
+    const auto c = problem.chip.Global<float>(2);
+    while (matmul.Iterate()) matmul.GetTensorC<false>(c);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    while (matmul.Iterate<false>()) matmul.GetTensorC<false>(c, /*atomic=*/1);
+    matmul.Iterate<false>();
+    for (int tile = 0; tile < 3; ++tile) matmul.GetTensorC(c, /*atomic=*/1);
+  };
+  problem.Check(kernel, LaunchKind::kCube, 3);
+}
+
+constexpr AscendC::MatmulConfig kWithoutBias = [] {
+  AscendC::MatmulConfig config;
+  config.enableSetBias = false;
+  return config;
+}();
+
+TEST(Matmul, HeedsTheTieModeOfHf32AndAConfigurationWithoutBias) {
+  for (const int ties_away : {0, 1}) {
+    TestChip chip;
+    const float last_place = std::ldexp(1.0F, -chip.device.hf32_fraction_bits);
+    chip.Host<float>(0)[0] = 1 + last_place / 2;
+    chip.Host<float>(1)[0] = 1;
+    const AscendC::TCubeTiling tiling{.M = 1, .N = 1, .Ka = 1};
+    const auto kernel = [&] {
+      AscendC::Matmul<InGm<float>, InGm<float>, InGm<float>, InGm<float>, kWithoutBias> matmul;
+      matmul.Init(&tiling);
+      matmul.SetTensorA(chip.Global<float>(0));
+      matmul.SetTensorB(chip.Global<float>(1));
+      matmul.SetBias(chip.Global<float>(1));
+      matmul.SetHF32(true, ties_away);
+      matmul.IterateAll(chip.Global<float>(2));
+    };
+    ASSERT_EQ(chip.FirstFinding(kernel, {.kind = LaunchKind::kCube}), "");
+    EXPECT_EQ(chip.Host<float>(2)[0], 1 + ties_away * last_place);
+  }
+}
+
+TEST(Matmul, RefusesWhatAChipWouldNotDo) {
+  TestChip chip;
+  using Plain = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, half>;
+  const auto finding = [&](bool transposes) {
+    const AscendC::TCubeTiling tiling{.M = 16, .N = 16, .Ka = 16};
+    return chip.FirstFinding([&] {
+      AscendC::Matmul<Plain, Plain, Plain> matmul;
+      matmul.Init(&tiling);
+      matmul.SetTensorA(chip.Global<half>(0));
+      matmul.SetTensorB(chip.Global<half>(1), transposes);
+      matmul.IterateAll(UbTensor<half>(0), /*atomic=*/1);
+    });
+  };
+  EXPECT_THAT(finding(true), HasSubstr("set ISTRANS"));
+  EXPECT_THAT(finding(false), HasSubstr("an atomic C is in UB"));
 }
 
 TEST(Matmul, MisuseIsNamed) {

@@ -280,7 +280,10 @@ void RunProduct(const CubeProduct& product) {
   const auto buffers = std::ssize(registers.buffers);
   const auto queues = std::ssize(registers.queues);
   if (product.atomic != Atomic::kNone) SetAtomicMode(product.atomic, product.c.dtype);
-  program.modes().hf32 |= product.hf32;
+  if (product.hf32) {
+    program.modes().hf32 = true;
+    program.modes().hf32_ties_to_even = product.hf32_ties_to_even;
+  }
 
   ProductRun(product).Run();
 

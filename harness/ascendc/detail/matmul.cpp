@@ -72,7 +72,13 @@ void MatmulState::SetSingleShape(int m, int n, int k) {
   End();
 }
 
-void MatmulState::Bind(MatmulOperand& operand, const Address& address, bool is_transposed) {
+void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& address,
+                       bool is_transposed) {
+  if (is_transposed && !operand.may_be_transposed) {
+    Program::Current().Fail(FindingKind::kIllegalInstruction, site,
+                            "a chip transposes a matrix only if its MatmulType allows it; set "
+                            "ISTRANS, the fourth argument, to true");
+  }
   operand.address = address;
   operand.is_transposed = is_transposed;
   End();
@@ -94,10 +100,10 @@ bool MatmulState::Advance(const Site& site, bool accumulates, bool waits) {
     Program::Current().Fail(FindingKind::kIllegalInstruction, site,
                             "tilebench has no enPartialSum; add the parts with enAtomic");
   }
-  const int64_t tiles = TileCount(site);
-  if (waits && ++tile_ < tiles) return true;
-  End();
-  return !waits;
+  is_asynchronous_ = !waits;
+  is_tile_due_ = ++tile_ < TileCount(site);
+  if (!is_tile_due_) End();
+  return is_tile_due_;
 }
 
 CubeProduct MatmulState::ProductFrom(const Site& site, int64_t row, int64_t column,
@@ -107,6 +113,7 @@ CubeProduct MatmulState::ProductFrom(const Site& site, int64_t row, int64_t colu
     program.Fail(FindingKind::kIllegalInstruction, site, "call SetTensorA and SetTensorB first");
   }
   program.RequireRange(site, "enAtomic", to.atomic, 0, static_cast<int>(Atomic::kMin));
+  if (to.atomic != 0) program.RequireSpace(site, "an atomic C", to.address, {Space::kGm});
   const AscendC::TCubeTiling& t = tiling_;
   const StoredMatrix c =
       IsGlobal(to.address.space)
@@ -120,7 +127,8 @@ CubeProduct MatmulState::ProductFrom(const Site& site, int64_t row, int64_t colu
                       .base = {t.baseM, t.baseN, t.baseK},
                       .walks_n_first = t.iterateOrder == 1,
                       .atomic = static_cast<Atomic>(to.atomic),
-                      .hf32 = hf32_};
+                      .hf32 = hf32_,
+                      .hf32_ties_to_even = hf32_ties_to_even_};
   if (bias_.address) product.bias = StoredMatrix{*bias_.address, bias_.dtype}.From(0, column);
   return product;
 }
@@ -134,8 +142,9 @@ int64_t MatmulState::Compute(const Site& site, int64_t tile, const Destination& 
   return place.rows * place.columns;
 }
 
-void MatmulState::ComputeTile(const Site& site, const Destination& to, bool advances) {
-  if (advances) ++tile_;
+void MatmulState::ComputeTile(const Site& site, const Destination& to) {
+  if (is_asynchronous_ && !is_tile_due_) ++tile_;
+  is_tile_due_ = false;
   if (tile_ == kBeforeFirstTile || tile_ >= TileCount(site)) {
     Program::Current().Fail(FindingKind::kQueueMisuse, site,
                             "there is no tile to take; call it once for each that Iterate gives");

@@ -14,13 +14,14 @@ struct CubeProduct;
 struct MatmulOperand {
   DType dtype = DType::kFloat16;
   AscendC::CubeFormat format = AscendC::CubeFormat::ND;
+  bool may_be_transposed = false;
   std::optional<Address> address = {};
   bool is_transposed = false;
 };
 
 template <typename Type>
 constexpr MatmulOperand MatmulOperandOf() {
-  return {DTypeOf<typename Type::T>(), Type::format};
+  return {DTypeOf<typename Type::T>(), Type::format, Type::isTrans};
 }
 
 // All of a Matmul that does not depend on its template arguments. It works on a "single" part of
@@ -34,17 +35,23 @@ class MatmulState {
   // A size of -1 stays as it is.
   void SetSingleShape(int m, int n, int k);
   void SetTail(int m = -1, int n = -1, int k = -1) { SetSingleShape(m, n, k); }
-  void SetHF32(bool enable = false, int32_t /*tie_mode*/ = 0) { hf32_ = enable; }
+  void SetHF32(bool enable = false, int32_t ties_away = 0) {
+    hf32_ = enable;
+    hf32_ties_to_even_ = ties_away == 0;
+  }
   void DisableBias() { bias_.address.reset(); }
   void ClearBias() { DisableBias(); }
 
-  // Moves on to the next tile, which GetTensorC then computes. Unless kWaits, it is called once,
-  // and each GetTensorC<false> moves on by itself.
+  // Moves on to the next tile, which GetTensorC then computes. Unless kWaits, one call is
+  // enough: GetTensorC moves on by itself from a tile that has been taken.
   template <bool kWaits = true>
   bool Iterate(bool accumulates = false, TILEBENCH_SITE("Iterate")) {
     return Advance(site, accumulates, kWaits);
   }
-  void End() { tile_ = kBeforeFirstTile; }
+  void End() {
+    tile_ = kBeforeFirstTile;
+    is_tile_due_ = false;
+  }
 
   // Every call has finished when it returns, and needs no memory of the caller's.
   void WaitIterateAll() {}
@@ -65,8 +72,8 @@ class MatmulState {
               const MatmulOperand& c, const MatmulOperand& bias)
       : a_(a), b_(b), c_(c), bias_(bias), fixed_(fixed) {}
 
-  void Bind(MatmulOperand& operand, const Address& address, bool is_transposed);
-  void ComputeTile(const Site& site, const Destination& to, bool advances);
+  void Bind(const Site& site, MatmulOperand& operand, const Address& address, bool is_transposed);
+  void ComputeTile(const Site& site, const Destination& to);
   void ComputeAll(const Site& site, Destination to);
 
   MatmulOperand a_;
@@ -89,7 +96,10 @@ class MatmulState {
   AscendC::TCubeTiling tiling_;
   int n_of_c_ = 0;
   bool hf32_ = false;
+  bool hf32_ties_to_even_ = true;
   int64_t tile_ = kBeforeFirstTile;
+  bool is_tile_due_ = false;      // Iterate has given it, and GetTensorC has not taken it
+  bool is_asynchronous_ = false;  // as the last Iterate was
 };
 
 // The scope of a REGIST_MATMUL_OBJ. In a mixed kernel the vector programs make the calls, and their
@@ -122,8 +132,8 @@ void InitMatmuls(MatmulState& object, const AscendC::TCubeTiling* tiling, Rest&&
 }
 
 template <typename Config>
-constexpr AscendC::TCubeTiling FixedTilingOf(const Config& config) {
-  if constexpr (std::is_base_of_v<AscendC::TCubeTiling, Config>) {
+constexpr AscendC::MatmulApiStaticTiling FixedTilingOf(const Config& config) {
+  if constexpr (std::is_same_v<Config, AscendC::MatmulApiStaticTiling>) {
     return config;
   } else {
     return AscendC::GetMatmulApiTiling(config);
@@ -153,19 +163,30 @@ class Matmul : public lowering::MatmulState {
                     lowering::MatmulOperandOf<B>(), lowering::MatmulOperandOf<C>(),
                     lowering::MatmulOperandOf<Bias>()) {}
 
-  void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false) {
-    Bind(a_, a.address(), is_transposed);
+  void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false,
+                  TILEBENCH_SITE("SetTensorA")) {
+    Bind(site, a_, a.address(), is_transposed);
   }
-  void SetTensorB(const GlobalTensor<Input>& b, bool is_transposed = false) {
-    Bind(b_, b.address(), is_transposed);
+  void SetTensorB(const GlobalTensor<Input>& b, bool is_transposed = false,
+                  TILEBENCH_SITE("SetTensorB")) {
+    Bind(site, b_, b.address(), is_transposed);
   }
-  void SetBias(const GlobalTensor<typename Bias::T>& bias) { Bind(bias_, bias.address(), false); }
+  // As on a chip, a configuration without enableSetBias leaves the bias out.
+  void SetBias(const GlobalTensor<typename Bias::T>& bias, TILEBENCH_SITE("SetBias")) {
+    static_assert(std::is_same_v<Input, int8_t>
+                      ? std::is_same_v<typename Bias::T, int32_t>
+                      : SupportType<typename Bias::T, half, bfloat16_t, float>(),
+                  "a Matmul of floats takes a float bias, and one of int8_t an int32_t bias");
+    if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
+      Bind(site, bias_, bias.address(), false);
+    }
+  }
 
   template <bool kWaits = true, template <typename> class Tensor>
   void GetTensorC(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false,
                   TILEBENCH_SITE("GetTensorC")) {
     const bool streams = !kWaits && std::is_same_v<Tensor<Output>, LocalTensor<Output>>;
-    ComputeTile(site, {c.address(), atomic, is_packed || streams}, !kWaits);
+    ComputeTile(site, {c.address(), atomic, is_packed || streams});
   }
 
   template <bool = true, template <typename> class Tensor>

@@ -35,6 +35,9 @@ struct MatmulShapeParams {
 
 // The vendor's templates differ in how they move data, and here all move it alike.
 struct MatmulConfig : MatmulShapeParams {
+  // The vendor's has other fields, in another order, so a list of values must not compile.
+  constexpr MatmulConfig(const MatmulShapeParams& shape = {}) : MatmulShapeParams(shape) {}
+
   bool enUnitFlag = false;
   bool enableSetBias = true;
   bool intrinsicsCheck = false;
