@@ -114,5 +114,18 @@ TEST(SlicedCopy, PacksPiecesOfEveryOtherRow) {
   EXPECT_THAT(chip.FirstFinding(kernel), testing::HasSubstr("the two slices differ"));
 }
 
+TEST(SlicedCopy, RefusesSlicesThatItWouldMisread) {
+  const auto finding = [](const AscendC::SliceInfo& columns, const AscendC::SliceInfo& rows) {
+    TestChip chip;
+    const AscendC::SliceInfo slices[] = {columns, rows};
+    return chip.FirstFinding(
+        [&] { AscendC::DataCopy(UbTensor<float>(0), chip.Global<float>(0), slices, slices, 2); });
+  };
+  EXPECT_EQ(finding({0, 15, 0, 1, 16}, {0, 1, 0, 1, 2}), "");
+  EXPECT_THAT(finding({0, 12, 0, 1, 16}, {0, 1, 0, 1, 2}), testing::HasSubstr("endIndex"));
+  EXPECT_THAT(finding({0, 15, 0, 1, 16}, {0, 1, 0, 2, 2}), testing::HasSubstr("burstLen"));
+  EXPECT_THAT(finding({0, 15, 0, 1, 0}, {0, 1, 0, 1, 2}), testing::HasSubstr("shapeValue"));
+}
+
 }  // namespace
 }  // namespace tilebench

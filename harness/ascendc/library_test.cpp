@@ -121,6 +121,25 @@ TEST(Softmax, TakesItsShapeFromTheCallTheTensorOrTheTiling) {
               testing::HasSubstr("the shape is unknown"));
 }
 
+constexpr AscendC::SoftmaxConfig kTwoColumns{.oriSrcM = 1, .oriSrcK = 2};
+
+TEST(Softmax, TakesItsColumnsFromAConfiguration) {
+  OnVectorCore([] {
+    const auto d = UbTensor<float>(1);
+    AscendC::SoftMax<float, false, false, kTwoColumns>(
+        d, UbTensor<float>(0, Ramp(8, 1, 0)), UbTensor<uint8_t>(2), {.srcM = 1, .srcK = 8});
+    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(0.5, 0.5, 0));
+  });
+}
+
+TEST(Softmax, RefusesRowsThatDoNotStartOnABlock) {
+  const auto kernel = [] {
+    AscendC::SoftMax<float>(UbTensor<float>(1), UbTensor<float>(0, Ramp(10)),
+                            {.srcM = 2, .srcK = 5});
+  };
+  EXPECT_THAT(TestChip().FirstFinding(kernel), testing::HasSubstr("20 bytes apart"));
+}
+
 TEST(Softmax, TwoOnlineStepsGiveTheStatisticsOfOne) {
   OnVectorCore([] {
     const auto a = UbTensor<float>(0, Ramp(16, 0, 0.25));

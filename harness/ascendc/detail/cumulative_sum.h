@@ -13,6 +13,8 @@ struct CumSumConfig {
   bool outputLastRow = false;
   CumSumAlgorithm algorithm = CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE;
 };
+// The vendor's API reference does not give this default. It is a guess, as is taking "the last row"
+// literally along the last axis, where one sample in that reference shows the last column.
 inline constexpr CumSumConfig defaultCumSumConfig = {.outputLastRow = true};
 
 struct CumSumInfo {

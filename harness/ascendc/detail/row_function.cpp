@@ -1,5 +1,7 @@
 #include "tilebench/ascendc/detail/row_function.h"
 
+#include <fmt/core.h>
+
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/emulator/program.h"
 
@@ -7,6 +9,13 @@ namespace tilebench::ascendc::detail {
 namespace {
 
 bool IssueRowFunction(Program& program, const Site& site, const RowFunction& function) {
+  const RowOperand& matrix = function.sources[0];
+  if (const int64_t pitch = matrix.pitch * SizeOf(matrix.tensor.dtype);
+      function.rows > 1 && pitch % kBlockBytes != 0) {
+    program.Fail(FindingKind::kMisaligned, site,
+                 fmt::format("its rows are {} bytes apart; pad them to a multiple of {} bytes",
+                             pitch, kBlockBytes));
+  }
   std::vector<Operand> operands;
   const auto use = [&](const RowOperand& operand, Access access) {
     const int64_t size = SizeOf(operand.tensor.dtype);
@@ -20,7 +29,7 @@ bool IssueRowFunction(Program& program, const Site& site, const RowFunction& fun
   for (const RowOperand& source : function.sources) use(source, Access::kRead);
 
   constexpr int64_t kFloatBytes = SizeOf(DType::kFloat32);
-  const int64_t row_repeats = CeilDiv(function.sources[0].columns * kFloatBytes, kRepeatBytes);
+  const int64_t row_repeats = CeilDiv(matrix.columns * kFloatBytes, kRepeatBytes);
   return program.Runs(CoreKind::kVector, site) &&
          program.Issue({.opcode = Opcode::kVector,
                         .pipe = Pipe::kVector,

@@ -25,14 +25,27 @@ class SliceWalk {
            Step(axis);
   }
 
+  void Check(Program& program, const Site& site, int rank) const {
+    const AscendC::SliceInfo& first = tensor_.slices[0];
+    if (first.startIndex + Pieces(0) * Step(0) != int64_t{first.endIndex} + 1 + first.stride) {
+      program.Fail(
+          FindingKind::kIllegalInstruction, site,
+          "on the first axis, endIndex is not the last element of a piece of burstLen blocks");
+    }
+    for (int axis = 1; axis < rank; ++axis) {
+      program.RequireRange(site, "burstLen past the first axis", tensor_.slices[axis].burstLen, 1,
+                           1);
+      program.RequireRange(site, "shapeValue", Length(axis - 1), 1, UINT32_MAX);
+    }
+  }
+
   // A line is the pieces of the first axis, at one index of every other.
   [[nodiscard]] Address StartOfLine(int64_t line, int rank) const {
-    uint64_t index =
-        tensor_.slices[0].startIndex;  // if it wraps, the copy's bounds check refuses it
+    // If it wraps, the copy's bounds check refuses it.
+    uint64_t index = tensor_.slices[0].startIndex;
     uint64_t pitch = 1;
     for (int axis = 1; axis < rank; ++axis) {
-      const uint32_t length = tensor_.slices[axis - 1].shapeValue;
-      pitch *= length != 0 ? length : tensor_.shape.shape[axis - 1];
+      pitch *= Length(axis - 1);
       index += (tensor_.slices[axis].startIndex + line % Pieces(axis) * Step(axis)) * pitch;
       line /= Pieces(axis);
     }
@@ -40,6 +53,11 @@ class SliceWalk {
   }
 
  private:
+  [[nodiscard]] uint32_t Length(int axis) const {
+    const uint32_t given = tensor_.slices[axis].shapeValue;
+    return given != 0 ? given : tensor_.shape.shape[axis];
+  }
+
   const SlicedTensor& tensor_;
   int64_t element_bytes_;
 };
@@ -52,6 +70,8 @@ void CopySlices(const Site& site, const SlicedTensor& to, const SlicedTensor& fr
   program.RequireRange(site, "dimValue", rank, 1, AscendC::K_MAX_DIM);
   const SliceWalk target(to, element_bytes);
   const SliceWalk source(from, element_bytes);
+  target.Check(program, site, rank);
+  source.Check(program, site, rank);
   int64_t lines = 1;
   for (int axis = 0; axis < rank; ++axis) {
     if (target.Pieces(axis) != source.Pieces(axis) ||

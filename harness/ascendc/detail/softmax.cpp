@@ -37,6 +37,7 @@ class SoftmaxMatrix {
           FindingKind::kIllegalInstruction, site,
           "the shape is unknown; pass a SoftMaxShapeInfo, or set the tiling's srcM and srcK");
     }
+    if (shapes.fixed_columns != 0) shape_.oriSrcK = shapes.fixed_columns;
     if (shape_.oriSrcK == 0) shape_.oriSrcK = shape_.srcK;
     program.RequireRange(site, "oriSrcK", shape_.oriSrcK, 1, shape_.srcK);
   }

@@ -42,13 +42,14 @@ struct SoftmaxShapes {
   AscendC::SoftMaxShapeInfo given;
   AscendC::ShapeInfo of_source;
   AscendC::SoftMaxShapeInfo of_tiling;
+  uint32_t fixed_columns = 0;  // a SoftmaxConfig's oriSrcK, which overrides them all unless it is 0
 };
 
 template <bool kIsNz, typename Tiling>
 SoftmaxShapes ShapesOf(const AscendC::SoftMaxShapeInfo& given, const AnyTensor& source,
-                       const Tiling& tiling) {
+                       const Tiling& tiling, const AscendC::SoftmaxConfig& config = {}) {
   static_assert(!kIsNz, "tilebench takes a softmax in the ND format only");
-  return {given, source.shape, {tiling.srcM, tiling.srcK}};
+  return {given, source.shape, {tiling.srcM, tiling.srcK}, config.oriSrcK};
 }
 
 struct RowStatistics {
@@ -77,49 +78,53 @@ namespace AscendC {
 // Element types are taken from the tensors, so most template arguments go unused.
 
 template <typename = void, bool = false, bool = false, bool kIsNz = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
              lowering::AnyTensor src, const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftMax")) {
-  IssueSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling), dst, {{sum, max}}, src);
+  IssueSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {{sum, max}},
+               src);
 }
 template <typename = void, bool = false, bool = false, bool kIsNz = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
              lowering::AnyTensor src, const lowering::Scratch&, const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftMax")) {
-  SoftMax<void, false, false, kIsNz>(dst, sum, max, src, tiling, shape, site);
+  SoftMax<void, false, false, kIsNz, kConfig>(dst, sum, max, src, tiling, shape, site);
 }
 
-template <typename = void, bool = false, bool = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+template <typename = void, bool = false, bool = false,
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor src, const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftMax")) {
-  IssueSoftmax(site, lowering::ShapesOf<false>(shape, src, tiling), dst, {}, src);
+  IssueSoftmax(site, lowering::ShapesOf<false>(shape, src, tiling, kConfig), dst, {}, src);
 }
-template <typename = void, bool = false, bool = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+template <typename = void, bool = false, bool = false,
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor src, const lowering::Scratch&,
              const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
              TILEBENCH_SITE("SoftMax")) {
-  SoftMax(dst, src, tiling, shape, site);
+  SoftMax<void, false, false, kConfig>(dst, src, tiling, shape, site);
 }
 
 template <typename = void, bool = false, bool = false, bool kIsNz = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SimpleSoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                    lowering::AnyTensor src, const SoftMaxTiling& tiling,
                    const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SimpleSoftMax")) {
-  IssueSimpleSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling), dst, {sum, max}, src);
+  IssueSimpleSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {sum, max},
+                     src);
 }
 template <typename = void, bool = false, bool = false, bool kIsNz = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SimpleSoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                    lowering::AnyTensor src, const lowering::Scratch&, const SoftMaxTiling& tiling,
                    const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SimpleSoftMax")) {
-  SimpleSoftMax<void, false, false, kIsNz>(dst, sum, max, src, tiling, shape, site);
+  SimpleSoftMax<void, false, false, kIsNz, kConfig>(dst, sum, max, src, tiling, shape, site);
 }
 
 template <typename = void, bool kUpdates = false, bool = false, bool = false, bool kIsNz = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftmaxFlashV2(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                     lowering::AnyTensor src, lowering::AnyTensor rescale,
                     lowering::AnyTensor earlier_sum, lowering::AnyTensor earlier_max,
@@ -127,18 +132,18 @@ void SoftmaxFlashV2(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::
                     TILEBENCH_SITE("SoftmaxFlashV2")) {
   std::optional<lowering::RowStatistics> earlier;
   if (kUpdates) earlier = {earlier_sum, earlier_max};
-  IssueFlashSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling), dst, {sum, max}, src,
-                    rescale, earlier);
+  IssueFlashSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {sum, max},
+                    src, rescale, earlier);
 }
 template <typename = void, bool kUpdates = false, bool = false, bool = false, bool kIsNz = false,
-          const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+          const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftmaxFlashV2(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                     lowering::AnyTensor src, lowering::AnyTensor rescale,
                     lowering::AnyTensor earlier_sum, lowering::AnyTensor earlier_max,
                     const lowering::Scratch&, const SoftMaxTiling& tiling,
                     const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftmaxFlashV2")) {
-  SoftmaxFlashV2<void, kUpdates, false, false, kIsNz>(dst, sum, max, src, rescale, earlier_sum,
-                                                      earlier_max, tiling, shape, site);
+  SoftmaxFlashV2<void, kUpdates, false, false, kIsNz, kConfig>(
+      dst, sum, max, src, rescale, earlier_sum, earlier_max, tiling, shape, site);
 }
 
 template <typename = void, bool = false, bool kIsNz = false>
