@@ -91,12 +91,14 @@ void WidenB(DType dtype, const ProductGrid& grid, const std::byte* b, float* to)
   }
 }
 
-void RoundToHf32(std::span<float> values, int fraction_bits, bool ties_to_even) {
+void RoundToHf32(std::span<float> values, int fraction_bits, Hf32Ties ties) {
   const int dropped = FormatOf(DType::kFloat32).fraction_bits - fraction_bits;
   for (float& value : values) {
     if (std::isnan(value)) continue;
     const auto bits = std::bit_cast<uint32_t>(value);
-    const uint32_t half = (1U << (dropped - 1)) - 1 + (ties_to_even ? bits >> dropped & 1 : 0);
+    const bool tie_grows =
+        ties == Hf32Ties::kToEven ? (bits >> dropped & 1) != 0 : ties == Hf32Ties::kAwayFromZero;
+    const uint32_t half = (1U << (dropped - 1)) - (tie_grows ? 0 : 1);
     value = std::bit_cast<float>((bits + half) >> dropped << dropped);
   }
 }
@@ -110,8 +112,7 @@ void MultiplyWidened(Program& program, const MatrixProduct& product, const Produ
   WidenA(product, grid, program.Bytes(product.a), a);
   WidenB(product.dtype, grid, program.Bytes(product.b), b);
   if (hf32) {
-    RoundToHf32({a, a + floats}, program.device().hf32_fraction_bits,
-                program.modes().hf32_ties_to_even);
+    RoundToHf32({a, a + floats}, program.device().hf32_fraction_bits, program.modes().hf32_ties);
   }
   MultiplyFloats({a, b, reinterpret_cast<float*>(program.Bytes(product.c)), grid.m_blocks,
                   grid.n_blocks, product.k, grid.per_block, product.accumulates});

@@ -25,11 +25,14 @@ struct LaunchContext {
   LaunchConfig config;
 };
 
+// Where rounding to HF32 takes a value that lies halfway.
+enum class Hf32Ties : uint8_t { kToEven, kTowardZero, kAwayFromZero };
+
 // Registers that change what later instructions of the same program do.
 struct Modes {
   AtomicMode atomic;
   bool hf32 = false;
-  bool hf32_ties_to_even = true;
+  Hf32Ties hf32_ties = Hf32Ties::kToEven;
   bool saturates = false;
 };
 

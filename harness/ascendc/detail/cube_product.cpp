@@ -282,7 +282,8 @@ void RunProduct(const CubeProduct& product) {
   if (product.atomic != Atomic::kNone) SetAtomicMode(product.atomic, product.c.dtype);
   if (product.hf32) {
     program.modes().hf32 = true;
-    program.modes().hf32_ties_to_even = product.hf32_ties_to_even;
+    program.modes().hf32_ties =
+        product.hf32_ties_away ? Hf32Ties::kAwayFromZero : Hf32Ties::kToEven;
   }
 
   ProductRun(product).Run();

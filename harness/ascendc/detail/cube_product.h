@@ -56,7 +56,7 @@ struct CubeProduct {
   bool walks_n_first = false;
   Atomic atomic = Atomic::kNone;
   bool hf32 = false;
-  bool hf32_ties_to_even = true;
+  bool hf32_ties_away = false;  // from zero, rather than to even
 
   [[nodiscard]] Tile TileAt(int64_t index) const;
 };

@@ -128,7 +128,7 @@ CubeProduct MatmulState::ProductFrom(const Site& site, int64_t row, int64_t colu
                       .walks_n_first = t.iterateOrder == 1,
                       .atomic = static_cast<Atomic>(to.atomic),
                       .hf32 = hf32_,
-                      .hf32_ties_to_even = hf32_ties_to_even_};
+                      .hf32_ties_away = hf32_ties_away_};
   if (bias_.address) product.bias = StoredMatrix{*bias_.address, bias_.dtype}.From(0, column);
   return product;
 }

@@ -37,7 +37,7 @@ class MatmulState {
   void SetTail(int m = -1, int n = -1, int k = -1) { SetSingleShape(m, n, k); }
   void SetHF32(bool enable = false, int32_t ties_away = 0) {
     hf32_ = enable;
-    hf32_ties_to_even_ = ties_away == 0;
+    hf32_ties_away_ = ties_away != 0;
   }
   void DisableBias() { bias_.address.reset(); }
   void ClearBias() { DisableBias(); }
@@ -96,7 +96,7 @@ class MatmulState {
   AscendC::TCubeTiling tiling_;
   int n_of_c_ = 0;
   bool hf32_ = false;
-  bool hf32_ties_to_even_ = true;
+  bool hf32_ties_away_ = false;
   int64_t tile_ = kBeforeFirstTile;
   bool is_tile_due_ = false;      // Iterate has given it, and GetTensorC has not taken it
   bool is_asynchronous_ = false;  // as the last Iterate was

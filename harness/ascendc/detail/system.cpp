@@ -42,7 +42,8 @@ void InitSocState() {
 void SetHF32Mode(bool enable) { Program::Current().modes().hf32 = enable; }
 
 void SetHF32TransMode(bool nearest_zero) {
-  Program::Current().modes().hf32_ties_to_even = !nearest_zero;
+  using enum tilebench::Hf32Ties;
+  Program::Current().modes().hf32_ties = nearest_zero ? kTowardZero : kToEven;
 }
 
 void AscendCUtils::SetOverflow(uint64_t mode) { Program::Current().modes().saturates = mode == 0; }
