@@ -160,6 +160,8 @@ TEST_F(Nights, AnUnverifiedNightFailsAndTheFirstPassingOneIsTheBaseline) {
   EXPECT_EQ(night_["became_baseline"], true);
   WriteCases({Add("a"), Add("b")});
   EXPECT_EQ(Gate({"cases.json", "--run", "whole"}), 2);
+  WriteCases({Add("a")});
+  EXPECT_EQ(Gate({"cases.json", "--run", "whole", "--set", "tuning.block_dim=3"}), 2);
 }
 
 TEST_F(Nights, AChipsProfilesAreGatedAlike) {

@@ -31,8 +31,13 @@ Run ReadRunOf(const std::vector<PreparedCase>& cases, const std::filesystem::pat
     const std::string& name = prepared.spec().name();
     auto entry = by_name.extract(name);
     if (entry.empty()) refuse("lacks the case", name);
-    if (entry.mapped().device_fingerprint != prepared.plan().param.device.fingerprint) {
+    const CaseResult& result = entry.mapped();
+    const Plan& plan = prepared.plan();
+    if (result.device_fingerprint != plan.param.device.fingerprint) {
       refuse("had another device model for", name);
+    }
+    if (result.kernel != plan.kernel->Name() || result.tuning != plan.info.tuning) {
+      refuse("had another kernel or tuning for", name);
     }
     run.cases.push_back(std::move(entry.mapped()));
   }
