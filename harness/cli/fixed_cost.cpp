@@ -32,7 +32,7 @@ class FixedCostCommand : public Command {
     DeclareThreshold(options, threshold_);
     options.Integers("--block-dims N,N,...", sweep_.block_dims, 1, kMaxBlockDim,
                      "Sweep these program counts");
-    options.Flag("--quick", sweep_.quick, "Sweep only 1, 2, 4 and 8 whole waves");
+    options.Flag("--quick", sweep_.quick, "Sweep only half a wave, and 1, 2, 4 and 8 whole ones");
     DeclareNoVerify(options, sweep_.verify);
     options.Flag("--all", all_, "Show every sweep's points; of a profile, every kernel");
     options.Integer("--cores N", cores_, 1, kMaxCores,

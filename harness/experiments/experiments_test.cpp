@@ -166,6 +166,18 @@ TEST(FixedCost, AnotherBlockDimOrAnotherSweepIsNoChangeInCost) {
   }
 }
 
+TEST(FixedCost, AQuickSweepCountsTheStartOfTheCoresToo) {
+  const Json definition = {{"op", "addcustom"}, {"params", {{"shape", {1024, 1024}}}}};
+  const auto start_us = [&](bool quick) {
+    return SweepFixedCost(PrepareAll({Case(definition, "test")}), {},
+                          {.verify = false, .quick = quick})[0]
+        .fit.value()
+        .model.start_us;
+  };
+  EXPECT_GT(start_us(false), 0);
+  EXPECT_NEAR(start_us(true), start_us(false), 0.05 * start_us(false));
+}
+
 TEST(FixedCost, PredictsTheGainOfFewerProgramsAndDropsPointsThatSkipWork) {
   const FixedCostCase swept =
       Swept({.setups = 40, .block_dim = 768}, {.verify = false, .block_dims = {48, 50, 96}})[0];

@@ -45,8 +45,9 @@ std::set<int64_t> FewWholeWaves(int64_t cores) { return {cores, 2 * cores, 4 * c
 std::set<int64_t> BlockDimsFor(int64_t usual, int64_t cores, const FixedCostOptions& options) {
   if (!options.block_dims.empty()) return {options.block_dims.begin(), options.block_dims.end()};
   std::set<int64_t> block_dims = FewWholeWaves(cores);
+  block_dims.insert(cores / 2);  // which shows what starting each core costs
   if (options.quick) return block_dims;
-  block_dims.insert({cores / 2, cores * 3 / 2, usual / 4, usual / 2, 2 * usual, 4 * usual});
+  block_dims.insert({cores * 3 / 2, usual / 4, usual / 2, 2 * usual, 4 * usual});
   for (int64_t power = 1; power < kMostWaves * cores; power *= 2) block_dims.insert(power);
   return block_dims;
 }
