@@ -31,11 +31,15 @@ TEST_F(Nights, AFullDiskHarmsNothingStored) {
   ASSERT_EQ(Play({Add("a")}), 0);
   const std::string baseline = program_.Read("h/baseline.json");
   WriteCases({Add("a"), Add("b")});
+  ProcessOptions options = {.folder = program_.Path("")};
+#ifdef TILEBENCH_THREAD_SANITIZER
+  options.environment = {"TMPDIR=/nonexistent"};  // or its runtime dies writing a file of its own
+#endif
   for (const char* blocks : {"0", "16"}) {
     const ProcessResult full =
         RunProcess({"sh", "-c", R"(ulimit -f "$1"; exec "$0" nightly cases.json --history h)",
                     InstallRoot() / "tilebench", blocks},
-                   {.folder = program_.Path("")});
+                   options);
     EXPECT_EQ(full.exit_code, 2);
     EXPECT_THAT(full.err, testing::HasSubstr("cannot write"));
     EXPECT_EQ(History(program_.Path("h")).Nights().size(), 1);
