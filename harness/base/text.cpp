@@ -35,7 +35,9 @@ size_t EditDistance(std::string_view from, std::string_view to) {
 // Lower is nearer. An abbreviation ("conv3d", "fp16" for "float16") counts as near.
 size_t Remoteness(std::string_view given, std::string_view name) {
   const size_t distance = EditDistance(given, name);
-  const bool abbreviates = name.size() == given.size() + distance && given.size() > 2;
+  const bool abbreviates =
+      name.size() == given.size() + distance && given.size() > 2 &&
+      (given.size() > 3 || name.find(given) != std::string_view::npos || name[0] == given[0]);
   return abbreviates ? std::min<size_t>(distance, 2) : distance;
 }
 
@@ -49,8 +51,8 @@ std::string UnknownName(std::string_view what, std::string_view given,
   const auto nearest = std::ranges::min_element(
       known, {}, [&](const std::string& name) { return Remoteness(given, name); });
   const bool lists = known.size() <= kMostListedNames;
-  const bool is_near =
-      2 * Remoteness(given, *nearest) <= std::max(given.size(), nearest->size()) + 1;
+  const size_t longer = std::max(given.size(), nearest->size());
+  const bool is_near = Remoteness(given, *nearest) <= std::max<size_t>(longer / 2, 2);
   std::string message = unknown;
   if (is_near || !lists) message += fmt::format("; did you mean '{}'?", Printable(*nearest));
   if (lists) message += Printable(fmt::format(" (known: {})", fmt::join(known, ", ")));

@@ -16,6 +16,8 @@ TEST(Text, SuggestsTheNearestName) {
   EXPECT_THAT(UnknownName("operator", "AddCustm", known), testing::HasSubstr("mean 'addcustom'"));
   EXPECT_EQ(UnknownName("key", "zzzzzz", {"clock", "lanes"}),
             "unknown key 'zzzzzz' (known: clock, lanes)");
+  EXPECT_EQ(UnknownName("finding", "foo", {"buffer_overflow"}),
+            "unknown finding 'foo' (known: buffer_overflow)");
   EXPECT_EQ(UnknownName("key", "clok", std::vector<std::string>(100, "clock")),
             "unknown key 'clok'; did you mean 'clock'?");
 }

@@ -23,6 +23,10 @@ class UserKernel : public Kernel {
   [[nodiscard]] virtual std::string fingerprint() const = 0;
 };
 
+// Where a user's `tiling_command` runs. It is recorded in the `kernel` object, since a case
+// outlives its knowledge of the file that it came from.
+constexpr const char* kTilingFolder = "tiling_folder";
+
 // Reads a case's `kernel` object, whose paths are relative to `folder`. Throws InputError.
 std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
                                                   const std::filesystem::path& folder);

@@ -25,10 +25,7 @@ std::shared_ptr<const UserKernel> UserKernelOf(const Case& spec) {
     definition.Fail(R"(a custom case needs "kernel": {"source": ..., "entry": ...})");
   }
   const JsonField given = definition["kernel"];
-  Json kernel = given.json();
-  kernel.erase(kTilingFolder);
-  return ParseUserKernel(JsonField(kernel, spec.Label(), "kernel"),
-                         given.Has(kTilingFolder) ? given[kTilingFolder].AsString() : ".");
+  return ParseUserKernel(given, given.Has(kTilingFolder) ? given[kTilingFolder].AsString() : ".");
 }
 
 // `part`, followed by zeros up to `shape`.

@@ -86,6 +86,9 @@ std::vector<Case> LoadCases(const Selection& selection) {
   const Regex filter(selection.filter, "--filter");
   std::vector<Setting> settings;
   std::ranges::transform(selection.settings, std::back_inserter(settings), ParseSetting);
+  for (const Setting& setting : settings) {
+    RequireCaseKeys(JsonField(Nested(setting.key, *setting.value), "--set"));
+  }
 
   std::vector<Case> cases;
   if (selection.sources.empty()) ExpandSweep(Json::object(), settings, "--set", cases);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/text.h"
+#include "tilebench/loader/user_kernel.h"
 
 namespace tilebench::loader {
 namespace {
@@ -138,7 +139,7 @@ void HostTiling::Read(const JsonField& object) {
 KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   std::vector<std::string> keys = HostTiling::Keys();
   keys.insert(keys.begin(), {"source", "entry", "core", "args", "defines", "include_dirs", "knobs",
-                             "tiling_command", "tiling_struct"});
+                             "tiling_command", kTilingFolder, "tiling_struct"});
   kernel.AllowOnly(keys);
   const auto items = [&](const char* key) {
     return kernel.Has(key) ? kernel[key].Items() : std::vector<JsonField>();

@@ -40,8 +40,4 @@ void AnchorPaths(Json& definition, const std::filesystem::path& folder);
 // Whether a case's `device` is a file rather than a shipped name.
 bool IsDevicePath(std::string_view device);
 
-// Where a user's `tiling_command` runs. It is recorded in the `kernel` object, since a case
-// outlives its knowledge of the file that it came from.
-constexpr const char* kTilingFolder = "tiling_folder";
-
 }  // namespace tilebench

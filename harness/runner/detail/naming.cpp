@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/loader/custom_operation.h"
+#include "tilebench/loader/user_kernel.h"
 #include "tilebench/runner/detail/fields.h"
 #include "tilebench/runner/detail/request.h"
 
