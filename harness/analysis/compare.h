@@ -38,7 +38,7 @@ struct CompareOptions {
   std::vector<LaunchExpectation> fused = {};
 };
 
-// B's time over A's, for runs of equal length, with its 95 % interval. Verdicts are stricter than
+// B's time over A's, for runs of equal length, with its 95% interval. Verdicts are stricter than
 // that, as they allow for the number of rows. Modelled times have no interval: all three agree.
 struct TimeRatio {
   double value = 1;

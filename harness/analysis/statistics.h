@@ -28,7 +28,7 @@ struct UncertainValue {
   double freedom = 1;
 };
 
-// The mean of the middle 60 %, with Yuen's variance. Takes at least two values.
+// The mean of the middle 60%, with Yuen's variance. Takes at least two values.
 UncertainValue TrimmedMean(std::vector<double> values);
 
 // b - a for independent estimates, with Welch and Satterthwaite's degrees of freedom.

@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kSimulatedNights = 60;
 constexpr size_t kStepNight = 39;  // the fortieth
 
-// Nights at 100 us with 2 % of normal noise.
+// Nights at 100 us with 2% of normal noise.
 class SimulatedNights {
  public:
   std::vector<double> WithStep(double step, size_t count = kSimulatedNights) {

@@ -18,7 +18,7 @@ TEST(ExplainCommand, PrintsEverySection) {
   EXPECT_EQ(text.exit_code, 0);
   for (const char* words :
        {"tiles_per_block=", "critical path", "roofline", "4 of 48 vector cores", "of 192 KiB",
-        "GM > UB 2 MiB", "L2 hits", "double the buffers", "set tuning.block_dim=", "modelled"}) {
+        "GM -> UB 2 MiB", "L2 hits", "double the buffers", "set tuning.block_dim=", "modelled"}) {
     EXPECT_THAT(text.out, HasSubstr(words));
   }
   const Json document = program.RunJson({"explain", "add.json", "--quick"});

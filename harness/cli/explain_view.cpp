@@ -102,7 +102,7 @@ void AddBufferRows(const std::vector<BufferUse>& buffers, Table& table) {
 void AddTrafficRows(const Traffic& warm, const Traffic& cold, const Device& device, Table& table) {
   std::vector<std::string> moves;
   for (const auto& [from, to, bytes] : MovesOf(warm, device)) {
-    moves.push_back(fmt::format("{} > {} {}", from, to, FormatBytes(bytes)));
+    moves.push_back(fmt::format("{} -> {} {}", from, to, FormatBytes(bytes)));
   }
   if (!moves.empty()) table.Add({"moved", CommaList(moves)});
   const auto in_and_out = [](const Traffic& traffic) {

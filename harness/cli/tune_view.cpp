@@ -19,7 +19,7 @@ std::string FormatKnobChanges(const Tuning& from, const Tuning& to) {
   for (const auto& [knob, value] : to) {
     const int64_t before = from.Get(knob, value);
     if (before == value) continue;
-    text += fmt::format("{}{} {} > {}", text.empty() ? "" : ", ", knob, before, value);
+    text += fmt::format("{}{} {} -> {}", text.empty() ? "" : ", ", knob, before, value);
   }
   return text;
 }
@@ -64,7 +64,7 @@ void PrintTunedCase(const TunedCase& tuned, const TuneOptions& options, bool all
   }
   const std::string gain =
       tuned.gain > 0
-          ? fmt::format(" > {:.2f} us (-{:.1f}%)", options.TimeOf(tuned.best), 100 * tuned.gain)
+          ? fmt::format(" -> {:.2f} us (-{:.1f}%)", options.TimeOf(tuned.best), 100 * tuned.gain)
           : " us";
   console.Line(
       fmt::format("{}: {:.2f}{} on {}{}{}", Printable(result.name), options.TimeOf(tuned.start),

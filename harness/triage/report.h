@@ -48,7 +48,7 @@ struct TriageReport {
   [[nodiscard]] std::string Message() const;
 };
 
-// "batch 1 is missing; that explains 98 % of the wrong elements"
+// "batch 1 is missing; that explains 98% of the wrong elements"
 std::string Describe(const NamedCause& explanation);
 
 // The first output's keys stand at the top, and the others' under `other_outputs`.

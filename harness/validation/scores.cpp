@@ -115,8 +115,8 @@ std::vector<std::string> Breaches(std::span<const ScoredRow> rows, const ErrorLi
   const auto check = [&](std::string_view what, double error, double limit) {
     if (error <= limit) return;
     breaches.push_back(
-        fmt::format("the {} validation error has grown to {:.2f} %, past the recorded {:.2f} %",
-                    what, 100 * error, 100 * limit));
+        fmt::format("the {} validation error has grown to {:.2f}%, past the recorded {:.2f}%", what,
+                    100 * error, 100 * limit));
   };
   const ErrorSummary summary = SummarizeErrors(rows, RowSet::kValidation);
   check("mean", summary.mean, limits.validation_mean);

@@ -6,7 +6,7 @@
 namespace tilebench {
 namespace {
 
-constexpr double kShownTail = 0.025;  // on each side of the 95 % interval
+constexpr double kShownTail = 0.025;  // on each side of the 95% interval
 constexpr double kEquivalenceTail = 0.05;
 constexpr double kRoundingError = 1e-12;
 constexpr double kWidestLogMargin = 20;  // keeps an interval finite

@@ -23,7 +23,7 @@ struct JudgedChange {
 };
 
 // A change is real if it passes the threshold and differs from zero at `alarm_rate`. There is none
-// if it lies within the threshold with 95 % confidence on either side. Else the data cannot tell.
+// if it lies within the threshold with 95% confidence on either side. Else the data cannot tell.
 JudgedChange JudgeChange(const UncertainValue& log_ratio, double alarm_rate, double threshold);
 
 // A sum of times on each side, with the noise of each term.
