@@ -4,6 +4,7 @@
 
 #include <tilebench/loader/detail/toolkit_macros.h>
 
+#define __NPU_ARCH__ 3510
 #define DTYPE_X float
 #define TILE 4096
 #define BUFFERS 2

@@ -35,8 +35,9 @@ class L2Cache {
       const bool dirty = present && (stamp & 1) != 0;
       const uint32_t fresh = now_ << 1 | (dirty || writes ? 1 : 0);
       const uint32_t* const begin = run;
-      do *run++ = fresh;
-      while (run != end && *run == stamp);
+      do {
+        *run++ = fresh;
+      } while (run != end && *run == stamp);
       const int64_t length = run - begin;
       (present ? lines_by_epoch_[epoch] : vacant_) -= length;
       reused_ |= stamp != 0;
