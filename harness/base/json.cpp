@@ -66,6 +66,11 @@ std::string Excerpt(std::string text, size_t length) {
   return Printable(text);
 }
 
+Json ReadJsonUpTo(int64_t max_bytes, const std::filesystem::path& path) {
+  const std::string origin = Printable(path.string());
+  return ParseJson(DecodeText(ReadFile(path, max_bytes), origin), origin);
+}
+
 }  // namespace
 
 Json ParseJson(std::string_view text, std::string_view origin) {
@@ -85,9 +90,10 @@ Json ParseJson(std::string_view text, std::string_view origin) {
   return root;
 }
 
-Json ReadJsonFile(const std::filesystem::path& path) {
-  const std::string origin = Printable(path.string());
-  return ParseJson(DecodeText(ReadFile(path, kMaxJsonBytes), origin), origin);
+Json ReadJsonFile(const std::filesystem::path& path) { return ReadJsonUpTo(kMaxJsonBytes, path); }
+
+Json ReadResultFile(const std::filesystem::path& path) {
+  return ReadJsonUpTo(kMaxResultBytes, path);
 }
 
 std::string FormatJson(const Json& value) {

@@ -14,13 +14,17 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kMaxJsonDepth = 64;
 constexpr int64_t kMaxJsonBytes = int64_t{256} << 20;
+// A case takes 4 to 7 KB of a run.json, and the largest suite's must open again.
+constexpr int64_t kMaxResultBytes = int64_t{2} << 30;
 
 // Comments are allowed. Throws InputError, beginning with `origin`, for bad syntax (with its line),
 // a key given twice, or nesting past kMaxJsonDepth.
 Json ParseJson(std::string_view text, std::string_view origin);
 
-// ParseJson on a file in any encoding that DecodeText takes.
+// ParseJson on a file of up to kMaxJsonBytes, in any encoding that DecodeText takes.
 Json ReadJsonFile(const std::filesystem::path& path);
+// The same for a file that a command wrote, which may have up to kMaxResultBytes.
+Json ReadResultFile(const std::filesystem::path& path);
 
 // Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 std::string FormatJson(const Json& value);

@@ -55,7 +55,7 @@ ReportSubject SubjectOfProfiles(const fs::path& folder) {
 
 ReportSubject SubjectOfFile(const fs::path& file) {
   if (LooksLikeProfile(file) && file.extension() != ".json") return SubjectOfProfile(file);
-  Json json = ReadJsonFile(file);
+  Json json = ReadResultFile(file);
   const bool is_run = json.contains("cases") && json.contains("started");
   if (auto document = ReportDocument::Of(std::move(json), Printable(file.string()))) {
     return {.documents = {*std::move(document)}};
@@ -83,7 +83,7 @@ ReportSubject SubjectOfPair(const fs::path& a, const fs::path& b) {
 
 // Not even --overwrite replaces anything else, such as a case file.
 void RequireReportOrNothing(const fs::path& file) {
-  if (exists(file) && !(is_regular_file(file) && IsReport(ReadFile(file, kMaxJsonBytes)))) {
+  if (exists(file) && !(is_regular_file(file) && IsReport(ReadFile(file, kMaxResultBytes)))) {
     throw InputError(Printable(file.string()) +
                      ": is there already, and is no report; choose another --out");
   }

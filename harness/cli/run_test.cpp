@@ -121,6 +121,19 @@ TEST_F(RunCommandTest, MergedShardsEqualOneRun) {
   EXPECT_EQ(Run({"merge", "whole"}).exit_code, 2);
 }
 
+// The file is stretched with zeros, so a reader that takes its length complains of those instead.
+TEST_F(RunCommandTest, AStoredRunMayBeLongerThanACaseFile) {
+  Run({"run", "adds.json", "--shard", "0/1", "--out", "long"});
+  resize_file(Path("long/run.json"), kMaxJsonBytes + 1);
+  for (const char* command : {"summary", "report", "merge"}) {
+    EXPECT_THAT(Run({command, "long"}).err, HasSubstr("binary data")) << command;
+  }
+  EXPECT_THAT(Run({"run", "long/run.json"}).err, HasSubstr("limit of 256 MiB"));
+
+  resize_file(Path("long/run.json"), kMaxResultBytes + 1);
+  EXPECT_THAT(Run({"summary", "long"}).err, HasSubstr("limit of 2 GiB"));
+}
+
 TEST_F(RunCommandTest, BenchGivesHostSamplesWithTheModelledTimesAsCounters) {
   WriteWrongCase("wrong");
   const Json modelled = RunJson({"run", "adds.json", "--filter", "17"})["cases"][0];

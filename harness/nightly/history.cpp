@@ -35,7 +35,7 @@ int64_t NumberOfNight(const fs::path& night) {
 // False for a damaged file, which says nothing of its format.
 bool IsNewerThan(int format, const fs::path& file) {
   try {
-    const Json json = ReadJsonFile(file);
+    const Json json = ReadResultFile(file);
     return JsonField(json, file)["format"].AsInt() > format;
   } catch (const InputError&) {
     return false;

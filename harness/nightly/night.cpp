@@ -107,7 +107,7 @@ Json ToJson(const Night& night) {
 }
 
 std::map<std::string, NightVerdict> ReadVerdicts(const std::filesystem::path& file) {
-  const Json json = ReadJsonFile(file);
+  const Json json = ReadResultFile(file);
   const JsonField document(json, Printable(file.string()));
   document.RequireFormat(kNightFormat);
   std::map<std::string, NightVerdict> verdicts;

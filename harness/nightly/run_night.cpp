@@ -111,10 +111,10 @@ class NightInProgress {
 
   void StoreTimes(const Snapshot& times) const {
     const std::string text = FormatSnapshot(times);
-    if (times.profile && std::ssize(text) > kMaxJsonBytes) {  // it could never be read again
+    if (times.profile && std::ssize(text) > kMaxResultBytes) {  // it could never be read again
       throw InputError(fmt::format(
           "{}: its launches take more than the {} that a night can store; take fewer with --step",
-          times.profile->origin, FormatBytes(kMaxJsonBytes)));
+          times.profile->origin, FormatBytes(kMaxResultBytes)));
     }
     StoreText(kTimesFile, text);
   }

@@ -206,7 +206,7 @@ std::string FormatSnapshot(const Snapshot& snapshot) {
 }
 
 Snapshot ReadSnapshot(const std::filesystem::path& file) {
-  const Json json = ReadJsonFile(file);
+  const Json json = ReadResultFile(file);
   const JsonField document(json, Printable(file.string()));
   document.RequireFormat(kSnapshotFormat);
   Snapshot snapshot = {.night = document["night"].AsString()};

@@ -35,9 +35,9 @@ Json ReadJsonObject(TextChunks text) {
   std::string whole;
   while (!text.Peek().empty()) {
     whole += text.Next();
-    if (std::ssize(whole) > kMaxJsonBytes) {
+    if (std::ssize(whole) > kMaxResultBytes) {
       throw InputError(
-          fmt::format("{}: is longer than {}", text.origin(), FormatBytes(kMaxJsonBytes)));
+          fmt::format("{}: is longer than {}", text.origin(), FormatBytes(kMaxResultBytes)));
     }
   }
   // Google Benchmark writes these bare words for a counter's 0 / 0, though JSON has none of them.
@@ -78,7 +78,7 @@ bool ReadCacheFolders(const std::filesystem::path& folder, ProfileBuilder& build
 void ReadRunJsonIn(const std::filesystem::path& folder, ProfileBuilder& builder) {
   const std::filesystem::path file = folder / kRunFile;
   if (!IsPresent(file)) return;
-  const Json document = ReadJsonFile(file);
+  const Json document = ReadResultFile(file);
   ReadRunDocument(JsonField(document, Printable(file.string())), builder);
 }
 

@@ -89,7 +89,7 @@ ReportSubject ReadReportFolder(const std::filesystem::path& folder) {
     const auto known = {kNightFile,   kComparisonFile, kAbFile,
                         kSummaryFile, kTrendFile,      kFixedCostFile};
     if (!is_triage && std::ranges::find(known, name) == known.end()) continue;
-    if (auto document = ReportDocument::Of(ReadJsonFile(file), Printable(file.string()))) {
+    if (auto document = ReportDocument::Of(ReadResultFile(file), Printable(file.string()))) {
       subject.documents.push_back(*std::move(document));
     }
   }

@@ -25,7 +25,7 @@ ShardRun ReadShardRun(const std::filesystem::path& folder) {
     throw InputError(fmt::format("{}: is no shard; it was run without --shard", folder.string()));
   }
   const Shard shard = *run.shard;
-  const Json json = ReadJsonFile(folder / kTimelinesFile);
+  const Json json = ReadResultFile(folder / kTimelinesFile);
   const JsonField timelines = JsonField(json, folder / kTimelinesFile)["cases"];
   const std::vector<JsonField> items = timelines.Items();
   if (items.size() != run.cases.size()) timelines.Fail("does not match run.json");

@@ -99,7 +99,7 @@ Json ToJson(const Run& run) {
 Run ReadRun(const std::filesystem::path& path) {
   std::error_code ignored;
   const std::filesystem::path file = is_directory(path, ignored) ? path / kRunFile : path;
-  const Json json = ReadJsonFile(file);
+  const Json json = ReadResultFile(file);
   const JsonField field(json, file);
   field.RequireFormat(kRunFormat);
   Run run;

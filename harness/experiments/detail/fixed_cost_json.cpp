@@ -105,7 +105,7 @@ FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path) {
     throw InputError("cannot read " + Printable(file.string()) +
                      ": No such file or directory; `tilebench fixed-cost --out` writes a baseline");
   }
-  const Json json = ReadJsonFile(file);
+  const Json json = ReadResultFile(file);
   const JsonField document(json, Printable(file.string()));
   document.RequireFormat(kFixedCostFormat);
   FixedCostBaseline baseline;
