@@ -115,7 +115,7 @@ TEST(Tune, TheTunedCaseReproducesItsTime) {
 
 TEST(Tune, RefusesAnUnknownKnob) {
   EXPECT_THAT([] { Tune(PreparedCase(AddCase()), {}, {.knobs = {"bufers"}}); },
-              RefusesWith("did you mean 'buffers'"));
+              IsRefusedWith("did you mean 'buffers'"));
 }
 
 }  // namespace

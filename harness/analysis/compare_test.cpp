@@ -7,6 +7,7 @@
 #include "tilebench/analysis/filter.h"
 #include "tilebench/analysis/test_profiles.h"
 #include "tilebench/base/error.h"
+#include "tilebench/base/test_refusals.h"
 
 namespace tilebench {
 namespace {
@@ -308,8 +309,7 @@ TEST(Threshold, IsAPercentage) {
 }
 
 TEST(Threshold, RefusesWhatMayBeAFraction) {
-  EXPECT_THAT([] { ParseThreshold("0.5"); },
-              testing::ThrowsMessage<InputError>(HasSubstr("write 0.5% or 50%")));
+  EXPECT_THAT([] { ParseThreshold("0.5"); }, IsRefusedWith("write 0.5% or 50%"));
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 #include <csignal>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/test_refusals.h"
 
 namespace tilebench {
 namespace {
@@ -40,8 +40,7 @@ TEST(RunProcess, ReportsASignalAndATimeout) {
 }
 
 TEST(RunProcess, NamesAProgramThatCannotStart) {
-  EXPECT_THAT([] { RunProcess({"no-such-program"}); },
-              testing::ThrowsMessage<InputError>(testing::HasSubstr("no-such-program")));
+  EXPECT_THAT([] { RunProcess({"no-such-program"}); }, IsRefusedWith("no-such-program"));
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ std::optional<Tensor> PlantUnwritten(const Problem& problem, Dice& dice) {
   Tensor output = problem.Stored(AddUp(problem.Terms()));
   const int64_t width = output.shape().back();
   const int64_t begin = dice.Between(1, output.size() - 12);
-  const int64_t end = dice.Pick<int64_t>({output.size(), begin + 12});
+  const int64_t end = dice.OneOf<int64_t>({output.size(), begin + 12});
   const bool last_column = dice.Between(0, 2) == 0;
   const int64_t fill = dice.Between(0, 3);
   for (int64_t i = 0; i < output.size(); ++i) {
@@ -50,7 +50,7 @@ std::optional<Tensor> PlantMiscount(const Problem& problem, Dice& dice, float ti
   const int64_t bound = problem.loops[loop];
   if (bound == 1) return {};
   const int64_t begin = dice.Between(1, bound - 1);
-  const int64_t end = dice.Pick<int64_t>({begin + 1, bound});
+  const int64_t end = dice.OneOf<int64_t>({begin + 1, bound});
   const PlainSums sums = problem.Terms();
   Values values = AddUp(sums, [&](const PlainTerm& term) {
     return term.at[loop] >= begin && term.at[loop] < end ? times : 1;
@@ -74,8 +74,8 @@ std::optional<Tensor> PlantRepeated(const Problem& problem, Dice& dice) {
 std::optional<Tensor> PlantNarrowSum(const Problem& problem, Dice& dice) {
   const DType output = problem.output().dtype;
   const DType narrow =
-      SizeOf(output) == 2 ? output : dice.Pick<DType>({DType::kFloat16, DType::kBfloat16});
-  const size_t block = dice.Pick<size_t>({1, 1, 5, 16});
+      SizeOf(output) == 2 ? output : dice.OneOf<DType>({DType::kFloat16, DType::kBfloat16});
+  const size_t block = dice.OneOf<size_t>({1, 1, 5, 16});
   Values values;
   for (const std::vector<PlainTerm>& terms : problem.Terms()) {
     double sum = 0;
@@ -89,8 +89,8 @@ std::optional<Tensor> PlantNarrowSum(const Problem& problem, Dice& dice) {
 }
 
 std::optional<Tensor> PlantRoundedInputs(const Problem& problem, Dice& dice) {
-  const int bits = dice.Pick<int>({7, 10, 11});
-  const Rounding mode = dice.Pick<Rounding>({Rounding::kNearestEven, Rounding::kNearestAway});
+  const int bits = dice.OneOf<int>({7, 10, 11});
+  const Rounding mode = dice.OneOf<Rounding>({Rounding::kNearestEven, Rounding::kNearestAway});
   std::vector<Tensor> inputs;
   for (const Tensor& input : problem.inputs) {
     Values values = input.Values();
@@ -108,8 +108,8 @@ std::optional<Tensor> PlantRoundingMode(const Problem& problem, Dice& dice) {
                         [](double sum, const PlainTerm& term) { return sum + term.a * term.b; }));
   }
   return problem.Stored(values,
-                        dice.Pick<Rounding>({Rounding::kTrunc, Rounding::kFloor, Rounding::kCeil,
-                                             Rounding::kNearestAway, Rounding::kNearestEven}));
+                        dice.OneOf<Rounding>({Rounding::kTrunc, Rounding::kFloor, Rounding::kCeil,
+                                              Rounding::kNearestAway, Rounding::kNearestEven}));
 }
 
 std::optional<Tensor> PlantOverflow(const Problem& problem, Dice& dice) {
@@ -183,7 +183,7 @@ std::optional<Tensor> PlantLayout(const Problem& problem, Dice& dice) {
 std::optional<Tensor> PlantRowPitch(const Problem& problem, Dice& dice) {
   const Values values = AddUp(problem.Terms());
   const int64_t width = problem.output().shape.back();
-  const int64_t pitch = dice.Pick<int64_t>({width + 1, RoundUp(width, 8), RoundUp(width, 16)});
+  const int64_t pitch = dice.OneOf<int64_t>({width + 1, RoundUp(width, 8), RoundUp(width, 16)});
   const bool on_writing = dice.Between(0, 1) == 0;
   Values moved(values.size());
   for (int64_t i = 0; i < std::ssize(values); ++i) {
@@ -196,16 +196,16 @@ std::optional<Tensor> PlantRowPitch(const Problem& problem, Dice& dice) {
 std::optional<Tensor> PlantGeometry(const Problem& problem, Dice& dice) {
   if (!HasWindow(problem)) return {};
   Params params = problem.param.params;
-  const auto key = dice.Pick<std::string>({"padding", "stride", "dilation"});
+  const auto key = dice.OneOf<std::string>({"padding", "stride", "dilation"});
   auto& list = std::get<Shape>(params[key]);
   int64_t& value = list[list.size() - dice.Between(1, 2) * (key == "padding" ? 2 : 1)];
-  value += value > (key == "padding" ? 0 : 1) ? dice.Pick<int64_t>({-1, 1}) : 1;
+  value += value > (key == "padding" ? 0 : 1) ? dice.OneOf<int64_t>({-1, 1}) : 1;
   return problem.Stored(AddUp(problem.Terms(params, problem.inputs)));
 }
 
 std::optional<Tensor> PlantScale(const Problem& problem, Dice& dice) {
   Values values = AddUp(problem.Terms());
-  const double factor = dice.Pick<double>({0.5, -1, 1.1, 0.125, 3, 1 / 3.0, 16});
+  const double factor = dice.OneOf<double>({0.5, -1, 1.1, 0.125, 3, 1 / 3.0, 16});
   for (double& value : values) value *= factor;
   return problem.Stored(values);
 }
@@ -255,8 +255,8 @@ TEST(Corpus, PlantedFaultsAreNamed) {
     for (int count = 0, attempt = 0; count < kPerCause; ++attempt) {
       const std::string& op = kProblemOperators[attempt % 4];
       const auto distribution =
-          dice.Pick<Distribution>({Distribution::kUniform, Distribution::kNormal,
-                                   Distribution::kPositive, Distribution::kIntegers});
+          dice.OneOf<Distribution>({Distribution::kUniform, Distribution::kNormal,
+                                    Distribution::kPositive, Distribution::kIntegers});
       const double scale = cause != Cause::kOverflow ? 1 : op == "addcustom" ? 5e4 : 200;
       const Problem problem =
           RandomProblem(op, kInputTypes[attempt % 3], distribution, dice, scale);
@@ -283,7 +283,7 @@ TEST(Corpus, PlantedFaultsAreNamed) {
 
 // Deals the terms, perhaps shuffled, to lanes or blocks, and adds up each and then the results.
 Values AddInOtherOrder(PlainSums sums, Dice& dice) {
-  const size_t parts = dice.Pick<size_t>({1, 2, 7, 16});
+  const size_t parts = dice.OneOf<size_t>({1, 2, 7, 16});
   const int64_t kind = dice.Between(0, 3);
   Values values;
   for (std::vector<PlainTerm>& terms : sums) {
@@ -305,7 +305,7 @@ TEST(Corpus, SoundOutputsAreNotAccused) {
   constexpr int kSoundOutputs = 240;
   Dice dice(CorpusSeed());
   for (int i = 0; i < kSoundOutputs; ++i) {
-    const Distribution distribution = ParseDistribution(dice.Pick(DistributionNames()));
+    const Distribution distribution = ParseDistribution(dice.OneOf(DistributionNames()));
     const Problem problem =
         RandomProblem(kProblemOperators[i % 4], kInputTypes[i % 3], distribution, dice);
     const Subject subject = problem.With(problem.Stored(

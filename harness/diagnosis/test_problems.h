@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <random>
 #include <string>
 #include <vector>
 
+#include "tilebench/base/test_dice.h"
 #include "tilebench/diagnosis/diagnosis.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/tensor/generate.h"
@@ -14,22 +14,6 @@
 // For tests: small random problems of every operator, computed by plain loops that share nothing
 // with the references or the hypotheses, so that faults can be planted in them.
 namespace tilebench::corpus {
-
-class Dice {
- public:
-  explicit Dice(uint64_t seed) : engine_(seed) {}
-
-  int64_t Between(int64_t low, int64_t high) {
-    return low + static_cast<int64_t>(engine_() % (high - low + 1));
-  }
-  template <typename T>
-  T Pick(const std::vector<T>& options) {
-    return options[engine_() % options.size()];
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 struct PlainTerm {
   double a;
@@ -149,7 +133,7 @@ inline const std::vector<std::string> kProblemOperators = {
     "addcustom", "matmul_cast", "conv3d_backprop_filter", "conv2d_backprop_input_fusion"};
 
 inline Params RandomConvolution(size_t axes, Dice& dice) {
-  const int64_t groups = dice.Pick<int64_t>({1, 1, 2});
+  const int64_t groups = dice.OneOf<int64_t>({1, 1, 2});
   const int64_t batch = dice.Between(2, 3);
   const int64_t ci = dice.Between(2, 4);
   const int64_t co = axes == 3 ? dice.Between(2, 3) : dice.Between(4, 8);
@@ -158,8 +142,8 @@ inline Params RandomConvolution(size_t axes, Dice& dice) {
     const bool depth = axes == 3 && axis == 0;
     size.push_back(depth ? dice.Between(3, 4) : dice.Between(6, 8));
     taps.push_back(depth ? dice.Between(1, 2) : dice.Between(2, 3));
-    stride.push_back(depth ? 1 : dice.Pick<int64_t>({1, 1, 2}));
-    dilation.push_back(depth ? 1 : dice.Pick<int64_t>({1, 1, 2}));
+    stride.push_back(depth ? 1 : dice.OneOf<int64_t>({1, 1, 2}));
+    dilation.push_back(depth ? 1 : dice.OneOf<int64_t>({1, 1, 2}));
     padding.insert(padding.end(), {dice.Between(0, 1), dice.Between(0, 1)});
   }
   Params params = {
@@ -179,7 +163,7 @@ inline Problem RandomProblem(const std::string& op, DType dtype, Distribution di
   if (op == "addcustom") {
     params["shape"] = Shape{dice.Between(9, 30), dice.Between(17, 45)};
   } else if (op == "matmul_cast") {
-    const auto out = dice.Pick<std::string>({"float16", "bfloat16", "float32", "int32"});
+    const auto out = dice.OneOf<std::string>({"float16", "bfloat16", "float32", "int32"});
     const bool floors = out != "float32" && dice.Between(0, 2) == 0;
     params = {{"m", dice.Between(9, 20)},
               {"n", dice.Between(9, 23)},

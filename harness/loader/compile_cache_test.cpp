@@ -89,7 +89,7 @@ TEST_F(CompileCache, TheKeyCoversTheTextTheDeviceTheSearchPathAndTheCompiler) {
   setenv("TILEBENCH_CXX", "c++ -g", 1);
   EXPECT_NE(RecipeKey(recipe_), key);
   setenv("TILEBENCH_CXX", "no-such-compiler", 1);
-  EXPECT_THAT([&] { RecipeKey(recipe_); }, Refuses("TILEBENCH_CXX"));
+  EXPECT_THAT([&] { RecipeKey(recipe_); }, IsRefusedWith("TILEBENCH_CXX"));
 }
 
 TEST_F(CompileCache, RebuildsADamagedEntry) {
@@ -136,7 +136,7 @@ TEST_F(CompileCache, ClearingRemovesItsOwnEntriesOnly) {
 TEST_F(CompileCache, SaysWhatToDoIfItCannotBeWritten) {
   Write("file", "");
   setenv("TILEBENCH_CACHE", (folder_ / "file/cache").c_str(), 1);
-  EXPECT_THAT([&] { Run(); }, Refuses("set TILEBENCH_CACHE"));
+  EXPECT_THAT([&] { Run(); }, IsRefusedWith("set TILEBENCH_CACHE"));
 }
 
 }  // namespace

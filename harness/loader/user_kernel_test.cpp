@@ -189,15 +189,17 @@ TEST_F(OwnKernel, CompileErrorsAreAtTheUsersLinesAndNameWhatWeLack) {
     void broken(GM_ADDR x, GM_ADDR z) { int a = ; })");
   EXPECT_THAT(
       [&] { PlanOf(R"({"source": "k.cpp"})"); },
-      Refuses("does not compile:\n  k.cpp:2: AscendC::NoSuchCall is not supported by tilebench\n"
-              "  k.cpp:6: AscendC::LocalTensor::NoSuchMethod is not supported by tilebench"));
+      IsRefusedWith(
+          "does not compile:\n  k.cpp:2: AscendC::NoSuchCall is not supported by tilebench\n"
+          "  k.cpp:6: AscendC::LocalTensor::NoSuchMethod is not supported by tilebench"));
   EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "broken"})"); },
-              Refuses("k.cpp:10: expected"));
+              IsRefusedWith("k.cpp:10: expected"));
   EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "two_arguments", "args": ["z"]})"); },
-              Refuses("cannot call two_arguments with these `args`"));
-  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "absent"})"); }, Refuses("set `entry`"));
+              IsRefusedWith("cannot call two_arguments with these `args`"));
+  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "absent"})"); },
+              IsRefusedWith("set `entry`"));
   Write("k.cpp", "\n#include \"absent.h\"\n");
-  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp"})"); }, Refuses("`include_dirs`"));
+  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp"})"); }, IsRefusedWith("`include_dirs`"));
   EXPECT_THAT(ListCache(), testing::IsEmpty());
 }
 
@@ -223,10 +225,10 @@ TEST_F(OwnKernel, AWrongDescriptionIsRefusedBeforeAnythingIsCompiled) {
       {R"("tiling_command": ["echo", "{\"tilling\": []}"])", "did you mean 'tiling'"}};
   for (const auto& fault : faults) {
     EXPECT_THAT([&] { PlanOf(std::string(R"({"source": "k.cpp", )") + fault.first + "}"); },
-                Refuses(fault.second));
+                IsRefusedWith(fault.second));
   }
-  EXPECT_THAT([&] { PlanOf(R"({"source": "absent.cpp"})"); }, Refuses("there is no file"));
-  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp"})", {}, "mt7004"); }, Refuses("is a DSP"));
+  EXPECT_THAT([&] { PlanOf(R"({"source": "absent.cpp"})"); }, IsRefusedWith("there is no file"));
+  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp"})", {}, "mt7004"); }, IsRefusedWith("is a DSP"));
 }
 
 }  // namespace

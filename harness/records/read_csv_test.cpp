@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "tilebench/base/error.h"
+#include "tilebench/base/test_refusals.h"
 #include "tilebench/records/read_profile.h"
 
 namespace tilebench {
@@ -13,11 +13,8 @@ namespace {
 
 using testing::Contains;
 using testing::HasSubstr;
-using testing::ThrowsMessage;
 
 Profile Csv(std::string_view text) { return ParseProfileCsv(text, "p.csv"); }
-
-auto IsRefusedWith(const char* words) { return ThrowsMessage<InputError>(HasSubstr(words)); }
 
 constexpr std::string_view kClean =
     "Step Id,Name,Type,Start Time(us),Duration(us),Input Shapes,aiv_time(us),aiv_vec_ratio\n"

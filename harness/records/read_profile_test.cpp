@@ -10,6 +10,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/test_refusals.h"
 
 namespace tilebench {
 namespace {
@@ -75,15 +76,12 @@ TEST_F(ProfileFiles, JoinsSlices) {
 }
 
 TEST_F(ProfileFiles, RefusesAFolderWithNoProfileOrSeveral) {
-  const auto refused_with = [](const char* words) {
-    return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
-  };
   Write("ascend_pytorch_profiler.db", "");
-  EXPECT_THAT([&] { Read(); }, refused_with("export the profile as text"));
+  EXPECT_THAT([&] { Read(); }, IsRefusedWith("export the profile as text"));
   WriteTable("rank0/kernel_details.csv", "k,1\n");
   WriteTable("rank1/kernel_details.csv", "k,1\n");
-  EXPECT_THAT([&] { Read(); }, refused_with("holds 2 profiles"));
-  EXPECT_THAT([&] { Read("absent.csv"); }, refused_with("absent.csv: No such file"));
+  EXPECT_THAT([&] { Read(); }, IsRefusedWith("holds 2 profiles"));
+  EXPECT_THAT([&] { Read("absent.csv"); }, IsRefusedWith("absent.csv: No such file"));
 }
 
 TEST_F(ProfileFiles, JoinsOpBasicInfoWithItsPipes) {

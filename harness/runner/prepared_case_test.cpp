@@ -135,7 +135,7 @@ TEST_F(CaseTensors, BadTensorsAndKeysAreRefusedBeforeAnyWork) {
       {R"("allow_findings": ["core_rase"])", "did you mean 'core_race'?"},
       {R"("tuning": {"block_dim": 0})", "tuning.block_dim"}};
   for (const auto& mistake : kMistakes) {
-    EXPECT_THAT([&] { Prepare(mistake.first); }, RefusesWith(mistake.second)) << mistake.first;
+    EXPECT_THAT([&] { Prepare(mistake.first); }, IsRefusedWith(mistake.second)) << mistake.first;
   }
 }
 

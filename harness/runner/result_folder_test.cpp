@@ -32,7 +32,7 @@ TEST_F(ResultFolders, AResultIsReplacedOnlyOnRequestAndTheUsersFilesStay) {
   Publish("first");
   WriteFileAtomically(Path("out/notes.txt"), "mine");
   WriteFileAtomically(Path("out/tensors/old/x.npy"), "stale");
-  EXPECT_THAT([&] { Publish("second"); }, RefusesWith("add --overwrite"));
+  EXPECT_THAT([&] { Publish("second"); }, IsRefusedWith("add --overwrite"));
   EXPECT_EQ(Stored(), "first");
   Publish("second", /*overwrite=*/true);
   EXPECT_EQ(Stored(), "second");
@@ -51,9 +51,10 @@ TEST_F(ResultFolders, AResultThatIsNoRunLeavesTheUsersTensorsAlone) {
 
 TEST_F(ResultFolders, OtherFilesAreNeverWrittenOver) {
   WriteFileAtomically(Path("out/notes.txt"), "mine");
-  EXPECT_THAT([&] { Publish("run", /*overwrite=*/true); }, RefusesWith("holds other files"));
-  EXPECT_THAT([&] { ResultFolder(Path("out/notes.txt"), true); }, RefusesWith("is a file"));
-  EXPECT_THAT([&] { ResultFolder(Path("out/notes.txt/run"), true); }, RefusesWith("cannot write"));
+  EXPECT_THAT([&] { Publish("run", /*overwrite=*/true); }, IsRefusedWith("holds other files"));
+  EXPECT_THAT([&] { ResultFolder(Path("out/notes.txt"), true); }, IsRefusedWith("is a file"));
+  EXPECT_THAT([&] { ResultFolder(Path("out/notes.txt/run"), true); },
+              IsRefusedWith("cannot write"));
 }
 
 TEST_F(ResultFolders, OfTwoRunsAtOnceTheFirstToFinishWins) {

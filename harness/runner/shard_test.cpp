@@ -65,7 +65,7 @@ TEST_F(ShardsWithFiles, AgreeOnContentsAndNotOnPaths) {
 
 TEST(Shards, AreCountedFromZero) {
   for (const char* text : {"2/2", "-1/2", "0/0", "1", "0/2x", "/", "", "0/99999999999999999999"}) {
-    EXPECT_THAT([&] { ParseShard(text); }, RefusesWith("0 <= I < N")) << text;
+    EXPECT_THAT([&] { ParseShard(text); }, IsRefusedWith("0 <= I < N")) << text;
   }
 }
 

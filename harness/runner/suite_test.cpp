@@ -139,19 +139,19 @@ TEST_F(CaseFiles, MistakesAreNamedWithTheirCure) {
       {R"({"op": "addcustom", "sweep": {"seed": 1}})", "sweep.seed: expected a list"},
       {R"({"format": 2})", "newer tilebench"}};
   for (const auto& mistake : kMistakes) {
-    EXPECT_THAT([&] { Load(mistake.first); }, RefusesWith(mistake.second)) << mistake.first;
+    EXPECT_THAT([&] { Load(mistake.first); }, IsRefusedWith(mistake.second)) << mistake.first;
   }
-  EXPECT_THAT([] { LoadCases({{"smok"}}); }, RefusesWith("did you mean 'smoke'?"));
-  EXPECT_THAT([] { LoadCases({{"smoke"}, {"seed"}}); }, RefusesWith("is not KEY=VALUE"));
-  EXPECT_THAT([] { LoadCases({{"smoke"}, {}, "("}); }, RefusesWith("not a regular expression"));
-  EXPECT_THAT([] { LoadCases({{"smoke"}, {}, "^$"}); }, RefusesWith("matches none"));
+  EXPECT_THAT([] { LoadCases({{"smok"}}); }, IsRefusedWith("did you mean 'smoke'?"));
+  EXPECT_THAT([] { LoadCases({{"smoke"}, {"seed"}}); }, IsRefusedWith("is not KEY=VALUE"));
+  EXPECT_THAT([] { LoadCases({{"smoke"}, {}, "("}); }, IsRefusedWith("not a regular expression"));
+  EXPECT_THAT([] { LoadCases({{"smoke"}, {}, "^$"}); }, IsRefusedWith("matches none"));
 }
 
 TEST_F(CaseFiles, AnExplosiveSweepIsRefusedAtOnce) {
   Json sweep;
   for (int axis = 0; axis < 100; ++axis) sweep["tuning.k" + std::to_string(axis)] = {1, 2};
   const std::string text = Json{{"op", "addcustom"}, {"sweep", sweep}}.dump();
-  EXPECT_THAT([&] { Load(text); }, RefusesWith("more than 100000 cases"));
+  EXPECT_THAT([&] { Load(text); }, IsRefusedWith("more than 100000 cases"));
 }
 
 }  // namespace

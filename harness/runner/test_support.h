@@ -5,15 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/test_refusals.h"
 #include "tilebench/runner/suite.h"
 
 namespace tilebench {
-
-inline auto RefusesWith(const std::string& words) {
-  return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
-}
 
 // A small addcustom case, with any further settings.
 inline Case AddCase(std::vector<std::string> settings = {}) {

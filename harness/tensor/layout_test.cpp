@@ -6,6 +6,7 @@
 #include <random>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/test_refusals.h"
 #include "tilebench/tensor/generate.h"
 #include "tilebench/tensor/rounding.h"
 
@@ -89,8 +90,7 @@ TEST(Layout, RefusesWhatItCannotHold) {
   EXPECT_THROW(DeviceShape({4, 4}, {Format::kNdc1hwc0}), InputError);
   EXPECT_THROW(DeviceShape({1, 5, 1, 1, 1}, {Format::kNdc1hwc0, 16, 2}), InputError);
   EXPECT_EQ(ParseFormat("fractal_z_3d"), Format::kFractalZ3d);
-  EXPECT_THAT([] { ParseFormat("NDC1HWCO"); },
-              testing::ThrowsMessage<InputError>(testing::HasSubstr("did you mean 'NDC1HWC0'")));
+  EXPECT_THAT([] { ParseFormat("NDC1HWCO"); }, IsRefusedWith("did you mean 'NDC1HWC0'"));
 }
 
 }  // namespace

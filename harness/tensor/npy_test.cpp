@@ -4,6 +4,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/test_refusals.h"
 #include "tilebench/tensor/generate.h"
 
 namespace tilebench {
@@ -131,8 +132,7 @@ TEST_F(Npy, SaysWhyARawFileMayHaveAnotherLength) {
                                                         {"123", "check the shape"}};
   for (const auto& [content, advice] : kFiles) {
     WriteFileAtomically(path_, content);
-    EXPECT_THAT([&] { CheckRaw(path_, DType::kFloat16, {2}); },
-                testing::ThrowsMessage<InputError>(testing::HasSubstr(advice)));
+    EXPECT_THAT([&] { CheckRaw(path_, DType::kFloat16, {2}); }, IsRefusedWith(advice));
   }
 }
 

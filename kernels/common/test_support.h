@@ -3,13 +3,12 @@
 #include <gmock/gmock.h>
 
 #include <cstring>
-#include <initializer_list>
-#include <random>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/test_dice.h"
 #include "tilebench/hazards/hazards.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/ops/registry.h"
@@ -89,39 +88,20 @@ inline CaseTiming TimingOf(const Plan& plan) {
   return TimeLaunches(Execute(plan, no_inputs, {.timing_only = true}).traces, plan.param.device);
 }
 
-// Seeded choices that are the same with every standard library.
-class Dice {
- public:
-  explicit Dice(uint64_t seed) : engine_(seed) {}
+// About one in `odds` of the knobs, with their values.
+inline Tuning SomeOf(Dice& dice, const Tuning& knobs, int64_t odds = 2) {
+  Tuning tuning;
+  for (const auto& knob : knobs) {
+    if (dice.UpTo(odds) == 1) tuning.insert(knob);
+  }
+  return tuning;
+}
 
-  int64_t Between(int64_t low, int64_t high) { return low + engine_() % (high - low + 1); }
-  int64_t UpTo(int64_t high) { return Between(1, high); }
-  template <typename T>
-  T OneOf(const std::vector<T>& choices) {
-    return choices[Between(0, choices.size() - 1)];
-  }
-  template <typename T>
-  T OneOf(std::initializer_list<T> choices) {
-    return OneOf(std::vector(choices));
-  }
-
-  // About one in `odds` of the knobs, with their values.
-  Tuning SomeOf(const Tuning& knobs, int64_t odds = 2) {
-    Tuning tuning;
-    for (const auto& knob : knobs) {
-      if (UpTo(odds) == 1) tuning.insert(knob);
-    }
-    return tuning;
-  }
-  // About half of the knobs, each with a value from 1 to its limit.
-  Tuning AnyTuning(const Tuning& limits) {
-    Tuning tuning = SomeOf(limits);
-    for (auto& [knob, value] : tuning) value = UpTo(value);
-    return tuning;
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
+// About half of the knobs, each with a value from 1 to its limit.
+inline Tuning AnyTuning(Dice& dice, const Tuning& limits) {
+  Tuning tuning = SomeOf(dice, limits);
+  for (auto& [knob, value] : tuning) value = dice.UpTo(value);
+  return tuning;
+}
 
 }  // namespace tilebench

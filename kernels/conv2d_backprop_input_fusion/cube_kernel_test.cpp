@@ -10,14 +10,14 @@ Request AnyCubeRequest(Dice& dice, const Params& params) {
       params, dice.OneOf({"ascend910b1", "ascend910b2", "ascend910b3", "ascend910b4", "ascend950"}),
       dice.OneOf({DType::kFloat16, DType::kBfloat16, DType::kFloat32})};
   if (request.dtype == DType::kFloat32) request.params["hf32"] = dice.Between(0, 1) == 1;
-  request.tuning = dice.AnyTuning({{kBlockDim, 70},
-                                   {"buffers", 2},
-                                   {"tile_h", 9},
-                                   {"tile_w", 18},
-                                   {"tile_ci", 40},
-                                   {"tile_co", 40},
-                                   {"tile_kh", 3},
-                                   {"tile_kw", 3}});
+  request.tuning = AnyTuning(dice, {{kBlockDim, 70},
+                                    {"buffers", 2},
+                                    {"tile_h", 9},
+                                    {"tile_w", 18},
+                                    {"tile_ci", 40},
+                                    {"tile_co", 40},
+                                    {"tile_kh", 3},
+                                    {"tile_kw", 3}});
   return request;
 }
 

@@ -17,10 +17,10 @@ Params Privately(Params params) {
 // On any DSP, in any storage, on any cores, and often in so little memory that every axis is cut.
 Request AnyDspRequest(Dice& dice, const Params& params, const Tuning& tile_limits) {
   Request request{params, "mt7004", dice.OneOf({DType::kFloat16, DType::kFloat32}), "",
-                  dice.AnyTuning(tile_limits)};
+                  AnyTuning(dice, tile_limits)};
   if (request.dtype == DType::kFloat32 && dice.Between(0, 1) == 1) request.device = "ft78ne";
   request.params["core_mask"] = dice.Between(1, 15);
-  request.tuning.merge(dice.AnyTuning({{kBlockDim, 11}, {"buffers", kMaxDspBuffers}}));
+  request.tuning.merge(AnyTuning(dice, {{kBlockDim, 11}, {"buffers", kMaxDspBuffers}}));
   if (tile_limits.empty()) request.tuning["private_bytes"] = dice.OneOf({2048, 8192, 65536});
   const Request resident{Privately(request.params), request.device, request.dtype, "",
                          request.tuning};

@@ -53,15 +53,16 @@ TEST(Conv3d, RandomShapesAndKnobsAreExact) {
     Request request = AnyRequest(dice, dice.OneOf({1, 1, 2, 3}));
     request.kernel = kBothKernels[i % 2];
     request.params["transdata"] = dice.UpTo(3) == 1;
-    request.tuning = dice.SomeOf({{"base_m", dice.OneOf({32, 48, 128})},
-                                  {"base_n", dice.OneOf({48, 64, 128})},
-                                  {"base_k", dice.OneOf({16, 32, 48})},
-                                  {"step_ka", dice.UpTo(3)},
-                                  {"step_kb", dice.UpTo(3)},
-                                  {"cut_width", 1},
-                                  {"split_k", dice.UpTo(7)},
-                                  {kBlockDim, dice.UpTo(70)}},
-                                 /*odds=*/4);
+    request.tuning = SomeOf(dice,
+                            {{"base_m", dice.OneOf({32, 48, 128})},
+                             {"base_n", dice.OneOf({48, 64, 128})},
+                             {"base_k", dice.OneOf({16, 32, 48})},
+                             {"step_ka", dice.UpTo(3)},
+                             {"step_kb", dice.UpTo(3)},
+                             {"cut_width", 1},
+                             {"split_k", dice.UpTo(7)},
+                             {kBlockDim, dice.UpTo(70)}},
+                            /*odds=*/4);
     ExpectRight(PlanOf(request));
   }
 }

@@ -96,7 +96,7 @@ TEST(MatmulCast, IsExactForRandomShapesAndKnobs) {
         {"base_k", 16 * dice.UpTo(4)}, {"step_a", dice.UpTo(4)},
         {"step_b", dice.UpTo(3)},      {"buffers", dice.UpTo(2)},
         {"cast_rows", dice.UpTo(40)},  {"block_dim", dice.UpTo(trial % 2 == 0 ? 3 : 80)}};
-    problem.tuning = dice.SomeOf(knobs);
+    problem.tuning = SomeOf(dice, knobs);
     ExpectExact(dice.OneOf(kAllPaths), problem);
   }
 }

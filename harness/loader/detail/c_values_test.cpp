@@ -5,7 +5,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "tilebench/base/error.h"
+#include "tilebench/base/test_refusals.h"
 
 namespace tilebench::loader {
 namespace {
@@ -63,7 +63,7 @@ TEST(Tiling, RefusesWhatAStructCannotHold) {
        "given twice"}};
   for (const auto& fault : faults) {
     EXPECT_THAT([&] { TilingOf(std::string("[") + fault.first + "]"); },
-                testing::ThrowsMessage<InputError>(testing::HasSubstr(fault.second)));
+                IsRefusedWith(fault.second));
   }
 }
 

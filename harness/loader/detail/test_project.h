@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <string>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/test_refusals.h"
 
 namespace tilebench::loader {
 
@@ -25,10 +25,6 @@ class ProjectTest : public testing::Test {
 
   void Write(const std::string& name, std::string_view content) const {
     WriteFileAtomically(folder_ / name, content);
-  }
-
-  static auto Refuses(const std::string& words) {
-    return testing::ThrowsMessage<InputError>(testing::HasSubstr(words));
   }
 
   TemporaryFolder root_;
