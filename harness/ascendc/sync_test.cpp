@@ -21,7 +21,8 @@ TEST(Mailboxes, BlocksThatTakeTurnsDoNotRace) {
       }
       AscendC::NotifyNextBlock(number, {});
     };
-    const Trace trace = chip.Run(kernel, {.block_dim = 5});
+    // On one core, or the kernel's race would be one between the host's threads as well.
+    const Trace trace = chip.Run(kernel, {.block_dim = 5, .cores = waits ? 5 : 1});
     EXPECT_EQ(FindHazards({&trace, 1}).empty(), waits);
     EXPECT_EQ(*chip.Host<int32_t>(0), waits ? 1234 : 0);
   }
