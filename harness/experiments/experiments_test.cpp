@@ -167,7 +167,9 @@ TEST(FixedCost, AnotherBlockDimOrAnotherSweepIsNoChangeInCost) {
 }
 
 TEST(FixedCost, AQuickSweepCountsTheStartOfTheCoresToo) {
-  const Json definition = {{"op", "addcustom"}, {"params", {{"shape", {1024, 1024}}}}};
+  // A whole wave, or the case's own point would show that cost.
+  const Json definition = {
+      {"op", "addcustom"}, {"params", {{"shape", {1024, 1024}}}}, {"tuning", {{"block_dim", 48}}}};
   const auto start_us = [&](bool quick) {
     return SweepFixedCost(PrepareAll({Case(definition, "test")}), {},
                           {.verify = false, .quick = quick})[0]
