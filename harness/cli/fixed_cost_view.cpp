@@ -57,6 +57,7 @@ void PrintSweepRemarks(const FixedCostCase& swept, Console& console) {
   if (!swept.message.empty()) remark(swept.message, swept.failed() ? Tone::kBad : Tone::kDoubtful);
   if (swept.dropped.empty()) return;
   std::vector<int64_t> block_dims;
+  block_dims.reserve(swept.dropped.size());
   for (const DroppedPoint& point : swept.dropped) block_dims.push_back(point.block_dim);
   remark(fmt::format("dropped block_dim {} (at {}: {})", fmt::join(block_dims, ", "), block_dims[0],
                      swept.dropped[0].reason),

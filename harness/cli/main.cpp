@@ -43,6 +43,7 @@ Exit RunCommandLine(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace tilebench::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it sees an unreachable throw in the JSON library
 int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file past the size limit is then an ordinary failed write
   try {

@@ -14,9 +14,9 @@ namespace {
 template <typename Value>
 Value ParseInRange(std::string_view text, Value min, Value max, std::string_view kind) {
   Value value{};
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || !(value >= min && value <= max)) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size() ||
+      !(value >= min && value <= max)) {
     throw InputError(fmt::format("takes {} from {} to {}, not '{}'", kind, min, max, text));
   }
   return value;
@@ -35,7 +35,7 @@ std::vector<int64_t> ParseIntegerList(std::string_view text, int64_t min, int64_
   }
 }
 
-const std::string& NonEmpty(const std::string& text) {
+std::string NonEmpty(const std::string& text) {
   if (text.empty()) throw InputError("the value is empty");
   return text;
 }

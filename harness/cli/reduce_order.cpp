@@ -102,6 +102,7 @@ class ReduceOrderCommand : public Command {
   Exit Search(Console& console) const {
     std::vector<std::string> notices;
     std::vector<ReductionCall> calls;
+    calls.reserve(inputs_.size());
     for (size_t i = 0; i < inputs_.size(); ++i) {
       calls.push_back(ReadReductionCall({.file = inputs_[i], .dtype = dtype_},
                                         {.file = sums_[i], .dtype = out_dtype_}, axis_, length_,

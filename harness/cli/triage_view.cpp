@@ -134,6 +134,7 @@ void PrintOutputReport(const OutputReport& output, bool emulated, Console& conso
   PrintLabelled("error", MetricLines(output.metrics), console);
   PrintLabelled("in ULP", HistogramLines(output.metrics), console);
   std::vector<std::string> worst;
+  worst.reserve(output.metrics.worst.size());
   for (const ElementError& error : output.metrics.worst) {
     worst.push_back(fmt::format("{} = {:.9g}, expected {:.9g}",
                                 FormatShape(Unravel(error.index, output.shape)), error.actual,

@@ -81,6 +81,7 @@ ArmPair MakePair(const Case& a, const Case& b) {
 std::vector<ArmPair> PairArms(const std::vector<Case>& a, const std::vector<Case>& b) {
   const std::vector<Case> partners = Partners(a, b);
   std::vector<ArmPair> pairs;
+  pairs.reserve(a.size());
   for (size_t i = 0; i < a.size(); ++i) pairs.push_back(MakePair(a[i], partners[i]));
   return pairs;
 }

@@ -50,6 +50,7 @@ std::vector<std::string> KernelNames(const Profile& profile, const std::vector<b
 
 std::vector<bool> PickKernels(const Profile& profile, const Regex& wanted) {
   std::vector<bool> picked;
+  picked.reserve(profile.signatures.size());
   for (const KernelSignature& kernel : profile.signatures) {
     picked.push_back(wanted.FoundIn(kernel.name) || wanted.FoundIn(kernel.type_or_name()));
   }

@@ -34,6 +34,7 @@ std::vector<Plan> PlansOfEveryOperator() {
 
 std::vector<Tensor> InputsOf(const Plan& plan, Distribution distribution = Distribution::kUniform) {
   std::vector<Tensor> inputs;
+  inputs.reserve(plan.param.inputs.size());
   for (const TensorSpec& spec : plan.param.inputs) {
     inputs.push_back(Generate(spec.name, spec.dtype, spec.shape, {.distribution = distribution}));
   }

@@ -95,6 +95,7 @@ Status CheckTiling(const Plan& plan) {
     listed.push_back(tensor.name);
   }
   std::vector<std::string> needed;
+  needed.reserve(plan.param.outputs.size());
   for (const TensorSpec& output : plan.param.outputs) needed.push_back(output.name);
   for (const Launch& launch : plan.info.launches) {
     if (!launch.entry) return Status::Invalid(fmt::format("its {} has no entry", launch.type));

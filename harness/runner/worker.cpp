@@ -62,7 +62,7 @@ void ServeIfWorker() {
   this_program_serves = true;
   const char* threads = std::getenv(kWorkerVariable);
   if (threads == nullptr) return;
-  const int count = std::atoi(threads);
+  const int count = std::stoi(threads);
   unsetenv(kWorkerVariable);
   Serve(count);
 }

@@ -44,6 +44,7 @@ inline std::string Describe(const Plan& plan) {
 
 inline std::vector<Tensor> InputsOf(const Plan& plan, Distribution distribution) {
   std::vector<Tensor> inputs;
+  inputs.reserve(plan.param.inputs.size());
   for (const TensorSpec& spec : plan.param.inputs) {
     inputs.push_back(Generate(spec.name, spec.dtype, spec.shape, {.distribution = distribution}));
   }

@@ -17,6 +17,7 @@ std::vector<Tensor> Ones(const Plan& plan) {
 
 std::vector<std::string> LaunchTypes(const Plan& plan) {
   std::vector<std::string> types;
+  types.reserve(plan.info.launches.size());
   for (const Launch& launch : plan.info.launches) types.push_back(launch.type);
   return types;
 }

@@ -13,7 +13,8 @@ const uint64_t* NextHead(const uint64_t* head) { return head + 1 + static_cast<u
 
 void ListTensorDesc::Init(const void* list, uint32_t /*length*/, uint32_t /*size*/) {
   words_ = static_cast<const uint64_t*>(list);
-  addresses_ = words_ + words_[0] / sizeof(uint64_t);
+  const size_t header_words = words_[0] / sizeof(uint64_t);
+  addresses_ = words_ + header_words;
   size_ = 0;
   for (const uint64_t* head = words_ + 1; head < addresses_; head = NextHead(head)) ++size_;
 }

@@ -99,7 +99,8 @@ class Arrangement {
     for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
       const int64_t distance = place % piece->extent * piece->step;
       place /= piece->extent;
-      if ((coordinate[piece->axis] += distance) >= shape_[piece->axis]) return -1;
+      coordinate[piece->axis] += distance;
+      if (coordinate[piece->axis] >= shape_[piece->axis]) return -1;
       index += distance * strides_[piece->axis];
     }
     return index;

@@ -104,6 +104,7 @@ void DropUnreachable(Preprocessed& unit, Outline outline, std::string_view root)
 void DropLaunchBrackets(Preprocessed& unit) {
   const Tokens tokens = unit.tokens;
   const auto is_triple = [&](size_t i, std::string_view marks) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the tokens lie in one text
     return i + 3 < tokens.size() && std::string_view(tokens[i].data(), 3) == marks;
   };
   for (size_t open = 1; open < tokens.size(); ++open) {
