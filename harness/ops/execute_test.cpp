@@ -6,7 +6,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/ops/registry.h"
-#include "tilebench/tensor/generate.h"
+#include "tilebench/ops/test_inputs.h"
 #include "tilebench/tensor/test_targets.h"
 #include "tilebench/timing/timing.h"
 
@@ -30,15 +30,6 @@ std::vector<Plan> PlansOfEveryOperator() {
         MakePlan(FindOperation("conv2d_backprop_input_fusion"), {conv2d, "mt7004", dtype}));
   }
   return plans;
-}
-
-std::vector<Tensor> InputsOf(const Plan& plan, Distribution distribution = Distribution::kUniform) {
-  std::vector<Tensor> inputs;
-  inputs.reserve(plan.param.inputs.size());
-  for (const TensorSpec& spec : plan.param.inputs) {
-    inputs.push_back(Generate(spec.name, spec.dtype, spec.shape, {.distribution = distribution}));
-  }
-  return inputs;
 }
 
 double ColdTime(const Plan& plan, const Execution& execution) {

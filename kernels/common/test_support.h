@@ -12,8 +12,8 @@
 #include "tilebench/hazards/hazards.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/ops/registry.h"
+#include "tilebench/ops/test_inputs.h"
 #include "tilebench/precision/verdict.h"
-#include "tilebench/tensor/generate.h"
 #include "tilebench/timing/timing.h"
 
 // What the operators' tests share.
@@ -40,15 +40,6 @@ inline std::string Describe(const Plan& plan) {
   for (const auto& [key, value] : plan.param.params) text += " " + key + "=" + FormatParam(value);
   for (const auto& [key, value] : plan.info.tuning) text += " " + key + "=" + std::to_string(value);
   return text;
-}
-
-inline std::vector<Tensor> InputsOf(const Plan& plan, Distribution distribution) {
-  std::vector<Tensor> inputs;
-  inputs.reserve(plan.param.inputs.size());
-  for (const TensorSpec& spec : plan.param.inputs) {
-    inputs.push_back(Generate(spec.name, spec.dtype, spec.shape, {.distribution = distribution}));
-  }
-  return inputs;
 }
 
 inline Tensor Filled(const TensorSpec& spec, double value) {
