@@ -9,15 +9,15 @@ option(TILEBENCH_UNITY "Compile each folder as one unit: quicker from clean, slo
 set(TILEBENCH_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 include(harness/cmake/settings.cmake)
-include(harness/cmake/folder.cmake)
 
 # One library holds every folder, so that static registrations survive linking and a user's
 # kernel shares the emulator with the program that loads it.
 add_library(tilebench SHARED)
 add_library(tilebench::tilebench ALIAS tilebench)
 
-file(GLOB folders CONFIGURE_DEPENDS
-     harness/*/CMakeLists.txt reference/CMakeLists.txt kernels/*/CMakeLists.txt)
+include(harness/cmake/folder.cmake)
+file(GLOB folders CONFIGURE_DEPENDS harness/*/CMakeLists.txt harness/*/*/CMakeLists.txt
+     reference/CMakeLists.txt kernels/*/CMakeLists.txt)
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})

@@ -1,4 +1,4 @@
-tilebench_folder(reference USES tensor LIBRARIES hwy::hwy)
+tilebench_folder(LIBRARIES hwy::hwy WITHOUT gemm/eigen_gemm.cpp)
 target_compile_options(reference PRIVATE -O3 -fno-trapping-math)  # so that g++ vectorises
 
 # Eigen picks its instruction set at compile time, and two such builds in one library would break

@@ -1,10 +1,10 @@
-#include "tilebench/reference/add.h"
+#include "reference/add.h"
 
 #include <array>
 
+#include "reference/detail/blocks.h"
+#include "reference/detail/rows.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/reference/detail/blocks.h"
-#include "tilebench/reference/detail/rows.h"
 
 namespace tilebench::reference {
 

@@ -1,12 +1,12 @@
-#include "tilebench/reference/conv2d_backprop_input.h"
+#include "reference/conv2d_backprop_input.h"
 
 #include <numeric>
 #include <vector>
 
+#include "reference/detail/blocks.h"
+#include "reference/detail/gemm.h"
+#include "reference/detail/rows.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/reference/detail/blocks.h"
-#include "tilebench/reference/detail/gemm.h"
-#include "tilebench/reference/detail/rows.h"
 
 namespace tilebench::reference {
 namespace {

@@ -1,11 +1,11 @@
-#include "tilebench/reference/conv3d_backprop_filter.h"
+#include "reference/conv3d_backprop_filter.h"
 
 #include <vector>
 
+#include "reference/detail/blocks.h"
+#include "reference/detail/gemm.h"
+#include "reference/detail/patches.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/reference/detail/blocks.h"
-#include "tilebench/reference/detail/gemm.h"
-#include "tilebench/reference/detail/patches.h"
 
 namespace tilebench::reference {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "tilebench/reference/result.h"
+#include "reference/result.h"
 
 namespace tilebench::reference {
 

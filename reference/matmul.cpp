@@ -1,10 +1,10 @@
-#include "tilebench/reference/matmul.h"
+#include "reference/matmul.h"
 
 #include <vector>
 
+#include "reference/detail/blocks.h"
+#include "reference/detail/gemm.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/reference/detail/blocks.h"
-#include "tilebench/reference/detail/gemm.h"
 
 namespace tilebench::reference {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilebench/reference/result.h"
+#include "reference/result.h"
 
 namespace tilebench::reference {
 

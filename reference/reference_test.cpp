@@ -5,12 +5,12 @@
 #include <functional>
 #include <random>
 
+#include "reference/add.h"
+#include "reference/conv2d_backprop_input.h"
+#include "reference/conv3d_backprop_filter.h"
+#include "reference/detail/gemm.h"
+#include "reference/matmul.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/reference/add.h"
-#include "tilebench/reference/conv2d_backprop_input.h"
-#include "tilebench/reference/conv3d_backprop_filter.h"
-#include "tilebench/reference/detail/gemm.h"
-#include "tilebench/reference/matmul.h"
 #include "tilebench/tensor/generate.h"
 
 namespace tilebench::reference {

@@ -1,4 +1,4 @@
-tilebench_folder(base
+tilebench_folder(
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json TBB::tbb ${CMAKE_DL_LIBS}
   PUBLIC_HEADERS arithmetic.h buffer.h error.h)
 set_source_files_properties(installation.cpp PROPERTIES

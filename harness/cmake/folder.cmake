@@ -1,17 +1,15 @@
-# tilebench_folder(<name> [USES <folder>...] [LIBRARIES <target>...] [PUBLIC_HEADERS <file>...]
-#                  [APART <source>...] [PROGRAM <name>] [COLD])
+# tilebench_folder([LIBRARIES <target>...] [PUBLIC_HEADERS <file>...] [APART <source>...]
+#                  [WITHOUT <source>...] [PROGRAM <name>] [COLD])
 #
-# Makes the current folder one target, from every source in it, and its *_test.cpp files one test
-# program. Its headers are included as "tilebench/<name>/...", and only by folders that USE it,
-# directly or not: an include that points the wrong way does not compile. Tests may include anything.
+# Makes the current folder one target, named after it, from every source in and below it, and makes
+# its *_test.cpp files one test program. scripts/check_includes.py says what it may include.
 #
 #   PUBLIC_HEADERS  are installed. So is all of include/, under the names that it has there.
 #   APART           are sources that need a translation unit of their own. So are all *_simd.cpp,
 #                   which Highway includes once per target.
-#   PROGRAM         links the folder into a program of this name instead of into the library.
+#   WITHOUT         are sources of which the folder makes another target.
+#   PROGRAM         links the folder and its main.cpp into a program, instead of into the library.
 #   COLD            says that no run spends its time here, so lighter optimisation may shorten the build.
-
-add_library(tilebench_all_headers INTERFACE)
 
 function(tilebench_link_file target link)
   cmake_path(GET link PARENT_PATH parent)
@@ -19,72 +17,84 @@ function(tilebench_link_file target link)
   file(CREATE_LINK ${target} ${link} SYMBOLIC)
 endfunction()
 
+# What every folder compiles against. "tilebench/x" is harness/x, and other paths start at the top.
+add_library(tilebench_sources INTERFACE)
+tilebench_link_file(${PROJECT_SOURCE_DIR}/harness ${PROJECT_BINARY_DIR}/source/tilebench)
+target_include_directories(tilebench_sources INTERFACE ${PROJECT_BINARY_DIR}/source
+                           ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include)
+target_link_libraries(tilebench PRIVATE $<BUILD_INTERFACE:tilebench_sources>)
+
 function(tilebench_publish_header file name)
   tilebench_link_file(${CMAKE_CURRENT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/include/${name})
   cmake_path(GET name PARENT_PATH parent)
   install(FILES ${file} DESTINATION include/${parent})
 endfunction()
 
+# Installs a header that only includes others: tilebench_forward_header(<name> <header>...).
+function(tilebench_forward_header name)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE includes)
+  string(JOIN "" content "#pragma once\n" ${includes})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/${name} CONTENT "${content}")
+  cmake_path(GET name PARENT_PATH parent)
+  install(FILES ${PROJECT_BINARY_DIR}/include/${name} DESTINATION include/${parent})
+endfunction()
+
 function(tilebench_add_tests id)
   add_executable(${id}_test ${ARGN})
-  target_link_libraries(${id}_test PRIVATE tilebench tilebench_all_headers GTest::gmock
-                                           GTest::gtest_main)
+  target_link_libraries(${id}_test PRIVATE tilebench tilebench_sources GTest::gmock GTest::gtest_main)
   # Tests spend their time inside the library, so optimising them would only slow the build.
   target_compile_options(${id}_test PRIVATE -O0)
   set_target_properties(${id}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${id} COMMAND ${id}_test --gtest_brief=1)
 endfunction()
 
-function(tilebench_folder name)
-  cmake_parse_arguments(arg COLD PROGRAM "USES;LIBRARIES;PUBLIC_HEADERS;APART" ${ARGN})
-  cmake_path(GET name FILENAME id)
-
-  set(view ${PROJECT_BINARY_DIR}/views/${id})
-  tilebench_link_file(${CMAKE_CURRENT_SOURCE_DIR} ${view}/tilebench/${name})
-  add_library(${id}_headers INTERFACE)
-  target_include_directories(${id}_headers INTERFACE ${view})
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
-    target_include_directories(${id}_headers INTERFACE include)
-  endif()
-  list(TRANSFORM arg_USES APPEND _headers)
-  target_link_libraries(${id}_headers INTERFACE ${arg_USES} ${arg_LIBRARIES})
-  target_link_libraries(tilebench_all_headers INTERFACE ${id}_headers)
-
-  foreach(header IN LISTS arg_PUBLIC_HEADERS)
-    tilebench_publish_header(${header} tilebench/${name}/${header})
+function(tilebench_publish_headers)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/harness ${CMAKE_CURRENT_SOURCE_DIR})
+  foreach(header IN LISTS ARGN)
+    tilebench_publish_header(${header} tilebench/${folder}/${header})
   endforeach()
   file(GLOB_RECURSE root_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include
        include/*.h)
   foreach(header IN LISTS root_headers)
     tilebench_publish_header(include/${header} ${header})
   endforeach()
+endfunction()
 
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp detail/*.cpp)
+function(tilebench_folder)
+  cmake_parse_arguments(arg COLD PROGRAM "LIBRARIES;PUBLIC_HEADERS;APART;WITHOUT" ${ARGN})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME id)
+  tilebench_publish_headers(${arg_PUBLIC_HEADERS})
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(REMOVE_ITEM sources main.cpp ${arg_WITHOUT})
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
-  file(GLOB simd_sources *_simd.cpp detail/*_simd.cpp)
-  set_source_files_properties(${arg_APART} ${simd_sources}
-                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  if(sources)
-    add_library(${id} OBJECT ${sources})
-    target_link_libraries(${id} PRIVATE ${id}_headers)
-    if(arg_COLD AND NOT TILEBENCH_SANITIZE)
-      target_compile_options(${id} PRIVATE $<$<CONFIG:Release>:-O1>)
-    endif()
-    if(arg_PROGRAM)
-      add_executable(${id}_program $<TARGET_OBJECTS:${id}>)
-      target_link_libraries(${id}_program PRIVATE tilebench ${id}_headers)
-      set_target_properties(${id}_program PROPERTIES OUTPUT_NAME ${arg_PROGRAM}
-                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                            INSTALL_RPATH "$ORIGIN/../lib")
-      install(TARGETS ${id}_program RUNTIME DESTINATION bin)
-    else()
-      target_sources(tilebench PRIVATE $<TARGET_OBJECTS:${id}>)
-      target_link_libraries(tilebench PRIVATE ${id}_headers)
-    endif()
+  file(GLOB_RECURSE simd_sources *_simd.cpp)
+  set_source_files_properties(${arg_APART} ${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+  add_library(${id} OBJECT ${sources})
+  target_link_libraries(${id} PRIVATE tilebench_sources)
+  if(arg_COLD AND NOT TILEBENCH_SANITIZE)
+    target_compile_options(${id} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
+  if(arg_PROGRAM)
+    target_link_libraries(${id} PUBLIC ${arg_LIBRARIES})
+    add_executable(cli_program main.cpp)
+    target_link_libraries(cli_program PRIVATE ${id} tilebench tilebench_sources)
+    set_target_properties(cli_program PROPERTIES OUTPUT_NAME ${arg_PROGRAM}
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH "$ORIGIN/../lib")
+    install(TARGETS cli_program RUNTIME DESTINATION bin)
+  else()
+    target_link_libraries(tilebench_sources INTERFACE ${arg_LIBRARIES})
+    target_sources(tilebench PRIVATE $<TARGET_OBJECTS:${id}>)
+  endif()
+
   if(TILEBENCH_TESTS AND tests)
     tilebench_add_tests(${id} ${tests})
+    if(arg_PROGRAM)
+      target_link_libraries(${id}_test PRIVATE ${id})
+      add_dependencies(${id}_test cli_program)
+    endif()
   endif()
 endfunction()

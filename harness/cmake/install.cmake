@@ -1,5 +1,5 @@
 # `cmake --install`: the library, its data, and the package that find_package(tilebench) reads.
-# Each folder installs its own public headers, and harness/cli the program.
+# Each folder installs its own public headers, and harness/commands the program.
 
 include(CMakePackageConfigHelpers)
 
@@ -15,6 +15,11 @@ install(EXPORT tilebench NAMESPACE tilebench:: FILE tilebench-config.cmake
         DESTINATION lib/cmake/tilebench)
 write_basic_package_version_file(tilebench-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tilebench-config-version.cmake DESTINATION lib/cmake/tilebench)
+
+# Promised headers, under the names that they had in an earlier release.
+tilebench_forward_header(tilebench/emulator/dsp.h tilebench/chip/emulator/dsp.h)
+tilebench_forward_header(tilebench/ascendc/float_types.h tilebench/toolkit/ascendc/float_types.h)
+
 install(DIRECTORY profiles DESTINATION share/tilebench)
 
 # A program that was not built with the sanitizers cannot load a library that was.

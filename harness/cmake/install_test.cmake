@@ -20,9 +20,9 @@ expect("Installing" ${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix})
 # Each compiles alone, and no header is installed that none of them needs.
 set(entry_headers
     kernel_operator.h conv_parameter.h tiling/tiling_api.h lib/conv_backprop/conv3d_bp_filter_api.h
-    tilebench/ops/registry.h tilebench/emulator/dsp.h tilebench/base/arithmetic.h
-    tilebench/base/error.h
-    tilebench/loader/detail/toolkit_macros.h tilebench/loader/detail/acl_stand_in.h)
+    tilebench/ops/registry.h tilebench/chip/emulator/dsp.h tilebench/base/arithmetic.h
+    tilebench/base/error.h tilebench/emulator/dsp.h tilebench/ascendc/float_types.h
+    tilebench/toolkit/compiler/detail/toolkit_macros.h tilebench/toolkit/compiler/detail/acl_stand_in.h)
 set(needed "")
 foreach(header IN LISTS entry_headers)
   file(WRITE ${work}/header.cpp "#include <${header}>\n")

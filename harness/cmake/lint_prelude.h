@@ -2,7 +2,7 @@
 // The tiling has the fields of all such kernels in this project.
 #pragma once
 
-#include <tilebench/loader/detail/toolkit_macros.h>
+#include <tilebench/toolkit/compiler/detail/toolkit_macros.h>
 
 #define __NPU_ARCH__ 3510
 #define DTYPE_X float

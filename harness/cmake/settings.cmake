@@ -24,6 +24,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-psabi)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # clang 19 reports libstdc++ 12 using what it has deprecated itself.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
+
 if(TILEBENCH_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE -Og)
   add_compile_options(-fsanitize=${TILEBENCH_SANITIZE} -fno-sanitize-recover=all)

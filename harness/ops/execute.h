@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tilebench/chip/trace/trace.h"
 #include "tilebench/ops/plan.h"
-#include "tilebench/trace/trace.h"
 
 namespace tilebench {
 

@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "tilebench/base/parallel.h"
+#include "tilebench/chip/timing/timing.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/ops/test_inputs.h"
 #include "tilebench/tensor/test_targets.h"
-#include "tilebench/timing/timing.h"
 
 namespace tilebench {
 namespace {

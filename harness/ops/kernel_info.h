@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "tilebench/device/space.h"
+#include "tilebench/chip/device/space.h"
+#include "tilebench/chip/trace/launch_kind.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/tensor/layout.h"
-#include "tilebench/trace/launch_kind.h"
 
 namespace tilebench {
 

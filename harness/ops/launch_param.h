@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/device/device.h"
+#include "tilebench/chip/device/device.h"
 #include "tilebench/ops/params.h"
 #include "tilebench/tensor/tensor.h"
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "tilebench/ops/kernel.h"
-#include "tilebench/precision/expected.h"
-#include "tilebench/precision/hypothesis.h"
+#include "tilebench/values/precision/expected.h"
+#include "tilebench/values/precision/hypothesis.h"
 
 namespace tilebench {
 

@@ -6,7 +6,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
-#include "tilebench/emulator/launch.h"
+#include "tilebench/chip/emulator/launch.h"
 
 namespace tilebench {
 namespace {

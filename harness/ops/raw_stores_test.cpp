@@ -8,7 +8,7 @@
 #include <functional>
 
 #include "kernel_operator.h"
-#include "tilebench/hazards/hazards.h"
+#include "tilebench/chip/hazards/hazards.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/ops/registry.h"
 

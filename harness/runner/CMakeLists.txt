@@ -1,1 +1,1 @@
-tilebench_folder(runner COLD USES loader timing hazards records)
+tilebench_folder(COLD)

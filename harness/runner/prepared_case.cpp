@@ -8,11 +8,11 @@
 
 #include "tilebench/base/host_memory.h"
 #include "tilebench/base/text.h"
-#include "tilebench/loader/user_kernel.h"
 #include "tilebench/runner/detail/case_data.h"
 #include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/fields.h"
 #include "tilebench/runner/detail/request.h"
+#include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tilebench/ops/execute.h"
-#include "tilebench/precision/verdict.h"
 #include "tilebench/runner/case.h"
+#include "tilebench/values/precision/verdict.h"
 
 namespace tilebench {
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "tilebench/records/kernel_details.h"
 #include "tilebench/runner/result.h"
+#include "tilebench/times/records/kernel_details.h"
 
 namespace tilebench {
 

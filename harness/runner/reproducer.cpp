@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tilebench/records/run_file.h"
 #include "tilebench/runner/case.h"
+#include "tilebench/times/records/run_file.h"
 
 namespace tilebench {
 

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "tilebench/base/json.h"
+#include "tilebench/chip/timing/timing.h"
+#include "tilebench/chip/trace/finding.h"
 #include "tilebench/ops/launch_param.h"
-#include "tilebench/precision/verdict.h"
 #include "tilebench/tensor/layout.h"
-#include "tilebench/timing/timing.h"
-#include "tilebench/trace/finding.h"
+#include "tilebench/values/precision/verdict.h"
 
 namespace tilebench {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tilebench/base/files.h"
-#include "tilebench/records/run_file.h"
+#include "tilebench/times/records/run_file.h"
 
 namespace tilebench {
 

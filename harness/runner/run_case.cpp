@@ -6,7 +6,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/stopwatch.h"
-#include "tilebench/hazards/hazards.h"
+#include "tilebench/chip/hazards/hazards.h"
 #include "tilebench/runner/detail/fingerprint.h"
 #include "tilebench/runner/detail/outline.h"
 #include "tilebench/runner/result_folder.h"

@@ -11,10 +11,10 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/process.h"
-#include "tilebench/records/run_file.h"
+#include "tilebench/chip/timing/trace_view.h"
 #include "tilebench/runner/detail/timing_json.h"
 #include "tilebench/runner/profile.h"
-#include "tilebench/timing/trace_view.h"
+#include "tilebench/times/records/run_file.h"
 
 namespace tilebench {
 namespace {

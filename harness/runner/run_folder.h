@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/records/run_file.h"
 #include "tilebench/runner/result.h"
 #include "tilebench/runner/shard.h"
+#include "tilebench/times/records/run_file.h"
 
 namespace tilebench {
 

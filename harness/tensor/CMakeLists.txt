@@ -1,4 +1,3 @@
-tilebench_folder(tensor
-  USES base
+tilebench_folder(
   LIBRARIES hwy::hwy
   PUBLIC_HEADERS dtype.h float_bits.h layout.h rounding.h tensor.h)

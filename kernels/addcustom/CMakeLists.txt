@@ -1,1 +1,1 @@
-tilebench_folder(kernels/addcustom USES common)
+tilebench_folder()

@@ -1,4 +1,4 @@
-#include "tilebench/kernels/addcustom/hypotheses.h"
+#include "kernels/addcustom/hypotheses.h"
 
 #include <fmt/format.h>
 

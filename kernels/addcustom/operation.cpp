@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "tilebench/kernels/addcustom/detail/kernels.h"
-#include "tilebench/kernels/addcustom/hypotheses.h"
-#include "tilebench/kernels/common/expected.h"
+#include "kernels/addcustom/detail/kernels.h"
+#include "kernels/addcustom/hypotheses.h"
+#include "kernels/common/expected.h"
+#include "reference/add.h"
 #include "tilebench/ops/registry.h"
-#include "tilebench/reference/add.h"
 
 namespace tilebench::addcustom {
 namespace {

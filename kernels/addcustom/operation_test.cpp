@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "tilebench/device/timing_constants.h"
-#include "tilebench/kernels/common/test_support.h"
+#include "kernels/common/test_support.h"
+#include "tilebench/chip/device/timing_constants.h"
 
 namespace tilebench::addcustom {
 namespace {

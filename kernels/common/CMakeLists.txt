@@ -1,1 +1,1 @@
-tilebench_folder(kernels/common USES ops ascendc reference COLD)
+tilebench_folder(COLD)

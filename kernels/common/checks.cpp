@@ -1,8 +1,8 @@
-#include "tilebench/kernels/common/checks.h"
+#include "kernels/common/checks.h"
 
 #include <fmt/core.h>
 
-#include "tilebench/emulator/address.h"
+#include "tilebench/chip/emulator/address.h"
 
 namespace tilebench {
 

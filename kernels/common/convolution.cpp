@@ -1,4 +1,4 @@
-#include "tilebench/kernels/common/convolution.h"
+#include "kernels/common/convolution.h"
 
 #include <fmt/core.h>
 

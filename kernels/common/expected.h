@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "reference/result.h"
 #include "tilebench/ops/launch_param.h"
-#include "tilebench/precision/expected.h"
-#include "tilebench/reference/result.h"
+#include "tilebench/values/precision/expected.h"
 
 namespace tilebench {
 

@@ -9,12 +9,12 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/test_dice.h"
-#include "tilebench/hazards/hazards.h"
+#include "tilebench/chip/hazards/hazards.h"
+#include "tilebench/chip/timing/timing.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/ops/test_inputs.h"
-#include "tilebench/precision/verdict.h"
-#include "tilebench/timing/timing.h"
+#include "tilebench/values/precision/verdict.h"
 
 // What the operators' tests share.
 namespace tilebench {

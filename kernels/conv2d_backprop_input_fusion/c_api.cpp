@@ -11,13 +11,13 @@
 #include <utility>
 
 #include "conv_parameter.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiler.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 #include "tilebench/base/error.h"
-#include "tilebench/hazards/hazards.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiler.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
+#include "tilebench/chip/hazards/hazards.h"
+#include "tilebench/chip/timing/timing.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/ops/registry.h"
-#include "tilebench/timing/timing.h"
 
 namespace tilebench::conv2d {
 namespace {

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "conv_parameter.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/test_support.h"
+#include "kernels/conv2d_backprop_input_fusion/test_support.h"
 
 namespace tilebench::conv2d {
 namespace {

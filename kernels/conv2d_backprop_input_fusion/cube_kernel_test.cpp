@@ -1,4 +1,4 @@
-#include "tilebench/kernels/conv2d_backprop_input_fusion/test_support.h"
+#include "kernels/conv2d_backprop_input_fusion/test_support.h"
 
 namespace tilebench::conv2d {
 namespace {

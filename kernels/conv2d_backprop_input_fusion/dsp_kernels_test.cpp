@@ -1,7 +1,7 @@
 #include <limits>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/test_support.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/test_support.h"
 
 namespace tilebench::conv2d {
 namespace {

@@ -1,6 +1,6 @@
-#include "tilebench/kernels/conv2d_backprop_input_fusion/hypotheses.h"
+#include "kernels/conv2d_backprop_input_fusion/hypotheses.h"
 
-#include "tilebench/precision/window.h"
+#include "tilebench/values/precision/window.h"
 
 namespace tilebench::conv2d {
 namespace {

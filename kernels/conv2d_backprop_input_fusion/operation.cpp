@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "tilebench/kernels/common/checks.h"
-#include "tilebench/kernels/common/expected.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/hypotheses.h"
+#include "kernels/common/checks.h"
+#include "kernels/common/expected.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/geometry.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/kernels.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/placement.h"
+#include "kernels/conv2d_backprop_input_fusion/hypotheses.h"
+#include "reference/conv2d_backprop_input.h"
 #include "tilebench/ops/registry.h"
-#include "tilebench/reference/conv2d_backprop_input.h"
 
 namespace tilebench::conv2d {
 namespace {

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/conv2d_backprop_input_fusion/test_support.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/test_support.h"
 
 namespace tilebench::conv2d {
 namespace {

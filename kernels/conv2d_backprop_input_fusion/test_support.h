@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "tilebench/kernels/common/test_support.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
+#include "kernels/common/test_support.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/geometry.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 
 // What this folder's tests share.
 namespace tilebench::conv2d {

@@ -1,1 +1,1 @@
-tilebench_folder(kernels/conv3d_backprop_filter USES common)
+tilebench_folder()

@@ -1,6 +1,6 @@
-#include "tilebench/kernels/conv3d_backprop_filter/hypotheses.h"
+#include "kernels/conv3d_backprop_filter/hypotheses.h"
 
-#include "tilebench/precision/window.h"
+#include "tilebench/values/precision/window.h"
 
 namespace tilebench::conv3d {
 namespace {

@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "kernel_operator.h"
+#include "kernels/common/program.h"
+#include "kernels/common/tiling.h"
+#include "kernels/conv3d_backprop_filter/detail/geometry.h"
+#include "kernels/conv3d_backprop_filter/detail/schedule.h"
+#include "kernels/conv3d_backprop_filter/detail/vector_programs.h"
+#include "kernels/conv3d_backprop_filter/test_support.h"
 #include "lib/conv_backprop/conv3d_bp_filter_api.h"
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/common/tiling.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/geometry.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/schedule.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_programs.h"
-#include "tilebench/kernels/conv3d_backprop_filter/test_support.h"
 #include "tiling/tiling_api.h"
 
 namespace tilebench::conv3d {

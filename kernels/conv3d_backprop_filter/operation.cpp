@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "tilebench/kernels/common/checks.h"
-#include "tilebench/kernels/common/expected.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/geometry.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/kernels.h"
-#include "tilebench/kernels/conv3d_backprop_filter/hypotheses.h"
+#include "kernels/common/checks.h"
+#include "kernels/common/expected.h"
+#include "kernels/conv3d_backprop_filter/detail/geometry.h"
+#include "kernels/conv3d_backprop_filter/detail/kernels.h"
+#include "kernels/conv3d_backprop_filter/hypotheses.h"
+#include "reference/conv3d_backprop_filter.h"
 #include "tilebench/ops/registry.h"
-#include "tilebench/reference/conv3d_backprop_filter.h"
 
 namespace tilebench::conv3d {
 namespace {

@@ -1,7 +1,7 @@
 #include <limits>
 
+#include "kernels/conv3d_backprop_filter/test_support.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/kernels/conv3d_backprop_filter/test_support.h"
 
 namespace tilebench::conv3d {
 namespace {

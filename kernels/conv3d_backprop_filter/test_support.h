@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "tilebench/kernels/common/test_support.h"
+#include "kernels/common/test_support.h"
 
 // What this folder's tests share.
 namespace tilebench::conv3d {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
+#include "kernels/conv3d_backprop_filter/detail/tiler.h"
 #include "tiling/conv_backprop/conv3d_bp_filter_tiling.h"
 
 namespace ConvBackpropApi {

@@ -1,7 +1,7 @@
 #include <memory>
 
-#include "tilebench/device/timing_constants.h"
-#include "tilebench/kernels/conv3d_backprop_filter/test_support.h"
+#include "kernels/conv3d_backprop_filter/test_support.h"
+#include "tilebench/chip/device/timing_constants.h"
 
 namespace tilebench::conv3d {
 namespace {

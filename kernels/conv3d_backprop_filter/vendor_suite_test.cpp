@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
+#include "kernels/conv3d_backprop_filter/detail/tiler.h"
 #include "tilebench/runner/prepared_case.h"
 #include "tilebench/runner/suite.h"
 

@@ -1,1 +1,1 @@
-tilebench_folder(kernels/matmul_cast USES common)
+tilebench_folder()

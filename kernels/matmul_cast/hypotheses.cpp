@@ -1,4 +1,4 @@
-#include "tilebench/kernels/matmul_cast/hypotheses.h"
+#include "kernels/matmul_cast/hypotheses.h"
 
 namespace tilebench::matmul_cast {
 namespace {

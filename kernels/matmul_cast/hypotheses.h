@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "tilebench/ops/launch_param.h"
-#include "tilebench/precision/hypothesis.h"
+#include "tilebench/values/precision/hypothesis.h"
 
 namespace tilebench::matmul_cast {
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "tilebench/kernels/common/checks.h"
-#include "tilebench/kernels/common/expected.h"
-#include "tilebench/kernels/matmul_cast/detail/kernels.h"
-#include "tilebench/kernels/matmul_cast/detail/params.h"
-#include "tilebench/kernels/matmul_cast/hypotheses.h"
+#include "kernels/common/checks.h"
+#include "kernels/common/expected.h"
+#include "kernels/matmul_cast/detail/kernels.h"
+#include "kernels/matmul_cast/detail/params.h"
+#include "kernels/matmul_cast/hypotheses.h"
+#include "reference/matmul.h"
 #include "tilebench/ops/registry.h"
-#include "tilebench/reference/matmul.h"
 
 namespace tilebench::matmul_cast {
 namespace {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "tilebench/kernels/common/test_support.h"
+#include "kernels/common/test_support.h"
 
 namespace tilebench::matmul_cast {
 namespace {

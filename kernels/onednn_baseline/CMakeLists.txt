@@ -7,7 +7,7 @@ find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(onednn_baseline MODULE baseline.cpp)
-target_link_libraries(onednn_baseline PRIVATE tilebench ops_headers OpenMP::OpenMP_CXX ${DNNL_LIBRARY})
+target_link_libraries(onednn_baseline PRIVATE tilebench tilebench_sources OpenMP::OpenMP_CXX ${DNNL_LIBRARY})
 set_target_properties(onednn_baseline PROPERTIES PREFIX "" INSTALL_RPATH "$ORIGIN/.."
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tilebench)
 install(TARGETS onednn_baseline LIBRARY DESTINATION lib/tilebench)

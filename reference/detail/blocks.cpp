@@ -1,4 +1,4 @@
-#include "tilebench/reference/detail/blocks.h"
+#include "reference/detail/blocks.h"
 
 #include <array>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "tilebench/reference/detail/gemm.h"
+#include "reference/detail/gemm.h"
 
 #include "tilebench/base/installation.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/reference/gemm/eigen_gemm.h"
+#include "reference/gemm/eigen_gemm.h"
 
 namespace tilebench::reference {
 

@@ -1,8 +1,8 @@
-#include "tilebench/reference/detail/patches.h"
+#include "reference/detail/patches.h"
 
 #include <algorithm>
 
-#include "tilebench/reference/detail/blocks.h"
+#include "reference/detail/blocks.h"
 
 namespace tilebench::reference {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "reference/conv3d_backprop_filter.h"
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/reference/conv3d_backprop_filter.h"
 
 namespace tilebench::reference {
 

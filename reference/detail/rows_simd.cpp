@@ -1,7 +1,7 @@
-#include "tilebench/reference/detail/rows.h"
+#include "reference/detail/rows.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tilebench/reference/detail/rows_simd.cpp"
+#define HWY_TARGET_INCLUDE "reference/detail/rows_simd.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -5,7 +5,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/stopwatch.h"
-#include "tilebench/emulator/launch.h"
+#include "tilebench/chip/emulator/launch.h"
 #include "tilebench/ops/detail/raw_stores.h"
 
 namespace tilebench {

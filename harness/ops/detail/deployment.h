@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/emulator/arena.h"
+#include "tilebench/chip/emulator/arena.h"
 #include "tilebench/ops/execute.h"
 
 namespace tilebench {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "tilebench/emulator/launch.h"
+#include "tilebench/chip/emulator/launch.h"
 #include "tilebench/ops/detail/raw_stores.h"
 #include "tilebench/ops/detail/store_watch.h"
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "tilebench/emulator/arena.h"
-#include "tilebench/trace/trace.h"
+#include "tilebench/chip/emulator/arena.h"
+#include "tilebench/chip/trace/trace.h"
 
 namespace tilebench {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "tilebench/loader/custom_operation.h"
 #include "tilebench/runner/detail/fields.h"
 #include "tilebench/tensor/npy.h"
+#include "tilebench/toolkit/compiler/custom_operation.h"
 
 namespace tilebench {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "tilebench/precision/verdict.h"
+#include "tilebench/chip/trace/finding.h"
 #include "tilebench/runner/tensor_file.h"
-#include "tilebench/trace/finding.h"
+#include "tilebench/values/precision/verdict.h"
 
 namespace tilebench {
 

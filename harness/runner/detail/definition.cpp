@@ -8,7 +8,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
-#include "tilebench/loader/user_kernel.h"
+#include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "tilebench/base/hash.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/loader/user_kernel.h"
+#include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench {
 namespace {

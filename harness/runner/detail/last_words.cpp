@@ -9,7 +9,7 @@
 #include <thread>
 #include <tuple>
 
-#include "tilebench/emulator/running_program.h"
+#include "tilebench/chip/emulator/running_program.h"
 
 namespace tilebench {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tilebench/loader/custom_operation.h"
-#include "tilebench/loader/user_kernel.h"
 #include "tilebench/runner/detail/fields.h"
 #include "tilebench/runner/detail/request.h"
+#include "tilebench/toolkit/compiler/custom_operation.h"
+#include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench {
 namespace {

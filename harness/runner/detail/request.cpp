@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/text.h"
-#include "tilebench/loader/custom_operation.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/runner/case.h"
 #include "tilebench/runner/detail/fields.h"
+#include "tilebench/toolkit/compiler/custom_operation.h"
 
 namespace tilebench {
 namespace {

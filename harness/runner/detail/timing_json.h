@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilebench/base/json.h"
-#include "tilebench/timing/timing.h"
+#include "tilebench/chip/timing/timing.h"
 
 namespace tilebench {
 

@@ -1,9 +1,9 @@
-#include "tilebench/kernels/addcustom/detail/kernels.h"
+#include "kernels/addcustom/detail/kernels.h"
 
+#include "kernels/addcustom/detail/program.h"
+#include "kernels/addcustom/detail/tiler.h"
+#include "kernels/common/checks.h"
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/kernels/addcustom/detail/program.h"
-#include "tilebench/kernels/addcustom/detail/tiler.h"
-#include "tilebench/kernels/common/checks.h"
 
 namespace tilebench::addcustom {
 namespace {

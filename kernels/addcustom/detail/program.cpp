@@ -1,12 +1,12 @@
-#include "tilebench/kernels/addcustom/detail/program.h"
+#include "kernels/addcustom/detail/program.h"
 
 #include <algorithm>
 
 #include "kernel_operator.h"
+#include "kernels/addcustom/detail/tiling.h"
+#include "kernels/common/program.h"
+#include "kernels/common/tiling.h"
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/kernels/addcustom/detail/tiling.h"
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/common/tiling.h"
 
 namespace tilebench::addcustom {
 namespace {

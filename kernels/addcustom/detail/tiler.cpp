@@ -1,4 +1,4 @@
-#include "tilebench/kernels/addcustom/detail/tiler.h"
+#include "kernels/addcustom/detail/tiler.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/emulator/address.h"
+#include "tilebench/chip/emulator/address.h"
 
 namespace tilebench::addcustom {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tilebench/kernels/addcustom/detail/tiling.h"
+#include "kernels/addcustom/detail/tiling.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/ops/status.h"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_tiler.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/kernels.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/cube_tiler.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/kernels.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/placement.h"
 
 namespace tilebench::conv2d {
 namespace {

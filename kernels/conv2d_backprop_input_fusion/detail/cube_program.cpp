@@ -10,9 +10,9 @@
 #include <type_traits>
 
 #include "kernel_operator.h"
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/common/tiling.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_work.h"
+#include "kernels/common/program.h"
+#include "kernels/common/tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/cube_work.h"
 
 namespace tilebench::conv2d {
 namespace {

@@ -1,8 +1,8 @@
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_tiler.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/cube_tiler.h"
 
 #include <algorithm>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/placement.h"
 
 namespace tilebench::conv2d {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_tiling.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile_search.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/cube_tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/tile_search.h"
 #include "tilebench/ops/launch_param.h"
 
 namespace tilebench::conv2d {

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
-#include "tilebench/emulator/address.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/phase.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/geometry.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/phase.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/tile.h"
+#include "tilebench/chip/emulator/address.h"
 
 namespace tilebench::conv2d {
 

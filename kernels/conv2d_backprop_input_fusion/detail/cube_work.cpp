@@ -1,4 +1,4 @@
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_work.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/cube_work.h"
 
 #include <algorithm>
 

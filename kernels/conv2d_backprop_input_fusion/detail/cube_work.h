@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/cube_tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/cube_tiling.h"
 
 // How the cube kernel's work is numbered: tiles of dx, and the steps of each.
 namespace tilebench::conv2d {

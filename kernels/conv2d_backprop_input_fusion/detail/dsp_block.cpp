@@ -1,4 +1,4 @@
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_block.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_block.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/emulator/dsp.h"
+#include "tilebench/chip/emulator/dsp.h"
 
 namespace tilebench::conv2d {
 

@@ -2,9 +2,9 @@
 // tap it multiplies just the pixels of dy that reach the tile, and adds the products into the
 // pixels that they reach, a stride apart. No padding and no inserted zero is ever multiplied.
 
-#include "tilebench/kernels/common/tiling.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_stream.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
+#include "kernels/common/tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_stream.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
 
 namespace tilebench::conv2d {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_block.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_block.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
 
 namespace tilebench::conv2d {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile_search.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/tile_search.h"
 #include "tilebench/ops/launch_param.h"
 
 namespace tilebench::conv2d {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/geometry.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/tile.h"
 
 namespace tilebench::conv2d {
 

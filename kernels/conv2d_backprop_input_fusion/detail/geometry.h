@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "kernels/common/convolution.h"
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/kernels/common/convolution.h"
 #include "tilebench/ops/params.h"
 #include "tilebench/tensor/tensor.h"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/geometry.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/geometry.h"
 
 namespace tilebench::conv2d {
 

@@ -1,10 +1,10 @@
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/placement.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/placement.h"
 
 #include <fmt/core.h>
 
 #include <bit>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
 
 namespace tilebench::conv2d {
 namespace {

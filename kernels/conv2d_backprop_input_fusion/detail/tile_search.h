@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "tilebench/kernels/conv2d_backprop_input_fusion/detail/tile.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/tile.h"
 #include "tilebench/ops/params.h"
 
 namespace tilebench::conv2d {

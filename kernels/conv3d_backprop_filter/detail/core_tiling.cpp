@@ -1,13 +1,13 @@
-#include "tilebench/kernels/conv3d_backprop_filter/detail/core_tiling.h"
+#include "kernels/conv3d_backprop_filter/detail/core_tiling.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
 
+#include "kernels/common/checks.h"
+#include "kernels/conv3d_backprop_filter/detail/width_cut.h"
 #include "lib/conv_backprop/detail/limits.h"
-#include "tilebench/kernels/common/checks.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/width_cut.h"
 
 namespace tilebench::conv3d {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
+#include "kernels/conv3d_backprop_filter/detail/tiler.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/ops/status.h"
 

@@ -1,12 +1,12 @@
-#include "tilebench/kernels/conv3d_backprop_filter/detail/cube_program.h"
+#include "kernels/conv3d_backprop_filter/detail/cube_program.h"
 
 #include <algorithm>
 
 #include "kernel_operator.h"
+#include "kernels/common/program.h"
+#include "kernels/common/tiling.h"
+#include "kernels/conv3d_backprop_filter/detail/schedule.h"
 #include "lib/conv_backprop/conv3d_bp_filter_api.h"
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/common/tiling.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/schedule.h"
 
 namespace tilebench::conv3d {
 namespace {

@@ -1,4 +1,4 @@
-#include "tilebench/kernels/conv3d_backprop_filter/detail/geometry.h"
+#include "kernels/conv3d_backprop_filter/detail/geometry.h"
 
 namespace tilebench::conv3d {
 

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "kernels/common/convolution.h"
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/emulator/address.h"
-#include "tilebench/kernels/common/convolution.h"
+#include "tilebench/chip/emulator/address.h"
 #include "tilebench/ops/launch_param.h"
 
 namespace tilebench::conv3d {

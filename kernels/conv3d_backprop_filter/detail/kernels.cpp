@@ -1,16 +1,16 @@
-#include "tilebench/kernels/conv3d_backprop_filter/detail/kernels.h"
+#include "kernels/conv3d_backprop_filter/detail/kernels.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
 
+#include "kernels/common/checks.h"
+#include "kernels/common/tiling.h"
+#include "kernels/conv3d_backprop_filter/detail/cube_program.h"
+#include "kernels/conv3d_backprop_filter/detail/schedule.h"
+#include "kernels/conv3d_backprop_filter/detail/vector_programs.h"
 #include "tilebench/base/text.h"
-#include "tilebench/kernels/common/checks.h"
-#include "tilebench/kernels/common/tiling.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/cube_program.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/schedule.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_programs.h"
 #include "tilebench/ops/plan.h"
 
 namespace tilebench::conv3d {

@@ -1,9 +1,9 @@
-#include "tilebench/kernels/conv3d_backprop_filter/detail/schedule.h"
+#include "kernels/conv3d_backprop_filter/detail/schedule.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "tilebench/device/timing_constants.h"
+#include "tilebench/chip/device/timing_constants.h"
 
 namespace tilebench::conv3d {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "kernels/conv3d_backprop_filter/detail/core_tiling.h"
 #include "lib/conv_backprop/conv3d_bp_filter_task.h"
-#include "tilebench/device/device.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/core_tiling.h"
+#include "tilebench/chip/device/device.h"
 
 namespace tilebench::conv3d {
 

@@ -1,4 +1,4 @@
-#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
+#include "kernels/conv3d_backprop_filter/detail/tiler.h"
 
 #include <fmt/core.h>
 

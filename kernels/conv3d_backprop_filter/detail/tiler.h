@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "kernels/conv3d_backprop_filter/detail/geometry.h"
 #include "lib/conv_backprop/conv3d_bp_filter_tiling_fields.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/geometry.h"
 
 namespace tilebench::conv3d {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
+#include "kernels/conv3d_backprop_filter/detail/tiler.h"
 
 namespace tilebench::conv3d {
 

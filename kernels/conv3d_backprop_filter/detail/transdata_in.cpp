@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/common/tiling.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_launch.h"
-#include "tilebench/kernels/conv3d_backprop_filter/detail/vector_programs.h"
+#include "kernels/common/program.h"
+#include "kernels/common/tiling.h"
+#include "kernels/conv3d_backprop_filter/detail/vector_launch.h"
+#include "kernels/conv3d_backprop_filter/detail/vector_programs.h"
 
 namespace tilebench::conv3d {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/emulator/address.h"
+#include "tilebench/chip/emulator/address.h"
 #include "tilebench/ops/kernel_info.h"
 
 // What the vector kernels share: each cuts its work into items of at most one UB buffer.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "tilebench/device/device.h"
+#include "tilebench/chip/device/device.h"
 #include "tilebench/ops/kernel_info.h"
 
 // The launches on the vector cores that surround the cube's. Each function appends one to `info`,

@@ -1,4 +1,4 @@
-#include "tilebench/kernels/conv3d_backprop_filter/detail/width_cut.h"
+#include "kernels/conv3d_backprop_filter/detail/width_cut.h"
 
 #include <algorithm>
 #include <vector>

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "tilebench/kernels/conv3d_backprop_filter/detail/tiler.h"
+#include "kernels/conv3d_backprop_filter/detail/tiler.h"
 
 namespace tilebench::conv3d {
 

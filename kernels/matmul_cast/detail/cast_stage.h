@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include "kernel_operator.h"
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/matmul_cast/detail/tiling.h"
+#include "kernels/common/program.h"
+#include "kernels/matmul_cast/detail/tiling.h"
 
 namespace tilebench::matmul_cast {
 

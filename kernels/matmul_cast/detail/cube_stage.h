@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernel_operator.h"
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/matmul_cast/detail/l1_feed.h"
+#include "kernels/common/program.h"
+#include "kernels/matmul_cast/detail/l1_feed.h"
 
 namespace tilebench::matmul_cast {
 

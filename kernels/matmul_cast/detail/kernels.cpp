@@ -1,12 +1,12 @@
-#include "tilebench/kernels/matmul_cast/detail/kernels.h"
+#include "kernels/matmul_cast/detail/kernels.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "tilebench/kernels/common/checks.h"
-#include "tilebench/kernels/matmul_cast/detail/program.h"
-#include "tilebench/kernels/matmul_cast/detail/tiler.h"
+#include "kernels/common/checks.h"
+#include "kernels/matmul_cast/detail/program.h"
+#include "kernels/matmul_cast/detail/tiler.h"
 
 namespace tilebench::matmul_cast {
 namespace {

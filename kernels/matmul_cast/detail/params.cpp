@@ -1,4 +1,4 @@
-#include "tilebench/kernels/matmul_cast/detail/params.h"
+#include "kernels/matmul_cast/detail/params.h"
 
 #include <algorithm>
 #include <string>

@@ -1,10 +1,10 @@
-#include "tilebench/kernels/matmul_cast/detail/program.h"
+#include "kernels/matmul_cast/detail/program.h"
 
 #include "kernel_operator.h"
-#include "tilebench/kernels/common/program.h"
-#include "tilebench/kernels/common/tiling.h"
-#include "tilebench/kernels/matmul_cast/detail/cast_stage.h"
-#include "tilebench/kernels/matmul_cast/detail/cube_stage.h"
+#include "kernels/common/program.h"
+#include "kernels/common/tiling.h"
+#include "kernels/matmul_cast/detail/cast_stage.h"
+#include "kernels/matmul_cast/detail/cube_stage.h"
 
 namespace tilebench::matmul_cast {
 namespace {

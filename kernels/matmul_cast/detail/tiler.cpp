@@ -1,15 +1,15 @@
-#include "tilebench/kernels/matmul_cast/detail/tiler.h"
+#include "kernels/matmul_cast/detail/tiler.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <tuple>
 
+#include "kernels/common/checks.h"
+#include "kernels/matmul_cast/detail/params.h"
 #include "tilebench/base/text.h"
-#include "tilebench/device/timing_constants.h"
-#include "tilebench/emulator/cube.h"
-#include "tilebench/kernels/common/checks.h"
-#include "tilebench/kernels/matmul_cast/detail/params.h"
+#include "tilebench/chip/device/timing_constants.h"
+#include "tilebench/chip/emulator/cube.h"
 
 namespace tilebench::matmul_cast {
 namespace {

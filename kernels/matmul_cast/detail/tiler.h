@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tilebench/kernels/matmul_cast/detail/tiling.h"
+#include "kernels/matmul_cast/detail/tiling.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/ops/status.h"
 

@@ -4,10 +4,10 @@
 #include <cstdint>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/emulator/address.h"
+#include "tilebench/chip/emulator/address.h"
+#include "tilebench/chip/trace/launch_kind.h"
 #include "tilebench/tensor/dtype.h"
 #include "tilebench/tensor/rounding.h"
-#include "tilebench/trace/launch_kind.h"
 
 // What the host tells the kernels, and the geometry that both derive from it.
 namespace tilebench::matmul_cast {

@@ -1,1 +1,0 @@
-tilebench_folder(advice COLD USES experiments)

@@ -1,1 +1,0 @@
-tilebench_folder(analysis USES records)

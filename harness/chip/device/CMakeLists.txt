@@ -1,0 +1,1 @@
+tilebench_folder(COLD LIBRARIES xxhash PUBLIC_HEADERS device.h space.h)

@@ -1,0 +1,50 @@
+#include "tilebench/chip/device/device_file.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "tilebench/chip/device/detail/device_files.h"
+
+namespace tilebench {
+namespace {
+
+Json StoredValue(const detail::Constant& constant) {
+  if (int64_t* const* bytes = std::get_if<int64_t*>(&constant.target)) {
+    return static_cast<double>(**bytes) / constant.BytesPerUnit();
+  }
+  return std::visit([](const auto* value) { return Json(*value); }, constant.target);
+}
+
+}  // namespace
+
+std::vector<std::string> ShippedDeviceNames() {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const std::filesystem::directory_entry& entry :
+       std::filesystem::directory_iterator(detail::ShippedDevicesFolder(), error)) {
+    const std::string name = entry.path().stem().string();
+    if (entry.path().extension() == ".json" && !name.starts_with('.')) names.push_back(name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string FormatDevice(const Device& device) {
+  const detail::Family family = device.is_dsp() ? detail::Family::kDsp : detail::Family::kAscend;
+  // A schema points at values that it may change.
+  Device chip = device;
+  TimingConstants timing = *device.timing;
+  Json constants = Json::object();
+  for (const detail::Constant& constant : detail::SchemaOf(family, chip, timing)) {
+    constants[constant.name] = StoredValue(constant);
+  }
+  return FormatJson({{"format", detail::kDeviceFormat},
+                     {"name", device.name},
+                     {"summary", device.summary},
+                     {"family", Name(family)},
+                     {"calibrated", device.calibrated},
+                     {"constants", constants}});
+}
+
+}  // namespace tilebench

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/chip/trace/event.h"
+
+namespace tilebench {
+
+// Where an instruction's operand begins.
+struct Address {
+  Space space = Space::kGm;   // any global space will do for the arena; the tensor's home is traced
+  int64_t offset = 0;         // bytes
+  int64_t limit = INT64_MAX;  // in a local space: the end of the buffer that this points into
+  bool bypasses_l2 = false;
+  uint8_t peer = 0;  // as in Region
+
+  [[nodiscard]] constexpr Address operator+(int64_t bytes) const {
+    Address moved = *this;
+    moved.offset += bytes;
+    return moved;
+  }
+};
+
+// The shape of an operand, in bytes: planes of rows.
+struct Extent {
+  int64_t row_bytes = 0;
+  int64_t rows = 1;
+  int64_t row_pitch = 0;
+  int64_t planes = 1;
+  int64_t plane_pitch = 0;
+
+  [[nodiscard]] constexpr bool empty() const { return row_bytes == 0 || rows == 0 || planes == 0; }
+  [[nodiscard]] constexpr int64_t bytes() const { return row_bytes * rows * planes; }
+  // From the first byte to the end of the last.
+  [[nodiscard]] constexpr int64_t span() const {
+    return empty() ? 0 : (planes - 1) * plane_pitch + (rows - 1) * row_pitch + row_bytes;
+  }
+};
+
+// Calls visit(offset of the row) for each row, plane by plane.
+template <typename Visit>
+void ForEachRow(const Extent& extent, Visit visit) {
+  for (int64_t plane = 0; plane < extent.planes; ++plane) {
+    for (int64_t row = 0; row < extent.rows; ++row) {
+      visit(plane * extent.plane_pitch + row * extent.row_pitch);
+    }
+  }
+}
+
+struct Operand {
+  Address address;
+  Access access = Access::kRead;
+  Extent extent;
+};
+
+constexpr int64_t kBlockBytes = 32;                // the unit in which UB and L1 are addressed
+constexpr int64_t kRepeatBytes = 8 * kBlockBytes;  // of an operand, in one vector repeat
+constexpr int64_t kFractalRows = 16;
+constexpr int64_t kFractalBytes = kFractalRows * kBlockBytes;
+
+// The arena address of a pointer that a kernel was given, or derived from one.
+Address GlobalAddress(const void* pointer);
+
+}  // namespace tilebench

@@ -1,0 +1,161 @@
+#include "tilebench/chip/emulator/copy.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/program.h"
+
+namespace tilebench {
+namespace {
+
+struct Route {
+  Space from;
+  Space to;
+  CoreKind core;
+  Pipe pipe;
+};
+
+constexpr Route kRoutes[] = {
+    {Space::kGm, Space::kUb, CoreKind::kVector, Pipe::kMte2},
+    {Space::kUb, Space::kGm, CoreKind::kVector, Pipe::kMte3},
+    {Space::kUb, Space::kUb, CoreKind::kVector, Pipe::kVector},
+    {Space::kGm, Space::kL1, CoreKind::kCube, Pipe::kMte2},
+    {Space::kL1, Space::kGm, CoreKind::kCube, Pipe::kMte3},
+};
+
+// Null if the transfer belongs to the other half of a mixed kernel.
+const Route* RouteOf(Program& program, const Site& site, const Transfer& transfer) {
+  for (const Route& route : kRoutes) {
+    if (route.from != transfer.from.space || route.to != transfer.to.space) continue;
+    return program.Runs(route.core, site) ? &route : nullptr;
+  }
+  const bool is_obsolete = transfer.from.space == Space::kL0C && transfer.to.space == Space::kUb;
+  program.Fail(FindingKind::kIllegalInstruction, site,
+               fmt::format("this call cannot copy from {} to {}{}", Name(transfer.from.space),
+                           Name(transfer.to.space),
+                           is_obsolete ? ": only chips whose cube and vector units share a core "
+                                         "(Ascend 910A, 310P) have that path; use Fixpipe"
+                                       : ""));
+}
+
+void CopyMatrixToNz(std::byte* to, const std::byte* from, const Transfer& transfer,
+                    int64_t column_pitch) {
+  const int64_t whole = transfer.row_bytes / kBlockBytes;
+  const int64_t tail = transfer.row_bytes % kBlockBytes;
+  for (int64_t row = 0; row < transfer.rows; ++row) {
+    for (int64_t column = 0; column < whole; ++column) {
+      std::memcpy(to + column * column_pitch, from + column * kBlockBytes, kBlockBytes);
+    }
+    if (tail > 0) {
+      std::memset(to + whole * column_pitch, 0, kBlockBytes);
+      std::memcpy(to + whole * column_pitch, from + whole * kBlockBytes, tail);
+    }
+    to += transfer.to_pitch;
+    from += transfer.from_pitch;
+  }
+}
+
+}  // namespace
+
+void RepeatPattern(Pattern value, std::byte* to, int64_t bytes) {
+  int64_t filled = std::min(value.bytes, bytes);
+  std::memcpy(to, &value.bits, filled);
+  for (; filled < bytes; filled *= 2) {
+    std::memcpy(to + filled, to, std::min(filled, bytes - filled));
+  }
+}
+
+void Copy(const Site& site, const Transfer& transfer) {
+  Program& program = Program::Current();
+  const Route* route = RouteOf(program, site, transfer);
+  if (route == nullptr) return;
+  const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
+  const bool is_atomic = IsGlobal(to.space) && program.modes().atomic.op != AtomicOp::kNone;
+  const Extent written{row_bytes, rows, to_pitch};
+  Event event{.opcode = Opcode::kCopy, .pipe = route->pipe, .site = site};
+  if (route->pipe == Pipe::kVector) {
+    event.opcode = Opcode::kVector;
+    event.variant = static_cast<uint8_t>(VectorCost::kMove);
+    event.m = rows * CeilDiv(row_bytes, kRepeatBytes);
+  }
+  if (!program.Issue(event, {{to, is_atomic ? Access::kAtomic : Access::kWrite, written},
+                             {from, Access::kRead, {row_bytes, rows, from_pitch}}})) {
+    return;
+  }
+  const auto [target, pitch] = is_atomic ? std::pair(program.DeferAtomic(to, written), row_bytes)
+                                         : std::pair(program.Bytes(to), to_pitch);
+  const std::byte* source = program.Bytes(from);
+  for (int64_t row = 0; row < rows; ++row) {
+    std::memmove(target + row * pitch, source + row * from_pitch, row_bytes);
+  }
+}
+
+void CopyPadded(const Site& site, const Transfer& transfer, const RowPadding& padding) {
+  Program& program = Program::Current();
+  const Route* route = RouteOf(program, site, transfer);
+  const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
+  if (route == nullptr || row_bytes == 0) return;
+  const int64_t padded = RoundUp(padding.left + row_bytes + padding.right, kBlockBytes);
+  if (!program.Issue({.opcode = Opcode::kCopy, .pipe = route->pipe, .site = site},
+                     {{to, Access::kWrite, {padded, rows, to_pitch}},
+                      {from, Access::kRead, {row_bytes, rows, from_pitch}}})) {
+    return;
+  }
+  std::byte* target = program.Bytes(to);
+  const std::byte* source = program.Bytes(from);
+  for (int64_t row = 0; row < rows; ++row, target += to_pitch, source += from_pitch) {
+    std::memcpy(target + padding.left, source, row_bytes);
+    if (padded == row_bytes) continue;
+    Pattern filler{padding.bits.value_or(0), padding.element_bytes};
+    if (!padding.bits) std::memcpy(&filler.bits, source, std::min(filler.bytes, row_bytes));
+    RepeatPattern(filler, target, padding.left);
+    RepeatPattern(filler, target + padding.left + row_bytes, padded - padding.left - row_bytes);
+  }
+}
+
+void CopyToNz(const Site& site, const Transfer& transfer, const NzLayout& layout) {
+  Program& program = Program::Current();
+  const Route* route = RouteOf(program, site, transfer);
+  if (route == nullptr) return;
+  const int64_t columns = CeilDiv(transfer.row_bytes, kBlockBytes);
+  // A region has two strides. Spaced-out rows take one, so each matrix is then an event of its own.
+  const bool dense = transfer.to_pitch == kBlockBytes;
+  const int64_t together = dense ? layout.matrices : 1;
+  const Extent written =
+      dense ? Extent{transfer.rows * kBlockBytes, columns, layout.column_pitch, together,
+                     layout.to_matrix_pitch}
+            : Extent{kBlockBytes, transfer.rows, transfer.to_pitch, columns, layout.column_pitch};
+  const Extent read{transfer.row_bytes, transfer.rows, transfer.from_pitch, together,
+                    layout.from_matrix_pitch};
+  for (int64_t first = 0; first < layout.matrices; first += together) {
+    const Address to = transfer.to + first * layout.to_matrix_pitch;
+    const Address from = transfer.from + first * layout.from_matrix_pitch;
+    if (!program.Issue({.opcode = Opcode::kCopyToNz, .pipe = route->pipe, .site = site},
+                       {{to, Access::kWrite, written}, {from, Access::kRead, read}})) {
+      continue;
+    }
+    for (int64_t matrix = 0; matrix < together; ++matrix) {
+      CopyMatrixToNz(program.Bytes(to + matrix * layout.to_matrix_pitch),
+                     program.Bytes(from + matrix * layout.from_matrix_pitch), transfer,
+                     layout.column_pitch);
+    }
+  }
+}
+
+void Fill(const Site& site, const Address& to, const Extent& extent, Pattern value) {
+  Program& program = Program::Current();
+  program.RequireSpace(site, "the destination", to, {Space::kL1, Space::kL0A, Space::kL0B});
+  const Pipe pipe = to.space == Space::kL1 ? Pipe::kMte2 : Pipe::kMte1;
+  if (!program.Runs(CoreKind::kCube, site) ||
+      !program.Issue({.opcode = Opcode::kFill, .pipe = pipe, .site = site},
+                     {{to, Access::kWrite, extent}})) {
+    return;
+  }
+  std::byte* target = program.Bytes(to);
+  ForEachRow(extent, [&](int64_t row) { RepeatPattern(value, target + row, extent.row_bytes); });
+}
+
+}  // namespace tilebench

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tilebench/chip/emulator/address.h"
+#include "tilebench/tensor/dtype.h"
+
+// The cube core's instructions. A fractal is 16 blocks: 16 values of m (or n), each with a block of
+// consecutive k. L0B, and L0A from architecture 3510 on, keep the fractals of one k block together;
+// L0A before that keeps those of one m block together. L0C holds columns of 16 accumulators.
+namespace tilebench {
+
+constexpr int kArchitecture950 = 3510;
+
+// A grid of fractals from L1 (or GM) into L0A or L0B. Pitches are in bytes.
+struct FractalLoad {
+  struct Axis {
+    int64_t count = 1;
+    int64_t to_pitch = 0;
+    int64_t from_pitch = 0;  // may be negative
+  };
+  Address to;
+  Address from;
+  int64_t element_bytes = 2;
+  Axis inner;
+  Axis outer = {};
+  // Each item is then a square: one fractal of 2-byte elements, two side by side of 4-byte ones, or
+  // two stacked of bytes. The second fractal lies these distances after the first.
+  bool transposes = false;
+  int64_t to_second = kFractalBytes;
+  int64_t from_second = kFractalBytes;
+};
+void LoadFractals(const Site& site, const FractalLoad& load);
+
+// Part of the matrix that unfolds an image of [channel blocks, height, width, one block]. Its row m
+// is an output position, and its column k is (channel block, filter row, filter column, channel).
+struct Img2col {
+  struct Axis {
+    int64_t size = 1;
+    int64_t filter = 1;
+    int64_t stride = 1;
+    int64_t dilation = 1;
+    int64_t pad_before = 0;
+    int64_t pad_after = 0;
+  };
+  Address to;
+  Address from;
+  int64_t element_bytes = 2;
+  Axis height;
+  Axis width;
+  int64_t channel_blocks = 1;
+  int64_t m_start = 0;
+  int64_t m_count = 0;
+  int64_t k_start = 0;  // in elements, and a multiple of a block
+  int64_t k_count = 0;
+  bool transposes = false;  // L0B always does
+  uint64_t pad_bits = 0;
+  int64_t to_stride = 0;  // in fractals, from one k block to the next; 0 packs them
+};
+void Unfold(const Site& site, const Img2col& load);
+
+// C (+)= A * B. Each element takes its products one at a time, in rising k, by fused float32
+// multiply-adds. The order on a real chip is not published.
+struct MatrixProduct {
+  Address c;
+  Address a;
+  Address b;
+  DType dtype = DType::kFloat16;  // of A and B; int8 accumulates in int32
+  int64_t m = 0;
+  int64_t n = 0;
+  int64_t k = 0;
+  bool accumulates = false;
+  bool a_is_vector = false;   // A is one plain row
+  bool pads_k_to_16 = false;  // A's rows of float32 fractals are an even number long
+  bool unit_flag = false;
+  std::optional<Address> bias = {};  // n accumulators in BT, from which each row of C starts
+};
+void Multiply(const Site& site, MatrixProduct product);
+
+// From L1 into BT, where 16-bit floats become float32.
+void LoadBias(const Site& site, const Address& to, const Address& from, DType dtype, int64_t count);
+
+// Accumulators out of L0C into GM, L1 or a vector core's UB. Pitches are in bytes.
+struct Drain {
+  Address to;
+  Address from;
+  DType to_dtype = DType::kFloat32;
+  DType from_dtype = DType::kFloat32;
+  int64_t m = 0;
+  int64_t n = 0;
+  int64_t from_pitch = 0;  // between columns of 16
+  // 0 writes row-major, `to_pitch` a row. 8 or 16 writes columns that wide, `to_pitch` a column.
+  int64_t column_width = 0;
+  int64_t to_pitch = 0;
+  int64_t matrices = 1;
+  int64_t to_matrix_pitch = 0;
+  int64_t from_matrix_pitch = 0;
+  bool relu = false;
+  float scale = 1;
+  float bias = 0;  // added after scaling
+  bool unit_flag = false;
+};
+void DrainAccumulators(const Site& site, const Drain& drain);
+
+}  // namespace tilebench

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <vector>
+
+#include "tilebench/chip/emulator/detail/double_arithmetic.h"
+#include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/vector.h"
+
+namespace tilebench {
+
+// The one mechanism behind every masked, repeated and strided vector instruction: it traces the
+// bytes that the lanes cover, and then visits them. Lane l of repeat r has index r * lanes + l.
+class LaneWalk {
+ public:
+  // `widest` is the size of the instruction's widest element.
+  LaneWalk(const Site& site, const Lanes& lanes, int64_t widest);
+
+  [[nodiscard]] Program& program() const { return program_; }
+  [[nodiscard]] int64_t per_repeat() const { return per_repeat_; }
+  [[nodiscard]] int64_t repeats() const { return repeats_; }
+  // One past the index of the last lane.
+  [[nodiscard]] int64_t end() const;
+
+  // Name the operands, the destination first; then Issue.
+  void Use(const VectorOperand& operand, Access access);
+  void Use(const Operand& operand);
+  // With `passes`, it stands for that many instructions over the same lanes.
+  bool Issue(VectorCost cost, int passes = 1);
+
+  // Calls visit(index, count) for each run of active lanes that is contiguous in every operand.
+  void ForEachRun(const std::function<void(int64_t, int64_t)>& visit) const;
+  template <typename Visit>
+  void ForEachLane(Visit visit) const {
+    ForEachRun([&](int64_t first, int64_t count) {
+      for (int64_t index = first; index < first + count; ++index) visit(index);
+    });
+  }
+  // ForEachRun, with long runs cut into pieces of kBatchLength.
+  void ForEachBatch(const std::function<void(int64_t, int64_t)>& visit) const;
+
+  // Widens part of a run. `dtype` is that of the source, be it an operand or a scalar.
+  void Read(const OperandOrScalar& source, DType dtype, int64_t index, int64_t count,
+            double* values) const;
+  [[nodiscard]] std::byte* At(const VectorOperand& operand, int64_t index) const;
+  [[nodiscard]] const void* At(const OperandOrScalar& source, int64_t index) const {
+    return source.operand ? static_cast<const void*>(At(*source.operand, index))
+                          : &source.scalar.bits;
+  }
+
+ private:
+  [[nodiscard]] bool IsActive(int64_t index) const;
+  [[nodiscard]] int64_t RepeatPitch(const VectorOperand& operand) const;
+  void Cover(const VectorOperand& operand, Access access, int64_t first_repeat, int64_t repeats,
+             int64_t first_lane, int64_t end_lane);
+
+  Program& program_;
+  Site site_;
+  Lanes lanes_;
+  int64_t per_repeat_;  // a power of two
+  int64_t repeats_;
+  int64_t first_lane_ = 0;  // the span of the mask
+  int64_t end_lane_;
+  bool is_solid_ = true;             // the mask has no holes in that span
+  int64_t longest_run_ = INT64_MAX;  // runs end at multiples of this power of two
+  std::vector<Operand> operands_;
+};
+
+}  // namespace tilebench

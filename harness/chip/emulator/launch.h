@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "tilebench/chip/device/device.h"
+#include "tilebench/chip/emulator/arena.h"
+#include "tilebench/chip/trace/trace.h"
+
+namespace tilebench {
+
+struct LaunchConfig {
+  LaunchKind kind = LaunchKind::kVector;
+  int block_dim = 1;
+  int cores = 0;  // if not 0, at most this many blocks run at once
+  bool timing_only = false;
+  uint64_t atomic_order_seed = 0;  // 0 lands atomic updates in program order
+};
+
+constexpr size_t kMaxPrintedBytes = 1 << 20;
+
+struct LaunchResult {
+  Trace trace;
+  std::string printed;
+};
+
+// How many blocks of that kind the device runs at once; 0 if it lacks such cores.
+int CoresFor(const Device& device, LaunchKind kind);
+
+// Runs `kernel` once per program, on all host threads. Gives nothing if the launch is timing-only
+// and the kernel looked at tensor data.
+std::optional<LaunchResult> LaunchKernel(const Device& device, Arena& arena,
+                                         const LaunchConfig& config,
+                                         const std::function<void()>& kernel);
+
+}  // namespace tilebench

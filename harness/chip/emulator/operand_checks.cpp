@@ -1,0 +1,137 @@
+// The half of Program that decides whether an operand is in bounds and aligned.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/program.h"
+
+namespace tilebench {
+namespace {
+
+int64_t AlignmentOf(const Region& region, const Event& event) {
+  const bool is_reduced = event.opcode == Opcode::kVector && region.access == Access::kWrite &&
+                          event.variant == static_cast<uint8_t>(VectorCost::kReduce);
+  if (event.opcode == Opcode::kScalar || is_reduced) return event.element_bytes;
+  const Space space = region.space;
+  if (space == Space::kL0A || space == Space::kL0B) return kFractalBytes;
+  if (space == Space::kL0C || space == Space::kBiasTable) return 2 * kBlockBytes;
+  return space == Space::kL1 || space == Space::kUb ? kBlockBytes : 1;
+}
+
+std::string_view VerbOf(const Region& region) {
+  return region.access == Access::kRead ? "reads" : "writes";
+}
+
+}  // namespace
+
+int64_t Program::Capacity(Space space) const {
+  int64_t bytes = device().capacity(space);
+  if (space != Space::kPrivate) return bytes;
+  for (const Allocation& allocation : arena().allocations()) {
+    if (allocation.home == Space::kResident) bytes -= allocation.bytes;
+  }
+  return std::max<int64_t>(bytes, 0);
+}
+
+void Program::Reserve(Space space, int64_t end, const Site& site) {
+  int64_t& peak = trace_.peak_bytes[static_cast<int>(space)];
+  if (end <= peak) return;
+  if (end > Capacity(space)) {
+    Fail(FindingKind::kBufferOverflow, site,
+         fmt::format("this needs {} bytes of {}, which holds {}", end, Name(space),
+                     Capacity(space)));
+  }
+  peak = end;
+}
+
+void Program::RequireSpace(const Site& site, const char* name, const Address& operand,
+                           std::initializer_list<Space> spaces) {
+  if (std::ranges::find(spaces, operand.space) != spaces.end()) return;
+  std::string wanted;
+  for (const Space space : spaces) {
+    wanted += (wanted.empty() ? "" : " or ") + std::string(Name(space));
+  }
+  Fail(FindingKind::kIllegalInstruction, site,
+       fmt::format("{} is in {}, and must be in {}", name, Name(operand.space), wanted));
+}
+
+Region Program::CheckedRegion(const Operand& operand, const Event& event) {
+  const auto& [address, access, extent] = operand;
+  // A negative size has its high bits set too. Within these limits, span() cannot overflow.
+  const uint64_t counts = extent.row_bytes | extent.rows | extent.planes;
+  const uint64_t pitches = extent.row_pitch | extent.plane_pitch;
+  const double reach = static_cast<double>(counts) * static_cast<double>(pitches);
+  if (counts > UINT32_MAX || pitches > INT64_MAX || reach > 0x1p61) {
+    Fail(FindingKind::kOutOfBounds, event.site, "a length or a stride is negative or vast");
+  }
+  Region region{.space = address.space,
+                .access = access,
+                .bypasses_l2 = address.bypasses_l2,
+                .peer = address.peer,
+                .planes = static_cast<uint32_t>(extent.planes),
+                .rows = static_cast<uint32_t>(extent.rows),
+                .row_bytes = static_cast<uint32_t>(extent.row_bytes),
+                .offset = address.offset,
+                .row_pitch = extent.row_pitch,
+                .plane_pitch = extent.plane_pitch};
+  if (IsGlobal(region.space)) {
+    CheckGlobal(region, event);
+  } else {
+    CheckLocal(region, address.limit, event);
+  }
+  return region;
+}
+
+void Program::CheckGlobal(Region& region, const Event& event) {
+  if (region.offset < 0 || region.offset >= arena().memory()->size() ||
+      arena().allocations().empty()) {
+    Fail(FindingKind::kOutOfBounds, event.site,
+         fmt::format("{} an address far from every tensor; is the pointer null or unset?",
+                     VerbOf(region)));
+  }
+  const Allocation& tensor = *arena().Nearest(region.offset);
+  region.space = tensor.home;
+  const int64_t begin = region.offset - tensor.offset;
+  const int64_t end = region.end() - tensor.offset;
+  if (begin < 0 || end > tensor.bytes) {
+    const std::string problem = fmt::format("{} bytes {} to {} of '{}', which has {} bytes",
+                                            VerbOf(region), begin, end, tensor.name, tensor.bytes);
+    if (begin < 0 || region.access != Access::kRead ||
+        end > RoundUp(tensor.bytes, Arena::kAlignment)) {
+      Fail(FindingKind::kOutOfBounds, event.site, problem);
+    }
+    Report(FindingKind::kOutOfBounds, Severity::kWarning, event.site,
+           problem + "; the rest is its alignment padding");
+  }
+  // A program sees its own atomic updates.
+  if (region.access != Access::kAtomic && atomics_.MayOverlap(region.offset, region.end())) Yield();
+}
+
+void Program::CheckLocal(const Region& region, int64_t limit, const Event& event) {
+  const Space space = region.space;
+  if (region.offset < 0 || region.offset > INT32_MAX) {
+    Fail(FindingKind::kOutOfBounds, event.site,
+         fmt::format("{} {} at offset {}", VerbOf(region), Name(space), region.offset));
+  }
+  const int64_t alignment = AlignmentOf(region, event);
+  if ((region.offset & (alignment - 1)) != 0) {
+    Fail(FindingKind::kMisaligned, event.site,
+         fmt::format("{} {} at offset {}, which is not a multiple of {} bytes", VerbOf(region),
+                     Name(space), region.offset, alignment));
+  }
+  Program& owner = region.peer == 0 ? *this : Peer(region.peer);
+  if (&owner == this || region.end() > Capacity(space)) Reserve(space, region.end(), event.site);
+  if (region.end() > limit) {
+    // The chip carries on, in the next buffer. Only a write can harm it.
+    Report(FindingKind::kOutOfBounds,
+           region.access == Access::kRead ? Severity::kWarning : Severity::kError, event.site,
+           fmt::format("{} bytes {} to {} of {}, past its buffer's end at {}", VerbOf(region),
+                       region.offset, region.end(), Name(space), limit));
+  }
+  if (computes()) {
+    owner.memories_[static_cast<int>(space)].Extend(region.end(), device().capacity(space));
+  }
+}
+
+}  // namespace tilebench

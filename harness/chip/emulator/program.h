@@ -1,0 +1,174 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tilebench/chip/emulator/address.h"
+#include "tilebench/chip/emulator/detail/atomic_log.h"
+#include "tilebench/chip/emulator/detail/local_memory.h"
+#include "tilebench/chip/emulator/launch.h"
+
+namespace tilebench {
+
+// What the programs of one launch have in common.
+struct LaunchContext {
+  const Device& device;
+  Arena& arena;
+  LaunchConfig config;
+};
+
+// Where rounding to HF32 takes a value that lies halfway.
+enum class Hf32Ties : uint8_t { kToEven, kTowardZero, kAwayFromZero };
+
+// Registers that change what later instructions of the same program do.
+struct Modes {
+  AtomicMode atomic;
+  bool hf32 = false;
+  Hf32Ties hf32_ties = Hf32Ties::kToEven;
+  bool saturates = false;
+};
+
+// Results that vector instructions leave outside memory.
+struct VectorRegisters {
+  std::array<uint8_t, 16> comparison{};
+  double reduced_value = 0;  // over all repeats of the last reduction
+  int64_t reduced_index = 0;
+};
+
+// Thrown through a kernel to end its program.
+struct ProgramStop {};
+
+// One run of a kernel's entry function on one core: its memories and its trace. An instruction is a
+// function that describes itself to Issue and, if that returns true, works on Bytes:
+//
+//   Program& program = Program::Current();
+//   if (!program.Issue(event, {{to, Access::kWrite, extent}})) return;
+//   std::memset(program.Bytes(to), 0, extent.row_bytes);
+class Program {
+ public:
+  Program(const LaunchContext& launch, ProgramTrace& trace);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  virtual ~Program() = default;
+
+  // The program that the calling kernel code belongs to. Throws std::logic_error outside a launch.
+  static Program& Current();
+
+  [[nodiscard]] const Device& device() const { return launch_.device; }
+  [[nodiscard]] const Arena& arena() const { return launch_.arena; }
+  [[nodiscard]] const LaunchConfig& config() const { return launch_.config; }
+  [[nodiscard]] const ProgramTrace& trace() const { return trace_; }
+  [[nodiscard]] CoreKind core() const { return trace_.core; }
+  [[nodiscard]] int block() const { return trace_.block; }
+  [[nodiscard]] int sub_block() const { return trace_.sub_block; }
+  // False in a timing-only launch.
+  [[nodiscard]] bool computes() const { return !config().timing_only; }
+  [[nodiscard]] Modes& modes() { return modes_; }
+  [[nodiscard]] VectorRegisters& registers() { return registers_; }
+
+  // Whether an instruction for that kind of core runs here. Both halves of a mixed kernel run one
+  // source, and each skips the other's instructions; in any other kernel the wrong kind is a fault.
+  bool Runs(CoreKind kind, const Site& site);
+
+  // Checks the operands' capacity, bounds and alignment, and traces the event. The destination
+  // comes first. Returns whether the instruction should now do its work: not in a timing-only
+  // launch, nor if its destination is empty.
+  bool Issue(Event event, std::initializer_list<Operand> operands = {});
+  bool Issue(Event event, std::span<const Operand> operands);
+  // Checks an operand without tracing it, for an instruction that must read it to describe itself.
+  void Prepare(const Site& site, const Operand& operand);
+  // Traces one scalar load or store, as part of the previous event if it continues that run.
+  void IssueScalar(const Site& site, const Operand& element);
+
+  // The host bytes behind an address that Issue has checked.
+  [[nodiscard]] std::byte* Bytes(const Address& address) const;
+  // Applies modes().atomic to a traced global extent, in the launch's fixed order. The caller fills
+  // the result with the extent's rows, packed, before it issues anything else.
+  std::byte* DeferAtomic(const Address& to, const Extent& extent);
+
+  // The bytes of a local space that this program may use.
+  [[nodiscard]] int64_t Capacity(Space space) const;
+  // Notes that buffers now reach `end`. Past the capacity, that is a buffer_overflow fault.
+  void Reserve(Space space, int64_t end, const Site& site);
+
+  // The message is completed with the site and the program. A site reports each kind once.
+  void Report(FindingKind kind, Severity severity, const Site& site, std::string_view problem);
+  // Reports an error and ends the launch.
+  [[noreturn]] void Fail(FindingKind kind, const Site& site, std::string_view problem);
+  // An illegal_instruction fault unless min <= value <= max.
+  void RequireRange(const Site& site, const char* name, int64_t value, int64_t min, int64_t max) {
+    if (value < min || value > max) FailRange(site, name, value, min, max);
+  }
+  // Likewise unless the operand is in one of these spaces.
+  void RequireSpace(const Site& site, const char* name, const Address& operand,
+                    std::initializer_list<Space> spaces);
+  // Past kMaxPrintedBytes, text is dropped.
+  void Print(std::string_view text) {
+    if (printed_.size() < kMaxPrintedBytes) printed_ += text;
+  }
+
+  // Flags between this core's pipes, and between cores.
+  void SetFlag(Pipe from, Pipe to, int id, const Site& site);
+  void WaitFlag(Pipe from, Pipe to, int id, const Site& site);
+  virtual void SetCrossFlag(Scope scope, Pipe pipe, int id, const Site& site) = 0;
+  // Without a scope, the first in which the flag's signals are complete.
+  virtual void WaitCrossFlag(std::optional<Scope> scope, Pipe pipe, int id, const Site& site) = 0;
+
+  // The program of this block that a Region's `peer` names. It is not running now.
+  [[nodiscard]] virtual Program& Peer(int peer) const = 0;
+  // Lets the other programs run, and every deferred atomic update land.
+  virtual void Yield() = 0;
+  // Abandons a timing-only launch, because the kernel is about to look at data.
+  [[noreturn]] virtual void DemandData() = 0;
+
+  // One T per program, for a language's own registers. Made at the first call.
+  template <typename T>
+  T& Extension() {
+    if (!extension_) extension_ = std::make_shared<T>();
+    return *static_cast<T*>(extension_.get());
+  }
+
+ protected:
+  struct SiteFinding {
+    Finding finding;
+    Site site;
+  };
+
+  // Null when the thread leaves a program.
+  static void MakeCurrent(Program* program);
+  static Program* CurrentOrNull();
+
+  const LaunchContext& launch_;
+  ProgramTrace& trace_;
+  std::array<LocalMemory, kSpaceCount> memories_;
+  AtomicLog atomics_;
+  std::vector<SiteFinding> findings_;
+  std::string printed_;
+  bool faulted_ = false;
+
+ private:
+  // At 100 bytes an event or so, a program that never ends stops short of exhausting the host.
+  static constexpr size_t kMaxEvents = 1 << 24;
+
+  bool ContinueScalarRun(const Region& element);
+  Region CheckedRegion(const Operand& operand, const Event& event);
+  void CheckGlobal(Region& region, const Event& event);
+  void CheckLocal(const Region& region, int64_t limit, const Event& event);
+  [[noreturn]] void FailRange(const Site& site, const char* name, int64_t value, int64_t min,
+                              int64_t max);
+
+  Modes modes_;
+  VectorRegisters registers_;
+  std::vector<int> raised_flags_;  // by id, then by pipe pair
+  std::shared_ptr<void> extension_;
+};
+
+}  // namespace tilebench

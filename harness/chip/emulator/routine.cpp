@@ -1,0 +1,43 @@
+#include "tilebench/chip/emulator/routine.h"
+
+#include "tilebench/chip/emulator/detail/double_arithmetic.h"
+#include "tilebench/chip/emulator/detail/lane_walk.h"
+#include "tilebench/tensor/convert.h"
+
+namespace tilebench {
+namespace {
+
+// Guesses, in simple instructions: a cast or two, a logarithm, a polynomial, a few exponentials.
+int GuessedPasses(Routine routine) {
+  using enum Routine;
+  if (routine <= kRound) return 1;
+  if (routine <= kLog10 || routine == kXor) return 4;
+  if (routine <= kAtan || routine == kErf || routine == kErfc || routine == kPower) return 24;
+  return 10;
+}
+
+}  // namespace
+
+double Evaluate(Routine routine, double a, double b) {
+  EvaluateDoubles(routine, &a, &a, &b, 1);
+  return a;
+}
+
+void ApplyRoutine(const Site& site, Routine routine, int64_t count, const VectorOperand& d,
+                  const OperandOrScalar& a, const OperandOrScalar& b) {
+  LaneWalk walk(site, {count}, SizeOf(d.dtype));
+  walk.Use(d, Access::kWrite);
+  if (a.operand) walk.Use(*a.operand, Access::kRead);
+  if (b.operand) walk.Use(*b.operand, Access::kRead);
+  if (!walk.Issue(VectorCost::kSimple, GuessedPasses(routine))) return;
+  walk.ForEachBatch([&](int64_t index, int64_t length) {
+    double firsts[kBatchLength];
+    double seconds[kBatchLength];
+    walk.Read(a, d.dtype, index, length, firsts);
+    walk.Read(b, d.dtype, index, length, seconds);
+    EvaluateDoubles(routine, firsts, firsts, seconds, length);
+    FromDoubles(firsts, length, d.dtype, walk.At(d, index));
+  });
+}
+
+}  // namespace tilebench

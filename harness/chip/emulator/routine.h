@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tilebench/chip/emulator/vector.h"
+
+namespace tilebench {
+
+// Elementwise functions that a chip builds from many vector instructions. Here each is one event,
+// whose result is rounded once and whose cost is a guessed number of passes over the data.
+enum class Routine : uint8_t {
+  kFloor,
+  kCeil,
+  kTrunc,
+  kRound,
+  kFrac,
+  kSign,
+  kLog2,
+  kLog10,
+  kSin,
+  kCos,
+  kTan,
+  kAsin,
+  kAcos,
+  kAtan,
+  kSinh,
+  kCosh,
+  kTanh,
+  kAsinh,
+  kAcosh,
+  kAtanh,
+  kErf,
+  kErfc,
+  kSigmoid,
+  kGelu,
+  kFasterGeluV2,
+  // From here on there is a b.
+  kSwish,  // a * sigmoid(a * b)
+  kPower,
+  kHypot,
+  kFmod,
+  kXor,
+};
+
+double Evaluate(Routine routine, double a, double b = 0);
+
+// On the first `count` elements. A scalar source has d's type.
+void ApplyRoutine(const Site& site, Routine routine, int64_t count, const VectorOperand& d,
+                  const OperandOrScalar& a, const OperandOrScalar& b = {});
+
+}  // namespace tilebench

@@ -1,0 +1,165 @@
+#include "tilebench/chip/emulator/shuffle.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/detail/lane_walk.h"
+#include "tilebench/chip/emulator/detail/transpose.h"
+
+namespace tilebench {
+namespace {
+
+// For an instruction that names its own operands and only needs the count of repeats traced.
+Lanes WholeRepeats(int64_t repeats) { return {.repeats = repeats, .mask = {~0ULL, ~0ULL}}; }
+
+// One region if the blocks are evenly spaced, as they usually are.
+void UseBlockList(LaneWalk& walk, const std::array<Address, kFractalRows>& blocks, Access access,
+                  int64_t repeats, int64_t pitch) {
+  const int64_t spacing = blocks[1].offset - blocks[0].offset;
+  const auto is_irregular = [&](const Address& block, const Address& next) {
+    return next.offset - block.offset != spacing || next.limit != block.limit;
+  };
+  if (spacing >= 0 && spacing % kBlockBytes == 0 &&
+      std::ranges::adjacent_find(blocks, is_irregular) == blocks.end()) {
+    return walk.Use({blocks[0], access, {kBlockBytes, repeats, pitch, kFractalRows, spacing}});
+  }
+  for (const Address& block : blocks) walk.Use({block, access, {kBlockBytes, repeats, pitch}});
+}
+
+}  // namespace
+
+void GatherLanes(const Site& site, const Lanes& lanes, const VectorOperand& d, const Address& table,
+                 const Address& offsets) {
+  const int64_t size = SizeOf(d.dtype);
+  LaneWalk walk(site, lanes, size);
+  walk.Use(d, Access::kWrite);
+  const Operand all_offsets{offsets, Access::kRead, {walk.end() * SizeOf(DType::kUint32)}};
+  walk.Use(all_offsets);
+  Program& program = walk.program();
+  if (!program.Runs(CoreKind::kVector, site) || walk.end() == 0) return;
+  // The offsets say which bytes are read, and so a timing-only launch cannot trace it.
+  if (!program.computes()) program.DemandData();
+  program.Prepare(site, all_offsets);
+  const auto* positions = reinterpret_cast<const uint32_t*>(program.Bytes(offsets));
+  int64_t lowest = UINT32_MAX;
+  int64_t highest = 0;
+  walk.ForEachLane([&](int64_t index) {
+    lowest = std::min<int64_t>(lowest, positions[index]);
+    highest = std::max<int64_t>(highest, positions[index]);
+  });
+  const int64_t first = RoundDown(table.offset + lowest, kBlockBytes) - table.offset;
+  walk.Use({table + first, Access::kRead, {highest + size - first}});
+  if (!walk.Issue(VectorCost::kGather)) return;
+  std::vector<uint64_t> gathered(walk.end());
+  const std::byte* source = program.Bytes(table);
+  walk.ForEachLane([&](int64_t i) { std::memcpy(&gathered[i], source + positions[i], size); });
+  walk.ForEachLane([&](int64_t i) { std::memcpy(walk.At(d, i), &gathered[i], size); });
+}
+
+int64_t Compact(const Site& site, const Compaction& compaction, const Address& d,
+                const VectorOperand& a) {
+  const auto& [repeats, per_repeat, fixed_bits, bits, bits_pitch] = compaction;
+  const int64_t size = SizeOf(a.dtype);
+  LaneWalk walk(site, WholeRepeats(repeats * CeilDiv(per_repeat * size, kRepeatBytes)), size);
+  Program& program = walk.program();
+  if (!program.Runs(CoreKind::kVector, site) || walk.repeats() == 0) return 0;
+
+  const int64_t row_bytes = per_repeat * size;
+  const int64_t pitch = a.repeat_stride * kBlockBytes;
+  const Operand source{a.address, Access::kRead,
+                       a.block_stride == 1 ? Extent{row_bytes, repeats, pitch}
+                                           : Extent{kBlockBytes, CeilDiv(row_bytes, kBlockBytes),
+                                                    a.block_stride * kBlockBytes, repeats, pitch}};
+  const Operand pattern{
+      bits.value_or(d), Access::kRead, {bits ? CeilDiv(per_repeat, 8) : 0, repeats, bits_pitch}};
+  if (bits && !program.computes()) program.DemandData();
+  program.Prepare(site, source);
+  program.Prepare(site, pattern);
+
+  std::vector<int64_t> kept;  // byte offsets into a
+  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+    const auto* chosen =
+        bits ? reinterpret_cast<const uint8_t*>(program.Bytes(*bits + repeat * bits_pitch))
+             : nullptr;
+    for (int64_t i = 0; i < per_repeat; ++i) {
+      if (((chosen != nullptr ? chosen[i / 8] : fixed_bits) >> i % 8 & 1) == 0) continue;
+      kept.push_back(repeat * pitch + i * size / kBlockBytes * a.block_stride * kBlockBytes +
+                     i * size % kBlockBytes);
+    }
+  }
+  const auto count = static_cast<int64_t>(kept.size());
+  walk.Use({d, Access::kWrite, {count * size}});
+  walk.Use(source);
+  walk.Use(pattern);
+  if (!walk.Issue(VectorCost::kMove)) return count;
+  std::byte* to = program.Bytes(d);
+  const std::byte* from = program.Bytes(a.address);
+  for (int64_t i = 0; i < count; ++i) std::memmove(to + i * size, from + kept[i], size);
+  return count;
+}
+
+void BroadcastBlocks(const Site& site, int64_t repeats, const VectorOperand& d, const Address& a) {
+  const int64_t size = SizeOf(d.dtype);
+  const int64_t blocks = repeats * kRepeatBytes / kBlockBytes;
+  LaneWalk walk(site, WholeRepeats(repeats), size);
+  walk.Use(d, Access::kWrite);
+  walk.Use({a, Access::kRead, {blocks * size}});
+  if (!walk.Issue(VectorCost::kMove)) return;
+  for (int64_t block = 0; block < blocks; ++block) {
+    Pattern value{.bytes = size};
+    std::memcpy(&value.bits, walk.program().Bytes(a + block * size), size);
+    RepeatPattern(value, walk.At(d, block * kBlockBytes / size), kBlockBytes);
+  }
+}
+
+void Reshape(const Site& site, const Reshaping& reshaping, const VectorOperand& d,
+             const Address& a) {
+  constexpr int kGuessedPasses = 2;
+  const auto& [rows, columns, row_step, column_step, matrices] = reshaping;
+  const int64_t size = SizeOf(d.dtype);
+  const int64_t per_source = (rows - 1) * row_step + (columns - 1) * column_step + 1;
+  LaneWalk walk(site, {.count = matrices * rows * columns}, size);
+  walk.Use(d, Access::kWrite);
+  walk.Use({a, Access::kRead, {matrices * per_source * size}});
+  if (!walk.Issue(VectorCost::kMove, kGuessedPasses)) return;
+  const std::byte* first = walk.program().Bytes(a);
+  const std::vector<std::byte> source(first, first + matrices * per_source * size);
+  for (int64_t index = 0; index < walk.end(); ++index) {
+    const int64_t row = index / columns;
+    const int64_t at =
+        row / rows * per_source + row % rows * row_step + index % columns * column_step;
+    std::memcpy(walk.At(d, index), &source[at * size], size);
+  }
+}
+
+void TransposeBlockLists(const Site& site, const BlockTransposition& transposition) {
+  const auto& [to, from, size, repeats, to_pitch, from_pitch, to_high, from_high] = transposition;
+  LaneWalk walk(site, WholeRepeats(repeats * kFractalBytes / kRepeatBytes), size);
+  UseBlockList(walk, to, Access::kWrite, repeats, to_pitch);
+  UseBlockList(walk, from, Access::kRead, repeats, from_pitch);
+  if (!walk.Issue(VectorCost::kMove)) return;
+  const Program& program = walk.program();
+  const int64_t piece = size == 1 ? kBlockBytes / 2 : kBlockBytes;
+  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+    FractalRows rows;
+    for (int64_t i = 0; i < kFractalRows; ++i) {
+      rows[i] = program.Bytes(from[i] + repeat * from_pitch);
+    }
+    std::byte turned[kFractalBytes];
+    if (size == 2) TransposeBlocks<uint16_t>(rows, kFractalRows, turned, kBlockBytes);
+    if (size == 4) TransposeBlocks<uint32_t>(rows, kFractalRows, turned, 2 * kBlockBytes);
+    if (size == 1) {
+      const int64_t skipped = transposition.from_high_half ? piece : 0;
+      Square<uint8_t>::Transpose([&](int i) { return rows[i] + skipped; }, turned, piece);
+    }
+    const int64_t shift = repeat * to_pitch + (size == 1 && to_high ? piece : 0);
+    for (int64_t i = 0; i < kFractalRows; ++i) {
+      std::memcpy(program.Bytes(to[i] + shift), turned + i * piece, piece);
+    }
+  }
+}
+
+}  // namespace tilebench

@@ -1,0 +1,78 @@
+#include "tilebench/chip/emulator/vector.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/detail/lane_walk.h"
+
+namespace tilebench {
+namespace {
+
+VectorCost CostOf(const Elementwise& operation) {
+  if (operation.op == VectorOp::kCopy) return VectorCost::kMove;
+  if (operation.op == VectorOp::kDiv) return VectorCost::kDivide;
+  if (operation.op == VectorOp::kCast || operation.to != operation.from) return VectorCost::kCast;
+  const bool is_math = operation.op >= VectorOp::kExp && operation.op <= VectorOp::kReciprocal;
+  return is_math ? VectorCost::kMath : VectorCost::kSimple;
+}
+
+}  // namespace
+
+void Apply(const Site& site, Elementwise operation, const Lanes& lanes, const VectorOperand& d,
+           const VectorOperand& a, const std::optional<VectorOperand>& b) {
+  LaneWalk walk(site, lanes, std::max(SizeOf(d.dtype), SizeOf(a.dtype)));
+  walk.Use(d, ReadsDestination(operation.op) ? Access::kUpdate : Access::kWrite);
+  walk.Use(a, Access::kRead);
+  if (b) walk.Use(*b, Access::kRead);
+  operation.to = d.dtype;
+  operation.from = a.dtype;
+  operation.saturates = walk.program().modes().saturates;
+  if (!walk.Issue(CostOf(operation))) return;
+  walk.ForEachRun([&](int64_t index, int64_t count) {
+    Compute(operation, walk.At(d, index), walk.At(a, index), b ? walk.At(*b, index) : nullptr,
+            count);
+  });
+}
+
+void ConvertNibbles(const Site& site, Rounding rounding, const Lanes& lanes,
+                    const VectorOperand& nibbles, Access access, const VectorOperand& halves) {
+  LaneWalk walk(site, lanes, SizeOf(halves.dtype));
+  const bool packs = access == Access::kWrite;
+  const bool is_packed = nibbles.repeat_stride == VectorOperand::kPacked;
+  const int64_t row_bytes = walk.per_repeat() / 2;
+  const int64_t pitch = is_packed ? row_bytes : nibbles.repeat_stride * kBlockBytes;
+  if (!packs) walk.Use(halves, Access::kWrite);
+  walk.Use({nibbles.address, access,
+            is_packed ? Extent{CeilDiv(walk.end(), 2)} : Extent{row_bytes, walk.repeats(), pitch}});
+  if (packs) walk.Use(halves, Access::kRead);
+  if (!walk.Issue(VectorCost::kMove)) return;
+  auto* bytes = reinterpret_cast<uint8_t*>(walk.program().Bytes(nibbles.address));
+  walk.ForEachLane([&](int64_t index) {
+    uint8_t& byte = bytes[index / walk.per_repeat() * pitch + index % walk.per_repeat() / 2];
+    const int shift = index % 2 * 4;
+    std::byte* element = walk.At(halves, index);
+    if (!packs) return Store(((byte >> shift & 0xF) ^ 8) - 8, halves.dtype, element);
+    const double whole = RoundTo(Load(halves.dtype, element), DType::kInt8, rounding);
+    byte = (byte & ~(0xF << shift)) | (static_cast<int>(std::clamp(whole, -8.0, 7.0)) & 0xF)
+                                          << shift;
+  });
+}
+
+void Broadcast(const Site& site, Pattern value, const Lanes& lanes, const VectorOperand& d) {
+  LaneWalk walk(site, lanes, value.bytes);
+  walk.Use(d, Access::kWrite);
+  if (!walk.Issue(VectorCost::kFill)) return;
+  walk.ForEachRun([&](int64_t index, int64_t count) {
+    RepeatPattern(value, walk.At(d, index), count * value.bytes);
+  });
+}
+
+void Enumerate(const Site& site, double first, const Lanes& lanes, const VectorOperand& d) {
+  LaneWalk walk(site, lanes, SizeOf(d.dtype));
+  walk.Use(d, Access::kWrite);
+  if (!walk.Issue(VectorCost::kSimple)) return;
+  walk.ForEachLane([&](int64_t index) { Store(first + index, d.dtype, walk.At(d, index)); });
+}
+
+}  // namespace tilebench

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tilebench/chip/hazards/detail/footprint.h"
+#include "tilebench/chip/trace/trace.h"
+
+namespace tilebench::hazards {
+
+// Findings in order of first occurrence. Those of one kind and severity between the same two
+// source lines are one finding, with a count.
+class Report {
+ public:
+  struct Key {
+    FindingKind kind;
+    Severity severity;
+    Site site;
+    Site other = {};
+  };
+
+  // message() is called for the first occurrence only.
+  template <typename Message>
+  void Add(const Key& key, const Message& message) {
+    if (!CountRepeat(key, 1)) entries_.push_back({key, message(), 1});
+  }
+  void Merge(Report&& other);
+
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  void AppendTo(std::vector<Finding>& findings) const;
+
+ private:
+  struct Entry {
+    Key key;
+    std::string message;
+    int64_t count;
+  };
+
+  bool CountRepeat(const Key& key, int64_t count);
+
+  std::vector<Entry> entries_;
+};
+
+// "UB bytes [0, 256)", "bytes [192, 200) of 'z'"
+std::string DescribeBytes(const Trace& trace, Space space, ByteRange bytes);
+
+// "reads", "writes", "updates" or "atomically updates"
+const char* Verb(Access access);
+
+}  // namespace tilebench::hazards

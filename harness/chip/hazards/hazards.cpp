@@ -1,0 +1,78 @@
+#include "tilebench/chip/hazards/hazards.h"
+
+#include <utility>
+
+#include "tilebench/base/parallel.h"
+#include "tilebench/chip/hazards/detail/core_race.h"
+#include "tilebench/chip/hazards/detail/coverage.h"
+#include "tilebench/chip/hazards/detail/garbage.h"
+#include "tilebench/chip/hazards/detail/missing_sync.h"
+
+namespace tilebench {
+namespace hazards {
+namespace {
+
+// Runs check(i, report) for each i at once, and merges the reports in the order of i.
+template <typename Check>
+void CheckEach(int count, Report& report, const Check& check) {
+  std::vector<Report> parts(count);
+  ParallelFor(count, [&](int64_t i) { check(static_cast<int>(i), parts[i]); });
+  for (Report& part : parts) report.Merge(std::move(part));
+}
+
+void CheckLaunch(const Trace& trace, std::span<Coverage> coverages, Report& report) {
+  const Sharing sharing(trace);
+  std::vector<ProgramSummary> summaries(trace.programs.size());
+  std::vector<Report> suspicions(summaries.size());
+  ParallelFor(std::ssize(summaries), [&](int64_t program) {
+    summaries[program] = CheckPipes(trace, sharing, static_cast<int>(program), suspicions[program]);
+  });
+  const CoreOrder order(trace, summaries);
+  CheckEach(std::ssize(summaries), report, [&](int program, Report& part) {
+    // Other cores may order what a program's own flags do not.
+    if (!suspicions[program].empty()) {
+      CheckPipes(trace, sharing, program, part, order.Echoes(program));
+    }
+    // After a fault, the write that would have come is missing for that reason.
+    if (trace.completed) CheckLocalGarbage(trace, program, part);
+  });
+  if (!trace.completed) return;
+
+  std::vector<std::vector<SharedAccess>> accesses(sharing.memory_count());
+  for (const std::span<const SharedAccess> stretch : order.schedule()) {
+    for (const SharedAccess& access : stretch) accesses[access.memory].push_back(access);
+  }
+  CheckEach(std::ssize(accesses), report, [&](int memory, Report& part) {
+    if (memory >= std::ssize(coverages) ||
+        coverages[memory].Replay(trace, trace.allocations[memory], accesses[memory], part)) {
+      CheckCoreRaces(trace, order, std::move(accesses[memory]), part);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace hazards
+
+std::vector<Finding> FindHazards(std::span<const Trace> traces) {
+  if (traces.empty()) return {};
+  // The launches of a case share one arena.
+  const std::vector<Allocation>& allocations = traces.back().allocations;
+  std::vector<hazards::Coverage> coverages(allocations.size());
+  std::vector<Finding> findings;
+  for (const Trace& trace : traces) {
+    findings.insert(findings.end(), trace.findings.begin(), trace.findings.end());
+    hazards::Report report;
+    hazards::CheckLaunch(trace, coverages, report);
+    report.AppendTo(findings);
+  }
+  if (!traces.back().completed) return findings;
+  for (size_t i = 0; i < allocations.size(); ++i) {
+    if (allocations[i].role != Allocation::Role::kOutput) continue;
+    if (auto finding = coverages[i].Unwritten(traces, allocations[i])) {
+      findings.push_back(*std::move(finding));
+    }
+  }
+  return findings;
+}
+
+}  // namespace tilebench

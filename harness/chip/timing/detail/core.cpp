@@ -1,0 +1,208 @@
+#include "tilebench/chip/timing/detail/core.h"
+
+#include <algorithm>
+#include <span>
+
+namespace tilebench::detail {
+
+Core::Core(Chip& chip, CoreKind kind, int number, int number_in_kind)
+    : chip_(chip), kind_(kind), number_(number), number_in_kind_(number_in_kind) {
+  for (PipeState& pipe : std::span(pipes_).subspan(1)) {
+    pipe.queue.resize(chip.constants.scalar.queue_depth);
+  }
+}
+
+void Core::Start(const ProgramScript& program, Moment start) {
+  earlier_programs_ns_ += Finish().ns - program_start_ns_;
+  program_start_ns_ = start.ns;
+  program_ = &program;
+  ++programs_;
+  next_step_ = 0;
+  marks_.assign(program.marks, {.ns = kNotYet});
+  static constexpr Site kProgramStart = {.call = "program start"};
+  const double ready_ns = start.ns + chip_.constants.launch.program_ns;
+  Occupy(Pipe::kScalar, start, ready_ns, ready_ns, kProgramStart, 1);
+}
+
+bool Core::Run() {
+  if (!running()) return false;
+  for (bool moved = true; moved;) {
+    moved = Issue();
+    for (PipeState& pipe : std::span(pipes_).subspan(1)) {
+      if (pipe.queued != 0 && !pipe.transferring && Drain(pipe)) moved = true;
+    }
+  }
+  if (next_step_ < program_->steps.size() || !Idle()) return false;
+  program_ = nullptr;
+  return true;
+}
+
+bool Core::Issue() {
+  PipeState& scalar = state(Pipe::kScalar);
+  const uint32_t first = next_step_;
+  for (; next_step_ < program_->steps.size() && !scalar.transferring; ++next_step_) {
+    const Step& step = program_->steps[next_step_];
+    PipeState& pipe = state(step.pipe);
+    if (step.pipe == Pipe::kScalar) {
+      Moment at = scalar.free;
+      if (!Begin(next_step_, scalar, at)) break;
+    } else {
+      if (pipe.queued == pipe.queue.size()) break;
+      Queued& place = pipe.queue[pipe.tail];
+      scalar.free = Later(scalar.free, place.at);
+      place = {next_step_, {scalar.free.ns + step.issue_ns, scalar.free.cause}};
+      if (++pipe.tail == pipe.queue.size()) pipe.tail = 0;
+      ++pipe.queued;
+    }
+    scalar.free.ns += step.issue_ns;
+    scalar.busy_ns += step.issue_ns;
+  }
+  return next_step_ != first;
+}
+
+bool Core::Drain(PipeState& pipe) {
+  const uint32_t before = pipe.queued;
+  while (pipe.queued != 0 && !pipe.transferring) {
+    Queued& next = pipe.queue[pipe.head];
+    Moment at = Later(pipe.free, next.at);
+    if (!Begin(next.step, pipe, at)) break;
+    next.at = at;
+    if (++pipe.head == pipe.queue.size()) pipe.head = 0;
+    --pipe.queued;
+  }
+  return pipe.queued != before;
+}
+
+bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
+  const Step& step = program_->steps[index];
+  if (step.awaits != 0) {
+    const Moment mark = marks_[step.awaits];
+    if (mark.ns == kNotYet) return false;
+    at = Later(at, {mark.ns - step.overlap_ns, mark.cause});
+  }
+  switch (step.kind) {
+    case Step::Kind::kWork: {
+      const double free_ns = at.ns + step.hold_ns;
+      Occupy(step.pipe, at, free_ns, free_ns + step.drain_ns, program_->trace->events[index].site,
+             1);
+      if (step.sets != 0) marks_[step.sets] = pipe.done;
+      return true;
+    }
+    case Step::Kind::kTransfer:
+      BeginTransfer(index, pipe, at);
+      break;
+    case Step::Kind::kFlag:
+      if (step.sets != 0) marks_[step.sets] = Later(pipe.done, at);
+      break;
+    case Step::Kind::kBarrier:
+      at = Later(pipe.done, at);
+      break;
+    case Step::Kind::kBarrierAll:
+      if (!Idle()) return false;
+      at = Finish();
+      break;
+    case Step::Kind::kArrive:
+      Arrive(step, Later(pipe.done, at));
+      break;
+    case Step::Kind::kMeet:
+      if (!Meet(step, at)) return false;
+      break;
+  }
+  pipe.free = at;
+  return true;
+}
+
+void Core::Arrive(const Step& step, Moment at) {
+  Meeting& meeting = chip_.meetings[step.item];
+  at.ns += chip_.constants.scalar.cross_flag_ns;
+  meeting.complete = Later(meeting.complete, at);
+  if (--meeting.missing != 0) return;
+  for (const int core : meeting.waiting_cores) {
+    chip_.agenda.push({meeting.complete.ns, core, Appointment::Kind::kResume});
+  }
+}
+
+bool Core::Meet(const Step& step, Moment& at) {
+  Meeting& meeting = chip_.meetings[step.item];
+  if (meeting.missing <= 0) {
+    at = Later(at, meeting.complete);
+    return true;
+  }
+  if (std::ranges::find(meeting.waiting_cores, number_) == meeting.waiting_cores.end()) {
+    meeting.waiting_cores.push_back(number_);
+  }
+  return false;
+}
+
+void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
+  const Step& step = program_->steps[index];
+  pipe.transferring = true;
+  pipe.transfer_step = index;
+  pipe.place = {};
+  chip_.agenda.push({at.ns, number_, Appointment::Kind::kBurst, step.pipe});
+  // The cores take turns, which makes more streams than the host's prefetcher follows.
+  __builtin_prefetch(&program_->transfers[step.item].sharers);
+  constexpr size_t kStepsAhead = 4;
+  __builtin_prefetch(
+      &program_->steps[std::min(next_step_ + kStepsAhead, program_->steps.size() - 1)]);
+}
+
+void Core::SendBurst(Pipe pipe) {
+  PipeState& sender = state(pipe);
+  const Step& step = program_->steps[sender.transfer_step];
+  const Transfer& transfer = program_->transfers[step.item];
+  const bool is_first = sender.place == Transfer::Place{};
+  const MemorySystem::Times times = chip_.memory.Serve(transfer, sender.place, sender.free.ns);
+  Occupy(pipe, sender.free, times.free_ns, times.done_ns,
+         program_->trace->events[sender.transfer_step].site, is_first ? 1 : 0);
+  if (!transfer.EndsAt(sender.place)) {
+    chip_.agenda.push({times.free_ns, number_, Appointment::Kind::kBurst, pipe});
+    return;
+  }
+  sender.transferring = false;
+  if (step.sets != 0) marks_[step.sets] = sender.done;
+}
+
+void Core::Occupy(Pipe pipe, Moment start, double free_ns, double done_ns, const Site& site,
+                  int instructions) {
+  PipeState& worker = state(pipe);
+  const uint32_t work = chip_.critical_path.Add(kind_, pipe, start, done_ns);
+  // Time in which instructions overlap counts once.
+  const double from_ns = std::max(start.ns, worker.done.ns);
+  worker.free = {free_ns, work};
+  worker.done = Later(worker.done, {done_ns, work});
+  const double busy_ns = worker.done.ns - from_ns;
+  worker.busy_ns += busy_ns;
+  if (!chip_.timeline) return;
+  chip_.timeline->Add(
+      number_, pipe,
+      {&site, program_->trace->block, instructions, from_ns, worker.done.ns, busy_ns});
+}
+
+bool Core::Idle() const {
+  return std::ranges::all_of(
+      pipes_, [](const PipeState& pipe) { return pipe.queued == 0 && !pipe.transferring; });
+}
+
+Moment Core::Finish() const {
+  Moment finish;
+  for (const PipeState& pipe : pipes_) finish = Later(finish, Later(pipe.done, pipe.free));
+  return finish;
+}
+
+void Core::AddTo(CoreTimes& times) const {
+  const double finish_ns = Finish().ns;
+  ++times.cores;
+  times.programs += programs_;
+  times.core_us += (earlier_programs_ns_ + finish_ns - program_start_ns_) / kNsPerUs;
+  times.finish_us.push_back(finish_ns / kNsPerUs);
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
+    times.busy_us[pipe] += pipes_[pipe].busy_ns / kNsPerUs;
+  }
+}
+
+void Core::AppendSpans(std::vector<Span>& spans) const {
+  if (chip_.timeline) chip_.timeline->AppendSpans(number_, kind_, number_in_kind_, spans);
+}
+
+}  // namespace tilebench::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <queue>
+#include <tuple>
+#include <vector>
+
+#include "tilebench/chip/timing/detail/critical_path.h"
+#include "tilebench/chip/timing/detail/memory_system.h"
+#include "tilebench/chip/timing/detail/script.h"
+#include "tilebench/chip/timing/detail/timeline.h"
+
+namespace tilebench::detail {
+
+// Something that involves more than one core, and so must happen in the order of time.
+struct Appointment {
+  enum class Kind : uint8_t { kBurst, kResume, kNextBlock };
+  double ns;
+  int core;
+  Kind kind;
+  Pipe pipe = Pipe::kScalar;  // that sends the burst
+
+  // No two appointments tie, so every standard library's heap gives the same order.
+  [[nodiscard]] bool operator>(const Appointment& other) const {
+    if (ns != other.ns) return ns > other.ns;
+    return std::tie(core, kind, pipe) > std::tie(other.core, other.kind, other.pipe);
+  }
+};
+
+struct Meeting {
+  int missing = 0;  // signals
+  Moment complete;
+  std::vector<int> waiting_cores;
+};
+
+// What the cores of one replay share.
+struct Chip {
+  const TimingConstants& constants;
+  MemorySystem memory;
+  std::vector<Meeting> meetings = {};
+  std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> agenda = {};
+  CriticalPath critical_path = {};
+  std::optional<Timeline> timeline = {};
+};
+
+// One core: a scalar pipe that issues a program's steps into the bounded queues of the other pipes.
+// It runs ahead on its own until each pipe needs the memory system, or another core.
+class Core {
+ public:
+  // `number` counts all cores of the replay, and `number_in_kind` those of this kind.
+  Core(Chip& chip, CoreKind kind, int number, int number_in_kind);
+
+  void Start(const ProgramScript& program, Moment start);
+  void SendBurst(Pipe pipe);
+  // Goes as far as it can. True if that ends its program.
+  bool Run();
+
+  [[nodiscard]] CoreKind kind() const { return kind_; }
+  [[nodiscard]] bool running() const { return program_ != nullptr; }
+  // When all that it has begun is done.
+  [[nodiscard]] Moment Finish() const;
+  // Adds its own times, not yet averaged.
+  void AddTo(CoreTimes& times) const;
+  // Adds its part of the timeline, if one is kept.
+  void AppendSpans(std::vector<Span>& spans) const;
+
+ private:
+  static constexpr double kNotYet = -1;
+
+  struct Queued {
+    uint32_t step = 0;
+    Moment at;  // when it was issued; once it has left the queue, when that was
+  };
+  struct PipeState {
+    Moment free;  // it can start the next instruction
+    Moment done;  // all that it has started is complete
+    double busy_ns = 0;
+    std::vector<Queued> queue;  // a ring
+    uint32_t head = 0;
+    uint32_t tail = 0;
+    uint32_t queued = 0;
+    bool transferring = false;
+    uint32_t transfer_step = 0;
+    Transfer::Place place;
+  };
+
+  PipeState& state(Pipe pipe) { return pipes_[static_cast<int>(pipe)]; }
+  // Both go as far as they can, and say whether they moved.
+  bool Issue();
+  bool Drain(PipeState& pipe);
+  // Returns false, having done nothing, if the step must wait. Otherwise moves `at` to its start.
+  bool Begin(uint32_t index, PipeState& pipe, Moment& at);
+  bool Meet(const Step& step, Moment& at);
+  void Arrive(const Step& step, Moment at);
+  void BeginTransfer(uint32_t index, PipeState& pipe, Moment at);
+  // Books work from `start`: the pipe is held until `free_ns`, and the result comes at `done_ns`.
+  void Occupy(Pipe pipe, Moment start, double free_ns, double done_ns, const Site& site,
+              int instructions);
+  [[nodiscard]] bool Idle() const;
+
+  Chip& chip_;
+  CoreKind kind_;
+  int number_;
+  int number_in_kind_;
+  std::array<PipeState, kPipeCount> pipes_;
+  const ProgramScript* program_ = nullptr;
+  uint32_t next_step_ = 0;
+  std::vector<Moment> marks_;  // at kNotYet until they are set
+  int programs_ = 0;
+  double program_start_ns_ = 0;
+  double earlier_programs_ns_ = 0;
+};
+
+}  // namespace tilebench::detail

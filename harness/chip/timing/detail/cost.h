@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "tilebench/chip/device/timing_constants.h"
+#include "tilebench/chip/timing/detail/banks.h"
+#include "tilebench/chip/trace/event.h"
+
+namespace tilebench::detail {
+
+// What an instruction takes on its own core, in cycles. The memory system adds to a transfer's.
+struct Cost {
+  double hold = 0;   // until the pipe can start the next instruction
+  double drain = 0;  // from then until the result is there
+};
+
+// For any event but a flag or a barrier.
+Cost CostOf(const Event& event, std::span<const Region> regions, const TimingConstants& chip,
+            Banks& banks);
+
+constexpr bool MovesData(Opcode opcode) {
+  return opcode <= Opcode::kImg2col || opcode == Opcode::kFixpipe;
+}
+
+// The side of a transfer that goes through the memory system. Null for any other instruction.
+const Region* GlobalSide(const Event& event, std::span<const Region> regions);
+
+// The port of a transfer with this global side.
+const TimingConstants::Path& PathOf(const Event& event, std::span<const Region> regions,
+                                    const Region& global, const TimingConstants& chip);
+
+}  // namespace tilebench::detail

@@ -1,0 +1,258 @@
+#include "tilebench/chip/timing/detail/script.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "tilebench/base/parallel.h"
+#include "tilebench/chip/timing/detail/cost.h"
+#include "tilebench/chip/timing/detail/moment.h"
+
+namespace tilebench::detail {
+namespace {
+
+// What a program's script owes to the other programs, and its part of the launch's totals.
+struct LooseEnds {
+  std::vector<uint32_t> cross_steps;
+  Traffic traffic;
+  int64_t gm_end = 0;
+};
+
+class ProgramWriter {
+ public:
+  ProgramWriter(const Device& device, Banks& banks, ProgramScript& script, LooseEnds& loose)
+      : chip_(*device.timing),
+        cycle_ns_(kNsPerUs / device.clock_mhz),
+        banks_(banks),
+        script_(script),
+        loose_(loose) {}
+
+  void Write(const ProgramTrace& program) {
+    script_.trace = &program;
+    script_.steps.reserve(program.events.size());
+    script_.transfers.reserve(std::ranges::count_if(program.events, MovesData, &Event::opcode));
+    for (const Event& event : program.events) {
+      Step& step = script_.steps.emplace_back();
+      step.pipe = event.pipe;
+      if (IsSync(event.opcode)) {
+        WriteSync(event, step);
+      } else {
+        WriteWork(event, program.RegionsOf(event), step);
+      }
+    }
+  }
+
+ private:
+  // The i-th wait on a flag pairs with its i-th set, whichever of them is issued first.
+  struct Flag {
+    std::vector<uint32_t> marks;
+    size_t sets = 0;
+    size_t waits = 0;
+  };
+  // A part of L0C that a unit-flagged instruction has yet to hand to the other pipe.
+  struct Handover {
+    int64_t begin;
+    int64_t end;
+    Pipe from;
+    uint32_t mark;
+    float hold_ns;
+  };
+
+  // The mark of a flag's next set, or of its next wait: `count` says which.
+  uint32_t MarkOf(Pipe from, Pipe to, uint16_t id, size_t Flag::*count) {
+    Flag& flag =
+        flags_[(id * kPipeCount + static_cast<int>(from)) * kPipeCount + static_cast<int>(to)];
+    if (flag.*count == flag.marks.size()) flag.marks.push_back(script_.marks++);
+    return flag.marks[(flag.*count)++];
+  }
+
+  void WriteSync(const Event& event, Step& step) {
+    step.kind = Step::Kind::kFlag;
+    step.issue_ns = chip_.scalar.flag_cycles * cycle_ns_;
+    if (event.opcode == Opcode::kSetFlag) {
+      step.sets = MarkOf(event.pipe, event.peer, event.id, &Flag::sets);
+    } else if (event.opcode == Opcode::kWaitFlag) {
+      step.awaits = MarkOf(event.peer, event.pipe, event.id, &Flag::waits);
+    } else if (event.opcode == Opcode::kBarrier) {
+      step.kind = Step::Kind::kBarrier;
+    } else if (event.opcode == Opcode::kBarrierAll) {
+      step.kind = Step::Kind::kBarrierAll;
+      step.pipe = Pipe::kScalar;
+    } else {
+      step.kind = event.opcode == Opcode::kSetCrossFlag ? Step::Kind::kArrive : Step::Kind::kMeet;
+      loose_.cross_steps.push_back(script_.steps.size() - 1);
+    }
+  }
+
+  void WriteWork(const Event& event, std::span<const Region> regions, Step& step) {
+    const Cost cost = CostOf(event, regions, chip_, banks_);
+    step.issue_ns = event.pipe == Pipe::kScalar ? 0 : chip_.scalar.issue_cycles * cycle_ns_;
+    step.hold_ns = cost.hold * cycle_ns_;
+    step.drain_ns = cost.drain * cycle_ns_;
+    const Region* global = GlobalSide(event, regions);
+    if (global != nullptr) {
+      const TimingConstants::Path& path = PathOf(event, regions, *global, chip_);
+      step.kind = Step::Kind::kTransfer;
+      step.item = script_.transfers.size();
+      script_.transfers.emplace_back(*global, step.hold_ns, path.issue_cycles * cycle_ns_,
+                                     path.same_address_ns);
+      if (global->space == Space::kGm) loose_.gm_end = std::max(loose_.gm_end, global->end());
+    }
+    if (MovesData(event.opcode) && regions.size() > 1) {
+      auto& from = loose_.traffic.moved[static_cast<int>(regions.back().space)];
+      from[static_cast<int>(regions[0].space)] += (global ? *global : regions[0]).bytes();
+    } else if (event.opcode == Opcode::kMmad || event.opcode == Opcode::kDspVector) {
+      loose_.traffic.multiply_adds += int64_t{event.m} * event.n * event.k;
+    }
+    if (event.opcode == Opcode::kMmad || event.opcode == Opcode::kFixpipe) {
+      FollowUnitFlag(event, regions, step);
+    }
+  }
+
+  // The unit flag hands a tile over piece by piece, so the taker runs beside the giver.
+  void FollowUnitFlag(const Event& event, std::span<const Region> regions, Step& step) {
+    const auto tile = std::ranges::find(regions, Space::kL0C, &Region::space);
+    if (tile == regions.end()) return;
+    const auto overlaps = [&](const Handover& handover) {
+      return handover.begin < tile->end() && tile->offset < handover.end;
+    };
+    for (const Handover& handover : handovers_) {
+      if (handover.from == event.pipe || !overlaps(handover)) continue;
+      step.awaits = handover.mark;
+      step.overlap_ns = std::min(step.hold_ns, handover.hold_ns);
+    }
+    if ((event.traits & Event::kUnitFlag) == 0) return;
+    std::erase_if(handovers_, [&](const Handover& handover) {
+      return handover.from == event.pipe && overlaps(handover);
+    });
+    step.sets = script_.marks++;
+    handovers_.push_back({tile->offset, tile->end(), event.pipe, step.sets, step.hold_ns});
+  }
+
+  const TimingConstants& chip_;
+  double cycle_ns_;
+  Banks& banks_;
+  ProgramScript& script_;
+  LooseEnds& loose_;
+  std::unordered_map<int, Flag> flags_;
+  std::vector<Handover> handovers_;  // oldest first
+};
+
+// Programs that start together, and whose i-th reads begin in the same line, read it in step.
+void CountSharers(std::span<ProgramScript> wave, int line_bytes) {
+  const int line_shift = std::countr_zero(static_cast<unsigned>(line_bytes));
+  std::vector<size_t> next(wave.size());
+  std::vector<std::pair<int64_t, int*>> reads;  // each one's line, and its count of sharers
+  do {
+    reads.clear();
+    for (size_t program = 0; program < wave.size(); ++program) {
+      while (next[program] < wave[program].transfers.size()) {
+        Transfer& transfer = wave[program].transfers[next[program]++];
+        if (transfer.region.access != Access::kRead) continue;
+        reads.emplace_back(transfer.region.offset >> line_shift, &transfer.sharers);
+        break;
+      }
+    }
+    if (!std::ranges::is_sorted(reads)) std::ranges::sort(reads);
+    for (size_t begin = 0, end = 0; begin < reads.size(); begin = end) {
+      while (end < reads.size() && reads[end].first == reads[begin].first) ++end;
+      for (size_t i = begin; i < end; ++i) *reads[i].second = end - begin;
+    }
+  } while (reads.size() > 1);
+}
+
+// Numbers the rounds of the cross-core flags.
+class MeetingBook {
+ public:
+  explicit MeetingBook(const Trace& trace) {
+    for (const ProgramTrace& program : trace.programs) {
+      ++sizes_[GroupOf(Scope::kAll, program, false)];
+      ++sizes_[GroupOf(Scope::kSameKind, program, false)];
+      ++sizes_[GroupOf(Scope::kBlock, program, false)];
+    }
+  }
+
+  void Enter(ProgramScript& script, std::span<const uint32_t> cross_steps,
+             std::vector<int>& quorums) {
+    std::map<std::tuple<Opcode, Scope, uint16_t>, int64_t> rounds;
+    for (const uint32_t index : cross_steps) {
+      const Event& event = script.trace->events[index];
+      const auto scope = static_cast<Scope>(event.variant);
+      const bool waits = event.opcode == Opcode::kWaitCrossFlag;
+      const Group group = GroupOf(scope, *script.trace, waits);
+      const auto [meeting, is_new] = numbers_.try_emplace(
+          {group, scope, event.id, rounds[{event.opcode, scope, event.id}]++}, quorums.size());
+      if (is_new) quorums.push_back(scope == Scope::kMailbox ? 1 : std::max(sizes_[group], 1));
+      script.steps[index].item = meeting->second;
+    }
+  }
+
+ private:
+  // The programs that signal: their block and their kind of core, each -1 for any.
+  using Group = std::pair<int, int>;
+
+  static Group GroupOf(Scope scope, const ProgramTrace& program, bool waits) {
+    CoreKind kind = program.core;
+    if (scope == Scope::kAll || scope == Scope::kMailbox) return {-1, -1};
+    if (scope == Scope::kBlock && waits) {
+      kind = kind == CoreKind::kCube ? CoreKind::kVector : CoreKind::kCube;
+    }
+    return {scope == Scope::kSameKind ? -1 : program.block, static_cast<int>(kind)};
+  }
+
+  std::map<Group, int> sizes_;
+  std::map<std::tuple<Group, Scope, uint16_t, int64_t>, uint32_t> numbers_;
+};
+
+void AddTraffic(Traffic& total, const Traffic& part) {
+  for (int from = 0; from < kSpaceCount; ++from) {
+    for (int to = 0; to < kSpaceCount; ++to) total.moved[from][to] += part.moved[from][to];
+  }
+  total.multiply_adds += part.multiply_adds;
+}
+
+}  // namespace
+
+Script WriteScript(const Trace& trace, const Device& device) {
+  const size_t count = trace.programs.size();
+  Script script{.programs = std::vector<ProgramScript>(count), .completed = trace.completed};
+  std::vector<LooseEnds> loose(count);
+  constexpr int kChunksPerThread = 4;  // few, since the programs of a chunk share what Banks learns
+  ParallelChunks(
+      count, count / (kChunksPerThread * HostThreads()) + 1, [&](int64_t begin, int64_t end) {
+        Banks banks(device.timing->vector);
+        for (int64_t i = begin; i < end; ++i) {
+          ProgramWriter(device, banks, script.programs[i], loose[i]).Write(trace.programs[i]);
+        }
+      });
+
+  for (size_t i = 0; i < count; ++i) {
+    if (i == 0 || trace.programs[i].block != trace.programs[i - 1].block) {
+      script.block_starts.push_back(i);
+    }
+    AddTraffic(script.traffic, loose[i].traffic);
+    script.gm_end = std::max(script.gm_end, loose[i].gm_end);
+  }
+  const int64_t blocks = script.block_starts.size();
+  script.block_starts.push_back(count);
+  script.blocks_at_once = std::min<int64_t>(std::max(trace.cores, 1), blocks);
+
+  for (int64_t block = 0; block < blocks; block += script.blocks_at_once) {
+    const size_t first = script.block_starts[block];
+    const size_t size =
+        script.block_starts[std::min(block + script.blocks_at_once, blocks)] - first;
+    CountSharers(std::span(script.programs).subspan(first, size),
+                 device.timing->memory.request_bytes);
+  }
+  if (std::ranges::any_of(loose, [](const LooseEnds& ends) { return !ends.cross_steps.empty(); })) {
+    MeetingBook book(trace);
+    for (size_t i = 0; i < count; ++i) {
+      book.Enter(script.programs[i], loose[i].cross_steps, script.quorums);
+    }
+  }
+  return script;
+}
+
+}  // namespace tilebench::detail

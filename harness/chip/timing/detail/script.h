@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tilebench/chip/device/device.h"
+#include "tilebench/chip/timing/detail/memory_system.h"
+#include "tilebench/chip/timing/timing.h"
+#include "tilebench/chip/trace/trace.h"
+
+namespace tilebench::detail {
+
+// An event with everything worked out that does not depend on when it runs.
+struct Step {
+  enum class Kind : uint8_t {
+    kWork,        // takes hold_ns and drain_ns
+    kTransfer,    // takes as long as the memory system says
+    kFlag,        // sets a mark once the pipe's earlier work is done, or only awaits one
+    kBarrier,     // on its own pipe
+    kBarrierAll,  // always on the scalar pipe
+    kArrive,      // at its meeting, once the pipe's earlier work is done
+    kMeet,        // waits until its meeting is complete
+  };
+
+  Kind kind = Kind::kWork;
+  Pipe pipe = Pipe::kScalar;
+  // A mark is one raising of a flag, numbered within its program from 1. 0 stands for none.
+  uint32_t awaits = 0;
+  uint32_t sets = 0;
+  uint32_t item = 0;   // which of the program's transfers, or of the launch's meetings
+  float issue_ns = 0;  // on the scalar pipe
+  float hold_ns = 0;
+  float drain_ns = 0;
+  float overlap_ns = 0;  // how long before its awaited mark it may start: the unit flag's gain
+};
+
+struct ProgramScript {
+  const ProgramTrace* trace = nullptr;
+  std::vector<Step> steps;  // one per event
+  std::vector<Transfer> transfers;
+  uint32_t marks = 1;  // one past the last
+};
+
+// What the cold and the warm replay of a launch have in common. The trace must outlive it.
+struct Script {
+  std::vector<ProgramScript> programs;
+  std::vector<size_t> block_starts;  // each block's first program, and then the count of them all
+  int64_t blocks_at_once = 0;
+  // A meeting is one round of a cross-core flag. This is how many signals complete each.
+  std::vector<int> quorums;
+  Traffic traffic;     // but for L2's and memory's part
+  int64_t gm_end = 0;  // one past the last byte of GM that is transferred
+  bool completed = true;
+};
+
+Script WriteScript(const Trace& trace, const Device& device);
+
+}  // namespace tilebench::detail

@@ -1,0 +1,1 @@
+tilebench_folder(PUBLIC_HEADERS event.h launch_kind.h site.h)

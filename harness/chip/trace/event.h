@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/chip/device/space.h"
+#include "tilebench/chip/trace/site.h"
+
+namespace tilebench {
+
+// A core's in-order instruction queues. The scalar pipe issues to the others, which overlap.
+// On a DSP, kMte2 is the DMA channel into private memory and kMte3 the one out of it.
+enum class Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFixpipe };
+constexpr int kPipeCount = static_cast<int>(Pipe::kFixpipe) + 1;
+
+constexpr const char* Name(Pipe pipe) {
+  constexpr const char* kNames[kPipeCount] = {"scalar", "vec",  "mac",    "mte1",
+                                              "mte2",   "mte3", "fixpipe"};
+  return kNames[static_cast<int>(pipe)];
+}
+
+enum class Access : uint8_t {
+  kRead,
+  kWrite,
+  kUpdate,  // read, then written: an accumulator
+  kAtomic,  // an atomic update of global memory
+};
+
+// The bytes offset + p * plane_pitch + r * row_pitch + [0, row_bytes), for r < rows and p < planes.
+struct Region {
+  Space space = Space::kGm;
+  Access access = Access::kRead;
+  bool bypasses_l2 = false;
+  // For a cube core's write into UB: 1 + the index of that vector core in its block. Otherwise 0.
+  uint8_t peer = 0;
+  uint32_t planes = 1;
+  uint32_t rows = 1;
+  uint32_t row_bytes = 0;
+  int64_t offset = 0;
+  int64_t row_pitch = 0;
+  int64_t plane_pitch = 0;
+
+  [[nodiscard]] constexpr int64_t bytes() const { return int64_t{row_bytes} * rows * planes; }
+  // One past the last byte. Pitches are never negative, and a traced region is never empty.
+  [[nodiscard]] constexpr int64_t end() const {
+    return offset + (planes - 1) * plane_pitch + (rows - 1) * row_pitch + row_bytes;
+  }
+};
+
+// What an event is, and what its m, n and k then mean. Sizes of transfers are in its regions.
+enum class Opcode : uint8_t {
+  kCopy,       // a strided copy, or a DSP's DMA
+  kCopyToNz,   // GM to L1, rearranged into fractals on the way
+  kFill,       // a constant into L1 or L0
+  kLoad2d,     // m fractals from L1 to L0
+  kImg2col,    // m fractals from L1 to L0; each spans n output rows on average; k = stride along W
+  kMmad,       // an m x k by k x n product; element_bytes and kHf32 give the input type
+  kFixpipe,    // an m x n tile out of L0C
+  kVector,     // m repeats of up to 256 bytes per operand; `variant` is a VectorCost
+  kDspVector,  // m x n x k multiply-adds, n along the lanes; k = 0 only moves or clears m x n
+  kScalar,     // m element reads or writes, or with no region, m cycles of scalar work
+
+  kSetFlag,        // `pipe` raises flag `id` for `peer` once its earlier work is done
+  kWaitFlag,       // `pipe` stalls until `peer` has raised flag `id`, and clears it
+  kBarrier,        // later work on `pipe` waits for its earlier work
+  kBarrierAll,     // later work on every pipe waits for all earlier work
+  kSetCrossFlag,   // `pipe` signals flag `id` once its earlier work is done; `variant` is a Scope
+  kWaitCrossFlag,  // `pipe` stalls for the next signal of flag `id`; `variant` is its Scope
+};
+
+constexpr bool IsSync(Opcode opcode) { return opcode >= Opcode::kSetFlag; }
+
+// Families of vector instructions that share a rate and a start-up cost.
+enum class VectorCost : uint8_t { kSimple, kCast, kFill, kMove, kDivide, kMath, kReduce, kGather };
+
+// Who must signal a cross-core flag before a wait on it returns. Signals count: a program's i-th
+// wait on a (scope, id) pairs with the i-th signal of each of those programs.
+enum class Scope : uint8_t {
+  kSameKind,    // every program of the launch on the waiter's kind of core, itself included
+  kVectorPair,  // both vector programs of the block
+  kBlock,       // the block's programs on the other kind of core: its cube, or both its vectors
+  kAll,         // every program of the launch
+  kMailbox,     // the one program that signals this id
+};
+
+// Flag ids below this are the hardware's. Queues use those from here on, one pair per buffer.
+constexpr int kFirstQueueFlag = 8;
+
+// One instruction.
+struct Event {
+  enum Trait : uint8_t {
+    kHf32 = 1,
+    // On the Mmad that completes a tile and the Fixpipe that takes it: hardware orders the two, and
+    // the next Mmad into that tile, without flags.
+    kUnitFlag = 2,
+    kTransposes = 4,
+  };
+
+  Opcode opcode = Opcode::kScalar;
+  Pipe pipe = Pipe::kScalar;
+  Pipe peer = Pipe::kScalar;
+  uint8_t variant = 0;
+  uint8_t traits = 0;
+  uint8_t element_bytes = 0;
+  uint16_t id = 0;
+  uint32_t m = 0;
+  uint32_t n = 0;
+  uint32_t k = 0;
+  uint32_t first_region = 0;  // in its program's `regions`: the destination, then the sources
+  uint32_t region_count = 0;
+  Site site;
+};
+
+}  // namespace tilebench

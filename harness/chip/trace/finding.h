@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tilebench/chip/trace/site.h"
+
+namespace tilebench {
+
+enum class FindingKind : uint8_t {
+  kBufferOverflow,
+  kOutOfBounds,
+  kMisaligned,
+  kTruncatedCopy,
+  kUninitializedRead,
+  kUnwrittenOutput,
+  kMissingSync,
+  kCoreRace,
+  kQueueMisuse,
+  kDeadlock,
+  kCrash,
+  kTimeout,
+  kIllegalInstruction,  // a parameter out of range, or a type or path that the chip lacks
+};
+
+enum class Severity : uint8_t { kWarning, kError };
+
+// Something wrong with a kernel, apart from its values.
+struct Finding {
+  FindingKind kind = FindingKind::kCrash;
+  Severity severity = Severity::kError;
+  std::string message;  // complete in itself: source line, program, buffer and bytes
+};
+
+// "buffer_overflow", "error"
+std::string_view Name(FindingKind kind);
+std::string_view Name(Severity severity);
+// Throws InputError with the nearest right name.
+FindingKind ParseFindingKind(std::string_view name);
+
+bool SameLine(const Site& a, const Site& b);
+// "DataCopy at add.cpp:42"
+std::string Describe(const Site& site);
+
+}  // namespace tilebench

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tilebench/chip/trace/event.h"
+#include "tilebench/chip/trace/finding.h"
+#include "tilebench/chip/trace/launch_kind.h"
+
+namespace tilebench {
+
+// A piece of the global arena.
+struct Allocation {
+  enum class Role : uint8_t {
+    kInput,      // written by the host; so is an output that has initial values
+    kOutput,     // poisoned, and to be written in full
+    kWorkspace,  // poisoned
+  };
+  std::string name;
+  Role role = Role::kInput;
+  Space home = Space::kGm;
+  int64_t offset = 0;  // a multiple of 512
+  int64_t bytes = 0;
+};
+
+// What one run of a kernel's entry function issued, in issue order.
+struct ProgramTrace {
+  CoreKind core = CoreKind::kVector;
+  int block = 0;
+  int sub_block = 0;  // which of a mixed block's vector programs this is
+  std::vector<Event> events;
+  std::vector<Region> regions;
+  // Per space: the end of the highest local buffer reserved or touched.
+  std::array<int64_t, kSpaceCount> peak_bytes{};
+
+  [[nodiscard]] std::span<const Region> RegionsOf(const Event& event) const {
+    return {regions.data() + event.first_region, event.region_count};
+  }
+};
+
+// "vector core of block 3"
+std::string Describe(const ProgramTrace& program);
+
+// Whether a wait in this scope needs the sender's signal. Any program may signal a mailbox.
+bool MustSignal(const ProgramTrace& sender, const ProgramTrace& waiter, Scope scope);
+
+// Everything that timing and hazard checks know about one launch. It holds no host address, and is
+// the same for any thread count, and with or without the arithmetic.
+struct Trace {
+  LaunchKind kind = LaunchKind::kVector;
+  int block_dim = 0;
+  int cores = 0;                        // how many blocks can run at once
+  std::vector<ProgramTrace> programs;   // by block; in a mixed block, the cube first
+  std::vector<Allocation> allocations;  // by offset
+  std::vector<Finding> findings;        // those that showed while executing
+  bool completed = true;                // false if a fault cut the launch short
+
+  // The index of the allocation that a traced global offset lies in.
+  [[nodiscard]] int AllocationAt(int64_t offset) const;
+};
+
+}  // namespace tilebench

@@ -1,0 +1,133 @@
+#include "tilebench/commands/ab/ab.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
+#include "tilebench/commands/common/case_options.h"
+#include "tilebench/commands/common/command.h"
+#include "tilebench/commands/common/kernel_cells.h"
+#include "tilebench/commands/common/shared_options.h"
+#include "tilebench/commands/compare/compare_view.h"
+#include "tilebench/commands/run/run_view.h"
+#include "tilebench/runner/run_folder.h"
+
+namespace tilebench::cli {
+namespace {
+
+constexpr size_t kShownFingerprint = 8;  // digits
+
+std::string DescribeDifferences(const AbCase& both) {
+  if (!both.differing_elements) return "not compared";
+  return fmt::format("{} of {} differ", *both.differing_elements, both.elements);
+}
+
+void PrintArms(const AbResult& result, Console& console) {
+  Table table({"case", "arm", "kernel", "device", "fingerprint", "status", "outputs"});
+  for (const AbCase& both : result.cases) {
+    for (const CaseResult* arm : {&both.a, &both.b}) {
+      const bool first = arm == &both.a;
+      const Tone tone = arm->failed()                      ? Tone::kBad
+                        : arm->status == CaseStatus::kPass ? Tone::kGood
+                                                           : Tone::kDoubtful;
+      table.Add({first ? Abridged(arm->name, kCaseNameWidth) : "",
+                 first ? "A" : "B",
+                 arm->kernel,
+                 arm->device,
+                 arm->fingerprint.substr(0, kShownFingerprint),
+                 {Name(arm->status), tone},
+                 first ? "" : DescribeDifferences(both)});
+    }
+  }
+  console.Print(table);
+  for (const AbCase& both : result.cases) {
+    PrintResultDetails(both.a, console);
+    PrintResultDetails(both.b, console);
+  }
+  console.Line();
+}
+
+std::string MarkdownArms(const AbResult& result) {
+  const auto describe = [](const CaseResult& arm) {
+    return fmt::format("{} on {} (`{}`): {}", MarkdownText(arm.kernel), MarkdownText(arm.device),
+                       arm.fingerprint.substr(0, kShownFingerprint), Name(arm.status));
+  };
+  std::string text = "\n| Case | A | B | Output elements |\n|---|---|---|---|\n";
+  for (const AbCase& both : result.cases) {
+    text += fmt::format("| {} | {} | {} | {} |\n", MarkdownText(both.a.name), describe(both.a),
+                        describe(both.b), DescribeDifferences(both));
+  }
+  return text;
+}
+
+class AbCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {"ab",
+            "Run two kernels, tunings or devices on the same inputs; check both and compare",
+            {"tilebench ab old.json new.json",
+             "tilebench ab cases.json --a tuning.block_dim=8 --b tuning.block_dim=48",
+             "tilebench ab smoke --filter add_ --b device=ascend910b4"}};
+  }
+
+  void Declare(Options& options) override {
+    cases_.Declare(options);
+    options.Texts("--a KEY=VALUE", a_settings_, "Override a key in arm A, the baseline");
+    options.Texts("--b KEY=VALUE", b_settings_, "Override a key in arm B");
+    out_.Declare(options, "Keep the comparison and both arms' run folders");
+    view_.Declare(options);
+  }
+
+  Exit Run(Console& console) override {
+    const std::vector<ArmPair> pairs = LoadPairs();
+    const auto folder = out_.Claim(kAbFile);
+    SuiteOptions options = cases_.ForSuite(console);
+    if (folder) options.run.timeline_spans = TimelineSpansFor(std::ssize(pairs));
+    const AbResult result = RunAb(pairs, options, view_.options);
+    if (folder) {
+      WriteAb(result, folder->staging());
+      folder->Publish();
+    }
+    if (view_.format == "text") PrintArms(result, console);
+    view_.Print(result.comparison, console);
+    if (view_.format == "markdown") console.Raw(MarkdownArms(result));
+    if (console.json()) console.Document(ToJson(result));
+    return FailIf(result.failed() || view_.Fails(result.comparison));
+  }
+
+ private:
+  [[nodiscard]] std::vector<ArmPair> LoadPairs() const {
+    if (a_settings_.empty() && b_settings_.empty()) {
+      if (cases_.selection.sources.size() != 2) {
+        throw InputError("ab takes two case files, or cases with --a KEY=VALUE and --b KEY=VALUE");
+      }
+      const auto load = [&](size_t index) {
+        CaseOptions arm = cases_;
+        arm.selection.sources = {cases_.selection.sources[index]};
+        return arm.Load();
+      };
+      const std::vector<Case> a = load(0);
+      return PairArms(a, load(1));
+    }
+    std::vector<Case> a;
+    std::vector<Case> b;
+    for (const Case& spec : cases_.Load()) {
+      a.push_back(spec.With(a_settings_));
+      b.push_back(spec.With(b_settings_));
+    }
+    return PairArms(a, b);
+  }
+
+  CaseOptions cases_;
+  std::vector<std::string> a_settings_;
+  std::vector<std::string> b_settings_;
+  OutputFolder out_;
+  ComparisonView view_;
+};
+
+TILEBENCH_REGISTER_COMMAND(AbCommand);
+
+}  // namespace
+}  // namespace tilebench::cli

@@ -1,0 +1,36 @@
+#include "tilebench/commands/common/case_options.h"
+
+#include "tilebench/base/parallel.h"
+#include "tilebench/commands/common/shared_options.h"
+
+namespace tilebench::cli {
+
+void CaseOptions::Declare(Options& options, const std::string& sources,
+                          const std::string& sources_help) {
+  constexpr int64_t kMaxThreads = 1024;
+  constexpr double kMaxTimeoutSeconds = 1e7;
+  options.Texts(sources, selection.sources, sources_help);
+  options.Texts("--set KEY=VALUE", selection.settings,
+                "Override a key in every case; on its own, describe one case");
+  DeclareFilter(options, selection.filter);
+  options.Integer("--threads N", threads, 0, kMaxThreads, "Host threads (default: all processors)");
+  options
+      .Number("--timeout SECONDS", timeout_seconds, 0, kMaxTimeoutSeconds,
+              "Host time allowed per case; 0 is no limit")
+      .ShowDefault();
+}
+
+std::vector<Case> CaseOptions::Load() const {
+  if (threads > 0) SetHostThreads(static_cast<int>(threads));
+  return LoadCases(selection);
+}
+
+SuiteOptions CaseOptions::ForSuite(Console& console) const {
+  return {.threads = static_cast<int>(threads),
+          .timeout_seconds = timeout_seconds,
+          .on_start = [&console](const Case& next, int64_t done, int64_t total) {
+            console.Progress(done + 1, total, next.name());
+          }};
+}
+
+}  // namespace tilebench::cli

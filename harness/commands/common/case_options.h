@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tilebench/commands/common/console.h"
+#include "tilebench/commands/common/options.h"
+#include "tilebench/runner/run_suite.h"
+#include "tilebench/runner/suite.h"
+
+namespace tilebench::cli {
+
+// CASES... --set --filter --threads --timeout, for every command that takes cases.
+struct CaseOptions {
+  Selection selection;
+  int64_t threads = 0;
+  double timeout_seconds = kDefaultTimeoutSeconds;
+
+  void Declare(Options& options, const std::string& sources = "CASES",
+               const std::string& sources_help = "Case files, or names of shipped suites");
+
+  // Whether the command line describes any case at all.
+  [[nodiscard]] bool given() const {
+    return !selection.sources.empty() || !selection.settings.empty();
+  }
+  // LoadCases. It also applies --threads to this process.
+  [[nodiscard]] std::vector<Case> Load() const;
+  // With the threads and the timeout filled in, and progress shown on `console`.
+  [[nodiscard]] SuiteOptions ForSuite(Console& console) const;
+};
+
+}  // namespace tilebench::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tilebench/commands/common/console.h"
+#include "tilebench/commands/common/options.h"
+
+namespace tilebench::cli {
+
+enum class Exit {
+  kOk = 0,
+  kFailed = 1,    // a case failed, or a regression was found
+  kBadInput = 2,  // commands report this by throwing InputError
+};
+
+constexpr Exit FailIf(bool failed) { return failed ? Exit::kFailed : Exit::kOk; }
+
+struct Help {
+  std::string name;
+  std::string summary;                // one line, for the list of commands
+  std::vector<std::string> examples;  // whole command lines, from "tilebench" on
+};
+
+// One `tilebench <name>`. It keeps its options as members: Declare binds them, the command line
+// fills them, and Run reads them. Every command also takes --json and --help.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  [[nodiscard]] virtual Help Describe() const = 0;
+  virtual void Declare(Options& options) = 0;
+  virtual Exit Run(Console& console) = 0;
+};
+
+bool RegisterCommand(std::unique_ptr<Command> command);
+// By name.
+const std::vector<std::unique_ptr<Command>>& AllCommands();
+
+}  // namespace tilebench::cli
+
+// At namespace scope, in the command's own file.
+#define TILEBENCH_REGISTER_COMMAND(Class)                   \
+  [[maybe_unused]] static const bool k##Class##Registered = \
+      ::tilebench::cli::RegisterCommand(std::make_unique<Class>())

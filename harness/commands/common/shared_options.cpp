@@ -1,0 +1,75 @@
+#include "tilebench/commands/common/shared_options.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
+
+namespace tilebench::cli {
+
+void DeclareFilter(Options& options, std::string& regex) {
+  // It may be empty, and then matches everything.
+  options.Parsed(
+      "--filter REGEX", [&regex](const std::string& text) { regex = text; },
+      "Take only matching cases (by name) or kernels (by name, type or case)");
+}
+
+void DeclareTimingOnly(Options& options, bool& timing_only) {
+  options.Flag("--timing-only", timing_only,
+               "Skip the arithmetic; device times and hazards are the same");
+}
+
+void DeclareNoVerify(Options& options, bool& verify) {
+  options.Parsed(
+      "--no-verify", [&verify](const std::string&) { verify = false; },
+      "Do not check the outputs against the reference", Options::Arity::kFlag);
+}
+
+void DeclareOverwrite(Options& options, bool& overwrite) {
+  options.Flag("--overwrite", overwrite, "Replace a result that is already there");
+}
+
+void OutputFolder::Declare(Options& options, const std::string& help) {
+  options.Text("--out DIR", path, help);
+  DeclareOverwrite(options, overwrite);
+}
+
+std::unique_ptr<ResultFolder> OutputFolder::Claim(const std::string& marker) const {
+  return path.empty() ? nullptr : std::make_unique<ResultFolder>(path, overwrite, marker);
+}
+
+void OutputFile::Declare(Options& options, const std::string& help) {
+  options.Text("--out FILE", path, help);
+  DeclareOverwrite(options, overwrite);
+}
+
+void OutputFile::RequireRoom() const {
+  namespace fs = std::filesystem;
+  if (path.empty()) return;
+  const auto refuse = [&](std::string_view why) {
+    throw InputError(fmt::format("{}: {}", path, why));
+  };
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (path.ends_with('/') || is_directory(status)) refuse("is a folder; --out takes a file");
+  if (is_other(status)) refuse("is a device or a pipe; --out takes a file");
+  if (!overwrite && exists(fs::symlink_status(path, ignored))) {
+    refuse("already exists; choose another --out, or add --overwrite");
+  }
+  fs::path nearest = fs::absolute(path).parent_path();
+  while (!exists(nearest, ignored) && nearest.has_relative_path()) nearest = nearest.parent_path();
+  if (!is_directory(nearest, ignored) || access(nearest.c_str(), W_OK) != 0) {
+    refuse(nearest.string() + " is not a folder that can be written; choose another --out");
+  }
+}
+
+void OutputFile::Write(std::string_view content) const {
+  if (path.empty()) return;
+  RequireRoom();
+  WriteFileAtomically(path, content);
+}
+
+}  // namespace tilebench::cli

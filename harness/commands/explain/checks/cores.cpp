@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tilebench/chip/timing/bank_stalls.h"
+#include "tilebench/commands/explain/checks/checks.h"
+#include "tilebench/commands/explain/measures.h"
+
+namespace tilebench::detail {
+namespace {
+
+// A vector instruction without operands meets no conflict, and otherwise costs the same.
+void RemoveBankConflicts(const Trace& /*trace*/, ProgramTrace& program) {
+  for (Event& event : program.events) {
+    if (event.opcode == Opcode::kVector) event.region_count = 0;
+  }
+}
+
+}  // namespace
+
+std::optional<Advice> CheckBanks(const Subject& subject) {
+  constexpr int kBankGroupBytes = 32;
+  Blame blame;
+  for (const Trace& trace : subject.traces) {
+    for (const ProgramTrace& program : trace.programs) {
+      const std::vector<float> stalls = BankStallCycles(program, subject.device);
+      for (size_t i = 0; i < stalls.size(); ++i) {
+        if (stalls[i] > 0) blame.Add(program.events[i].site, stalls[i]);
+      }
+    }
+  }
+  if (blame.count() == 0) return std::nullopt;
+  const int period = subject.chip().vector.bank_groups * kBankGroupBytes;
+  return Advice{AdviceKind::kBankOffset,
+                fmt::format("shift one operand by {} B in UB, or pad a strided one's rows by {} B",
+                            period / 2, kBankGroupBytes),
+                fmt::format("{} vector instructions lose {:.0f} cycles each to bank conflicts",
+                            blame.count(), blame.weight() / blame.count()),
+                blame.Worst(), subject.GainIfEdited(RemoveBankConflicts)};
+}
+
+std::optional<Advice> CheckScalarAccess(const Subject& subject) {
+  constexpr int64_t kManyPerProgram = 64;  // more than reading a tiling takes
+  Blame blame;
+  subject.ForEachEvent([&](const Trace&, const ProgramTrace&, const Event& event) {
+    if (event.opcode == Opcode::kScalar && event.region_count > 0) blame.Add(event.site, event.m);
+  });
+  const int64_t blocks = subject.traces[LongestLaunch(subject.timing.warm)].block_dim;
+  if (blame.weight() < kManyPerProgram * blocks) return std::nullopt;
+  return Advice{AdviceKind::kScalarAccess,
+                "use copies and vector instructions instead of single elements",
+                fmt::format("the scalar unit reads or writes {:.0f} elements", blame.weight()),
+                blame.Worst(),
+                subject.GainOnOtherChip([](TimingConstants& chip) {
+                  chip.scalar.local_access_cycles = chip.scalar.global_access_cycles = 0;
+                }),
+                /*gain_is_bound=*/true};
+}
+
+std::optional<Advice> CheckBalance(const Subject& subject) {
+  constexpr double kLongWait = 0.15;  // of the case's time
+  const LaunchTiming& launch = subject.timing.warm[LongestLaunch(subject.timing.warm)];
+  const CoreKind kind = launch.CriticalPipe().core;
+  const Balance balance = BalanceOf(launch.on(kind));
+  const double idle_us = balance.last_us - balance.mean_us;
+  const double idle_share = idle_us / TotalMicroseconds(subject.timing.warm);
+  if (idle_share < kLongWait) return std::nullopt;
+  return Advice{.kind = AdviceKind::kBalance,
+                .remedy = "share the work more evenly among the cores",
+                .evidence = fmt::format(
+                    "the {} cores finish at {:.2f} us on average, and the last at {:.2f} us",
+                    Name(kind), balance.mean_us, balance.last_us),
+                .gain = idle_share,
+                .gain_is_bound = true};
+}
+
+std::optional<Advice> CheckProgramCount(const Subject& subject) {
+  const Trace& trace = subject.traces[LongestLaunch(subject.timing.warm)];
+  if (trace.block_dim <= trace.cores) return std::nullopt;
+  return Advice{AdviceKind::kFewerPrograms,
+                "launch one block a core, and loop inside it",
+                fmt::format("{} blocks take turns on {} cores, and each start costs {:.0f} ns",
+                            trace.block_dim, trace.cores, subject.chip().launch.program_ns),
+                {},
+                subject.GainOnOtherChip([](TimingConstants& chip) { chip.launch.program_ns = 0; })};
+}
+
+}  // namespace tilebench::detail

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
+#include "tilebench/commands/common/case_options.h"
+#include "tilebench/commands/common/command.h"
+#include "tilebench/commands/common/profile_options.h"
+#include "tilebench/commands/common/shared_options.h"
+#include "tilebench/commands/fixed_cost/fixed_cost_view.h"
+#include "tilebench/times/records/read_profile.h"
+
+namespace tilebench::cli {
+namespace {
+
+class FixedCostCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {"fixed-cost",
+            "Find each program's fixed cost: sweep cases, or screen a profile",
+            {"tilebench fixed-cost cases.json --out results/costs",
+             "tilebench fixed-cost cases.json --baseline results/costs",
+             "tilebench fixed-cost kernel_details.csv"}};
+  }
+
+  void Declare(Options& options) override {
+    constexpr int64_t kMaxCores = 4096;
+    cases_.Declare(options, "CASES", "Case files or shipped suites; or one profile");
+    out_.Declare(options, "Keep the result, to be a baseline");
+    options.Text("--baseline DIR", baseline_, "Fail if a cost has risen since that result");
+    DeclareThreshold(options, threshold_);
+    options.Integers("--block-dims N,N,...", sweep_.block_dims, 1, kMaxBlockDim,
+                     "Sweep these program counts");
+    options.Flag("--quick", sweep_.quick, "Sweep only half a wave, and 1, 2, 4 and 8 whole ones");
+    DeclareNoVerify(options, sweep_.verify);
+    options.Flag("--all", all_, "Show every sweep's points; of a profile, every kernel");
+    options.Integer("--cores N", cores_, 1, kMaxCores,
+                    "Of a profile: the cores that share a launch's programs");
+    DeclareStepAndExclude(options, filter_);
+  }
+
+  Exit Run(Console& console) override {
+    const std::vector<std::string>& sources = cases_.selection.sources;
+    const std::vector<std::string> suites = ShippedSuiteNames();
+    const bool is_profile = sources.size() == 1 && std::ranges::count(suites, sources[0]) == 0 &&
+                            LooksLikeProfile(sources[0]);
+    return is_profile ? Screen(console) : Sweep(console);
+  }
+
+ private:
+  Exit Screen(Console& console) {
+    const Selection& selection = cases_.selection;
+    if (!out_.path.empty() || !baseline_.empty() || !selection.settings.empty() ||
+        !sweep_.block_dims.empty() || sweep_.quick) {
+      throw InputError(Printable(selection.sources[0]) +
+                       ": a profile can only be screened; --out, --baseline, --set, --block-dims "
+                       "and --quick need cases");
+    }
+    filter_.keep = selection.filter;
+    const Profile profile = std::move(ReadProfiles({selection.sources[0]}, filter_)[0]);
+    const FixedCostScreens screens = ScreenForFixedCost(profile, static_cast<int>(cores_));
+    PrintScreens(screens, all_, console);
+    if (console.json()) console.Document(ToJson(screens, all_));
+    return Exit::kOk;
+  }
+
+  Exit Sweep(Console& console) {
+    if (cores_ > 0 || !filter_.steps.empty() || !filter_.exclude.empty()) {
+      throw InputError(
+          "--cores, --step and --exclude are for a profile; leave them out of a sweep");
+    }
+    std::optional<FixedCostBaseline> baseline;
+    if (!baseline_.empty()) {
+      baseline = ReadFixedCostBaseline(baseline_);
+      sweep_.fit_to = FittedProgramsOf(*baseline);
+    }
+    const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    const auto folder = out_.Claim(kFixedCostFile);
+
+    const std::vector<FixedCostCase> swept =
+        SweepFixedCost(prepared, cases_.ForSuite(console), sweep_);
+    std::vector<FixedCostChange> changes;
+    if (baseline) changes = GateFixedCost(swept, *baseline, threshold_);
+    const Json document = FixedCostJson(swept, changes);
+    if (folder) {
+      WriteFileAtomically(folder->staging() / kFixedCostFile, FormatJson(document));
+      folder->Publish();
+    }
+    PrintFixedCosts(swept, changes, all_ || swept.size() == 1, console);
+    console.Document(document);
+    return FailIf(std::ranges::any_of(swept, &FixedCostCase::failed) ||
+                  std::ranges::any_of(changes, &FixedCostChange::regressed));
+  }
+
+  CaseOptions cases_;
+  FixedCostOptions sweep_;
+  LaunchFilter filter_;
+  OutputFolder out_;
+  std::string baseline_;
+  double threshold_ = kFixedCostThreshold;
+  int64_t cores_ = 0;
+  bool all_ = false;
+};
+
+TILEBENCH_REGISTER_COMMAND(FixedCostCommand);
+
+}  // namespace
+}  // namespace tilebench::cli

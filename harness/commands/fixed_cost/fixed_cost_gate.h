@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tilebench/base/json.h"
+#include "tilebench/commands/fixed_cost/fixed_cost.h"
+
+namespace tilebench {
+
+// The file that `fixed-cost --out` writes and `--baseline` reads.
+constexpr const char* kFixedCostFile = "fixed_cost.json";
+// The default for the least rise that counts, as a fraction.
+constexpr double kFixedCostThreshold = 0.05;
+
+// What the gate compares of a fit.
+struct FittedCosts {
+  int64_t cores = 1;
+  double fixed_us = 0;
+  double work_us = 0;
+  double compute_us = 0;
+  std::string device_fingerprint;
+  std::set<int64_t> programs = {};  // the counts that were fitted, if they are known
+};
+
+// By case name. A case that had no fit has no costs.
+using FixedCostBaseline = std::map<std::string, std::optional<FittedCosts>>;
+
+// Takes a folder that holds kFixedCostFile, or the file. Throws InputError.
+FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path);
+FixedCostBaseline BaselineOf(const std::vector<FixedCostCase>& cases);
+// For FixedCostOptions::fit_to, in a sweep that is to be held against this baseline.
+std::map<std::string, std::set<int64_t>> FittedProgramsOf(const FixedCostBaseline& baseline);
+
+enum class FixedCostVerdict : uint8_t {
+  kUnchanged,
+  kImprovement,
+  kUnresolved,  // a side has no fit
+  kAdded,       // the baseline lacks the case
+  kPerElementRegression,
+  kRegression,  // in the cost per program
+};
+std::string_view Name(FixedCostVerdict verdict);
+
+struct FixedCostChange {
+  FixedCostVerdict verdict = FixedCostVerdict::kUnresolved;
+  std::string message;
+  std::optional<FittedCosts> baseline;
+  bool device_model_changed = false;
+
+  [[nodiscard]] bool regressed() const {
+    return verdict >= FixedCostVerdict::kPerElementRegression;
+  }
+};
+
+// One change per case. A rise past the threshold is put down to whichever cost rose by the larger
+// fraction, since more work per element also lengthens each program's start and end.
+std::vector<FixedCostChange> GateFixedCost(const std::vector<FixedCostCase>& cases,
+                                           const FixedCostBaseline& baseline,
+                                           double threshold = kFixedCostThreshold);
+
+// The content of kFixedCostFile. `changes` is empty, or parallel to `cases`.
+Json FixedCostJson(const std::vector<FixedCostCase>& cases,
+                   const std::vector<FixedCostChange>& changes = {});
+
+}  // namespace tilebench

@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <new>
+#include <nlohmann/json.hpp>
+
+#include "tilebench/base/error.h"
+#include "tilebench/commands/common/command_line.h"
+#include "tilebench/runner/interruption.h"
+#include "tilebench/runner/plugins.h"
+#include "tilebench/runner/worker.h"
+
+namespace tilebench::cli {
+namespace {
+
+Exit Refuse(const std::string& message, Console& console) {
+  console.Warn(message);
+  console.Document({{"format", 1}, {"error", message}});
+  return Exit::kBadInput;
+}
+
+Exit RunCommandLine(const std::vector<std::string>& words) {
+  Console console(std::ranges::find(words, "--json") != words.end());
+  try {
+    LoadPlugins();
+    ServeIfWorker();
+    Command* command = ParseCommandLine(words, console);
+    const Exit status = command == nullptr ? Exit::kOk : command->Run(console);
+    if (std::ferror(stdout) != 0) throw InputError("cannot write to standard output");
+    return status;
+  } catch (const std::bad_alloc&) {
+    return Refuse("this machine ran out of memory", console);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return Refuse(error.path1().string() + ": " + error.code().message(), console);
+  } catch (const std::logic_error& error) {
+    return Refuse(std::string("a bug in tilebench: ") + error.what(), console);
+  } catch (const std::exception& error) {
+    return Refuse(error.what(), console);
+  }
+}
+
+}  // namespace
+}  // namespace tilebench::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): it sees an unreachable throw in the JSON library
+int main(int count, char** arguments) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file past the size limit is then an ordinary failed write
+  try {
+    return static_cast<int>(tilebench::cli::RunCommandLine({arguments + 1, arguments + count}));
+  } catch (const tilebench::Interruption& interruption) {
+    return std::raise(interruption.signal);  // so that the shell sees why we ended
+  }
+}

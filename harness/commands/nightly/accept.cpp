@@ -1,0 +1,135 @@
+#include "tilebench/commands/nightly/accept.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/regex.h"
+#include "tilebench/base/text.h"
+#include "tilebench/commands/nightly/night.h"
+#include "tilebench/commands/report/report.h"
+
+namespace tilebench {
+namespace {
+
+void AcceptCases(const Snapshot& times, const std::map<std::string, NightVerdict>& verdicts,
+                 const Regex& wanted, Snapshot& baseline, Acceptance& acceptance) {
+  for (const auto& [name, verdict] : verdicts) {
+    if (!wanted.FoundIn(name)) continue;
+    if (const CaseTimes* sound = times.Find(name)) {
+      baseline.cases[name] = *sound;
+      acceptance.accepted.push_back(name);
+    } else if (verdict == NightVerdict::kVanished) {
+      baseline.cases.erase(name);
+      acceptance.removed.push_back(name);
+    } else {
+      acceptance.refused.push_back(name);
+    }
+  }
+}
+
+std::vector<int32_t> StepsOf(const Profile& profile) {
+  std::set<int32_t> steps;
+  for (const LaunchRecord& launch : profile.launches) {
+    if (launch.step != LaunchRecord::kUnknown) steps.insert(launch.step);
+  }
+  return {steps.begin(), steps.end()};
+}
+
+std::vector<std::string> KernelNames(const Profile& profile, const std::vector<bool>& picked) {
+  std::set<std::string> names;
+  for (const LaunchRecord& launch : profile.launches) {
+    if (picked[launch.signature]) names.insert(profile.of(launch).name);
+  }
+  return {names.begin(), names.end()};
+}
+
+std::vector<bool> PickKernels(const Profile& profile, const Regex& wanted) {
+  std::vector<bool> picked;
+  picked.reserve(profile.signatures.size());
+  for (const KernelSignature& kernel : profile.signatures) {
+    picked.push_back(wanted.FoundIn(kernel.name) || wanted.FoundIn(kernel.type_or_name()));
+  }
+  return picked;
+}
+
+// Puts tonight's launches of the picked kernels in the place of the baseline's, step for step.
+void SpliceLaunches(const Profile& tonight, const Regex& wanted, Profile& baseline) {
+  const std::vector<int32_t> new_steps = StepsOf(tonight);
+  const std::vector<int32_t> old_steps = StepsOf(baseline);
+  if (new_steps.size() != old_steps.size()) {
+    throw InputError(
+        fmt::format("the last night has {} steps and the baseline {}, so they cannot be mixed; "
+                    "leave --filter out",
+                    new_steps.size(), old_steps.size()));
+  }
+  const std::vector<bool> leaving = PickKernels(baseline, wanted);
+  const std::vector<bool> coming = PickKernels(tonight, wanted);
+  std::erase_if(baseline.launches, [&](const LaunchRecord& old) { return leaving[old.signature]; });
+  const auto first_new = static_cast<int32_t>(baseline.signatures.size());
+  baseline.signatures.insert(baseline.signatures.end(), tonight.signatures.begin(),
+                             tonight.signatures.end());
+  for (LaunchRecord launch : tonight.launches) {
+    if (!coming[launch.signature]) continue;
+    launch.signature += first_new;
+    launch.start_ns = LaunchRecord::kUnknownStart;  // it lies on another night's clock
+    if (launch.step != LaunchRecord::kUnknown) {
+      launch.step = old_steps[std::ranges::lower_bound(new_steps, launch.step) - new_steps.begin()];
+    }
+    baseline.launches.push_back(launch);
+  }
+  if (baseline.launches.empty()) throw InputError("--filter would leave the baseline empty");
+}
+
+void AcceptKernels(const Profile& tonight, const std::string& filter, Snapshot& baseline,
+                   Acceptance& acceptance) {
+  const Regex wanted(filter, "--filter");
+  acceptance.accepted = KernelNames(tonight, PickKernels(tonight, wanted));
+  if (baseline.profile) {
+    std::ranges::set_difference(
+        KernelNames(*baseline.profile, PickKernels(*baseline.profile, wanted)), acceptance.accepted,
+        std::back_inserter(acceptance.removed));
+  }
+  if (baseline.profile && !filter.empty()) {
+    SpliceLaunches(tonight, wanted, *baseline.profile);
+  } else {
+    baseline.profile = tonight;
+  }
+}
+
+}  // namespace
+
+Acceptance AcceptLastNight(const std::filesystem::path& history, const std::string& filter,
+                           const Warn& warn) {
+  const std::string origin = Printable(history.string());
+  if (History(history).Nights().empty()) {
+    throw InputError(origin + ": has no night yet; run `tilebench nightly` first");
+  }
+  const LockedHistory locked(history, warn);
+  const std::filesystem::path night = locked.Nights().back();
+  const Snapshot times = ReadSnapshot(night / kTimesFile);
+  Snapshot baseline = locked.Baseline().value_or(Snapshot());
+
+  baseline.night = night.filename();
+  baseline.version = times.version;
+  Acceptance acceptance = {.night = baseline.night};
+  if (times.profile) {
+    AcceptKernels(*times.profile, filter, baseline, acceptance);
+  } else {
+    AcceptCases(times, ReadVerdicts(night / kNightFile), Regex(filter, "--filter"), baseline,
+                acceptance);
+  }
+  if (!acceptance.accepted.empty() || !acceptance.removed.empty()) {
+    locked.StoreBaseline(baseline);
+  } else if (acceptance.refused.empty()) {
+    throw InputError(fmt::format("{}: --filter '{}' picks nothing of night {}", origin,
+                                 Printable(filter), acceptance.night));
+  }
+  return acceptance;
+}
+
+}  // namespace tilebench

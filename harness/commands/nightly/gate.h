@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tilebench/commands/fixed_cost/fixed_cost_gate.h"
+#include "tilebench/commands/nightly/measure.h"
+#include "tilebench/commands/nightly/night.h"
+#include "tilebench/commands/nightly/snapshot.h"
+#include "tilebench/times/analysis/compare.h"
+
+namespace tilebench {
+
+struct GateOptions {
+  std::optional<double> threshold = {};  // for times; CompareProfiles has the defaults
+  double fixed_cost_threshold = kFixedCostThreshold;
+  // The regular expressions that narrowed the night. What they leave out has not vanished.
+  std::string filter = {};
+  std::string exclude = {};  // for a profile only
+  // Whether the baseline takes up a changed device model afterwards. A committed one cannot.
+  bool baseline_follows = true;
+};
+
+struct Gated {
+  std::vector<NightCase> cases;  // the most urgent first
+  std::vector<std::string> notes;
+  std::optional<ProfileComparison> comparison;  // if both sides have times
+  std::vector<FixedCostChange> cost_changes;    // parallel to the sweeps
+};
+
+// The baseline may be empty. `retimed` comes from RetimeOnBaselineDevices.
+Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
+                const Snapshot& baseline, const GateOptions& options);
+Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const GateOptions& options);
+
+}  // namespace tilebench

@@ -1,0 +1,204 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "tilebench/base/regex.h"
+#include "tilebench/base/text.h"
+#include "tilebench/commands/nightly/gate.h"
+#include "tilebench/commands/nightly/night_text.h"
+#include "tilebench/commands/nightly/verdicts.h"
+#include "tilebench/runner/reproducer.h"
+#include "tilebench/times/analysis/compare_text.h"
+
+namespace tilebench {
+namespace {
+
+// The most urgent verdict on a case so far, and all the reasons.
+struct Judgement {
+  NightVerdict verdict = NightVerdict::kUnchanged;
+  std::string reasons = {};
+
+  void Explain(const std::string& reason) {
+    if (!reason.empty()) reasons += (reasons.empty() ? "" : "; ") + reason;
+  }
+  void Raise(NightVerdict to, const std::string& reason) {
+    verdict = std::max(verdict, to);
+    Explain(reason);
+  }
+};
+
+// Times and costs against the baseline's, whichever device models they are from.
+struct BaselineComparison {
+  std::optional<ProfileComparison> times;
+  std::vector<FixedCostChange> costs;
+  std::map<std::string, Judgement> by_case;  // those that both sides have
+};
+
+void JudgeTimes(const ProfileComparison& times, std::map<std::string, Judgement>& by_case) {
+  std::map<std::string, std::string> explanations;  // of the first row that changed
+  for (const CacheState cache : {CacheState::kWarm, CacheState::kCold}) {
+    for (const ComparedRow& row : times.rows) {
+      if (row.cache != cache || !row.ratio) continue;
+      Judgement& judgement = by_case[row.name];
+      if (row.verdict == TimingVerdict::kUnchanged) continue;
+      judgement.Raise(NightVerdictOf(row.verdict),
+                      fmt::format("{} {}", Name(cache), FormatRatio(row.ratio)));
+      if (!row.explanation.empty()) explanations.try_emplace(row.name, row.explanation);
+    }
+  }
+  for (const auto& [name, explanation] : explanations) by_case[name].Explain(explanation);
+}
+
+BaselineComparison CompareWithBaseline(const MeasuredCases& measured, const Snapshot& baseline,
+                                       const GateOptions& options) {
+  BaselineComparison compared = {
+      .costs = GateFixedCost(measured.sweeps, baseline.Costs(), options.fixed_cost_threshold)};
+  if (baseline.cases.empty() || measured.times.cases.empty()) return compared;
+  compared.times = CompareProfiles(baseline.AsProfile(), measured.times.AsProfile(),
+                                   {.threshold = options.threshold});
+  JudgeTimes(*compared.times, compared.by_case);
+  for (size_t i = 0; i < measured.sweeps.size(); ++i) {
+    const FixedCostCase& swept = measured.sweeps[i];
+    const FixedCostChange& change = compared.costs[i];
+    if (change.regressed()) {
+      compared.by_case[swept.name].Raise(NightVerdict::kFixedCostRegression, change.message);
+    } else if (change.baseline && !swept.fit) {
+      compared.by_case[swept.name].Raise(NightVerdict::kUnresolved,
+                                         "its fixed cost can no longer be fitted");
+    }
+  }
+  return compared;
+}
+
+// For a case whose device model changed. The kernel answers only for its times on the old model;
+// where those cannot be had, a slowdown may be either's doing.
+Judgement JudgeAcrossModels(const NightCase& gated, const BaselineComparison& on_new_model,
+                            const BaselineComparison& on_old_model, const GateOptions& options) {
+  const auto kernel = on_old_model.by_case.find(gated.name);
+  const bool was_retimed = kernel != on_old_model.by_case.end();
+  if (was_retimed && Fails(kernel->second.verdict)) {
+    return {
+        kernel->second.verdict,
+        "the device model changed, but it is slower on the old one too: " + kernel->second.reasons};
+  }
+  Judgement judgement = {NightVerdict::kDeviceModelChanged,
+                         fmt::format("the device model changed: warm {}, cold {}",
+                                     FormatChange(gated.time), FormatChange(gated.cold))};
+  if (!Fails(on_new_model.by_case.at(gated.name).verdict)) return judgement;
+  if (!was_retimed) {
+    judgement.Raise(NightVerdict::kStaleBaseline,
+                    "it cannot be timed on the old model, so the kernel may be slower too");
+  } else if (!options.baseline_follows) {
+    judgement.Raise(NightVerdict::kStaleBaseline, "the kernel is no slower on the old model");
+  }
+  return judgement;
+}
+
+Judgement JudgeUnsound(const CaseResult& result) {
+  using enum NightVerdict;
+  if (result.status == CaseStatus::kUnverified) return {kUnverified, result.message};
+  if (result.status != CaseStatus::kFail) return {kError, result.message};
+  const bool wrong = std::ranges::any_of(
+      result.checks, [](const OutputCheck& check) { return !check.verdict.passed; });
+  return {wrong ? kWrongValue : kHazard, result.message};
+}
+
+// A case with its times and no verdict yet. Either side may be null.
+NightCase CaseWithTimes(const std::string& name, const CaseTimes* before, const CaseTimes* now) {
+  NightCase gated = {name};
+  const auto fill = [&](const CaseTimes* times, std::optional<double> GatedUs::*side) {
+    if (!times) return;
+    gated.time.*side = times->warm_us;
+    gated.cold.*side = times->cold_us;
+    if (times->costs) gated.fixed.*side = times->costs->fixed_us;
+  };
+  fill(before, &GatedUs::baseline);
+  fill(now, &GatedUs::tonight);
+  return gated;
+}
+
+void AddVanishedCases(const Snapshot& baseline, const std::string& filter,
+                      std::vector<NightCase>& cases) {
+  std::set<std::string> ran;
+  for (const NightCase& gated : cases) ran.insert(gated.name);
+  const Regex wanted(filter, "--filter");
+  for (const auto& [name, times] : baseline.cases) {
+    if (ran.contains(name) || !wanted.FoundIn(name)) continue;
+    NightCase& gated = cases.emplace_back(CaseWithTimes(name, &times, nullptr));
+    gated.verdict = NightVerdict::kVanished;
+    gated.message = kVanishedMessage;
+  }
+}
+
+// By verdict, and then by the size of the change.
+void SortByUrgency(std::vector<NightCase>& cases) {
+  std::ranges::stable_sort(cases, std::greater(), [](const NightCase& gated) {
+    return std::pair(gated.verdict, std::abs(gated.time.ratio().value_or(1) - 1));
+  });
+}
+
+std::vector<std::string> NotesOnModels(const std::vector<NightCase>& cases,
+                                       const MeasuredCases& tonight, const Snapshot& baseline,
+                                       const GateOptions& options) {
+  std::set<std::string> remodelled;
+  std::set<std::string> uncalibrated;
+  for (const CaseResult& result : tonight.results) {
+    const CaseTimes* before = baseline.Find(result.name);
+    const CaseTimes* now = tonight.times.Find(result.name);
+    if (before && now && !now->SharesDeviceWith(*before)) remodelled.insert(result.device);
+    if (result.timed() && !result.calibrated) uncalibrated.insert(result.device);
+  }
+  std::vector<std::string> notes;
+  if (!remodelled.empty()) {
+    notes.push_back(fmt::format(
+        "The device model changed for the cases on {}. A kernel answers only for its times on the "
+        "old model. {}",
+        FewOf({remodelled.begin(), remodelled.end()}),
+        options.baseline_follows ? "The baseline takes the new times of those that pass."
+                                 : "Write the baseline anew."));
+  }
+  if (std::ranges::any_of(cases, IsSlower, &NightCase::verdict) && !baseline.version.empty() &&
+      baseline.version != tonight.times.version) {
+    notes.push_back(fmt::format(
+        "The baseline is from tilebench {} and this is {}, whose timing model may differ.",
+        baseline.version, tonight.times.version));
+  }
+  if (!uncalibrated.empty()) {
+    notes.push_back(fmt::format("Timing is uncalibrated on {}.",
+                                FewOf({uncalibrated.begin(), uncalibrated.end()})));
+  }
+  return notes;
+}
+
+}  // namespace
+
+Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
+                const Snapshot& baseline, const GateOptions& options) {
+  BaselineComparison compared = CompareWithBaseline(tonight, baseline, options);
+  const BaselineComparison on_old_models = CompareWithBaseline(retimed, baseline, options);
+  std::vector<NightCase> cases;
+  for (const CaseResult& result : tonight.results) {
+    const CaseTimes* before = baseline.Find(result.name);
+    const CaseTimes* now = tonight.times.Find(result.name);
+    NightCase& gated = cases.emplace_back(CaseWithTimes(result.name, before, now));
+    const auto judge = [&]() -> Judgement {
+      if (!now) return JudgeUnsound(result);
+      if (!before) return {NightVerdict::kAdded};
+      if (now->SharesDeviceWith(*before)) return compared.by_case.at(result.name);
+      return JudgeAcrossModels(gated, compared, on_old_models, options);
+    };
+    const Judgement judgement = judge();
+    gated.verdict = judgement.verdict;
+    gated.message = judgement.reasons;
+    if (result.failed() && result.definition) gated.reproduce = ReproducerOf(result);
+  }
+  AddVanishedCases(baseline, options.filter, cases);
+  SortByUrgency(cases);
+  std::vector<std::string> notes = NotesOnModels(cases, tonight, baseline, options);
+  return {std::move(cases), std::move(notes), std::move(compared.times), std::move(compared.costs)};
+}
+
+}  // namespace tilebench

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tilebench/base/descriptor.h"
+#include "tilebench/commands/nightly/snapshot.h"
+#include "tilebench/times/analysis/trend.h"
+
+namespace tilebench {
+
+// In each night's folder, beside the documents that the report reads.
+constexpr const char* kTimesFile = "times.json";
+
+using Warn = std::function<void(const std::string&)>;
+
+// A folder of nights, as docs/nightly.md lays it out. Whatever is stored appears whole and by one
+// rename, so readers need no lock.
+class History {
+ public:
+  static bool IsAt(const std::filesystem::path& folder);
+  // Throws InputError if the folder is no history, or a newer tilebench's.
+  explicit History(std::filesystem::path folder);
+
+  // The nights' folders, oldest first.
+  [[nodiscard]] std::vector<std::filesystem::path> Nights() const;
+  // None before the first passing night. Throws InputError if it is damaged.
+  [[nodiscard]] std::optional<Snapshot> Baseline() const;
+  // Adds the last `most` nights, skipping those that cannot be read.
+  void AddNightsTo(TrendBuilder& builder, size_t most, const LaunchFilter& filter = {}) const;
+
+ protected:
+  std::filesystem::path folder_;
+};
+
+// A history that no other process writes to meanwhile.
+class LockedHistory : public History {
+ public:
+  // Starts one in a new or empty folder. Waits for any other writer, and says so.
+  LockedHistory(const std::filesystem::path& folder, const Warn& warn);
+
+  // For SuiteOptions::journal. It outlives a killed night.
+  [[nodiscard]] std::filesystem::path journal() const { return folder_ / "journal"; }
+  // Where a night that starts at this time belongs.
+  [[nodiscard]] std::filesystem::path NextNight(const std::string& started) const;
+  // Points `latest` at the stored night, and clears the journal.
+  void FinishNight(const std::filesystem::path& night, const Warn& warn) const;
+  void StoreBaseline(const Snapshot& baseline) const;
+
+ private:
+  Descriptor lock_;
+};
+
+// Over a history, or a folder of profiles. Throws InputError if no night can be read.
+Trend TrendOfFolder(const std::filesystem::path& folder, const LaunchFilter& filter = {},
+                    double threshold = kTrendThreshold);
+
+}  // namespace tilebench

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "tilebench/base/json.h"
+#include "tilebench/commands/fixed_cost/fixed_cost_gate.h"
+#include "tilebench/times/records/profile.h"
+
+namespace tilebench {
+
+constexpr const char* kBaselineFile = "baseline.json";
+constexpr int kSnapshotFormat = 1;
+
+// All that is gated of one case, and what explains a change in it. Times are modelled.
+struct CaseTimes {
+  double warm_us = 0;
+  double cold_us = 0;
+  std::optional<FittedCosts> costs;
+  std::string kernel;
+  int32_t block_dim = 0;  // of the longest launch
+  PipeTimes pipes;        // warm, summed over the launches
+  std::string device;
+  std::string device_fingerprint;
+  // A device file that extends no other. Null if the snapshot's file does not hold it.
+  std::shared_ptr<const Json> device_model;
+
+  [[nodiscard]] bool SharesDeviceWith(const CaseTimes& other) const {
+    return device_fingerprint == other.device_fingerprint;
+  }
+};
+
+// The times of one night, or the baseline that nights are held to. It has cases or a profile.
+struct Snapshot {
+  std::string night;    // the last one that anything in it was taken from
+  std::string version;  // of the tilebench that modelled that night
+  std::map<std::string, CaseTimes> cases;
+  std::optional<Profile> profile;
+
+  // Null if it has no such case.
+  [[nodiscard]] const CaseTimes* Find(const std::string& name) const;
+  // The profile; or else one with a warm and a cold launch for each case.
+  [[nodiscard]] Profile AsProfile() const;
+  [[nodiscard]] FixedCostBaseline Costs() const;
+};
+
+// JSON with a line for each case, by name, so that a change of one case is a change of one line.
+std::string FormatSnapshot(const Snapshot& snapshot);
+// Throws InputError.
+Snapshot ReadSnapshot(const std::filesystem::path& file);
+
+}  // namespace tilebench

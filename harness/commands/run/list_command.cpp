@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
+#include "tilebench/chip/device/device_file.h"
+#include "tilebench/commands/common/command.h"
+#include "tilebench/ops/plan.h"
+#include "tilebench/ops/registry.h"
+#include "tilebench/runner/suite.h"
+#include "tilebench/toolkit/compiler/custom_operation.h"
+
+namespace tilebench::cli {
+namespace {
+
+// Each List function prints its part for a reader, and returns it for the JSON document.
+
+Json ListParams(const Operation& operation, Console& console) {
+  Table table({"", "", ""}, 4);
+  Json params = Json::array();
+  for (const ParamSpec& spec : operation.ParamSpecs()) {
+    const std::string choices = fmt::format(" ({})", fmt::join(spec.choices, ", "));
+    table.Add({spec.name, spec.required ? "required" : FormatParam(spec.fallback),
+               spec.help + (spec.choices.empty() ? "" : choices)});
+    const Json fallback = std::visit([](const auto& value) { return Json(value); }, spec.fallback);
+    params.push_back({{"name", spec.name},
+                      {"required", spec.required},
+                      {"default", spec.required ? Json() : fallback},
+                      {"choices", spec.choices},
+                      {"help", spec.help}});
+  }
+  if (!table.empty()) console.Line("  params:");
+  console.Print(table);
+  return params;
+}
+
+Json ListKernel(const Kernel& kernel, Console& console) {
+  console.Line(fmt::format("  kernel {}: {}", kernel.Name(), kernel.Summary()));
+  Table table({"", "", ""}, 4);
+  Json knobs = Json::array();
+  for (const Knob& knob : KnobsOf(kernel)) {
+    table.Add({"tuning." + knob.name, fmt::format("{}..{}", knob.min, knob.max), knob.help});
+    knobs.push_back(
+        {{"name", knob.name}, {"min", knob.min}, {"max", knob.max}, {"help", knob.help}});
+  }
+  console.Print(table);
+  return {{"name", kernel.Name()}, {"summary", kernel.Summary()}, {"knobs", knobs}};
+}
+
+Json ListOperator(const Operation& operation, Console& console) {
+  console.Line(fmt::format("{}: {}", operation.Name(), operation.Summary()), Tone::kHeading);
+  console.Line("  default device: " + operation.DefaultDevice());
+  Json entry = {{"name", operation.Name()},
+                {"summary", operation.Summary()},
+                {"default_device", operation.DefaultDevice()},
+                {"params", ListParams(operation, console)},
+                {"kernels", Json::array()}};
+  for (const auto& kernel : operation.kernels()) {
+    entry["kernels"].push_back(ListKernel(*kernel, console));
+  }
+  console.Line();
+  return entry;
+}
+
+Json ListDevices(const std::vector<std::string>& names, Console& console) {
+  Table table({"device", "timing", ""});
+  Json devices = Json::array();
+  for (const std::string& name : names) {
+    const Device device = LoadDevice(name);
+    Json cores = Json::object();
+    for (const CoreKind kind : {CoreKind::kCube, CoreKind::kVector, CoreKind::kDsp}) {
+      cores[Name(kind)] = device.cores(kind);
+    }
+    table.Add({name, device.calibrated ? "calibrated" : "uncalibrated", device.summary});
+    devices.push_back({{"name", name},
+                       {"summary", device.summary},
+                       {"cores", cores},
+                       {"clock_mhz", device.clock_mhz},
+                       {"calibrated", device.calibrated},
+                       {"fingerprint", device.fingerprint}});
+  }
+  console.Print(table);
+  console.Line();
+  return devices;
+}
+
+Json ListSuites(Console& console) {
+  Table table({"suite", ">cases"});
+  Json suites = Json::array();
+  for (const std::string& name : ShippedSuiteNames()) {
+    const size_t cases = LoadCases({{ShippedSuitePath(name)}}).size();
+    table.Add({name, std::to_string(cases)});
+    suites.push_back({{"name", name}, {"cases", cases}});
+  }
+  console.Print(table);
+  return suites;
+}
+
+Json ListCases(const std::string& source, Console& console) {
+  Json cases = Json::array();
+  for (const Case& each : LoadCases({{source}})) {
+    console.Line(Printable(each.name()));
+    cases.push_back(each.definition());
+  }
+  return cases;
+}
+
+class ListCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {"list",
+            "Show the operators, with their params, kernels and knobs, and the devices and suites",
+            {"tilebench list", "tilebench list devices", "tilebench list addcustom",
+             "tilebench list smoke"}};
+  }
+
+  void Declare(Options& options) override {
+    options.Text("WHAT", what_,
+                 "operators, devices or suites; one operator or device; or a suite or case file");
+  }
+
+  Exit Run(Console& console) override {
+    auto operations = AllOperations();
+    operations.push_back(MakeCustomOperation({}, {}));
+    const std::vector<std::string> devices = ShippedDeviceNames();
+    const std::vector<std::string> suites = ShippedSuiteNames();
+    std::vector<std::string> known = {"operators", "kernels", "devices", "suites"};
+    known.insert(known.end(), devices.begin(), devices.end());
+    known.insert(known.end(), suites.begin(), suites.end());
+
+    Json document = {{"format", 1}};
+    for (const auto& operation : operations) {
+      known.push_back(operation->Name());
+      if (!Wants("operators") && !Wants("kernels") && !Wants(operation->Name())) continue;
+      document["operators"].push_back(ListOperator(*operation, console));
+    }
+    if (Wants("devices")) document["devices"] = ListDevices(devices, console);
+    if (std::ranges::count(devices, what_) > 0) document["devices"] = ListDevices({what_}, console);
+    if (Wants("suites")) document["suites"] = ListSuites(console);
+    if (document.size() == 1) {
+      const bool is_file =
+          what_.find_first_of("./") != std::string::npos || std::filesystem::exists(what_);
+      if (!is_file && std::ranges::count(suites, what_) == 0) {
+        throw InputError(UnknownName("thing to list", what_, known));
+      }
+      document["cases"] = ListCases(what_, console);
+    }
+    console.Document(document);
+    return Exit::kOk;
+  }
+
+ private:
+  [[nodiscard]] bool Wants(const std::string& part) const { return what_.empty() || what_ == part; }
+
+  std::string what_;
+};
+
+TILEBENCH_REGISTER_COMMAND(ListCommand);
+
+}  // namespace
+}  // namespace tilebench::cli

@@ -1,0 +1,72 @@
+#include <optional>
+
+#include "tilebench/base/error.h"
+#include "tilebench/commands/common/case_options.h"
+#include "tilebench/commands/common/command.h"
+#include "tilebench/commands/common/shared_options.h"
+#include "tilebench/commands/run/publish_run.h"
+
+namespace tilebench::cli {
+namespace {
+
+class RunCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {
+        "run",
+        "Run, check and time cases, and write a run folder",
+        {"tilebench run smoke",
+         "tilebench run cases.json --filter conv3d --out results/mine --dump",
+         "tilebench run --set op=addcustom --set 'params.shape=[4096,4096]' --set dtype=bfloat16",
+         "tilebench run nightly --shard 0/4 --out shards/0"}};
+  }
+
+  void Declare(Options& options) override {
+    constexpr int64_t kMaxSpans = 1'000'000;
+    cases_.Declare(options);
+    out_.Declare(options, "The run folder (default: a new one under results/)");
+    options.Flag("--dump", dump_, "Save the inputs, outputs and references as .npy files");
+    DeclareTimingOnly(options, timing_only_);
+    DeclareNoVerify(options, verify_);
+    options.Parsed(
+        "--shard I/N", [this](const std::string& text) { shard_ = ParseShard(text); },
+        "Run part I of N, counting from 0; `merge` joins the parts");
+    options.Integer(
+        "--timeline-spans N", timeline_spans_, 0, kMaxSpans,
+        "Detail of trace_view.json, in spans per launch (default: by the suite's size)");
+  }
+
+  Exit Run(Console& console) override {
+    if (dump_ && timing_only_) {
+      throw InputError("--timing-only computes nothing for --dump to save; give one or the other");
+    }
+    SuiteOptions options = cases_.ForSuite(console);
+    StartWorkerEarly(options);
+    std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    ResultFolder folder(out_.path, out_.overwrite);
+
+    options.run = {.timing_only = timing_only_,
+                   .verify = verify_,
+                   .timeline_spans = timeline_spans_ >= 0 ? timeline_spans_
+                                                          : TimelineSpansFor(std::ssize(prepared)),
+                   .dump_folder = dump_ ? folder.staging() / kTensorsFolder : ""};
+    if (shard_) prepared = TakeShard(prepared, *shard_, options.run);
+
+    return PublishRun({Provenance::Current(), RunSuite(prepared, options), shard_}, folder,
+                      console);
+  }
+
+ private:
+  CaseOptions cases_;
+  OutputFolder out_;
+  bool dump_ = false;
+  bool timing_only_ = false;
+  bool verify_ = true;
+  std::optional<Shard> shard_;
+  int64_t timeline_spans_ = -1;
+};
+
+TILEBENCH_REGISTER_COMMAND(RunCommand);
+
+}  // namespace
+}  // namespace tilebench::cli

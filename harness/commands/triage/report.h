@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tilebench/base/json.h"
+#include "tilebench/chip/trace/finding.h"
+#include "tilebench/commands/triage/authorship.h"
+#include "tilebench/commands/triage/order_spread.h"
+#include "tilebench/values/diagnosis/diagnosis.h"
+#include "tilebench/values/diagnosis/locate.h"
+#include "tilebench/values/precision/metrics.h"
+#include "tilebench/values/precision/verdict.h"
+
+namespace tilebench {
+
+constexpr int kTriageFormat = 1;
+
+struct OutputReport {
+  std::string name;
+  DType dtype = DType::kFloat32;
+  Shape shape;
+  Verdict verdict;
+  Metrics metrics;
+  Diagnosis diagnosis;
+  std::vector<ErrorSlices> slices;
+  ErrorMap map;
+  std::optional<Authorship> authorship;     // if it is wrong, and the kernel was emulated
+  std::optional<OrderSpread> order_spread;  // if the kernel adds atomically
+};
+
+// Fills all but `authorship` and `order_spread`, which need a kernel.
+OutputReport Examine(std::string name, const Subject& subject, const Criteria& criteria);
+
+struct TriageReport {
+  std::string case_name;  // empty if there was no case
+  bool emulated = false;  // whether the outputs are the emulator's, and not a user's files
+  // Those that are wrong come first. There are none if the emulated kernel did not finish.
+  std::vector<OutputReport> outputs;
+  std::vector<Finding> findings;
+  std::vector<std::string> notices;
+
+  [[nodiscard]] Cause cause() const {
+    return outputs.empty() ? Cause::kUnknown : outputs[0].diagnosis.main.cause;
+  }
+  // One sentence on the first output.
+  [[nodiscard]] std::string Message() const;
+};
+
+// "batch 1 is missing; that explains 98% of the wrong elements"
+std::string Describe(const NamedCause& explanation);
+
+// The first output's keys stand at the top, and the others' under `other_outputs`.
+Json ToJson(const TriageReport& report);
+
+}  // namespace tilebench

@@ -1,1 +1,0 @@
-tilebench_folder(diagnosis USES precision)

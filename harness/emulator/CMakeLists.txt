@@ -1,4 +1,0 @@
-tilebench_folder(emulator
-  USES tensor trace
-  LIBRARIES Boost::context
-  PUBLIC_HEADERS address.h copy.h dsp.h elementwise.h routine.h shuffle.h vector.h)

@@ -1,1 +1,0 @@
-tilebench_folder(experiments COLD USES runner analysis)

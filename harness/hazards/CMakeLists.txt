@@ -1,1 +1,0 @@
-tilebench_folder(hazards USES trace base)

@@ -1,1 +1,0 @@
-tilebench_folder(nightly COLD USES experiments triage report)

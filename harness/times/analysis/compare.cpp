@@ -1,0 +1,165 @@
+#include "tilebench/times/analysis/compare.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <functional>
+#include <set>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
+#include "tilebench/times/analysis/detail/launch_counts.h"
+#include "tilebench/times/analysis/detail/noise.h"
+#include "tilebench/times/analysis/detail/root_causes.h"
+#include "tilebench/times/analysis/detail/weighing.h"
+
+namespace tilebench {
+namespace {
+
+constexpr double kLargestThresholdPercent = 10000;
+
+// Regressions, then the other changes, then the rest; each by how much time moved.
+std::pair<int, double> ReadingOrder(TimingVerdict verdict, double a_us, double b_us) {
+  const bool quiet = verdict == TimingVerdict::kUnchanged || verdict == TimingVerdict::kUnresolved;
+  return {verdict == TimingVerdict::kRegression ? 0 : 1 + quiet, -std::abs(b_us - a_us)};
+}
+
+void SortForReading(double b_scale, ProfileComparison& comparison) {
+  std::ranges::stable_sort(comparison.rows, {}, [&](const ComparedRow& row) {
+    return ReadingOrder(row.verdict, row.a.total_us, row.b.total_us * b_scale);
+  });
+  std::ranges::stable_sort(comparison.types, {}, [&](const ComparedType& type) {
+    return ReadingOrder(type.verdict, type.a_us, type.b_us * b_scale);
+  });
+}
+
+void NoteRows(const SidePair& sides, ProfileComparison& comparison) {
+  const auto note = [&](auto applies, std::string_view words) {
+    std::set<std::string> names;
+    for (const ComparedRow& row : comparison.rows) {
+      if (applies(row)) names.insert(row.name);
+    }
+    if (names.empty()) return;
+    comparison.notes.push_back(fmt::format("{}: {}", words, FewOf({names.begin(), names.end()})));
+  };
+  note([](const ComparedRow& row) { return row.device_model_changed; },
+       "the device model changed between the runs, so the kernel may not be the cause");
+  note(
+      [](const ComparedRow& row) {
+        return row.a.launches.slow_starts + row.b.launches.slow_starts > 0;
+      },
+      "slow first launches are in the totals, but are set aside for the verdict");
+  note([](const ComparedRow& row) { return row.ratio && row.noise == NoiseBasis::kAssumed; },
+       fmt::format("too few launches and rows to measure the noise, so {:g}% a launch is assumed",
+                   100 * kAssumedDeviation));
+  note(
+      [&](const ComparedRow& row) {
+        return row.verdict == TimingVerdict::kUnresolved && sides.source != TimeSource::kModel &&
+               row.ratio && row.ratio->low > 1 + comparison.threshold;
+      },
+      "slower by their 95% intervals, but a verdict needs stronger evidence than that");
+  const auto paired = [](const ComparedRow& row) { return row.a.count > 0 && row.b.count > 0; };
+  if (sides.rows_stand_alone() && std::ranges::any_of(comparison.rows, paired)) {
+    note(std::not_fn(paired), "on one side only, and so left out of the verdict");
+  }
+  if (comparison.a.communication_us + comparison.b.communication_us > 0) {
+    comparison.notes.push_back(fmt::format(
+        "communication is left out, as it mostly waits for other ranks: {} us in A, {} us in B",
+        FormatUs(comparison.a.communication_us), FormatUs(comparison.b.communication_us)));
+  }
+}
+
+std::vector<std::string> FailedCasesOf(std::span<const Profile> profiles) {
+  std::set<std::string> failed;
+  for (const Profile& profile : profiles) {
+    for (const auto& [name, facts] : profile.cases) {
+      if (facts.failed) failed.insert(name);
+    }
+  }
+  return {failed.begin(), failed.end()};
+}
+
+// Skipped work and wrong results both save time.
+void WithholdUnearnedGain(ProfileComparison& comparison) {
+  if (!comparison.failed() || comparison.verdict == TimingVerdict::kRegression) return;
+  comparison.verdict = TimingVerdict::kUnresolved;
+  comparison.reason = comparison.failed_cases.empty()
+                          ? "B's launch counts are not as expected, so it may do other work than A."
+                          : "Failed in B: " + FewOf(comparison.failed_cases) + '.';
+}
+
+}  // namespace
+
+std::string_view Name(TimingVerdict verdict) {
+  constexpr std::array<std::string_view, 6> kNames = {"unchanged",  "unresolved", "improvement",
+                                                      "regression", "added",      "removed"};
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+std::string_view Name(NoiseBasis basis) {
+  constexpr std::array<std::string_view, 4> kNames = {"exact", "own_samples", "other_rows",
+                                                      "assumed"};
+  return kNames[static_cast<size_t>(basis)];
+}
+
+double ParseThreshold(const std::string& text) {
+  const bool has_sign = text.ends_with('%');
+  const char* const end = text.data() + text.size() - has_sign;
+  double percent = -1;
+  const bool whole = std::from_chars(text.data(), end, percent).ptr == end;
+  if (!whole || !(percent >= 0 && percent <= kLargestThresholdPercent)) {
+    throw InputError(fmt::format("expected a percentage from 0% to {}%, such as 5%, not '{}'",
+                                 kLargestThresholdPercent, Printable(text)));
+  }
+  if (!has_sign && percent > 0 && percent < 1) {
+    throw InputError(fmt::format("'{}' could be a percentage or a fraction; write {:g}% or {:g}%",
+                                 text, percent, 100 * percent));
+  }
+  return percent / 100;
+}
+
+bool ProfileComparison::failed() const {
+  return verdict == TimingVerdict::kRegression || !failed_cases.empty() ||
+         !std::ranges::all_of(expectations, &CheckedExpectation::holds);
+}
+
+// Each stage has a file in detail/: sides (what may be compared), matching (launches into rows),
+// run_length, weighing (a verdict for each row, by noise and judgement), conclusion (one for the
+// whole), root_causes and launch_counts.
+ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Profile> b,
+                                  const CompareOptions& options) {
+  ProfileComparison comparison;
+  const SidePair sides(a, b, comparison.notes);
+  comparison.source = sides.source;
+  comparison.cache = sides.main_cache;
+  comparison.threshold = options.threshold.value_or(
+      sides.source == TimeSource::kModel ? kModelledThreshold : kMeasuredThreshold);
+  comparison.a = TotalsOf(sides.a, sides);
+  comparison.b = TotalsOf(sides.b, sides);
+
+  const std::vector<MatchedRow> rows = MatchRows(sides, comparison.notes);
+  const RunLengths lengths = CompareRunLengths(sides, rows, comparison.notes);
+  comparison.lengths_differ = lengths.differ() || (sides.source == TimeSource::kHost &&
+                                                   comparison.a.launches != comparison.b.launches);
+  Conclude(WeighRows(sides, rows, lengths, comparison), lengths, comparison);
+  SortForReading(lengths.b_scale, comparison);
+  NoteRows(sides, comparison);
+  comparison.causes = FindRootCauses(sides, lengths, options, comparison);
+
+  for (const LaunchExpectation& expectation : options.expected) {
+    comparison.expectations.push_back(CheckExpectation(expectation, sides));
+  }
+  comparison.failed_cases = FailedCasesOf(b);
+  WithholdUnearnedGain(comparison);
+  return comparison;
+}
+
+ProfileComparison CompareProfiles(const Profile& a, const Profile& b,
+                                  const CompareOptions& options) {
+  return CompareProfiles(std::span(&a, 1), std::span(&b, 1), options);
+}
+
+}  // namespace tilebench

@@ -1,0 +1,132 @@
+#include "tilebench/times/analysis/detail/sides.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "tilebench/base/error.h"
+#include "tilebench/times/analysis/case_notes.h"
+#include "tilebench/times/analysis/detail/occupancy.h"
+#include "tilebench/times/analysis/detail/tally.h"
+
+namespace tilebench {
+namespace {
+
+std::string_view ClockOf(const Profile& profile) {
+  if (profile.source == TimeSource::kHost) return "measured host time";
+  return profile.source == TimeSource::kModel ? "modelled device time" : "measured device time";
+}
+
+bool KnowsCache(const ProfileSide& side) {
+  return side.Holds(CacheState::kWarm) || side.Holds(CacheState::kCold);
+}
+
+ProfileSide CheckedSide(std::span<const Profile> profiles, const Profile& first) {
+  ProfileSide side{.profiles = profiles};
+  bool all_have_steps = true;
+  for (const Profile& profile : profiles) {
+    if (profile.source != first.source) {
+      throw InputError(fmt::format(
+          "{} holds {} and {} holds {}; compare profiles of one kind, or use `tilebench summary`",
+          first.origin, ClockOf(first), profile.origin, ClockOf(profile)));
+    }
+    if (profile.MainCache() != profiles[0].MainCache()) {
+      throw InputError(fmt::format("{} is {} and {} is {}; give each side one cache state",
+                                   profiles[0].origin, Name(profiles[0].MainCache()),
+                                   profile.origin, Name(profile.MainCache())));
+    }
+    const int64_t steps = profile.CountSteps();
+    all_have_steps &= steps > 0;
+    side.steps += steps;
+  }
+  side.steps = all_have_steps ? side.steps / profiles.size() : 0;
+  return side;
+}
+
+}  // namespace
+
+bool ProfileSide::Holds(CacheState cache) const {
+  return cache == unknown_means || std::ranges::any_of(profiles, [&](const Profile& profile) {
+           return profile.Holds(cache);
+         });
+}
+
+const CaseFacts* ProfileSide::FactsOf(const std::string& case_name) const {
+  const CaseFacts* facts = nullptr;
+  for (const Profile& profile : profiles) {
+    const auto found = profile.cases.find(case_name);
+    if (found != profile.cases.end() && (!facts || found->second.failed)) facts = &found->second;
+  }
+  return facts;
+}
+
+SidePair::SidePair(std::span<const Profile> a_profiles, std::span<const Profile> b_profiles,
+                   std::vector<std::string>& notes)
+    : a(CheckedSide(a_profiles, a_profiles[0])),
+      b(CheckedSide(b_profiles, a_profiles[0])),
+      source(a_profiles[0].source) {
+  for (auto [side, other, letter] : {std::tuple(&a, &b, 'A'), std::tuple(&b, &a, 'B')}) {
+    for (const Profile& profile : side->profiles) {
+      for (const std::string& note : NotesOn(profile)) {
+        notes.push_back(fmt::format("{}: {}", profile.origin, note));
+      }
+    }
+    if (source == TimeSource::kHost || KnowsCache(*side) || !KnowsCache(*other)) continue;
+    side->unknown_means = other->profiles[0].MainCache();
+    if (side->profiles[0].launches.empty()) continue;
+    notes.push_back(fmt::format("{} does not say whether it is warm or cold; it is taken to be {}",
+                                letter, Name(side->unknown_means)));
+  }
+  for (const CacheState cache : {CacheState::kWarm, CacheState::kCold}) {
+    if (a.Holds(cache) && b.Holds(cache)) {
+      caches.push_back(cache);
+    } else if (a.Holds(cache) || b.Holds(cache)) {
+      notes.push_back(fmt::format("only {} has {} times, so they are left out",
+                                  a.Holds(cache) ? 'A' : 'B', Name(cache)));
+    }
+  }
+  if (caches.empty() && KnowsCache(a) && KnowsCache(b)) {
+    throw InputError(fmt::format(
+        "{} is {} and {} is {}; compare warm with warm, and cold with cold", a_profiles[0].origin,
+        Name(a_profiles[0].MainCache()), b_profiles[0].origin, Name(b_profiles[0].MainCache())));
+  }
+  caches.push_back(CacheState::kUnknown);
+  main_cache = caches.front();
+}
+
+bool SidePair::InTotals(const ProfileSide& side, const LaunchRecord& launch) const {
+  return CountsTowards(main_cache, side.StateOf(launch));
+}
+
+ComparedTotals TotalsOf(const ProfileSide& side, const SidePair& sides) {
+  ComparedTotals totals;
+  Occupancy occupancy;
+  bool has_occupancy = true;
+  for (const Profile& profile : side.profiles) {
+    totals.origins.push_back(profile.origin);
+    for (const LaunchRecord& launch : profile.launches) {
+      if (!sides.InTotals(side, launch)) continue;
+      const bool communication = profile.of(launch).communication;
+      if (!communication) ++totals.launches;
+      if (!launch.timed()) continue;
+      (communication ? totals.communication_us : totals.us) += launch.duration_us;
+    }
+    const std::optional<Occupancy> own = MeasureOccupancy(profile, sides.main_cache);
+    has_occupancy &= own.has_value();
+    occupancy.busy_us += own ? own->busy_us : 0;
+    occupancy.span_us += own ? own->span_us : 0;
+  }
+  const double profiles = side.profiles.size();
+  totals.us /= profiles;
+  totals.communication_us /= profiles;
+  totals.launches /= profiles;
+  if (side.steps > 0) totals.steps = side.steps;
+  if (has_occupancy) {
+    totals.busy_us = occupancy.busy_us / profiles;
+    totals.span_us = occupancy.span_us / profiles;
+  }
+  return totals;
+}
+
+}  // namespace tilebench

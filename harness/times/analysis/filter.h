@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tilebench/times/records/profile.h"
+
+namespace tilebench {
+
+struct StepRange {
+  int32_t first = 0;
+  int32_t last = 0;
+};
+
+// "3", "3-7" or "3,5-7". Throws InputError.
+std::vector<StepRange> ParseSteps(const std::string& text);
+
+// The launches that a user asks for. Whatever is left empty keeps everything.
+struct LaunchFilter {
+  std::vector<StepRange> steps = {};
+  // Regular expressions, to be found in a launch's name, type or case.
+  std::string keep = {};
+  std::string exclude = {};
+};
+
+// Adds a note of what it dropped. Throws InputError if nothing is left.
+void ApplyFilter(const LaunchFilter& filter, Profile& profile);
+
+// ReadProfile and ApplyFilter on each path, side by side.
+std::vector<Profile> ReadProfiles(const std::vector<std::filesystem::path>& paths,
+                                  const LaunchFilter& filter = {});
+
+}  // namespace tilebench

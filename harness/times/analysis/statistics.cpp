@@ -1,0 +1,91 @@
+#include "tilebench/times/analysis/statistics.h"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <numeric>
+
+namespace tilebench {
+namespace {
+
+// Each turns its statistic into a standard deviation, if the data are normal.
+constexpr double kQnToDeviation = 2.2219;
+constexpr double kMadToDeviation = 1.4826;
+
+double NthSmallest(std::vector<double>& values, size_t n) {
+  std::ranges::nth_element(values, values.begin() + n);
+  return values[n];
+}
+
+}  // namespace
+
+double LogOfUs(double us) { return std::log(std::max(us, kLeastUs)); }
+
+double SampleMean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
+}
+
+double SampleMedian(std::vector<double> values) {
+  const size_t half = values.size() / 2;
+  const double upper = NthSmallest(values, half);
+  if (values.size() % 2 == 1) return upper;
+  return (*std::max_element(values.begin(), values.begin() + half) + upper) / 2;
+}
+
+double SampleVariance(std::span<const double> values) {
+  if (values.size() < 2) return 0;
+  const double mean = SampleMean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return squares / (values.size() - 1);
+}
+
+double QnScale(std::span<const double> values) {
+  std::vector<double> gaps;
+  for (size_t i = 0; i < values.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) gaps.push_back(std::abs(values[i] - values[j]));
+  }
+  return gaps.empty() ? 0 : kQnToDeviation * NthSmallest(gaps, gaps.size() / 4);
+}
+
+UncertainValue TrimmedMean(std::vector<double> values) {
+  const size_t count = values.size();
+  const size_t cut = count / 5;
+  const double kept = count - 2 * cut;
+  std::ranges::sort(values);
+  const double mean = SampleMean(std::span(values).subspan(cut, count - 2 * cut));
+  std::fill_n(values.begin(), cut, values[cut]);
+  std::fill_n(values.rbegin(), cut, values[count - 1 - cut]);
+  return {mean, SampleVariance(values) * (count - 1) / (kept * (kept - 1)), kept - 1};
+}
+
+UncertainValue Difference(const UncertainValue& b, const UncertainValue& a) {
+  const double variance = a.variance + b.variance;
+  const double spread = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;
+  return {b.value - a.value, variance,
+          spread > 0 ? variance * variance / spread : a.freedom + b.freedom};
+}
+
+double Margin(const UncertainValue& estimate, double tail) {
+  if (estimate.variance == 0) return 0;
+  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const boost::math::students_t_distribution<double, InDoubles> student(estimate.freedom);
+  return quantile(complement(student, tail)) * std::sqrt(estimate.variance);
+}
+
+int64_t CountSlowStarts(std::span<const double> durations) {
+  constexpr size_t kLeastLaunches = 5;
+  // A slow start passes the median by both: this share of it, and this many robust deviations.
+  constexpr double kLeastExcess = 0.25;
+  constexpr double kLeastDeviations = 6;
+  if (durations.size() < kLeastLaunches) return 0;
+  std::vector<double> values(durations.begin(), durations.end());
+  const double median = SampleMedian(values);
+  for (double& value : values) value = std::abs(value - median);
+  const double deviation = kMadToDeviation * SampleMedian(values);
+  const double limit = median + std::max(kLeastExcess * median, kLeastDeviations * deviation);
+  const auto first = durations.first(std::max<size_t>(1, durations.size() / 10));
+  return std::ranges::find_if(first, [&](double us) { return us <= limit; }) - first.begin();
+}
+
+}  // namespace tilebench

@@ -1,0 +1,157 @@
+#include "tilebench/times/records/detail/csv_table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
+#include "tilebench/times/records/detail/numbers.h"
+
+namespace tilebench {
+namespace {
+
+constexpr int kMaxLinesBeforeHeader = 100;
+constexpr size_t kMaxQuotedBytes = 120;
+
+std::string QuotedStart(std::string_view text) {
+  return fmt::format("'{}{}'", Printable(text.substr(0, kMaxQuotedBytes)),
+                     text.size() > kMaxQuotedBytes ? "..." : "");
+}
+
+std::optional<CsvHeader> SplitHeader(std::string_view line, char delimiter) {
+  try {
+    CsvRows rows(TextChunks::OfBytes(line, ""), delimiter);
+    if (rows.Next()) return CsvHeader(rows.cells());
+  } catch (const InputError&) {  // A title may hold a stray quote.
+  }
+  return std::nullopt;
+}
+
+// The first cell of the key column that can only be read one way settles it. Failing that, a
+// semicolon as the delimiter or a cell such as "0,5" speaks for a comma. 0 if "1,234" could mean
+// either.
+char FindDecimalMark(std::string_view sample, char delimiter, CsvColumn key) {
+  bool key_has_comma = false;
+  bool key_has_point = false;
+  bool other_has_comma = false;
+  try {
+    for (CsvRows rows(TextChunks::OfBytes(sample, ""), delimiter); rows.Next();) {
+      if (std::ssize(rows.cells()) <= key.index) continue;
+      const std::string_view cell = rows.cells()[key.index];
+      if (!ParseCellNumber(cell, '.')) continue;
+      if (const char mark = EvidentDecimalMark(cell)) return mark;
+      key_has_comma |= cell.find(',') != std::string_view::npos;
+      key_has_point |= cell.find('.') != std::string_view::npos;
+      other_has_comma |= std::ranges::any_of(
+          rows.cells(), [](std::string_view other) { return other.starts_with("0,"); });
+    }
+  } catch (const InputError&) {  // The sample may end inside a row. Real faults show again later.
+  }
+  if (key_has_comma) return delimiter == ';' || other_has_comma ? ',' : '\0';
+  return other_has_comma && !key_has_point && delimiter != ',' ? ',' : '.';
+}
+
+}  // namespace
+
+CsvTable CsvTable::Open(TextChunks text, KeyColumn key_column, std::string_view wanted) {
+  const std::string_view head = text.Peek();
+  std::string_view first_line;
+  size_t offset = 0;
+  for (int line = 1; line <= kMaxLinesBeforeHeader && offset < head.size(); ++line) {
+    const size_t end = std::min(head.find_first_of("\r\n", offset), head.size());
+    const std::string_view candidate = head.substr(offset, end - offset);
+    offset = std::min(end + (head.substr(end).starts_with("\r\n") ? 2 : 1), head.size());
+    if (first_line.empty()) first_line = TrimBlanks(candidate);
+    for (const char delimiter : {',', ';', '\t', '|'}) {
+      std::optional<CsvHeader> header = SplitHeader(candidate, delimiter);
+      const CsvColumn key = header ? key_column(*header) : CsvColumn();
+      if (!key) continue;
+      if (header->Count(header->heading(key)) > 1) {
+        throw InputError(fmt::format("{}: line {}: two columns are named {}; remove one",
+                                     text.origin(), line, QuotedStart(header->heading(key))));
+      }
+      const char mark = FindDecimalMark(head.substr(offset), delimiter, key);
+      return {CsvRows(std::move(text), delimiter, offset, line + 1), *std::move(header), key, mark};
+    }
+  }
+  if (first_line.empty()) {
+    throw InputError(fmt::format("{}: no kernels: the file is empty", text.origin()));
+  }
+  throw InputError(fmt::format("{}: found no header with {}; the file begins {}", text.origin(),
+                               wanted, QuotedStart(first_line)));
+}
+
+CsvTable::CsvTable(CsvRows rows, CsvHeader header, CsvColumn key, char decimal_mark)
+    : rows_(std::move(rows)), header_(std::move(header)), key_(key), decimal_mark_(decimal_mark) {}
+
+// A lone piece of text, or a row of sums.
+bool CsvTable::IsRemark() const {
+  const auto is_filled = [](std::string_view cell) { return !cell.empty(); };
+  const auto& cells = rows_.cells();
+  const auto first = std::ranges::find_if(cells, is_filled);
+  if (first->front() >= '0' && first->front() <= '9') return false;
+  for (const std::string_view label : {"Total", "TOTAL", "total", "Grand Total", "合计", "总计"}) {
+    if (*first == label) return true;
+  }
+  return first->starts_with("# ") ||
+         (header_.width() > 2 && std::none_of(first + 1, cells.end(), is_filled));
+}
+
+bool CsvTable::Next() {
+  while (rows_.Next()) {
+    const auto& cells = rows_.cells();
+    size_t filled = cells.size();
+    while (filled > 0 && cells[filled - 1].empty()) --filled;
+    if (filled == 0) continue;
+    if (IsRemark()) {
+      remarks_.push_back(line());
+    } else if (cells.size() < header_.width() || filled > header_.width()) {
+      rows_.Fail(fmt::format(
+          "the row has {} cells and the header {}; {}", cells.size(), header_.width(),
+          cells.size() < header_.width() ? "is the file cut short?"
+                                         : "does a shape or a decimal comma lack its quotes?"));
+    } else if (Cell(key_) != header_.heading(key_)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<double> CsvTable::Number(CsvColumn column) const {
+  const std::string_view cell = Cell(column);
+  if (IsMissingCell(cell)) return std::nullopt;
+  if (const std::optional<double> value = ParseCellNumber(cell, decimal_mark_)) return value;
+  Fail(column, ParseCellNumber(cell, '.')
+                   ? "which may hold a decimal mark or a thousands separator; save the file with "
+                     "decimal points and no separators"
+                   : "which is not a number; write N/A if it is missing");
+}
+
+std::optional<double> CsvTable::Microseconds(CsvColumn column) const {
+  std::optional<double> value = Number(column);
+  const int exponent = column.unit_exponent - kMicrosecondExponent;
+  if (value && exponent != 0) *value *= std::pow(10.0, exponent);
+  return value;
+}
+
+int32_t CsvTable::IndexOr(CsvColumn column, int32_t fallback) const {
+  const std::string_view cell = Cell(column);
+  if (IsMissingCell(cell)) return fallback;
+  int32_t index = 0;
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), index);
+  if (error == std::errc() && end == cell.end()) return index < 0 ? fallback : index;
+  const double value = ParseCellNumber(cell, decimal_mark_ == ',' ? ',' : '.').value_or(-1);
+  const bool whole = value >= 0 && value <= INT32_MAX && value == std::trunc(value);
+  return whole ? static_cast<int32_t>(value) : fallback;
+}
+
+void CsvTable::Fail(CsvColumn column, std::string_view problem) const {
+  rows_.Fail(fmt::format("{} is {}, {}", Printable(header_.heading(column)),
+                         QuotedStart(Cell(column)), problem));
+}
+
+}  // namespace tilebench

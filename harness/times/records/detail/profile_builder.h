@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "tilebench/times/records/profile.h"
+
+namespace tilebench {
+
+// From zero to a day. Anything longer is a slip, and sums of shorter ones cannot overflow.
+constexpr bool IsPlausibleDuration(double us) { return us >= 0 && us <= 86400e6; }
+
+// A file's own text for a KernelSignature.
+struct TensorCells {
+  std::string_view shapes, dtypes, formats;
+};
+struct SignatureCells {
+  std::string_view name, type, core;
+  TensorCells inputs, outputs;
+};
+
+struct CoreCounts {
+  int cube = 0;
+  int vector = 0;
+
+  auto operator<=>(const CoreCounts&) const = default;
+};
+
+// Collects launches from one file or several. Launches of one kernel share its signature.
+class ProfileBuilder {
+ public:
+  explicit ProfileBuilder(std::string origin);
+
+  [[nodiscard]] Profile& profile() { return profile_; }
+
+  // Set profile().source first. The reference lasts until the next call.
+  LaunchRecord& Add(const SignatureCells& cells);
+  // Evidence that the chip has this many cores. The counts with most votes are taken.
+  void VoteForCores(CoreCounts cores) { ++core_votes_[cores]; }
+  // The same note twice counts once.
+  void Note(std::string note);
+
+  // Throws InputError if no launch has a time.
+  Profile Finish() &&;
+
+ private:
+  Profile profile_;
+  std::string key_;  // of the last launch, kept for its memory
+  std::unordered_map<std::string, int32_t> signature_of_key_;
+  std::map<CoreCounts, int64_t> core_votes_;
+};
+
+}  // namespace tilebench

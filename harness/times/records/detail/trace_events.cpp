@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <istream>
+#include <nlohmann/json.hpp>
+#include <streambuf>
+#include <utility>
+
+#include "tilebench/base/error.h"
+#include "tilebench/times/records/detail/columns.h"
+#include "tilebench/times/records/detail/numbers.h"
+#include "tilebench/times/records/detail/readers.h"
+
+namespace tilebench {
+namespace {
+
+class ChunkStreamBuffer : public std::streambuf {
+ public:
+  explicit ChunkStreamBuffer(TextChunks text) : text_(std::move(text)) {}
+
+ private:
+  int_type underflow() override {
+    chunk_ = text_.Next();
+    setg(chunk_.data(), chunk_.data(), chunk_.data() + chunk_.size());
+    return chunk_.empty() ? traits_type::eof() : traits_type::to_int_type(chunk_[0]);
+  }
+
+  TextChunks text_;
+  std::string chunk_;
+};
+
+// A member as text, whether the trace writes it as a string or as a number.
+std::string MemberText(const Json& object, const char* key) {
+  const auto member = object.find(key);
+  if (member == object.end()) return "";
+  return member->is_string() ? member->get<std::string>() : member->dump();
+}
+
+// The device's other tasks are waits, notifications and copies.
+bool IsKernelTask(std::string_view task_type) {
+  constexpr std::array<std::string_view, 8> kKernelTasks = {
+      "AI_CORE", "AI_VECTOR_CORE", "MIX_AI", "AI_CPU", "DSA_SQE", "KERNEL_AI", "KERNEL_MIX", "AIV"};
+  return std::ranges::any_of(kKernelTasks, [&](auto kind) { return task_type.starts_with(kind); });
+}
+
+void AddTraceEvent(const Json& event, ProfileBuilder& builder) {
+  if (MemberText(event, "ph") != "X") return;
+  const auto args = event.find("args");
+  const std::string task_type = args == event.end() ? "" : MemberText(*args, "Task Type");
+  const std::string name = MemberText(event, "name");
+  // A collective shows once on its own track, and again as the device tasks that serve it.
+  if (name.starts_with("hcom_") ? !task_type.empty() : !IsKernelTask(task_type)) return;
+
+  LaunchRecord& launch = builder.Add({.name = name, .core = task_type});
+  const double duration_us = ParseCellNumber(MemberText(event, "dur"), '.').value_or(-1);
+  if (IsPlausibleDuration(duration_us)) launch.duration_us = duration_us;
+  if (const auto start = ParseTimestamp(MemberText(event, "ts"), '.', kMicrosecondExponent)) {
+    launch.start_ns = start->ns;
+  }
+  const double stream = ParseCellNumber(MemberText(event, "tid"), '.').value_or(-1);
+  if (stream >= 0 && stream <= INT32_MAX) launch.stream = static_cast<int32_t>(stream);
+}
+
+}  // namespace
+
+void ReadTraceEvents(TextChunks text, ProfileBuilder& builder) {
+  const std::string origin = text.origin();
+  ChunkStreamBuffer buffer(std::move(text));
+  std::istream stream(&buffer);
+  // Traces run to gigabytes, so each event is dropped as soon as it is read.
+  const auto take_event = [&](int depth, Json::parse_event_t step, Json& parsed) {
+    if (depth > kMaxJsonDepth) {
+      throw InputError(fmt::format("{}: is nested more than {} deep", origin, kMaxJsonDepth));
+    }
+    if (depth != 1 || step != Json::parse_event_t::object_end) return true;
+    AddTraceEvent(parsed, builder);
+    return false;
+  };
+  try {
+    std::ignore = Json::parse(stream, take_event);
+  } catch (const Json::parse_error& error) {
+    throw InputError(
+        fmt::format("{}: byte {}: not valid JSON; is the file cut short?", origin, error.byte));
+  } catch (const Json::out_of_range&) {
+    throw InputError(origin + ": holds a number too large to read; export the trace again");
+  }
+  std::ranges::stable_sort(builder.profile().launches, {}, &LaunchRecord::start_ns);
+  builder.Note("a trace has no types, shapes or counters; its kernel_details.csv would");
+}
+
+}  // namespace tilebench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tilebench/times/records/kernel_details.h"
+#include "tilebench/times/records/profile.h"
+
+namespace tilebench {
+
+// Reads a run folder, a profiler's folder or file, or Google Benchmark JSON, as docs/profiles.md
+// describes. The result has at least one timed launch. Throws InputError.
+Profile ReadProfile(const std::filesystem::path& path);
+
+// The same for the bytes of one kernel_details.csv, op_summary or OpBasicInfo. `origin` starts
+// every message.
+Profile ParseProfileCsv(std::string_view bytes, const std::string& origin);
+
+// What reading these launches' kernel_details.csv files would give; but there may be none.
+Profile ProfileOfLaunches(std::span<const ModelledLaunch> warm,
+                          std::span<const ModelledLaunch> cold, const std::string& origin);
+
+// Whether ReadProfile is the one to read this path: it is no case file and no suite's name.
+bool LooksLikeProfile(const std::filesystem::path& path);
+
+}  // namespace tilebench

@@ -1,1 +1,0 @@
-tilebench_folder(timing USES trace)

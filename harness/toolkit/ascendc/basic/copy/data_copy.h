@@ -1,0 +1,256 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include "tilebench/toolkit/ascendc/basic/tensors.h"
+
+namespace AscendC {
+
+// The constructors take any integer, so that a braced list never narrows.
+
+// In blocks of 32 bytes, except in DataCopyPad. A stride is the gap from one row's end to the next.
+struct DataCopyParams {
+  constexpr DataCopyParams() : DataCopyParams(DEFAULT_BLK_NUM, 0, 0, 0) {}
+  constexpr DataCopyParams(int64_t count, int64_t length, int64_t src, int64_t dst)
+      : blockCount(count), blockLen(length), srcStride(src), dstStride(dst) {}
+  uint16_t blockCount;
+  uint16_t blockLen;
+  union {
+    uint16_t srcStride;
+    uint16_t srcGap;
+  };
+  union {
+    uint16_t dstStride;
+    uint16_t dstGap;
+  };
+};
+
+// The length, and the gap in GM, are in bytes; the gap in UB is in blocks.
+struct DataCopyExtParams {
+  constexpr DataCopyExtParams(int64_t count = 8, int64_t length = 0, int64_t src = 0,
+                              int64_t dst = 0, int64_t reserved = 0)
+      : blockCount(count), blockLen(length), srcStride(src), dstStride(dst), rsv(reserved) {}
+  constexpr explicit DataCopyExtParams(const DataCopyParams& narrow)
+      : DataCopyExtParams(narrow.blockCount, narrow.blockLen, narrow.srcStride, narrow.dstStride) {}
+  uint16_t blockCount;
+  uint32_t blockLen;
+  uint32_t srcStride;
+  uint32_t dstStride;
+  uint32_t rsv;
+};
+
+template <typename T>
+struct DataCopyPadExtParams {
+  constexpr DataCopyPadExtParams() = default;
+  template <typename Value = T>
+  constexpr DataCopyPadExtParams(bool pad, int64_t left, int64_t right, Value value)
+      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(static_cast<T>(value)) {}
+  bool isPad = false;
+  uint8_t leftPadding = 0;  // elements
+  uint8_t rightPadding = 0;
+  T paddingValue = 0;
+};
+// Its paddingValue holds an element's bits.
+using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+
+struct Nd2NzParams {
+  constexpr Nd2NzParams() : Nd2NzParams(0, 0, 0, 0, 0, 0, 0, 0) {}
+  constexpr Nd2NzParams(int64_t matrices, int64_t rows, int64_t columns, int64_t src_matrix,
+                        int64_t src_row, int64_t dst_column, int64_t dst_row, int64_t dst_matrix)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(src_matrix),
+        srcDValue(src_row),
+        dstNzC0Stride(dst_column),
+        dstNzNStride(dst_row),
+        dstNzMatrixStride(dst_matrix) {}
+  // Wider than the hardware's fields, so that a value past a limit is named instead of wrapped.
+  uint32_t ndNum;
+  uint32_t nValue;
+  uint32_t dValue;
+  uint32_t srcNdMatrixStride;  // elements
+  uint32_t srcDValue;          // elements
+  uint32_t dstNzC0Stride;      // blocks
+  uint32_t dstNzNStride;       // blocks
+  uint32_t dstNzMatrixStride;  // elements
+};
+
+struct Nz2NdParamsFull {
+  constexpr Nz2NdParamsFull(int64_t matrices = 1, int64_t rows = 0, int64_t columns = 0,
+                            int64_t src_matrix = 1, int64_t src_column = 0, int64_t dst_row = 0,
+                            int64_t dst_matrix = 1)
+      : ndNum(matrices),
+        nValue(rows),
+        dValue(columns),
+        srcNdMatrixStride(src_matrix),
+        srcNStride(src_column),
+        dstDStride(dst_row),
+        dstNdMatrixStride(dst_matrix) {}
+  uint16_t ndNum;
+  uint16_t nValue;
+  uint16_t dValue;
+  uint16_t srcNdMatrixStride;  // 256 elements
+  uint16_t srcNStride;         // 16 elements
+  uint16_t dstDStride;         // elements
+  uint16_t dstNdMatrixStride;  // elements
+};
+
+// These steer the first chip's path from L0C to UB, and every other path ignores them.
+enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR };
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+struct DataCopyEnhancedParams {
+  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+  DeqScale deqScale = DeqScale::DEQ_NONE;
+  uint64_t deqValue = 0;
+  uint8_t sidStoreMode = 0;
+  bool isRelu = false;
+};
+
+}  // namespace AscendC
+
+namespace tilebench::ascendc::detail {
+
+void CopyElements(const Site& site, const Address& to, const Address& from, int64_t count,
+                  int64_t element_bytes);
+void CopyBlocks(const Site& site, const Address& to, const Address& from,
+                const AscendC::DataCopyParams& params);
+void CopyNdToNz(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+                const AscendC::Nd2NzParams& params);
+void CopyNzToNd(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+                const AscendC::Nz2NdParamsFull& params);
+// Into BT, where a length counts twice the usual block before architecture 3510.
+void CopyBias(const Site& site, const Address& to, const Address& from, DType dtype,
+              const AscendC::DataCopyParams& params);
+void CopyBytesIn(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+                 const AscendC::DataCopyExtParams& params, const AscendC::DataCopyPadParams& pad);
+void CopyBytesOut(const Site& site, const Address& to, const Address& from,
+                  const AscendC::DataCopyExtParams& params);
+void SetCopyPadding(uint64_t bits);
+void FillGlobal(const Site& site, const Address& to, int64_t count, Pattern value);
+
+enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
+// What is left out stays as it is.
+void SetAtomicMode(std::optional<Atomic> operation, std::optional<DType> dtype);
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+// Copies whole blocks only: what is left of `count` past the last one is lost.
+template <typename T, template <typename> class To, template <typename> class From>
+void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, TILEBENCH_SITE("DataCopy")) {
+  lowering::CopyElements(site, dst.address(), src.address(), count, sizeof(T));
+}
+
+template <typename T, template <typename> class To, template <typename> class From>
+void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params,
+              TILEBENCH_SITE("DataCopy")) {
+  lowering::CopyBlocks(site, dst.address(), src.address(), params);
+}
+
+template <typename T, typename U, template <typename> class To, template <typename> class From>
+void DataCopy(const To<T>& dst, const From<U>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams& /*enhanced*/, TILEBENCH_SITE("DataCopy")) {
+  lowering::CopyBlocks(site, dst.address(), src.address(), params);
+}
+
+template <typename T>
+requires(SupportType<T, half, bfloat16_t>()) void DataCopy(const LocalTensor<float>& dst,
+                                                           const LocalTensor<T>& src,
+                                                           const DataCopyParams& params,
+                                                           TILEBENCH_SITE("DataCopy")) {
+  lowering::CopyBias(site, dst.address(), src.address(), lowering::DTypeOf<T>(), params);
+}
+
+template <typename T, std::same_as<Nz2NdParamsFull> Params>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
+              TILEBENCH_SITE("DataCopy")) {
+  lowering::CopyNzToNd(site, dst.address(), src.address(), sizeof(T), params);
+}
+
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params,
+              TILEBENCH_SITE("DataCopy")) {
+  lowering::CopyNdToNz(site, dst.address(), src.address(), sizeof(T), params);
+}
+
+template <typename T>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                 const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad,
+                 TILEBENCH_SITE("DataCopyPad")) {
+  const uint64_t bits = lowering::PatternOf(pad.paddingValue).bits;
+  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), params,
+                        {pad.isPad, pad.leftPadding, pad.rightPadding, bits});
+}
+
+// A deduced parameter takes no braced list, which keeps these overloads apart.
+template <typename T, std::same_as<DataCopyPadParams> Pad>
+requires(!std::same_as<T, uint64_t>) void DataCopyPad(const LocalTensor<T>& dst,
+                                                      const GlobalTensor<T>& src,
+                                                      const DataCopyExtParams& params,
+                                                      const Pad& pad,
+                                                      TILEBENCH_SITE("DataCopyPad")) {
+  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), params, pad);
+}
+
+template <typename T, std::same_as<DataCopyParams> Params>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
+                 const DataCopyPadParams& pad, TILEBENCH_SITE("DataCopyPad")) {
+  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), DataCopyExtParams(params),
+                        pad);
+}
+
+template <typename T, typename Params = DataCopyExtParams>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
+                 TILEBENCH_SITE("DataCopyPad")) {
+  lowering::CopyBytesOut(site, dst.address(), src.address(), DataCopyExtParams(params));
+}
+
+// What DataCopyPad pads with when its isPad is false.
+template <typename T, TPosition = TPosition::MAX>
+void SetPadValue(T value) {
+  lowering::SetCopyPadding(lowering::PatternOf(value).bits);
+}
+
+// Fills GM through the spare end of UB, and waits until it is done.
+template <typename T>
+void InitOutput(const GlobalTensor<T>& dst, uint32_t count, std::type_identity_t<T> value = 0,
+                TILEBENCH_SITE("InitOutput")) {
+  lowering::FillGlobal(site, dst.address(), count, lowering::PatternOf(value));
+}
+template <typename T>
+void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value,
+                      TILEBENCH_SITE("InitGlobalMemory")) {
+  lowering::FillGlobal(site, dst.address(), count, lowering::PatternOf(value));
+}
+
+template <typename T>
+void Fill(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value,
+          TILEBENCH_SITE("Fill")) {
+  InitGlobalMemory(dst, count, value, site);
+}
+
+// Later copies into GM combine with what is there, until SetAtomicNone.
+template <typename T>
+void SetAtomicAdd() {
+  SetAtomicMode(lowering::Atomic::kAdd, lowering::DTypeOf<T>());
+}
+template <typename T>
+void SetAtomicMax() {
+  SetAtomicMode(lowering::Atomic::kMax, lowering::DTypeOf<T>());
+}
+template <typename T>
+void SetAtomicMin() {
+  SetAtomicMode(lowering::Atomic::kMin, lowering::DTypeOf<T>());
+}
+template <typename T>
+void SetAtomicType() {
+  lowering::SetAtomicMode({}, lowering::DTypeOf<T>());
+}
+inline void SetAtomicNone() { SetAtomicMode(lowering::Atomic::kNone, {}); }
+inline void DisableDmaAtomic() { SetAtomicNone(); }
+
+}  // namespace AscendC

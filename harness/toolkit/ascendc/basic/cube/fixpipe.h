@@ -1,0 +1,164 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include "tilebench/toolkit/ascendc/basic/tensors.h"
+
+enum QuantMode_t : uint8_t {
+  NoQuant,
+  F322F16,
+  F322BF16,
+  DEQF16,
+  QF322B8_PRE,
+  REQ8,
+  // With a scale for each column. These compile, and are refused when they run.
+  VDEQF16,
+  VQF322B8_PRE,
+  VREQ8,
+};
+
+namespace AscendC {
+using ::QuantMode_t;
+
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
+struct FixpipeConfig {
+  CO2Layout format;
+  bool isToUB = false;
+};
+inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
+inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
+
+struct Nz2NdParams {
+  uint32_t ndNum = 1;
+  uint32_t srcNdStride = 0;
+  uint32_t dstNdStride = 0;  // elements
+};
+
+}  // namespace AscendC
+
+namespace tilebench::ascendc::detail {
+
+struct FixpipeFields {
+  FixpipeFields() = default;
+  FixpipeFields(int64_t n, int64_t m, int64_t src, int64_t dst, bool relu = false)
+      : nSize(n), mSize(m), srcStride(src), dstStride(dst), reluEn(relu) {}
+
+  uint32_t nSize = 0;
+  uint32_t mSize = 0;
+  uint32_t srcStride = 0;  // rows of 16 accumulators
+  uint32_t dstStride = 0;
+  bool reluEn = false;
+  QuantMode_t quantPre = NoQuant;
+  uint64_t deqScalar = 0;
+  uint8_t unitFlag = 0;
+  bool isChannelSplit = false;
+};
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+// In NZ, dstStride counts blocks. srcNdStride counts fractals of accumulators.
+struct FixpipeParamsV220 : lowering::FixpipeFields, Nz2NdParams {
+  using FixpipeFields::FixpipeFields;
+  FixpipeParamsV220(int64_t n, int64_t m, int64_t src, int64_t dst, bool relu, QuantMode_t quant,
+                    int64_t scalar, uint16_t matrices, uint16_t src_matrix, uint16_t dst_matrix,
+                    uint8_t flag)
+      : FixpipeFields(n, m, src, dst, relu), Nz2NdParams{matrices, src_matrix, dst_matrix} {
+    quantPre = quant;
+    deqScalar = scalar;
+    unitFlag = flag;
+  }
+};
+
+// DataCopy's way to say the same, with the rest in registers.
+struct DataCopyCO12DstParams {
+  constexpr DataCopyCO12DstParams() = default;
+  constexpr DataCopyCO12DstParams(int64_t n, int64_t m, int64_t dst, int64_t src, QuantMode_t quant,
+                                  int64_t relu, bool splits, bool row_major)
+      : nSize(n),
+        mSize(m),
+        dstStride(dst),
+        srcStride(src),
+        quantPre(quant),
+        reluPre(relu),
+        channelSplit(splits),
+        nz2ndEn(row_major) {}
+  uint32_t nSize = 0;
+  uint32_t mSize = 0;
+  uint32_t dstStride = 0;
+  uint32_t srcStride = 0;
+  QuantMode_t quantPre = NoQuant;
+  uint8_t reluPre = 0;
+  bool channelSplit = false;
+  bool nz2ndEn = false;
+  uint8_t unitFlag = 0;
+  uint8_t sid = 0;
+};
+void SetFixpipeNz2ndFlag(uint16_t matrices, uint16_t src_stride, uint32_t dst_stride);
+void SetFixpipePreQuantFlag(uint64_t scalar);
+
+// dstStride always counts elements. srcNdStride counts rows of 16 accumulators.
+template <CO2Layout = CO2Layout::ROW_MAJOR>
+struct FixpipeParamsArch3510 : lowering::FixpipeFields {
+  using FixpipeFields::FixpipeFields;
+  Nz2NdParams params;
+  uint8_t dualDstCtl = 0;  // 1 halves the rows between the two vector cores; 2 the columns
+  bool subBlockId = false;
+};
+template <CO2Layout kLayout = CO2Layout::ROW_MAJOR>
+using FixpipeParamsC310 = FixpipeParamsArch3510<kLayout>;
+
+}  // namespace AscendC
+
+namespace tilebench::ascendc::detail {
+
+struct FixpipeEnds {
+  Address to;
+  Address from;
+  DType to_dtype;
+  DType from_dtype;
+  AscendC::CO2Layout layout;
+};
+void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
+                  const AscendC::FixpipeParamsV220& params);
+void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
+                  const AscendC::DataCopyCO12DstParams& params);
+void IssueFixpipe(const Site& site, const FixpipeEnds& ends, const FixpipeFields& fields,
+                  const AscendC::Nz2NdParams& matrices, int split, bool second_core);
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
+          template <typename> class To>
+void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params,
+             TILEBENCH_SITE("Fixpipe")) {
+  using lowering::DTypeOf;
+  lowering::IssueFixpipe(
+      site, {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format}, params);
+}
+
+template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
+          template <typename> class To, CO2Layout kLayout>
+void Fixpipe(const To<T>& dst, const LocalTensor<U>& src,
+             const FixpipeParamsArch3510<kLayout>& params, TILEBENCH_SITE("Fixpipe")) {
+  using lowering::DTypeOf;
+  lowering::IssueFixpipe(site,
+                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format},
+                         params, params.params, params.dualDstCtl, params.subBlockId);
+}
+
+template <typename T, typename U, template <typename> class To,
+          std::same_as<DataCopyCO12DstParams> Params>
+void DataCopy(const To<T>& dst, const LocalTensor<U>& src, const Params& params,
+              TILEBENCH_SITE("DataCopy")) {
+  using lowering::DTypeOf;
+  const CO2Layout layout = params.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ;
+  lowering::IssueFixpipe(site, {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), layout},
+                         params);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,101 @@
+#include "tilebench/toolkit/ascendc/basic/pipe.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/toolkit/ascendc/basic/registers.h"
+
+namespace tilebench::ascendc::detail {
+
+LocalView TakeMemory(const Site& site, AscendC::TPosition position, int64_t bytes, int64_t& used) {
+  Program& program = Program::Current();
+  const Space space = SpaceOf(position, site);
+  const int64_t offset = used;
+  used += RoundUp(bytes, kBlockBytes);
+  // Each half of a mixed kernel lays out the other's buffers too, and so knows their addresses.
+  if ((space == Space::kUb) == (program.core() == CoreKind::kVector)) {
+    program.Reserve(space, used, site);
+  }
+  return {{space, offset, used}, bytes, position};
+}
+
+LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, int64_t& used) {
+  LocalView view{pool.address + used, bytes, pool.position};
+  used += bytes;
+  view.address.limit = pool.address.offset + used;
+  if (used > pool.bytes) {
+    Program::Current().Fail(FindingKind::kBufferOverflow, site,
+                            fmt::format("this needs {} bytes of a pool of {}", used, pool.bytes));
+  }
+  return view;
+}
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+using lowering::LocalView;
+using lowering::RegistersOf;
+using tilebench::Program;
+using tilebench::Site;
+
+void TPipe::Init() {
+  auto& registers = RegistersOf();
+  registers.pipe = this;
+  registers.buffers.clear();
+  registers.queues.clear();
+  registers.reserved = {};
+  registers.taken_event_ids = {};
+}
+
+TPipe::~TPipe() {
+  if (RegistersOf().pipe != this) return;
+  try {
+    Destroy({.call = "the TPipe's destructor"});
+  } catch (const tilebench::ProgramStop&) {
+    RegistersOf().pipe = nullptr;  // the fault is on record, and a destructor may not pass it on
+  }
+}
+
+void TPipe::Reset(const Site& site) {
+  for (auto& buffer : RegistersOf().buffers) lowering::AwaitBuffer(buffer, site);
+  pipe_barrier(PIPE_ALL, site);
+  Init();
+}
+
+void TPipe::Destroy(const Site& site) {
+  Reset(site);
+  RegistersOf().pipe = nullptr;
+}
+
+TEventID TPipe::FetchEventID(HardEvent event, const Site& site) {
+  const int id = std::countr_one(RegistersOf().taken_event_ids[static_cast<int>(event)]);
+  if (id == tilebench::kFirstQueueFlag) {
+    Program::Current().Fail(tilebench::FindingKind::kQueueMisuse, site,
+                            "all 8 event ids of this pair of pipes are allocated; release one");
+  }
+  return static_cast<TEventID>(id);
+}
+
+void TPipe::MarkEventId(HardEvent event, TEventID id, bool taken) {
+  uint8_t& ids = RegistersOf().taken_event_ids[static_cast<int>(event)];
+  const int bit = 1 << (id & (tilebench::kFirstQueueFlag - 1));
+  ids = taken ? ids | bit : ids & ~bit;
+}
+
+LocalView TPipe::Take(const Site& site, TPosition position, int64_t bytes) {
+  const auto space = static_cast<int>(lowering::SpaceOf(position, site));
+  return lowering::TakeMemory(site, position, bytes, RegistersOf().reserved[space]);
+}
+
+LocalView TPipe::Spare(const Site& site, TPosition position) {
+  const tilebench::Space space = lowering::SpaceOf(position, site);
+  const int64_t used = RegistersOf().reserved[static_cast<int>(space)];
+  return {{space, used}, Program::Current().Capacity(space) - used, position};
+}
+
+}  // namespace AscendC
+
+AscendC::TPipe* GetTPipePtr() { return AscendC::lowering::RegistersOf().pipe; }

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/toolkit/ascendc/basic/queue.h"
+
+namespace tilebench::ascendc::detail {
+
+// The next `bytes` of a core's memory, of which `used` are taken.
+LocalView TakeMemory(const Site& site, AscendC::TPosition position, int64_t bytes, int64_t& used);
+// The same within a pool.
+LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, int64_t& used);
+
+// What TPipe and TBufPool have in common; Source::Take(site, position, bytes) finds the memory.
+template <typename Source>
+class BufferSupplier {
+ public:
+  bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes, TILEBENCH_SITE("InitBuffer")) {
+    queue.Attach(site, Supply(site, queue.position(), bytes, count), count);
+    return true;
+  }
+  template <typename Buffer>
+  bool InitBuffer(Buffer& buffer, uint32_t bytes, TILEBENCH_SITE("InitBuffer")) {
+    buffer.Attach(Supply(site, Buffer::kPosition, bytes, 1));
+    return true;
+  }
+  template <typename Pool>
+  bool InitBufPool(Pool& pool, uint32_t bytes, TILEBENCH_SITE("InitBufPool")) {
+    return InitBuffer(pool, bytes, site);
+  }
+  template <typename Pool, typename Shared>
+  requires requires(Shared shared) { shared.memory(); }
+  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, TILEBENCH_SITE("InitBufPool")) {
+    int64_t used = 0;
+    pool.Attach(TakeFromPool(site, shared.memory(), bytes, used));
+    return true;
+  }
+
+ private:
+  LocalView Supply(const Site& site, AscendC::TPosition position, int64_t bytes, int count) {
+    const int64_t blocks = (bytes + kBlockBytes - 1) / kBlockBytes;
+    return static_cast<Source*>(this)->Take(site, position, blocks * kBlockBytes * count);
+  }
+};
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+class TPipe : public lowering::BufferSupplier<TPipe> {
+ public:
+  TPipe() { Init(); }
+  TPipe(const TPipe&) = delete;
+  TPipe& operator=(const TPipe&) = delete;
+  ~TPipe();
+
+  void Init();
+  // Each waits for all earlier work, and forgets every buffer.
+  void Reset(TILEBENCH_SITE("Reset"));
+  void Destroy(TILEBENCH_SITE("Destroy"));
+
+  // The lowest id that is not allocated.
+  TEventID FetchEventID(HardEvent event, TILEBENCH_SITE("FetchEventID"));
+  template <HardEvent kEvent>
+  TEventID FetchEventID(TILEBENCH_SITE("FetchEventID")) {
+    return FetchEventID(kEvent, site);
+  }
+  template <HardEvent kEvent>
+  TEventID AllocEventID(TILEBENCH_SITE("AllocEventID")) {
+    const TEventID id = FetchEventID(kEvent, site);
+    MarkEventId(kEvent, id, true);
+    return id;
+  }
+  template <HardEvent kEvent>
+  void ReleaseEventID(TEventID id) {
+    MarkEventId(kEvent, id, false);
+  }
+
+  static lowering::LocalView Take(const tilebench::Site& site, TPosition position, int64_t bytes);
+  // All that no buffer has taken yet, which stays available.
+  static lowering::LocalView Spare(const tilebench::Site& site, TPosition position);
+
+ private:
+  static void MarkEventId(HardEvent event, TEventID id, bool taken);
+};
+
+template <TPosition kAt = TPosition::VECCALC>
+class TBuf {
+ public:
+  static constexpr TPosition kPosition = kAt;
+
+  template <typename T>
+  LocalTensor<T> Get() const {
+    return LocalTensor<T>(view_);
+  }
+  template <typename T>
+  LocalTensor<T> Get(uint32_t size) const {
+    return GetWithOffset<T>(size, 0);
+  }
+  template <typename T>
+  LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byte_offset) const {
+    LocalTensor<T> part = Get<uint8_t>()[byte_offset].template ReinterpretCast<T>();
+    part.SetSize(size);
+    return part;
+  }
+  // A queue's calls, which here order nothing.
+  template <typename T>
+  LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
+  template <typename T>
+  void EnQue(const LocalTensor<T>& /*tensor*/) const {}
+  template <typename T>
+  LocalTensor<T> DeQue() const {
+    return Get<T>();
+  }
+  template <typename T>
+  void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
+
+  void Attach(const lowering::LocalView& view) { view_ = view; }
+
+ private:
+  lowering::LocalView view_;
+};
+
+template <TPosition kAt, uint32_t = 4>
+class TBufPool : public lowering::BufferSupplier<TBufPool<kAt>> {
+ public:
+  static constexpr TPosition kPosition = kAt;
+
+  void Reset(TILEBENCH_SITE("Reset")) {
+    pipe_barrier(PIPE_ALL, site);
+    used_ = 0;
+  }
+
+  void Attach(const lowering::LocalView& memory) { memory_ = memory; }
+  [[nodiscard]] const lowering::LocalView& memory() const { return memory_; }
+  lowering::LocalView Take(const tilebench::Site& site, TPosition /*position*/, int64_t bytes) {
+    return lowering::TakeFromPool(site, memory_, bytes, used_);
+  }
+
+ private:
+  lowering::LocalView memory_;
+  int64_t used_ = 0;
+};
+
+template <Hardware kMemory = Hardware::UB>
+class LocalMemAllocator {
+ public:
+  [[nodiscard]] uint32_t GetCurAddr() const { return used_; }
+
+  template <TPosition kAt, typename T>
+  LocalTensor<T> Alloc(uint32_t size, TILEBENCH_SITE("Alloc")) {
+    return LocalTensor<T>(lowering::TakeMemory(site, kAt, size * sizeof(T), used_));
+  }
+  template <TPosition kAt, typename T, uint32_t kSize>
+  LocalTensor<T> Alloc(TILEBENCH_SITE("Alloc")) {
+    return Alloc<kAt, T>(kSize, site);
+  }
+  template <typename T>
+  LocalTensor<T> Alloc(uint32_t size, TILEBENCH_SITE("Alloc")) {
+    using enum TPosition;
+    constexpr TPosition kPositions[] = {GM, VECCALC, A1, A2, B2, CO1, C2, C2PIPE2GM};
+    return Alloc<kPositions[static_cast<int>(kMemory)], T>(size, site);
+  }
+  template <typename T, uint32_t kSize>
+  LocalTensor<T> Alloc(TILEBENCH_SITE("Alloc")) {
+    return Alloc<T>(kSize, site);
+  }
+
+ private:
+  int64_t used_ = 0;
+};
+
+template <typename T, TPosition kAt>
+bool PopStackBuffer(LocalTensor<T>& tensor, TILEBENCH_SITE("PopStackBuffer")) {
+  tensor = LocalTensor<T>(TPipe::Spare(site, kAt));
+  return true;
+}
+
+}  // namespace AscendC
+
+// The program's TPipe, or null.
+AscendC::TPipe* GetTPipePtr();
+
+namespace AscendC {
+using ::GetTPipePtr;
+}  // namespace AscendC

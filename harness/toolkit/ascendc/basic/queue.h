@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/toolkit/ascendc/basic/sync.h"
+
+namespace tilebench::ascendc::detail {
+
+// The pipes that fill and that empty a buffer whose data goes from one position to another.
+constexpr Handover HandoverOf(AscendC::TPosition from, AscendC::TPosition to) {
+  using enum AscendC::TPosition;
+  if (from == VECIN && to == VECOUT) return {PIPE_MTE2, PIPE_MTE3};
+  if (from == VECOUT && to == VECIN) return {PIPE_MTE3, PIPE_MTE2};
+  if (from == VECOUT) return {PIPE_V, PIPE_MTE3};
+  if (from == CO1) return {PIPE_M, PIPE_FIX};
+  if (to == A2 || to == B2 || to == C2) return {PIPE_MTE1, PIPE_M};
+  if (to == A1 || to == B1 || to == C1 || to == TSCM) return {PIPE_MTE2, PIPE_MTE1};
+  return {from == GM && to != VECCALC ? PIPE_MTE2 : PIPE_V, PIPE_V};
+}
+
+// A queue's operations, which are flags between the pipe that fills a buffer and the pipe that
+// empties it.
+class Queue {
+ public:
+  [[nodiscard]] int32_t GetTensorCountInQue() const;
+  [[nodiscard]] bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
+  [[nodiscard]] bool VacantInQue() const { return GetTensorCountInQue() < depth_; }
+  [[nodiscard]] bool HasIdleBuffer() const;
+  void FreeAllEvent(TILEBENCH_SITE("FreeAllEvent")) const;
+
+  // `memory` is cut into `count` equal buffers.
+  void Attach(const Site& site, const LocalView& memory, int count);
+  [[nodiscard]] AscendC::TPosition position() const { return position_; }
+
+ protected:
+  Queue(AscendC::TPosition position, Handover pipes, int depth)
+      : position_(position), pipes_(pipes), depth_(depth) {}
+
+  [[nodiscard]] LocalView Allocate(const Site& site) const;
+  void Push(const Site& site, const LocalView& tensor, Handover pipes) const;
+  [[nodiscard]] LocalView Pop(const Site& site) const;
+  void Free(const Site& site, const LocalView& tensor) const;
+
+  AscendC::TPosition position_;
+  Handover pipes_;
+
+ private:
+  int depth_;
+  int index_ = -1;  // among the program's queues
+};
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto = 0>
+class TQueBind : public lowering::Queue {
+ public:
+  TQueBind()
+      : Queue(kFrom == TPosition::GM || kTo == TPosition::A2 || kTo == TPosition::B2 ||
+                      kTo == TPosition::C2
+                  ? kTo
+                  : kFrom,
+              lowering::HandoverOf(kFrom, kTo), kDepth) {}
+
+  template <typename T>
+  LocalTensor<T> AllocTensor(TILEBENCH_SITE("AllocTensor")) {
+    return LocalTensor<T>(Allocate(site));
+  }
+  template <typename T>
+  void AllocTensor(LocalTensor<T>& tensor, TILEBENCH_SITE("AllocTensor")) {
+    tensor = AllocTensor<T>(site);
+  }
+  template <typename T>
+  bool EnQue(const LocalTensor<T>& tensor, TILEBENCH_SITE("EnQue")) {
+    Push(site, tensor.view(), pipes_);
+    return true;
+  }
+  template <TPosition kUserFrom, TPosition kUserTo, typename T>
+  bool EnQue(const LocalTensor<T>& tensor, TILEBENCH_SITE("EnQue")) {
+    Push(site, tensor.view(), lowering::HandoverOf(kUserFrom, kUserTo));
+    return true;
+  }
+  template <typename T>
+  LocalTensor<T> DeQue(TILEBENCH_SITE("DeQue")) {
+    return LocalTensor<T>(Pop(site));
+  }
+  template <TPosition, TPosition, typename T>
+  LocalTensor<T> DeQue(TILEBENCH_SITE("DeQue")) {
+    return DeQue<T>(site);
+  }
+  template <typename T>
+  void DeQue(LocalTensor<T>& tensor, TILEBENCH_SITE("DeQue")) {
+    tensor = DeQue<T>(site);
+  }
+  template <typename T>
+  void FreeTensor(const LocalTensor<T>& tensor, TILEBENCH_SITE("FreeTensor")) {
+    Free(site, tensor.view());
+  }
+};
+
+template <TPosition kAt, int32_t kDepth, auto kConfig = 0>
+class TQue
+    : public TQueBind<kAt == TPosition::VECOUT || kAt == TPosition::CO1 ? kAt : TPosition::GM,
+                      kAt == TPosition::VECOUT || kAt == TPosition::CO1 ? TPosition::GM : kAt,
+                      kDepth, kConfig> {};
+
+}  // namespace AscendC

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/toolkit/ascendc/basic/tensors.h"
+
+enum pipe_t : uint8_t {
+  PIPE_S,
+  PIPE_V,
+  PIPE_M,
+  PIPE_MTE1,
+  PIPE_MTE2,
+  PIPE_MTE3,
+  PIPE_FIX,
+  PIPE_ALL
+};
+enum event_t : int {
+  EVENT_ID0,
+  EVENT_ID1,
+  EVENT_ID2,
+  EVENT_ID3,
+  EVENT_ID4,
+  EVENT_ID5,
+  EVENT_ID6,
+  EVENT_ID7,
+};
+
+// The compiler's built-in spellings. A pipe that the core lacks makes them do nothing.
+void set_flag(pipe_t from, pipe_t to, int32_t id, TILEBENCH_SITE("set_flag"));
+void wait_flag(pipe_t from, pipe_t to, int32_t id, TILEBENCH_SITE("wait_flag"));
+void pipe_barrier(pipe_t pipe, TILEBENCH_SITE("pipe_barrier"));
+
+namespace tilebench::ascendc::detail {
+
+// Work passes from one pipe to another.
+struct Handover {
+  pipe_t from;
+  pipe_t to;
+};
+
+constexpr uint8_t Pack(pipe_t from, pipe_t to) { return from * kPipeCount + to; }
+
+// With ids past the hardware's too.
+void RaiseFlag(const Site& site, Handover pipes, int id);
+void AwaitFlag(const Site& site, Handover pipes, int id);
+// Both at once, with an id that the vendor reserves for its own calls.
+void OrderPipes(const Site& site, Handover pipes);
+
+void SignalCores(const Site& site, int mode, pipe_t pipe, int id);
+void AwaitCores(const Site& site, int mode, pipe_t pipe, int id);
+void SynchronizeCores(const Site& site, bool vectors_only);
+
+// A mailbox is a cross-core flag with one sender and one receiver. It is named by a vector program
+// and an event, of which the last few are ours.
+constexpr int kLastUserEvent = 252;
+constexpr int kProductRequestEvent = 253;
+constexpr int kProductReplyEvent = 254;
+constexpr int kTurnEvent = 255;
+constexpr int kMailboxBlocks = 256;
+int MailboxId(const Site& site, int64_t block, int event);
+
+// A signal from one vector core to another, after all the sender's work and before the receiver's.
+enum class Mail : uint8_t { kSend, kReceive };
+void UseMailbox(const Site& site, Mail direction, int64_t block, int64_t event);
+// The same, along the chain of blocks.
+void PassTurn(const Site& site, Mail direction);
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+using TEventID = int8_t;
+
+#define TILEBENCH_HARD_EVENT(from, to) from##_##to = lowering::Pack(PIPE_##from, PIPE_##to)
+#define TILEBENCH_BOTH_WAYS(a, b) TILEBENCH_HARD_EVENT(a, b), TILEBENCH_HARD_EVENT(b, a)
+enum class HardEvent : uint8_t {
+  TILEBENCH_BOTH_WAYS(S, V),
+  TILEBENCH_BOTH_WAYS(S, MTE2),
+  TILEBENCH_BOTH_WAYS(S, MTE3),
+  TILEBENCH_BOTH_WAYS(S, M),
+  TILEBENCH_BOTH_WAYS(S, FIX),
+  TILEBENCH_BOTH_WAYS(V, M),
+  TILEBENCH_BOTH_WAYS(V, MTE1),
+  TILEBENCH_BOTH_WAYS(V, MTE2),
+  TILEBENCH_BOTH_WAYS(V, MTE3),
+  TILEBENCH_BOTH_WAYS(M, MTE1),
+  TILEBENCH_BOTH_WAYS(M, MTE2),
+  TILEBENCH_BOTH_WAYS(M, FIX),
+  TILEBENCH_BOTH_WAYS(MTE1, MTE2),
+  TILEBENCH_BOTH_WAYS(MTE1, MTE3),
+  TILEBENCH_BOTH_WAYS(MTE1, FIX),
+  TILEBENCH_BOTH_WAYS(MTE2, MTE3),
+  TILEBENCH_BOTH_WAYS(MTE2, FIX),
+  TILEBENCH_BOTH_WAYS(MTE3, FIX),
+  TILEBENCH_HARD_EVENT(V, V),
+  TILEBENCH_HARD_EVENT(FIX, FIX),
+};
+#undef TILEBENCH_BOTH_WAYS
+#undef TILEBENCH_HARD_EVENT
+
+template <HardEvent kEvent>
+void SetFlag(int32_t id, TILEBENCH_SITE("SetFlag")) {
+  constexpr int kPacked = static_cast<int>(kEvent);
+  set_flag(pipe_t{kPacked / tilebench::kPipeCount}, pipe_t{kPacked % tilebench::kPipeCount}, id,
+           site);
+}
+
+template <HardEvent kEvent>
+void WaitFlag(int32_t id, TILEBENCH_SITE("WaitFlag")) {
+  constexpr int kPacked = static_cast<int>(kEvent);
+  wait_flag(pipe_t{kPacked / tilebench::kPipeCount}, pipe_t{kPacked % tilebench::kPipeCount}, id,
+            site);
+}
+
+template <pipe_t kPipe>
+void PipeBarrier(TILEBENCH_SITE("PipeBarrier")) {
+  pipe_barrier(kPipe, site);
+}
+
+template <pipe_t kFrom, pipe_t kTo>
+class TQueSync {
+ public:
+  void SetFlag(TEventID id, TILEBENCH_SITE("SetFlag")) { set_flag(kFrom, kTo, id, site); }
+  void WaitFlag(TEventID id, TILEBENCH_SITE("WaitFlag")) { wait_flag(kFrom, kTo, id, site); }
+};
+
+template <uint8_t kMode, pipe_t kPipe>
+void CrossCoreSetFlag(uint16_t id, TILEBENCH_SITE("CrossCoreSetFlag")) {
+  lowering::SignalCores(site, kMode, kPipe, id);
+}
+
+template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id, TILEBENCH_SITE("CrossCoreWaitFlag")) {
+  lowering::AwaitCores(site, kMode, kPipe, id);
+}
+
+template <bool kVectorsOnly = true>
+void SyncAll(TILEBENCH_SITE("SyncAll")) {
+  lowering::SynchronizeCores(site, kVectorsOnly);
+}
+
+// The software form meets through the hardware's flags here, and so always takes every core.
+template <bool kVectorsOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& /*gmWorkspace*/,
+             const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t /*usedCores*/ = 0,
+             TILEBENCH_SITE("SyncAll")) {
+  lowering::SynchronizeCores(site, true);
+}
+
+// These poll GM on a chip. Here they are flags too, and leave the workspaces alone.
+template <bool = true>
+void IBSet(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/, int32_t block,
+           int32_t event, TILEBENCH_SITE("IBSet")) {
+  UseMailbox(site, lowering::Mail::kSend, block, event);
+}
+template <bool = true>
+void IBWait(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/, int32_t block,
+            int32_t event, TILEBENCH_SITE("IBWait")) {
+  UseMailbox(site, lowering::Mail::kReceive, block, event);
+}
+inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*gm*/,
+                                          const LocalTensor<int32_t>& /*ub*/) {}
+inline void NotifyNextBlock(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/,
+                            TILEBENCH_SITE("NotifyNextBlock")) {
+  PassTurn(site, lowering::Mail::kSend);
+}
+inline void WaitPreBlock(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/,
+                         TILEBENCH_SITE("WaitPreBlock")) {
+  PassTurn(site, lowering::Mail::kReceive);
+}
+
+}  // namespace AscendC

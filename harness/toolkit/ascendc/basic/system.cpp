@@ -1,0 +1,51 @@
+#include "tilebench/toolkit/ascendc/basic/system.h"
+
+#include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
+#include "tilebench/toolkit/ascendc/basic/registers.h"
+#include "tilebench/toolkit/ascendc/basic/vector/lanes.h"
+
+namespace tilebench::ascendc::detail {
+
+int64_t BlockOfProgram() { return Program::Current().block(); }
+
+int64_t CoreTypeOfProgram() {
+  return Program::Current().core() == CoreKind::kCube ? AscendC::AIC : AscendC::AIV;
+}
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+using tilebench::Program;
+
+int64_t GetBlockIdx() { return block_idx * GetSubBlockNum() + GetSubBlockIdx(); }
+int64_t GetBlockNum() { return Program::Current().config().block_dim; }
+int64_t GetSubBlockIdx() { return Program::Current().sub_block(); }
+
+int64_t GetSubBlockNum() {
+  const bool is_mixed = Program::Current().config().kind == tilebench::LaunchKind::kMix;
+  return is_mixed && ASCEND_IS_AIV ? tilebench::kVectorsPerCube : 1;
+}
+
+void GetArchVersion(uint32_t& version) { version = Program::Current().device().architecture; }
+
+void SetSysWorkspace(GM_ADDR workspace) { lowering::RegistersOf().system_workspace = workspace; }
+
+GM_ADDR GetSysWorkSpacePtr() { return lowering::RegistersOf().system_workspace; }
+
+void InitSocState() {
+  SetAtomicNone();
+  SetMaskNorm();
+  ResetMask();
+}
+
+void SetHF32Mode(bool enable) { Program::Current().modes().hf32 = enable; }
+
+void SetHF32TransMode(bool nearest_zero) {
+  using enum tilebench::Hf32Ties;
+  Program::Current().modes().hf32_ties = nearest_zero ? kTowardZero : kToEven;
+}
+
+void AscendCUtils::SetOverflow(uint64_t mode) { Program::Current().modes().saturates = mode == 0; }
+
+}  // namespace AscendC

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/toolkit/ascendc/basic/tensors.h"
+
+// Who a program is, and the modes that it can set.
+namespace AscendC {
+
+// In a mixed kernel, the vector programs count from 0 to twice the number of blocks.
+int64_t GetBlockIdx();
+int64_t GetBlockNum();
+int64_t GetSubBlockIdx();
+int64_t GetSubBlockNum();
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
+inline int64_t GetTaskRation() { return GetSubBlockNum(); }
+// 2201 or 3510, as __NPU_ARCH__.
+void GetArchVersion(uint32_t& version);
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+
+// Nothing of ours is kept in a case's workspace, so the user's part is the whole.
+void SetSysWorkspace(GM_ADDR workspace);
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+GM_ADDR GetSysWorkSpacePtr();
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }
+
+// Clears the atomic mode and the vector mask.
+void InitSocState();
+
+enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
+enum class HF32Mode : uint8_t { ENABLE, DISABLE };
+enum class HF32TransMode : uint8_t { NEAREST_ZERO, NEAREST_EVEN };
+void SetHF32Mode(bool enable);
+inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
+void SetHF32TransMode(bool nearest_zero);
+inline void SetHF32TransMode(HF32TransMode mode) {
+  SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);
+}
+
+struct AscendCUtils {
+  // 0 makes 16-bit float results saturate; 1 follows IEEE.
+  static void SetOverflow(uint64_t mode);
+};
+template <SaturationMode kMode>
+void SetSaturationFlag(bool enable) {
+  if (kMode == SaturationMode::FLOAT) AscendCUtils::SetOverflow(enable ? 0 : 1);
+}
+
+// The scalar unit's caches are not emulated, so these have nothing to do.
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+template <typename T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& /*tensor*/) {}
+template <typename T, CacheLine, DcciDst>
+void DataCacheCleanAndInvalid(const LocalTensor<T>& /*tensor*/) {}
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, T /*offset*/) {}
+inline void ICachePreLoad(int64_t /*length*/) {}
+template <MemDsbT>
+void DataSyncBarrier() {}
+
+template <typename T>
+T ReadGmByPassDCache(T* address, TILEBENCH_SITE("ReadGmByPassDCache")) {
+  return lowering::ElementReference<T>(tilebench::GlobalAddress(address), site);
+}
+template <typename T>
+void WriteGmByPassDCache(T* address, std::type_identity_t<T> value,
+                         TILEBENCH_SITE("WriteGmByPassDCache")) {
+  lowering::ElementReference<T>(tilebench::GlobalAddress(address), site) = value;
+}
+
+// Launches never overlap here.
+inline void SetNextTaskStart() {}
+inline void WaitPreTaskEnd() {}
+
+}  // namespace AscendC
+
+namespace tilebench::ascendc::detail {
+
+// A built-in variable whose value depends on the program that reads it.
+struct ProgramVariable {
+  int64_t (*read)();
+  operator int64_t() const { return read(); }
+};
+
+int64_t BlockOfProgram();
+int64_t CoreTypeOfProgram();
+
+}  // namespace tilebench::ascendc::detail
+
+inline constexpr tilebench::ascendc::detail::ProgramVariable block_idx{
+    tilebench::ascendc::detail::BlockOfProgram};
+inline constexpr tilebench::ascendc::detail::ProgramVariable block_num{AscendC::GetBlockNum};
+inline int64_t get_block_idx() { return block_idx; }
+inline int64_t get_block_num() { return block_num; }
+
+namespace AscendC {
+constexpr int32_t MIX = 0;
+constexpr int32_t AIC = 1;
+constexpr int32_t AIV = 2;
+// The loader compiles a user's kernel for one kind of core. One copy of any other runs on both.
+#if defined(__DAV_CUBE__)
+constexpr int32_t g_coreType = AIC;
+#elif defined(__DAV_VEC__)
+constexpr int32_t g_coreType = AIV;
+#else
+constexpr lowering::ProgramVariable g_coreType{lowering::CoreTypeOfProgram};
+#endif
+}  // namespace AscendC
+using AscendC::g_coreType;

@@ -1,0 +1,71 @@
+#include "tilebench/toolkit/ascendc/basic/tensors.h"
+
+#include <cstring>
+
+#include "tilebench/toolkit/ascendc/basic/registers.h"
+
+namespace tilebench::ascendc::detail {
+
+Space SpaceOf(AscendC::TPosition position, const Site& site) {
+  using enum AscendC::TPosition;
+  switch (position) {
+    case A1:
+    case B1:
+    case C1:
+    case TSCM:
+      return Space::kL1;
+    case A2:
+      return Space::kL0A;
+    case B2:
+      return Space::kL0B;
+    case C2:
+      return Space::kBiasTable;
+    case CO1:
+      return Space::kL0C;
+    case CO2:
+    case VECIN:
+    case VECOUT:
+    case VECCALC:
+      return Space::kUb;
+    default:
+      Program::Current().Fail(
+          FindingKind::kIllegalInstruction, site,
+          "tilebench has local tensors in A1, A2, B1, B2, C1, C2, CO1 and the VEC "
+          "positions only");
+  }
+}
+
+int32_t& UserTagOf(const LocalView& view, const Site& site) {
+  std::vector<QueueBuffer>& buffers = RegistersOf().buffers;
+  if (view.buffer < 0 || view.buffer >= std::ssize(buffers)) {
+    Program::Current().Fail(FindingKind::kQueueMisuse, site, "only a queue's tensor has a tag");
+  }
+  return buffers[view.buffer].user_tag;
+}
+
+void LoadScalar(const Site& site, const Address& address, void* value, int64_t bytes) {
+  // A kernel that polls for another's store must let it run.
+  constexpr int kPollsPerTurn = 1024;
+  Program& program = Program::Current();
+  program.RequireSpace(site, "the tensor", address, {Space::kGm, Space::kUb});
+  program.IssueScalar(site, {address, Access::kRead, {bytes}});
+  const bool is_global = IsGlobal(address.space);
+  if (!program.computes() && (!is_global || program.arena().IsConcealed(address.offset))) {
+    program.DemandData();
+  }
+  if (is_global && ++RegistersOf(program).global_loads % kPollsPerTurn == 0) program.Yield();
+  std::memcpy(value, program.Bytes(address), bytes);
+}
+
+void StoreScalar(const Site& site, const Address& address, const void* value, int64_t bytes) {
+  Program& program = Program::Current();
+  program.RequireSpace(site, "the tensor", address, {Space::kGm, Space::kUb});
+  program.IssueScalar(site, {address, Access::kWrite, {bytes}});
+  if (program.computes()) std::memcpy(program.Bytes(address), value, bytes);
+}
+
+}  // namespace tilebench::ascendc::detail
+
+void AscendC::ShapeHolder::SetShapeInfo(const ShapeInfo& shape) {
+  shape_ = &*lowering::RegistersOf().shapes.insert(shape).first;
+}

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/toolkit/ascendc/basic/keywords.h"
+#include "tilebench/toolkit/ascendc/basic/shape_info.h"
+#include "tilebench/toolkit/ascendc/basic/types.h"
+
+namespace tilebench::ascendc::detail {
+
+// Faults on a position that the emulator has no memory for.
+Space SpaceOf(AscendC::TPosition position, const Site& site);
+
+// One element, through the scalar unit.
+void LoadScalar(const Site& site, const Address& address, void* value, int64_t bytes);
+void StoreScalar(const Site& site, const Address& address, const void* value, int64_t bytes);
+
+// What a tensor's operator() gives in place of a reference, so that the access is traced.
+template <typename T>
+class ElementReference {
+ public:
+  ElementReference(const Address& address, const Site& site) : address_(address), site_(site) {}
+  ElementReference(const ElementReference&) = default;
+
+  operator T() const {
+    T value;
+    LoadScalar(site_, address_, &value, sizeof value);
+    return value;
+  }
+  template <typename U>
+  explicit operator U() const {
+    return static_cast<U>(operator T());
+  }
+  ElementReference& operator=(const T& value) {
+    StoreScalar(site_, address_, &value, sizeof value);
+    return *this;
+  }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies the element, not the reference
+  ElementReference& operator=(const ElementReference& other) { return *this = other.operator T(); }
+  ElementReference& operator+=(const T& value) { return *this = operator T() + value; }
+  ElementReference& operator-=(const T& value) { return *this = operator T() - value; }
+  ElementReference& operator*=(const T& value) { return *this = operator T() * value; }
+  ElementReference& operator/=(const T& value) { return *this = operator T() / value; }
+
+ private:
+  Address address_;
+  Site site_;
+};
+
+// A piece of a core's memory, without an element type.
+struct LocalView {
+  Address address = {.space = Space::kUb, .offset = -1};
+  int64_t bytes = 0;
+  AscendC::TPosition position = AscendC::TPosition::MAX;
+  int buffer = -1;  // which of the TPipe's, if it came from a queue
+};
+
+// The tag of the queue's buffer behind a view.
+int32_t& UserTagOf(const LocalView& view, const Site& site);
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT };
+enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+
+template <typename T>
+class GlobalTensor : public ShapeHolder {
+ public:
+  using PrimType = T;
+
+  void SetGlobalBuffer(T* buffer, uint64_t size = 0) {
+    pointer_ = buffer;
+    size_ = size;
+  }
+  [[nodiscard]] T* GetPhyAddr(uint64_t offset = 0) const { return pointer_ + offset; }
+  [[nodiscard]] uint64_t GetSize() const { return size_; }
+
+  GlobalTensor operator[](uint64_t offset) const {
+    GlobalTensor rest = *this;
+    rest.SetGlobalBuffer(pointer_ + offset, size_ > offset ? size_ - offset : 0);
+    return rest;
+  }
+  lowering::ElementReference<T> operator()(uint64_t index, TILEBENCH_SITE("operator()")) const {
+    return {(*this)[index].address(), site};
+  }
+  T GetValue(uint64_t index, TILEBENCH_SITE("GetValue")) const { return (*this)(index, site); }
+  void SetValue(uint64_t index, T value, TILEBENCH_SITE("SetValue")) const {
+    (*this)(index, site) = value;
+  }
+
+  template <typename U>
+  [[nodiscard]] GlobalTensor<U> ReinterpretCast() const {
+    GlobalTensor<U> cast;
+    cast.SetGlobalBuffer(reinterpret_cast<U*>(pointer_), size_ * sizeof(T) / sizeof(U));
+    if (bypasses_l2_) cast.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+    return cast;
+  }
+  template <CacheRwMode = CacheRwMode::RW>
+  void SetL2CacheHint(CacheMode mode) {
+    bypasses_l2_ = mode == CacheMode::CACHE_MODE_DISABLE;
+  }
+
+  [[nodiscard]] tilebench::Address address() const {
+    tilebench::Address address = tilebench::GlobalAddress(pointer_);
+    address.bypasses_l2 = bypasses_l2_;
+    return address;
+  }
+
+ private:
+  T* pointer_ = nullptr;
+  uint64_t size_ = 0;
+  bool bypasses_l2_ = false;
+};
+
+template <typename T>
+class LocalTensor : public ShapeHolder {
+ public:
+  using PrimType = T;
+
+  LocalTensor() = default;
+  explicit LocalTensor(const lowering::LocalView& view) : view_(view) {}
+  // The kernel lays out the memory itself, so only the memory's end bounds the tensor.
+  LocalTensor(TPosition position, uint32_t address, uint32_t size, TILEBENCH_SITE("LocalTensor"))
+      : view_{{lowering::SpaceOf(position, site), address}, size * kSize, position} {}
+
+  // For `dst = src0 + src1` and its kin.
+  template <typename Expression>
+  requires requires(Expression expression, LocalTensor tensor) { expression.AssignTo(tensor); }
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): it writes the elements, not the handle
+  void operator=(const Expression& expression) const { expression.AssignTo(*this); }
+
+  [[nodiscard]] uint32_t GetSize() const { return view_.bytes / kSize; }
+  [[nodiscard]] uint32_t GetLength() const { return view_.bytes; }
+  void SetSize(uint32_t size) { view_.bytes = size * kSize; }
+  void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
+  [[nodiscard]] int32_t GetPosition() const { return static_cast<int32_t>(view_.position); }
+  // The offset in the core's memory. It is no host address.
+  [[nodiscard]] uint64_t GetPhyAddr(uint32_t offset = 0) const {
+    return view_.address.offset + offset * kSize;
+  }
+  void SetUserTag(int32_t tag, TILEBENCH_SITE("SetUserTag")) const { UserTagOf(view_, site) = tag; }
+  [[nodiscard]] int32_t GetUserTag(TILEBENCH_SITE("GetUserTag")) const {
+    return UserTagOf(view_, site);
+  }
+  template <typename U>
+  void SetAddrWithOffset(const LocalTensor<U>& source, uint32_t offset) {
+    view_ = source[offset].view();
+  }
+
+  LocalTensor operator[](uint32_t offset) const {
+    LocalTensor rest = *this;
+    rest.view_.address.offset += offset * kSize;
+    rest.view_.bytes = view_.bytes > offset * kSize ? view_.bytes - offset * kSize : 0;
+    return rest;
+  }
+  lowering::ElementReference<T> operator()(uint32_t index, TILEBENCH_SITE("operator()")) const {
+    return {address() + index * kSize, site};
+  }
+  T GetValue(uint32_t index, TILEBENCH_SITE("GetValue")) const { return (*this)(index, site); }
+  template <typename U>
+  void SetValue(uint32_t index, U value, TILEBENCH_SITE("SetValue")) const {
+    (*this)(index, site) = static_cast<T>(value);
+  }
+
+  template <typename U>
+  [[nodiscard]] LocalTensor<U> ReinterpretCast() const {
+    return LocalTensor<U>(view_);
+  }
+
+  [[nodiscard]] const lowering::LocalView& view() const { return view_; }
+  [[nodiscard]] const tilebench::Address& address() const { return view_.address; }
+
+ private:
+  static constexpr int64_t kSize = sizeof(T);
+  lowering::LocalView view_;
+};
+
+}  // namespace AscendC

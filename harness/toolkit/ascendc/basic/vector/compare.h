@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/toolkit/ascendc/basic/vector/lanes.h"
+
+// Comparisons give one bit per lane, which Select takes.
+namespace AscendC {
+
+enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+
+}  // namespace AscendC
+
+namespace tilebench::ascendc::detail {
+
+constexpr Relation RelationOf(AscendC::CMPMODE mode) { return static_cast<Relation>(mode); }
+
+// A second source: a tensor with these strides, or a scalar.
+template <typename T, typename Source>
+OperandOrScalar SecondSource(const Source& source, int64_t block_stride = 1,
+                             int64_t repeat_stride = VectorOperand::kPacked) {
+  if constexpr (std::is_same_v<Source, AscendC::LocalTensor<T>>) {
+    return {OperandOf(source, block_stride, repeat_stride)};
+  } else {
+    return {.scalar = PatternOf(static_cast<T>(source))};
+  }
+}
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+template <typename T, typename U, bool = true, typename Second>
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1,
+             CMPMODE mode, uint32_t count, TILEBENCH_SITE("Compare")) {
+  CompareLanes(site, lowering::RelationOf(mode), {count}, {dst.address()},
+               lowering::OperandOf(src0), lowering::SecondSource<T>(src1));
+}
+
+template <typename T, typename U, bool kSetsMask = true, typename Second>
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1,
+             CMPMODE mode, lowering::Mask mask, uint8_t repeats, const BinaryRepeatParams& strides,
+             TILEBENCH_SITE("Compare")) {
+  CompareLanes(site, lowering::RelationOf(mode),
+               lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), {dst.address()},
+               lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+               lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+}
+
+// One repeat, into the comparison register.
+template <typename T, bool kSetsMask = true>
+void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
+             lowering::Mask mask, const BinaryRepeatParams& strides, TILEBENCH_SITE("Compare")) {
+  CompareLanes(site, lowering::RelationOf(mode),
+               lowering::LanesOf<kSetsMask>(site, mask, 1, sizeof(T)), {},
+               lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+               lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+}
+
+#define TILEBENCH_COMPARE_WITH_SCALAR(Name)                                                       \
+  template <typename T, typename U>                                                               \
+  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, std::type_identity_t<T> scalar, \
+            CMPMODE mode, uint32_t count, TILEBENCH_SITE(#Name)) {                                \
+    Compare(dst, src, scalar, mode, count, site);                                                 \
+  }                                                                                               \
+  template <typename T, typename U, bool kSetsMask = true>                                        \
+  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, std::type_identity_t<T> scalar, \
+            CMPMODE mode, lowering::Mask mask, uint8_t repeats, const UnaryRepeatParams& strides, \
+            TILEBENCH_SITE(#Name)) {                                                              \
+    Compare<T, U, kSetsMask>(dst, src, scalar, mode, mask, repeats,                               \
+                             {1, strides.srcBlkStride, 1, 8, strides.srcRepStride}, site);        \
+  }
+TILEBENCH_COMPARE_WITH_SCALAR(Compares)
+TILEBENCH_COMPARE_WITH_SCALAR(CompareScalar)
+#undef TILEBENCH_COMPARE_WITH_SCALAR
+
+template <typename T>
+void GetCmpMask(const LocalTensor<T>& dst, TILEBENCH_SITE("GetCmpMask")) {
+  MoveComparisonBits(site, dst.address(), tilebench::Access::kWrite);
+}
+
+template <typename T>
+void SetCmpMask(const LocalTensor<T>& src, TILEBENCH_SITE("SetCmpMask")) {
+  MoveComparisonBits(site, src.address(), tilebench::Access::kRead);
+}
+
+template <typename T, typename U, bool = true, typename Second>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
+            const Second& src1, SELMODE mode, uint32_t count, TILEBENCH_SITE("Select")) {
+  SelectLanes(site, {bits.address(), mode == SELMODE::VSEL_CMPMASK_SPR}, {count},
+              lowering::OperandOf(dst), lowering::OperandOf(src0), lowering::SecondSource<T>(src1));
+}
+
+template <typename T, typename U, bool kSetsMask = true, typename Second>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
+            const Second& src1, SELMODE mode, lowering::Mask mask, uint8_t repeats,
+            const BinaryRepeatParams& strides, TILEBENCH_SITE("Select")) {
+  SelectLanes(site, {bits.address(), mode == SELMODE::VSEL_CMPMASK_SPR},
+              lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
+              lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
+              lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+              lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+}
+
+// By the comparison register, under the mask that was set last.
+template <typename T, SELMODE kMode>
+void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+            uint8_t repeats, const BinaryRepeatParams& strides, TILEBENCH_SITE("Select")) {
+  static_assert(kMode == SELMODE::VSEL_CMPMASK_SPR,
+                "tilebench takes this form of Select with VSEL_CMPMASK_SPR only");
+  SelectLanes(site, {}, lowering::MaskedLanes(repeats),
+              lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
+              lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+              lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+}
+
+}  // namespace AscendC

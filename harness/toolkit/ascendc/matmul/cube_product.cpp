@@ -1,0 +1,298 @@
+#include "tilebench/toolkit/ascendc/matmul/cube_product.h"
+
+#include <algorithm>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/cube.h"
+#include "tilebench/toolkit/ascendc/basic/registers.h"
+
+namespace tilebench::ascendc::detail {
+namespace {
+
+using AscendC::TPosition;
+
+constexpr int64_t kSumBytes = 4;
+
+// The side of the least square that a load can transpose. Operands are padded to it.
+int64_t SquareSide(DType dtype) { return SizeOf(dtype) == 1 ? kBlockBytes : kFractalRows; }
+
+// Two buffers if they fit, otherwise one.
+int BuffersThatFit(const Site& site, TPosition position, int64_t bytes) {
+  return 2 * bytes <= AscendC::TPipe::Spare(site, position).bytes ? 2 : 1;
+}
+
+// A queue through which one buffer passes at a time: filled, used, and then released.
+class Stage : private Queue {
+ public:
+  Stage(const Site& site, TPosition position, int64_t bytes)
+      : Queue(position, HandoverOf(TPosition::GM, position), 1), site_(site) {
+    const int count = BuffersThatFit(site, position, bytes);
+    Attach(site, AscendC::TPipe::Take(site, position, count * bytes), count);
+  }
+
+  template <typename Filler>
+  Address Fill(const Filler& fill) {
+    held_ = Allocate(site_);
+    fill(held_.address);
+    Push(site_, held_, pipes_);
+    return Pop(site_).address;
+  }
+  void Release() const { Free(site_, held_); }
+  // Lets no later load overtake the last users of these buffers.
+  void Finish() const { FreeAllEvent(site_); }
+
+ private:
+  const Site& site_;
+  LocalView held_;
+};
+
+// Carries A or B from GM through L1 into L0.
+class FactorFeed {
+ public:
+  // The sizes are padded: of a tile's outer axis, and of k in L1 and in L0.
+  FactorFeed(const Site& site, TPosition l0, DType dtype, int64_t outer, int64_t l1_k, int64_t l0_k)
+      : site_(site),
+        size_(SizeOf(dtype)),
+        side_(SquareSide(dtype)),
+        is_k_major_(l0 == TPosition::B2 ||
+                    Program::Current().device().architecture >= kArchitecture950),
+        l1_(site, TPosition::A1, outer * l1_k * size_),
+        l0_(site, l0, outer * l0_k * size_) {}
+
+  // Brings the factor's first `outer` by `k` elements into L1, in columns one block wide.
+  void Fetch(const Factor& factor, int64_t outer, int64_t k) {
+    const StoredMatrix& stored = factor.matrix;
+    const int64_t rows = factor.is_k_inner ? outer : k;
+    const int64_t row_bytes = (factor.is_k_inner ? k : outer) * size_;
+    is_k_inner_ = factor.is_k_inner;
+    outer_ = outer;
+    column_pitch_ = RoundUp(rows, side_) * kBlockBytes;
+    fetched_ = l1_.Fill([&](const Address& to) {
+      if (stored.nz_width == 0) {
+        CopyToNz(site_, {to, stored.origin, row_bytes, rows, kBlockBytes, stored.pitch * size_},
+                 {column_pitch_});
+      } else {
+        Copy(site_, {to, stored.origin, rows * kBlockBytes, CeilDiv(row_bytes, kBlockBytes),
+                     column_pitch_, stored.pitch * kBlockBytes});
+      }
+    });
+  }
+
+  // Brings `k` of what was fetched, from `first` on, into L0.
+  Address Load(int64_t first, int64_t k) {
+    return l0_.Fill([&](const Address& to) { LoadFractals(site_, LoadOf(to, first, k)); });
+  }
+
+  [[nodiscard]] const Stage& l1() const { return l1_; }
+  [[nodiscard]] const Stage& l0() const { return l0_; }
+
+ private:
+  [[nodiscard]] FractalLoad LoadOf(const Address& to, int64_t first, int64_t k) const {
+    const int64_t per_block = kBlockBytes / size_;
+    const int64_t outer_fractals = RoundUp(outer_, side_) / kFractalRows;
+    const int64_t k_fractals = RoundUp(k, side_) / per_block;
+    const int64_t outer_pitch = (is_k_major_ ? 1 : k_fractals) * kFractalBytes;
+    const int64_t k_pitch = (is_k_major_ ? outer_fractals : 1) * kFractalBytes;
+    if (is_k_inner_) {
+      return {.to = to,
+              .from = fetched_ + first / per_block * column_pitch_,
+              .element_bytes = size_,
+              .inner = {CeilDiv(outer_, kFractalRows), outer_pitch, kFractalBytes},
+              .outer = {CeilDiv(k, per_block), k_pitch, column_pitch_}};
+    }
+    // Where a square's second fractal was never fetched, the first stands in: nothing uses either.
+    const bool is_stacked = size_ == 1;
+    const bool has_second = is_stacked ? k > kFractalRows : outer_ > per_block;
+    const int64_t second = is_stacked ? kFractalBytes : column_pitch_;
+    return {.to = to,
+            .from = fetched_ + first * kBlockBytes,
+            .element_bytes = size_,
+            .inner = {CeilDiv(outer_, side_), side_ / kFractalRows * outer_pitch,
+                      side_ / per_block * column_pitch_},
+            .outer = {CeilDiv(k, side_), side_ / per_block * k_pitch, side_ * kBlockBytes},
+            .transposes = true,
+            .to_second = is_stacked ? outer_pitch : k_pitch,
+            .from_second = has_second ? second : 0};
+  }
+
+  const Site& site_;
+  int64_t size_;
+  int64_t side_;
+  bool is_k_major_;  // L0 keeps the fractals of one block of k together
+  Stage l1_;
+  Stage l0_;
+  // Of the last Fetch.
+  Address fetched_;
+  bool is_k_inner_ = true;
+  int64_t outer_ = 0;
+  int64_t column_pitch_ = 0;
+};
+
+class BiasFeed {
+ public:
+  BiasFeed(const Site& site, int64_t columns)
+      : site_(site),
+        columns_(columns),
+        l1_(site, TPosition::C1, columns * kSumBytes),
+        table_(site, TPosition::C2, columns * kSumBytes) {}
+
+  Address Load(const StoredMatrix& bias, int64_t count) {
+    const Address fetched = l1_.Fill([&](const Address& to) {
+      Copy(site_, {to, bias.origin, count * SizeOf(bias.dtype)});
+    });
+    const Address loaded =
+        table_.Fill([&](const Address& to) { LoadBias(site_, to, fetched, bias.dtype, columns_); });
+    l1_.Release();
+    return loaded;
+  }
+  void Release() const { table_.Release(); }
+  void Finish() const {
+    l1_.Finish();
+    table_.Finish();
+  }
+
+ private:
+  const Site& site_;
+  int64_t columns_;
+  Stage l1_;
+  Stage table_;
+};
+
+class ProductRun {
+ public:
+  explicit ProductRun(const CubeProduct& product)
+      : product_(product),
+        site_(product.site),
+        dtype_(product.a.matrix.dtype),
+        base_{Padded(std::min(product.base.m, product.size.m)),
+              Padded(std::min(product.base.n, product.size.n)),
+              Padded(std::min(product.base.k, product.size.k))},
+        bias_(product.bias ? std::make_optional<BiasFeed>(site_, base_.n) : std::nullopt),
+        l1_k_(DepthInL1()),
+        a_(site_, TPosition::A2, dtype_, base_.m, l1_k_, base_.k),
+        b_(site_, TPosition::B2, dtype_, base_.n, l1_k_, base_.k) {}
+
+  // Unit flags order L0C, so it needs no queue.
+  void Run() {
+    const int64_t tile_bytes = base_.m * base_.n * kSumBytes;
+    const int count = BuffersThatFit(site_, TPosition::CO1, tile_bytes);
+    const Address sums = AscendC::TPipe::Take(site_, TPosition::CO1, count * tile_bytes).address;
+    const int64_t tiles =
+        CeilDiv(product_.size.m, product_.base.m) * CeilDiv(product_.size.n, product_.base.n);
+    for (int64_t index = 0; index < tiles; ++index) {
+      const Tile tile = product_.TileAt(index);
+      Accumulate(tile, sums + index % count * tile_bytes);
+      Store(tile, sums + index % count * tile_bytes);
+    }
+    for (const Stage* stage : {&a_.l1(), &a_.l0(), &b_.l1(), &b_.l0()}) stage->Finish();
+    if (bias_) bias_->Finish();
+  }
+
+ private:
+  [[nodiscard]] int64_t Padded(int64_t extent) const { return RoundUp(extent, SquareSide(dtype_)); }
+
+  // A few steps of k at once make the rows that come from GM long enough to be quick.
+  [[nodiscard]] int64_t DepthInL1() const {
+    constexpr int64_t kMaxSteps = 4;
+    const int64_t step_bytes = (base_.m + base_.n) * base_.k * SizeOf(dtype_);
+    const int64_t spare = AscendC::TPipe::Spare(site_, TPosition::A1).bytes;
+    return base_.k * std::clamp<int64_t>(spare / (2 * step_bytes), 1, kMaxSteps);
+  }
+
+  void Accumulate(const Tile& tile, const Address& sums) {
+    const int64_t k = product_.size.k;
+    for (int64_t start = 0; start < k; start += l1_k_) {
+      const int64_t depth = std::min(l1_k_, k - start);
+      a_.Fetch(product_.a.From(tile.row, start), tile.rows, depth);
+      b_.Fetch(product_.b.From(tile.column, start), tile.columns, depth);
+      for (int64_t at = 0; at < depth; at += base_.k) {
+        const int64_t step = std::min(base_.k, depth - at);
+        MultiplyStep(tile, {.c = sums,
+                            .a = a_.Load(at, step),
+                            .b = b_.Load(at, step),
+                            .dtype = dtype_,
+                            .m = Padded(tile.rows),
+                            .n = Padded(tile.columns),
+                            .k = step,
+                            .accumulates = start + at > 0,
+                            .pads_k_to_16 = true,
+                            .unit_flag = start + at + step == k});
+      }
+      a_.l1().Release();
+      b_.l1().Release();
+    }
+  }
+
+  void MultiplyStep(const Tile& tile, MatrixProduct step) {
+    constexpr int64_t kFractalsThatNeedNoBarrier = 10;
+    if (bias_ && !step.accumulates) {
+      step.bias = bias_->Load(product_.bias->From(0, tile.column), tile.columns);
+    }
+    Multiply(site_, step);
+    if (step.m / kFractalRows * (step.n / kFractalRows) < kFractalsThatNeedNoBarrier) {
+      pipe_barrier(PIPE_M, site_);
+    }
+    a_.l0().Release();
+    b_.l0().Release();
+    if (step.bias) bias_->Release();
+  }
+
+  void Store(const Tile& tile, const Address& sums) const {
+    const StoredMatrix c = product_.c.From(tile.row, tile.column);
+    DrainAccumulators(site_,
+                      {.to = c.origin,
+                       .from = sums,
+                       .to_dtype = c.dtype,
+                       .from_dtype = IsFloat(dtype_) ? DType::kFloat32 : DType::kInt32,
+                       .m = tile.rows,
+                       .n = tile.columns,
+                       .from_pitch = Padded(tile.rows) * kFractalRows * kSumBytes,
+                       .column_width = c.nz_width,
+                       .to_pitch = c.pitch * std::max<int64_t>(c.nz_width, 1) * SizeOf(c.dtype),
+                       .unit_flag = true});
+  }
+
+  const CubeProduct& product_;
+  const Site& site_;
+  DType dtype_;
+  ProductSize base_;  // padded
+  std::optional<BiasFeed> bias_;
+  int64_t l1_k_;
+  FactorFeed a_;
+  FactorFeed b_;
+};
+
+}  // namespace
+
+Tile CubeProduct::TileAt(int64_t index) const {
+  const int64_t down = CeilDiv(size.m, base.m);
+  const int64_t across = CeilDiv(size.n, base.n);
+  const int64_t row = (walks_n_first ? index / across : index % down) * base.m;
+  const int64_t column = (walks_n_first ? index % across : index / down) * base.n;
+  return {row, column, std::min(base.m, size.m - row), std::min(base.n, size.n - column)};
+}
+
+void RunProduct(const CubeProduct& product) {
+  Program& program = Program::Current();
+  Registers& registers = RegistersOf(program);
+  const Modes modes = program.modes();
+  const auto reserved = registers.reserved;
+  const auto buffers = std::ssize(registers.buffers);
+  const auto queues = std::ssize(registers.queues);
+  if (product.atomic != Atomic::kNone) SetAtomicMode(product.atomic, product.c.dtype);
+  if (product.hf32) {
+    program.modes().hf32 = true;
+    program.modes().hf32_ties =
+        product.hf32_ties_away ? Hf32Ties::kAwayFromZero : Hf32Ties::kToEven;
+  }
+
+  ProductRun(product).Run();
+
+  // The memory and the queues were only borrowed.
+  program.modes() = modes;
+  registers.reserved = reserved;
+  registers.buffers.erase(registers.buffers.begin() + buffers, registers.buffers.end());
+  registers.queues.erase(registers.queues.begin() + queues, registers.queues.end());
+}
+
+}  // namespace tilebench::ascendc::detail

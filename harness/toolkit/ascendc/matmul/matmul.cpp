@@ -1,0 +1,168 @@
+#include "tilebench/toolkit/ascendc/matmul/matmul.h"
+
+#include <algorithm>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/program.h"
+#include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
+
+namespace tilebench::ascendc::detail {
+namespace {
+
+using AscendC::CubeFormat;
+
+// `rows` and `columns` are the shape as it is stored. NZ cuts it into columns `nz_width` wide.
+StoredMatrix MatrixAt(const Address& address, const MatmulOperand& operand, int64_t rows,
+                      int64_t columns, int64_t nz_width) {
+  if (operand.format == CubeFormat::NZ) {
+    return {address, operand.dtype, RoundUp(rows, kFractalRows), nz_width};
+  }
+  const int64_t unit =
+      operand.format == CubeFormat::ND_ALIGN ? kBlockBytes / SizeOf(operand.dtype) : 1;
+  return {address, operand.dtype, RoundUp(columns, unit)};
+}
+
+// A or B, of which `outer` counts along m or n, from position `first` on that axis.
+Factor FactorOf(const MatmulOperand& operand, bool is_k_inner, int64_t outer, int64_t k,
+                int64_t first) {
+  const StoredMatrix whole = MatrixAt(*operand.address, operand, is_k_inner ? outer : k,
+                                      is_k_inner ? k : outer, kBlockBytes / SizeOf(operand.dtype));
+  return Factor{whole, is_k_inner}.From(first, 0);
+}
+
+}  // namespace
+
+void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pipe*/) {
+  using AscendC::TCubeTiling;
+  // One tile of this size fills L0C, and two steps of it fill L0B.
+  constexpr int kDefaultBaseM = 128;
+  constexpr int kDefaultBaseN = 256;
+  constexpr int kDefaultBaseKBytes = 128;
+  tiling_ = tiling != nullptr ? *tiling : fixed_;
+  const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
+    if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
+    if (tiling_.*size == 0) tiling_.*size = fallback;
+  };
+  settle(&TCubeTiling::singleCoreM, tiling_.M);
+  settle(&TCubeTiling::singleCoreN, tiling_.N);
+  settle(&TCubeTiling::singleCoreK, tiling_.Ka);
+  settle(&TCubeTiling::M, tiling_.singleCoreM);
+  settle(&TCubeTiling::N, tiling_.singleCoreN);
+  settle(&TCubeTiling::Ka, tiling_.singleCoreK);
+  settle(&TCubeTiling::Kb, tiling_.Ka);
+  settle(&TCubeTiling::baseM, kDefaultBaseM);
+  settle(&TCubeTiling::baseN, kDefaultBaseN);
+  settle(&TCubeTiling::baseK, kDefaultBaseKBytes / SizeOf(a_.dtype));
+  n_of_c_ = 0;
+  End();
+}
+
+void MatmulState::SetOrgShape(int m, int n, int k_of_a, int k_of_b, int n_of_c) {
+  tiling_.M = m;
+  tiling_.N = n;
+  tiling_.Ka = k_of_a;
+  tiling_.Kb = k_of_b;
+  n_of_c_ = n_of_c;
+}
+
+void MatmulState::SetSingleShape(int m, int n, int k) {
+  if (m != -1) tiling_.singleCoreM = m;
+  if (n != -1) tiling_.singleCoreN = n;
+  if (k != -1) tiling_.singleCoreK = k;
+  End();
+}
+
+void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& address,
+                       bool is_transposed) {
+  if (is_transposed && !operand.may_be_transposed) {
+    Program::Current().Fail(FindingKind::kIllegalInstruction, site,
+                            "a chip transposes a matrix only if its MatmulType allows it; set "
+                            "ISTRANS, the fourth argument, to true");
+  }
+  operand.address = address;
+  operand.is_transposed = is_transposed;
+  End();
+}
+
+int64_t MatmulState::TileCount(const Site& site) const {
+  const AscendC::TCubeTiling& t = tiling_;
+  if (std::min({t.baseM, t.baseN, t.baseK, t.singleCoreK}) <= 0 ||
+      std::min({t.M, t.N, t.Ka, t.Kb, t.singleCoreM, t.singleCoreN, n_of_c_}) < 0) {
+    Program::Current().Fail(FindingKind::kIllegalInstruction, site,
+                            "a size of the product is negative, or was never set; give "
+                            "REGIST_MATMUL_OBJ or Init a TCubeTiling with M, N and Ka");
+  }
+  return CeilDiv(t.singleCoreM, t.baseM) * CeilDiv(t.singleCoreN, t.baseN);
+}
+
+bool MatmulState::Advance(const Site& site, bool accumulates, bool waits) {
+  if (accumulates) {
+    Program::Current().Fail(FindingKind::kIllegalInstruction, site,
+                            "tilebench has no enPartialSum; add the parts with enAtomic");
+  }
+  is_asynchronous_ = !waits;
+  is_tile_due_ = ++tile_ < TileCount(site);
+  if (!is_tile_due_) End();
+  return is_tile_due_;
+}
+
+CubeProduct MatmulState::ProductFrom(const Site& site, int64_t row, int64_t column,
+                                     const Destination& to) const {
+  Program& program = Program::Current();
+  if (!a_.address || !b_.address) {
+    program.Fail(FindingKind::kIllegalInstruction, site, "call SetTensorA and SetTensorB first");
+  }
+  program.RequireRange(site, "enAtomic", to.atomic, 0, static_cast<int>(Atomic::kMin));
+  if (to.atomic != 0) program.RequireSpace(site, "an atomic C", to.address, {Space::kGm});
+  const AscendC::TCubeTiling& t = tiling_;
+  const StoredMatrix c =
+      IsGlobal(to.address.space)
+          ? MatrixAt(to.address, c_, t.M, n_of_c_ != 0 ? n_of_c_ : t.N, kFractalRows)
+          : MatrixAt(to.address, c_, t.singleCoreM, t.singleCoreN, kFractalRows);
+  CubeProduct product{.site = site,
+                      .a = FactorOf(a_, !a_.is_transposed, t.M, t.Ka, row),
+                      .b = FactorOf(b_, b_.is_transposed, t.N, t.Kb, column),
+                      .c = c.From(row, column),
+                      .size = {t.singleCoreM - row, t.singleCoreN - column, t.singleCoreK},
+                      .base = {t.baseM, t.baseN, t.baseK},
+                      .walks_n_first = t.iterateOrder == 1,
+                      .atomic = static_cast<Atomic>(to.atomic),
+                      .hf32 = hf32_,
+                      .hf32_ties_away = hf32_ties_away_};
+  if (bias_.address) product.bias = StoredMatrix{*bias_.address, bias_.dtype}.From(0, column);
+  return product;
+}
+
+int64_t MatmulState::Compute(const Site& site, int64_t tile, const Destination& to) const {
+  const Tile place = ProductFrom(site, 0, 0, to).TileAt(tile);
+  CubeProduct product = ProductFrom(site, place.row, place.column, to);
+  product.size = {place.rows, place.columns, product.size.k};
+  if (to.is_packed) product.c = MatrixAt(to.address, c_, place.rows, place.columns, kFractalRows);
+  RequestProduct(product);
+  return place.rows * place.columns;
+}
+
+void MatmulState::ComputeTile(const Site& site, const Destination& to) {
+  if (is_asynchronous_ && !is_tile_due_) ++tile_;
+  is_tile_due_ = false;
+  if (tile_ == kBeforeFirstTile || tile_ >= TileCount(site)) {
+    Program::Current().Fail(FindingKind::kQueueMisuse, site,
+                            "there is no tile to take; call it once for each that Iterate gives");
+  }
+  Compute(site, tile_, to);
+}
+
+void MatmulState::ComputeAll(const Site& site, Destination to) {
+  const int64_t tiles = TileCount(site);
+  End();
+  if (tiles == 0) return;
+  if (IsGlobal(to.address.space) && !to.is_packed) {
+    return RequestProduct(ProductFrom(site, 0, 0, to));
+  }
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    const int64_t elements = Compute(site, tile, to);
+    if (to.is_packed) to.address.offset += elements * SizeOf(c_.dtype);
+  }
+}
+
+}  // namespace tilebench::ascendc::detail

@@ -1,0 +1,211 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tilebench/toolkit/ascendc/basic/pipe.h"
+#include "tilebench/toolkit/ascendc/matmul/matmul_config.h"
+
+// The vendor's high-level matrix product, C = A * B + bias, with A, B and the bias in GM.
+namespace tilebench::ascendc::detail {
+
+struct CubeProduct;
+
+struct MatmulOperand {
+  DType dtype = DType::kFloat16;
+  AscendC::CubeFormat format = AscendC::CubeFormat::ND;
+  bool may_be_transposed = false;
+  std::optional<Address> address = {};
+  bool is_transposed = false;
+};
+
+template <typename Type>
+constexpr MatmulOperand MatmulOperandOf() {
+  return {DTypeOf<typename Type::T>(), Type::format, Type::isTrans};
+}
+
+// All of a Matmul that does not depend on its template arguments. It works on a "single" part of
+// the matrices, which lies within their "original" shape, one "base" tile of C at a time.
+class MatmulState {
+ public:
+  // Sizes left at zero get defaults. Without a tiling, only the template's sizes count.
+  void Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* pipe = nullptr);
+  void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
+  void SetOrgShape(int m, int n, int k_of_a, int k_of_b, int n_of_c = 0);
+  // A size of -1 stays as it is.
+  void SetSingleShape(int m, int n, int k);
+  void SetTail(int m = -1, int n = -1, int k = -1) { SetSingleShape(m, n, k); }
+  void SetHF32(bool enable = false, int32_t ties_away = 0) {
+    hf32_ = enable;
+    hf32_ties_away_ = ties_away != 0;
+  }
+  void DisableBias() { bias_.address.reset(); }
+  void ClearBias() { DisableBias(); }
+
+  // Moves on to the next tile, which GetTensorC then computes. Unless kWaits, one call is
+  // enough: GetTensorC moves on by itself from a tile that has been taken.
+  template <bool kWaits = true>
+  bool Iterate(bool accumulates = false, TILEBENCH_SITE("Iterate")) {
+    return Advance(site, accumulates, kWaits);
+  }
+  void End() {
+    tile_ = kBeforeFirstTile;
+    is_tile_due_ = false;
+  }
+
+  // Every call has finished when it returns, and needs no memory of the caller's.
+  void WaitIterateAll() {}
+  void WaitGetTensorC() {}
+  template <typename... Memory>
+  void SetWorkspace(const Memory&... /*workspace*/) {}
+  void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& /*workspace*/) {}
+  void SetSubBlockIdx(uint8_t /*index*/) {}
+
+ protected:
+  struct Destination {
+    Address address;
+    uint8_t atomic = 0;      // none, add, maximum, minimum
+    bool is_packed = false;  // a tile goes to the start, rather than to its place in C
+  };
+
+  MatmulState(const AscendC::TCubeTiling& fixed, const MatmulOperand& a, const MatmulOperand& b,
+              const MatmulOperand& c, const MatmulOperand& bias)
+      : a_(a), b_(b), c_(c), bias_(bias), fixed_(fixed) {}
+
+  void Bind(const Site& site, MatmulOperand& operand, const Address& address, bool is_transposed);
+  void ComputeTile(const Site& site, const Destination& to);
+  void ComputeAll(const Site& site, Destination to);
+
+  MatmulOperand a_;
+  MatmulOperand b_;
+  MatmulOperand c_;
+  MatmulOperand bias_;
+
+ private:
+  static constexpr int64_t kBeforeFirstTile = -1;
+
+  bool Advance(const Site& site, bool accumulates, bool waits);
+  [[nodiscard]] int64_t TileCount(const Site& site) const;
+  // The product that gives the single part of C, from this row and column on.
+  [[nodiscard]] CubeProduct ProductFrom(const Site& site, int64_t row, int64_t column,
+                                        const Destination& to) const;
+  // Returns how many elements it has.
+  int64_t Compute(const Site& site, int64_t tile, const Destination& to) const;
+
+  AscendC::TCubeTiling fixed_;
+  AscendC::TCubeTiling tiling_;
+  int n_of_c_ = 0;
+  bool hf32_ = false;
+  bool hf32_ties_away_ = false;
+  int64_t tile_ = kBeforeFirstTile;
+  bool is_tile_due_ = false;      // Iterate has given it, and GetTensorC has not taken it
+  bool is_asynchronous_ = false;  // as the last Iterate was
+};
+
+// The scope of a REGIST_MATMUL_OBJ. In a mixed kernel the vector programs make the calls, and their
+// cube program computes for them until both have left that scope.
+class MatmulSession {
+ public:
+  // `workspace` carries tiles to UB, unless SetMatmulScratch has named other memory.
+  MatmulSession(const void* workspace, bool is_cube_only);
+  MatmulSession(const MatmulSession&) = delete;
+  MatmulSession& operator=(const MatmulSession&) = delete;
+  ~MatmulSession();
+
+  // On the cube program of such a kernel, does all its work and returns true.
+  [[nodiscard]] bool Serve(TILEBENCH_SITE("REGIST_MATMUL_OBJ")) const;
+
+ private:
+  bool has_server_;
+};
+
+// GM with room for the bytes of L0C for each vector program.
+void SetMatmulScratch(const void* scratch);
+
+// The objects alternate with their tilings. A lone object may come without one.
+inline void InitMatmuls() {}
+inline void InitMatmuls(MatmulState& /*object*/) {}
+template <typename... Rest>
+void InitMatmuls(MatmulState& object, const AscendC::TCubeTiling* tiling, Rest&&... rest) {
+  object.Init(tiling);
+  InitMatmuls(rest...);
+}
+
+template <typename Config>
+constexpr AscendC::MatmulApiStaticTiling FixedTilingOf(const Config& config) {
+  if constexpr (std::is_same_v<Config, AscendC::MatmulApiStaticTiling>) {
+    return config;
+  } else {
+    return AscendC::GetMatmulApiTiling(config);
+  }
+}
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM>
+class Matmul : public lowering::MatmulState {
+  using Input = typename A::T;
+  using Output = typename C::T;
+  static_assert(A::pos == TPosition::GM && B::pos == TPosition::GM,
+                "tilebench takes a Matmul's A and B from GM only");
+  static_assert(std::is_same_v<Input, typename B::T> &&
+                    (std::is_same_v<Input, int8_t>
+                         ? std::is_same_v<Output, int32_t>
+                         : SupportType<Input, half, bfloat16_t, float>() &&
+                               SupportType<Output, half, bfloat16_t, float>()),
+                "tilebench multiplies floats of one type into a float, or int8_t into int32_t");
+
+ public:
+  Matmul()
+      : MatmulState(lowering::FixedTilingOf(kConfig), lowering::MatmulOperandOf<A>(),
+                    lowering::MatmulOperandOf<B>(), lowering::MatmulOperandOf<C>(),
+                    lowering::MatmulOperandOf<Bias>()) {}
+
+  void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false,
+                  TILEBENCH_SITE("SetTensorA")) {
+    Bind(site, a_, a.address(), is_transposed);
+  }
+  void SetTensorB(const GlobalTensor<Input>& b, bool is_transposed = false,
+                  TILEBENCH_SITE("SetTensorB")) {
+    Bind(site, b_, b.address(), is_transposed);
+  }
+  // As on a chip, a configuration without enableSetBias leaves the bias out.
+  void SetBias(const GlobalTensor<typename Bias::T>& bias, TILEBENCH_SITE("SetBias")) {
+    static_assert(std::is_same_v<Input, int8_t>
+                      ? std::is_same_v<typename Bias::T, int32_t>
+                      : SupportType<typename Bias::T, half, bfloat16_t, float>(),
+                  "a Matmul of floats takes a float bias, and one of int8_t an int32_t bias");
+    if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
+      Bind(site, bias_, bias.address(), false);
+    }
+  }
+
+  template <bool kWaits = true, template <typename> class Tensor>
+  void GetTensorC(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false,
+                  TILEBENCH_SITE("GetTensorC")) {
+    const bool streams = !kWaits && std::is_same_v<Tensor<Output>, LocalTensor<Output>>;
+    ComputeTile(site, {c.address(), atomic, is_packed || streams});
+  }
+
+  template <bool = true, template <typename> class Tensor>
+  void IterateAll(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false,
+                  bool /*is_awaited*/ = false, TILEBENCH_SITE("IterateAll")) {
+    ComputeAll(site, {c.address(), atomic, is_packed});
+  }
+};
+
+template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM>
+using MatmulImpl = Matmul<A, B, C, Bias, kConfig>;
+
+}  // namespace AscendC
+
+// A source may define ASCENDC_CUBE_ONLY after this header is read, so the test is made at the call.
+#define TILEBENCH_SPELLING(...) #__VA_ARGS__
+#define TILEBENCH_SPELLING_SIZE(macro) sizeof(TILEBENCH_SPELLING(macro))
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                              \
+  const ::AscendC::lowering::MatmulSession tilebench_matmul_session(                         \
+      workspace, TILEBENCH_SPELLING_SIZE(ASCENDC_CUBE_ONLY) != sizeof("ASCENDC_CUBE_ONLY")); \
+  if (tilebench_matmul_session.Serve()) return;                                              \
+  ::AscendC::lowering::InitMatmuls(__VA_ARGS__)

@@ -1,0 +1,125 @@
+#include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/toolkit/ascendc/basic/registers.h"
+#include "tilebench/toolkit/ascendc/basic/system.h"
+#include "tilebench/toolkit/ascendc/matmul/matmul.h"
+
+namespace tilebench::ascendc::detail {
+namespace {
+
+// The request follows the program's earlier stores to GM, which the product may read.
+void AskCube(const CubeProduct& product) {
+  Program& program = Program::Current();
+  const Site& site = product.site;
+  const int64_t client = AscendC::GetBlockIdx();
+  RegistersOf(program).matmul.request = product;
+  program.SetCrossFlag(Scope::kMailbox, Pipe::kMte3, MailboxId(site, client, kProductRequestEvent),
+                       site);
+  program.WaitCrossFlag(Scope::kMailbox, Pipe::kScalar, MailboxId(site, client, kProductReplyEvent),
+                        site);
+}
+
+// The tile comes through this program's part of the scratch memory.
+void AskCubeForUb(const CubeProduct& product) {
+  Program& program = Program::Current();
+  const Site& site = product.site;
+  const std::optional<Address> scratch = RegistersOf(program).matmul.scratch;
+  if (!scratch) {
+    program.Fail(FindingKind::kOutOfBounds, site, "REGIST_MATMUL_OBJ was given no workspace");
+  }
+  const StoredMatrix& c = product.c;
+  const bool is_nz = c.nz_width != 0;
+  // In NZ, the "rows" that are copied are whole columns.
+  const int64_t length = is_nz ? product.size.m : product.size.n;
+  const int64_t unit = (is_nz ? c.nz_width : 1) * SizeOf(c.dtype);
+  Transfer transfer{
+      c.origin,       *scratch + AscendC::GetBlockIdx() * program.Capacity(Space::kL0C),
+      length * unit,  is_nz ? CeilDiv(product.size.n, c.nz_width) : product.size.m,
+      c.pitch * unit, length * unit};
+  if (c.pitch == length || transfer.rows == 1) {
+    transfer = {transfer.to, transfer.from, transfer.rows * transfer.row_bytes};
+  } else if (transfer.to_pitch % kBlockBytes != 0) {
+    program.Fail(FindingKind::kMisaligned, site,
+                 "C's rows in UB are not whole blocks of 32 bytes; use CubeFormat::ND_ALIGN");
+  }
+  CubeProduct staged = product;
+  staged.c = {transfer.from, c.dtype, length, c.nz_width};
+  staged.atomic = Atomic::kNone;
+
+  OrderPipes(site, {PIPE_MTE2, PIPE_MTE3});  // the last tile has left the scratch memory
+  AskCube(staged);
+  OrderPipes(site, {PIPE_V, PIPE_MTE2});
+  CopyPadded(site, transfer, {.element_bytes = SizeOf(c.dtype), .bits = 0});
+  OrderPipes(site, {PIPE_MTE2, PIPE_V});
+}
+
+// On the cube program, for one of its block's vector programs. False if that has asked for nothing.
+bool AnswerClient(Program& program, int sub_block) {
+  std::optional<CubeProduct>& request = RegistersOf(program.Peer(1 + sub_block)).matmul.request;
+  if (!request) return false;
+  const Site site = request->site;
+  const int64_t client = program.block() * kVectorsPerCube + sub_block;
+  program.WaitCrossFlag(Scope::kMailbox, Pipe::kScalar,
+                        MailboxId(site, client, kProductRequestEvent), site);
+  RunProduct(*request);
+  request.reset();
+  program.SetCrossFlag(Scope::kMailbox, Pipe::kFixpipe, MailboxId(site, client, kProductReplyEvent),
+                       site);
+  return true;
+}
+
+}  // namespace
+
+void RequestProduct(const CubeProduct& product) {
+  Program& program = Program::Current();
+  if (RegistersOf(program).matmul.has_server) {
+    return IsGlobal(product.c.origin.space) ? AskCube(product) : AskCubeForUb(product);
+  }
+  if (!program.Runs(CoreKind::kCube, product.site)) return;
+  if (!IsGlobal(product.c.origin.space)) {
+    program.Fail(FindingKind::kIllegalInstruction, product.site,
+                 "a C in UB needs core \"mix\", and a source without ASCENDC_CUBE_ONLY");
+  }
+  RunProduct(product);
+}
+
+void SetMatmulScratch(const void* scratch) {
+  RegistersOf().matmul.scratch = GlobalAddress(scratch);
+}
+
+MatmulSession::MatmulSession(const void* workspace, bool is_cube_only)
+    : has_server_(!is_cube_only && Program::Current().config().kind == LaunchKind::kMix) {
+  MatmulClient& client = RegistersOf().matmul;
+  client.has_server = has_server_;
+  if (!client.scratch && workspace != nullptr) SetMatmulScratch(workspace);
+}
+
+MatmulSession::~MatmulSession() {
+  MatmulClient& client = RegistersOf().matmul;
+  client.has_server = false;
+  ++client.sessions_ended;
+}
+
+bool MatmulSession::Serve(const Site& site) const {
+  // A program can block on one flag only, and either client may ask next, so this one polls. A tile
+  // takes a few rounds, so no sound kernel keeps a cube idle for this many.
+  constexpr int kMaxIdleRounds = 1 << 17;
+  Program& program = Program::Current();
+  if (!has_server_ || program.core() != CoreKind::kCube) return false;
+  const int session = RegistersOf(program).matmul.sessions_ended;
+  for (int idle_rounds = 0; idle_rounds < kMaxIdleRounds; ++idle_rounds) {
+    bool is_needed = false;
+    for (int sub_block = 0; sub_block < kVectorsPerCube; ++sub_block) {
+      if (AnswerClient(program, sub_block)) idle_rounds = 0;
+      is_needed |= RegistersOf(program.Peer(1 + sub_block)).matmul.sessions_ended <= session;
+    }
+    if (!is_needed) return true;
+    program.Yield();
+  }
+  program.Fail(FindingKind::kDeadlock, site,
+               "waits for a vector core of its block, which returned before this line or is stuck "
+               "in a wait of its own");
+}
+
+}  // namespace tilebench::ascendc::detail

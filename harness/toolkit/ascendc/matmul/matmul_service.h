@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "tilebench/toolkit/ascendc/matmul/cube_product.h"
+
+// How a Matmul's products reach a cube core. A cube program runs its own. A vector program leaves
+// each in its MatmulClient, where its block's cube program looks: the programs of a block take
+// turns on one thread, so that needs no lock. Mailbox flags put the request and the reply in the
+// trace.
+namespace tilebench::ascendc::detail {
+
+struct MatmulClient {
+  bool has_server = false;
+  int sessions_ended = 0;  // on a cube program, those that it has served
+  std::optional<CubeProduct> request;
+  std::optional<Address> scratch;  // of the whole launch
+};
+
+// Returns once C is written. On a vector program, C may be one tile in UB.
+void RequestProduct(const CubeProduct& product);
+
+}  // namespace tilebench::ascendc::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "tilebench/toolkit/compiler/detail/compiler.h"
+
+namespace tilebench::loader {
+
+struct Build {
+  std::filesystem::path library;
+  BuildInputs inputs;
+  bool compiled = false;  // by this call, rather than found
+};
+
+// The recipe's shared object, as the headers now stand. Of several processes that miss at once, one
+// compiles and the others wait for it. Throws InputError.
+Build FindOrCompile(const Recipe& recipe);
+
+}  // namespace tilebench::loader

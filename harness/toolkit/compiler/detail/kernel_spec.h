@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "tilebench/chip/trace/launch_kind.h"
+#include "tilebench/ops/params.h"
+#include "tilebench/toolkit/compiler/detail/c_values.h"
+
+namespace tilebench::loader {
+
+// The two arguments that are not tensors of the operator.
+constexpr const char* kWorkspaceArgument = "workspace";
+constexpr const char* kTilingArgument = "tiling";
+
+// Tensors that reach the kernel through one pointer, for a ListTensorDesc to read.
+using TensorList = std::vector<std::string>;
+
+// A device tensor by name, with "" for a null pointer; a list of them; or a number.
+using Argument = std::variant<std::string, TensorList, Scalar>;
+
+// Whether the argument is that one tensor.
+bool IsTensor(const Argument& argument, std::string_view name);
+// The names of all the tensors that the arguments pass.
+std::vector<std::string> TensorsIn(const std::vector<Argument>& args);
+
+// What a host's tiling function decides. The case gives it, or its tiling command prints it.
+struct HostTiling {
+  std::optional<TilingStruct> tiling;
+  uint64_t tiling_key = 0;
+  std::optional<int64_t> block_dim;
+  std::optional<int64_t> workspace_bytes;
+
+  static std::vector<std::string> Keys();
+  // Takes those of Keys() that `object` has.
+  void Read(const JsonField& object);
+};
+
+// A case's `kernel` object.
+struct KernelSpec {
+  std::filesystem::path source;  // in a canonical folder
+  std::string entry;
+  LaunchKind kind = LaunchKind::kVector;
+  std::optional<std::vector<Argument>> args;
+  std::map<std::string, std::optional<std::string>> defines;  // no value: undefined
+  std::vector<std::filesystem::path> include_dirs;            // canonical
+  std::vector<Knob> knobs;                                    // each is a define too
+  Tuning knob_defaults;
+  HostTiling host;
+  std::string tiling_struct;  // a name for the struct made from the tiling's fields
+  std::vector<std::string> tiling_command;
+  std::filesystem::path folder;  // the case's, where the tiling command runs
+};
+
+// Throws InputError.
+KernelSpec ParseKernelSpec(const JsonField& kernel, const std::filesystem::path& folder);
+
+}  // namespace tilebench::loader

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "tilebench/ops/kernel_info.h"
+#include "tilebench/toolkit/compiler/detail/kernel_spec.h"
+
+namespace tilebench::loader {
+
+// The shared object that each kind of core runs. They differ only in some mixed kernels.
+struct Libraries {
+  std::filesystem::path vector;
+  std::filesystem::path cube;
+};
+
+// The device tensor through which a Matmul's tiles reach UB.
+constexpr const char* kMatmulScratch = "Matmul's workspace";
+
+// The Entry that loads the libraries when first called, and passes the kernel its `args`. It is
+// given the addresses of `tensors`, in their order.
+Entry LoadedEntry(Libraries libraries, std::vector<Argument> args,
+                  std::vector<DeviceTensor> tensors);
+
+}  // namespace tilebench::loader

@@ -1,0 +1,129 @@
+#include "tilebench/toolkit/compiler/detail/recipe.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
+
+namespace tilebench::loader {
+namespace {
+
+std::string Define(std::string_view name, std::string_view value) {
+  return fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+}
+
+std::string StartFile(std::string_view name) {
+  std::string literal;
+  for (const char c : Printable(name)) {
+    if (c == '"' || c == '\\') literal += '\\';
+    literal += c;
+  }
+  return fmt::format("\n#line 1 \"{}\"\n", literal);
+}
+
+// The two CPU macros are those of the vendor's own build for a host processor, under which sources
+// leave out what only its device compiler can parse.
+std::string DeviceMacros(const Device& device, CoreKind core) {
+  constexpr int kAtlasA2 = 2201;
+  const int generation = device.architecture == kAtlasA2 ? 220 : 310;
+  const char* unit = core == CoreKind::kCube ? "CUBE" : "VEC";
+  std::string text = Define("__NPU_ARCH__", std::to_string(device.architecture)) +
+                     Define("__CCE_AICORE__", std::to_string(generation));
+  for (const std::string& name :
+       {fmt::format("__DAV_C{}__", generation), fmt::format("__DAV_C{}_{}__", generation, unit),
+        fmt::format("__DAV_{}__", unit), std::string("__CCE_KT_TEST__"),
+        std::string("ASCENDC_CPU_DEBUG"), std::string("__TILEBENCH__")}) {
+    text += Define(name, "1");
+  }
+  return text;
+}
+
+// DTYPE_X is an alias as well as a macro, so a source may still declare that name for itself.
+std::string TensorMacros(const KernelSpec& spec, const LaunchParam& param) {
+  constexpr const char* kCodes[kDTypeCount] = {
+      "DT_BOOL",  "DT_INT8",   "DT_UINT8",   "DT_INT16", "DT_UINT16", "DT_INT32", "DT_UINT32",
+      "DT_INT64", "DT_UINT64", "DT_FLOAT16", "DT_BF16",  "DT_FLOAT",  "DT_DOUBLE"};
+  std::string text;
+  std::set<std::string> seen;
+  for (const std::vector<TensorSpec>* tensors : {&param.inputs, &param.outputs}) {
+    for (const TensorSpec& tensor : *tensors) {
+      std::string name = tensor.name;
+      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+      if (!IsIdentifier(name) || !seen.insert(name).second) continue;
+      const std::string type = "DTYPE_" + name;
+      text += Define("ORIG_" + type, kCodes[static_cast<int>(tensor.dtype)]) +
+              Define("FORMAT_" + name, "FORMAT_ND");
+      if (spec.defines.contains(type)) continue;
+      text += fmt::format("using {} = {};\n", type, CTypeName(tensor.dtype)) + Define(type, type);
+    }
+  }
+  return text;
+}
+
+std::string TilingDeclarations(const KernelSpec& spec, const HostTiling& host) {
+  std::string text = Define("TILING_KEY_VAR", fmt::format("{}UL", host.tiling_key));
+  text += fmt::format("struct TilebenchTiling {{ {}}};\n", host.tiling ? host.tiling->members : "");
+  if (spec.tiling_struct.empty()) return text;
+  return text + fmt::format("using {} = TilebenchTiling;\n", spec.tiling_struct);
+}
+
+std::string UserMacros(const KernelSpec& spec, const Tuning& tuning) {
+  std::string text;
+  for (const auto& [name, value] : spec.defines) {
+    text += value ? Define(name, *value) : fmt::format("#undef {}\n", name);
+  }
+  for (const Knob& knob : spec.knobs) {
+    text += Define(knob.name, std::to_string(tuning.at(knob.name)));
+  }
+  return text;
+}
+
+// The entry is named from the global scope, where it hides any name of ours.
+std::string ExportedFunction(const std::string& entry, const std::vector<Argument>& args) {
+  std::string list;
+  for (size_t i = 0; i < args.size(); ++i) {
+    std::string type = "AddressArgument";
+    if (const auto* scalar = std::get_if<Scalar>(&args[i])) {
+      type = fmt::format("ScalarArgument<{}>", CTypeName(scalar->dtype));
+    } else if (IsTensor(args[i], kTilingArgument)) {
+      type = "TilingArgument";
+    }
+    list += fmt::format("{}::tilebench::loader::{}{{tilebench_arguments[{}]}}", i > 0 ? ", " : "",
+                        type, i);
+  }
+  return fmt::format(
+      "extern \"C\" __attribute__((visibility(\"default\"))) void {}(void* const* "
+      "tilebench_arguments) {{ {}{}({}); }}\n",
+      kEntrySymbol, entry.starts_with("::") ? "" : "::", entry, list);
+}
+
+}  // namespace
+
+std::string ReadSource(const KernelSpec& spec) {
+  constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
+  return DecodeText(ReadFile(spec.source, kMaxSourceBytes), Printable(spec.source.string()));
+}
+
+Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Variant& variant) {
+  Recipe recipe{.folder = spec.source.parent_path(),
+                .source_name = spec.source.filename(),
+                .entry = spec.entry,
+                .device = param.device.name};
+  for (const std::filesystem::path& folder : spec.include_dirs) {
+    recipe.include_dirs.push_back(folder.lexically_relative(recipe.folder));
+  }
+  // The user's macros come after our headers, which a macro named T or N would break.
+  recipe.text =
+      DeviceMacros(param.device, variant.core) +
+      "#include <tilebench/toolkit/compiler/detail/toolkit_macros.h>\n" +
+      TensorMacros(spec, param) + StartFile(kTilingFile) + TilingDeclarations(spec, variant.host) +
+      StartFile(kDefinesFile) + UserMacros(spec, variant.tuning) + StartFile(recipe.source_name) +
+      ReadSource(spec) + "\n" + StartFile(kEntryFile) + ExportedFunction(spec.entry, variant.args);
+  return recipe;
+}
+
+}  // namespace tilebench::loader

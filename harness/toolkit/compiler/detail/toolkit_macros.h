@@ -1,0 +1,108 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "kernel_operator.h"
+#include "tilebench/toolkit/compiler/detail/entry.h"
+
+// What the vendor's compiler and build give an operator project. The loader includes this before a
+// user's kernel, and then defines TILING_KEY_VAR and the struct TilebenchTiling.
+
+namespace AscendC {
+// From the first toolkits: this block's share of a tensor, at `count` elements a block.
+template <typename T>
+GM_ADDR ParamOffset(GM_ADDR tensor, int64_t count) {
+  return tensor + GetBlockIdx() * count * sizeof(T);
+}
+}  // namespace AscendC
+
+// Global names. They come through a using-directive, so that a source may declare its own.
+namespace tilebench::loader::built_in {
+namespace matmul = ::AscendC;
+using AscendC::CFG_MDL, AscendC::CFG_NORM, AscendC::CubeFormat, AscendC::GetMDLConfig,
+    AscendC::GetMMConfig, AscendC::GetNormalConfig, AscendC::GetSysWorkSpacePtr,
+    AscendC::LayoutMode, AscendC::MatmulApiStaticTiling, AscendC::MatmulConfig,
+    AscendC::MatmulConfigMode, AscendC::MatmulShapeParams;
+#define TILEBENCH_USE_STRUCT(Name, FIELDS) using AscendC::Name;
+TILEBENCH_LIBRARY_TILINGS(TILEBENCH_USE_STRUCT)
+#undef TILEBENCH_USE_STRUCT
+
+// Variadic, so that a function of the user's or of the C library with the same name is preferred.
+// NOLINTBEGIN(readability-identifier-naming): the vendor's names
+template <typename... Pair>
+requires(sizeof...(Pair) == 2) constexpr std::common_type_t<Pair...> min(Pair... pair) {
+  return AscendC::Std::min(pair...);
+}
+template <typename... Pair>
+requires(sizeof...(Pair) == 2) constexpr std::common_type_t<Pair...> max(Pair... pair) {
+  return AscendC::Std::max(pair...);
+}
+template <std::convertible_to<double>... One>
+constexpr std::common_type_t<One...> abs(One... value) {
+  return ((value < 0 ? -value : value), ...);
+}
+template <std::convertible_to<double>... One>
+std::common_type_t<float, One...> sqrt(One... value) {
+  return __builtin_sqrt(value...);
+}
+// NOLINTEND(readability-identifier-naming)
+}  // namespace tilebench::loader::built_in
+
+using namespace tilebench::loader::built_in;  // NOLINT(google-build-using-namespace)
+using AscendC::PRINTF, AscendC::printf;
+#ifndef assert
+#define assert(...) ascendc_assert(__VA_ARGS__)
+#endif
+
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
+
+// A registered struct hides the one made from the case's fields.
+#define REGISTER_TILING_DEFAULT(...) using TilebenchTiling = __VA_ARGS__
+#define REGISTER_TILING_FOR_TILINGKEY(...)
+#define REGISTER_NONE_TILING
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names being declared
+#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(TilebenchTiling, name, tiling)
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
+  auto name = ::tilebench::loader::ReadTiling<Struct>(tiling);
+#define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
+  GET_TILING_DATA_WITH_STRUCT(Struct, name##Whole, tiling)   \
+  auto& name = name##Whole.member;
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, tiling) \
+  GET_TILING_DATA_WITH_STRUCT(Struct, name##Whole, tiling)    \
+  Struct* name = &name##Whole;
+#define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = (const Struct*)&(source);
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name) \
+  const Element(*name)[count] = (const Element(*)[count]) & (source);
+#define __tiling_data_ptr__
+
+// The host's way of declaring a tiling struct, in a header that the kernel shares.
+#define BEGIN_TILING_DATA_DEF(Struct) struct Struct {
+#define TILING_DATA_FIELD_DEF(Type, name) Type name;
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name) Type name[count];
+#define TILING_DATA_FIELD_DEF_STRUCT(Struct, name) Struct name;
+#define END_TILING_DATA_DEF }
+#define REGISTER_TILING_DATA_CLASS(...)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// These list the template arguments to build a kernel for. Here the case's `entry` gives them.
+#define ASCENDC_TPL_ARGS_DECL(...)
+#define ASCENDC_TPL_SEL(...)
+
+// The values of ORIG_DTYPE_<TENSOR> and FORMAT_<TENSOR>, as the graph engine numbers them.
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_DOUBLE 11
+#define DT_BOOL 12
+#define DT_BF16 27
+#define FORMAT_ND 2

@@ -1,0 +1,230 @@
+#include "tilebench/toolkit/compiler/user_kernel.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "tilebench/base/files.h"
+#include "tilebench/base/hash.h"
+#include "tilebench/base/text.h"
+#include "tilebench/chip/emulator/launch.h"
+#include "tilebench/toolkit/ascendc/basic/sync.h"
+#include "tilebench/toolkit/compiler/detail/cached_build.h"
+#include "tilebench/toolkit/compiler/detail/loaded_entry.h"
+#include "tilebench/toolkit/compiler/detail/tiling_command.h"
+
+namespace tilebench {
+namespace loader {
+namespace {
+
+std::vector<std::string> NamesOf(const std::vector<TensorSpec>& tensors) {
+  std::vector<std::string> names(tensors.size());
+  std::ranges::transform(tensors, names.begin(), &TensorSpec::name);
+  return names;
+}
+
+std::vector<std::string> Joined(std::vector<std::string> first,
+                                const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+bool Contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+// The vendor's order: inputs, outputs, workspace, tiling.
+std::vector<Argument> UsualArguments(const LaunchParam& param, const HostTiling& host) {
+  const std::vector<std::string> tensors = Joined(NamesOf(param.inputs), NamesOf(param.outputs));
+  std::vector<Argument> args(tensors.begin(), tensors.end());
+  if (host.workspace_bytes) args.emplace_back(kWorkspaceArgument);
+  if (host.tiling) args.emplace_back(kTilingArgument);
+  return args;
+}
+
+// Adds the operator's tensors, and the workspace and tiling if the kernel takes them.
+void AddTensors(const LaunchParam& param, const HostTiling& host, const std::vector<Argument>& args,
+                KernelInfo& info, Launch& launch) {
+  const auto wanted = [&](const std::string& name) {
+    return std::ranges::find(info.tensors, name, &DeviceTensor::name) == info.tensors.end();
+  };
+  for (const std::vector<TensorSpec>* tensors : {&param.inputs, &param.outputs}) {
+    for (const TensorSpec& tensor : *tensors) {
+      if (wanted(tensor.name)) info.tensors.push_back(OnDevice(tensor));
+    }
+  }
+  launch.inputs = NamesOf(param.inputs);
+  launch.outputs = NamesOf(param.outputs);
+  const std::vector<std::string> passed = TensorsIn(args);
+  if (Contains(passed, kWorkspaceArgument) && wanted(kWorkspaceArgument)) {
+    info.tensors.push_back(
+        {.name = kWorkspaceArgument, .shape = {host.workspace_bytes.value_or(0)}});
+    launch.extras.emplace_back(kWorkspaceArgument);
+  }
+  if (Contains(passed, kTilingArgument) && wanted(kTilingArgument)) {
+    const std::vector<std::byte> bytes = host.tiling.value_or(TilingStruct()).bytes;
+    info.tensors.push_back(
+        {.name = kTilingArgument, .shape = {std::ssize(bytes)}, .content = bytes});
+    launch.extras.emplace_back(kTilingArgument);
+  }
+}
+
+// Room for one tile for each vector program that a Matmul can serve.
+void AddMatmulScratch(const Device& device, KernelInfo& info, Launch& launch) {
+  const int64_t programs =
+      std::min<int64_t>(launch.block_dim * kVectorsPerCube, AscendC::lowering::kMailboxBlocks);
+  info.tensors.push_back(
+      {.name = kMatmulScratch, .shape = {programs * device.capacity(Space::kL0C)}});
+  launch.extras.emplace_back(kMatmulScratch);
+}
+
+// In the order in which the launch's entry gets their addresses.
+std::vector<DeviceTensor> TensorsOf(const Launch& launch, const KernelInfo& info) {
+  std::vector<DeviceTensor> tensors;
+  for (const std::string& name : Joined(Joined(launch.inputs, launch.outputs), launch.extras)) {
+    tensors.push_back(*std::ranges::find(info.tensors, name, &DeviceTensor::name));
+  }
+  return tensors;
+}
+
+// The headers of the user's that a build read, with their fingerprints.
+BuildInputs UsersHeaders(BuildInputs inputs) {
+  std::erase_if(inputs, [](const auto& input) {
+    return input.first.starts_with('/') || input.second.empty();
+  });
+  return inputs;
+}
+
+// The text of the source and of the user's headers, end to end.
+std::string UsersText(const KernelSpec& spec, const Build& build) {
+  std::string text = ReadSource(spec);
+  for (const auto& [header, fingerprint] : UsersHeaders(build.inputs)) {
+    text += ReadFile(spec.source.parent_path() / header, kMaxHeaderBytes);
+  }
+  return text;
+}
+
+bool MentionsAny(std::string_view text, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(
+      names, [&](std::string_view name) { return text.find(name) != std::string_view::npos; });
+}
+
+struct Compiled {
+  Libraries libraries;
+  bool serves_matmul = false;  // its cube program computes for its vector programs
+};
+
+class SourceKernel final : public UserKernel {
+ public:
+  explicit SourceKernel(KernelSpec spec) : spec_(std::move(spec)) {}
+
+  [[nodiscard]] std::string Name() const override { return spec_.entry; }
+  [[nodiscard]] std::string Summary() const override {
+    return "from " + spec_.source.filename().string();
+  }
+  [[nodiscard]] std::vector<Knob> Knobs() const override { return spec_.knobs; }
+  [[nodiscard]] bool compiled() const override { return compiled_; }
+  [[nodiscard]] std::string fingerprint() const override {
+    const std::scoped_lock lock(mutex_);
+    return fingerprint_;
+  }
+
+  Status CanSupport(const LaunchParam& param) const override {
+    if (param.device.is_dsp()) {
+      return Status::Unsupported(fmt::format(
+          "it is Ascend C, and {} is a DSP; set `device` to an Ascend chip", param.device.name));
+    }
+    if (!spec_.args) return Status::OkStatus();
+    const std::vector<std::string> known =
+        Joined(Joined(NamesOf(param.inputs), NamesOf(param.outputs)),
+               {kWorkspaceArgument, kTilingArgument});
+    const std::vector<std::string> passed = TensorsIn(*spec_.args);
+    for (const std::string& name : passed) {
+      if (Contains(known, name)) continue;
+      return Status::Invalid("kernel.args: " + UnknownName("tensor", name, known));
+    }
+    for (const TensorSpec& output : param.outputs) {
+      if (Contains(passed, output.name)) continue;
+      return Status::Invalid(fmt::format(
+          "kernel.args: the output '{}' is not among them, so the kernel cannot write it",
+          output.name));
+    }
+    return Status::OkStatus();
+  }
+
+  Status Tile(const LaunchParam& param, KernelInfo& info) const override {
+    const HostTiling host = ChooseTiling(param, info.tuning);
+    const std::vector<Argument> args = spec_.args ? *spec_.args : UsualArguments(param, host);
+    if (host.tiling) info.tiling = host.tiling->integers;
+
+    Launch launch{.type = spec_.entry.substr(0, spec_.entry.find('<')),
+                  .kind = spec_.kind,
+                  .block_dim = info.tuning.at(kBlockDim)};
+    AddTensors(param, host, args, info, launch);
+    const Compiled compiled = Compile(param, {CoreKind::kVector, args, host, info.tuning});
+    if (compiled.serves_matmul) AddMatmulScratch(param.device, info, launch);
+    launch.entry = LoadedEntry(compiled.libraries, args, TensorsOf(launch, info));
+    info.launches.push_back(std::move(launch));
+    return Status::OkStatus();
+  }
+
+ private:
+  // Fills `tuning` with the value of every knob. A tiling command has the last word on block_dim.
+  HostTiling ChooseTiling(const LaunchParam& param, Tuning& tuning) const {
+    const bool commanded = !spec_.tiling_command.empty();
+    tuning = spec_.knob_defaults;
+    tuning[kBlockDim] =
+        spec_.host.block_dim.value_or(commanded ? CoresFor(param.device, spec_.kind) : 1);
+    for (const auto& [knob, value] : param.tuning) tuning[knob] = value;
+    if (!commanded) return spec_.host;
+    HostTiling host = RunTilingCommand(spec_, param, tuning);
+    if (host.block_dim) tuning[kBlockDim] = *host.block_dim;
+    return host;
+  }
+
+  // The vendor compiles a mixed kernel once for each kind of core. Once is enough here, unless the
+  // source tells the two apart with the preprocessor.
+  [[nodiscard]] Compiled Compile(const LaunchParam& param, Variant variant) const {
+    std::string ingredients;
+    const auto build_for = [&](CoreKind core) {
+      variant.core = core;
+      const Recipe recipe = MakeRecipe(spec_, param, variant);
+      Build build = FindOrCompile(recipe);
+      ingredients += recipe.text;
+      for (const auto& [file, content] : UsersHeaders(build.inputs)) ingredients += content;
+      if (build.compiled) compiled_ = true;
+      return build;
+    };
+    const Build first =
+        build_for(spec_.kind == LaunchKind::kCube ? CoreKind::kCube : CoreKind::kVector);
+    Compiled compiled{{first.library, first.library}};
+    if (spec_.kind == LaunchKind::kMix) {
+      const std::string text = UsersText(spec_, first);
+      compiled.serves_matmul = MentionsAny(text, {"REGIST_MATMUL_OBJ"});
+      if (MentionsAny(text, {"__DAV_", "ASCEND_IS_", "g_coreType"})) {
+        compiled.libraries.cube = build_for(CoreKind::kCube).library;
+      }
+    }
+    const std::scoped_lock lock(mutex_);
+    fingerprint_ = HashOf(ingredients);
+    return compiled;
+  }
+
+  KernelSpec spec_;
+  mutable std::atomic<bool> compiled_ = false;
+  mutable std::mutex mutex_;
+  mutable std::string fingerprint_;
+};
+
+}  // namespace
+}  // namespace loader
+
+std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
+                                                  const std::filesystem::path& folder) {
+  return std::make_shared<loader::SourceKernel>(loader::ParseKernelSpec(kernel, folder));
+}
+
+}  // namespace tilebench

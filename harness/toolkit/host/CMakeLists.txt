@@ -1,0 +1,6 @@
+tilebench_folder(COLD)
+
+# An operator that offers a host tiler keeps it as include/tiling/<family>/<name>_tiling.h.
+file(GLOB tilers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/include/tiling/*/*_tiling.h)
+list(TRANSFORM tilers REPLACE ".*/include/" "")
+tilebench_forward_header(tiling/library_tilers.h ${tilers})

@@ -1,1 +1,0 @@
-tilebench_folder(triage USES runner diagnosis summation)

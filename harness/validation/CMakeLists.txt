@@ -1,1 +1,0 @@
-tilebench_folder(validation COLD USES runner)

@@ -1,0 +1,190 @@
+#include "tilebench/values/diagnosis/diagnosis.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "tilebench/tensor/float_bits.h"
+#include "tilebench/values/precision/test_sums.h"
+#include "tilebench/values/precision/verdict.h"
+
+namespace tilebench {
+namespace {
+
+using enum DType;
+using ::testing::HasSubstr;
+
+const Tensor& Truth() {
+  static const Tensor kTruth =
+      Generate("truth", kFloat64, {30, 20}, {.distribution = Distribution::kNormal});
+  return kTruth;
+}
+
+Diagnosis DiagnoseBare(const std::function<double(int64_t)>& value_of, DType dtype = kFloat16) {
+  return Diagnose(BareSubject(Tabulate(dtype, Truth().shape(), value_of), Truth()));
+}
+
+TEST(BareDiagnosis, NamesWhatNeedsNoOperator) {
+  const std::vector<double> g = Truth().Values();
+  const std::pair<Cause, std::function<double(int64_t)>> outputs[] = {
+      {Cause::kNone, [&](int64_t i) { return g[i]; }},
+      {Cause::kUnwritten, [&](int64_t i) { return i < 590 ? g[i] : 0; }},
+      {Cause::kRoundingMode, [&](int64_t i) { return RoundTo(g[i], kFloat16, Rounding::kTrunc); }},
+      {Cause::kLowPrecisionSum, [&](int64_t i) { return RoundTo(g[i], kBfloat16); }},
+      {Cause::kOverflow, [&](int64_t i) { return std::clamp(g[i], -1.0, 1.0); }},
+      {Cause::kLayout, [&](int64_t i) { return g[i % 30 * 20 + i / 30]; }},
+      {Cause::kLayout, [&](int64_t i) { return g[i >= 128 && i < 256 ? i - 128 : i]; }},
+      {Cause::kRowPitch,
+       [&](int64_t i) {
+         return (i / 20 * 32 + i % 20) % 24 < 20 && i < 440
+                    ? g[(i / 20 * 32 + i % 20) / 24 * 20 + (i / 20 * 32 + i % 20) % 24]
+                    : 0;
+       }},
+      {Cause::kLayout, [&](int64_t i) { return g[i % 72]; }},
+      {Cause::kLayout, [&](int64_t i) { return Float16ToFloat(FloatToBfloat16(g[i])); }},
+      {Cause::kScale, [&](int64_t i) { return 2 * g[i]; }},
+      {Cause::kUnknown, [&](int64_t i) { return std::abs(g[i]); }},
+      {Cause::kUnknown, [&](int64_t i) { return std::tanh(g[i]); }}};
+  for (const auto& [cause, value_of] : outputs) {
+    const NamedCause named = DiagnoseBare(value_of).main;
+    EXPECT_EQ(Name(named.cause), Name(cause)) << named.mistake;
+  }
+}
+
+TEST(BareDiagnosis, SaysHowAnUnknownFaultRelatesToTheRightValues) {
+  const Tensor noise = Generate("noise", kFloat64, Truth().shape(), {});
+  const NamedCause stale =
+      DiagnoseBare([&](int64_t i) { return i < 400 ? Truth().At(i) : 1e-5 * noise.At(i); }).main;
+  EXPECT_EQ(Name(stale.cause), "unknown") << stale.mistake;  // and no tiny factor
+  EXPECT_THAT(stale.advice, HasSubstr("stale memory"));
+  EXPECT_THAT(DiagnoseBare([&](int64_t i) { return Truth().At(i) + noise.At(i); }).main.advice,
+              HasSubstr("zero it first"));
+}
+
+TEST(BareDiagnosis, SharesTheErrorBetweenTwoFaults) {
+  const Diagnosis diagnosis =
+      DiagnoseBare([](int64_t i) { return i < 450 ? Truth().At(i) / 4 : NAN; });
+  EXPECT_EQ(diagnosis.main.cause, Cause::kScale);
+  EXPECT_NEAR(diagnosis.main.share, 0.75, 0.02);
+  ASSERT_EQ(diagnosis.others.size(), 1);
+  EXPECT_EQ(diagnosis.others[0].cause, Cause::kUnwritten);
+}
+
+TEST(BareDiagnosis, ListsEachOfTwoEqualFaultsOnce) {
+  const Diagnosis diagnosis = DiagnoseBare([](int64_t i) {
+    return Truth().At(i) * (i < 100 ? 3 : i < 500 ? 1 : 0);
+  });
+  ASSERT_EQ(diagnosis.others.size(), 1);
+  EXPECT_NE(diagnosis.others[0].cause, diagnosis.main.cause);
+}
+
+TEST(BareDiagnosis, DoesNotBlameRoundingForAWrongInteger) {
+  const Tensor wanted = Tabulate(kInt64, {50}, [](int64_t i) { return 0x1p60 + 0x1p40 * i; });
+  const Tensor output = wanted.Clone();
+  for (int64_t& value : output.elements<int64_t>()) ++value;
+  EXPECT_EQ(Name(Diagnose(BareSubject(output, wanted)).main.cause), "unknown");
+}
+
+TEST(Diagnosis, FindsTheExactTailOfALongSum) {
+  DotProducts sums(Generate("a", kFloat16, {5, 20000}, {}),
+                   Generate("b", kFloat16, {5, 20000}, {}));
+  const NamedCause named =
+      Diagnose({.actual = sums.Summed(kFloat32, 1, 37), .expected = sums.expected()}).main;
+  EXPECT_EQ(named.cause, Cause::kMissingTerms);
+  EXPECT_THAT(named.mistake, HasSubstr("k = 19963-19999 (the last 37 of 20000)"));
+}
+
+// Diagnoses a product whose left operand is read as read(row, k).
+NamedCause DiagnoseProduct(const std::function<double(const Tensor&, int64_t, int64_t)>& read) {
+  constexpr int64_t kLength = 520;
+  const Tensor a = Generate("a", kFloat16, {20, kLength}, {});
+  const Tensor b = Generate("b", kFloat16, {20, kLength}, {});
+  const Tensor misread =
+      Tabulate(kFloat32, a.shape(), [&](int64_t i) { return read(a, i / kLength, i % kLength); });
+  return Diagnose(
+             {.actual = DotProducts(misread, b).Summed(), .expected = DotProducts(a, b).expected()})
+      .main;
+}
+
+TEST(Diagnosis, FindsTermsThatEveryTileMiscounts) {
+  const auto mistake = [](int (*times)(int64_t k)) {
+    return DiagnoseProduct([times](const Tensor& a, int64_t row, int64_t k) {
+             return times(k) * a.At(row * a.shape()[1] + k);
+           })
+        .mistake;
+  };
+  EXPECT_THAT(mistake([](int64_t k) { return k % 16 == 15 ? 0 : 1; }),
+              HasSubstr("k mod 16 = 15 (of 16) are missing"));
+  EXPECT_THAT(mistake([](int64_t k) { return k / 128 == 0 || k / 128 == 3 ? 0 : 1; }),
+              HasSubstr("k / 128 = 0, 3 (of 5) are missing"));
+  EXPECT_THAT(mistake([](int64_t k) { return k > 0 && k % 100 == 0 ? 2 : 1; }),
+              HasSubstr("k = 100, 200, 300, 400, 500 (of 520) are counted more than once"));
+}
+
+TEST(Diagnosis, TakesEveryTermCountedThriceForAFactor) {
+  const Tensor a = Generate("a", kFloat16, {20, 6}, {});
+  const Tensor padded =
+      Tabulate(kFloat16, a.shape(), [&](int64_t i) { return i % 6 == 0 ? 0 : a.At(i); });
+  DotProducts sums(padded, a);
+  const Tensor& truth = sums.expected().values;
+  const Tensor output =
+      Tabulate(kFloat32, truth.shape(), [&](int64_t i) { return 3 * truth.At(i); });
+  EXPECT_EQ(Name(Diagnose({.actual = output, .expected = sums.expected()}).main.cause), "scale");
+}
+
+TEST(Diagnosis, FindsAnOperandWhoseRowNeverAdvances) {
+  EXPECT_THAT(DiagnoseProduct([](const Tensor& a, int64_t, int64_t k) { return a.At(k); }).mistake,
+              HasSubstr("never moves past index 0 of axis 0"));
+}
+
+TEST(Diagnosis, FindsLostTermsInsideTheBoundButDoesNotBlameSwampedOnes) {
+  const DataRecipe recipe = {.distribution = Distribution::kPositive};
+  const Tensor a = Generate("a", kFloat16, {6, 20000}, recipe);
+  const Tensor b = Generate("b", kFloat16, {6, 20000}, recipe);
+  DotProducts sums(a, b);
+  const Tensor output = sums.Summed(kFloat32, 1, 4);
+  ASSERT_TRUE(Judge(output, sums.expected()).passed);
+  EXPECT_THAT(Diagnose({.actual = output, .expected = sums.expected()}).main.mistake,
+              HasSubstr("the last 4 of 20000"));
+
+  DotProducts fading(Tabulate(kFloat32, a.shape(),
+                              [&](int64_t i) { return a.At(i) * (i % 20000 < 16 ? 1 : 1e-7); }),
+                     b);
+  EXPECT_TRUE(Diagnose({.actual = fading.Summed(), .expected = fading.expected()}).sound());
+}
+
+TEST(Diagnosis, BlamesOverflowForAllOfAResultThatPassedThroughFloat16) {
+  const auto large = [](const char* name) {
+    const Tensor unit =
+        Generate(name, kFloat16, {20, 300}, {.distribution = Distribution::kNormal});
+    return Tabulate(kFloat16, unit.shape(), [&](int64_t i) { return 48 * unit.At(i); });
+  };
+  DotProducts sums(large("a"), large("b"));
+  const NamedCause named =
+      Diagnose({.actual = sums.Summed().As(kFloat16).As(kFloat32), .expected = sums.expected()})
+          .main;
+  EXPECT_EQ(Name(named.cause), "overflow");
+  EXPECT_GT(named.share, 0.95);
+}
+
+TEST(Diagnosis, FindsRoundedOperandsInsideTheBound) {
+  const DataRecipe recipe = {.distribution = Distribution::kPositive};
+  const Tensor a = Generate("a", kFloat32, {8, 1000}, recipe);
+  const Tensor b = Generate("b", kFloat32, {8, 1000}, recipe);
+  DotProducts sums(a, b);
+  const Tensor output = DotProducts(a.As(kFloat16), b.As(kFloat16)).Summed(kFloat32, 16);
+  ASSERT_TRUE(Judge(output, sums.expected()).passed);
+  EXPECT_EQ(Name(Diagnose({.actual = output, .expected = sums.expected()}).main.cause),
+            "rounded_inputs");
+  EXPECT_TRUE(Diagnose({.actual = sums.Summed(), .expected = sums.expected()}).sound());
+}
+
+TEST(Diagnosis, BlamesAFloat16SumThatSticksAt2048) {
+  const Tensor ones = Tabulate(kFloat16, {1, 4096}, [](int64_t) { return 1; });
+  const Diagnosis diagnosis = Diagnose({.actual = Tensor::FromValues(kFloat32, {1, 1}, {2048}),
+                                        .expected = DotProducts(ones, ones).expected()});
+  EXPECT_EQ(Name(diagnosis.main.cause), "low_precision_sum");
+}
+
+}  // namespace
+}  // namespace tilebench

@@ -1,0 +1,162 @@
+#include "tilebench/values/precision/allowance.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "tilebench/values/precision/detail/blocks.h"
+#include "tilebench/values/precision/detail/scan.h"
+#include "tilebench/values/precision/numbers.h"
+#include "tilebench/values/precision/terms.h"
+
+namespace tilebench::precision {
+namespace {
+
+bool SameBytes(const Tensor& a, const Tensor& b, Share block) {
+  const int64_t bytes = SizeOf(a.dtype());
+  return std::memcmp(a.data() + block.begin * bytes, b.data() + block.begin * bytes,
+                     block.size() * bytes) == 0;
+}
+
+double SumWithoutPadding(const Formula& formula, int64_t element, const Terms& terms) {
+  const TermWalk walk = formula.walk(element);
+  const std::vector<int64_t> left = OperandIndices(walk, &TermOffset::left);
+  const std::vector<int64_t> right = OperandIndices(walk, &TermOffset::right);
+  double sum = 0;
+  for (int64_t i = 0; i < terms.size(); ++i) sum += left[i] >= 0 && right[i] >= 0 ? terms[i] : 0;
+  return sum;
+}
+
+}  // namespace
+
+Allowance::Allowance(const Expected& expected, DType dtype)
+    : expected_(expected), dtype_(dtype), magnitudes_(expected), bound_(expected) {}
+
+Allowance::Allowance(const Expected& expected, DType dtype, const Tolerance& tolerance)
+    : expected_(expected), dtype_(dtype), magnitudes_(expected), tolerance_(tolerance) {}
+
+double Allowance::MarginAt(double truth, double magnitude) const {
+  if (!std::isfinite(truth)) return 0;
+  return bound_ ? bound_->Error(truth, magnitude)
+                : tolerance_.atol + tolerance_.rtol * std::abs(truth);
+}
+
+double Allowance::Margin(int64_t index, double truth) const {
+  return MarginAt(truth, Magnitude(index));
+}
+
+bool Allowance::Within(double actual, double truth, double margin, Rounding mode) const {
+  if (std::isnan(actual) || std::isnan(truth)) return Same(actual, RoundTo(truth, dtype_));
+  if (std::abs(actual - truth) <= margin) return true;
+  if (!bound_) return actual == RoundTo(truth, dtype_, mode);
+  if (actual >= RoundTo(truth - margin, dtype_, mode) &&
+      actual <= RoundTo(truth + margin, dtype_, mode)) {
+    return true;
+  }
+  // A lone product is rounded to the accumulator first, and then again.
+  return IsFloat(expected_.accumulator) && SizeOf(expected_.accumulator) >= SizeOf(dtype_) &&
+         !expected_.magnitude.empty() &&
+         actual == RoundTo(RoundTo(truth, expected_.accumulator), dtype_, mode);
+}
+
+bool Allowance::HasExtremeOperands() const {
+  std::call_once(operands_read_, [this] {
+    const int bits = expected_.operand_fraction_bits;
+    for (const Tensor& operand : expected_.formula.operands) {
+      // On this thread alone, since the others may all be waiting here.
+      Extremes extremes;
+      BlockBuffer buffer;
+      for (int64_t at = 0; at < operand.size(); at += kBlockElements) {
+        const auto values =
+            ReadBlock(operand, {at, std::min(at + kBlockElements, operand.size())}, buffer);
+        extremes.Merge(FindExtremes(values, values));
+      }
+      has_extreme_operands_ |=
+          !extremes.all_finite ||
+          (bits > 0 && std::isinf(RoundTo(extremes.magnitude, Hf32Format(bits))));
+    }
+  });
+  return has_extreme_operands_;
+}
+
+// A sound kernel and the reference can disagree on what is finite. Partial sums may overflow, an
+// operand may round up to infinity, and padding may be skipped or be a zero that meets an infinity.
+bool Allowance::AdmitsNonFinite(int64_t index, double actual, double truth) const {
+  const bool from_non_finite =
+      IsFloat(dtype_) ? !std::isfinite(actual)
+                      : actual == 0 || actual == Lowest(dtype_) || actual == Highest(dtype_);
+  if (expected_.magnitude.empty() || (!from_non_finite && !std::isnan(truth))) return false;
+  const auto overflows = [&](double sum) {
+    return from_non_finite && bound_ && !std::isnan(sum) &&
+           bound_->MayOverflow(sum, Magnitude(index));
+  };
+  if (overflows(truth)) return true;
+  if (!expected_.formula.defined() || !HasExtremeOperands()) return false;
+
+  Terms padded = TermsOf(expected_.formula, index);
+  if (const int bits = expected_.operand_fraction_bits; bits > 0) {
+    padded = padded.Rounded(Hf32Format(bits));
+  }
+  return std::ranges::any_of(
+      std::array{padded.Sum(), SumWithoutPadding(expected_.formula, index, padded)},
+      [&](double sum) {
+        return Within(actual, sum, Margin(index, sum), expected_.rounding) || overflows(sum);
+      });
+}
+
+bool Allowance::Admits(int64_t index, double actual, double truth) const {
+  return Within(actual, truth, Margin(index, truth), expected_.rounding) ||
+         AdmitsNonFinite(index, actual, truth);
+}
+
+bool Allowance::WellInsideBound(Share block, std::span<const double> actual,
+                                std::span<const double> truth) const {
+  const double share = bound_ ? bound_->LeastShare() : 0;
+  if (share == 0) return false;
+  BlockBuffer magnitudes;
+  magnitudes_.Fill(block, magnitudes.data());
+  return AllWithin(actual, truth, share, magnitudes.data());
+}
+
+int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const double> actual,
+                           std::span<const double> truth, uint8_t* bad) const {
+  std::fill_n(bad, block.size(), 0);
+  const bool same_type = expected_.values.dtype() == dtype_;
+  if (same_type && SameBytes(output, expected_.values, block)) return 0;
+  if (!same_type && WellInsideBound(block, actual, truth)) return 0;
+
+  // A correctly rounded element needs no margin, and in a narrow type nearly all are.
+  const bool rounds_to_nearest = !same_type && expected_.rounding == Rounding::kNearestEven;
+  BlockBuffer nearest;
+  if (rounds_to_nearest) {
+    const int64_t bytes = SizeOf(dtype_);
+    BlockBuffer stored;
+    FromDoubles(truth.data(), block.size(), dtype_, stored.data());
+    if (std::memcmp(stored.data(), output.data() + block.begin * bytes, block.size() * bytes) ==
+        0) {
+      return 0;
+    }
+    ToDoubles(dtype_, stored.data(), block.size(), nearest.data());
+  }
+
+  BlockBuffer magnitudes;
+  magnitudes_.Fill(block, magnitudes.data());
+  int64_t count = 0;
+  for (int64_t i = 0; i < block.size(); ++i) {
+    if (rounds_to_nearest && actual[i] == nearest[i]) continue;
+    const int64_t index = block.begin + i;
+    const double margin = MarginAt(truth[i], magnitudes[i]);
+    bool admitted = std::abs(actual[i] - truth[i]) <= margin;
+    if (same_type && !IsFloat(dtype_) && margin == 0) {
+      admitted = SameBytes(output, expected_.values, {index, index + 1});  // a double drops bits
+    } else if (!admitted && !(std::isnan(actual[i]) && IsPoison(output, index))) {
+      admitted = Within(actual[i], truth[i], margin, expected_.rounding) ||
+                 AdmitsNonFinite(index, actual[i], truth[i]);
+    }
+    bad[i] = admitted ? 0 : 1;
+    count += bad[i];
+  }
+  return count;
+}
+
+}  // namespace tilebench::precision

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/values/precision/detail/magnitudes.h"
+#include "tilebench/values/precision/detail/sum_bound.h"
+#include "tilebench/values/precision/expected.h"
+#include "tilebench/values/precision/standard.h"
+
+namespace tilebench::precision {
+
+// The values that each element of an output may hold. `expected` must outlive it.
+class Allowance {
+ public:
+  // Whatever the output's rounding makes of a sum that is within its derived bound.
+  Allowance(const Expected& expected, DType dtype);
+  // The correctly rounded value, and any other within `tolerance`.
+  Allowance(const Expected& expected, DType dtype, const Tolerance& tolerance);
+
+  // How far element `index` may be from its true value, before the output is rounded.
+  [[nodiscard]] double Margin(int64_t index, double truth) const;
+  // The same for any sum whose terms' magnitudes add up to `magnitude`.
+  [[nodiscard]] double MarginAt(double truth, double magnitude) const;
+  [[nodiscard]] bool Admits(int64_t index, double actual, double truth) const;
+  // Whether `actual` can come from a value within `margin` of `truth`.
+  [[nodiscard]] bool Within(double actual, double truth, double margin, Rounding mode) const;
+
+  // Sets a flag for each element of `block` that is poison or is not admitted, and counts them.
+  // The spans hold the block's values.
+  int64_t MarkBad(const Tensor& output, Share block, std::span<const double> actual,
+                  std::span<const double> truth, uint8_t* bad) const;
+
+  // The bound on the sum of the element's |terms|; 0 if there is none.
+  [[nodiscard]] double Magnitude(int64_t index) const { return magnitudes_.At(index); }
+  [[nodiscard]] bool derived() const { return bound_.has_value(); }
+
+ private:
+  // A quick test that most blocks of a sound sum pass. Failing it proves nothing.
+  [[nodiscard]] bool WellInsideBound(Share block, std::span<const double> actual,
+                                     std::span<const double> truth) const;
+  [[nodiscard]] bool AdmitsNonFinite(int64_t index, double actual, double truth) const;
+  [[nodiscard]] bool HasExtremeOperands() const;
+
+  const Expected& expected_;
+  DType dtype_;
+  Magnitudes magnitudes_;
+  std::optional<SumBound> bound_;
+  Tolerance tolerance_;
+  mutable std::once_flag operands_read_;
+  mutable bool has_extreme_operands_ = false;
+};
+
+}  // namespace tilebench::precision

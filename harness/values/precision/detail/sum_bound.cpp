@@ -1,0 +1,81 @@
+#include "tilebench/values/precision/detail/sum_bound.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tilebench/values/precision/numbers.h"
+
+namespace tilebench::precision {
+namespace {
+
+// The width of every probabilistic part of the bound. The rounding error of a random walk has the
+// heaviest tail of them, and passes this with a chance below 1e-15.
+constexpr double kWidth = 8;
+
+}  // namespace
+
+SumBound::SumBound(const Expected& expected)
+    : always_exact_(!IsFloat(expected.accumulator) || expected.magnitude.empty() ||
+                    (expected.terms <= 1 && expected.operand_fraction_bits == 0)),
+      terms_(std::max<int64_t>(expected.terms, 1)),
+      root_terms_(std::sqrt(terms_)),
+      highest_(Highest(expected.accumulator)) {
+  if (always_exact_) return;
+  const Formula& formula = expected.formula;
+  if (formula.defined() && formula.kind == Formula::Kind::kProducts) {
+    traits_ = DescribeOperands(formula.operands[0], formula.operands[1]);
+  }
+  if (traits_.crest > 0) wander_share_ = std::min(1.0, traits_.crest / root_terms_);
+  cancelled_roundings_ =
+      std::min(terms_, kWidth * root_terms_ + terms_ * std::sqrt(traits_.repetition));
+
+  const FloatFormat format = FormatOf(expected.accumulator);
+  const double least = Ulp(0, expected.accumulator);
+  roundoff_ = UnitRoundoff(format.fraction_bits);
+  underflow_ = terms_ * least / 2;
+
+  const int operand_bits = expected.operand_fraction_bits;
+  const bool operands_fit = traits_.quantum > 0 && traits_.significant_bits <= operand_bits + 1;
+  if (operand_bits > 0 && !operands_fit) {
+    const double each = UnitRoundoff(operand_bits);
+    operand_roundoff_ = each * (2 + each);
+  } else if (traits_.quantum >= least) {
+    exact_up_to_ = std::min(traits_.quantum / roundoff_, highest_);
+  }
+}
+
+SumBound::Excursions SumBound::ExcursionsOf(double result, double magnitude) const {
+  const double beyond_chance = result - kWidth * magnitude / root_terms_;
+  return {.wander = wander_share_ * magnitude,
+          .drift = std::max(traits_.coherence * result, beyond_chance),
+          .cancelled = traits_.coherence * std::max(0.0, magnitude - result) / 2};
+}
+
+double SumBound::Error(double sum, double magnitude) const {
+  if (always_exact_ || magnitude <= exact_up_to_) return 0;
+  const double result = std::abs(sum);
+  const auto [wander, drift, cancelled] = ExcursionsOf(result, magnitude);
+  const double additions = kWidth * root_terms_ * (wander + result / 2) + terms_ * drift +
+                           cancelled_roundings_ * cancelled;
+  const double operands = kWidth * wander / 2 + drift + 2 * cancelled;
+  return roundoff_ * std::min(additions, terms_ * magnitude) +
+         operand_roundoff_ * std::min(operands, magnitude) + underflow_;
+}
+
+double SumBound::LeastShare() const {
+  if (always_exact_ || exact_up_to_ > 0) return 0;
+  // A sum of 0 whose terms only wander, less a little for the rounding of this product.
+  constexpr double kJustUnder = 1 - 0x1p-40;
+  return kJustUnder * (roundoff_ * std::min(kWidth * root_terms_ * wander_share_, terms_) +
+                       operand_roundoff_ * std::min(kWidth * wander_share_ / 2, 1.0));
+}
+
+bool SumBound::MayOverflow(double sum, double magnitude) const {
+  if (always_exact_) return false;
+  const double result = std::isfinite(sum) ? std::abs(sum) : magnitude;
+  const Excursions sizes = ExcursionsOf(result, magnitude);
+  const double peak = std::min(magnitude, result + kWidth * sizes.wander + sizes.cancelled);
+  return peak + Error(result, magnitude) > highest_;
+}
+
+}  // namespace tilebench::precision
