@@ -11,16 +11,10 @@
 #include <system_error>
 
 #include "tilebench/base/descriptor.h"
-#include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {
-
-InputError SystemFailure(std::string_view action, const std::filesystem::path& path, int error) {
-  return InputError{fmt::format("cannot {} {}: {}", action, Printable(path.string()),
-                                std::generic_category().message(error))};
-}
 
 bool WriteAll(int file, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -32,6 +26,16 @@ bool WriteAll(int file, std::string_view bytes) {
 }
 
 }  // namespace
+
+InputError SystemFailure(std::string_view action, const std::filesystem::path& path, int error) {
+  return InputError{fmt::format("cannot {} {}: {}", action, Printable(path.string()),
+                                std::generic_category().message(error))};
+}
+
+InputError TooLong(std::string_view origin, int64_t max_bytes) {
+  return InputError{
+      fmt::format("{}: is longer than the limit of {}", origin, FormatBytes(max_bytes))};
+}
 
 std::string ReadFile(const std::filesystem::path& path, int64_t max_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -52,8 +56,7 @@ std::string ReadFile(const std::filesystem::path& path, int64_t max_bytes) {
     }
     length += std::max<ssize_t>(got, 0);
   }
-  throw InputError(fmt::format("{}: is longer than the limit of {}", Printable(path.string()),
-                               FormatBytes(max_bytes)));
+  throw TooLong(Printable(path.string()), max_bytes);
 }
 
 void WriteFileAtomically(const std::filesystem::path& path,

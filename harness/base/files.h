@@ -6,7 +6,13 @@
 #include <string>
 #include <string_view>
 
+#include "tilebench/base/error.h"
+
 namespace tilebench {
+
+// "cannot <action> <path>: <the system's reason>"
+InputError SystemFailure(std::string_view action, const std::filesystem::path& path, int error);
+InputError TooLong(std::string_view origin, int64_t max_bytes);
 
 // Throws InputError if the file is missing, is a folder, or is longer than `max_bytes`.
 std::string ReadFile(const std::filesystem::path& path, int64_t max_bytes);

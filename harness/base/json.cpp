@@ -4,21 +4,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <istream>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {
 
-// Refuses what the parser would let through: deep nesting, and a key that hides an earlier one.
+// Refuses what the parser would let through: deep nesting, a key that hides an earlier one, and
+// more than `max_values` values.
 class StrictBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
  public:
-  StrictBuilder(Json& root, std::string_view origin) : json_sax_dom_parser(root), origin_(origin) {}
+  StrictBuilder(Json& root, std::string_view origin, int64_t max_values)
+      : json_sax_dom_parser(root), origin_(origin), max_values_(max_values) {}
 
+  bool null() { return Count() && json_sax_dom_parser::null(); }
+  bool boolean(bool value) { return Count() && json_sax_dom_parser::boolean(value); }
+  bool number_integer(int64_t value) {
+    return Count() && json_sax_dom_parser::number_integer(value);
+  }
+  bool number_unsigned(uint64_t value) {
+    return Count() && json_sax_dom_parser::number_unsigned(value);
+  }
+  bool number_float(double value, const std::string& text) {
+    return Count() && json_sax_dom_parser::number_float(value, text);
+  }
+  bool string(std::string& value) { return Count() && json_sax_dom_parser::string(value); }
   bool start_object(size_t size) {
     Descend();
     return json_sax_dom_parser::start_object(size);
@@ -50,7 +64,14 @@ class StrictBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
   // Ordered objects find keys by linear search.
   static constexpr size_t kMaxJsonKeys = 20000;
 
+  bool Count() {
+    if (++values_ <= max_values_) return true;
+    throw InputError(
+        fmt::format("{}: holds more than the limit of {} values; split it", origin_, max_values_));
+  }
+
   void Descend() {
+    Count();
     if (open_keys_.size() == kMaxJsonDepth) {
       throw InputError(fmt::format("{}: is nested deeper than {} levels", origin_, kMaxJsonDepth));
     }
@@ -58,42 +79,44 @@ class StrictBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
   }
 
   std::string_view origin_;
+  int64_t max_values_;
+  int64_t values_ = 0;
   std::vector<std::set<std::string>> open_keys_;
 };
 
-std::string Excerpt(std::string text, size_t length) {
-  if (text.size() > length) text = text.substr(0, length) + "...";
-  return Printable(text);
-}
-
-Json ReadJsonUpTo(int64_t max_bytes, const std::filesystem::path& path) {
-  const std::string origin = Printable(path.string());
-  return ParseJson(DecodeText(ReadFile(path, max_bytes), origin), origin);
-}
-
-}  // namespace
-
-Json ParseJson(std::string_view text, std::string_view origin) {
-  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+Json ParseJsonText(TextReader text, int64_t max_values) {
+  const std::string& origin = text.origin();
+  if (text.PeekIsLast() && text.Peek().find_first_not_of(" \t\r\n") == std::string::npos) {
     throw InputError(fmt::format("{}: is empty; expected JSON", origin));
   }
+  TextStreamBuffer buffer(text);
+  std::istream stream(&buffer);
   Json root;
-  StrictBuilder builder(root, origin);
+  StrictBuilder builder(root, origin, max_values);
   try {
-    Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
+    Json::sax_parse(stream, &builder, Json::input_format_t::json, /*strict=*/true,
                     /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
-    const std::string what = error.what();  // "[json.exception.parse_error.101] parse error at..."
+    // "[json.exception.parse_error.101] parse error at..."
+    const std::string_view what = error.what();
     throw InputError(fmt::format("{}: is not valid JSON: {}", origin,
                                  Excerpt(what.substr(what.find("] ") + 2), 300)));
   }
   return root;
 }
 
-Json ReadJsonFile(const std::filesystem::path& path) { return ReadJsonUpTo(kMaxJsonBytes, path); }
+}  // namespace
+
+Json ParseJson(std::string_view text, std::string_view origin) {
+  return ParseJsonText(TextReader::OfText(std::string(text), std::string(origin)), INT64_MAX);
+}
+
+Json ReadJsonFile(const std::filesystem::path& path, const Decoding& decoding) {
+  return ParseJsonText(TextReader::OfFile(path, decoding, kMaxJsonBytes), kMaxJsonValues);
+}
 
 Json ReadResultFile(const std::filesystem::path& path) {
-  return ReadJsonUpTo(kMaxResultBytes, path);
+  return ParseJsonText(TextReader::OfFile(path, {}, kMaxResultBytes), INT64_MAX);
 }
 
 std::string FormatJson(const Json& value) {
@@ -122,9 +145,8 @@ std::vector<std::string> JsonField::Keys() const {
 }
 
 std::vector<JsonField> JsonField::Items() const {
-  Expect(value_->is_array(), "a list");
   std::vector<JsonField> items;
-  for (const Json& item : *value_) {
+  for (const Json& item : AsList()) {
     items.emplace_back(item, origin_, fmt::format("{}[{}]", path_, items.size()));
   }
   return items;
@@ -158,6 +180,11 @@ double JsonField::AsNumber() const {
 std::string JsonField::AsString() const {
   Expect(value_->is_string(), "a string");
   return value_->get<std::string>();
+}
+
+const Json& JsonField::AsList() const {
+  Expect(value_->is_array(), "a list");
+  return *value_;
 }
 
 std::vector<int64_t> JsonField::AsInts() const {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tilebench/base/text_reader.h"
+
 namespace tilebench {
 
 // Keys keep their order. Sources that look inside a value include <nlohmann/json.hpp>; headers do
@@ -14,6 +16,9 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kMaxJsonDepth = 64;
 constexpr int64_t kMaxJsonBytes = int64_t{256} << 20;
+// Memory goes by values, not by bytes: the three of "{}," take 48. The largest suite has room for
+// 80 in each case.
+constexpr int64_t kMaxJsonValues = 8'000'000;
 // A case takes 4 to 7 KB of a run.json, and the largest suite's must open again.
 constexpr int64_t kMaxResultBytes = int64_t{2} << 30;
 
@@ -21,9 +26,9 @@ constexpr int64_t kMaxResultBytes = int64_t{2} << 30;
 // a key given twice, or nesting past kMaxJsonDepth.
 Json ParseJson(std::string_view text, std::string_view origin);
 
-// ParseJson on a file of up to kMaxJsonBytes, in any encoding that DecodeText takes.
-Json ReadJsonFile(const std::filesystem::path& path);
-// The same for a file that a command wrote, which may have up to kMaxResultBytes.
+// ParseJson on a file of up to kMaxJsonBytes and kMaxJsonValues. Its text is never held whole.
+Json ReadJsonFile(const std::filesystem::path& path, const Decoding& decoding = {});
+// The same for a file that a command wrote, which may have up to kMaxResultBytes of any values.
 Json ReadResultFile(const std::filesystem::path& path);
 
 // Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
@@ -45,6 +50,8 @@ class JsonField {
   [[nodiscard]] int64_t AsInt(int64_t min = INT64_MIN, int64_t max = INT64_MAX) const;
   [[nodiscard]] double AsNumber() const;
   [[nodiscard]] std::string AsString() const;
+  // For a list that may be very long: Items makes a path for every item at once.
+  [[nodiscard]] const Json& AsList() const;
   [[nodiscard]] std::vector<int64_t> AsInts() const;
   // Where this string stands among the names, which it must be one of.
   size_t AsChoice(std::string_view what, const std::vector<std::string>& names) const;

@@ -6,12 +6,14 @@
 
 namespace tilebench {
 
-// A user's regular expression (ECMAScript), to be looked for in names.
+// A user's regular expression, to be looked for in names. It is PCRE2's syntax, set to read
+// ECMAScript's too.
 class Regex {
  public:
-  // Throws InputError, naming `option`, if the expression is malformed or very long.
+  // Throws InputError, naming `option`, if the expression is malformed.
   Regex(const std::string& expression, std::string_view option);
 
+  // Throws InputError if the search runs away, as nested repeats can make it.
   [[nodiscard]] bool FoundIn(std::string_view name) const;
 
  private:

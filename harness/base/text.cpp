@@ -1,6 +1,7 @@
 #include "tilebench/base/text.h"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -33,7 +34,7 @@ size_t EditDistance(std::string_view from, std::string_view to) {
 }
 
 // Lower is nearer. An abbreviation ("conv3d", "fp16" for "float16") counts as near.
-size_t Remoteness(std::string_view given, std::string_view name) {
+size_t NameDistance(std::string_view given, std::string_view name) {
   const size_t distance = EditDistance(given, name);
   const bool abbreviates =
       name.size() == given.size() + distance && given.size() > 2 &&
@@ -45,14 +46,14 @@ size_t Remoteness(std::string_view given, std::string_view name) {
 
 std::string UnknownName(std::string_view what, std::string_view given,
                         const std::vector<std::string>& known) {
-  given = given.substr(0, kLongestEchoedName);
+  given = StartOf(given, kLongestEchoedName);
   const std::string unknown = fmt::format("unknown {} '{}'", what, Printable(given));
   if (known.empty()) return unknown + " (there are none)";
   const auto nearest = std::ranges::min_element(
-      known, {}, [&](const std::string& name) { return Remoteness(given, name); });
+      known, {}, [&](const std::string& name) { return NameDistance(given, name); });
   const bool lists = known.size() <= kMostListedNames;
   const size_t longer = std::max(given.size(), nearest->size());
-  const bool is_near = Remoteness(given, *nearest) <= std::max<size_t>(longer / 2, 2);
+  const bool is_near = NameDistance(given, *nearest) <= std::max<size_t>(longer / 2, 2);
   std::string message = unknown;
   if (is_near || !lists) message += fmt::format("; did you mean '{}'?", Printable(*nearest));
   if (lists) message += Printable(fmt::format(" (known: {})", fmt::join(known, ", ")));
@@ -90,28 +91,47 @@ std::string FewOf(std::vector<std::string> names) {
   return text;
 }
 
+Character FirstCharacter(std::string_view text) {
+  const std::string_view head = text.substr(0, 4);
+  if (utf8::find_invalid(head) == 0) return {head.substr(0, 1)};
+  const char* end = head.data();
+  const uint32_t code = utf8::unchecked::next(end);
+  return {{head.data(), end}, code};
+}
+
+std::string_view StartOf(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  for (size_t end = 0;;) {
+    const size_t next = end + FirstCharacter(text.substr(end)).bytes.size();
+    if (next > max_bytes) return text.substr(0, end);
+    end = next;
+  }
+}
+
+std::string Excerpt(std::string_view text, size_t max_bytes) {
+  return Printable(StartOf(text, max_bytes)) + (text.size() > max_bytes ? "..." : "");
+}
+
 std::string Printable(std::string_view text) {
   std::string shown;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
-    if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // U+0080 to U+009F are controls too
-      shown += fmt::format("\\x{:02x}", next);
-      ++i;
-    } else if (byte < 0x20 || byte == 0x7F) {
-      shown += fmt::format("\\x{:02x}", byte);
+  while (!text.empty()) {
+    const auto [bytes, code] = FirstCharacter(text);
+    if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {  // U+0080 to U+009F are controls too
+      shown += fmt::format("\\x{:02x}", code);
     } else {
-      shown += text[i];
+      shown += bytes;
     }
+    text.remove_prefix(bytes.size());
   }
   return shown;
 }
 
 std::string MarkdownText(std::string_view text) {
+  constexpr const char* kEntities[] = {"&lt;", "&gt;", "&amp;"};
   std::string escaped;
   for (const char c : Printable(text)) {
-    if (c == '<' || c == '>' || c == '&') {
-      escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
+    if (const size_t entity = std::string_view("<>&").find(c); entity != std::string_view::npos) {
+      escaped += kEntities[entity];
       continue;
     }
     if (std::string_view("\\`*_[]|~#!$@").find(c) != std::string_view::npos) escaped += '\\';

@@ -26,6 +26,21 @@ std::string FormatUs(double us);
 // "a, b, c and 4 more". Neighbours of one name count once.
 std::string FewOf(std::vector<std::string> names);
 
+struct Character {
+  static constexpr uint32_t kStrayByte = UINT32_MAX;  // the code of a byte that is not UTF-8
+
+  std::string_view bytes;
+  uint32_t code = kStrayByte;
+};
+// The text must not be empty.
+Character FirstCharacter(std::string_view text);
+
+// The longest start of the text that has at most `max_bytes` and ends between characters.
+std::string_view StartOf(std::string_view text, size_t max_bytes);
+
+// That start, made Printable, with "..." after it if anything is left out.
+std::string Excerpt(std::string_view text, size_t max_bytes);
+
 // The text with its control characters written as \xNN, so that it cannot steer a terminal.
 std::string Printable(std::string_view text);
 
@@ -35,8 +50,8 @@ std::string MarkdownText(std::string_view text);
 // One word of a POSIX shell command that stands for exactly this text.
 std::string ShellWord(std::string_view text);
 
-// A text file's bytes as UTF-8 without a byte-order mark. Takes UTF-8, UTF-16, UTF-32 and, failing
-// those, GBK and Windows-1252. Throws InputError, beginning with `origin`, for binary data.
+// All that a TextReader gives for these bytes, where no encoding is named. Throws InputError,
+// beginning with `origin`.
 std::string DecodeText(std::string bytes, std::string_view origin);
 
 }  // namespace tilebench

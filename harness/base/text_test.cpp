@@ -29,12 +29,21 @@ TEST(Text, UsersTextStaysText) {
   EXPECT_EQ(ShellWord(""), "''");
 }
 
+TEST(Text, IsCutBetweenCharacters) {
+  EXPECT_EQ(StartOf("a中文", 3), "a");
+  EXPECT_EQ(StartOf("a中文", 4), "a中");
+  EXPECT_EQ(StartOf("\x80\x80\x80", 2), "\x80\x80");
+  EXPECT_EQ(Excerpt("\n中文", 6), "\\x0a中...");
+  EXPECT_EQ(FirstCharacter("\xED\xA0\x80").code, Character::kStrayByte);  // a surrogate
+}
+
 TEST(Text, DecodesWhatEditorsSave) {
   EXPECT_EQ(DecodeText("\xEF\xBB\xBFxy", "f"), "xy");
   EXPECT_EQ(DecodeText("\xFF\xFEx\0\x2D\x4E"s, "f"), "x中");
-  EXPECT_EQ(DecodeText("\0x\0y"s, "f"), "xy");
   EXPECT_EQ(DecodeText("x\xD6\xD0", "f"), "x中");
-  EXPECT_EQ(DecodeText("\xB5s", "f"), "µs");
+  EXPECT_THAT([] { DecodeText("\0x\0y"s, "f"); }, IsRefusedWith("--encoding"));
+  EXPECT_THAT([] { DecodeText("5 \xB5,", "f"); },
+              IsRefusedWith("f: byte 3: is cut short or is not UTF-8 or GB18030"));
   EXPECT_THAT([] { DecodeText("abc\0d"s, "f"); }, IsRefusedWith("f: holds binary data"));
   EXPECT_THAT([] { DecodeText("\xFF\xFEx", "f"); }, IsRefusedWith("cut short"));
 }

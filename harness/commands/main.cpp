@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/host_memory.h"
 #include "tilebench/commands/common/command_line.h"
 #include "tilebench/runner/interruption.h"
 #include "tilebench/runner/plugins.h"
@@ -21,7 +22,8 @@ Exit Refuse(const std::string& message, Console& console) {
 }
 
 Exit RunCommandLine(const std::vector<std::string>& words) {
-  Console console(std::ranges::find(words, "--json") != words.end());
+  static Console console(std::ranges::find(words, "--json") != words.end());
+  ExitWhenMemoryRunsOut([] { Refuse(kOutOfMemory, console); });
   try {
     LoadPlugins();
     ServeIfWorker();
@@ -30,7 +32,7 @@ Exit RunCommandLine(const std::vector<std::string>& words) {
     if (std::ferror(stdout) != 0) throw InputError("cannot write to standard output");
     return status;
   } catch (const std::bad_alloc&) {
-    return Refuse("this machine ran out of memory", console);
+    return Refuse(kOutOfMemory, console);
   } catch (const std::filesystem::filesystem_error& error) {
     return Refuse(error.path1().string() + ": " + error.code().message(), console);
   } catch (const std::logic_error& error) {

@@ -7,6 +7,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/hash.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {
@@ -111,9 +112,7 @@ std::string FolderNameOf(const std::string& case_name) {
   }
   if (name.size() <= kMaxFolderNameBytes) return name;
   const std::string ending = '~' + HashOf(case_name);
-  size_t kept = kMaxFolderNameBytes - ending.size();
-  while ((name[kept] & 0xC0) == 0x80 && kept > 1) --kept;  // not inside a UTF-8 character
-  return name.substr(0, kept) + ending;
+  return std::string(StartOf(name, kMaxFolderNameBytes - ending.size())) + ending;
 }
 
 }  // namespace tilebench

@@ -53,8 +53,8 @@ struct CaseFileReader {
       Merge(field["defaults"], defaults);
     }
     int64_t index = 0;
-    for (const JsonField& item : field["cases"].Items()) {
-      Read(item.json(), defaults, fmt::format("{}: cases[{}]", origin, index++));
+    for (const Json& item : field["cases"].AsList()) {
+      Read(item, defaults, fmt::format("{}: cases[{}]", origin, index++));
     }
   }
 
@@ -94,7 +94,7 @@ std::vector<Case> LoadCases(const Selection& selection) {
   if (selection.sources.empty()) ExpandSweep(Json::object(), settings, "--set", cases);
   for (const std::string& source : selection.sources) {
     const std::filesystem::path file = FindCaseFile(source);
-    const Json document = ReadJsonFile(file);
+    const Json document = ReadJsonFile(file, selection.decoding);
     const size_t before = cases.size();
     // A pipe lies in no folder that the user could mean.
     CaseFileReader{settings, is_regular_file(file) ? file.parent_path() : "", cases}.Read(

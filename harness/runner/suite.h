@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tilebench/base/text_reader.h"
 #include "tilebench/runner/case.h"
 
 namespace tilebench {
@@ -13,6 +14,7 @@ struct Selection {
   std::vector<std::string> sources;        // case files, or names of shipped suites
   std::vector<std::string> settings = {};  // KEY=VALUE for every case; alone, they describe one
   std::string filter = {};                 // a regular expression to be found in a case's name
+  Decoding decoding = {};
 };
 
 // In order, with unique names, and never empty. Throws InputError.

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "tilebench/base/child_process.h"
+#include "tilebench/base/host_memory.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/runner/detail/last_words.h"
@@ -33,7 +34,7 @@ Json Answer(const std::string& request) {
     const Job job = ParseJob(Decode(request));
     return ReplyToJson(RunCase(PreparedCase(job.spec), job.options));
   } catch (const std::bad_alloc&) {
-    return {{"error", "this machine ran out of memory"}};
+    return {{"error", kOutOfMemory}};
   } catch (const std::exception& error) {
     return {{"error", error.what()}};
   }
@@ -46,6 +47,7 @@ Json Answer(const std::string& request) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // so that a crash loses nothing printed before it
   for (const int own : {kWorkerSocket, kWorkerLastWords}) fcntl(own, F_SETFD, FD_CLOEXEC);
   LeaveLastWordsOn(kWorkerLastWords);
+  ExitWhenMemoryRunsOut([] { Send(kWorkerSocket, {{"error", kOutOfMemory}}); });
   std::thread(ExitWithTheParent).detach();
   SetHostThreads(threads);
 

@@ -13,6 +13,10 @@ void CaseOptions::Declare(Options& options, const std::string& sources,
   options.Texts("--set KEY=VALUE", selection.settings,
                 "Override a key in every case; on its own, describe one case");
   DeclareFilter(options, selection.filter);
+  DeclareEncoding(options, selection.decoding.encoding);
+  selection.decoding.on_fallback = [](const std::string& file) {
+    Console(/*json=*/false).Warn(file + ": " + kEncodingFallbackNote);
+  };
   options.Integer("--threads N", threads, 0, kMaxThreads, "Host threads (default: all processors)");
   options
       .Number("--timeout SECONDS", timeout_seconds, 0, kMaxTimeoutSeconds,

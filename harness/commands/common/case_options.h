@@ -11,7 +11,7 @@
 
 namespace tilebench::cli {
 
-// CASES... --set --filter --threads --timeout, for every command that takes cases.
+// CASES... --set --filter --encoding --threads --timeout, for every command that takes cases.
 struct CaseOptions {
   Selection selection;
   int64_t threads = 0;

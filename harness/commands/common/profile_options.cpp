@@ -23,6 +23,7 @@ void DeclarePercentage(Options& options, const std::string& name, auto& target,
 
 void DeclareLaunchFilter(Options& options, LaunchFilter& filter) {
   DeclareFilter(options, filter.keep);
+  DeclareEncoding(options, filter.encoding);
   DeclareStepAndExclude(options, filter);
 }
 

@@ -11,9 +11,9 @@
 
 namespace tilebench::cli {
 
-// --filter --step --exclude
+// --filter --encoding --step --exclude
 void DeclareLaunchFilter(Options& options, LaunchFilter& filter);
-// The last two alone, for a command that has --filter from its CaseOptions.
+// The last two alone, for a command that has the others from its CaseOptions.
 void DeclareStepAndExclude(Options& options, LaunchFilter& filter);
 
 // --cache warm|cold

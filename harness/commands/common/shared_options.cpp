@@ -7,6 +7,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/text_reader.h"
 
 namespace tilebench::cli {
 
@@ -15,6 +16,15 @@ void DeclareFilter(Options& options, std::string& regex) {
   options.Parsed(
       "--filter REGEX", [&regex](const std::string& text) { regex = text; },
       "Take only matching cases (by name) or kernels (by name, type or case)");
+}
+
+void DeclareEncoding(Options& options, std::string& encoding) {
+  const auto take = [&encoding](const std::string& name) {
+    RequireKnownEncoding(name);
+    encoding = name;
+  };
+  options.Parsed("--encoding NAME", take,
+                 "Of the profiles or case files, such as gbk or cp1252 (default: UTF-8)");
 }
 
 void DeclareTimingOnly(Options& options, bool& timing_only) {

@@ -13,6 +13,7 @@
 namespace tilebench::cli {
 
 void DeclareFilter(Options& options, std::string& regex);
+void DeclareEncoding(Options& options, std::string& encoding);
 void DeclareTimingOnly(Options& options, bool& timing_only);
 void DeclareNoVerify(Options& options, bool& verify);  // the flag clears `verify`
 void DeclareOverwrite(Options& options, bool& overwrite);

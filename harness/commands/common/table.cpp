@@ -25,12 +25,8 @@ std::string Coloured(std::string_view text, Tone tone) {
 
 std::string Abridged(std::string_view text, size_t width) {
   if (text.size() <= width) return std::string(text);
-  const auto character_start = [&](size_t at) {
-    while (at > 0 && (text[at] & 0xC0) == 0x80) --at;  // a UTF-8 continuation byte
-    return at;
-  };
-  return fmt::format("{}..{}", text.substr(0, character_start(width / 2 - 1)),
-                     text.substr(character_start(text.size() - width / 2 + 1)));
+  const size_t tail = StartOf(text, text.size() - width / 2 + 1).size();
+  return fmt::format("{}..{}", StartOf(text, width / 2 - 1), text.substr(tail));
 }
 
 Table::Table(const std::vector<std::string>& headings, int indent) : indent_(indent) {

@@ -43,8 +43,9 @@ class FixedCostCommand : public Command {
   Exit Run(Console& console) override {
     const std::vector<std::string>& sources = cases_.selection.sources;
     const std::vector<std::string> suites = ShippedSuiteNames();
+    filter_.encoding = cases_.selection.decoding.encoding;
     const bool is_profile = sources.size() == 1 && std::ranges::count(suites, sources[0]) == 0 &&
-                            LooksLikeProfile(sources[0]);
+                            LooksLikeProfile(sources[0], filter_.encoding);
     return is_profile ? Screen(console) : Sweep(console);
   }
 

@@ -66,6 +66,7 @@ class NightlyCommand : public Command {
           "--profile stands in place of CASES, --set and --run; give one or the other");
     }
     launches_.keep = cases_.selection.filter;
+    launches_.encoding = cases_.selection.decoding.encoding;
     return RunNight(std::move(ReadProfiles({profile_}, launches_)[0]), night_);
   }
 

@@ -25,8 +25,8 @@ ReportSubject SubjectOfDocument(Json document, const fs::path& origin) {
       .documents = {ReportDocument::Of(std::move(document), Printable(origin.string())).value()}};
 }
 
-ReportSubject SubjectOfProfile(const fs::path& path) {
-  return SubjectOfDocument(ToJson(SummarizeProfile(ReadProfile(path))), path);
+ReportSubject SubjectOfProfile(const fs::path& path, const std::string& encoding) {
+  return SubjectOfDocument(ToJson(SummarizeProfile(ReadProfile(path, encoding))), path);
 }
 
 ReportSubject SubjectOfHistory(const fs::path& folder, Console& console) {
@@ -43,37 +43,39 @@ ReportSubject SubjectOfHistory(const fs::path& folder, Console& console) {
 }
 
 // A folder of nightly profiles, or else one profiler's folder.
-ReportSubject SubjectOfProfiles(const fs::path& folder) {
+ReportSubject SubjectOfProfiles(const fs::path& folder, const std::string& encoding) {
   try {
-    return SubjectOfProfile(folder);
+    return SubjectOfProfile(folder, encoding);
   } catch (const InputError&) {
-    const Trend trend = TrendOfProfiles(folder);
+    const Trend trend = TrendOfProfiles(folder, {.encoding = encoding});
     if (trend.nights.empty()) throw;
     return SubjectOfDocument(ToJson(trend), folder);
   }
 }
 
-ReportSubject SubjectOfFile(const fs::path& file) {
-  if (LooksLikeProfile(file) && file.extension() != ".json") return SubjectOfProfile(file);
+ReportSubject SubjectOfFile(const fs::path& file, const std::string& encoding) {
+  if (LooksLikeProfile(file, encoding) && file.extension() != ".json") {
+    return SubjectOfProfile(file, encoding);
+  }
   Json json = ReadResultFile(file);
   const bool is_run = json.contains("cases") && json.contains("started");
   if (auto document = ReportDocument::Of(std::move(json), Printable(file.string()))) {
     return {.documents = {*std::move(document)}};
   }
   return is_run ? ReportSubject{.run = ReadRun(file), .run_folder = file.parent_path()}
-                : SubjectOfProfile(file);
+                : SubjectOfProfile(file, encoding);
 }
 
-ReportSubject SubjectOfPath(const fs::path& path, Console& console) {
-  if (!is_directory(path)) return SubjectOfFile(path);
+ReportSubject SubjectOfPath(const fs::path& path, const std::string& encoding, Console& console) {
+  if (!is_directory(path)) return SubjectOfFile(path, encoding);
   if (History::IsAt(path)) return SubjectOfHistory(path, console);
   ReportSubject subject = ReadReportFolder(path);
-  return subject.empty() ? SubjectOfProfiles(path) : subject;
+  return subject.empty() ? SubjectOfProfiles(path, encoding) : subject;
 }
 
-ReportSubject SubjectOfPair(const fs::path& a, const fs::path& b) {
-  ReportSubject subject =
-      SubjectOfDocument(ToJson(CompareProfiles(ReadProfile(a), ReadProfile(b))), b);
+ReportSubject SubjectOfPair(const fs::path& a, const fs::path& b, const std::string& encoding) {
+  ReportSubject subject = SubjectOfDocument(
+      ToJson(CompareProfiles(ReadProfile(a, encoding), ReadProfile(b, encoding))), b);
   if (exists(b / kRunFile)) {
     subject.run = ReadRun(b);
     subject.run_folder = b;
@@ -106,6 +108,7 @@ class ReportCommand : public Command {
             "A folder of results, a profile or a saved --json document; or two profiles to compare")
         .Required();
     out_.Declare(options, "The page (default: report.html in the folder, or beside the file)");
+    DeclareEncoding(options, encoding_);
     DeclareNoFigures(options, figures_);
   }
 
@@ -114,9 +117,10 @@ class ReportCommand : public Command {
     const OutputFile page = Destination();
     RequireReportOrNothing(page.path);
     page.RequireRoom();
-    const Report report = MakeReport(paths_.size() == 2 ? SubjectOfPair(paths_[0], paths_[1])
-                                                        : SubjectOfPath(paths_[0], console),
-                                     figures_);
+    const Report report =
+        MakeReport(paths_.size() == 2 ? SubjectOfPair(paths_[0], paths_[1], encoding_)
+                                      : SubjectOfPath(paths_[0], encoding_, console),
+                   figures_);
     page.Write(report.html);
     for (const std::string& warning : report.warnings) console.Warn(warning);
     console.Line("report: " + page.path);
@@ -139,6 +143,7 @@ class ReportCommand : public Command {
   }
 
   std::vector<std::string> paths_;
+  std::string encoding_;
   OutputFile out_;
   bool figures_ = true;
 };

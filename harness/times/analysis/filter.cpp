@@ -99,7 +99,7 @@ std::vector<Profile> ReadProfiles(const std::vector<std::filesystem::path>& path
   std::vector<std::exception_ptr> errors(paths.size());  // so that the first is the one reported
   ParallelFor(std::ssize(paths), [&](int64_t i) {
     try {
-      profiles[i] = ReadProfile(paths[i]);
+      profiles[i] = ReadProfile(paths[i], filter.encoding);
       ApplyFilter(filter, profiles[i]);
     } catch (const InputError&) {
       errors[i] = std::current_exception();

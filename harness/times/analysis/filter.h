@@ -23,6 +23,7 @@ struct LaunchFilter {
   // Regular expressions, to be found in a launch's name, type or case.
   std::string keep = {};
   std::string exclude = {};
+  std::string encoding = {};  // of the files that they are read from
 };
 
 // Adds a note of what it dropped. Throws InputError if nothing is left.

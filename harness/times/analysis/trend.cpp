@@ -10,6 +10,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/base/text_reader.h"
 #include "tilebench/times/analysis/detail/tally.h"
 #include "tilebench/times/analysis/detail/trend_steps.h"
 #include "tilebench/times/analysis/statistics.h"
@@ -69,6 +70,9 @@ void TrendBuilder::Add(const std::string& night, const Profile& profile) {
   }
   const size_t index = trend_.nights.size();
   trend_.nights.push_back(night);
+  if (std::ranges::count(profile.notes, kEncodingFallbackNote) > 0) {
+    trend_.warnings.push_back(fmt::format("{}: {}", Printable(night), kEncodingFallbackNote));
+  }
   const bool by_case = profile.source == TimeSource::kModel;
   const CacheState main_cache = profile.MainCache();
   double total_us = 0;
@@ -148,7 +152,7 @@ Trend TrendOfProfiles(const std::filesystem::path& folder, const LaunchFilter& f
   for (const std::filesystem::path& entry : EntriesInNameOrder(folder)) {
     if (entry.extension() == ".html") continue;  // a report on these nights
     try {
-      Profile profile = ReadProfile(entry);
+      Profile profile = ReadProfile(entry, filter.encoding);
       ApplyFilter(filter, profile);
       builder.Add(entry.filename(), profile);
     } catch (const InputError& error) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/times/records/detail/profile_files.h"
 #include "tilebench/times/records/detail/readers.h"
@@ -16,7 +17,7 @@ namespace {
 
 enum class Syntax { kCsv, kJsonObject, kJsonArray };
 
-Syntax SyntaxOf(const TextChunks& text) {
+Syntax SyntaxOf(const TextReader& text) {
   std::string marks;  // the first two that are not white space
   for (const char c : text.Peek()) {
     if (static_cast<uint8_t>(c) > ' ') marks += c;
@@ -31,14 +32,11 @@ bool IsPresent(const std::filesystem::path& path) {
   return exists(path, ignored);
 }
 
-Json ReadJsonObject(TextChunks text) {
+Json ReadJsonObject(TextReader text) {
   std::string whole;
   while (!text.Peek().empty()) {
     whole += text.Next();
-    if (std::ssize(whole) > kMaxResultBytes) {
-      throw InputError(
-          fmt::format("{}: is longer than {}", text.origin(), FormatBytes(kMaxResultBytes)));
-    }
+    if (std::ssize(whole) > kMaxResultBytes) throw TooLong(text.origin(), kMaxResultBytes);
   }
   // Google Benchmark writes these bare words for a counter's 0 / 0, though JSON has none of them.
   for (const std::string_view word : {"\": NaN", "\": -NaN", "\": Infinity", "\": -Infinity"}) {
@@ -69,7 +67,7 @@ bool ReadCacheFolders(const std::filesystem::path& folder, ProfileBuilder& build
   for (const CacheState cache : {CacheState::kWarm, CacheState::kCold}) {
     const std::filesystem::path file = folder / Name(cache) / "kernel_details.csv";
     if (!IsPresent(file)) continue;
-    ReadLaunchTable(TextChunks::OfFile(file), cache, builder);
+    ReadLaunchTable(TextReader::OfFile(file, builder.decoding()), cache, builder);
     found = true;
   }
   return found;
@@ -82,7 +80,7 @@ void ReadRunJsonIn(const std::filesystem::path& folder, ProfileBuilder& builder)
   ReadRunDocument(JsonField(document, Printable(file.string())), builder);
 }
 
-void ReadCsvFile(const std::filesystem::path& file, TextChunks text, ProfileBuilder& builder) {
+void ReadCsvFile(const std::filesystem::path& file, TextReader text, ProfileBuilder& builder) {
   if (IsNamed(file, "aicore_intermediate", "_detail.csv")) {
     return ReadLegacyMindSpore(file, builder);
   }
@@ -95,11 +93,12 @@ void ReadCsvFile(const std::filesystem::path& file, TextChunks text, ProfileBuil
   }
   if (IsNamed(file, "OpBasicInfo", ".csv") && profile.launches.size() == before + 1) {
     const std::filesystem::path pipes = FindBeside(file, "PipeUtilization");
-    if (!pipes.empty()) ReadPipeUtilization(TextChunks::OfFile(pipes), builder);
+    if (pipes.empty()) return;
+    ReadPipeUtilization(TextReader::OfFile(pipes, builder.decoding()), builder);
   }
 }
 
-void ReadJsonObjectFile(const std::filesystem::path& file, TextChunks text,
+void ReadJsonObjectFile(const std::filesystem::path& file, TextReader text,
                         ProfileBuilder& builder) {
   const std::string origin = text.origin();
   const Json document = ReadJsonObject(std::move(text));
@@ -124,7 +123,7 @@ std::filesystem::path MainFileFor(const std::filesystem::path& file) {
 }
 
 void ReadProfileFile(const std::filesystem::path& file, ProfileBuilder& builder) {
-  TextChunks text = TextChunks::OfFile(file);
+  TextReader text = TextReader::OfFile(file, builder.decoding());
   switch (SyntaxOf(text)) {
     case Syntax::kCsv:
       return ReadCsvFile(file, std::move(text), builder);
@@ -137,8 +136,8 @@ void ReadProfileFile(const std::filesystem::path& file, ProfileBuilder& builder)
 
 }  // namespace
 
-Profile ReadProfile(const std::filesystem::path& path) {
-  ProfileBuilder builder(Printable(path.string()));
+Profile ReadProfile(const std::filesystem::path& path, const std::string& encoding) {
+  ProfileBuilder builder(Printable(path.string()), encoding);
   if (std::error_code ignored; !is_directory(path, ignored)) {
     const std::filesystem::path file = IsPresent(path) ? MainFileFor(path) : path;
     if (file != path) builder.Note(fmt::format("read {} instead", file.filename().string()));
@@ -159,7 +158,8 @@ Profile ReadProfile(const std::filesystem::path& path) {
 
 Profile ParseProfileCsv(std::string_view bytes, const std::string& origin) {
   ProfileBuilder builder(origin);
-  ReadLaunchTable(TextChunks::OfBytes(bytes, origin), CacheState::kUnknown, builder);
+  ReadLaunchTable(TextReader::OfBytes(std::string(bytes), origin, builder.decoding()),
+                  CacheState::kUnknown, builder);
   return std::move(builder).Finish();
 }
 
@@ -167,17 +167,17 @@ Profile ProfileOfLaunches(std::span<const ModelledLaunch> warm,
                           std::span<const ModelledLaunch> cold, const std::string& origin) {
   if (warm.empty() && cold.empty()) return {.origin = origin, .source = TimeSource::kModel};
   ProfileBuilder builder(origin);
-  ReadLaunchTable(TextChunks::OfBytes(FormatKernelDetails(warm), origin), CacheState::kWarm,
+  ReadLaunchTable(TextReader::OfText(FormatKernelDetails(warm), origin), CacheState::kWarm,
                   builder);
-  ReadLaunchTable(TextChunks::OfBytes(FormatKernelDetails(cold), origin), CacheState::kCold,
+  ReadLaunchTable(TextReader::OfText(FormatKernelDetails(cold), origin), CacheState::kCold,
                   builder);
   return std::move(builder).Finish();
 }
 
-bool LooksLikeProfile(const std::filesystem::path& path) {
+bool LooksLikeProfile(const std::filesystem::path& path, const std::string& encoding) {
   if (!IsPresent(path)) return path.extension() == ".csv";
   if (std::error_code ignored; is_directory(path, ignored)) return true;
-  TextChunks text = TextChunks::OfFile(path);
+  TextReader text = TextReader::OfFile(path, {encoding});
   const Syntax syntax = SyntaxOf(text);
   if (syntax == Syntax::kCsv) return path.extension() != ".json";
   if (syntax == Syntax::kJsonArray) return text.Peek().find("\"ph\"") != std::string::npos;

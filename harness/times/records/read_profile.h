@@ -11,8 +11,9 @@
 namespace tilebench {
 
 // Reads a run folder, a profiler's folder or file, or Google Benchmark JSON, as docs/profiles.md
-// describes. The result has at least one timed launch. Throws InputError.
-Profile ReadProfile(const std::filesystem::path& path);
+// describes. The result has at least one timed launch. `encoding` is as in Decoding. Throws
+// InputError.
+Profile ReadProfile(const std::filesystem::path& path, const std::string& encoding = "");
 
 // The same for the bytes of one kernel_details.csv, op_summary or OpBasicInfo. `origin` starts
 // every message.
@@ -23,6 +24,6 @@ Profile ProfileOfLaunches(std::span<const ModelledLaunch> warm,
                           std::span<const ModelledLaunch> cold, const std::string& origin);
 
 // Whether ReadProfile is the one to read this path: it is no case file and no suite's name.
-bool LooksLikeProfile(const std::filesystem::path& path);
+bool LooksLikeProfile(const std::filesystem::path& path, const std::string& encoding = "");
 
 }  // namespace tilebench

@@ -24,7 +24,7 @@ std::vector<TracedLaunch> ReadTracedLaunches(const std::filesystem::path& file) 
   std::vector<TracedLaunch> launches;
   std::map<int64_t, std::string> processes;
   std::map<int64_t, std::string> threads;
-  for (const Json& event : ReadJsonFile(file)) {
+  for (const Json& event : ReadResultFile(file)) {
     const Json& args = event.at("args");
     if (event.at("ph") != "X") {
       if (event.at("name") == "process_name") processes[event.at("pid")] = args.at("name");

@@ -9,7 +9,7 @@
 
 namespace tilebench {
 
-CsvRows::CsvRows(TextChunks text, char delimiter, size_t offset, int64_t first_line)
+CsvRows::CsvRows(TextReader text, char delimiter, size_t offset, int64_t first_line)
     : text_(std::move(text)),
       delimiter_(delimiter),
       buffer_(text_.Next()),

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tilebench/times/records/detail/text_chunks.h"
+#include "tilebench/base/text_reader.h"
 
 namespace tilebench {
 
@@ -15,7 +15,7 @@ constexpr size_t kMaxCsvRowBytes = 1 << 20;
 class CsvRows {
  public:
   // Starts `offset` bytes into the first chunk, which is at the start of line `first_line`.
-  CsvRows(TextChunks text, char delimiter, size_t offset = 0, int64_t first_line = 1);
+  CsvRows(TextReader text, char delimiter, size_t offset = 0, int64_t first_line = 1);
 
   // False at the end. Throws InputError for a quote left open, or a row past kMaxCsvRowBytes.
   bool Next();
@@ -30,7 +30,7 @@ class CsvRows {
   bool SplitRow();
   const char* TakeQuotedCell(const char* begin, const char* end);
 
-  TextChunks text_;
+  TextReader text_;
   char delimiter_;
   std::string buffer_;
   size_t position_;

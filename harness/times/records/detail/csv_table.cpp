@@ -18,13 +18,12 @@ constexpr int kMaxLinesBeforeHeader = 100;
 constexpr size_t kMaxQuotedBytes = 120;
 
 std::string QuotedStart(std::string_view text) {
-  return fmt::format("'{}{}'", Printable(text.substr(0, kMaxQuotedBytes)),
-                     text.size() > kMaxQuotedBytes ? "..." : "");
+  return fmt::format("'{}'", Excerpt(text, kMaxQuotedBytes));
 }
 
 std::optional<CsvHeader> SplitHeader(std::string_view line, char delimiter) {
   try {
-    CsvRows rows(TextChunks::OfBytes(line, ""), delimiter);
+    CsvRows rows(TextReader::OfText(std::string(line)), delimiter);
     if (rows.Next()) return CsvHeader(rows.cells());
   } catch (const InputError&) {  // A title may hold a stray quote.
   }
@@ -39,7 +38,7 @@ char FindDecimalMark(std::string_view sample, char delimiter, CsvColumn key) {
   bool key_has_point = false;
   bool other_has_comma = false;
   try {
-    for (CsvRows rows(TextChunks::OfBytes(sample, ""), delimiter); rows.Next();) {
+    for (CsvRows rows(TextReader::OfText(std::string(sample)), delimiter); rows.Next();) {
       if (std::ssize(rows.cells()) <= key.index) continue;
       const std::string_view cell = rows.cells()[key.index];
       if (!ParseCellNumber(cell, '.')) continue;
@@ -57,7 +56,7 @@ char FindDecimalMark(std::string_view sample, char delimiter, CsvColumn key) {
 
 }  // namespace
 
-CsvTable CsvTable::Open(TextChunks text, KeyColumn key_column, std::string_view wanted) {
+CsvTable CsvTable::Open(TextReader text, KeyColumn key_column, std::string_view wanted) {
   const std::string_view head = text.Peek();
   std::string_view first_line;
   size_t offset = 0;
@@ -74,7 +73,9 @@ CsvTable CsvTable::Open(TextChunks text, KeyColumn key_column, std::string_view 
         throw InputError(fmt::format("{}: line {}: two columns are named {}; remove one",
                                      text.origin(), line, QuotedStart(header->heading(key))));
       }
-      const char mark = FindDecimalMark(head.substr(offset), delimiter, key);
+      std::string_view sample = head.substr(offset);
+      if (!text.PeekIsLast()) sample = sample.substr(0, sample.find_last_of("\r\n"));
+      const char mark = FindDecimalMark(sample, delimiter, key);
       return {CsvRows(std::move(text), delimiter, offset, line + 1), *std::move(header), key, mark};
     }
   }

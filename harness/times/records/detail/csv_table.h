@@ -20,7 +20,7 @@ class CsvTable {
   using KeyColumn = CsvColumn (*)(const CsvHeader&);
 
   // Throws InputError, saying that `wanted` is missing, if no header is found.
-  static CsvTable Open(TextChunks text, KeyColumn key_column, std::string_view wanted);
+  static CsvTable Open(TextReader text, KeyColumn key_column, std::string_view wanted);
 
   [[nodiscard]] const CsvHeader& header() const { return header_; }
 

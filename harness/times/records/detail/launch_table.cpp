@@ -28,7 +28,7 @@ struct TensorColumnPlaces {
 
 class LaunchTableReader {
  public:
-  LaunchTableReader(TextChunks text, CacheState cache, ProfileBuilder& builder)
+  LaunchTableReader(TextReader text, CacheState cache, ProfileBuilder& builder)
       : table_(CsvTable::Open(std::move(text), DurationColumn,
                               "the columns Name and Duration(us), as in kernel_details.csv, or Op "
                               "Name and Task Duration(us), as in op_summary and OpBasicInfo")),
@@ -146,7 +146,7 @@ class LaunchTableReader {
 
 }  // namespace
 
-void ReadLaunchTable(TextChunks text, CacheState cache, ProfileBuilder& builder) {
+void ReadLaunchTable(TextReader text, CacheState cache, ProfileBuilder& builder) {
   LaunchTableReader(std::move(text), cache, builder).ReadAll();
 }
 

@@ -56,8 +56,7 @@ TensorCells CellsOf(const TensorColumns& tensors) {
   return {tensors.shapes, tensors.dtypes, tensors.formats};
 }
 
-std::map<std::string, FrameworkRow> ReadFrameworkRows(const std::filesystem::path& path) {
-  TextChunks text = TextChunks::OfFile(path);
+std::map<std::string, FrameworkRow> ReadFrameworkRows(TextReader text) {
   const std::string origin = text.origin();
   CsvTable table = CsvTable::Open(std::move(text), FullNameColumn, "the column full_op_name");
   const CsvColumn name = FullNameColumn(table.header());
@@ -89,9 +88,9 @@ std::filesystem::path FrameworkFileOf(const std::filesystem::path& detail) {
 void ReadLegacyMindSpore(const std::filesystem::path& path, ProfileBuilder& builder) {
   std::map<std::string, FrameworkRow> framework;
   if (std::error_code ignored; exists(FrameworkFileOf(path), ignored)) {
-    framework = ReadFrameworkRows(FrameworkFileOf(path));
+    framework = ReadFrameworkRows(TextReader::OfFile(FrameworkFileOf(path), builder.decoding()));
   }
-  CsvTable table = CsvTable::Open(TextChunks::OfFile(path), ExecutionTimeColumn,
+  CsvTable table = CsvTable::Open(TextReader::OfFile(path, builder.decoding()), ExecutionTimeColumn,
                                   "the columns full_op_name and execution_time");
   const CsvColumn name = FullNameColumn(table.header());
   const CsvColumn core = table.header().Find({"task_type"});

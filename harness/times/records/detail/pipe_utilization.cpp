@@ -7,7 +7,7 @@
 
 namespace tilebench {
 
-void ReadPipeUtilization(TextChunks text, ProfileBuilder& builder) {
+void ReadPipeUtilization(TextReader text, ProfileBuilder& builder) {
   CsvTable table = CsvTable::Open(
       std::move(text),
       [](const CsvHeader& header) {

@@ -28,7 +28,12 @@ TensorColumns Copied(const TensorCells& cells) {
 
 }  // namespace
 
-ProfileBuilder::ProfileBuilder(std::string origin) { profile_.origin = std::move(origin); }
+ProfileBuilder::ProfileBuilder(std::string origin, std::string encoding)
+    : profile_{.origin = std::move(origin)}, encoding_(std::move(encoding)) {}
+
+Decoding ProfileBuilder::decoding() {
+  return {encoding_, [this](const std::string& /*file*/) { Note(kEncodingFallbackNote); }};
+}
 
 LaunchRecord& ProfileBuilder::Add(const SignatureCells& cells) {
   const std::string_view name =

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "tilebench/base/text_reader.h"
 #include "tilebench/times/records/profile.h"
 
 namespace tilebench {
@@ -32,9 +33,12 @@ struct CoreCounts {
 // Collects launches from one file or several. Launches of one kernel share its signature.
 class ProfileBuilder {
  public:
-  explicit ProfileBuilder(std::string origin);
+  explicit ProfileBuilder(std::string origin, std::string encoding = "");
 
   [[nodiscard]] Profile& profile() { return profile_; }
+
+  // For each of the profile's files: the user's encoding, and a note if it falls back on another.
+  Decoding decoding();
 
   // Set profile().source first. The reference lasts until the next call.
   LaunchRecord& Add(const SignatureCells& cells);
@@ -48,6 +52,7 @@ class ProfileBuilder {
 
  private:
   Profile profile_;
+  std::string encoding_;
   std::string key_;  // of the last launch, kept for its memory
   std::unordered_map<std::string, int32_t> signature_of_key_;
   std::map<CoreCounts, int64_t> core_votes_;

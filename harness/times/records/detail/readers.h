@@ -3,24 +3,24 @@
 #include <filesystem>
 
 #include "tilebench/base/json.h"
+#include "tilebench/base/text_reader.h"
 #include "tilebench/times/records/detail/profile_builder.h"
-#include "tilebench/times/records/detail/text_chunks.h"
 
 namespace tilebench {
 
 // Each adds one file's launches to the builder, and throws InputError.
 
 // kernel_details.csv, op_summary or OpBasicInfo, of any level and age.
-void ReadLaunchTable(TextChunks text, CacheState cache, ProfileBuilder& builder);
+void ReadLaunchTable(TextReader text, CacheState cache, ProfileBuilder& builder);
 
 // Gives the launch just read from an OpBasicInfo the counters in msprof op's PipeUtilization.
-void ReadPipeUtilization(TextChunks text, ProfileBuilder& builder);
+void ReadPipeUtilization(TextReader text, ProfileBuilder& builder);
 
 // Old MindSpore's aicore_intermediate_*_detail.csv, with the framework_raw_*.csv beside it.
 void ReadLegacyMindSpore(const std::filesystem::path& path, ProfileBuilder& builder);
 
 // A profiler's trace_view.json.
-void ReadTraceEvents(TextChunks text, ProfileBuilder& builder);
+void ReadTraceEvents(TextReader text, ProfileBuilder& builder);
 
 void ReadGoogleBenchmark(const JsonField& document, ProfileBuilder& builder);
 

@@ -4,8 +4,7 @@
 #include <array>
 #include <istream>
 #include <nlohmann/json.hpp>
-#include <streambuf>
-#include <utility>
+#include <tuple>
 
 #include "tilebench/base/error.h"
 #include "tilebench/times/records/detail/columns.h"
@@ -14,21 +13,6 @@
 
 namespace tilebench {
 namespace {
-
-class ChunkStreamBuffer : public std::streambuf {
- public:
-  explicit ChunkStreamBuffer(TextChunks text) : text_(std::move(text)) {}
-
- private:
-  int_type underflow() override {
-    chunk_ = text_.Next();
-    setg(chunk_.data(), chunk_.data(), chunk_.data() + chunk_.size());
-    return chunk_.empty() ? traits_type::eof() : traits_type::to_int_type(chunk_[0]);
-  }
-
-  TextChunks text_;
-  std::string chunk_;
-};
 
 // A member as text, whether the trace writes it as a string or as a number.
 std::string MemberText(const Json& object, const char* key) {
@@ -64,9 +48,9 @@ void AddTraceEvent(const Json& event, ProfileBuilder& builder) {
 
 }  // namespace
 
-void ReadTraceEvents(TextChunks text, ProfileBuilder& builder) {
-  const std::string origin = text.origin();
-  ChunkStreamBuffer buffer(std::move(text));
+void ReadTraceEvents(TextReader text, ProfileBuilder& builder) {
+  const std::string& origin = text.origin();
+  TextStreamBuffer buffer(text);
   std::istream stream(&buffer);
   // Traces run to gigabytes, so each event is dropped as soon as it is read.
   const auto take_event = [&](int depth, Json::parse_event_t step, Json& parsed) {
