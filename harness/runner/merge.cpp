@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
-#include "tilebench/runner/detail/timing_json.h"
 #include "tilebench/runner/result_folder.h"
 
 namespace tilebench {
@@ -25,13 +23,7 @@ ShardRun ReadShardRun(const std::filesystem::path& folder) {
     throw InputError(fmt::format("{}: is no shard; it was run without --shard", folder.string()));
   }
   const Shard shard = *run.shard;
-  const Json json = ReadResultFile(folder / kTimelinesFile);
-  const JsonField timelines = JsonField(json, folder / kTimelinesFile)["cases"];
-  const std::vector<JsonField> items = timelines.Items();
-  if (items.size() != run.cases.size()) timelines.Fail("does not match run.json");
-  for (size_t index = 0; index < items.size(); ++index) {
-    ParseTimelines(items[index], run.cases[index].timing);
-  }
+  ReadShardTimelines(folder, run);
   return {folder, shard, std::move(run)};
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/chip/timing/timing.h"
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/ops/launch_param.h"
@@ -23,6 +23,7 @@ enum class CaseStatus : uint8_t {
   kError,       // the harness could not run the case
 };
 std::string_view Name(CaseStatus status);
+std::string_view Name(LaunchKind kind);
 
 // A tensor as a profile shows it.
 struct ProfiledTensor {
@@ -98,9 +99,10 @@ struct CaseResult {
   [[nodiscard]] PipeShare BusiestPipe() const;
 };
 
+void ListFields(JsonFields& f, Finding& finding);
 // An element of run.json's `cases`. It leaves the timelines out.
-Json ToJson(const CaseResult& result);
-// Throws InputError.
-CaseResult ParseCaseResult(const JsonField& field);
+void ListFields(JsonFields& f, CaseResult& result);
+// Writes its `warm_us` and `cold_us`, which are null unless it is timed.
+void ListTotalTimes(JsonFields& f, const CaseResult& result);
 
 }  // namespace tilebench

@@ -4,16 +4,17 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/process.h"
 #include "tilebench/chip/timing/trace_view.h"
 #include "tilebench/runner/detail/timing_json.h"
 #include "tilebench/runner/profile.h"
+#include "tilebench/runner/result_folder.h"
 #include "tilebench/times/records/run_file.h"
 
 namespace tilebench {
@@ -24,13 +25,6 @@ constexpr const char* kCompiler = "clang " __clang_version__;
 #else
 constexpr const char* kCompiler = "gcc " __VERSION__;
 #endif
-
-constexpr std::pair<const char*, std::string Provenance::*> kProvenanceKeys[] = {
-    {"version", &Provenance::version},
-    {"commit", &Provenance::commit},
-    {"compiler", &Provenance::compiler},
-    {"host", &Provenance::host},
-    {"started", &Provenance::started}};
 
 std::string WorkingDirectoryCommit() {
   try {
@@ -56,14 +50,20 @@ void WriteProfile(const Run& run, std::vector<LaunchTiming> CaseTiming::*state,
   WriteFileAtomically(folder / "trace_view.json", FormatTraceView(viewed));
 }
 
-Shard ParseStoredShard(const JsonField& field, size_t cases) {
-  Shard shard = {.count = field["count"].AsInt(1, INT32_MAX),
-                 .suite = field["suite"].AsString(),
-                 .suite_size = field["suite_size"].AsInt(1),
-                 .positions = field["positions"].AsInts()};
-  shard.index = field["index"].AsInt(0, shard.count - 1);
-  if (shard.positions.size() != cases) field["positions"].Fail("does not match the cases");
-  return shard;
+void ListShard(JsonFields& f, Shard& shard) {
+  f.AtLeast("index", shard.index, 0);
+  f.AtLeast("count", shard.count, 1);
+  f.Check("index", shard.index < shard.count, "must be below the count");
+  f("suite", shard.suite);
+  f.AtLeast("suite_size", shard.suite_size, 1);
+  f("positions", shard.positions);
+}
+
+// kTimelinesFile, which a shard keeps for the merged run's trace_view.json.
+void ListShardTimelines(JsonFields& f, Run& run) {
+  f.Header("timelines", kRunFormat);
+  f.Parallel("cases", run.cases,
+             [](JsonFields& f, CaseResult& result) { ListTimelines(f, result.timing); });
 }
 
 }  // namespace
@@ -81,34 +81,31 @@ Provenance Provenance::Current() {
 
 bool Run::failed() const { return std::ranges::any_of(cases, &CaseResult::failed); }
 
-Json ToJson(const Run& run) {
-  Json json = {{"format", kRunFormat}, {"source", "modelled"}};
-  for (const auto& [key, member] : kProvenanceKeys) json[key] = run.provenance.*member;
-  if (const auto& shard = run.shard) {
-    json["shard"] = {{"index", shard->index},
-                     {"count", shard->count},
-                     {"suite", shard->suite},
-                     {"suite_size", shard->suite_size},
-                     {"positions", shard->positions}};
-  }
-  Json& cases = json["cases"] = Json::array();
-  for (const CaseResult& result : run.cases) cases.push_back(ToJson(result));
-  return json;
+void ListFields(JsonFields& f, Provenance& provenance) {
+  f("version", provenance.version);
+  f("commit", provenance.commit);
+  f("compiler", provenance.compiler);
+  f("host", provenance.host);
+  f("started", provenance.started);
+}
+
+void ListFields(JsonFields& f, Run& run) {
+  f.Header("run", kRunFormat);
+  f("source", "modelled");
+  ListFields(f, run.provenance);
+  f.Object("shard", run.shard, ListShard);
+  f("cases", run.cases);
+  f.Check("shard", !run.shard || run.shard->positions.size() == run.cases.size(),
+          "its positions do not match the cases");
 }
 
 Run ReadRun(const std::filesystem::path& path) {
   std::error_code ignored;
-  const std::filesystem::path file = is_directory(path, ignored) ? path / kRunFile : path;
-  const Json json = ReadResultFile(file);
-  const JsonField field(json, file);
-  field.RequireFormat(kRunFormat);
-  Run run;
-  for (const auto& [key, member] : kProvenanceKeys) run.provenance.*member = field[key].AsString();
-  for (const JsonField& result : field["cases"].Items()) {
-    run.cases.push_back(ParseCaseResult(result));
-  }
-  if (field.Has("shard")) run.shard = ParseStoredShard(field["shard"], run.cases.size());
-  return run;
+  return ReadDocument<Run>(is_directory(path, ignored) ? path / kRunFile : path);
+}
+
+void ReadShardTimelines(const std::filesystem::path& folder, Run& run) {
+  ReadFields(folder / kTimelinesFile, [&](JsonFields& f) { ListShardTimelines(f, run); });
 }
 
 int64_t TimelineSpansFor(int64_t cases) {
@@ -123,13 +120,10 @@ void WriteRun(const Run& run, const std::filesystem::path& folder) {
                  folder / (cold ? "cold" : "warm"));
   });
   if (run.shard) {
-    Json timelines = {{"format", kRunFormat}, {"cases", Json::array()}};
-    for (const CaseResult& result : run.cases) {
-      timelines["cases"].push_back(TimelinesToJson(result.timing));
-    }
-    WriteFileAtomically(folder / kTimelinesFile, FormatJson(timelines));
+    WriteFields(folder / kTimelinesFile,
+                [&](JsonFields& f) { ListShardTimelines(f, const_cast<Run&>(run)); });
   }
-  WriteFileAtomically(folder / kRunFile, FormatJson(ToJson(run)));
+  WriteDocument(folder / kRunFile, run);
 }
 
 }  // namespace tilebench

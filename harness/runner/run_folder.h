@@ -31,10 +31,13 @@ struct Run {
   [[nodiscard]] bool failed() const;
 };
 
+void ListFields(JsonFields& f, Provenance& provenance);
 // run.json, which is also what `run --json` prints.
-Json ToJson(const Run& run);
+void ListFields(JsonFields& f, Run& run);
 // Takes a run folder or its run.json. Throws InputError.
 Run ReadRun(const std::filesystem::path& path);
+// Adds the timelines that a shard's folder keeps beside its run.json. Throws InputError.
+void ReadShardTimelines(const std::filesystem::path& folder, Run& run);
 
 // The RunOptions::timeline_spans that keeps trace_view.json small for a suite of this size.
 int64_t TimelineSpansFor(int64_t cases);

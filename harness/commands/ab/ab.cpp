@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
@@ -86,12 +85,14 @@ void SettleWinner(AbResult& result) {
   }
 }
 
-Json ArmJson(const CaseResult& arm) {
-  const auto time = [&](double us) { return arm.timed() ? Json(us) : Json(); };
-  return {{"kernel", arm.kernel},           {"fingerprint", arm.fingerprint},
-          {"device", arm.device},           {"tuning", std::map<std::string, int64_t>(arm.tuning)},
-          {"status", Name(arm.status)},     {"message", arm.message},
-          {"warm_us", time(arm.warm_us())}, {"cold_us", time(arm.cold_us())}};
+void ListArm(JsonFields& f, const CaseResult& arm) {
+  f("kernel", arm.kernel);
+  f("fingerprint", arm.fingerprint);
+  f("device", arm.device);
+  f("tuning", arm.tuning);
+  f("status", arm.status);
+  f("message", arm.message);
+  ListTotalTimes(f, arm);
 }
 
 }  // namespace
@@ -139,27 +140,25 @@ AbResult RunAb(const std::vector<ArmPair>& pairs, const SuiteOptions& suite_opti
   return result;
 }
 
-Json ToJson(const AbResult& result) {
-  Json document = ToJson(result.comparison);
-  document["winner"] = result.winner != 0 ? Json(std::string(1, result.winner)) : Json();
-  Json& cases = document["cases"] = Json::array();
-  for (const AbCase& both : result.cases) {
-    cases.push_back(
-        {{"name", both.a.name},
-         {"a", ArmJson(both.a)},
-         {"b", ArmJson(both.b)},
-         {"elements", both.elements},
-         {"differing_elements", both.differing_elements ? Json(*both.differing_elements) : Json()},
-         {"ran_the_same", both.ran_the_same()}});
-  }
-  return document;
+void ListFields(JsonFields& f, const AbResult& result) {
+  f.Write(result.comparison);
+  f("kind", "ab");
+  if (f.NotNull("winner", result.winner != 0)) f("winner", std::string(1, result.winner));
+  f.List("cases", result.cases, [](JsonFields& f, const AbCase& both) {
+    f("name", both.a.name);
+    f.Object("a", [&](JsonFields& f) { ListArm(f, both.a); });
+    f.Object("b", [&](JsonFields& f) { ListArm(f, both.b); });
+    f("elements", both.elements);
+    f("differing_elements", both.differing_elements);
+    f("ran_the_same", both.ran_the_same());
+  });
 }
 
 void WriteAb(const AbResult& result, const std::filesystem::path& folder) {
   const Provenance provenance = Provenance::Current();
   WriteRun({provenance, ResultsOf(result.cases, &AbCase::a)}, folder / "a");
   WriteRun({provenance, ResultsOf(result.cases, &AbCase::b)}, folder / "b");
-  WriteFileAtomically(folder / kAbFile, FormatJson(ToJson(result)));
+  WriteDocument(folder / kAbFile, result);
 }
 
 }  // namespace tilebench

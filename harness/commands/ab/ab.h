@@ -37,8 +37,8 @@ struct AbResult {
 AbResult RunAb(const std::vector<ArmPair>& pairs, const SuiteOptions& suite_options = {},
                const CompareOptions& compare_options = {});
 
-// A comparison's document, with `winner` and `cases`.
-Json ToJson(const AbResult& result);
+// A comparison's document, with `winner` and `cases`. It reads back as a ProfileComparison.
+void ListFields(JsonFields& f, const AbResult& result);
 
 // kAbFile, and the run folders a/ and b/.
 void WriteAb(const AbResult& result, const std::filesystem::path& folder);

@@ -140,7 +140,7 @@ TEST(FixedCost, SetUpWorkTripsTheGateThoughTheTotalHardlyMoves) {
   EXPECT_EQ(GateFixedCost(before, {})[0].verdict, FixedCostVerdict::kAdded);
 
   const TemporaryFolder folder;
-  WriteFileAtomically(folder.path() / kFixedCostFile, FormatJson(FixedCostJson(before)));
+  WriteDocument(folder.path() / kFixedCostFile, FixedCostReport{before});
   EXPECT_EQ(GateFixedCost(before, ReadFixedCostBaseline(folder.path()), 0)[0].verdict,
             FixedCostVerdict::kUnchanged);
 }
@@ -155,8 +155,8 @@ TEST(FixedCost, AnotherBlockDimOrAnotherSweepIsNoChangeInCost) {
   };
   const FixedCostOptions quick = {.verify = false, .quick = true};
   const TemporaryFolder folder;
-  WriteFileAtomically(folder.path() / kFixedCostFile,
-                      FormatJson(FixedCostJson(SweepFixedCost(add_on(48), {}, quick))));
+  WriteDocument(folder.path() / kFixedCostFile,
+                FixedCostReport{SweepFixedCost(add_on(48), {}, quick)});
   const FixedCostBaseline baseline = ReadFixedCostBaseline(folder.path());
   const FixedCostOptions other = {
       .verify = false, .block_dims = {1536}, .fit_to = FittedProgramsOf(baseline)};
@@ -195,7 +195,7 @@ TEST(FixedCost, PredictsTheGainOfFewerProgramsAndDropsPointsThatSkipWork) {
 TEST(FixedCost, DoesNotSweepAWrongKernel) {
   const FixedCostCase swept = SweepFixedCost(PrepareAll({AddCase({.subtract = true})}))[0];
   EXPECT_TRUE(swept.failed());
-  EXPECT_TRUE(FixedCostJson({swept})["cases"][0]["fixed_us"].is_null());
+  EXPECT_TRUE(ToJson(FixedCostReport{{swept}})["cases"][0]["fixed_us"].is_null());
 }
 
 }  // namespace

@@ -118,6 +118,13 @@ class CaseSweep {
     std::ranges::sort(swept_.points, {}, &SweptPoint::block_dim);
     std::ranges::sort(swept_.dropped, {}, &DroppedPoint::block_dim);
     FitSweep(cores(), fit_to_, swept_);
+    swept_.best_does_less_work =
+        swept_.Best().work_pipes_us < swept_.Usual().work_pipes_us * (1 - kLessWork);
+    if (std::optional<FixedCostFit>& fit = swept_.fit) {
+      fit->per_element_ns = 1e3 * fit->model.work_us / std::max<int64_t>(swept_.elements, 1);
+      fit->fixed_share = fit->model.FixedShare(swept_.Usual().wave());
+      for (SweptPoint& point : swept_.points) point.model_us = fit->model.PredictUs(point.wave());
+    }
     return swept_;
   }
 
@@ -155,12 +162,12 @@ double FixedCostCase::SweptGain() const { return 1 - Best().us / Usual().us; }
 
 std::optional<double> FixedCostCase::PredictedGain() const {
   if (!fit) return std::nullopt;
-  return 1 - fit->model.PredictUs(Best().wave()) / fit->model.PredictUs(Usual().wave());
+  return 1 - *Best().model_us / *Usual().model_us;
 }
 
 char FixedCostCase::GainType() const {
   if (Best().programs >= Usual().programs) return 0;
-  return Best().work_pipes_us < Usual().work_pipes_us * (1 - kLessWork) ? 'B' : 'A';
+  return best_does_less_work ? 'B' : 'A';
 }
 
 std::vector<FixedCostCase> SweepFixedCost(const std::vector<PreparedCase>& cases,

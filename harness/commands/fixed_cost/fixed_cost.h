@@ -22,6 +22,7 @@ struct SweptPoint {
   double work_pipes_us = 0;  // of every pipe but the scalar one
   double outside_us = 0;     // not summed: the part of `us` outside that launch's programs
   bool fitted = false;
+  std::optional<double> model_us = {};  // what the fit predicts
 
   [[nodiscard]] WavePoint wave() const { return {programs, 1.0 / programs, us}; }
 };
@@ -37,6 +38,8 @@ struct FixedCostFit {
   // The compute pipes' busy time that does not grow with the number of programs. It shows more work
   // per element even where copies hide it.
   double compute_us = 0;
+  double per_element_ns = 0;  // the model's work, over the outputs' elements
+  double fixed_share = 0;  // of the usual time, the part that goes to starting cores and programs
 };
 
 struct FixedCostCase {
@@ -52,6 +55,7 @@ struct FixedCostCase {
   std::vector<SweptPoint> points;          // by rising block_dim; none if the case failed
   std::vector<DroppedPoint> dropped;
   std::optional<FixedCostFit> fit;
+  bool best_does_less_work = false;  // than the usual block_dim
 
   [[nodiscard]] bool failed() const {
     return status == CaseStatus::kFail || status == CaseStatus::kError;

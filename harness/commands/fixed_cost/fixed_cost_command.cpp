@@ -83,7 +83,7 @@ class FixedCostCommand : public Command {
         SweepFixedCost(prepared, cases_.ForSuite(console), sweep_);
     std::vector<FixedCostChange> changes;
     if (baseline) changes = GateFixedCost(swept, *baseline, threshold_);
-    const Json document = FixedCostJson(swept, changes);
+    const Json document = ToJson(FixedCostReport{swept, changes});
     if (folder) {
       WriteFileAtomically(folder->staging() / kFixedCostFile, FormatJson(document));
       folder->Publish();

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/commands/fixed_cost/fixed_cost.h"
 
 namespace tilebench {
@@ -65,8 +65,13 @@ std::vector<FixedCostChange> GateFixedCost(const std::vector<FixedCostCase>& cas
                                            const FixedCostBaseline& baseline,
                                            double threshold = kFixedCostThreshold);
 
-// The content of kFixedCostFile. `changes` is empty, or parallel to `cases`.
-Json FixedCostJson(const std::vector<FixedCostCase>& cases,
-                   const std::vector<FixedCostChange>& changes = {});
+// The content of kFixedCostFile.
+struct FixedCostReport {
+  std::vector<FixedCostCase> cases;
+  std::vector<FixedCostChange> changes = {};  // none, or parallel to `cases`
+};
+// Reading leaves out what only the fitting needs, so use model_us and fixed_share, not the model's
+// own predictions.
+void ListFields(JsonFields& f, FixedCostReport& report);
 
 }  // namespace tilebench

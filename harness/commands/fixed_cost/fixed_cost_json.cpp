@@ -1,4 +1,4 @@
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
@@ -9,93 +9,86 @@ namespace {
 
 constexpr int kFixedCostFormat = 1;
 
-void AddFit(const FixedCostCase& swept, Json& entry) {
-  const FixedCostFit fit = swept.fit.value_or(FixedCostFit());
-  const auto fitted = [&](double value) { return swept.fit ? Json(value) : Json(); };
-  entry["fixed_us"] = fitted(fit.model.fixed_us);
-  entry["fixed_share"] = swept.fit ? Json(fit.model.FixedShare(swept.Usual().wave())) : Json();
-  entry["work_us"] = fitted(fit.model.work_us);
-  entry["per_element_ns"] = fitted(1e3 * fit.model.work_us / std::max<int64_t>(swept.elements, 1));
-  entry["compute_us"] = fitted(fit.compute_us);
-  entry["launch_us"] = fitted(fit.model.launch_us);
-  entry["start_us"] = fitted(fit.model.start_us);
-  entry["cores"] = swept.fit ? Json(fit.model.cores) : Json();
-  entry["fit_error"] = fitted(fit.error);
+void ListFit(JsonFields& f, FixedCostFit& fit) {
+  f("fixed_us", fit.model.fixed_us);
+  f("fixed_share", fit.fixed_share);
+  f("work_us", fit.model.work_us);
+  f("per_element_ns", fit.per_element_ns);
+  f("compute_us", fit.compute_us);
+  f("launch_us", fit.model.launch_us);
+  f("start_us", fit.model.start_us);
+  f.AtLeast("cores", fit.model.cores, 1);
+  f("fit_error", fit.error);
 }
 
-void AddGain(const FixedCostCase& swept, Json& entry) {
-  const bool timed = !swept.points.empty();
-  const std::optional<double> predicted = swept.PredictedGain();
-  entry["block_dim"] = timed ? Json(swept.block_dim) : Json();
-  entry["us"] = timed ? Json(swept.Usual().us) : Json();
-  entry["best_block_dim"] = timed ? Json(swept.Best().block_dim) : Json();
-  entry["best_us"] = timed ? Json(swept.Best().us) : Json();
-  entry["gain"] = timed ? Json(swept.SweptGain()) : Json();
-  entry["predicted_gain"] = predicted ? Json(*predicted) : Json();
-  entry["type"] = timed && swept.GainType() != 0 ? Json(std::string(1, swept.GainType())) : Json();
+void ListGain(JsonFields& f, FixedCostCase& swept) {
+  const bool timed = !swept.points.empty();  // false in reading, since the points come last
+  const auto derived = [&](std::string_view key, auto value) {
+    if (f.NotNull(key, timed) && timed) f(key, value());
+  };
+  if (f.NotNull("block_dim", timed)) f("block_dim", swept.block_dim);
+  derived("us", [&] { return swept.Usual().us; });
+  derived("best_block_dim", [&] { return swept.Best().block_dim; });
+  derived("best_us", [&] { return swept.Best().us; });
+  derived("gain", [&] { return swept.SweptGain(); });
+  derived("predicted_gain", [&] { return swept.PredictedGain(); });
+  std::string type;
+  if (timed && swept.GainType() != 0) type = swept.GainType();
+  f.NullIf("type", type, "");
+  if (f.reading()) swept.best_does_less_work = type == "B";
 }
 
-void AddPoints(const FixedCostCase& swept, Json& entry) {
-  entry["points"] = Json::array();
-  entry["dropped"] = Json::array();
-  for (const SweptPoint& point : swept.points) {
-    entry["points"].push_back(
-        {{"block_dim", point.block_dim},
-         {"programs", point.programs},
-         {"us", point.us},
-         {"model_us", swept.fit ? Json(swept.fit->model.PredictUs(point.wave())) : Json()},
-         {"fitted", point.fitted}});
-  }
-  for (const DroppedPoint& point : swept.dropped) {
-    entry["dropped"].push_back({{"block_dim", point.block_dim}, {"reason", point.reason}});
-  }
+void ListCostChange(JsonFields& f, FixedCostChange& change) {
+  f.Enum("verdict", change.verdict, FixedCostVerdict::kRegression);
+  f("change", change.message);
+  f.Inline(change.baseline, [](JsonFields& f, FittedCosts& costs) {
+    f("baseline_fixed_us", costs.fixed_us);
+    f("baseline_work_us", costs.work_us);
+  });
+  f("device_model_changed", change.device_model_changed);
 }
 
-void AddChange(const FixedCostChange& change, Json& entry) {
-  entry["verdict"] = Name(change.verdict);
-  entry["change"] = change.message;
-  entry["baseline_fixed_us"] = change.baseline ? Json(change.baseline->fixed_us) : Json();
-  entry["baseline_work_us"] = change.baseline ? Json(change.baseline->work_us) : Json();
-  entry["device_model_changed"] = change.device_model_changed;
-}
-
-std::optional<FittedCosts> ReadCosts(const JsonField& entry) {
-  if (entry["fixed_us"].json().is_null()) return std::nullopt;
-  FittedCosts costs{.cores = entry["cores"].AsInt(1, INT32_MAX),
-                    .fixed_us = entry["fixed_us"].AsNumber(),
-                    .work_us = entry["work_us"].AsNumber(),
-                    .compute_us = entry["compute_us"].AsNumber(),
-                    .device_fingerprint = entry["device_fingerprint"].AsString()};
-  for (const JsonField& point : entry["points"].Items()) {
-    if (point["fitted"].AsBool()) costs.programs.insert(point["programs"].AsInt(1, INT32_MAX));
-  }
-  return costs;
+void ListSweptPoints(JsonFields& f, FixedCostCase& swept) {
+  f.List("points", swept.points, [&](JsonFields& f, SweptPoint& point) {
+    f("block_dim", point.block_dim);
+    f.AtLeast("programs", point.programs, 1);
+    f("us", point.us);
+    f("model_us", point.model_us);
+    f.Check("model_us", point.model_us || !swept.fit, "is null, though the case has a fit");
+    f("fitted", point.fitted);
+  });
+  const bool has_usual =
+      std::ranges::count(swept.points, swept.block_dim, &SweptPoint::block_dim) > 0;
+  f.Check("points", has_usual || (swept.failed() && !swept.fit && swept.points.empty()),
+          "lacks the case's own block_dim");
+  f.List("dropped", swept.dropped, [](JsonFields& f, DroppedPoint& point) {
+    f("block_dim", point.block_dim);
+    f("reason", point.reason);
+  });
 }
 
 }  // namespace
 
-Json FixedCostJson(const std::vector<FixedCostCase>& cases,
-                   const std::vector<FixedCostChange>& changes) {
-  Json list = Json::array();
-  for (size_t i = 0; i < cases.size(); ++i) {
-    const FixedCostCase& swept = cases[i];
-    Json entry = {{"name", swept.name},
-                  {"kernel", swept.kernel},
-                  {"device", swept.device},
-                  {"device_fingerprint", swept.device_fingerprint},
-                  {"calibrated", swept.calibrated},
-                  {"status", Name(swept.status)},
-                  {"message", swept.message}};
-    AddFit(swept, entry);
-    AddGain(swept, entry);
-    if (!changes.empty()) AddChange(changes[i], entry);
-    AddPoints(swept, entry);
-    list.push_back(std::move(entry));
-  }
-  return {{"format", kFixedCostFormat},
-          {"source", "modelled"},
-          {"cache", "warm"},
-          {"cases", std::move(list)}};
+void ListFields(JsonFields& f, FixedCostReport& report) {
+  f.Header("fixed_cost", kFixedCostFormat);
+  f("source", "modelled");
+  f("cache", "warm");
+  f.List("cases", report.cases, [&](JsonFields& f, FixedCostCase& swept) {
+    f("name", swept.name);
+    f("kernel", swept.kernel);
+    f("device", swept.device);
+    f("device_fingerprint", swept.device_fingerprint);
+    f("calibrated", swept.calibrated);
+    f.Enum("status", swept.status, CaseStatus::kError);
+    f("message", swept.message);
+    f.Inline(swept.fit, ListFit);
+    ListGain(f, swept);
+    if (f.Has("verdict", !report.changes.empty())) {
+      if (f.reading()) report.changes.resize(report.cases.size());
+      ListCostChange(f, report.changes[&swept - report.cases.data()]);
+    }
+    ListSweptPoints(f, swept);
+  });
 }
 
 FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path) {
@@ -105,14 +98,7 @@ FixedCostBaseline ReadFixedCostBaseline(const std::filesystem::path& path) {
     throw InputError("cannot read " + Printable(file.string()) +
                      ": No such file or directory; `tilebench fixed-cost --out` writes a baseline");
   }
-  const Json json = ReadResultFile(file);
-  const JsonField document(json, Printable(file.string()));
-  document.RequireFormat(kFixedCostFormat);
-  FixedCostBaseline baseline;
-  for (const JsonField& entry : document["cases"].Items()) {
-    baseline[entry["name"].AsString()] = ReadCosts(entry);
-  }
-  return baseline;
+  return BaselineOf(ReadDocument<FixedCostReport>(file).cases);
 }
 
 }  // namespace tilebench

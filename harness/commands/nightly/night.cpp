@@ -3,51 +3,43 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {
 
 constexpr int kNightFormat = 1;
 
-// In the order of their enumerators.
-const std::vector<std::string> kNightVerdictNames = {
-    "unchanged",      "unresolved", "added",      "improvement",           "device_model_changed",
-    "stale_baseline", "vanished",   "unverified", "fixed_cost_regression", "regression",
-    "error",          "hazard",     "wrong_value"};
-
-template <typename Value>
-Json ValueOrNull(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
+void ListGatedUs(JsonFields& f, const std::string& prefix, GatedUs& us) {
+  f(prefix + "us", us.tonight);
+  f("baseline_" + prefix + "us", us.baseline);
+  f(prefix + "ratio", us.ratio());
 }
 
-Json NightCaseJson(const NightCase& gated) {
-  Json entry = {{"name", gated.name},
-                {"verdict", Name(gated.verdict)},
-                {"failed", Fails(gated.verdict)},
-                {"message", gated.message},
-                {"reproduce", gated.reproduce}};
-  for (const auto& [prefix, us] :
-       {std::pair{"", &gated.time}, {"cold_", &gated.cold}, {"fixed_", &gated.fixed}}) {
-    entry[fmt::format("{}us", prefix)] = ValueOrNull(us->tonight);
-    entry[fmt::format("baseline_{}us", prefix)] = ValueOrNull(us->baseline);
-    entry[fmt::format("{}ratio", prefix)] = ValueOrNull(us->ratio());
-  }
-  return entry;
-}
-
-std::map<NightVerdict, int64_t, std::greater<>> CountVerdicts(const Night& night) {
-  std::map<NightVerdict, int64_t, std::greater<>> counts;
-  for (const NightCase& gated : night.cases) ++counts[gated.verdict];
-  return counts;
+void ListNightCase(JsonFields& f, NightCase& gated) {
+  f("name", gated.name);
+  f.Enum("verdict", gated.verdict, NightVerdict::kWrongValue);
+  f("failed", Fails(gated.verdict));
+  f("message", gated.message);
+  f("reproduce", gated.reproduce);
+  ListGatedUs(f, "", gated.time);
+  ListGatedUs(f, "cold_", gated.cold);
+  ListGatedUs(f, "fixed_", gated.fixed);
 }
 
 }  // namespace
 
 std::string_view Name(NightVerdict verdict) {
-  return kNightVerdictNames[static_cast<size_t>(verdict)];
+  constexpr std::string_view kNames[] = {
+      "unchanged",      "unresolved", "added",      "improvement",           "device_model_changed",
+      "stale_baseline", "vanished",   "unverified", "fixed_cost_regression", "regression",
+      "error",          "hazard",     "wrong_value"};
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+std::map<NightVerdict, int64_t, std::greater<>> Night::CountVerdicts() const {
+  std::map<NightVerdict, int64_t, std::greater<>> counts;
+  for (const NightCase& gated : cases) ++counts[gated.verdict];
+  return counts;
 }
 
 bool Night::failed() const { return std::ranges::any_of(cases, Fails, &NightCase::verdict); }
@@ -62,7 +54,7 @@ std::vector<const NightCase*> Night::NotableCases() const {
 
 std::string Night::Tally() const {
   std::string text;
-  for (const auto& [verdict, count] : CountVerdicts(*this)) {
+  for (const auto& [verdict, count] : CountVerdicts()) {
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, Name(verdict));
   }
   std::ranges::replace(text, '_', ' ');
@@ -79,42 +71,30 @@ std::map<std::string, std::string> DevicesOf(std::span<const CaseResult> results
   return devices;
 }
 
-Json ToJson(const Night& night) {
-  Json document = {{"format", kNightFormat},
-                   {"verdict", night.failed() ? "fail" : "pass"},
-                   {"night", night.name},
-                   {"folder", night.folder.string()},
-                   {"source", Name(night.source)},
-                   {"baseline", ValueOrNull(night.baseline)},
-                   {"became_baseline", night.became_baseline},
-                   {"version", night.provenance.version},
-                   {"commit", night.provenance.commit},
-                   {"compiler", night.provenance.compiler},
-                   {"host", night.provenance.host},
-                   {"started", night.provenance.started},
-                   {"devices", Json::array()},
-                   {"counts", Json::object()},
-                   {"notes", night.notes},
-                   {"cases", Json::array()}};
-  for (const auto& [fingerprint, device] : night.devices) {
-    document["devices"].push_back({{"device", device}, {"fingerprint", fingerprint}});
-  }
-  for (const auto& [verdict, count] : CountVerdicts(night)) {
-    document["counts"][Name(verdict)] = count;
-  }
-  for (const NightCase& gated : night.cases) document["cases"].push_back(NightCaseJson(gated));
-  return document;
+void ListFields(JsonFields& f, Night& night) {
+  f.Header("night", kNightFormat);
+  f("verdict", night.failed() ? "fail" : "pass");
+  f("night", night.name);
+  f("folder", night.folder);
+  f.Enum("source", night.source, TimeSource::kChip);
+  f("baseline", night.baseline);
+  f("became_baseline", night.became_baseline);
+  ListFields(f, night.provenance);
+  f.Keyed("devices", night.devices, [](JsonFields& f, std::string& fingerprint, std::string& name) {
+    f("device", name);
+    f("fingerprint", fingerprint);
+  });
+  f.Object("counts", [&](JsonFields& f) {
+    for (const auto& [verdict, count] : night.CountVerdicts()) f(Name(verdict), count);
+  });
+  f("notes", night.notes);
+  f.List("cases", night.cases, ListNightCase);
 }
 
 std::map<std::string, NightVerdict> ReadVerdicts(const std::filesystem::path& file) {
-  const Json json = ReadResultFile(file);
-  const JsonField document(json, Printable(file.string()));
-  document.RequireFormat(kNightFormat);
   std::map<std::string, NightVerdict> verdicts;
-  for (const JsonField& entry : document["cases"].Items()) {
-    verdicts[entry["name"].AsString()] =
-        static_cast<NightVerdict>(entry["verdict"].AsChoice("verdict", kNightVerdictNames));
-  }
+  for (const NightCase& gated : ReadDocument<Night>(file).cases)
+    verdicts[gated.name] = gated.verdict;
   return verdicts;
 }
 

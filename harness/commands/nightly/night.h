@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/runner/run_folder.h"
 #include "tilebench/times/records/profile.h"
 
@@ -77,6 +77,8 @@ struct Night {
   [[nodiscard]] bool failed() const;
   // The cases that a summary lists: those that changed, or without a baseline those that failed.
   [[nodiscard]] std::vector<const NightCase*> NotableCases() const;
+  // The most urgent first.
+  [[nodiscard]] std::map<NightVerdict, int64_t, std::greater<>> CountVerdicts() const;
   // "2 regression, 1 vanished, 150 unchanged"
   [[nodiscard]] std::string Tally() const;
 };
@@ -85,7 +87,7 @@ struct Night {
 std::map<std::string, std::string> DevicesOf(std::span<const CaseResult> results);
 
 // night.json, which is also what `nightly --json` prints.
-Json ToJson(const Night& night);
+void ListFields(JsonFields& f, Night& night);
 // The names and verdicts in a night.json. Throws InputError.
 std::map<std::string, NightVerdict> ReadVerdicts(const std::filesystem::path& file);
 

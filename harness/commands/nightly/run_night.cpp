@@ -88,7 +88,7 @@ class NightInProgress {
     Gated gated =
         GateCases(measured, RetimeOnBaselineDevices(cases, measured.times, baseline, suite),
                   baseline, options_.gate);
-    Store(kFixedCostFile, FixedCostJson(measured.sweeps, gated.cost_changes));
+    Store(kFixedCostFile, ToJson(FixedCostReport{measured.sweeps, gated.cost_changes}));
     TriageWrongCases(cases, gated.cases);
     AddTimelines(cases, gated.cases, options_.suite, measured.results);
     WriteRun({run.provenance, std::move(measured.results)}, folder_.staging());

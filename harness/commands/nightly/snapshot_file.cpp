@@ -48,7 +48,7 @@ Json StoredCase(const std::pair<const std::string, CaseTimes>& entry) {
           {"fitted_programs", cost(&FittedCosts::programs)},
           {"kernel", times.kernel},
           {"block_dim", times.block_dim},
-          {"pipes_us", ToJson(std::optional(times.pipes))},
+          {"pipes_us", ToJson(times.pipes)},
           {"device", times.device},
           {"device_fingerprint", times.device_fingerprint}};
 }

@@ -18,20 +18,6 @@ namespace {
 
 constexpr int kNewestDocumentFormat = 1;
 
-// Documents do not name their kind, so it is told from keys that no later kind in this list has.
-std::optional<DocumentKind> KindOfDocument(const Json& json) {
-  using enum DocumentKind;
-  if (!json.contains("format")) return std::nullopt;
-  if (json.contains("became_baseline")) return kNight;
-  if (json.contains("rows")) return kComparison;
-  if (json.contains("other_outputs")) return kTriage;
-  if (json.contains("changes")) return kTrend;
-  if (json.contains("cases")) {
-    return json.contains("cache") ? std::optional(kFixedCost) : std::nullopt;  // or else a run
-  }
-  return json.contains("shapes") ? std::optional(kSummary) : std::nullopt;
-}
-
 using AddSection = void (*)(const JsonField& document, report::Page& page);
 
 void AddForEach(const ReportSubject& subject, DocumentKind kind, AddSection add,
@@ -75,7 +61,7 @@ std::string TriageFile(size_t index) { return fmt::format("triage-{}.json", inde
 
 std::optional<ReportDocument> ReportDocument::Of(Json json, std::string origin) {
   const std::optional<DocumentKind> kind = KindOfDocument(json);
-  if (!kind) return std::nullopt;
+  if (!kind || kind == DocumentKind::kRun) return std::nullopt;
   ReportDocument document = {*kind, std::make_shared<Json>(std::move(json)), std::move(origin)};
   document.field().RequireFormat(kNewestDocumentFormat);
   return document;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/document_kind.h"
 #include "tilebench/runner/run_folder.h"
 
 namespace tilebench {
@@ -22,8 +22,6 @@ std::string TriageFile(size_t index);
 
 constexpr const char* kReportFile = "report.html";
 constexpr size_t kTimelinesInReport = 2;
-
-enum class DocumentKind : uint8_t { kNight, kComparison, kTriage, kTrend, kFixedCost, kSummary };
 
 // What a command prints with --json.
 struct ReportDocument {

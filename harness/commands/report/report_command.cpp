@@ -58,7 +58,7 @@ ReportSubject SubjectOfFile(const fs::path& file, const std::string& encoding) {
     return SubjectOfProfile(file, encoding);
   }
   Json json = ReadResultFile(file);
-  const bool is_run = json.contains("cases") && json.contains("started");
+  const bool is_run = KindOfDocument(json) == DocumentKind::kRun;
   if (auto document = ReportDocument::Of(std::move(json), Printable(file.string()))) {
     return {.documents = {*std::move(document)}};
   }

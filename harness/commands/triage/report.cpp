@@ -25,6 +25,8 @@ OutputReport Examine(std::string name, const Subject& subject, const Criteria& c
     diagnosis.main = {.mistake = "it has no more bad elements than its tolerance allows",
                       .share = 1};
   }
+  report.message = Describe(diagnosis.main);
+  for (const NamedCause& other : diagnosis.others) report.other_messages.push_back(Describe(other));
   report.metrics =
       Measure(actual, subject.expected.values, report.verdict.elements, subject.expected.rounding);
   report.slices = LocateErrors(diagnosis.wrong, report.shape, subject.axes);
@@ -44,13 +46,14 @@ std::string Describe(const NamedCause& explanation) {
 }
 
 std::string TriageReport::Message() const {
+  if (!stored_message.empty()) return stored_message;
   if (outputs.empty()) {
     const auto error = std::ranges::find(findings, Severity::kError, &Finding::severity);
     return "the kernel did not finish, so there is no output to examine" +
            (error == findings.end() ? "" : ": " + error->message);
   }
   const OutputReport& first = outputs[0];
-  const std::string why = Describe(first.diagnosis.main);
+  const std::string& why = first.message;
   if (!first.diagnosis.sound()) return fmt::format("{} is wrong: {}", first.name, why);
   std::string message = fmt::format("{} is sound: {}", first.name, why);
   if (!first.verdict.passed) {

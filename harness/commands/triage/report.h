@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/commands/triage/authorship.h"
 #include "tilebench/commands/triage/order_spread.h"
@@ -15,8 +15,6 @@
 
 namespace tilebench {
 
-constexpr int kTriageFormat = 1;
-
 struct OutputReport {
   std::string name;
   DType dtype = DType::kFloat32;
@@ -24,6 +22,10 @@ struct OutputReport {
   Verdict verdict;
   Metrics metrics;
   Diagnosis diagnosis;
+  // Describe() of the main cause and of each other one. A stored report has only these, and no
+  // NamedCause::mistake; and its first output's `message` is the whole report's.
+  std::string message;
+  std::vector<std::string> other_messages;
   std::vector<ErrorSlices> slices;
   ErrorMap map;
   std::optional<Authorship> authorship;     // if it is wrong, and the kernel was emulated
@@ -40,6 +42,7 @@ struct TriageReport {
   std::vector<OutputReport> outputs;
   std::vector<Finding> findings;
   std::vector<std::string> notices;
+  std::string stored_message;  // Message(), in a report that was read back
 
   [[nodiscard]] Cause cause() const {
     return outputs.empty() ? Cause::kUnknown : outputs[0].diagnosis.main.cause;
@@ -51,7 +54,8 @@ struct TriageReport {
 // "batch 1 is missing; that explains 98% of the wrong elements"
 std::string Describe(const NamedCause& explanation);
 
-// The first output's keys stand at the top, and the others' under `other_outputs`.
-Json ToJson(const TriageReport& report);
+// The first output's keys stand at the top, and the others' under `other_outputs`. Reading leaves
+// out what only a terminal shows: the worst elements, the slices' ranges and the writers.
+void ListFields(JsonFields& f, TriageReport& report);
 
 }  // namespace tilebench

@@ -1,158 +1,183 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <span>
+#include <utility>
 
 #include "tilebench/commands/triage/report.h"
+#include "tilebench/runner/result.h"
 
 namespace tilebench {
 namespace {
 
-// JSON has no number for these.
-Json AnyNumber(double value) {
-  if (std::isfinite(value)) return value;
-  return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
+constexpr int kTriageFormat = 1;
+
+// JSON has no number for a NaN or an infinity.
+void ListAnyNumber(JsonFields& f, std::string_view key, const double value) {
+  if (std::isfinite(value)) return f(key, value);
+  if (std::isnan(value)) return f(key, "nan");
+  f(key, value > 0 ? "inf" : "-inf");
 }
 
-Json RangesJson(const std::vector<Share>& ranges) {
+void ListError(JsonFields& f, std::string_view key, double& error) {
+  f.NullIf(key, error, std::numeric_limits<double>::infinity());
+}
+
+std::vector<std::array<int64_t, 2>> FirstRanges(const std::vector<Share>& ranges) {
   constexpr size_t kMostRanges = 256;
-  Json json = Json::array();
-  for (size_t i = 0; i < std::min(ranges.size(), kMostRanges); ++i) {
-    json.push_back({ranges[i].begin, ranges[i].end});
+  std::vector<std::array<int64_t, 2>> pairs;
+  for (const Share& range : ranges) {
+    if (pairs.size() < kMostRanges) pairs.push_back({range.begin, range.end});
   }
-  return json;
+  return pairs;
 }
 
-Json ExplanationJson(const NamedCause& explanation) {
-  return {{"cause", Name(explanation.cause)},
-          {"message", Describe(explanation)},
-          {"advice", explanation.advice},
-          {"explained", explanation.share},
-          {"everywhere", explanation.everywhere}};
+void ListCause(JsonFields& f, NamedCause& cause, std::string& message) {
+  f.Enum("cause", cause.cause, Cause::kUnknown);
+  f("message", message);
+  f("advice", cause.advice);
+  f("explained", cause.share);
+  f("everywhere", cause.everywhere);
 }
 
-Json NonFiniteJson(const NonFiniteCounts& counts) {
-  return {{"nan", counts.nan},
-          {"positive_infinity", counts.positive_infinity},
-          {"negative_infinity", counts.negative_infinity}};
+void ListNonFinite(JsonFields& f, NonFiniteCounts& counts) {
+  f("nan", counts.nan);
+  f("positive_infinity", counts.positive_infinity);
+  f("negative_infinity", counts.negative_infinity);
 }
 
-Json MetricsJson(const Metrics& metrics) {
-  return {{"max_absolute", metrics.max_absolute},
-          {"mean_absolute", metrics.mean_absolute},
-          {"rmse", metrics.rmse},
-          {"mare", metrics.mare},
-          {"mere", metrics.mere},
-          {"max_ulp", metrics.max_ulp},
-          {"mean_ulp", metrics.mean_ulp},
-          {"error_balance", metrics.balance},
-          {"non_finite",
-           {{"actual", NonFiniteJson(metrics.in_actual)},
-            {"expected", NonFiniteJson(metrics.in_expected)},
-            {"mismatches", metrics.non_finite_mismatches},
-            {"poison", metrics.poison}}}};
+void ListMetrics(JsonFields& f, Metrics& metrics) {
+  ListError(f, "max_absolute", metrics.max_absolute);
+  ListError(f, "mean_absolute", metrics.mean_absolute);
+  ListError(f, "rmse", metrics.rmse);
+  ListError(f, "mare", metrics.mare);
+  ListError(f, "mere", metrics.mere);
+  ListError(f, "max_ulp", metrics.max_ulp);
+  ListError(f, "mean_ulp", metrics.mean_ulp);
+  ListError(f, "error_balance", metrics.balance);
+  f.Object("non_finite", [&](JsonFields& f) {
+    f.Object("actual", [&](JsonFields& f) { ListNonFinite(f, metrics.in_actual); });
+    f.Object("expected", [&](JsonFields& f) { ListNonFinite(f, metrics.in_expected); });
+    f("mismatches", metrics.non_finite_mismatches);
+    f("poison", metrics.poison);
+  });
 }
 
-Json AuthorshipJson(const Authorship& authorship) {
-  Json writers = Json::array();
-  for (const Writer& writer : authorship.first_wrong) {
-    writers.push_back({{"launch", writer.launch},
-                       {"program", writer.program},
-                       {"block", writer.block},
-                       {"instruction", writer.site.call},
-                       {"position", writer.position},
-                       {"file", writer.site.file},
-                       {"line", writer.site.line}});
-  }
-  const auto confinement = [](const Confinement& to) {
-    return Json{{"total", to.total}, {"wrong", to.wrong}, {"followed", to.followed()}};
-  };
-  return {{"first_wrong", writers},
-          {"first_wrong_writes", authorship.first_wrong_writes},
-          {"never_written", authorship.never_written},
-          {"blocks", RangesJson(authorship.blocks)},
-          {"programs", confinement(authorship.programs)},
-          {"tiles", confinement(authorship.tiles)}};
+void ListConfinement(JsonFields& f, const Confinement& confinement) {
+  f("total", confinement.total);
+  f("wrong", confinement.wrong);
+  f("followed", confinement.followed());
 }
 
-Json OutputJson(const OutputReport& output) {
-  const Diagnosis& diagnosis = output.diagnosis;
-  const int64_t first_wrong = diagnosis.first_wrong;
-  const Verdict& verdict = output.verdict;
-  Json json = ExplanationJson(diagnosis.main);
-  json["others"] = Json::array();
-  for (const NamedCause& other : diagnosis.others) json["others"].push_back(ExplanationJson(other));
-  json.update(
-      Json{{"output", output.name},
-           {"dtype", Name(output.dtype)},
-           {"shape", output.shape},
-           {"elements", verdict.elements},
-           {"wrong", diagnosis.wrong_count},
-           {"sampled", diagnosis.sampled},
-           {"first_wrong", first_wrong < 0 ? Json() : Json(Unravel(first_wrong, output.shape))},
-           {"verdict",
-            {{"standard", verdict.standard},
-             {"passed", verdict.passed},
-             {"error", verdict.error},
-             {"message", verdict.message},
-             {"caveat", verdict.caveat}}},
-           {"metrics", MetricsJson(output.metrics)}});
-  for (const char* list : {"worst", "histogram", "where"}) json[list] = Json::array();
-  for (const ElementError& error : output.metrics.worst) {
-    json["worst"].push_back({{"at", Unravel(error.index, output.shape)},
-                             {"actual", AnyNumber(error.actual)},
-                             {"expected", AnyNumber(error.expected)}});
+void ListWriters(JsonFields& f, const Authorship& writers) {
+  f.List("first_wrong", writers.first_wrong, [](JsonFields& f, const Writer& writer) {
+    f("launch", writer.launch);
+    f("program", writer.program);
+    f("block", writer.block);
+    f("instruction", writer.site.call);
+    f("position", writer.position);
+    f("file", writer.site.file);
+    f("line", writer.site.line);
+  });
+  f("first_wrong_writes", writers.first_wrong_writes);
+  f("never_written", writers.never_written);
+  f("blocks", FirstRanges(writers.blocks));
+  f.Object("programs", [&](JsonFields& f) { ListConfinement(f, writers.programs); });
+  f.Object("tiles", [&](JsonFields& f) { ListConfinement(f, writers.tiles); });
+}
+
+// Which elements are wrong, and by how much.
+void ListErrors(JsonFields& f, OutputReport& output) {
+  f.List("worst", std::as_const(output.metrics.worst),
+         [&](JsonFields& f, const ElementError& error) {
+           f("at", Unravel(error.index, output.shape));
+           ListAnyNumber(f, "actual", error.actual);
+           ListAnyNumber(f, "expected", error.expected);
+         });
+  size_t bin = 0;
+  f.Parallel("histogram", output.metrics.histogram, [&](JsonFields& f, int64_t& count) {
+    if (f.NotNull("up_to_ulp", bin + 1 < kUlpBins.size())) f("up_to_ulp", kUlpBins[bin]);
+    f("count", count);
+    ++bin;
+  });
+  f.List("where", output.slices, [](JsonFields& f, ErrorSlices& slices) {
+    f.NullIf("axis", slices.axis, ErrorSlices::kFlat);
+    f("ranges", FirstRanges(slices.ranges));
+    f.Enum("pattern", slices.pattern, ErrorSlices::Pattern::kBorder);
+    f("unit", slices.unit);
+    f("message", slices.description);
+  });
+  f.Object("error_map", [&map = output.map](JsonFields& f) {
+    f.AtLeast("rows", map.rows, 0);
+    f.AtLeast("columns", map.columns, 0);
+    f("rows_per_cell", map.rows_per_cell);
+    f("columns_per_cell", map.columns_per_cell);
+    f("wrong_share", map.wrong_share);
+    const double cells = static_cast<double>(map.rows) * map.columns;  // which cannot overflow
+    f.Check("wrong_share", map.wrong_share.size() == cells, "does not fill the map");
+  });
+}
+
+void ListOutput(JsonFields& f, OutputReport& output) {
+  Diagnosis& diagnosis = output.diagnosis;
+  ListCause(f, diagnosis.main, output.message);
+  f.List("others", diagnosis.others, [&](JsonFields& f, NamedCause& other) {
+    if (f.reading()) output.other_messages.emplace_back();
+    ListCause(f, other, output.other_messages[&other - diagnosis.others.data()]);
+  });
+  f("output", output.name);
+  f.Enum("dtype", output.dtype, ParseDType);
+  f("shape", output.shape);
+  f("elements", output.verdict.elements);
+  f("wrong", diagnosis.wrong_count);
+  f("sampled", diagnosis.sampled);
+  if (!f.reading() && f.NotNull("first_wrong", diagnosis.first_wrong >= 0)) {
+    f("first_wrong", Unravel(diagnosis.first_wrong, output.shape));
   }
-  for (size_t bin = 0; bin < kUlpBins.size(); ++bin) {
-    json["histogram"].push_back(
-        {{"up_to_ulp", bin + 1 < kUlpBins.size() ? Json(kUlpBins[bin]) : Json()},
-         {"count", output.metrics.histogram[bin]}});
+  f.Object("verdict", [&verdict = output.verdict](JsonFields& f) {
+    f("standard", verdict.standard);
+    f("passed", verdict.passed);
+    ListError(f, "error", verdict.error);
+    f("message", verdict.message);
+    f("caveat", verdict.caveat);
+  });
+  f.Object("metrics", [&](JsonFields& f) { ListMetrics(f, output.metrics); });
+  ListErrors(f, output);
+  if (output.authorship) {
+    f.Object("writers", [&](JsonFields& f) { ListWriters(f, *output.authorship); });
   }
-  for (const ErrorSlices& slices : output.slices) {
-    json["where"].push_back(
-        {{"axis", slices.axis == ErrorSlices::kFlat ? Json() : Json(slices.axis)},
-         {"ranges", RangesJson(slices.ranges)},
-         {"pattern", Name(slices.pattern)},
-         {"unit", slices.unit},
-         {"message", slices.description}});
-  }
-  const ErrorMap& map = output.map;
-  json["error_map"] = {{"rows", map.rows},
-                       {"columns", map.columns},
-                       {"rows_per_cell", map.rows_per_cell},
-                       {"columns_per_cell", map.columns_per_cell},
-                       {"wrong_share", map.wrong_share}};
-  if (output.authorship) json["writers"] = AuthorshipJson(*output.authorship);
-  if (const auto& spread = output.order_spread) {
-    json["order_spread"] = {{"orders", spread->orders},
-                            {"varying", spread->varying},
-                            {"max_absolute", spread->max_absolute},
-                            {"relative", spread->relative},
-                            {"failing", spread->failing}};
-  }
-  return json;
+  f.Object("order_spread", output.order_spread, [](JsonFields& f, OrderSpread& spread) {
+    f("orders", spread.orders);
+    f("varying", spread.varying);
+    ListError(f, "max_absolute", spread.max_absolute);
+    ListError(f, "relative", spread.relative);
+    f("failing", spread.failing);
+  });
 }
 
 }  // namespace
 
-Json ToJson(const TriageReport& report) {
-  Json json = {{"format", kTriageFormat},
-               {"case", report.case_name.empty() ? Json() : Json(report.case_name)},
-               {"source", report.emulated ? "emulated" : "file"},
-               {"cause", Name(report.cause())},
-               {"message", ""},
-               {"others", Json::array()}};
-  if (!report.outputs.empty()) json.update(OutputJson(report.outputs[0]));
-  json["message"] = report.Message();
-  json["other_outputs"] = Json::array();
-  for (size_t i = 1; i < report.outputs.size(); ++i) {
-    json["other_outputs"].push_back(OutputJson(report.outputs[i]));
+void ListFields(JsonFields& f, TriageReport& report) {
+  f.Header("triage", kTriageFormat);
+  f.NullIf("case", report.case_name, "");
+  std::string source = report.emulated ? "emulated" : "file";
+  f("source", source);
+  // These three come first, and are there even if no output is.
+  f("cause", report.cause());
+  f("message", report.stored_message);
+  f("others", std::vector<int>());
+
+  std::vector<OutputReport>& outputs = report.outputs;
+  if (f.reading()) {
+    report.emulated = source == "emulated";
+    f.List("other_outputs", outputs, ListOutput);
+    if (f.Has("output", true)) ListOutput(f, *outputs.emplace(outputs.begin()));
+  } else {
+    if (!outputs.empty()) ListOutput(f, outputs[0]);
+    f("message", report.Message());
+    std::span others = std::span(outputs).subspan(outputs.empty() ? 0 : 1);
+    f.List("other_outputs", others, ListOutput);
   }
-  json["findings"] = Json::array();
-  for (const auto& [kind, severity, message] : report.findings) {
-    json["findings"].push_back(
-        {{"kind", Name(kind)}, {"severity", Name(severity)}, {"message", message}});
-  }
-  json["notices"] = report.notices;
-  return json;
+  f("findings", report.findings);
+  f("notices", report.notices);
 }
 
 }  // namespace tilebench

@@ -14,10 +14,21 @@ namespace {
 // A message starts with its whole length.
 using MessageLength = uint64_t;
 
-constexpr std::pair<const char*, bool RunOptions::*> kJobSwitches[] = {
-    {"timing_only", &RunOptions::timing_only},       {"verify", &RunOptions::verify},
-    {"check_hazards", &RunOptions::check_hazards},   {"fingerprints", &RunOptions::fingerprints},
-    {"written_ranges", &RunOptions::written_ranges}, {"keep_outputs", &RunOptions::keep_outputs}};
+void ListOptions(JsonFields& f, RunOptions& options) {
+  f.AtLeast("timeline_spans", options.timeline_spans, 0);
+  f("dump_folder", options.dump_folder);
+  f("timing_only", options.timing_only);
+  f("verify", options.verify);
+  f("check_hazards", options.check_hazards);
+  f("fingerprints", options.fingerprints);
+  f("written_ranges", options.written_ranges);
+  f("keep_outputs", options.keep_outputs);
+}
+
+void ListReply(JsonFields& f, CaseResult& result) {
+  f("result", result);
+  f.Object("timelines", [&](JsonFields& f) { ListTimelines(f, result.timing); });
+}
 
 Tensor ParseKeptOutput(const JsonField& field) {
   Tensor tensor(ParseDType(field["dtype"].AsString()), field["shape"].AsInts());
@@ -31,28 +42,25 @@ Tensor ParseKeptOutput(const JsonField& field) {
 
 }  // namespace
 
-Json JobToJson(const Case& spec, const RunOptions& options) {
-  Json job = {{"definition", spec.definition()},
-              {"origin", spec.origin()},
-              {"timeline_spans", options.timeline_spans},
-              {"dump_folder", options.dump_folder.string()}};
-  for (const auto& [key, member] : kJobSwitches) job[key] = options.*member;
+Json JobToJson(const Case& spec, RunOptions options) {
+  Json job = {{"definition", spec.definition()}, {"origin", spec.origin()}};
+  JsonFields fields(job);
+  ListOptions(fields, options);
   return job;
 }
 
 Job ParseJob(const Json& json) {
   const JsonField field(json, "a worker's job");
-  Job job = {Case(field["definition"].json(), field["origin"].AsString()),
-             {.timeline_spans = field["timeline_spans"].AsInt(0),
-              .dump_folder = field["dump_folder"].AsString()}};
-  for (const auto& [key, member] : kJobSwitches) job.options.*member = field[key].AsBool();
+  Job job = {Case(field["definition"].json(), field["origin"].AsString())};
+  JsonFields fields(field);
+  ListOptions(fields, job.options);
   return job;
 }
 
 Json ReplyToJson(const CaseResult& result) {
-  Json reply = {{"result", nullptr}, {"timelines", nullptr}, {"outputs", Json::array()}};
-  reply["result"] = ToJson(result);
-  reply["timelines"] = TimelinesToJson(result.timing);
+  Json reply = {{"outputs", Json::array()}};
+  JsonFields fields(reply);
+  ListReply(fields, const_cast<CaseResult&>(result));
   for (const Tensor& output : result.outputs) {
     const std::span<uint8_t> bytes = output.elements<uint8_t>();
     reply["outputs"].push_back({{"dtype", Name(output.dtype())}, {"shape", output.shape()}});
@@ -62,8 +70,9 @@ Json ReplyToJson(const CaseResult& result) {
 }
 
 CaseResult ParseReply(const JsonField& field) {
-  CaseResult result = ParseCaseResult(field["result"]);
-  ParseTimelines(field["timelines"], result.timing);
+  CaseResult result;
+  JsonFields fields(field);
+  ListReply(fields, result);
   for (const JsonField& output : field["outputs"].Items()) {
     result.outputs.push_back(ParseKeptOutput(output));
   }

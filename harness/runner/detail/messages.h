@@ -16,9 +16,9 @@ constexpr const char* kWorkerVariable = "TILEBENCH_WORKER_THREADS";
 
 struct Job {
   Case spec;
-  RunOptions options;
+  RunOptions options = {};
 };
-Json JobToJson(const Case& spec, const RunOptions& options);
+Json JobToJson(const Case& spec, RunOptions options);
 Job ParseJob(const Json& json);
 
 // The whole of a result: its timelines and any outputs too.

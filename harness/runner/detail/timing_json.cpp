@@ -6,45 +6,38 @@
 #include <charconv>
 #include <map>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <set>
 
 namespace tilebench {
 namespace {
-
-using PipeTimes = std::array<double, kPipeCount>;
 
 // Name(Space) is for people, and calls two of these the same.
 constexpr std::array kSpaceKeys = {"gm",  "shared", "resident", "l1", "l0a",
                                    "l0b", "l0c",    "ub",       "bt", "private"};
 static_assert(kSpaceKeys.size() == kSpaceCount);
 
-std::string RouteKey(int from, int to) {
-  return std::string(kSpaceKeys[from]) + "_to_" + kSpaceKeys[to];
+void ListPipes(JsonFields& f, std::string_view key, std::array<double, kPipeCount>& us) {
+  f.Object(key, [&](JsonFields& f) {
+    for (int pipe = 0; pipe < kPipeCount; ++pipe)
+      f.OmitEmpty(Name(static_cast<Pipe>(pipe)), us[pipe]);
+  });
 }
 
-constexpr std::pair<const char*, int64_t Traffic::*> kTrafficCounts[] = {
-    {"l2_hit_bytes", &Traffic::l2_hit_bytes},
-    {"l2_miss_bytes", &Traffic::l2_miss_bytes},
-    {"memory_read_bytes", &Traffic::memory_read_bytes},
-    {"memory_write_bytes", &Traffic::memory_write_bytes},
-    {"multiply_adds", &Traffic::multiply_adds}};
-
-Json PipesToJson(const PipeTimes& times) {
-  Json pipes = Json::object();
-  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
-    if (times[pipe] != 0) pipes[Name(static_cast<Pipe>(pipe))] = times[pipe];
-  }
-  return pipes;
-}
-
-PipeTimes ParsePipes(const JsonField& field) {
-  PipeTimes times{};
-  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
-    const char* name = Name(static_cast<Pipe>(pipe));
-    if (field.Has(name)) times[pipe] = field[name].AsNumber();
-  }
-  return times;
+void ListTraffic(JsonFields& f, Traffic& traffic) {
+  f.AtLeast("l2_hit_bytes", traffic.l2_hit_bytes, 0);
+  f.AtLeast("l2_miss_bytes", traffic.l2_miss_bytes, 0);
+  f.AtLeast("memory_read_bytes", traffic.memory_read_bytes, 0);
+  f.AtLeast("memory_write_bytes", traffic.memory_write_bytes, 0);
+  f.AtLeast("multiply_adds", traffic.multiply_adds, 0);
+  f.Object("moved_bytes", [&](JsonFields& f) {
+    for (int from = 0; from < kSpaceCount; ++from) {
+      for (int to = 0; to < kSpaceCount; ++to) {
+        const std::string route = std::string(kSpaceKeys[from]) + "_to_" + kSpaceKeys[to];
+        int64_t& bytes = traffic.moved[from][to];
+        if (f.Has(route, bytes != 0)) f.AtLeast(route, bytes, 0);
+      }
+    }
+  });
 }
 
 // A Site's strings are static, so those that are read back must last for ever too.
@@ -55,137 +48,96 @@ const char* Interned(std::string text) {
   return texts.insert(std::move(text)).first->c_str();
 }
 
+void ListSite(JsonFields& f, Site& site) {
+  std::string call = site.call;
+  std::string file = site.file;
+  f("call", call);
+  f("file", file);
+  f("line", site.line);
+  if (f.reading()) site = {Interned(call), Interned(file), site.line};
+}
+
 // Spans are numbers in one string, which is far quicker to make and read than as many JSON values.
-Json TimelineToJson(const LaunchTiming& timing) {
-  std::map<std::tuple<std::string_view, std::string_view, uint32_t>, size_t> numbers;
-  Json sites = Json::array();
-  fmt::memory_buffer spans;
-  for (const Span& span : timing.timeline) {
+// Each gives its site as an index into `sites`.
+std::string FormatSpans(const std::vector<Span>& spans, std::vector<Site>& sites) {
+  std::map<std::tuple<std::string_view, std::string_view, uint32_t>, size_t> indices;
+  fmt::memory_buffer text;
+  for (const Span& span : spans) {
     const Site& site = span.site;
     const auto [entry, is_new] =
-        numbers.try_emplace({site.call, site.file, site.line}, sites.size());
-    if (is_new) sites.push_back({{"call", site.call}, {"file", site.file}, {"line", site.line}});
-    fmt::format_to(fmt::appender(spans), FMT_COMPILE("{} {} {} {} {} {} {} {} {};"),
+        indices.try_emplace({site.call, site.file, site.line}, sites.size());
+    if (is_new) sites.push_back(site);
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {} {} {} {} {} {} {} {};"),
                    static_cast<int>(span.core_kind), static_cast<int>(span.pipe), entry->second,
                    span.core, span.block, span.instructions, span.start_us, span.end_us,
                    span.busy_us);
   }
-  Json finishes = Json::array();
-  for (const CoreTimes& times : timing.core_times) finishes.push_back(times.finish_us);
-  return {{"finish_us", finishes}, {"sites", sites}, {"spans", fmt::to_string(spans)}};
+  return fmt::to_string(text);
 }
 
-std::vector<Span> ParseSpans(const JsonField& field, const std::vector<Site>& sites) {
-  const std::string text = field.AsString();
+// False if the text is damaged.
+bool ParseSpans(std::string_view text, const std::vector<Site>& sites, std::vector<Span>& spans) {
   const char* next = text.data();
   const char* end = next + text.size();
   const auto take = [&](auto& number) {
     const auto [stop, error] = std::from_chars(next, end, number);
-    if (error != std::errc() || stop == end) field.Fail("is damaged");
+    if (error != std::errc() || stop == end) return false;
     next = stop + 1;
+    return true;
   };
-  const auto take_index = [&](size_t count) {
-    size_t index = 0;
-    take(index);
-    if (index >= count) field.Fail("is damaged");
-    return index;
-  };
-  std::vector<Span> spans;
   while (next != end) {
     Span& span = spans.emplace_back();
-    span.core_kind = static_cast<CoreKind>(take_index(kCoreKindCount));
-    span.pipe = static_cast<Pipe>(take_index(kPipeCount));
-    span.site = sites[take_index(sites.size())];
-    take(span.core);
-    take(span.block);
-    take(span.instructions);
-    take(span.start_us);
-    take(span.end_us);
-    take(span.busy_us);
+    size_t kind = 0;
+    size_t pipe = 0;
+    size_t site = 0;
+    const bool whole = take(kind) && take(pipe) && take(site) && take(span.core) &&
+                       take(span.block) && take(span.instructions) && take(span.start_us) &&
+                       take(span.end_us) && take(span.busy_us);
+    if (!whole || kind >= kCoreKindCount || pipe >= kPipeCount || site >= sites.size())
+      return false;
+    span.core_kind = static_cast<CoreKind>(kind);
+    span.pipe = static_cast<Pipe>(pipe);
+    span.site = sites[site];
   }
-  return spans;
+  return true;
 }
 
-void ParseTimeline(const JsonField& field, LaunchTiming& timing) {
-  const std::vector<JsonField> finishes = field["finish_us"].Items();
-  if (finishes.size() != kCoreKindCount) field["finish_us"].Fail("is damaged");
-  for (int kind = 0; kind < kCoreKindCount; ++kind) {
-    for (const JsonField& finish : finishes[kind].Items()) {
-      timing.core_times[kind].finish_us.push_back(finish.AsNumber());
-    }
-  }
+void ListTimeline(JsonFields& f, LaunchTiming& timing) {
   std::vector<Site> sites;
-  for (const JsonField& site : field["sites"].Items()) {
-    sites.push_back({Interned(site["call"].AsString()), Interned(site["file"].AsString()),
-                     static_cast<uint32_t>(site["line"].AsInt(0, UINT32_MAX))});
-  }
-  timing.timeline = ParseSpans(field["spans"], sites);
+  std::string spans = FormatSpans(timing.timeline, sites);
+  f.Parallel("finish_us", timing.core_times,
+             [](JsonFields& f, CoreTimes& times) { f.Value(times.finish_us); });
+  f.List("sites", sites, ListSite);
+  f("spans", spans);
+  if (f.reading()) f.Check("spans", ParseSpans(spans, sites, timing.timeline), "is damaged");
 }
 
 }  // namespace
 
-Json TimingToJson(const LaunchTiming& timing) {
-  Json json = {{"duration_us", timing.duration_us}};
-  for (int kind = 0; kind < kCoreKindCount; ++kind) {
-    const CoreTimes& times = timing.core_times[kind];
-    if (times.programs == 0) continue;
-    json[Name(static_cast<CoreKind>(kind))] = {{"cores", times.cores},
-                                               {"programs", times.programs},
-                                               {"core_us", times.core_us},
-                                               {"busy_us", PipesToJson(times.busy_us)},
-                                               {"critical_us", PipesToJson(times.critical_us)}};
-  }
-  for (const auto& [key, count] : kTrafficCounts) json[key] = timing.traffic.*count;
-  Json& moved = json["moved_bytes"] = Json::object();
-  for (int from = 0; from < kSpaceCount; ++from) {
-    for (int to = 0; to < kSpaceCount; ++to) {
-      const int64_t bytes = timing.traffic.moved[from][to];
-      if (bytes != 0) moved[RouteKey(from, to)] = bytes;
-    }
-  }
-  return json;
-}
-
-LaunchTiming ParseTiming(const JsonField& field) {
-  LaunchTiming timing = {.duration_us = field["duration_us"].AsNumber()};
+void ListFields(JsonFields& f, LaunchTiming& timing) {
+  f("duration_us", timing.duration_us);
   for (int kind = 0; kind < kCoreKindCount; ++kind) {
     const char* name = Name(static_cast<CoreKind>(kind));
-    if (!field.Has(name)) continue;
-    const JsonField times = field[name];
-    timing.core_times[kind] = {.cores = static_cast<int>(times["cores"].AsInt(0, INT32_MAX)),
-                               .programs = static_cast<int>(times["programs"].AsInt(0, INT32_MAX)),
-                               .core_us = times["core_us"].AsNumber(),
-                               .busy_us = ParsePipes(times["busy_us"]),
-                               .critical_us = ParsePipes(times["critical_us"])};
+    CoreTimes& times = timing.core_times[kind];
+    if (!f.Has(name, times.programs != 0)) continue;
+    f.Object(name, [&](JsonFields& f) {
+      f.AtLeast("cores", times.cores, 0);
+      f.AtLeast("programs", times.programs, 0);
+      f("core_us", times.core_us);
+      ListPipes(f, "busy_us", times.busy_us);
+      ListPipes(f, "critical_us", times.critical_us);
+    });
   }
-  for (const auto& [key, count] : kTrafficCounts) timing.traffic.*count = field[key].AsInt(0);
-  const JsonField moved = field["moved_bytes"];
-  for (int from = 0; from < kSpaceCount; ++from) {
-    for (int to = 0; to < kSpaceCount; ++to) {
-      const std::string route = RouteKey(from, to);
-      if (moved.Has(route)) timing.traffic.moved[from][to] = moved[route].AsInt(0);
-    }
-  }
-  return timing;
+  ListTraffic(f, timing.traffic);
 }
 
-Json TimelinesToJson(const CaseTiming& timing) {
-  Json launches = Json::array();
-  for (size_t index = 0; index < timing.warm.size(); ++index) {
-    Json& launch = launches.emplace_back();
-    launch["warm"] = TimelineToJson(timing.warm[index]);
-    launch["cold"] = TimelineToJson(timing.cold[index]);
-  }
-  return launches;
-}
-
-void ParseTimelines(const JsonField& field, CaseTiming& timing) {
-  const std::vector<JsonField> launches = field.Items();
-  if (launches.size() != timing.warm.size()) field.Fail("does not match the case's launches");
-  for (size_t index = 0; index < launches.size(); ++index) {
-    ParseTimeline(launches[index]["warm"], timing.warm[index]);
-    ParseTimeline(launches[index]["cold"], timing.cold[index]);
-  }
+void ListTimelines(JsonFields& f, CaseTiming& timing) {
+  size_t launch = 0;
+  f.EachItem(timing.warm.size(), [&](JsonFields& f) {
+    f.Object("warm", [&](JsonFields& f) { ListTimeline(f, timing.warm[launch]); });
+    f.Object("cold", [&](JsonFields& f) { ListTimeline(f, timing.cold[launch]); });
+    ++launch;
+  });
 }
 
 }  // namespace tilebench

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/times/analysis/expectation.h"
 #include "tilebench/times/analysis/kernel_times.h"
 
@@ -134,6 +134,7 @@ ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Pr
 ProfileComparison CompareProfiles(const Profile& a, const Profile& b,
                                   const CompareOptions& options = {});
 
-Json ToJson(const ProfileComparison& comparison);
+// It reads the document of an `ab` too.
+void ListFields(JsonFields& f, ProfileComparison& comparison);
 
 }  // namespace tilebench

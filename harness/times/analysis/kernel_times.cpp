@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <nlohmann/json.hpp>
 #include <numeric>
 
 namespace tilebench {
@@ -43,16 +41,6 @@ KernelBound KernelTimes::Bound() const {
     default:
       return KernelBound::kMemory;
   }
-}
-
-Json ToJson(const std::optional<PipeTimes>& pipes) {
-  if (!pipes) return nullptr;
-  Json busy = Json::object();
-  for (const ProfiledPipe pipe : kProfiledPipes) {
-    const double us = pipes->busy_us[pipe];
-    if (us > 0) busy[std::string(ColumnStem(pipe))] = std::round(us * 1e3) / 1e3;
-  }
-  return busy;
 }
 
 }  // namespace tilebench

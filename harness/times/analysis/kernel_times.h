@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/times/records/profile.h"
 
 namespace tilebench {
@@ -41,7 +41,7 @@ struct KernelTimes {
   [[nodiscard]] KernelBound Bound() const;
 };
 
-// The busy time of each pipe that has any, by its column's stem; null for no counters.
-Json ToJson(const std::optional<PipeTimes>& pipes);
+// The busy time of each pipe that has any, by its column's stem.
+void ListFields(JsonFields& f, PipeTimes& pipes);
 
 }  // namespace tilebench

@@ -7,13 +7,10 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/times/analysis/case_notes.h"
-#include "tilebench/times/analysis/detail/documents.h"
 #include "tilebench/times/analysis/detail/tally.h"
 
 namespace tilebench {
 namespace {
-
-constexpr int kScreensFormat = 1;
 
 // An Ascend 910B2's, for a profile that gives no hint.
 constexpr int kAssumedCubeCores = 24;
@@ -49,10 +46,6 @@ void ApplyScreens(ScreenedKernel& kernel) {
   const double idle_us = times.mean_us() - times.PipeSumUs();
   const double share = idle_us / times.mean_us();
   kernel.idle_share = {share, share >= kClearlyIdleShare && idle_us > kLaunchCostUs};
-}
-
-Json ScreenJson(const ScreenReading& reading) {
-  return {{"value", reading.value ? Json(*reading.value) : Json()}, {"fires", reading.fires}};
 }
 
 }  // namespace
@@ -94,30 +87,6 @@ FixedCostScreens ScreenForFixedCost(const Profile& profile, int cores) {
                     kAssumedCubeCores, kAssumedVectorCores));
   }
   return screens;
-}
-
-Json ToJson(const FixedCostScreens& screens, bool all) {
-  Json document = {{"format", kScreensFormat},
-                   {"profile", screens.origin},
-                   {"source", Name(screens.source)},
-                   {"screened", screens.kernels.size()},
-                   {"suspects", Json::array()}};
-  if (all) document["others"] = Json::array();
-  for (const ScreenedKernel& kernel : screens.kernels) {
-    if (!kernel.suspect() && !all) break;
-    document[kernel.suspect() ? "suspects" : "others"].push_back(
-        {{"name", kernel.name},
-         {"shapes", kernel.shapes},
-         {"count", kernel.times.count},
-         {"total_us", TidyUs(kernel.times.total_us)},
-         {"block_dim", kernel.times.block_dim},
-         {"cores", kernel.cores},
-         {"D1", ScreenJson(kernel.scalar_over_vector)},
-         {"D2", ScreenJson(kernel.programs_per_core)},
-         {"D3", ScreenJson(kernel.idle_share)}});
-  }
-  document["notes"] = screens.notes;
-  return document;
 }
 
 }  // namespace tilebench

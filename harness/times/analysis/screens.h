@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/times/analysis/kernel_times.h"
 
 namespace tilebench {
@@ -38,7 +38,7 @@ struct FixedCostScreens {
 // `cores` overrides the counts that the profile implies. Only a sweep can confirm a suspect.
 FixedCostScreens ScreenForFixedCost(const Profile& profile, int cores = 0);
 
-// Lists the suspects; and, with `all`, the other kernels.
-Json ToJson(const FixedCostScreens& screens, bool all = false);
+// Writes the suspects; and, with `all`, the other kernels.
+void ListFields(JsonFields& f, const FixedCostScreens& screens, bool all = false);
 
 }  // namespace tilebench

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/times/analysis/kernel_times.h"
 
 namespace tilebench {
@@ -19,6 +19,7 @@ struct SummaryGroup {
   std::string dtypes;
   bool communication = false;
   KernelTimes times;
+  KernelBound bound = KernelBound::kUnknown;  // times.Bound(), kept where the pipes are not stored
 };
 
 // How launches lie in time, summed over devices.
@@ -52,6 +53,6 @@ struct ProfileSummary {
 // Over one cache state: by default the profile's main one. Throws InputError if it lacks `cache`.
 ProfileSummary SummarizeProfile(const Profile& profile, std::optional<CacheState> cache = {});
 
-Json ToJson(const ProfileSummary& summary);
+void ListFields(JsonFields& f, ProfileSummary& summary);
 
 }  // namespace tilebench

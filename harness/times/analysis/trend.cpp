@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <set>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/regex.h"
@@ -63,6 +64,26 @@ bool Trend::regressed() const {
   return total_still_slower || std::ranges::any_of(changes, &TrendChange::stands);
 }
 
+std::vector<SeriesKey> Trend::NotableSeries() const {
+  constexpr size_t kLongestKept = 6;
+  std::vector<SeriesKey> longest;
+  for (const auto& [key, times] : series) {
+    if (key.cache != CacheState::kCold) longest.push_back(key);
+  }
+  std::ranges::stable_sort(longest, std::greater(),
+                           [&](const SeriesKey& key) { return series.at(key).us.back(); });
+  longest.resize(std::min(longest.size(), kLongestKept));
+
+  std::vector<SeriesKey> keys;
+  std::set<SeriesKey> seen;
+  const auto add = [&](const SeriesKey& key) {
+    if (series.contains(key) && seen.insert(key).second) keys.push_back(key);
+  };
+  for (const TrendChange& change : changes) add(change.series);
+  for (const SeriesKey& key : longest) add(key);
+  return keys;
+}
+
 void TrendBuilder::Add(const std::string& night, const Profile& profile) {
   if (trend_.nights.empty()) trend_.source = profile.source;
   if (profile.source != trend_.source) {
@@ -106,6 +127,7 @@ void TrendBuilder::Skip(const std::string& night, std::string_view why) {
 
 Trend TrendBuilder::Finish(double threshold) && {
   std::erase_if(trend_.series, [](const auto& entry) { return entry.second.us.empty(); });
+  trend_.series_count = trend_.series.size();
   trend_.total.steps = FindNoisySteps(trend_.total.us, threshold);
   trend_.total_still_slower = std::ranges::any_of(trend_.total.steps, [&](const StepChange& step) {
     return SlowdownStands(trend_.total, step, threshold);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tilebench/base/json.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/times/analysis/filter.h"
 
 namespace tilebench {
@@ -55,6 +55,7 @@ struct Trend {
   TimeSource source = TimeSource::kChip;
   std::vector<std::string> nights;
   std::map<SeriesKey, TrendSeries> series;
+  size_t series_count = 0;  // a trend that was read back holds fewer
   // Of a chip's profiles: all compute time, per step where steps are known. It shows more launches.
   TrendSeries total;
   bool total_still_slower = false;  // a step up in it has not been undone
@@ -64,6 +65,8 @@ struct Trend {
 
   // Whether any slowdown stands.
   [[nodiscard]] bool regressed() const;
+  // Those that changed, in the changes' order, and then the few longest.
+  [[nodiscard]] std::vector<SeriesKey> NotableSeries() const;
 };
 
 // Takes the nights in order, and keeps a few numbers of each.
@@ -88,7 +91,7 @@ Trend TrendOfProfiles(const std::filesystem::path& folder, const LaunchFilter& f
 // "name (shapes; cold)"
 std::string Describe(const SeriesKey& key);
 
-// It holds the values of the series that changed, and of the few longest.
-Json ToJson(const Trend& trend);
+// Of the series, only the notable ones are stored.
+void ListFields(JsonFields& f, Trend& trend);
 
 }  // namespace tilebench

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "tilebench/base/document_kind.h"
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
@@ -47,12 +48,6 @@ Json ReadJsonObject(TextReader text) {
     }
   }
   return ParseJson(whole, text.origin());
-}
-
-bool IsRunDocument(const Json& document) {
-  const auto cases = document.find("cases");
-  return document.contains("format") && cases != document.end() && cases->is_array() &&
-         (cases->empty() || cases->front().contains("status"));
 }
 
 CacheState CacheOfFolder(const std::filesystem::path& file) {
@@ -103,7 +98,7 @@ void ReadJsonObjectFile(const std::filesystem::path& file, TextReader text,
   const std::string origin = text.origin();
   const Json document = ReadJsonObject(std::move(text));
   if (document.contains("benchmarks")) return ReadGoogleBenchmark({document, origin}, builder);
-  if (!IsRunDocument(document)) {
+  if (KindOfDocument(document) != DocumentKind::kRun) {
     throw InputError(fmt::format(
         "{}: is neither Google Benchmark's output nor a run.json{}", origin,
         document.contains("traceEvents") ? "; it is a trace, but not an Ascend profiler's"
@@ -182,7 +177,7 @@ bool LooksLikeProfile(const std::filesystem::path& path, const std::string& enco
   if (syntax == Syntax::kCsv) return path.extension() != ".json";
   if (syntax == Syntax::kJsonArray) return text.Peek().find("\"ph\"") != std::string::npos;
   const Json document = ReadJsonObject(std::move(text));
-  return document.contains("benchmarks") || IsRunDocument(document);
+  return document.contains("benchmarks") || KindOfDocument(document) == DocumentKind::kRun;
 }
 
 }  // namespace tilebench
