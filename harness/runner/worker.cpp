@@ -9,10 +9,10 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "tilebench/base/child_process.h"
 #include "tilebench/base/host_memory.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
+#include "tilebench/base/process.h"
 #include "tilebench/runner/detail/last_words.h"
 #include "tilebench/runner/detail/messages.h"
 

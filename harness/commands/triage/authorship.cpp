@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "tilebench/values/diagnosis/wording.h"
+#include "tilebench/values/diagnosis/locate.h"
 
 namespace tilebench {
 namespace {

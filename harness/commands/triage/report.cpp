@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "tilebench/values/precision/percent.h"
+#include "tilebench/values/precision/metrics.h"
 
 namespace tilebench {
 
-OutputReport Examine(std::string name, const Subject& subject, const Criteria& criteria) {
+OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria) {
   const Tensor& actual = subject.actual;
   OutputReport report = {.name = std::move(name),
                          .dtype = actual.dtype(),

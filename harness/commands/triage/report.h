@@ -33,7 +33,7 @@ struct OutputReport {
 };
 
 // Fills all but `authorship` and `order_spread`, which need a kernel.
-OutputReport Examine(std::string name, const Subject& subject, const Criteria& criteria);
+OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria);
 
 struct TriageReport {
   std::string case_name;  // empty if there was no case

@@ -46,16 +46,16 @@ std::vector<Tensor> ReadDumps(const PreparedCase& prepared, const std::vector<Du
   return outputs;
 }
 
-Subject SubjectOf(const Plan& plan, size_t output, const std::vector<Tensor>& inputs,
-                  const Tensor& actual, const Expected& expected, const Criteria& criteria) {
+CheckedOutput SubjectOf(const Plan& plan, size_t output, const std::vector<Tensor>& inputs,
+                        const Tensor& actual, const Expected& expected, const Criteria& criteria) {
   const TensorSpec& spec = plan.param.outputs[output];
-  Subject subject = {.actual = actual,
-                     .expected = expected,
-                     .tolerance = criteria.tolerance,
-                     .valid_elements = criteria.valid_elements,
-                     .hypotheses = plan.operation->Hypotheses(plan.param, inputs, output),
-                     .axes = spec.axes,
-                     .device_layout = DeviceTensorOf(plan.info, spec.name).layout};
+  CheckedOutput subject = {.actual = actual,
+                           .expected = expected,
+                           .tolerance = criteria.tolerance,
+                           .valid_elements = criteria.valid_elements,
+                           .hypotheses = plan.operation->Hypotheses(plan.param, inputs, output),
+                           .axes = spec.axes,
+                           .device_layout = DeviceTensorOf(plan.info, spec.name).layout};
   for (const Tensor& operand : expected.formula.operands) {
     const size_t input = std::ranges::find(inputs, operand.data(), &Tensor::data) - inputs.begin();
     subject.operand_names.push_back(input < inputs.size() ? plan.param.inputs[input].name
@@ -182,7 +182,7 @@ TriageReport TriageFiles(DumpedOutput actual, TensorFile expected) {
                     Name(type), Name(values.dtype())));
     values = values.As(type);
   }
-  const Subject subject = BareSubject(values, truth);
+  const CheckedOutput subject = BareOutput(values, truth);
   report.outputs.push_back(
       Examine(actual.name.empty() ? actual.file.file.filename().string() : actual.name, subject,
               {.tolerance = subject.tolerance}));

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "tilebench/base/text.h"
-#include "tilebench/values/diagnosis/wording.h"
-#include "tilebench/values/precision/percent.h"
+#include "tilebench/values/diagnosis/locate.h"
+#include "tilebench/values/precision/metrics.h"
 
 namespace tilebench::cli {
 namespace {

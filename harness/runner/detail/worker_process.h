@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "tilebench/base/child_process.h"
+#include "tilebench/base/process.h"
 #include "tilebench/runner/run_case.h"
 
 namespace tilebench {

@@ -46,9 +46,10 @@ class LiteralReader {
   }
 
   std::string_view String() {
-    const char quote = Take("'") ? '\'' : Take("\"") ? '"' : '\0';
-    const size_t length = rest_.find(quote);
-    if (quote == '\0' || length == std::string_view::npos) Fail("a string");
+    const bool single = Take("'");
+    if (!single && !Take("\"")) Fail("a string");
+    const size_t length = rest_.find(single ? '\'' : '"');
+    if (length == std::string_view::npos) Fail("a string");
     const std::string_view text = rest_.substr(0, length);
     rest_.remove_prefix(length + 1);
     return text;

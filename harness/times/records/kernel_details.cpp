@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <cctype>
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/times/records/csv.h"
-#include "tilebench/times/records/detail/spelling.h"
 
 namespace tilebench {
 namespace {
@@ -76,6 +76,16 @@ double CubeUtilizationPercent(const ModelledLaunch& launch) {
 }
 
 }  // namespace
+
+std::string ProfilerDtypeName(std::string_view numpy_name) {
+  if (numpy_name.empty()) return "DT_UNDEFINED";
+  if (numpy_name == "float32") return "FLOAT";
+  if (numpy_name == "float64") return "DOUBLE";
+  if (numpy_name == "bfloat16") return "DT_BF16";
+  std::string name(numpy_name);
+  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return name;
+}
 
 std::string FormatKernelDetails(std::span<const ModelledLaunch> launches) {
   std::string text(kLevel1Header);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "tilebench/times/records/pipes.h"
 
 namespace tilebench {
@@ -43,5 +44,11 @@ struct ModelledLaunch {
 // in the order given. Name is "<case>/<kernel>" and OP State is "modelled", so the file says what
 // it is wherever it is copied.
 std::string FormatKernelDetails(std::span<const ModelledLaunch> launches);
+
+// The OP State of a row that the emulator wrote. A chip's rows say static or dynamic.
+inline constexpr std::string_view kModelledState = "modelled";
+
+// "float32" becomes FLOAT, "bfloat16" DT_BF16, "int8" INT8 and "" DT_UNDEFINED.
+std::string ProfilerDtypeName(std::string_view numpy_name);
 
 }  // namespace tilebench

@@ -263,9 +263,9 @@ TEST(Corpus, PlantedFaultsAreNamed) {
       const std::optional<Tensor> output = plant(problem, dice);
       if (!output) continue;
       // A fault that changes next to nothing, such as rounding whole numbers, is no fault to find.
-      const Subject subject = problem.With(*output);
-      if (Judge(*output, subject.expected).bad < 4) continue;
-      const NamedCause named = Diagnose(subject).main;
+      const CheckedOutput checked = problem.With(*output);
+      if (Judge(*output, checked.expected).bad < 4) continue;
+      const NamedCause named = Diagnose(checked).main;
       ++count;
       right_of_cause += named.cause == cause;
       if (named.cause != cause) {
@@ -308,10 +308,10 @@ TEST(Corpus, SoundOutputsAreNotAccused) {
     const Distribution distribution = ParseDistribution(dice.OneOf(DistributionNames()));
     const Problem problem =
         RandomProblem(kProblemOperators[i % 4], kInputTypes[i % 3], distribution, dice);
-    const Subject subject = problem.With(problem.Stored(
+    const CheckedOutput output = problem.With(problem.Stored(
         i % 5 == 0 ? AddUp(problem.Terms()) : AddInOtherOrder(problem.Terms(), dice)));
-    EXPECT_TRUE(Diagnose(subject).sound()) << Label(problem) << ", " << Name(distribution) << ": "
-                                           << Judge(subject.actual, subject.expected).message;
+    EXPECT_TRUE(Diagnose(output).sound()) << Label(problem) << ", " << Name(distribution) << ": "
+                                          << Judge(output.actual, output.expected).message;
   }
 }
 

@@ -3,17 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include <string>
 #include "tilebench/base/parallel.h"
-#include "tilebench/values/diagnosis/detail/hints.h"
-#include "tilebench/values/diagnosis/detail/trial.h"
+#include "tilebench/values/diagnosis/detail/candidates.h"
+#include "tilebench/values/diagnosis/detail/sample.h"
+#include "tilebench/values/precision/allowance.h"
 #include "tilebench/values/precision/numbers.h"
-#include "tilebench/values/precision/tally.h"
 
 namespace tilebench {
 namespace diagnosis {
 namespace {
 
-using Family = Candidates (*)(const Evidence&, const Probes&);
+using Family = Candidates (*)(const OutputSample&, const Probes&);
 
 // Where two explain an output equally well, the earlier one is named. Those that have nothing to
 // fit come first, since on regular data a fitted one can mimic them.
@@ -30,46 +31,45 @@ constexpr int kMostCauses = 3;
 constexpr double kConsistent = 0.9;  // the share of right elements that must agree with a cause
 
 // By explaining clearly more, or as much while agreeing with clearly more of the right elements.
-bool Beats(const Support& challenger, const Support& holder) {
+bool Beats(const Match& other, const Match& best) {
   constexpr double kClearGain = 1.02;
   constexpr double kClearLead = 0.1;
-  const double gain = static_cast<double>(challenger.explained.size()) / holder.explained.size();
-  return gain > kClearGain ||
-         (gain >= 1 && challenger.consistency > holder.consistency + kClearLead);
+  const double gain = static_cast<double>(other.explained.size()) / best.explained.size();
+  return gain > kClearGain || (gain >= 1 && other.consistency > best.consistency + kClearLead);
 }
 
-void TryFamily(const Evidence& evidence, Family family, const Probes& open,
-               std::vector<Support>& supported) {
-  Candidates candidates = family(evidence, open);
-  std::vector<std::optional<Support>> results(candidates.size());
+void TryFamily(const OutputSample& sample, Family family, const Probes& open,
+               std::vector<Match>& matches) {
+  Candidates candidates = family(sample, open);
+  std::vector<std::optional<Match>> results(candidates.size());
   ParallelFor(std::ssize(candidates), [&](int64_t i) {
-    results[i] = PutOnTrial(evidence, std::move(candidates[i]), open);
+    results[i] = TestCandidate(sample, std::move(candidates[i]), open);
   });
-  for (std::optional<Support>& result : results) {
+  for (std::optional<Match>& result : results) {
     if (!result) continue;
-    supported.push_back(std::move(*result));
-    if (Beats(supported.back(), supported.front())) std::swap(supported.back(), supported.front());
+    matches.push_back(std::move(*result));
+    if (Beats(matches.back(), matches.front())) std::swap(matches.back(), matches.front());
   }
 }
 
 // The candidates that explain some of the `open` probes, with the best one first.
-std::vector<Support> Supported(const Evidence& evidence, std::span<const Family> families,
-                               const Probes& open) {
-  std::vector<Support> supported;
+std::vector<Match> MatchesOf(const OutputSample& sample, std::span<const Family> families,
+                             const Probes& open) {
+  std::vector<Match> matches;
   for (const Family family : families) {
-    TryFamily(evidence, family, open, supported);
-    if (!supported.empty() && supported[0].explained.size() == open.size() &&
-        supported[0].consistency >= kConsistent) {
+    TryFamily(sample, family, open, matches);
+    if (!matches.empty() && matches[0].explained.size() == open.size() &&
+        matches[0].consistency >= kConsistent) {
       break;
     }
   }
-  return supported;
+  return matches;
 }
 
-NamedCause CauseOf(const Evidence& evidence, const Support& support) {
-  return {support.candidate.cause, support.candidate.mistake, support.candidate.advice,
-          static_cast<double>(support.explained.size()) / evidence.wrong().size(),
-          support.consistency >= kConsistent};
+NamedCause CauseOf(const OutputSample& sample, const Match& match) {
+  return {match.candidate.cause, match.candidate.mistake, match.candidate.advice,
+          static_cast<double>(match.explained.size()) / sample.wrong().size(),
+          match.consistency >= kConsistent};
 }
 
 // Puts first the cause that is to be named.
@@ -83,53 +83,89 @@ void Rank(std::vector<NamedCause>& causes) {
   }
 }
 
-// Takes the best explanation, then the best for what that leaves, and so on.
-void Explain(const Evidence& evidence, Diagnosis& result) {
-  std::vector<NamedCause> causes;
-  std::vector<NamedCause> rivals;
-  Probes open = evidence.wrong();
-  while (!open.empty() && causes.size() < kMostCauses) {
-    std::vector<Support> supported = Supported(evidence, kFamilies, open);
-    if (supported.empty() || 2 * supported[0].explained.size() < open.size()) {
-      TryFamily(evidence, NarrowSumsInAnyOrder, open, supported);
+// Whether `measure` and the true value lie on the same side of their medians more often, or less
+// often, than chance allows. Unlike a correlation, this is not swayed by a few huge values.
+bool FollowsTruth(const Probes& probes, const ProbeMeasure& measure) {
+  constexpr double kDeviations = 3;
+  const double middle = MedianOver(probes, measure);
+  const double true_middle = MedianOver(probes, &Probe::truth);
+  const double agreeing = std::ranges::count_if(probes, [&](const Probe* probe) {
+    return (measure(*probe) < middle) == (probe->truth < true_middle);
+  });
+  const double count = std::ssize(probes);
+  return std::abs(2 * agreeing - count) > kDeviations * std::sqrt(count);
+}
+
+// What to try when no hypothesis fits, from how the wrong values relate to the right ones.
+std::string AdviceWithoutCause(const OutputSample& sample) {
+  constexpr size_t kFewestProbes = 64;
+  const Probes finite = FiniteProbes(sample.wrong());
+  if (finite.size() >= kFewestProbes) {
+    if (!FollowsTruth(finite, &Probe::actual)) {
+      return "The wrong values bear no relation to the right ones. Fill the output with NaN before "
+             "the launch, to see whether they are stale memory; then check offsets and inputs.";
     }
-    if (supported.empty()) break;
-    const Support& best = supported[0];
-    for (const Support& rival : supported) {
-      const Cause cause = rival.candidate.cause;
-      const bool is_new = cause != best.candidate.cause &&
-                          std::ranges::find(rivals, cause, &NamedCause::cause) == rivals.end();
-      if (causes.empty() && is_new && !Beats(best, rival)) {
-        rivals.push_back(CauseOf(evidence, rival));
+    if (!FollowsTruth(finite, &Probe::error)) {
+      return "The right values are there, with something unrelated added. If sums are added into "
+             "the output, zero it first; otherwise look for a bias, or for a few misread terms.";
+    }
+  }
+  if (sample.wrong_share() < 0.5) {
+    return "Most of the output is right, which suggests a fault of indexing or synchronisation. "
+           "Try the exact standard's small integers.";
+  }
+  return "Errors everywhere suggest a missing step or other inputs. Check that both sides had the "
+         "same inputs, then try inputs of ones.";
+}
+
+// Takes the best explanation, then the best for what that leaves, and so on.
+void Explain(const OutputSample& sample, Diagnosis& result) {
+  std::vector<NamedCause> causes;
+  std::vector<NamedCause> alternatives;
+  Probes open = sample.wrong();
+  while (!open.empty() && causes.size() < kMostCauses) {
+    std::vector<Match> matches = MatchesOf(sample, kFamilies, open);
+    if (matches.empty() || 2 * matches[0].explained.size() < open.size()) {
+      TryFamily(sample, NarrowSumsInAnyOrder, open, matches);
+    }
+    if (matches.empty()) break;
+    const Match& best = matches[0];
+    for (const Match& other : matches) {
+      const Cause cause = other.candidate.cause;
+      const bool is_new =
+          cause != best.candidate.cause &&
+          std::ranges::find(alternatives, cause, &NamedCause::cause) == alternatives.end();
+      if (causes.empty() && is_new && !Beats(best, other)) {
+        alternatives.push_back(CauseOf(sample, other));
       }
     }
-    causes.push_back(CauseOf(evidence, best));
+    causes.push_back(CauseOf(sample, best));
     std::erase_if(open, [&](const Probe* probe) {
       return std::ranges::find(best.explained, probe) != best.explained.end();
     });
   }
 
   Rank(causes);
-  std::erase_if(rivals, [&](const NamedCause& rival) {
-    return std::ranges::count(causes, rival.cause, &NamedCause::cause) > 0;
+  std::erase_if(alternatives, [&](const NamedCause& other) {
+    return std::ranges::count(causes, other.cause, &NamedCause::cause) > 0;
   });
-  if (!causes.empty() && 2 * open.size() <= evidence.wrong().size()) {
+  if (!causes.empty() && 2 * open.size() <= sample.wrong().size()) {
     result.main = causes.front();
     causes.erase(causes.begin());
-    causes.insert(causes.end(), rivals.begin(), rivals.end());
+    causes.insert(causes.end(), alternatives.begin(), alternatives.end());
   } else {
     result.main = {Cause::kUnknown, "no hypothesis reproduces most of the wrong elements",
-                   AdviceWithoutCause(evidence)};
+                   AdviceWithoutCause(sample)};
   }
   result.others = std::move(causes);
 }
 
-Diagnosis MarkWrong(const Subject& subject, const Allowance& allowance) {
+Diagnosis MarkWrong(const CheckedOutput& output, const Allowance& allowance) {
   Diagnosis result;
   result.wrong.resize(
-      std::min(subject.actual.size(), subject.valid_elements.value_or(subject.actual.size())));
+      std::min(output.actual.size(), output.valid_elements.value_or(output.actual.size())));
   const precision::Tally tally =
-      precision::TallyBad(subject.actual, subject.expected.values, std::ssize(result.wrong),
+      precision::TallyBad(output.actual, output.expected.values, std::ssize(result.wrong),
                           allowance, result.wrong.data());
   result.wrong_count = tally.bad;
   result.first_wrong = tally.first_bad;
@@ -138,34 +174,34 @@ Diagnosis MarkWrong(const Subject& subject, const Allowance& allowance) {
 
 // A fault that stays inside the allowance is named only if it gives the whole output to within the
 // far smaller `margin`.
-std::optional<Diagnosis> DiagnoseSubtle(const Subject& subject, std::span<const Family> families,
-                                        double margin) {
+std::optional<Diagnosis> DiagnoseSubtle(const CheckedOutput& output,
+                                        std::span<const Family> families, double margin) {
   constexpr double kWhole = 0.98;
-  const Allowance strict(subject.expected, subject.actual.dtype(), Tolerance{.atol = margin});
-  Diagnosis result = MarkWrong(subject, strict);
+  const Allowance strict(output.expected, output.actual.dtype(), Tolerance{.atol = margin});
+  Diagnosis result = MarkWrong(output, strict);
   if (result.wrong_count == 0) return {};
-  const Evidence evidence(subject, strict, result.wrong, result.wrong_count);
-  const std::vector<Support> supported = Supported(evidence, families, evidence.wrong());
-  if (supported.empty()) return {};
-  result.main = CauseOf(evidence, supported[0]);
-  result.sampled = std::ssize(evidence.wrong());
+  const OutputSample sample(output, strict, result.wrong, result.wrong_count);
+  const std::vector<Match> matches = MatchesOf(sample, families, sample.wrong());
+  if (matches.empty()) return {};
+  result.main = CauseOf(sample, matches[0]);
+  result.sampled = std::ssize(sample.wrong());
   if (result.main.share < kWhole || !result.main.everywhere) return {};
   return result;
 }
 
 // A fault inside the derived bound shows all the same if recomputing with it takes away most of
 // what varies in the error, which it cannot do to rounding noise.
-std::optional<Diagnosis> DiagnoseHidden(const Subject& subject) {
+std::optional<Diagnosis> DiagnoseHidden(const CheckedOutput& output) {
   constexpr int64_t kSampled = 256;
   constexpr size_t kFewestErrors = 32;
-  const Expected& expected = subject.expected;
-  if (subject.tolerance || !expected.formula.defined() || expected.operand_fraction_bits > 0 ||
-      subject.actual.dtype() != DType::kFloat32) {
+  const Expected& expected = output.expected;
+  if (output.tolerance || !expected.formula.defined() || expected.operand_fraction_bits > 0 ||
+      output.actual.dtype() != DType::kFloat32) {
     return {};
   }
   std::vector<double> errors;
-  for (const int64_t index : precision::SampleIndices(subject.actual.size(), kSampled)) {
-    const double error = subject.actual.At(index) - expected.values.At(index);
+  for (const int64_t index : precision::SampleIndices(output.actual.size(), kSampled)) {
+    const double error = output.actual.At(index) - expected.values.At(index);
     if (std::isfinite(error)) errors.push_back(error);
   }
   // Errors that repeat, as those of constant data do, could agree with a hypothesis by chance.
@@ -174,36 +210,62 @@ std::optional<Diagnosis> DiagnoseHidden(const Subject& subject) {
     return {};
   }
   const double between_quartiles = errors[errors.size() * 3 / 4] - errors[errors.size() / 4];
-  return DiagnoseSubtle(subject, kHiddenFamilies, between_quartiles / 2);
+  return DiagnoseSubtle(output, kHiddenFamilies, between_quartiles / 2);
 }
 
-Diagnosis DiagnoseWithin(const Subject& subject, const Allowance& allowance) {
-  Diagnosis result = MarkWrong(subject, allowance);
+Diagnosis DiagnoseWithin(const CheckedOutput& output, const Allowance& allowance) {
+  Diagnosis result = MarkWrong(output, allowance);
   if (result.wrong_count == 0) {
-    if (std::optional<Diagnosis> hidden = DiagnoseHidden(subject)) return std::move(*hidden);
+    if (std::optional<Diagnosis> hidden = DiagnoseHidden(output)) return std::move(*hidden);
     result.main = {.mistake = "rounding explains every difference", .share = 1};
     return result;
   }
-  const Evidence evidence(subject, allowance, result.wrong, result.wrong_count);
-  result.sampled = std::ssize(evidence.wrong());
-  Explain(evidence, result);
+  const OutputSample sample(output, allowance, result.wrong, result.wrong_count);
+  result.sampled = std::ssize(sample.wrong());
+  Explain(sample, result);
   return result;
+}
+
+// It stands for the size of partial sums, and one huge element cannot raise it.
+double MedianMagnitude(const Tensor& tensor) {
+  constexpr int64_t kSampled = 4096;
+  std::vector<double> magnitudes;
+  for (const int64_t index : precision::SampleIndices(tensor.size(), kSampled)) {
+    const double magnitude = std::abs(tensor.At(index));
+    if (magnitude > 0 && std::isfinite(magnitude)) magnitudes.push_back(magnitude);
+  }
+  return magnitudes.empty() ? 0 : precision::MedianOf(magnitudes);
 }
 
 }  // namespace
 }  // namespace diagnosis
 
-Diagnosis Diagnose(const Subject& subject) {
-  if (subject.looks_inside_tolerance) {
-    if (auto subtle = diagnosis::DiagnoseSubtle(subject, diagnosis::kSubtleFamilies, 0)) {
+CheckedOutput BareOutput(Tensor actual, Tensor expected) {
+  constexpr double kLongSumError = 0x1p-12;  // sqrt(K) u for 2^24 terms in float32
+  Tolerance tolerance = DefaultTolerance(actual.dtype());
+  if (IsFloat(actual.dtype())) {
+    // The reference may be the coarser of the two.
+    tolerance.rtol = std::max(tolerance.rtol, DefaultTolerance(expected.dtype()).rtol);
+    tolerance.atol =
+        kLongSumError * diagnosis::MedianMagnitude(expected) + precision::Ulp(0, actual.dtype());
+  }
+  return {.actual = std::move(actual),
+          .expected = {.values = std::move(expected)},
+          .tolerance = tolerance,
+          .looks_inside_tolerance = true};
+}
+
+Diagnosis Diagnose(const CheckedOutput& output) {
+  if (output.looks_inside_tolerance) {
+    if (auto subtle = diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0)) {
       return std::move(*subtle);
     }
   }
   using precision::Allowance;
-  const DType dtype = subject.actual.dtype();
+  const DType dtype = output.actual.dtype();
   return diagnosis::DiagnoseWithin(
-      subject, subject.tolerance ? Allowance(subject.expected, dtype, *subject.tolerance)
-                                 : Allowance(subject.expected, dtype));
+      output, output.tolerance ? Allowance(output.expected, dtype, *output.tolerance)
+                               : Allowance(output.expected, dtype));
 }
 
 }  // namespace tilebench

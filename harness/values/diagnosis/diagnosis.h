@@ -4,9 +4,33 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/values/diagnosis/subject.h"
+#include <optional>
+#include "tilebench/tensor/layout.h"
+#include "tilebench/values/precision/expected.h"
+#include "tilebench/values/precision/hypothesis.h"
+#include "tilebench/values/precision/standard.h"
 
 namespace tilebench {
+
+// An output to be explained, and all that is known about it. Only the first two are needed.
+struct CheckedOutput {
+  Tensor actual;
+  Expected expected;
+  // For an output whose arithmetic is unknown, what separates right from wrong elements. If there
+  // is none, the derived bound does.
+  std::optional<Tolerance> tolerance = {};
+  // With a tolerance: also name a rounding fault that stays inside it.
+  bool looks_inside_tolerance = false;
+  std::optional<int64_t> valid_elements = {};
+  std::vector<Hypothesis> hypotheses = {};
+  std::vector<std::string> axes = {};           // of the output
+  std::vector<std::string> operand_names = {};  // of expected.formula
+  std::optional<Layout> device_layout = {};
+};
+
+// An output of which nothing is known but its two tensors, which have one shape. Its tolerance
+// admits the rounding of a long float32 sum.
+CheckedOutput BareOutput(Tensor actual, Tensor expected);
 
 struct NamedCause {
   Cause cause = Cause::kNone;
@@ -30,6 +54,6 @@ struct Diagnosis {
 
 // Recomputes a sample of the wrong elements under each hypothesis, and names the one that gives
 // their values. The result does not depend on the thread count.
-Diagnosis Diagnose(const Subject& subject);
+Diagnosis Diagnose(const CheckedOutput& output);
 
 }  // namespace tilebench

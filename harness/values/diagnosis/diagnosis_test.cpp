@@ -21,7 +21,7 @@ const Tensor& Truth() {
 }
 
 Diagnosis DiagnoseBare(const std::function<double(int64_t)>& value_of, DType dtype = kFloat16) {
-  return Diagnose(BareSubject(Tabulate(dtype, Truth().shape(), value_of), Truth()));
+  return Diagnose(BareOutput(Tabulate(dtype, Truth().shape(), value_of), Truth()));
 }
 
 TEST(BareDiagnosis, NamesWhatNeedsNoOperator) {
@@ -82,7 +82,7 @@ TEST(BareDiagnosis, DoesNotBlameRoundingForAWrongInteger) {
   const Tensor wanted = Tabulate(kInt64, {50}, [](int64_t i) { return 0x1p60 + 0x1p40 * i; });
   const Tensor output = wanted.Clone();
   for (int64_t& value : output.elements<int64_t>()) ++value;
-  EXPECT_EQ(Name(Diagnose(BareSubject(output, wanted)).main.cause), "unknown");
+  EXPECT_EQ(Name(Diagnose(BareOutput(output, wanted)).main.cause), "unknown");
 }
 
 TEST(Diagnosis, FindsTheExactTailOfALongSum) {

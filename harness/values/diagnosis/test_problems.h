@@ -66,7 +66,7 @@ struct Problem {
     return Stored(values, rounding);
   }
 
-  [[nodiscard]] Subject With(const Tensor& actual) const {
+  [[nodiscard]] CheckedOutput With(const Tensor& actual) const {
     const auto operation = FindOperation(op);
     return {.actual = actual,
             .expected = operation->Reference(param, inputs)[0],

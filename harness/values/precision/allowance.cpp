@@ -129,13 +129,10 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
   const bool rounds_to_nearest = !same_type && expected_.rounding == Rounding::kNearestEven;
   BlockBuffer nearest;
   if (rounds_to_nearest) {
-    const int64_t bytes = SizeOf(dtype_);
+    const std::byte* written = output.data() + block.begin * SizeOf(dtype_);
     BlockBuffer stored;
     FromDoubles(truth.data(), block.size(), dtype_, stored.data());
-    if (std::memcmp(stored.data(), output.data() + block.begin * bytes, block.size() * bytes) ==
-        0) {
-      return 0;
-    }
+    if (std::memcmp(stored.data(), written, block.size() * SizeOf(dtype_)) == 0) return 0;
     ToDoubles(dtype_, stored.data(), block.size(), nearest.data());
   }
 
@@ -157,6 +154,35 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
     count += bad[i];
   }
   return count;
+}
+
+void Tally::AddBad(const Tensor& output, int64_t index) {
+  if (bad++ == 0) first_bad = index;
+  if (IsPoison(output, index)) ++unwritten;
+}
+
+void Tally::Merge(const Tally& later) {
+  extremes.Merge(later.extremes);
+  if (bad == 0) first_bad = later.first_bad;
+  bad += later.bad;
+  unwritten += later.unwritten;
+}
+
+Tally TallyBad(const Tensor& actual, const Tensor& truth, int64_t count, const Allowance& allowance,
+               uint8_t* mask) {
+  return ReduceBlocks<Tally>(count, [&](Tally& tally, Share block) {
+    BlockBuffer actual_buffer;
+    BlockBuffer truth_buffer;
+    std::array<uint8_t, kBlockElements> flag_buffer;
+    const std::span<const double> values = ReadBlock(actual, block, actual_buffer);
+    const std::span<const double> wanted = ReadBlock(truth, block, truth_buffer);
+    uint8_t* flags = mask != nullptr ? mask + block.begin : flag_buffer.data();
+    tally.extremes.Merge(FindExtremes(values, wanted));
+    if (allowance.MarkBad(actual, block, values, wanted, flags) == 0) return;
+    for (int64_t i = 0; i < block.size(); ++i) {
+      if (flags[i] != 0) tally.AddBad(actual, block.begin + i);
+    }
+  });
 }
 
 }  // namespace tilebench::precision

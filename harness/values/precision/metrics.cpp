@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
 #include "tilebench/values/precision/detail/blocks.h"
-#include "tilebench/values/precision/detail/vendor_limits.h"
+#include "tilebench/values/precision/detail/vendor_standards.h"
 #include "tilebench/values/precision/numbers.h"
 
 namespace tilebench {
@@ -100,6 +101,13 @@ Metrics Measure(const Tensor& actual, const Tensor& expected, int64_t count, Rou
   }
   metrics.rmse = std::sqrt(metrics.rmse);
   return metrics;
+}
+
+std::string Percent(double share) {
+  if (share > 0.99 && share < 1) return "over 99%";
+  if (share > 0 && share < 0.0001) return "under 0.01%";
+  if (share > 0 && share < 0.1) return fmt::format("{:.2g}%", 100 * share);
+  return fmt::format("{:.0f}%", 100 * share);
 }
 
 }  // namespace tilebench

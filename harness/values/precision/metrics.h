@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include <string>
 #include "tilebench/tensor/rounding.h"
 #include "tilebench/tensor/tensor.h"
 
@@ -54,5 +55,8 @@ struct Metrics {
 // Over the first `count` elements, with the same result for any thread count.
 Metrics Measure(const Tensor& actual, const Tensor& expected, int64_t count,
                 Rounding rounding = Rounding::kNearestEven);
+
+// A share from 0 to 1 as "37%" or "0.02%". Never "0%" or "100%" unless that is exact.
+std::string Percent(double share);
 
 }  // namespace tilebench

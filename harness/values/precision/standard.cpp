@@ -5,7 +5,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
-#include "tilebench/values/precision/detail/vendor_limits.h"
+#include "tilebench/values/precision/detail/vendor_standards.h"
 
 namespace tilebench {
 namespace {

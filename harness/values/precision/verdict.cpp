@@ -5,22 +5,28 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "tilebench/values/precision/detail/caveat.h"
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+#include "tilebench/values/precision/allowance.h"
 #include "tilebench/values/precision/detail/vendor_standards.h"
+#include "tilebench/values/precision/metrics.h"
+#include "tilebench/values/precision/numbers.h"
 
 namespace tilebench {
 namespace precision {
 namespace {
 
 // An element, with every digit if it is a whole number.
-std::string Spelled(const Tensor& tensor, int64_t index) {
+std::string FormatElement(const Tensor& tensor, int64_t index) {
   if (tensor.dtype() == DType::kInt64) return std::to_string(tensor.elements<int64_t>()[index]);
   if (tensor.dtype() == DType::kUint64) return std::to_string(tensor.elements<uint64_t>()[index]);
   const double value = tensor.At(index);
   return fmt::format("{:.{}g}", value, value == std::trunc(value) ? 10 : 9);
 }
 
-Ruling RuleByElements(const Tensor& actual, const Expected& expected, int64_t count,
+Outcome JudgeElements(const Tensor& actual, const Expected& expected, int64_t count,
                       const Allowance& allowance, double max_bad_fraction, std::string_view rule) {
   const Tally tally = TallyBad(actual, expected.values, count, allowance);
   // In an integer type, poison is also an ordinary value, which a tolerance may forgive.
@@ -30,26 +36,26 @@ Ruling RuleByElements(const Tensor& actual, const Expected& expected, int64_t co
                          : fmt::format("{} of {} elements are not {}", tally.bad, count, rule)};
 }
 
-Ruling Rule(const Tensor& actual, const Expected& expected, int64_t count, const Criteria& criteria,
-            const Allowance& allowance) {
+Outcome JudgeByCriteria(const Tensor& actual, const Expected& expected, int64_t count,
+                        const Criteria& criteria, const Allowance& allowance) {
   if (const auto& tolerance = criteria.tolerance) {
-    return RuleByElements(
+    return JudgeElements(
         actual, expected, count, allowance, tolerance->max_bad_fraction,
         fmt::format("within rtol {:.3g}, atol {:.3g}", tolerance->rtol, tolerance->atol));
   }
   if (criteria.standard == Standard::kDerived) {
-    return RuleByElements(actual, expected, count, allowance, 0, "within the error bound");
+    return JudgeElements(actual, expected, count, allowance, 0, "within the error bound");
   }
   if (criteria.standard == Standard::kExact) {
-    return RuleByElements(actual, expected, count, allowance, 0, "exact");
+    return JudgeElements(actual, expected, count, allowance, 0, "exact");
   }
   if (!IsFloat(actual.dtype())) {
-    return RuleByElements(actual, expected, count, allowance, 0,
-                          IsFloat(expected.accumulator) ? "within 1" : "exact");
+    return JudgeElements(actual, expected, count, allowance, 0,
+                         IsFloat(expected.accumulator) ? "within 1" : "exact");
   }
-  if (criteria.standard == Standard::kSingle) return RuleSingle(actual, expected, count);
-  if (criteria.standard == Standard::kMixed) return RuleMixed(actual, expected, count);
-  return RuleDual(actual, expected, count, criteria);
+  if (criteria.standard == Standard::kSingle) return JudgeSingle(actual, expected, count);
+  if (criteria.standard == Standard::kMixed) return JudgeMixed(actual, expected, count);
+  return JudgeDual(actual, expected, count, criteria);
 }
 
 Allowance AllowanceFor(const Expected& expected, DType dtype, const Criteria& criteria) {
@@ -63,6 +69,66 @@ Allowance AllowanceFor(const Expected& expected, DType dtype, const Criteria& cr
   return {expected, dtype, ElementTolerance(criteria.standard, expected, dtype)};
 }
 
+// How many terms of average size fit inside the median element's margin.
+int64_t TermsInsideMargin(const Expected& expected, const std::vector<int64_t>& sample,
+                          const Allowance& allowance) {
+  std::vector<double> shares;
+  for (const int64_t index : sample) {
+    const double share =
+        allowance.Margin(index, expected.values.At(index)) / allowance.Magnitude(index);
+    if (std::isfinite(share)) shares.push_back(std::min(share, 1.0));
+  }
+  return shares.empty() ? 0 : static_cast<int64_t>(MedianOf(shares) * expected.terms);
+}
+
+// Why a pass of the first `count` elements would prove little, judging by a sample; empty if it
+// would not.
+std::string CaveatFor(const Expected& expected, DType dtype, int64_t count,
+                      const Allowance& allowance) {
+  constexpr int64_t kSampled = 2048;
+  constexpr double kNearlyAllZero = 0.95;
+  constexpr int64_t kMostEqualByChance = 8;
+  constexpr int64_t kSmallestTile = 16;  // along a sum: the depth of a fractal
+
+  if (count == 0) return "the output has no elements";
+  const std::vector<int64_t> sample = SampleIndices(count, kSampled);
+  const double first = RoundTo(expected.values.At(sample[0]), dtype, expected.rounding);
+  double zeros = 0;
+  double non_finite = 0;
+  double repeats = 0;
+  double blind = 0;
+  for (const int64_t index : sample) {
+    const double truth = expected.values.At(index);
+    const double rounded = RoundTo(truth, dtype, expected.rounding);
+    zeros += rounded == 0;
+    non_finite += !std::isfinite(rounded);
+    repeats += rounded == first;
+    blind += rounded != 0 && std::isfinite(rounded) &&
+             allowance.Margin(index, truth) >= std::abs(truth) / 2;
+  }
+  const double size = std::ssize(sample);
+  if (zeros >= kNearlyAllZero * size) {
+    return fmt::format("{} of the expected values are zero", Percent(zeros / size));
+  }
+  if (non_finite >= size / 2) {
+    return fmt::format("{} of the expected values are infinite or NaN in {}",
+                       Percent(non_finite / size), Name(dtype));
+  }
+  if (blind >= (size - zeros) / 2) {
+    return fmt::format("the error allowed is over half the value in {} of the elements",
+                       Percent(blind / size));
+  }
+  if (repeats == size && count > kMostEqualByChance) {
+    return "the expected values are all equal, so a misplaced one would not show";
+  }
+  const int64_t hidden = allowance.derived() ? TermsInsideMargin(expected, sample, allowance) : 0;
+  if (hidden >= kSmallestTile) {
+    return fmt::format("the error allowed could hide the loss of {} of a sum's {} terms", hidden,
+                       expected.terms);
+  }
+  return "";
+}
+
 }  // namespace
 }  // namespace precision
 
@@ -74,7 +140,7 @@ Verdict Judge(const Tensor& actual, const Expected& expected, const Criteria& cr
   const precision::Allowance allowance =
       precision::AllowanceFor(expected, actual.dtype(), criteria);
   const auto [passed, tally, reason] =
-      precision::Rule(actual, expected, count, criteria, allowance);
+      precision::JudgeByCriteria(actual, expected, count, criteria, allowance);
 
   Verdict verdict = {
       .passed = passed,
@@ -94,8 +160,8 @@ Verdict Judge(const Tensor& actual, const Expected& expected, const Criteria& cr
   } else if (tally.bad > 0) {
     verdict.message += fmt::format("; the first is {} = {}, expected {}",
                                    FormatShape(Unravel(tally.first_bad, actual.shape())),
-                                   precision::Spelled(actual, tally.first_bad),
-                                   precision::Spelled(expected.values, tally.first_bad));
+                                   precision::FormatElement(actual, tally.first_bad),
+                                   precision::FormatElement(expected.values, tally.first_bad));
   }
   return verdict;
 }

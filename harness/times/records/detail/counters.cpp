@@ -91,10 +91,9 @@ CounterReading CounterColumns::Read(const CsvTable& table, const LaunchRecord& l
   PipeTimes times{.cube_us = core_time(cube_), .vector_us = core_time(vector_)};
   bool any_busy = false;
   for (const ProfiledPipe pipe : kProfiledPipes) {
-    const Core& core = OnCubeCore(pipe) || one_core_ ? cube_ : vector_;
-    const double core_us = !core.time        ? launch.duration_us
-                           : &core == &cube_ ? times.cube_us
-                                             : times.vector_us;
+    const bool on_cube = OnCubeCore(pipe) || one_core_;
+    double core_us = on_cube ? times.cube_us : times.vector_us;
+    if (!(on_cube ? cube_ : vector_).time) core_us = launch.duration_us;
     const double ratio = within(ReadCounter(table, ratios_[pipe]).value_or(0), 1);
     const double time = ReadCounter(table, times_[pipe]).value_or(0);
     times.busy_us[pipe] = within(time != 0 ? time : ratio * core_us, core_us);

@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include <algorithm>
+#include <cstddef>
+#include <optional>
 #include "tilebench/times/records/detail/counters.h"
 #include "tilebench/times/records/detail/csv_table.h"
 #include "tilebench/times/records/detail/numbers.h"
+#include "tilebench/times/records/detail/profile_builder.h"
 #include "tilebench/times/records/detail/readers.h"
-#include "tilebench/times/records/detail/spelling.h"
-#include "tilebench/times/records/detail/start_times.h"
+#include "tilebench/times/records/kernel_details.h"
 
 namespace tilebench {
 namespace {
@@ -25,6 +28,86 @@ struct TensorColumnPlaces {
   CsvColumn dtypes;
   CsvColumn formats;
 };
+
+// A table's start times. Whether they can be trusted, and in which unit an old heading without one
+// counts, shows only once every row is read.
+class StartTimeColumn {
+ public:
+  explicit StartTimeColumn(const CsvHeader& header);
+
+  // From the table's current row. The launch already has its duration.
+  void Read(const CsvTable& table, LaunchRecord& launch);
+  // Corrects or removes the starts of the table's launches, which are the builder's from
+  // `first_launch` on.
+  void Settle(size_t first_launch, ProfileBuilder& builder) const;
+
+ private:
+  CsvColumn start_;
+  CsvColumn wait_;
+  bool any_damaged_ = false;
+  bool all_rounded_ = true;  // to the 15 digits that a spreadsheet keeps
+  double elapsed_us_ = 0;    // durations and waits, summed if the heading has no unit
+};
+
+constexpr int kNsPerUs = 1000;
+// A later start counts from 1970 rather than from the run's own beginning: this is in 1973.
+constexpr double kEarliestDateNs = 1e17;
+
+// A short number in scientific notation may be exact; a date cannot be.
+bool IsTruncatedDate(const Timestamp& start) {
+  return start.ns >= kEarliestDateNs && start.resolution_ns > kNsPerUs;
+}
+
+// A date in whole microseconds has 16 digits, and a spreadsheet makes the last one 0.
+bool LooksRounded(const Timestamp& start) {
+  return start.ns >= kEarliestDateNs && start.resolution_ns == kNsPerUs &&
+         start.ns % (int64_t{10} * kNsPerUs) == 0;
+}
+
+StartTimeColumn::StartTimeColumn(const CsvHeader& header)
+    : start_(header.Find({"Start Time", "Task Start Time"})),
+      wait_(header.Find({"Wait Time", "Task Wait Time"})) {}
+
+void StartTimeColumn::Read(const CsvTable& table, LaunchRecord& launch) {
+  const std::string_view cell = table.Cell(start_);
+  if (IsMissingCell(cell)) return;
+  const char mark = table.decimal_mark();
+  std::optional<Timestamp> start = ParseTimestamp(cell, mark, start_.unit_exponent);
+  if (!start && !start_.has_unit) start = ParseTimestamp(cell, mark, kNanosecondExponent);
+  if (!start || IsTruncatedDate(*start)) {
+    any_damaged_ = true;
+    return;
+  }
+  launch.start_ns = start->ns;
+  all_rounded_ &= LooksRounded(*start);
+  if (!start_.has_unit && launch.timed()) {
+    elapsed_us_ += launch.duration_us + ParseCellNumber(table.Cell(wait_), mark).value_or(0);
+  }
+}
+
+void StartTimeColumn::Settle(size_t first_launch, ProfileBuilder& builder) const {
+  std::deque<LaunchRecord>& all = builder.profile().launches;
+  const auto first = all.begin() + first_launch;
+  if (any_damaged_) {
+    for (auto at = first; at != all.end(); ++at) at->start_ns = LaunchRecord::kUnknownStart;
+    builder.Note(
+        "start times are damaged, as when a spreadsheet saves them, so busy time is unknown");
+    return;
+  }
+  if (all.end() - first < 2 || !std::ranges::all_of(first, all.end(), &LaunchRecord::has_start)) {
+    return;
+  }
+  if (all_rounded_) {
+    builder.Note("start times are rounded to 10 us, as by a spreadsheet, so busy time is rough");
+  }
+  // Waits and durations add up to the true span. Nanoseconds read as microseconds give 1000 times
+  // that, and overlapping streams only ever give less.
+  constexpr double kTooLongASpan = 100;
+  const double span_us = (1.0 * all.back().start_ns - first->start_ns) / kNsPerUs;
+  if (!start_.has_unit && wait_ && span_us > kTooLongASpan * elapsed_us_) {
+    for (auto at = first; at != all.end(); ++at) at->start_ns /= kNsPerUs;
+  }
+}
 
 class LaunchTableReader {
  public:
@@ -148,6 +231,46 @@ class LaunchTableReader {
 
 void ReadLaunchTable(TextReader text, CacheState cache, ProfileBuilder& builder) {
   LaunchTableReader(std::move(text), cache, builder).ReadAll();
+}
+
+void ReadPipeUtilization(TextReader text, ProfileBuilder& builder) {
+  CsvTable table = CsvTable::Open(
+      std::move(text),
+      [](const CsvHeader& header) {
+        return header.Find({"aiv_time", "aic_time"});
+      },
+      "the column aiv_time(us) or aic_time(us)");
+  const CounterColumns columns(table.header());
+  LaunchRecord& launch = builder.profile().launches.back();
+
+  // A row is one program on one core. The launch gets the means over each kind of core.
+  PipeTimes sums;
+  int cube_rows = 0;
+  int vector_rows = 0;
+  while (table.Next()) {
+    const CounterReading reading = columns.Read(table, launch);
+    if (reading.impossible) {
+      ++builder.profile().impossible_counters;
+      builder.Note("impossible counters in a PipeUtilization file: it is not used");
+      return;
+    }
+    if (!reading.pipes) continue;
+    cube_rows += reading.pipes->cube_us > 0;
+    vector_rows += reading.pipes->vector_us > 0;
+    sums.cube_us += reading.pipes->cube_us;
+    sums.vector_us += reading.pipes->vector_us;
+    for (const ProfiledPipe pipe : kProfiledPipes) {
+      sums.busy_us[pipe] += reading.pipes->busy_us[pipe];
+    }
+  }
+  if (cube_rows + vector_rows == 0) return;
+  const auto average = [&](float& sum, bool cube) {
+    sum /= static_cast<float>(std::max(1, cube ? cube_rows : vector_rows));
+  };
+  average(sums.cube_us, true);
+  average(sums.vector_us, false);
+  for (const ProfiledPipe pipe : kProfiledPipes) average(sums.busy_us[pipe], OnCubeCore(pipe));
+  launch.pipes = sums;
 }
 
 }  // namespace tilebench

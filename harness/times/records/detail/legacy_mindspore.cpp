@@ -8,7 +8,7 @@
 
 #include "tilebench/times/records/detail/csv_table.h"
 #include "tilebench/times/records/detail/readers.h"
-#include "tilebench/times/records/detail/spelling.h"
+#include "tilebench/times/records/kernel_details.h"
 
 namespace tilebench {
 namespace {

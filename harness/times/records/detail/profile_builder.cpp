@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include <string>
+#include <string_view>
 #include "tilebench/base/error.h"
-#include "tilebench/times/records/detail/spelling.h"
+#include "tilebench/times/records/csv.h"
+#include "tilebench/times/records/detail/numbers.h"
+#include "tilebench/times/records/profile.h"
 
 namespace tilebench {
 namespace {
@@ -24,6 +28,64 @@ CoreCounts MostVoted(const std::map<CoreCounts, int64_t>& votes) {
 
 TensorColumns Copied(const TensorCells& cells) {
   return {std::string(cells.shapes), std::string(cells.dtypes), std::string(cells.formats)};
+}
+
+void RemoveEvery(std::string& text, std::string_view piece) {
+  for (size_t at = text.find(piece); at != std::string::npos; at = text.find(piece, at)) {
+    text.erase(at, piece.size());
+  }
+}
+
+void NormalizeTensors(TensorColumns& tensors) {
+  for (std::string* cell : {&tensors.shapes, &tensors.dtypes, &tensors.formats}) {
+    std::erase_if(*cell, [](char c) { return c == '"' || c == ' '; });
+    if (IsMissingCell(*cell)) cell->clear();
+  }
+  RemoveEvery(tensors.formats, "FORMAT_");
+}
+
+// The "Add" of "Add_<32 hexadecimal digits>_0", as an operator's binaries are named; or nothing.
+std::string TypeBeforeHash(const std::string& name) {
+  constexpr size_t kHashDigits = 32;
+  for (size_t at = name.find('_'); at != std::string::npos; at = name.find('_', at + 1)) {
+    const size_t end = std::min(name.find_first_not_of("0123456789abcdef", at + 1), name.size());
+    if (end - at - 1 == kHashDigits) return name.substr(0, at);
+  }
+  return "";
+}
+
+// `msprof op` writes the kind of core under Op Type, and the type nowhere but in the name.
+void MoveCoreOutOfType(KernelSignature& signature) {
+  for (const auto& [word, core] :
+       {std::pair{"cube", "AI_CORE"}, {"vector", "AI_VECTOR_CORE"}, {"mix", "MIX_AIC"}}) {
+    if (signature.type != word || !signature.core.empty()) continue;
+    signature.core = core;
+    signature.type = TypeBeforeHash(signature.name);
+  }
+}
+
+bool IsCommunication(const KernelSignature& signature) {
+  if (signature.core == "HCCL" || signature.core == "COMMUNICATION") return true;
+  const std::string& type = signature.type_or_name();
+  return type.starts_with("hcom_") || type.starts_with("Hcom") || type.starts_with("hccl_");
+}
+
+// Gives a signature, whose fields hold a file's cells, the one spelling that all files share.
+void Normalize(KernelSignature& signature, TimeSource source) {
+  for (std::string* cell : {&signature.name, &signature.type, &signature.core}) {
+    *cell = IsMissingCell(*cell) ? "" : std::string(WithoutFormulaGuard(*cell));
+  }
+  if (signature.type == "0") signature.type.clear();  // how some profilers spell "unknown"
+  NormalizeTensors(signature.inputs);
+  NormalizeTensors(signature.outputs);
+  if (source == TimeSource::kModel) {
+    const size_t slash = signature.name.rfind('/');
+    signature.case_name = signature.name.substr(0, slash);
+    signature.name.erase(0, slash + 1);
+  } else if (source == TimeSource::kChip) {
+    MoveCoreOutOfType(signature);
+    signature.communication = IsCommunication(signature);
+  }
 }
 
 }  // namespace

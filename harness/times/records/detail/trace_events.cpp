@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "tilebench/base/error.h"
-#include "tilebench/times/records/detail/columns.h"
+#include "tilebench/times/records/detail/csv_table.h"
 #include "tilebench/times/records/detail/numbers.h"
 #include "tilebench/times/records/detail/readers.h"
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/values/diagnosis/detail/evidence.h"
+#include <optional>
+#include "tilebench/values/diagnosis/detail/sample.h"
 
 namespace tilebench::diagnosis {
 
@@ -34,25 +35,36 @@ struct Candidate {
 
 using Candidates = std::vector<Candidate>;
 
-// Longer sums are so dear to recompute that the less likely tilings are not tried on them.
+// Longer sums are so costly to recompute that the less likely tilings are not tried on them.
 constexpr int64_t kMostTermsToTryAllTiles = int64_t{1} << 17;
 
 // Each family proposes its candidates for the wrong probes that are still `open`, which are never
-// none. The candidates refer to the evidence.
-Candidates Unwritten(const Evidence& evidence, const Probes& open);
-Candidates OutOfRange(const Evidence& evidence, const Probes& open);
-Candidates RoundingModes(const Evidence& evidence, const Probes& open);
-Candidates RoundedOperands(const Evidence& evidence, const Probes& open);
-Candidates NarrowSums(const Evidence& evidence, const Probes& open);
-Candidates MisplacedOutput(const Evidence& evidence, const Probes& open);
-Candidates OperatorMistakes(const Evidence& evidence, const Probes& open);
-Candidates MiscountedTerms(const Evidence& evidence, const Probes& open);
-Candidates Constants(const Evidence& evidence, const Probes& open);
-Candidates MisreadOperands(const Evidence& evidence, const Probes& open);
-Candidates MistakenType(const Evidence& evidence, const Probes& open);
+// none. The candidates refer to the sample.
+Candidates Unwritten(const OutputSample& sample, const Probes& open);
+Candidates OutOfRange(const OutputSample& sample, const Probes& open);
+Candidates RoundingModes(const OutputSample& sample, const Probes& open);
+Candidates RoundedOperands(const OutputSample& sample, const Probes& open);
+Candidates NarrowSums(const OutputSample& sample, const Probes& open);
+Candidates MisplacedOutput(const OutputSample& sample, const Probes& open);
+Candidates OperatorMistakes(const OutputSample& sample, const Probes& open);
+Candidates MiscountedTerms(const OutputSample& sample, const Probes& open);
+Candidates Constants(const OutputSample& sample, const Probes& open);
+Candidates MisreadOperands(const OutputSample& sample, const Probes& open);
+Candidates MistakenType(const OutputSample& sample, const Probes& open);
 // For errors inside the derived bound, which on data of one sign can hide whole terms.
-Candidates MiscountedTermsOfOneSign(const Evidence& evidence, const Probes& open);
+Candidates MiscountedTermsOfOneSign(const OutputSample& sample, const Probes& open);
 // Goes by the size of the errors, and reproduces none of them. For when all else has failed.
-Candidates NarrowSumsInAnyOrder(const Evidence& evidence, const Probes& open);
+Candidates NarrowSumsInAnyOrder(const OutputSample& sample, const Probes& open);
+
+// A candidate that reproduces too many wrong elements, too closely, for that to be chance.
+struct Match {
+  Candidate candidate;
+  Probes explained;
+  double consistency = 1;  // the share of the right probes that agree with it
+};
+
+// Tests the candidate on the `open` probes. Gives up after a few, unless some match.
+std::optional<Match> TestCandidate(const OutputSample& sample, Candidate candidate,
+                                   const Probes& open);
 
 }  // namespace tilebench::diagnosis

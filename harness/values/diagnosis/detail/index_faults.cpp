@@ -12,21 +12,21 @@
 namespace tilebench::diagnosis {
 namespace {
 
-bool HoldsValueOf(const Evidence& evidence, double actual, int64_t source) {
-  return evidence.allowance().Admits(source, actual, evidence.expected().values.At(source));
+bool HoldsValueOf(const OutputSample& sample, double actual, int64_t source) {
+  return sample.allowance().Admits(source, actual, sample.expected().values.At(source));
 }
 
-Fit FitOf(const Evidence& evidence, const Probe& probe, const Formula& formula,
+Fit FitOf(const OutputSample& sample, const Probe& probe, const Formula& formula,
           const precision::Misread& misread = {}) {
   const auto [sum, magnitude] = precision::TotalsOf(formula, probe.index, misread);
-  return MatchIf(evidence.Gives(probe, sum, magnitude));
+  return MatchIf(sample.Gives(probe, sum, magnitude));
 }
 
 // Looks through the expected values for the run of elements around a wrong one.
-std::optional<Placement> FindDisplacement(const Evidence& evidence, const Probe& probe) {
+std::optional<Placement> FindDisplacement(const OutputSample& sample, const Probe& probe) {
   constexpr int64_t kRun = 8;
-  const Tensor& output = evidence.subject().actual;
-  const Tensor& truth = evidence.expected().values;
+  const Tensor& output = sample.output().actual;
+  const Tensor& truth = sample.expected().values;
   const int64_t size = output.size();
   if (size < 2 * kRun || probe.actual == 0 || !std::isfinite(probe.actual)) return {};
   const int64_t before = probe.index % kRun;
@@ -36,7 +36,7 @@ std::optional<Placement> FindDisplacement(const Evidence& evidence, const Probe&
     const int64_t distance = source - probe.index;
     int64_t matches = 0;
     for (int64_t i = probe.index - before;
-         matches < run && HoldsValueOf(evidence, output.At(i), i + distance); ++i) {
+         matches < run && HoldsValueOf(sample, output.At(i), i + distance); ++i) {
       ++matches;
     }
     if (matches < run) continue;
@@ -59,59 +59,58 @@ Placement RepeatedStart(int64_t period) {
 
 }  // namespace
 
-Candidates MisplacedOutput(const Evidence& evidence, const Probes& open) {
-  const Subject& subject = evidence.subject();
-  const Shape& shape = subject.actual.shape();
+Candidates MisplacedOutput(const OutputSample& sample, const Probes& open) {
+  const CheckedOutput& output = sample.output();
+  const Shape& shape = output.actual.shape();
   std::vector<Placement> placements;
-  if (subject.device_layout && !IsPlain(subject.device_layout->format)) {
-    placements.push_back(DeviceLayoutAsPlain(shape, *subject.device_layout));
+  if (output.device_layout && !IsPlain(output.device_layout->format)) {
+    placements.push_back(DeviceLayoutAsPlain(shape, *output.device_layout));
   }
-  std::ranges::move(PlacementsOf(shape, evidence.dtype(), subject.axes, Breadth::kAll),
+  std::ranges::move(PlacementsOf(shape, sample.dtype(), output.axes, Breadth::kAll),
                     std::back_inserter(placements));
-  if (!evidence.formula().defined() && shape.size() > 2) {
-    std::ranges::move(ShiftsOf(shape, subject.axes), std::back_inserter(placements));
+  if (!sample.formula().defined() && shape.size() > 2) {
+    std::ranges::move(ShiftsOf(shape, output.axes), std::back_inserter(placements));
   }
-  if (evidence.first_wrong() > 1) placements.push_back(RepeatedStart(evidence.first_wrong()));
+  if (sample.first_wrong() > 1) placements.push_back(RepeatedStart(sample.first_wrong()));
   const size_t listed = placements.size();
-  if (auto displacement = FindDisplacement(evidence, *open.front())) {
+  if (auto displacement = FindDisplacement(sample, *open.front())) {
     placements.push_back(std::move(*displacement));
   }
 
   Candidates candidates;
   for (Placement& placement : placements) {
-    const double freedom = std::log2(candidates.size() < listed ? listed : subject.actual.size());
+    const double freedom = std::log2(candidates.size() < listed ? listed : output.actual.size());
     candidates.push_back({placement.cause, "the output " + placement.mistake, placement.advice,
-                          [&evidence, source_of = std::move(placement.source)](const Probe& probe) {
+                          [&sample, source_of = std::move(placement.source)](const Probe& probe) {
                             const int64_t source = source_of(probe.index);
-                            return source < 0
-                                       ? Fit::kOpen
-                                       : MatchIf(HoldsValueOf(evidence, probe.actual, source));
+                            return source < 0 ? Fit::kOpen
+                                              : MatchIf(HoldsValueOf(sample, probe.actual, source));
                           },
                           freedom});
   }
   return candidates;
 }
 
-Candidates OperatorMistakes(const Evidence& evidence, const Probes& /*open*/) {
-  const std::vector<Hypothesis>& hypotheses = evidence.subject().hypotheses;
+Candidates OperatorMistakes(const OutputSample& sample, const Probes& /*open*/) {
+  const std::vector<Hypothesis>& hypotheses = sample.output().hypotheses;
   Candidates candidates;
   for (const Hypothesis& hypothesis : hypotheses) {
     candidates.push_back({hypothesis.cause, hypothesis.mistake, hypothesis.advice,
-                          [&evidence, formula = hypothesis.formula()](const Probe& probe) {
-                            return FitOf(evidence, probe, formula);
+                          [&sample, formula = hypothesis.formula()](const Probe& probe) {
+                            return FitOf(sample, probe, formula);
                           },
                           std::log2(hypotheses.size())});
   }
   return candidates;
 }
 
-Candidates MisreadOperands(const Evidence& evidence, const Probes& open) {
+Candidates MisreadOperands(const OutputSample& sample, const Probes& open) {
   // These are the dearest to test, and change most terms: a small error cannot come from them.
   const double random_walk = RootMeanSquare(open, [](const Probe& probe) {
     return probe.terms.Magnitude() / std::sqrt(probe.terms.size());
   });
   if (RootMeanSquare(open, &Probe::error) < random_walk / 8) return {};
-  const Formula& formula = evidence.formula();
+  const Formula& formula = sample.formula();
   Candidates candidates;
   for (int which = 0; which < std::ssize(formula.operands); ++which) {
     const Tensor& operand = formula.operands[which];
@@ -119,9 +118,9 @@ Candidates MisreadOperands(const Evidence& evidence, const Probes& open) {
         PlacementsOf(operand.shape(), operand.dtype(), {}, Breadth::kLikeliest);
     for (const Placement& placement : placements) {
       candidates.push_back(
-          {placement.cause, evidence.OperandName(which) + " " + placement.mistake, placement.advice,
-           [&evidence, misread = precision::Misread{which, placement.source}](const Probe& probe) {
-             return FitOf(evidence, probe, evidence.formula(), misread);
+          {placement.cause, sample.OperandName(which) + " " + placement.mistake, placement.advice,
+           [&sample, misread = precision::Misread{which, placement.source}](const Probe& probe) {
+             return FitOf(sample, probe, sample.formula(), misread);
            },
            std::log2(2 * placements.size())});
     }

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/values/diagnosis/wording.h"
+#include "tilebench/values/diagnosis/locate.h"
 
 namespace tilebench::diagnosis {
 namespace {

@@ -36,29 +36,28 @@ constexpr int kAllOperands = -1;
 Terms WithOperandRounded(Terms terms, Formula::Kind kind, int operand, FloatFormat format,
                          Rounding mode) {
   if (operand == kAllOperands) return terms.Rounded(format, mode);
-  const std::span<double> values = kind == Formula::Kind::kOperands
-                                       ? std::span(terms.left).subspan(operand, 1)
-                                       : std::span(operand == 0 ? terms.left : terms.right);
+  std::span<double> values = operand == 0 ? terms.left : terms.right;
+  if (kind == Formula::Kind::kOperands) values = std::span(terms.left).subspan(operand, 1);
   for (double& value : values) value = RoundTo(value, format, mode);
   return terms;
 }
 
-Candidate OperandsRounded(const Evidence& evidence, const std::string& type, FloatFormat format,
+Candidate OperandsRounded(const OutputSample& sample, const std::string& type, FloatFormat format,
                           Rounding mode, int operand) {
-  std::string mistake = operand == kAllOperands ? fmt::format("the inputs are rounded to {}", type)
-                                                : fmt::format("{} is rounded to {}",
-                                                              evidence.OperandName(operand), type);
+  std::string mistake = operand == kAllOperands
+                            ? fmt::format("the inputs are rounded to {}", type)
+                            : fmt::format("{} is rounded to {}", sample.OperandName(operand), type);
   if (mode != Rounding::kNearestEven) mistake += fmt::format(", {}", HowItRounds(mode));
   return {Cause::kRoundedInputs, mistake,
           "Look for a cast before the kernel, or an HF32 mode that is on; if that is meant, say so "
           "in the case.",
-          [&evidence, format, mode, operand](const Probe& probe) {
+          [&sample, format, mode, operand](const Probe& probe) {
             const Terms terms =
-                WithOperandRounded(probe.terms, evidence.formula().kind, operand, format, mode);
+                WithOperandRounded(probe.terms, sample.formula().kind, operand, format, mode);
             const double sum = terms.Sum();
             // The arithmetic on them may be that narrow too.
             return MatchIf(std::isfinite(probe.actual) &&
-                           (evidence.Gives(probe, sum, terms.Magnitude()) ||
+                           (sample.Gives(probe, sum, terms.Magnitude()) ||
                             probe.actual == RoundTo(sum, format)));
           }};
 }
@@ -96,14 +95,14 @@ std::set<int64_t> LikelyBlocks(const Shape& sum_shape) {
   return blocks;
 }
 
-Candidates NarrowReplays(const Evidence& evidence, DType type) {
-  const std::set<int64_t> blocks = LikelyBlocks(precision::SumShape(evidence.formula()));
+Candidates NarrowReplays(const OutputSample& sample, DType type) {
+  const std::set<int64_t> blocks = LikelyBlocks(precision::SumShape(sample.formula()));
   Candidates candidates;
   const auto add = [&](std::string mistake, std::function<double(const Terms&)> replay) {
     candidates.push_back({Cause::kLowPrecisionSum, std::move(mistake), kWideSumAdvice,
-                          [&evidence, type, replay = std::move(replay)](const Probe& probe) {
+                          [&sample, type, replay = std::move(replay)](const Probe& probe) {
                             return MatchIf(InRange(probe.actual, type) &&
-                                           evidence.Gives(probe, replay(probe.terms)));
+                                           sample.Gives(probe, replay(probe.terms)));
                           },
                           std::log2(3 * blocks.size())});
   };
@@ -130,8 +129,8 @@ bool Narrows(const Formula& formula, FloatFormat format) {
 
 }  // namespace
 
-Candidates RoundingModes(const Evidence& evidence, const Probes& /*open*/) {
-  const Rounding wanted = evidence.expected().rounding;
+Candidates RoundingModes(const OutputSample& sample, const Probes& /*open*/) {
+  const Rounding wanted = sample.expected().rounding;
   Candidates candidates;
   for (const Rounding mode : {Rounding::kNearestEven, Rounding::kNearestAway, Rounding::kTrunc,
                               Rounding::kFloor, Rounding::kCeil, Rounding::kOdd}) {
@@ -140,19 +139,18 @@ Candidates RoundingModes(const Evidence& evidence, const Probes& /*open*/) {
         {Cause::kRoundingMode,
          fmt::format("the result is rounded {}, not {}", HowItRounds(mode), HowItRounds(wanted)),
          "Check the round mode of the last cast; dropping low bits truncates.",
-         [&evidence, mode](const Probe& probe) {
+         [&sample, mode](const Probe& probe) {
            // Overflow too depends on the mode, but is a cause of its own.
-           return MatchIf(
-               std::abs(probe.truth) <= Highest(evidence.dtype()) &&
-               evidence.allowance().Within(probe.actual, probe.truth, probe.margin, mode));
+           return MatchIf(std::abs(probe.truth) <= Highest(sample.dtype()) &&
+                          sample.allowance().Within(probe.actual, probe.truth, probe.margin, mode));
          }});
     candidates.back().predicts_zeros = true;
   }
   return candidates;
 }
 
-Candidates RoundedOperands(const Evidence& evidence, const Probes& /*open*/) {
-  if (!evidence.formula().defined()) return {};
+Candidates RoundedOperands(const OutputSample& sample, const Probes& /*open*/) {
+  if (!sample.formula().defined()) return {};
   const std::pair<std::string, FloatFormat> formats[] = {
       {"float16", FormatOf(DType::kFloat16)},
       {"bfloat16", FormatOf(DType::kBfloat16)},
@@ -160,29 +158,29 @@ Candidates RoundedOperands(const Evidence& evidence, const Probes& /*open*/) {
       {"HF32 (10 fraction bits)", precision::Hf32Format(10)}};
   Candidates candidates;
   for (const auto& [type, format] : formats) {
-    if (!Narrows(evidence.formula(), format)) continue;
+    if (!Narrows(sample.formula(), format)) continue;
     for (const Rounding mode : {Rounding::kNearestEven, Rounding::kNearestAway, Rounding::kTrunc}) {
-      candidates.push_back(OperandsRounded(evidence, type, format, mode, kAllOperands));
+      candidates.push_back(OperandsRounded(sample, type, format, mode, kAllOperands));
     }
-    for (int operand = 0; operand < std::ssize(evidence.formula().operands); ++operand) {
+    for (int operand = 0; operand < std::ssize(sample.formula().operands); ++operand) {
       for (const Rounding mode : {Rounding::kNearestEven, Rounding::kTrunc}) {
-        candidates.push_back(OperandsRounded(evidence, type, format, mode, operand));
+        candidates.push_back(OperandsRounded(sample, type, format, mode, operand));
       }
     }
   }
   return candidates;
 }
 
-Candidates NarrowSums(const Evidence& evidence, const Probes& /*open*/) {
+Candidates NarrowSums(const OutputSample& sample, const Probes& /*open*/) {
   Candidates candidates;
   for (const DType type : kNarrowTypes) {
-    if (type != evidence.dtype()) {
+    if (type != sample.dtype()) {
       candidates.push_back(
           {Cause::kLowPrecisionSum, fmt::format("the result passes through {}", Name(type)),
            "Look for a cast, or a buffer of that type, on the way to the output.",
-           [&evidence, type](const Probe& probe) {
+           [&sample, type](const Probe& probe) {
              const auto stored = [&](double sum) {
-               return RoundTo(RoundTo(sum, type), evidence.dtype(), evidence.expected().rounding);
+               return RoundTo(RoundTo(sum, type), sample.dtype(), sample.expected().rounding);
              };
              return MatchIf(InRange(probe.actual, type) &&
                             precision::Representable(probe.actual, type) &&
@@ -190,27 +188,27 @@ Candidates NarrowSums(const Evidence& evidence, const Probes& /*open*/) {
                             probe.actual <= stored(probe.truth + probe.margin));
            }});
     }
-    if (evidence.formula().defined() && evidence.expected().terms > 1) {
-      std::ranges::move(NarrowReplays(evidence, type), std::back_inserter(candidates));
+    if (sample.formula().defined() && sample.expected().terms > 1) {
+      std::ranges::move(NarrowReplays(sample, type), std::back_inserter(candidates));
     }
   }
   return candidates;
 }
 
-Candidates NarrowSumsInAnyOrder(const Evidence& evidence, const Probes& open) {
-  const bool replays = evidence.formula().defined() && evidence.expected().terms > 1;
+Candidates NarrowSumsInAnyOrder(const OutputSample& sample, const Probes& open) {
+  const bool replays = sample.formula().defined() && sample.expected().terms > 1;
   const double error = RootMeanSquare(open, &Probe::error);
   Candidates candidates;
   for (const DType type : kNarrowTypes) {
     // Sixteen-bit values in a wider output are telling, unless the right values are such too.
-    const bool telling = IsFloat(evidence.dtype()) && SizeOf(evidence.dtype()) > SizeOf(type) &&
+    const bool telling = IsFloat(sample.dtype()) && SizeOf(sample.dtype()) > SizeOf(type) &&
                          std::ranges::count_if(open, [&](const Probe* probe) {
                            return precision::Representable(probe->truth, type);
                          }) <= 0.75 * open.size();
     // Rounding errors touch the whole output, and are greatest if terms are added one by one.
-    if (!telling && (!replays || evidence.wrong_share() < 0.1)) continue;
+    if (!telling && (!replays || sample.wrong_share() < 0.1)) continue;
     const double one_rounding =
-        precision::UnitRoundoff(FormatOf(type).fraction_bits) * evidence.typical_value();
+        precision::UnitRoundoff(FormatOf(type).fraction_bits) * sample.typical_value();
     const double worst =
         replays ? one_rounding + RootMeanSquare(open,
                                                 [type](const Probe& probe) {

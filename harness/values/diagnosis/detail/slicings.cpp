@@ -34,33 +34,32 @@ Slicing ByAxesOfSum(const Formula& formula, const Shape& shape, unsigned set) {
   return slicing;
 }
 
-Slicing ByAxisOfOperand(const Evidence& evidence, int which, size_t axis) {
-  const Tensor& operand = evidence.formula().operands[which];
+Slicing ByAxisOfOperand(const OutputSample& sample, int which, size_t axis) {
+  const Tensor& operand = sample.formula().operands[which];
   const Shape& shape = operand.shape();
   const int64_t stride = ElementCount(Shape(shape.begin() + axis + 1, shape.end()));
-  return {
-      fmt::format("axis {} of {}", axis, evidence.OperandName(which)), shape[axis],
-      [&evidence, which, stride, count = shape[axis], size = operand.size()](const Probe& probe) {
-        const std::vector<int64_t> indices =
-            precision::OperandIndices(evidence.formula().walk(probe.index),
-                                      which == 0 ? &TermOffset::left : &TermOffset::right);
-        std::vector<double> sums(count);
-        // Neighbouring terms mostly share a slice, so one division serves a run of them.
-        for (int64_t i = 0; i < probe.terms.size();) {
-          if (indices[i] < 0 || indices[i] >= size) {
-            ++i;
-            continue;
-          }
-          const int64_t run = indices[i] / stride;
-          double sum = 0;
-          do {
-            sum += probe.terms[i++];
-          } while (i < probe.terms.size() && indices[i] >= run * stride &&
-                   indices[i] < (run + 1) * stride);
-          sums[run % count] += sum;
-        }
-        return sums;
-      }};
+  return {fmt::format("axis {} of {}", axis, sample.OperandName(which)), shape[axis],
+          [&sample, which, stride, count = shape[axis], size = operand.size()](const Probe& probe) {
+            const std::vector<int64_t> indices =
+                precision::OperandIndices(sample.formula().walk(probe.index),
+                                          which == 0 ? &TermOffset::left : &TermOffset::right);
+            std::vector<double> sums(count);
+            // Neighbouring terms mostly share a slice, so one division serves a run of them.
+            for (int64_t i = 0; i < probe.terms.size();) {
+              if (indices[i] < 0 || indices[i] >= size) {
+                ++i;
+                continue;
+              }
+              const int64_t run = indices[i] / stride;
+              double sum = 0;
+              do {
+                sum += probe.terms[i++];
+              } while (i < probe.terms.size() && indices[i] >= run * stride &&
+                       indices[i] < (run + 1) * stride);
+              sums[run % count] += sum;
+            }
+            return sums;
+          }};
 }
 
 // Joins the slices of `fine`: slice i goes to i / step % count.
@@ -101,8 +100,8 @@ void AddTilings(const Formula& formula, const Shape& shape, std::vector<Slicing>
 
 }  // namespace
 
-std::vector<Slicing> SlicingsOf(const Evidence& evidence) {
-  const Formula& formula = evidence.formula();
+std::vector<Slicing> SlicingsOf(const OutputSample& sample) {
+  const Formula& formula = sample.formula();
   const Shape shape = precision::SumShape(formula);
   unsigned trivial = 0;
   for (size_t axis = 0; axis < shape.size(); ++axis) trivial |= shape[axis] == 1 ? 1U << axis : 0;
@@ -118,7 +117,7 @@ std::vector<Slicing> SlicingsOf(const Evidence& evidence) {
     for (const int which : {0, 1}) {
       for (size_t axis = 0; axis < formula.operands[which].shape().size(); ++axis) {
         if (formula.operands[which].shape()[axis] > 1) {
-          slicings.push_back(ByAxisOfOperand(evidence, which, axis));
+          slicings.push_back(ByAxisOfOperand(sample, which, axis));
         }
       }
     }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/values/diagnosis/detail/evidence.h"
+#include "tilebench/values/diagnosis/detail/sample.h"
 
 namespace tilebench::diagnosis {
 
@@ -18,6 +18,6 @@ struct Slicing {
 
 // By every set of the sum's axes, smallest sets first, then by each axis of each operand, and
 // then by tile and by place in a tile.
-std::vector<Slicing> SlicingsOf(const Evidence& evidence);
+std::vector<Slicing> SlicingsOf(const OutputSample& sample);
 
 }  // namespace tilebench::diagnosis

@@ -7,14 +7,200 @@
 #include <cmath>
 #include <numeric>
 
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <vector>
+#include "tilebench/base/arithmetic.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/values/diagnosis/detail/candidates.h"
-#include "tilebench/values/diagnosis/detail/miscounts.h"
-#include "tilebench/values/diagnosis/wording.h"
+#include "tilebench/values/diagnosis/detail/slicings.h"
+#include "tilebench/values/diagnosis/locate.h"
 #include "tilebench/values/precision/numbers.h"
 
 namespace tilebench::diagnosis {
 namespace {
+
+// For each slice, how many more times than once it was counted: -1 if it is missing.
+using Miscounts = std::vector<int8_t>;
+
+struct MiscountFit {
+  Miscounts miscounts;
+  double freedom = 0;  // log2 of how many there were to choose from
+};
+
+// Finds the run of slices whose sum is nearest to the errors of a few probes.
+class RunSearch {
+ public:
+  RunSearch(const Slicing& slicing, const Probes& probes)
+      : probes_(probes), count_(slicing.count), least_cost_(kMissCost * std::ssize(probes) / 2) {
+    for (const Probe* probe : probes) {
+      std::vector<double> sums = slicing.sums(*probe);
+      sums.insert(sums.begin(), 0);
+      std::partial_sum(sums.begin(), sums.end(), sums.begin());
+      prefixes_.push_back(std::move(sums));
+    }
+  }
+
+  // Among many slices, it tries only heads, tails, tiles, even shares and runs of whole units.
+  std::optional<Miscounts> Best() {
+    constexpr int64_t kMostUnits = 512;
+    const auto unit = static_cast<int64_t>(std::bit_ceil<uint64_t>(CeilDiv(count_, kMostUnits)));
+    for (int64_t length = 1; length < count_; ++length) {
+      Try({count_ - length, count_});
+      const bool even_share =
+          length == CeilDiv(count_, CeilDiv(count_, length)) && length >= unit / 8;
+      const bool tile = std::has_single_bit<uint64_t>(length) && length >= unit / 256;
+      int64_t step = even_share || tile ? length : count_;
+      if (length % unit == 0) step = unit;
+      for (int64_t begin = 0; begin + length < count_; begin += step) Try({begin, begin + length});
+    }
+    if (best_sign_ == 0) return {};
+    Miscounts miscounts(count_);
+    std::fill_n(miscounts.begin() + best_.begin, best_.size(), best_sign_);
+    return miscounts;
+  }
+
+  [[nodiscard]] int64_t tried() const { return tried_; }
+
+ private:
+  static constexpr double kMissCost = 4;  // capped, so that another fault's elements cannot veto
+
+  void Try(Share run) {
+    ++tried_;
+    for (const int sign : {-1, 1}) {
+      double cost = 0;
+      for (size_t i = 0; i < probes_.size() && cost < least_cost_; ++i) {
+        const double miss =
+            (probes_[i]->error() - sign * (prefixes_[i][run.end] - prefixes_[i][run.begin])) /
+            probes_[i]->resolution;
+        cost += std::min(kMissCost, miss * miss);
+      }
+      // Where resolution hides a difference, the run that was tried first is the simpler.
+      if (cost >= least_cost_ * (1 - 1e-6)) continue;
+      least_cost_ = cost;
+      best_ = run;
+      best_sign_ = sign;
+    }
+  }
+
+  const Probes& probes_;
+  int64_t count_;
+  std::vector<std::vector<double>> prefixes_;
+  double least_cost_;
+  Share best_;
+  int best_sign_ = 0;
+  int64_t tried_ = 0;
+};
+
+// Finds any set of slices, by taking multiples of their sums away from the probes' errors.
+class SetSearch {
+ public:
+  SetSearch(const Slicing& slicing, const Probes& probes) : slices_(slicing.count) {
+    for (const Probe* probe : probes) {
+      const std::vector<double> sums = slicing.sums(*probe);
+      for (int64_t slice = 0; slice < slicing.count; ++slice) slices_[slice].push_back(sums[slice]);
+      residuals_.push_back(probe->error());
+    }
+    for (const std::vector<double>& slice : slices_) norms_.push_back(Dot(slice, slice));
+  }
+
+  // Among few slices: least squares by coordinate descent, rounded to whole counts.
+  std::optional<MiscountFit> Solve() {
+    constexpr int kSweeps = 64;
+    std::vector<double> weights(slices_.size());
+    for (size_t step = 0; step < kSweeps * slices_.size(); ++step) {
+      const size_t slice = step % slices_.size();
+      if (norms_[slice] == 0) continue;
+      const double change = Dot(slices_[slice], residuals_) / norms_[slice];
+      weights[slice] += change;
+      TakeAway(slice, change);
+    }
+    Miscounts miscounts;
+    for (const double weight : weights) {
+      if (!(weight > -1.5 && weight < 3.5)) return {};  // from missing to counted four times
+      miscounts.push_back(static_cast<int8_t>(std::lround(weight)));
+    }
+    // The same count for every slice that holds any term is a constant factor.
+    std::set<int8_t> counts;
+    for (size_t slice = 0; slice < slices_.size(); ++slice) {
+      if (norms_[slice] > 0) counts.insert(miscounts[slice]);
+    }
+    if (counts.size() <= 1) return {};
+    return MiscountFit{miscounts, 2.0 * miscounts.size()};
+  }
+
+  // A few among many: each step drops or repeats the slice that leaves the least error.
+  std::optional<MiscountFit> PickFew() {
+    constexpr int kMostSteps = 16;
+    Miscounts miscounts(slices_.size());
+    for (int steps = 0; steps <= kMostSteps; ++steps) {
+      double best_gain = 0;
+      size_t best = 0;
+      int best_sign = 0;
+      for (size_t slice = 0; slice < slices_.size(); ++slice) {
+        const double along = Dot(slices_[slice], residuals_);
+        const int sign = along < 0 ? -1 : 1;
+        const double gain = 2 * std::abs(along) - norms_[slice];
+        if (gain > best_gain && std::abs(miscounts[slice] + sign) <= 1) {
+          std::tie(best_gain, best, best_sign) = std::tuple(gain, slice, sign);
+        }
+      }
+      if (best_sign == 0 && steps == 0) break;
+      if (best_sign == 0) return MiscountFit{miscounts, steps * std::log2(2 * slices_.size())};
+      miscounts[best] += best_sign;
+      TakeAway(best, best_sign);
+    }
+    return {};
+  }
+
+ private:
+  static double Dot(const std::vector<double>& a, const std::vector<double>& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  }
+  void TakeAway(size_t slice, double times) {
+    for (size_t i = 0; i < residuals_.size(); ++i) residuals_[i] -= times * slices_[slice][i];
+  }
+
+  std::vector<std::vector<double>> slices_;  // the sum of each, for each probe
+  std::vector<double> norms_;                // the sum of each one's squares
+  std::vector<double> residuals_;
+};
+
+std::optional<MiscountFit> BestRun(const Slicing& slicing, Probes probes) {
+  constexpr int64_t kTermBudget = int64_t{1} << 20;
+  constexpr int64_t kFewestProbes = 8;
+  constexpr int64_t kMostProbes = 64;
+  const int64_t affordable =
+      std::clamp(kTermBudget / probes[0]->terms.size(), kFewestProbes, kMostProbes);
+  probes.resize(std::min(std::ssize(probes), affordable));
+  RunSearch search(slicing, probes);
+  const std::optional<Miscounts> run = search.Best();
+  if (!run) return {};
+  return MiscountFit{*run, std::log2(2 * search.tried())};
+}
+
+std::optional<MiscountFit> BestSet(const Slicing& slicing, const Probes& probes) {
+  constexpr int64_t kProbesPerUnknown = 3;
+  constexpr int64_t kFewestProbesToPick = 64;
+  constexpr int64_t kMostSlicesToPick = 4096;
+  if (kProbesPerUnknown * slicing.count <= std::ssize(probes)) {
+    return SetSearch(slicing, probes).Solve();
+  }
+  if (std::ssize(probes) < kFewestProbesToPick || slicing.count > kMostSlicesToPick) return {};
+  return SetSearch(slicing, probes).PickFew();
+}
+
+// The slices whose sums come nearest to the probes' errors, which are finite: the best run of
+// slices, and the best set of them. Neither has been tested yet.
+std::vector<MiscountFit> FitMiscounts(const Slicing& slicing, const Probes& probes) {
+  std::vector<MiscountFit> fits;
+  if (auto run = BestRun(slicing, probes)) fits.push_back(std::move(*run));
+  if (auto set = BestSet(slicing, probes)) fits.push_back(std::move(*set));
+  return fits;
+}
 
 std::string NameSlices(const Slicing& slicing, const Miscounts& miscounts, int sign) {
   const std::vector<Share> ranges =
@@ -25,7 +211,7 @@ std::string NameSlices(const Slicing& slicing, const Miscounts& miscounts, int s
                      tail ? fmt::format("the last {} ", ranges[0].size()) : "", slicing.count);
 }
 
-Candidate Miscounted(const Evidence& evidence, const Slicing& slicing, const Miscounts& miscounts,
+Candidate Miscounted(const OutputSample& sample, const Slicing& slicing, const Miscounts& miscounts,
                      double freedom) {
   const std::string missing = NameSlices(slicing, miscounts, -1);
   const std::string repeated = NameSlices(slicing, miscounts, 1);
@@ -39,12 +225,12 @@ Candidate Miscounted(const Evidence& evidence, const Slicing& slicing, const Mis
                  "Check for tiles or programs that overlap, and for a buffer that is used again "
                  "before it is refilled."};
   }
-  candidate.test = [&evidence, sums_of = slicing.sums, miscounts](const Probe& probe) {
+  candidate.test = [&sample, sums_of = slicing.sums, miscounts](const Probe& probe) {
     const std::vector<double> sums = sums_of(probe);
     const double value =
         std::inner_product(sums.begin(), sums.end(), miscounts.begin(), probe.truth);
     return MatchIf(
-        evidence.Gives(probe, value, probe.terms.Magnitude() + std::abs(value - probe.truth)));
+        sample.Gives(probe, value, probe.terms.Magnitude() + std::abs(value - probe.truth)));
   };
   candidate.freedom = freedom;
   return candidate;
@@ -62,15 +248,15 @@ double SwampedTerms(const Probe& probe) {
 
 }  // namespace
 
-Candidates MiscountedTerms(const Evidence& evidence, const Probes& open) {
+Candidates MiscountedTerms(const OutputSample& sample, const Probes& open) {
   const Probes finite = FiniteProbes(open);
-  if (!evidence.formula().defined() || finite.empty()) return {};
-  const std::vector<Slicing> slicings = SlicingsOf(evidence);
+  if (!sample.formula().defined() || finite.empty()) return {};
+  const std::vector<Slicing> slicings = SlicingsOf(sample);
   std::vector<Candidates> found(slicings.size());
   ParallelFor(std::ssize(slicings), [&](int64_t i) {
     for (const auto& [miscounts, freedom] : FitMiscounts(slicings[i], finite)) {
       found[i].push_back(
-          Miscounted(evidence, slicings[i], miscounts, std::log2(slicings.size()) + freedom));
+          Miscounted(sample, slicings[i], miscounts, std::log2(slicings.size()) + freedom));
     }
   });
   Candidates candidates;
@@ -78,14 +264,14 @@ Candidates MiscountedTerms(const Evidence& evidence, const Probes& open) {
   return candidates;
 }
 
-Candidates MiscountedTermsOfOneSign(const Evidence& evidence, const Probes& open) {
+Candidates MiscountedTermsOfOneSign(const OutputSample& sample, const Probes& open) {
   constexpr double kMostlyOneWay = 0.9;
   const int64_t low =
       std::ranges::count_if(open, [](const Probe* probe) { return probe->error() < 0; });
   if (std::max(low, std::ssize(open) - low) < kMostlyOneWay * open.size()) return {};
   // A sound sum loses swamped terms too.
   if (RootMeanSquare(open, SwampedTerms) > RootMeanSquare(open, &Probe::error) / 2) return {};
-  return MiscountedTerms(evidence, open);
+  return MiscountedTerms(sample, open);
 }
 
 }  // namespace tilebench::diagnosis

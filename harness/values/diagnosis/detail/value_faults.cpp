@@ -20,28 +20,28 @@ constexpr const char* kRangeAdvice =
     "Keep this step in float32, or scale the values into range first.";
 
 // The output of a kernel that applies `spoil` to each sum. The sum itself may be off by its margin.
-Candidate Spoiled(const Evidence& evidence, std::string mistake,
+Candidate Spoiled(const OutputSample& sample, std::string mistake,
                   std::function<double(double)> spoil) {
   return {Cause::kOverflow, std::move(mistake), kRangeAdvice,
-          [&evidence, spoil = std::move(spoil)](const Probe& probe) {
+          [&sample, spoil = std::move(spoil)](const Probe& probe) {
             const double value = spoil(probe.truth);
             if (value != probe.truth) {
               return MatchIf(precision::Same(probe.actual, value) ||
                              precision::Same(probe.actual, spoil(probe.truth + probe.margin)) ||
                              precision::Same(probe.actual, spoil(probe.truth - probe.margin)));
             }
-            return MatchIf(evidence.Gives(probe, value));
+            return MatchIf(sample.Gives(probe, value));
           }};
 }
 
-Candidate Clamped(const Evidence& evidence, std::string mistake, double low, double high) {
-  return Spoiled(evidence, std::move(mistake),
+Candidate Clamped(const OutputSample& sample, std::string mistake, double low, double high) {
+  return Spoiled(sample, std::move(mistake),
                  [low, high](double value) { return std::clamp(value, low, high); });
 }
 
-Candidate Wrapped(const Evidence& evidence, DType type) {
-  return Spoiled(evidence, fmt::format("values wrap around the range of {}", Name(type)),
-                 [type, mode = evidence.expected().rounding](double value) {
+Candidate Wrapped(const OutputSample& sample, DType type) {
+  return Spoiled(sample, fmt::format("values wrap around the range of {}", Name(type)),
+                 [type, mode = sample.expected().rounding](double value) {
                    const double whole = RoundToInteger(value, mode);
                    const double span = Highest(type) - Lowest(type) + 1;
                    const double turns = std::floor((whole - Lowest(type)) / span);
@@ -50,17 +50,17 @@ Candidate Wrapped(const Evidence& evidence, DType type) {
 }
 
 // An infinity or a NaN wherever some step of the sum could leave float16's range.
-Candidate Float16Overflow(const Evidence& evidence) {
+Candidate Float16Overflow(const OutputSample& sample) {
   return {
       Cause::kOverflow, "a step overflows float16, whose largest value is 65504", kRangeAdvice,
-      [&evidence](const Probe& probe) {
+      [&sample](const Probe& probe) {
         const double highest = Highest(DType::kFloat16);
         if (std::isfinite(probe.actual)) {
-          return MatchIf(std::abs(probe.truth) < highest && evidence.Gives(probe, probe.truth));
+          return MatchIf(std::abs(probe.truth) < highest && sample.Gives(probe, probe.truth));
         }
         double reach = probe.terms.size() > 0
                            ? probe.terms.Magnitude()
-                           : std::max(std::abs(probe.truth), 8 * evidence.typical_value());
+                           : std::max(std::abs(probe.truth), 8 * sample.typical_value());
         for (int64_t i = 0; i < probe.terms.size(); ++i) {
           reach = std::max({reach, std::abs(probe.terms.left[i]), std::abs(probe.terms.right[i])});
         }
@@ -69,12 +69,12 @@ Candidate Float16Overflow(const Evidence& evidence) {
 }
 
 // Limits that belong to no type, read from the output itself.
-Candidates FittedLimits(const Evidence& evidence, const Probes& open) {
-  if (evidence.right().empty()) return {};
+Candidates FittedLimits(const OutputSample& sample, const Probes& open) {
+  if (sample.right().empty()) return {};
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   double least_infinite = HUGE_VAL;
-  for (const Probes* probes : {&open, &evidence.right()}) {
+  for (const Probes* probes : {&open, &sample.right()}) {
     for (const Probe* probe : *probes) {
       if (std::isinf(probe->actual)) {
         least_infinite = std::min(least_infinite, std::abs(probe->truth));
@@ -86,16 +86,16 @@ Candidates FittedLimits(const Evidence& evidence, const Probes& open) {
   }
   Candidates candidates;
   if (low < high) {
-    candidates.push_back(Clamped(
-        evidence, fmt::format("values saturate, and stay within {:.6g} to {:.6g}", low, high), low,
-        high));
+    candidates.push_back(
+        Clamped(sample, fmt::format("values saturate, and stay within {:.6g} to {:.6g}", low, high),
+                low, high));
   }
   if (std::isfinite(least_infinite)) {
-    candidates.push_back(Spoiled(
-        evidence, fmt::format("values from about {:.3g} up become infinite", least_infinite),
-        [least_infinite](double value) {
-          return std::abs(value) >= least_infinite ? std::copysign(HUGE_VAL, value) : value;
-        }));
+    candidates.push_back(
+        Spoiled(sample, fmt::format("values from about {:.3g} up become infinite", least_infinite),
+                [least_infinite](double value) {
+                  return std::abs(value) >= least_infinite ? std::copysign(HUGE_VAL, value) : value;
+                }));
   }
   for (Candidate& candidate : candidates) {
     candidate.freedom = 2 * kFittedNumberBits;
@@ -127,13 +127,13 @@ std::optional<double> FitFactor(Probes probes) {
 }
 
 // The factor and the offset may have been applied before the output was rounded, or after.
-Candidate Affine(const Evidence& evidence, Cause cause, std::string mistake, std::string advice,
+Candidate Affine(const OutputSample& sample, Cause cause, std::string mistake, std::string advice,
                  double factor, double offset) {
   return {.cause = cause,
           .mistake = std::move(mistake),
           .advice = std::move(advice),
           .test =
-              [dtype = evidence.dtype(), factor, offset](const Probe& probe) {
+              [dtype = sample.dtype(), factor, offset](const Probe& probe) {
                 const double slack =
                     std::abs(factor) * (probe.margin + precision::Ulp(probe.truth, dtype)) +
                     precision::Ulp(probe.actual, dtype) + precision::Ulp(offset, dtype);
@@ -145,10 +145,10 @@ Candidate Affine(const Evidence& evidence, Cause cause, std::string mistake, std
 
 }  // namespace
 
-Candidates Unwritten(const Evidence& evidence, const Probes& /*open*/) {
-  const Tensor& output = evidence.subject().actual;
+Candidates Unwritten(const OutputSample& sample, const Probes& /*open*/) {
+  const Tensor& output = sample.output().actual;
   const std::string or_never_zeroed =
-      evidence.expected().terms > 1 ? " If sums are added into the output, zero it first." : "";
+      sample.expected().terms > 1 ? " If sums are added into the output, zero it first." : "";
   return {
       {Cause::kUnwritten, "elements were never written, and still hold poison", kUnwrittenAdvice,
        [&output](const Probe& probe) { return MatchIf(precision::IsPoison(output, probe.index)); }},
@@ -164,54 +164,54 @@ Candidates Unwritten(const Evidence& evidence, const Probes& /*open*/) {
        .predicts_zeros = true}};
 }
 
-Candidates OutOfRange(const Evidence& evidence, const Probes& open) {
-  Candidates candidates = {Float16Overflow(evidence)};
+Candidates OutOfRange(const OutputSample& sample, const Probes& open) {
+  Candidates candidates = {Float16Overflow(sample)};
   if (std::ranges::any_of(open, [](const Probe* probe) {
         return std::isinf(probe->actual) && probe->actual == RoundTo(probe->truth, DType::kFloat16);
       })) {
-    candidates.push_back(Spoiled(evidence, "the result passes through float16, and overflows it",
+    candidates.push_back(Spoiled(sample, "the result passes through float16, and overflows it",
                                  [](double value) { return RoundTo(value, DType::kFloat16); }));
   }
   for (const DType type : {DType::kFloat16, DType::kBfloat16, DType::kFloat32, DType::kInt8,
                            DType::kUint8, DType::kInt16}) {
     candidates.push_back(
-        Clamped(evidence, fmt::format("values saturate at the limits of {}", Name(type)),
-                RoundTo(Lowest(type), evidence.dtype()), RoundTo(Highest(type), evidence.dtype())));
+        Clamped(sample, fmt::format("values saturate at the limits of {}", Name(type)),
+                RoundTo(Lowest(type), sample.dtype()), RoundTo(Highest(type), sample.dtype())));
   }
-  if (!IsFloat(evidence.dtype())) {
+  if (!IsFloat(sample.dtype())) {
     for (const DType type :
          {DType::kInt8, DType::kUint8, DType::kInt16, DType::kUint16, DType::kInt32}) {
-      candidates.push_back(Wrapped(evidence, type));
+      candidates.push_back(Wrapped(sample, type));
     }
   }
   Candidate flushed = Spoiled(
-      evidence, "values below float16's least normal number are flushed to zero", [](double value) {
+      sample, "values below float16's least normal number are flushed to zero", [](double value) {
         return std::abs(value) < std::ldexp(1.0, FormatOf(DType::kFloat16).min_exponent) ? 0
                                                                                          : value;
       });
   flushed.predicts_zeros = true;
   flushed.must_hold_everywhere = true;
-  if (!evidence.right().empty()) candidates.push_back(std::move(flushed));
-  std::ranges::move(FittedLimits(evidence, open), std::back_inserter(candidates));
+  if (!sample.right().empty()) candidates.push_back(std::move(flushed));
+  std::ranges::move(FittedLimits(sample, open), std::back_inserter(candidates));
   return candidates;
 }
 
-Candidates Constants(const Evidence& evidence, const Probes& open) {
+Candidates Constants(const OutputSample& sample, const Probes& open) {
   const Probes finite = FiniteProbes(open);
   if (finite.empty()) return {};
-  const bool accumulates = evidence.expected().terms > 1;
+  const bool accumulates = sample.expected().terms > 1;
   constexpr const char* kZeroFirst =
       "Zero the output before sums are added into it, on every launch.";
   Candidates candidates;
   if (accumulates) {
     candidates.push_back(
-        Affine(evidence, Cause::kRepeatedTerms,
+        Affine(sample, Cause::kRepeatedTerms,
                "every term is counted twice, as when a launch adds to the result of the last",
                kZeroFirst, 2, 0));
   }
   if (const std::optional<double> factor = FitFactor(finite)) {
     candidates.push_back(
-        Affine(evidence, Cause::kScale, fmt::format("values are multiplied by {:.5g}", *factor),
+        Affine(sample, Cause::kScale, fmt::format("values are multiplied by {:.5g}", *factor),
                "Look for a loss scale, a mean taken for a sum, a sign, or a scalar argument.",
                *factor, 0));
   }
@@ -224,15 +224,15 @@ Candidates Constants(const Evidence& evidence, const Probes& open) {
        2 * kFittedNumberBits});
   if (accumulates) {
     const double offset = MedianOver(finite, &Probe::error);
-    candidates.push_back(Affine(evidence, Cause::kRepeatedTerms,
+    candidates.push_back(Affine(sample, Cause::kRepeatedTerms,
                                 fmt::format("sums start from {:.5g}, not from zero", offset),
                                 kZeroFirst, 1, offset));
   }
   return candidates;
 }
 
-Candidates MistakenType(const Evidence& evidence, const Probes& /*open*/) {
-  const Tensor& output = evidence.subject().actual;
+Candidates MistakenType(const OutputSample& sample, const Probes& /*open*/) {
+  const Tensor& output = sample.output().actual;
   Candidates candidates;
   for (const DType type : {DType::kFloat16, DType::kBfloat16, DType::kFloat32, DType::kInt32}) {
     if (type == output.dtype() || SizeOf(type) != SizeOf(output.dtype())) continue;

@@ -1,4 +1,4 @@
-#include "tilebench/values/precision/detail/operand_traits.h"
+#include "tilebench/values/precision/detail/sum_bound.h"
 
 #include <cmath>
 #include <limits>

@@ -5,11 +5,14 @@
 #include <cmath>
 #include <stdexcept>
 
+#include <string>
+#include "tilebench/base/parallel.h"
 #include "tilebench/values/precision/detail/blocks.h"
-#include "tilebench/values/precision/detail/trusted.h"
-#include "tilebench/values/precision/detail/vendor_limits.h"
+#include "tilebench/values/precision/detail/magnitudes.h"
+#include "tilebench/values/precision/expected.h"
+#include "tilebench/values/precision/metrics.h"
 #include "tilebench/values/precision/numbers.h"
-#include "tilebench/values/precision/percent.h"
+#include "tilebench/values/precision/terms.h"
 
 namespace tilebench::precision {
 namespace {
@@ -72,6 +75,62 @@ WholeOutput MeasureWhole(const Tensor& actual, const Expected& expected, int64_t
   });
 }
 
+// The dual benchmark's second opinion, for when the user has none.
+struct TrustedResult {
+  Tensor values;       // in the output's type
+  std::string origin;  // what it is, for the verdict
+};
+
+double PlainLoop(const Expected& expected, int64_t element) {
+  Terms terms = TermsOf(expected.formula, element);
+  if (expected.operand_fraction_bits > 0) {
+    terms = terms.Rounded(Hf32Format(expected.operand_fraction_bits));
+  }
+  return RunningSum(terms, expected.accumulator);
+}
+
+// A plain loop over each element's terms in the accumulator's type. If that is too much work, the
+// loop is run for a sample, and the other elements take its errors, scaled to their size. Without a
+// formula, it is the correctly rounded reference.
+TrustedResult DeriveTrusted(const Expected& expected, DType dtype) {
+  const int64_t size = expected.values.size();
+  Tensor trusted(dtype, expected.values.shape());
+  const auto fill = [&](const auto& value_of) {
+    ParallelChunks(size, 4096, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        Store(value_of(i), dtype, trusted.data() + i * SizeOf(dtype), expected.rounding);
+      }
+    });
+  };
+  if (!expected.formula.defined() || expected.magnitude.empty() || size == 0) {
+    fill([&](int64_t i) { return expected.values.At(i); });
+    return {trusted, "the correctly rounded reference"};
+  }
+
+  constexpr int64_t kTermBudget = int64_t{1} << 26;
+  constexpr int64_t kTermsPerWalk = 64;  // what finding an element's terms costs, however few
+  constexpr int64_t kFewestLoops = 256;
+  const int64_t loops = std::max(kFewestLoops, kTermBudget / (expected.terms + kTermsPerWalk));
+  const std::string loop = fmt::format("a plain {} loop", Name(expected.accumulator));
+  if (loops >= size) {
+    fill([&](int64_t i) { return PlainLoop(expected, i); });
+    return {trusted, loop};
+  }
+
+  const Magnitudes sizes(expected);
+  const std::vector<int64_t> sample = SampleIndices(size, loops);
+  std::vector<double> errors(sample.size());
+  ParallelFor(std::ssize(sample), [&](int64_t i) {
+    const double error =
+        (PlainLoop(expected, sample[i]) - expected.values.At(sample[i])) / sizes.At(sample[i]);
+    errors[i] = std::isfinite(error) ? error : 0;
+  });
+  fill([&](int64_t i) {
+    return expected.values.At(i) + errors[Scramble(i) % errors.size()] * sizes.At(i);
+  });
+  return {trusted, fmt::format("the errors of {}, modelled from {} elements", loop, sample.size())};
+}
+
 // The output and the trusted result, side by side.
 struct DualSums {
   Tally wrong_non_finite;
@@ -94,22 +153,23 @@ DualSums MeasureDual(const Tensor& actual, const Expected& expected, const Tenso
   const VendorLimits limits = LimitsFor(expected, actual.dtype());
   return ReduceBlocks<DualSums>(count, [&](DualSums& total, Share block) {
     BlockBuffer buffers[3];
-    const auto a = ReadBlock(actual, block, buffers[0]);
-    const auto g = ReadBlock(expected.values, block, buffers[1]);
-    const auto b = ReadBlock(trusted, block, buffers[2]);
-    total.wrong_non_finite.extremes.Merge(FindExtremes(a, g));
+    const auto values = ReadBlock(actual, block, buffers[0]);
+    const auto truths = ReadBlock(expected.values, block, buffers[1]);
+    const auto others = ReadBlock(trusted, block, buffers[2]);
+    total.wrong_non_finite.extremes.Merge(FindExtremes(values, truths));
     for (int64_t i = 0; i < block.size(); ++i) {
-      if (!std::isfinite(a[i]) || !std::isfinite(g[i])) {
-        const bool right = Same(a[i], b[i]) || Same(a[i], RoundTo(g[i], actual.dtype()));
+      const auto [value, truth, other] = std::array{values[i], truths[i], others[i]};
+      if (!std::isfinite(value) || !std::isfinite(truth)) {
+        const bool right = Same(value, other) || Same(value, RoundTo(truth, actual.dtype()));
         if (!right || IsPoison(actual, block.begin + i)) {
           total.wrong_non_finite.AddBad(actual, block.begin + i);
         }
-      } else if (std::abs(g[i]) < limits.small_value) {
-        total.small_of_actual += std::abs(a[i] - g[i]) > limits.small_error;
-        total.small_of_trusted += std::abs(b[i] - g[i]) > limits.small_error;
+      } else if (std::abs(truth) < limits.small_value) {
+        total.small_of_actual += std::abs(value - truth) > limits.small_error;
+        total.small_of_trusted += std::abs(other - truth) > limits.small_error;
       } else {
-        total.of_actual.Add(a[i], g[i]);
-        if (std::isfinite(b[i])) total.of_trusted.Add(b[i], g[i]);
+        total.of_actual.Add(value, truth);
+        if (std::isfinite(other)) total.of_trusted.Add(other, truth);
       }
     }
   });
@@ -126,7 +186,7 @@ Tolerance ElementTolerance(Standard standard, const Expected& expected, DType dt
   return {.atol = limits.small_error};
 }
 
-Ruling RuleSingle(const Tensor& actual, const Expected& expected, int64_t count) {
+Outcome JudgeSingle(const Tensor& actual, const Expected& expected, int64_t count) {
   const double threshold = LimitsFor(expected, actual.dtype()).threshold;
   const Allowance allowance(expected, actual.dtype(),
                             ElementTolerance(Standard::kSingle, expected, actual.dtype()));
@@ -140,7 +200,7 @@ Ruling RuleSingle(const Tensor& actual, const Expected& expected, int64_t count)
   return {tally.bad == 0 && sums.mere() < threshold && sums.mare < 10 * threshold, tally, reason};
 }
 
-Ruling RuleMixed(const Tensor& actual, const Expected& expected, int64_t count) {
+Outcome JudgeMixed(const Tensor& actual, const Expected& expected, int64_t count) {
   const Tolerance tolerance = ElementTolerance(Standard::kMixed, expected, actual.dtype());
   const Allowance allowance(expected, actual.dtype(), tolerance);
   const Tally tally = TallyBad(actual, expected.values, count, allowance);
@@ -154,8 +214,8 @@ Ruling RuleMixed(const Tensor& actual, const Expected& expected, int64_t count) 
                       LimitsFor(expected, actual.dtype()).cap, kMixedCapUlps)};
 }
 
-Ruling RuleDual(const Tensor& actual, const Expected& expected, int64_t count,
-                const Criteria& criteria) {
+Outcome JudgeDual(const Tensor& actual, const Expected& expected, int64_t count,
+                  const Criteria& criteria) {
   constexpr double kSmallLimit = 2;
   struct Level {
     double mare;

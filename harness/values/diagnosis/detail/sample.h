@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/values/diagnosis/subject.h"
+#include "tilebench/values/diagnosis/diagnosis.h"
 #include "tilebench/values/precision/allowance.h"
 #include "tilebench/values/precision/terms.h"
 
@@ -39,19 +39,19 @@ double RootMeanSquare(const Probes& probes, const ProbeMeasure& measure);
 double MedianOver(const Probes& probes, const ProbeMeasure& measure);
 
 // The sample of an output on which hypotheses are tested.
-class Evidence {
+class OutputSample {
  public:
   // `wrong` flags the elements that `allowance` does not admit. Both references must outlive it.
-  Evidence(const Subject& subject, const Allowance& allowance, std::span<const uint8_t> wrong,
-           int64_t wrong_count);
-  Evidence(const Evidence&) = delete;
-  Evidence& operator=(const Evidence&) = delete;
+  OutputSample(const CheckedOutput& output, const Allowance& allowance,
+               std::span<const uint8_t> wrong, int64_t wrong_count);
+  OutputSample(const OutputSample&) = delete;
+  OutputSample& operator=(const OutputSample&) = delete;
 
-  [[nodiscard]] const Subject& subject() const { return subject_; }
-  [[nodiscard]] const Expected& expected() const { return subject_.expected; }
-  [[nodiscard]] const Formula& formula() const { return subject_.expected.formula; }
+  [[nodiscard]] const CheckedOutput& output() const { return output_; }
+  [[nodiscard]] const Expected& expected() const { return output_.expected; }
+  [[nodiscard]] const Formula& formula() const { return output_.expected.formula; }
   [[nodiscard]] const Allowance& allowance() const { return allowance_; }
-  [[nodiscard]] DType dtype() const { return subject_.actual.dtype(); }
+  [[nodiscard]] DType dtype() const { return output_.actual.dtype(); }
 
   // Each in a scrambled order, so that its first few are a sample too.
   [[nodiscard]] const Probes& wrong() const { return wrong_; }
@@ -68,7 +68,7 @@ class Evidence {
   [[nodiscard]] std::string OperandName(int operand) const;
 
  private:
-  const Subject& subject_;
+  const CheckedOutput& output_;
   const Allowance& allowance_;
   std::vector<Probe> probes_;
   Probes wrong_;

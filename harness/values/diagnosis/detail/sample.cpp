@@ -1,4 +1,4 @@
-#include "tilebench/values/diagnosis/detail/evidence.h"
+#include "tilebench/values/diagnosis/detail/sample.h"
 
 #include <fmt/format.h>
 
@@ -49,13 +49,13 @@ double RootMeanSquare(const Probes& probes, const ProbeMeasure& measure) {
   return count > 0 ? std::sqrt(squares / count) : 0;
 }
 
-Evidence::Evidence(const Subject& subject, const Allowance& allowance,
-                   std::span<const uint8_t> wrong, int64_t wrong_count)
-    : subject_(subject),
+OutputSample::OutputSample(const CheckedOutput& output, const Allowance& allowance,
+                           std::span<const uint8_t> wrong, int64_t wrong_count)
+    : output_(output),
       allowance_(allowance),
       wrong_share_(static_cast<double>(wrong_count) / std::ssize(wrong)),
       first_wrong_(std::ranges::find(wrong, 1) - wrong.begin()) {
-  const Tensor& truth = subject.expected.values;
+  const Tensor& truth = output.expected.values;
   double quantum = HUGE_VAL;
   double finite = 0;
   for (const int64_t index : precision::SampleIndices(std::ssize(wrong), 1024)) {
@@ -84,7 +84,7 @@ Evidence::Evidence(const Subject& subject, const Allowance& allowance,
   ParallelFor(std::ssize(indices), [&](int64_t i) {
     Probe& probe = probes_[i];
     probe.index = indices[i];
-    probe.actual = subject.actual.At(probe.index);
+    probe.actual = output.actual.At(probe.index);
     probe.truth = truth.At(probe.index);
     probe.margin = allowance.Margin(probe.index, probe.truth);
     const bool has_grid = probe.actual != 0 && std::isfinite(probe.actual);
@@ -97,15 +97,15 @@ Evidence::Evidence(const Subject& subject, const Allowance& allowance,
   }
 }
 
-bool Evidence::Gives(const Probe& probe, double value, double magnitude) const {
+bool OutputSample::Gives(const Probe& probe, double value, double magnitude) const {
   const double margin =
       allowance_.MarginAt(value, std::max(magnitude, allowance_.Magnitude(probe.index)));
   return allowance_.Within(probe.actual, value, margin, expected().rounding);
 }
 
-std::string Evidence::OperandName(int operand) const {
-  return operand < std::ssize(subject_.operand_names) ? subject_.operand_names[operand]
-                                                      : fmt::format("operand {}", operand);
+std::string OutputSample::OperandName(int operand) const {
+  return operand < std::ssize(output_.operand_names) ? output_.operand_names[operand]
+                                                     : fmt::format("operand {}", operand);
 }
 
 }  // namespace tilebench::diagnosis

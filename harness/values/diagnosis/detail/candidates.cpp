@@ -1,4 +1,4 @@
-#include "tilebench/values/diagnosis/detail/trial.h"
+#include "tilebench/values/diagnosis/detail/candidates.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@ namespace tilebench::diagnosis {
 namespace {
 
 constexpr double kMostBitsOfOneMatch = 12;
-constexpr double kBitsToConvince = 10;
+constexpr double kBitsToAccept = 10;
 constexpr double kNearlyAll = 0.9;
 
 // -log2 of the chance that an unrelated prediction, as far off as this error, would match it.
@@ -19,8 +19,8 @@ double BitsOfMatch(const Probe& probe) {
 
 bool LooksUnwritten(const Probe& probe) { return probe.actual == 0 || std::isnan(probe.actual); }
 
-double Consistency(const Evidence& evidence, const Candidate& candidate) {
-  const Probes& right = evidence.right();
+double Consistency(const OutputSample& sample, const Candidate& candidate) {
+  const Probes& right = sample.right();
   if (right.empty()) return 1;
   const auto agrees = [&](const Probe* probe) {
     const Fit fit = candidate.test(*probe);
@@ -44,9 +44,9 @@ bool SplitBySign(const Probes& matched, const Probes& right) {
 
 }  // namespace
 
-std::optional<Support> PutOnTrial(const Evidence& evidence, Candidate candidate,
-                                  const Probes& open) {
-  // A miss on a very long sum is dear, so fewer are borne.
+std::optional<Match> TestCandidate(const OutputSample& sample, Candidate candidate,
+                                   const Probes& open) {
+  // A miss on a very long sum is costly, so fewer are allowed.
   constexpr int64_t kTermsPerMatch = int64_t{1} << 20;
   constexpr int64_t kMostMissesPerMatch = 6;
   const int64_t misses_per_match =
@@ -74,13 +74,13 @@ std::optional<Support> PutOnTrial(const Evidence& evidence, Candidate candidate,
       bits += std::max(least_bits, BitsOfMatch(*probe));
     }
   }
-  if (bits < kBitsToConvince + candidate.freedom) return {};
+  if (bits < kBitsToAccept + candidate.freedom) return {};
   // If only some match, each must be over four times as close as picking that share by chance.
   if (share < kNearlyAll && bits / matched.size() < 2 - std::log2(share)) return {};
 
-  if (candidate.loose && SplitBySign(matched, evidence.right())) return {};
+  if (candidate.loose && SplitBySign(matched, sample.right())) return {};
 
-  const double consistency = Consistency(evidence, candidate);
+  const double consistency = Consistency(sample, candidate);
   if (candidate.must_hold_everywhere && consistency < 1) return {};
   // Its gaps may hold anything, but it must not explain an output by calling most of it a gap.
   if (unconstrained.size() > 2 * matched.size()) {
@@ -89,7 +89,7 @@ std::optional<Support> PutOnTrial(const Evidence& evidence, Candidate candidate,
   if (share >= kNearlyAll) {
     matched.insert(matched.end(), unconstrained.begin(), unconstrained.end());
   }
-  return Support{std::move(candidate), std::move(matched), consistency};
+  return Match{std::move(candidate), std::move(matched), consistency};
 }
 
 }  // namespace tilebench::diagnosis
