@@ -42,7 +42,6 @@ REFERENCE_MAY_USE = ("harness/tensor", "harness/base")
 EXCEPTIONS = {
     ("harness/commands/nightly", "harness/commands/report"),
     ("harness/commands/report", "harness/commands/nightly"),
-    ("harness/commands/explain", "harness/commands/tune"),
 }
 
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}

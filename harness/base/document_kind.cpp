@@ -9,7 +9,7 @@ namespace {
 std::optional<DocumentKind> KindByOtherKeys(const Json& document) {
   using enum DocumentKind;
   if (document.contains("became_baseline")) return kNight;
-  if (document.contains("rows")) return kComparison;
+  if (document.contains("rows") && document.contains("threshold")) return kComparison;
   if (document.contains("other_outputs")) return kTriage;
   if (document.contains("changes")) return kTrend;
   const auto cases = document.find("cases");

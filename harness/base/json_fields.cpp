@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {
@@ -74,18 +74,6 @@ bool JsonFields::NullableRun(bool present, const Lister& list) {
   if (reading() || !present) run.nulls_ = reading() ? Nulls::kIfNextIs : Nulls::kAll;
   list(run);
   return run.nulls_ != Nulls::kAll;
-}
-
-void JsonFields::ReadName(std::string_view key,
-                          const std::function<void(const std::string&)>& parse) {
-  const std::optional<JsonFields> field = Enter(key);
-  if (!field) return;
-  const std::string name = field->in_->AsString();
-  try {
-    parse(name);
-  } catch (const InputError& error) {
-    field->in_->Fail(error.what());
-  }
 }
 
 size_t JsonFields::ItemCount() const {

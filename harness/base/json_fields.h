@@ -12,10 +12,27 @@
 #include <type_traits>
 #include <vector>
 
+#include "tilebench/base/error.h"
 #include "tilebench/base/json.h"
-#include "tilebench/base/text.h"
 
 namespace tilebench {
+
+// Calls `parse`, and puts the field's file and key in front of any InputError from it.
+template <typename Parse>
+auto AtField(const JsonField& field, Parse parse) {
+  try {
+    return parse();
+  } catch (const InputError& error) {
+    field.Fail(error.what());
+  }
+}
+
+// For a string that names something: ParseName(field["dtype"], ParseDType).
+template <typename Parse>
+auto ParseName(const JsonField& field, Parse parse) {
+  const std::string name = field.AsString();
+  return AtField(field, [&] { return parse(name); });
+}
 
 // Writes a JSON object from a struct, or reads a struct from one, by one list of its fields:
 //
@@ -91,17 +108,16 @@ class JsonFields {
   template <typename E, typename Known>
   void Enum(std::string_view key, E& member, Known known) {
     if (!reading()) return (*this)(key, Name(member));
-    ReadName(key, [&](const std::string& name) {
-      if constexpr (std::is_same_v<Known, E>) {
-        std::vector<std::string_view> names;
-        while (names.size() <= static_cast<size_t>(known)) {
-          names.emplace_back(Name(static_cast<E>(names.size())));
-        }
-        member = static_cast<E>(IndexOfName(key, name, names));
-      } else {
-        member = known(name);
-      }
-    });
+    const std::optional<JsonFields> field = Enter(key);
+    if (!field) return;
+    if constexpr (std::is_same_v<Known, E>) {
+      std::vector<std::string> names;
+      for (int e = 0; e <= static_cast<int>(known); ++e)
+        names.emplace_back(Name(static_cast<E>(e)));
+      member = static_cast<E>(field->in_->AsChoice(key, names));
+    } else {
+      member = ParseName(*field->in_, known);
+    }
   }
 
   // A value that is no struct of its own: an object, unless `list` makes it something else.
@@ -183,7 +199,6 @@ class JsonFields {
   // None within a run of nulls.
   std::optional<JsonFields> Enter(std::string_view key);
   bool NullableRun(bool present, const Lister& list);
-  void ReadName(std::string_view key, const std::function<void(const std::string&)>& parse);
   [[nodiscard]] size_t ItemCount() const;
   [[nodiscard]] bool IsNull() const;
   void MakeObject();

@@ -113,7 +113,8 @@ TEST(DocumentKind, IsStatedOrElseToldFromTheKeys) {
   EXPECT_EQ(kind_of(R"({"format": 1, "kind": "trend", "rows": []})"), DocumentKind::kTrend);
   EXPECT_EQ(kind_of(R"({"format": 1, "kind": "ab"})"), DocumentKind::kComparison);
   EXPECT_EQ(kind_of(R"({"format": 1, "kind": "validation", "rows": []})"), std::nullopt);
-  EXPECT_EQ(kind_of(R"({"format": 1, "rows": []})"), DocumentKind::kComparison);
+  EXPECT_EQ(kind_of(R"({"format": 1, "threshold": 0, "rows": []})"), DocumentKind::kComparison);
+  EXPECT_EQ(kind_of(R"({"format": 1, "passed": true, "rows": []})"), std::nullopt);
   EXPECT_EQ(kind_of(R"({"format": 1, "cases": [{"status": "pass"}]})"), DocumentKind::kRun);
   EXPECT_EQ(kind_of(R"({"format": 1, "cases": [{"op": "add"}]})"), std::nullopt);
   EXPECT_EQ(kind_of("[1]"), std::nullopt);

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/host_memory.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/case_data.h"
 #include "tilebench/runner/detail/definition.h"
-#include "tilebench/runner/detail/fields.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
 

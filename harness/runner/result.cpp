@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <limits>
+#include <nlohmann/json.hpp>
 
+#include "tilebench/runner/case.h"
 #include "tilebench/runner/detail/timing_json.h"
+#include "tilebench/times/records/run_file.h"
 
 namespace tilebench {
 namespace {
@@ -99,6 +102,10 @@ void ListFields(JsonFields& f, CaseResult& result) {
   f.List("launches", result.launches, ListLaunch);
   f.List("launches", result.timing.warm, [](JsonFields& f, auto& warm) { f("warm", warm); });
   f.List("launches", result.timing.cold, [](JsonFields& f, auto& cold) { f("cold", cold); });
+}
+
+std::string ReproducerOf(const CaseResult& result, const std::string& command) {
+  return "tilebench " + command + ' ' + Case(*result.definition, kRunFile).ShellArguments();
 }
 
 }  // namespace tilebench

@@ -105,4 +105,7 @@ void ListFields(JsonFields& f, CaseResult& result);
 // Writes its `warm_us` and `cold_us`, which are null unless it is timed.
 void ListTotalTimes(JsonFields& f, const CaseResult& result);
 
+// A shell command that runs the result's case again, or gives it to another command.
+std::string ReproducerOf(const CaseResult& result, const std::string& command = "run");
+
 }  // namespace tilebench

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <span>
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/stopwatch.h"
 #include "tilebench/chip/hazards/hazards.h"
 #include "tilebench/runner/detail/fingerprint.h"
-#include "tilebench/runner/detail/outline.h"
+#include "tilebench/runner/detail/request.h"
 #include "tilebench/runner/result_folder.h"
 #include "tilebench/tensor/npy.h"
 
@@ -63,7 +65,7 @@ void VerifyOutputs(const PreparedCase& prepared, const std::vector<Tensor>& inpu
   }
 }
 
-std::pair<CaseStatus, std::string> Conclude(const CaseResult& result, const Plan& plan,
+std::pair<CaseStatus, std::string> StatusOf(const CaseResult& result, const Plan& plan,
                                             const RunOptions& options) {
   const auto error = std::ranges::find(result.findings, Severity::kError, &Finding::severity);
   if (error != result.findings.end()) {
@@ -81,6 +83,41 @@ std::pair<CaseStatus, std::string> Conclude(const CaseResult& result, const Plan
   }
   if (result.checks.empty()) return {CaseStatus::kUnverified, "it has no output"};
   return {CaseStatus::kPass, ""};
+}
+
+std::vector<ProfiledTensor> ProfileTensors(const Plan& plan,
+                                           const std::vector<std::string>& names) {
+  std::vector<ProfiledTensor> tensors;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(plan.info.tensors, name, &DeviceTensor::name);
+    if (found == plan.info.tensors.end()) continue;
+    tensors.push_back(
+        {found->dtype, found->layout.format, DeviceShape(found->shape, found->layout)});
+  }
+  return tensors;
+}
+
+bool UsesHf32(const ProgramTrace& program) {
+  return program.core == CoreKind::kCube &&
+         std::ranges::any_of(program.events, [](const Event& event) {
+           return event.opcode == Opcode::kMmad && (event.traits & Event::kHf32) != 0;
+         });
+}
+
+// Takes a trace for each of the plan's launches.
+std::vector<LaunchSummary> SummarizeLaunches(const Plan& plan, std::span<const Trace> traces) {
+  std::vector<LaunchSummary> summaries;
+  for (const Launch& launch : plan.info.launches) {
+    const Trace& trace = traces[summaries.size()];
+    summaries.push_back({.type = launch.type,
+                         .kind = launch.kind,
+                         .block_dim = launch.block_dim,
+                         .cores = trace.cores,
+                         .hf32 = !trace.programs.empty() && UsesHf32(trace.programs.front()),
+                         .inputs = ProfileTensors(plan, launch.inputs),
+                         .outputs = ProfileTensors(plan, launch.outputs)});
+  }
+  return summaries;
 }
 
 }  // namespace
@@ -108,7 +145,7 @@ Emulation Emulate(const PreparedCase& prepared, const InputSource& inputs,
 CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
   const Stopwatch watch;
   const Plan& plan = prepared.plan();
-  CaseResult result = OutlineResult(prepared);
+  CaseResult result = ResultBeforeRun(prepared);
   const TensorDump dump = {options, result.name};
 
   std::vector<Tensor> inputs;
@@ -144,9 +181,28 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
     if (verifies) VerifyOutputs(prepared, inputs, execution.outputs, dump, result);
     if (options.keep_outputs) result.outputs = std::move(execution.outputs);
   }
-  std::tie(result.status, result.message) = Conclude(result, plan, options);
+  std::tie(result.status, result.message) = StatusOf(result, plan, options);
   result.host.total_s = watch.Seconds();
   return result;
+}
+
+CaseResult ResultBeforeRun(const PreparedCase& prepared) {
+  const Plan& plan = prepared.plan();
+  const Device& device = plan.param.device;
+  // A custom case has no type of its own; its first output's is the most telling.
+  const bool shows_output = IsCustom(prepared.spec().field()) && !plan.param.outputs.empty();
+  return {.name = prepared.spec().name(),
+          .op = plan.operation->Name(),
+          .kernel = plan.kernel->Name(),
+          .dtype = std::string(Name(shows_output ? plan.param.outputs[0].dtype : plan.param.dtype)),
+          .device = device.name,
+          .device_fingerprint = device.fingerprint,
+          .calibrated = device.calibrated,
+          .clock_mhz = device.clock_mhz,
+          .core_counts = device.core_counts,
+          .definition = std::make_shared<Json>(prepared.spec().definition()),
+          .tuning = plan.info.tuning,
+          .compiled = prepared.compiled()};
 }
 
 }  // namespace tilebench

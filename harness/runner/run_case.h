@@ -36,4 +36,7 @@ Emulation Emulate(const PreparedCase& prepared, const InputSource& inputs,
 // hang. RunSuite guards against that.
 CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options = {});
 
+// What is known of a case's result before it runs. Its status is an error.
+CaseResult ResultBeforeRun(const PreparedCase& prepared);
+
 }  // namespace tilebench

@@ -39,19 +39,19 @@ class SuiteRun {
       const std::lock_guard lock(reporting_);
       options_.on_start(prepared.spec(), done_, std::ssize(cases_));
     }
-    results_[index] = RecallOrRun(prepared, worker);
+    results_[index] = ResumeOrRun(prepared, worker);
     const std::lock_guard lock(reporting_);
     ++done_;
     if (options_.on_finish) options_.on_finish(results_[index]);
   }
 
-  CaseResult RecallOrRun(const PreparedCase& prepared, WorkerProcess& worker) const {
+  CaseResult ResumeOrRun(const PreparedCase& prepared, WorkerProcess& worker) const {
     const auto run = [&] { return worker.Run(prepared, options_.run, options_.timeout_seconds); };
     if (options_.journal.empty()) return run();
     const std::filesystem::path entry = JournalEntry(options_.journal, prepared, options_.run);
-    if (std::optional<CaseResult> earlier = Recall(entry)) return *std::move(earlier);
+    if (std::optional<CaseResult> earlier = ReadJournalEntry(entry)) return *std::move(earlier);
     CaseResult result = run();
-    Remember(entry, result);
+    WriteJournalEntry(entry, result);
     return result;
   }
 

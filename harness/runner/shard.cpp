@@ -88,7 +88,8 @@ std::vector<PreparedCase> TakeShard(const std::vector<PreparedCase>& suite, Shar
                                     const RunOptions& options) {
   std::vector<double> costs;
   std::map<std::string, std::string> file_hashes;
-  std::string identity = options.timing_only ? "timed" : options.verify ? "verified" : "computed";
+  std::string identity = options.verify ? "verified" : "computed";
+  if (options.timing_only) identity = "timed";
   for (const PreparedCase& prepared : suite) {
     costs.push_back(EstimatedCost(prepared.plan()));
     identity += IdentityOf(prepared, file_hashes);

@@ -47,7 +47,8 @@ struct CaseFileReader {
       defaults.erase("format");
       return ExpandSweep(std::move(defaults), settings, origin, cases);
     }
-    field.AllowOnly({"format", "defaults", "cases"});
+    if (field.Has("kind")) field["kind"].AsChoice("kind of case file", {"suite"});
+    field.AllowOnly({"format", "kind", "defaults", "cases"});
     if (field.Has("defaults")) {
       RequireCaseKeys(field["defaults"]);
       Merge(field["defaults"], defaults);
@@ -138,7 +139,7 @@ std::string FormatSuite(const std::vector<Case>& cases, const std::filesystem::p
       return relative.starts_with("../") ? relative : "./" + relative;
     });
   }
-  return FormatJson({{"format", kSuiteFormat}, {"cases", list}});
+  return FormatJson({{"format", kSuiteFormat}, {"kind", "suite"}, {"cases", list}});
 }
 
 }  // namespace tilebench

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <cmath>
 
+#include "tilebench/base/json_fields.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/runner/detail/fields.h"
 #include "tilebench/tensor/convert.h"
 #include "tilebench/tensor/npy.h"
 

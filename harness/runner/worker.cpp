@@ -13,7 +13,7 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/process.h"
-#include "tilebench/runner/detail/last_words.h"
+#include "tilebench/runner/detail/crash_site.h"
 #include "tilebench/runner/detail/messages.h"
 
 namespace tilebench {
@@ -25,7 +25,7 @@ bool this_program_serves = false;
 void ExitWithTheParent() {
   pollfd hangup = {kWorkerSocket, POLLRDHUP};
   while (poll(&hangup, 1, -1) < 0) continue;
-  CollectLastWords();
+  ReportRunningSites();
   std::_Exit(0);
 }
 
@@ -45,8 +45,8 @@ Json Answer(const std::string& request) {
   const rlimit no_core_dumps = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // so that a crash loses nothing printed before it
-  for (const int own : {kWorkerSocket, kWorkerLastWords}) fcntl(own, F_SETFD, FD_CLOEXEC);
-  LeaveLastWordsOn(kWorkerLastWords);
+  for (const int own : {kWorkerSocket, kWorkerCrashSites}) fcntl(own, F_SETFD, FD_CLOEXEC);
+  ReportCrashSitesTo(kWorkerCrashSites);
   ExitWhenMemoryRunsOut([] { Send(kWorkerSocket, {{"error", kOutOfMemory}}); });
   std::thread(ExitWithTheParent).detach();
   SetHostThreads(threads);

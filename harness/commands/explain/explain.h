@@ -35,4 +35,9 @@ struct ExplainOptions {
 CaseExplanation Explain(const PreparedCase& prepared, const SuiteOptions& suite_options = {},
                         const ExplainOptions& options = {});
 
+// Writes what `explain --json` prints.
+void ListFields(JsonFields& f, const std::vector<CaseExplanation>& explanations);
+// The keys with which each case starts there, and in what `tune --json` prints.
+void ListCaseHeading(JsonFields& f, const CaseResult& result);
+
 }  // namespace tilebench

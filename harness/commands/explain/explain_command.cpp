@@ -5,7 +5,6 @@
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/explain/explain_view.h"
-#include "tilebench/commands/tune/documents.h"
 
 namespace tilebench::cli {
 namespace {

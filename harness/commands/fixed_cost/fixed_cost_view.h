@@ -4,7 +4,7 @@
 
 #include "tilebench/commands/common/console.h"
 #include "tilebench/commands/fixed_cost/fixed_cost_gate.h"
-#include "tilebench/times/analysis/screens.h"
+#include "tilebench/times/analysis/fixed_cost_suspects.h"
 
 namespace tilebench::cli {
 

@@ -10,7 +10,7 @@
 #include "tilebench/commands/nightly/gate.h"
 #include "tilebench/commands/nightly/night_text.h"
 #include "tilebench/commands/nightly/verdicts.h"
-#include "tilebench/runner/reproducer.h"
+#include "tilebench/runner/result.h"
 #include "tilebench/times/analysis/compare_text.h"
 
 namespace tilebench {

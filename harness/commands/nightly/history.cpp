@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
-#include <nlohmann/json.hpp>
 #include <span>
 
 #include "tilebench/base/error.h"
@@ -35,8 +34,9 @@ int64_t NumberOfNight(const fs::path& night) {
 // False for a damaged file, which says nothing of its format.
 bool IsNewerThan(int format, const fs::path& file) {
   try {
-    const Json json = ReadResultFile(file);
-    return JsonField(json, file)["format"].AsInt() > format;
+    int64_t stated = 0;
+    ReadFields(file, [&](JsonFields& f) { f("format", stated); });
+    return stated > format;
   } catch (const InputError&) {
     return false;
   }
@@ -53,7 +53,8 @@ fs::path StartHistoryIfEmpty(const fs::path& folder) {
     return entry.filename() == "lost+found";
   };
   if (std::ranges::all_of(EntriesInNameOrder(folder), is_lost_and_found)) {
-    WriteFileAtomically(folder / kHistoryMarker, FormatJson({{"format", kHistoryFormat}}));
+    WriteFields(folder / kHistoryMarker,
+                [](JsonFields& f) { f.Header("history", kHistoryFormat); });
   }
   return folder;
 }

@@ -1,9 +1,13 @@
 // Histories that an earlier release wrote must keep working. Those under testdata/ stand for them:
 // never write them anew, but add another beside them when a format's number rises.
 
+#include "tilebench/base/document_kind.h"
 #include "tilebench/chip/device/device.h"
 #include "tilebench/commands/nightly/history.h"
+#include "tilebench/commands/nightly/night.h"
 #include "tilebench/commands/nightly/test_nights.h"
+#include "tilebench/times/analysis/compare.h"
+#include "tilebench/times/analysis/summary.h"
 
 namespace tilebench {
 namespace {
@@ -87,6 +91,28 @@ TEST_F(StoredHistories, OfProfilesOpenAndGoOn) {
   EXPECT_EQ(Gate({"--profile", "tonight.csv"}), 0) << night_;
 }
 
+// Reads the file into its struct and writes that again, which must change nothing but add `kind`.
+template <typename Document>
+void ExpectReadWhole(const fs::path& file) {
+  Json again = ToJson(ReadDocument<Document>(file));
+  EXPECT_EQ(KindOfDocument(again), KindOfDocument(ReadJsonFile(file))) << file;
+  EXPECT_EQ(again.erase("kind"), 1) << file;
+  EXPECT_EQ(FormatJson(again), FormatJson(ReadJsonFile(file))) << file;
+}
+
+TEST_F(StoredHistories, DocumentsReadBackWhole) {
+  for (const char* history : {"profiles_format_1", "cases_format_1"}) {
+    Restore(history);
+    const fs::path night = LastNight();
+    ExpectReadWhole<Night>(night / "night.json");
+    ExpectReadWhole<ProfileComparison>(night / "compare.json");
+    ExpectReadWhole<Trend>(night / "trend.json");
+    if (exists(night / "summary.json")) ExpectReadWhole<ProfileSummary>(night / "summary.json");
+  }
+  ExpectReadWhole<tilebench::Run>(LastNight() / "run.json");
+  ExpectReadWhole<FixedCostReport>(LastNight() / "fixed_cost.json");
+}
+
 TEST_F(StoredHistories, ANewerFormatIsRefusedAsSuch) {
   const auto expect_refusal = [&](const fs::path& file, const std::vector<std::string>& command) {
     const std::string before = program_.Read(file);
@@ -111,14 +137,15 @@ TEST_F(StoredHistories, ANewerFormatIsRefusedAsSuch) {
   }
 }
 
-TEST_F(Nights, EveryStoredDocumentHasAFormat) {
+TEST_F(Nights, EveryStoredDocumentHasAFormatAndAKind) {
   for (const int cores : {8, 2}) Play({AddOnCores("a", cores)});
   int documents = 0;
   for (const auto& entry : fs::recursive_directory_iterator(program_.Path("h"))) {
     const fs::path& file = entry.path();
     // A trace_view.json is in Perfetto's format.
     if (file.extension() != ".json" || file.filename() == "trace_view.json") continue;
-    EXPECT_TRUE(ReadJsonFile(file).contains("format")) << file;
+    const Json document = ReadJsonFile(file);
+    EXPECT_TRUE(document.contains("format") && document.contains("kind")) << file;
     ++documents;
   }
   EXPECT_GE(documents, 13);

@@ -8,7 +8,7 @@
 
 #include "tilebench/base/text.h"
 #include "tilebench/commands/common/pipe_label.h"
-#include "tilebench/runner/reproducer.h"
+#include "tilebench/runner/result.h"
 
 namespace tilebench::cli {
 namespace {

@@ -85,9 +85,11 @@ Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices,
                                  file.file.string()));
   }
   TensorSpec spec = {.name = shape_origin, .dtype = file.dtype.value_or(DType::kFloat32)};
-  spec.shape = file.shape ? *file.shape
-               : numpy    ? ReadNpyHeader(file.file, file.dtype).shape
-                          : FlatShape(file);
+  if (file.shape) {
+    spec.shape = *file.shape;
+  } else {
+    spec.shape = numpy ? ReadNpyHeader(file.file, file.dtype).shape : FlatShape(file);
+  }
   const Tensor stored = file.Read(spec);
   return file.dtype ? Narrowed(stored, *file.dtype, "the type given", file, notices) : stored;
 }

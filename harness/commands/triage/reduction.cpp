@@ -202,6 +202,7 @@ std::vector<std::string> WriteProbes(const std::filesystem::path& folder, int64_
 
 Json ToJson(const ReductionReport& report) {
   Json json = {{"format", kReductionFormat},
+               {"kind", "reduce_order"},
                {"verdict", Name(report.verdict)},
                {"message", report.message},
                {"length", report.length}};

@@ -9,6 +9,7 @@
 
 #include "tilebench/base/text.h"
 #include "tilebench/commands/ab/differences.h"
+#include "tilebench/commands/explain/explain.h"
 
 namespace tilebench {
 namespace {
@@ -167,6 +168,30 @@ TunedCase FastestRightOne(Verifier verifier, const TuneOptions& options, double 
   return verifier.Start();
 }
 
+constexpr int kTuneFormat = 1;
+
+void ListTrial(JsonFields& f, const Trial& trial) {
+  f("tuning", trial.taken);
+  f("warm_us", trial.warm_us);
+  f("cold_us", trial.cold_us);
+}
+
+void ListTunedCase(JsonFields& f, const TunedCase& tuned) {
+  ListCaseHeading(f, tuned.result);
+  if (tuned.result.failed()) return;
+  f.Object("start", [&](JsonFields& f) { ListTrial(f, tuned.start); });
+  f.Object("best", [&](JsonFields& f) { ListTrial(f, tuned.best); });
+  f("gain", tuned.gain);
+  f("runs", tuned.runs);
+  f("exhaustive", tuned.exhaustive);
+  f.List("ranked", tuned.ranked, ListTrial);
+  f.List("dropped", tuned.dropped, [](JsonFields& f, const DroppedTrial& trial) {
+    f("tuning", trial.given);
+    f("cause", trial.cause);
+    f("reason", trial.reason);
+  });
+}
+
 }  // namespace
 
 void CheckTunable(const PreparedCase& prepared, const TuneOptions& options) {
@@ -219,6 +244,12 @@ TunedCase Tune(const PreparedCase& prepared, const SuiteOptions& suite_options,
   tuned.ranked = std::move(ranked);
   tuned.dropped = std::move(dropped);
   return tuned;
+}
+
+void ListFields(JsonFields& f, const std::vector<TunedCase>& cases, const TuneOptions& options) {
+  f.Header("tune", kTuneFormat);
+  f("cache", options.cache);
+  f.List("cases", cases, ListTunedCase);
 }
 
 }  // namespace tilebench

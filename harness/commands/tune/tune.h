@@ -45,4 +45,8 @@ void CheckTunable(const PreparedCase& prepared, const TuneOptions& options);
 TunedCase Tune(const PreparedCase& prepared, const SuiteOptions& suite_options = {},
                const TuneOptions& options = {});
 
+// Writes what `tune --json` prints.
+void ListFields(JsonFields& f, const std::vector<TunedCase>& cases,
+                const TuneOptions& options = {});
+
 }  // namespace tilebench

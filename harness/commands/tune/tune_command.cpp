@@ -10,7 +10,6 @@
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/profile_options.h"
 #include "tilebench/commands/common/shared_options.h"
-#include "tilebench/commands/tune/documents.h"
 #include "tilebench/commands/tune/tune_view.h"
 
 namespace tilebench::cli {

@@ -130,8 +130,10 @@ std::vector<std::string> Breaches(std::span<const ScoredRow> rows, const ErrorLi
 }
 
 Json ValidationDocument(std::span<const ScoredRow> rows, const std::vector<std::string>& problems) {
-  Json document = {
-      {"format", kValidationFormat}, {"passed", problems.empty()}, {"problems", problems}};
+  Json document = {{"format", kValidationFormat},
+                   {"kind", "validation"},
+                   {"passed", problems.empty()},
+                   {"problems", problems}};
   for (const RowSet set : kRowSets) {
     Json& summary = document["sets"][std::string(Name(set))] =
         SummaryJson(SummarizeErrors(rows, set));

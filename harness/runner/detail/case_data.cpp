@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "tilebench/runner/detail/fields.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/tensor/npy.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
 

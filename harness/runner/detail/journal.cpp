@@ -35,7 +35,7 @@ std::filesystem::path JournalEntry(const std::filesystem::path& journal,
   return journal / (HashOf(key) + ".result");
 }
 
-std::optional<CaseResult> Recall(const std::filesystem::path& entry) {
+std::optional<CaseResult> ReadJournalEntry(const std::filesystem::path& entry) {
   try {
     const Json reply = Decode(ReadFile(entry, kMaxJsonBytes));
     CaseResult result = ParseReply({reply, entry});
@@ -46,7 +46,7 @@ std::optional<CaseResult> Recall(const std::filesystem::path& entry) {
   }
 }
 
-void Remember(const std::filesystem::path& entry, const CaseResult& result) {
+void WriteJournalEntry(const std::filesystem::path& entry, const CaseResult& result) {
   if (result.timed()) WriteFileAtomically(entry, Encode(ReplyToJson(result)));
 }
 

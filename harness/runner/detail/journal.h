@@ -13,9 +13,9 @@ std::filesystem::path JournalEntry(const std::filesystem::path& journal,
                                    const PreparedCase& prepared, const RunOptions& options);
 
 // Nothing, if the entry is missing or damaged.
-std::optional<CaseResult> Recall(const std::filesystem::path& entry);
+std::optional<CaseResult> ReadJournalEntry(const std::filesystem::path& entry);
 
 // Stores a result, unless the case did not run to its end, which may be the host's doing.
-void Remember(const std::filesystem::path& entry, const CaseResult& result);
+void WriteJournalEntry(const std::filesystem::path& entry, const CaseResult& result);
 
 }  // namespace tilebench

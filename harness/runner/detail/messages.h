@@ -11,7 +11,7 @@ namespace tilebench {
 
 // A worker's descriptors past the standard three, and the variable that tells it what it is.
 constexpr int kWorkerSocket = 3;
-constexpr int kWorkerLastWords = 4;
+constexpr int kWorkerCrashSites = 4;
 constexpr const char* kWorkerVariable = "TILEBENCH_WORKER_THREADS";
 
 struct Job {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tilebench/runner/detail/fields.h"
+#include "tilebench/base/json_fields.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/runner/case.h"
-#include "tilebench/runner/detail/fields.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
 
 namespace tilebench {

@@ -8,16 +8,16 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/runner/detail/messages.h"
-#include "tilebench/runner/detail/outline.h"
 #include "tilebench/runner/interruption.h"
+#include "tilebench/runner/run_case.h"
 #include "tilebench/runner/worker.h"
 
 namespace tilebench {
 namespace {
 
-// Of what a kernel prints past AscendC::printf. The end is kept, where a crash's last words are.
+// Of what a kernel prints past AscendC::printf. The end is kept, where a crash's message is.
 constexpr size_t kMaxStrayOutputBytes = 1 << 16;
-// For a lost worker to say its last words and end, before it is killed.
+// For a lost worker to say where its kernel was and end, before it is killed.
 constexpr int kGraceSeconds = 5;
 
 Finding CrashFinding(const ProcessResult& ending, const std::string& place) {
@@ -33,7 +33,7 @@ Finding TimeoutFinding(double seconds, const std::string& place) {
 }
 
 CaseResult ResultOfLostWorker(const PreparedCase& prepared, const Finding& finding) {
-  CaseResult result = OutlineResult(prepared);
+  CaseResult result = ResultBeforeRun(prepared);
   result.status = CaseStatus::kFail;
   result.message = fmt::format("{}: {}", Name(finding.kind), finding.message);
   result.findings = {finding};
@@ -44,7 +44,7 @@ CaseResult ResultOfReply(const PreparedCase& prepared, const std::string& bytes)
   const Json json = Decode(bytes);
   const JsonField reply(json, "a worker's reply");
   if (reply.Has("error")) {
-    CaseResult result = OutlineResult(prepared);
+    CaseResult result = ResultBeforeRun(prepared);
     result.message = reply["error"].AsString();
     return result;
   }
@@ -68,7 +68,7 @@ CaseResult WorkerProcess::Run(const PreparedCase& prepared, const RunOptions& op
     result = ResultOfReply(prepared, reply);
   } else {
     const bool is_late = deadline.passed();
-    const std::string place = AskLastWords();
+    const std::string place = AskForCrashSite();
     ProcessResult ending;
     process_->Finish(Deadline(kGraceSeconds), ending);
     ThrowIfInterrupted();  // the same signal may be what ended the worker
@@ -85,18 +85,18 @@ CaseResult WorkerProcess::Run(const PreparedCase& prepared, const RunOptions& op
 void WorkerProcess::Start() {
   Channel jobs = Channel::BothWays();
   Channel output = Channel::FromChild();
-  Channel last_words = Channel::FromChild();
+  Channel crash_sites = Channel::FromChild();
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   std::vector<int> descriptors = {nothing.number(), output.theirs.number(), output.theirs.number()};
-  descriptors.resize(kWorkerLastWords + 1);
+  descriptors.resize(kWorkerCrashSites + 1);
   descriptors[kWorkerSocket] = jobs.theirs.number();
-  descriptors[kWorkerLastWords] = last_words.theirs.number();
+  descriptors[kWorkerCrashSites] = crash_sites.theirs.number();
   process_.emplace(
       std::vector{WorkerProgram()}, descriptors,
       ProcessOptions{.environment = {fmt::format("{}={}", kWorkerVariable, threads_)}});
   socket_ = std::move(jobs.ours);
   output_ = std::move(output.ours);
-  last_words_ = std::move(last_words.ours);
+  crash_sites_ = std::move(crash_sites.ours);
 }
 
 std::string WorkerProcess::AwaitReply(const Deadline& deadline) {
@@ -111,11 +111,11 @@ std::string WorkerProcess::AwaitReply(const Deadline& deadline) {
   return reply;
 }
 
-std::string WorkerProcess::AskLastWords() {
+std::string WorkerProcess::AskForCrashSite() {
   socket_ = {};
   std::string lines;
-  pollfd ready = {last_words_.number(), POLLIN};
-  if (poll(&ready, 1, 1000 * kGraceSeconds) > 0) ReadSome(last_words_, lines);
+  pollfd ready = {crash_sites_.number(), POLLIN};
+  if (poll(&ready, 1, 1000 * kGraceSeconds) > 0) ReadSome(crash_sites_, lines);
   return lines.empty() ? "" : ' ' + lines.substr(0, lines.find('\n'));
 }
 

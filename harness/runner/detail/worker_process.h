@@ -23,14 +23,14 @@ class WorkerProcess {
   // Whole, unless the worker ends or the deadline passes first.
   std::string AwaitReply(const Deadline& deadline);
   // Where the kernel of a worker that has died or hangs was, if the worker can say.
-  std::string AskLastWords();
+  std::string AskForCrashSite();
   // Reads what the worker has printed, without waiting.
   void TakeOutput();
 
   int threads_;
   Descriptor socket_;
   Descriptor output_;  // the worker's standard output and error
-  Descriptor last_words_;
+  Descriptor crash_sites_;
   std::string printed_;
   std::optional<ChildProcess> process_;
 };

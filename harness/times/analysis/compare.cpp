@@ -8,13 +8,14 @@
 #include <cmath>
 #include <functional>
 #include <set>
+#include <tuple>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
-#include "tilebench/times/analysis/detail/launch_counts.h"
 #include "tilebench/times/analysis/detail/noise.h"
+#include "tilebench/times/analysis/detail/profile_pair.h"
 #include "tilebench/times/analysis/detail/root_causes.h"
-#include "tilebench/times/analysis/detail/weighing.h"
+#include "tilebench/times/analysis/detail/row_verdicts.h"
 
 namespace tilebench {
 namespace {
@@ -23,8 +24,10 @@ constexpr double kLargestThresholdPercent = 10000;
 
 // Regressions, then the other changes, then the rest; each by how much time moved.
 std::pair<int, double> ReadingOrder(TimingVerdict verdict, double a_us, double b_us) {
+  const double moved_us = std::abs(b_us - a_us);
+  if (verdict == TimingVerdict::kRegression) return {0, -moved_us};
   const bool quiet = verdict == TimingVerdict::kUnchanged || verdict == TimingVerdict::kUnresolved;
-  return {verdict == TimingVerdict::kRegression ? 0 : 1 + quiet, -std::abs(b_us - a_us)};
+  return {quiet ? 2 : 1, -moved_us};
 }
 
 void SortForReading(double b_scale, ProfileComparison& comparison) {
@@ -36,7 +39,7 @@ void SortForReading(double b_scale, ProfileComparison& comparison) {
   });
 }
 
-void NoteRows(const SidePair& sides, ProfileComparison& comparison) {
+void NoteRows(const ProfilePair& sides, ProfileComparison& comparison) {
   const auto note = [&](auto applies, std::string_view words) {
     std::set<std::string> names;
     for (const ComparedRow& row : comparison.rows) {
@@ -80,6 +83,40 @@ std::vector<std::string> FailedCasesOf(std::span<const Profile> profiles) {
     }
   }
   return {failed.begin(), failed.end()};
+}
+
+// For the whole comparison. Any slowdown outweighs every gain.
+std::pair<TimingVerdict, std::string> VerdictAndReason(const ComparisonEvidence& evidence,
+                                                       const RunLengths& lengths,
+                                                       double threshold) {
+  using enum TimingVerdict;
+  const std::string cure = " Record more launches or more profiles.";
+  const JudgedChange& total = evidence.total;
+  if (!evidence.slower_rows.empty()) {
+    return {kRegression, "Slower in B: " + FewOf(evidence.slower_rows) + '.'};
+  }
+  if (total.verdict == kRegression) return {kRegression, "B takes longer in all."};
+  if (!evidence.slower_types.empty()) {
+    return {kRegression, "Slower in B, as a type: " + FewOf(evidence.slower_types) + '.'};
+  }
+  if (!total.ratio) return {kUnresolved, "The sides have no sound compute times to compare."};
+  if (!evidence.doubtful_rows.empty()) {
+    return {kUnresolved, "Possibly slower in B: " + FewOf(evidence.doubtful_rows) + '.' + cure};
+  }
+  if (total.verdict == kImprovement) {
+    return {kImprovement, fmt::format("B is {:.4g} times as fast in all.", 1 / total.ratio->value)};
+  }
+  if (!evidence.faster_rows.empty() && (total.ratio->value < 1 || total.verdict == kUnchanged)) {
+    return {kImprovement, "Faster in B: " + FewOf(evidence.faster_rows) + '.'};
+  }
+  if (total.verdict == kUnresolved) return {kUnresolved, "The noise is too large to tell." + cure};
+  if (evidence.any_unsound_row) {
+    return {kUnresolved, "The rest is unchanged, but some rows have no sound times."};
+  }
+  if (lengths.guessed && std::abs(1 / lengths.b_scale - 1) > threshold) {
+    return {kUnresolved, "Each launch takes as long as before, but B has another number of them."};
+  }
+  return {kUnchanged, "The total stays within the threshold, and no row is shown to have changed."};
 }
 
 // Skipped work and wrong results both save time.
@@ -126,13 +163,13 @@ bool ProfileComparison::failed() const {
          !std::ranges::all_of(expectations, &CheckedExpectation::holds);
 }
 
-// Each stage has a file in detail/: sides (what may be compared), matching (launches into rows),
-// run_length, weighing (a verdict for each row, by noise and judgement), conclusion (one for the
-// whole), root_causes and launch_counts.
+// The stages are in detail/: profile_pair (what may be compared, and its totals), matching
+// (launches into rows), row_verdicts (a verdict for each, by noise and significance) and
+// root_causes.
 ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Profile> b,
                                   const CompareOptions& options) {
   ProfileComparison comparison;
-  const SidePair sides(a, b, comparison.notes);
+  const ProfilePair sides(a, b, comparison.notes);
   comparison.source = sides.source;
   comparison.cache = sides.main_cache;
   comparison.threshold = options.threshold.value_or(
@@ -144,7 +181,10 @@ ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Pr
   const RunLengths lengths = CompareRunLengths(sides, rows, comparison.notes);
   comparison.lengths_differ = lengths.differ() || (sides.source == TimeSource::kHost &&
                                                    comparison.a.launches != comparison.b.launches);
-  Conclude(WeighRows(sides, rows, lengths, comparison), lengths, comparison);
+  const ComparisonEvidence evidence = JudgeRows(sides, rows, lengths, comparison);
+  comparison.ratio = evidence.total.ratio;
+  std::tie(comparison.verdict, comparison.reason) =
+      VerdictAndReason(evidence, lengths, comparison.threshold);
   SortForReading(lengths.b_scale, comparison);
   NoteRows(sides, comparison);
   comparison.causes = FindRootCauses(sides, lengths, options, comparison);

@@ -7,6 +7,7 @@
 
 #include "tilebench/base/json_fields.h"
 #include "tilebench/times/analysis/kernel_times.h"
+#include "tilebench/times/records/profile.h"
 
 namespace tilebench {
 
@@ -54,5 +55,11 @@ struct ProfileSummary {
 ProfileSummary SummarizeProfile(const Profile& profile, std::optional<CacheState> cache = {});
 
 void ListFields(JsonFields& f, ProfileSummary& summary);
+
+// The profile's own notes, and which of its cases failed or have uncalibrated times.
+std::vector<std::string> NotesOn(const Profile& profile);
+
+// Nothing if a timed launch in that state has no start.
+std::optional<Occupancy> MeasureOccupancy(const Profile& profile, CacheState cache);
 
 }  // namespace tilebench

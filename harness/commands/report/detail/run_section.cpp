@@ -5,7 +5,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/commands/report/detail/fields.h"
 #include "tilebench/commands/report/detail/sections.h"
-#include "tilebench/runner/reproducer.h"
+#include "tilebench/runner/result.h"
 
 namespace tilebench::report {
 namespace {

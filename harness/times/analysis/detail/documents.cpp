@@ -5,7 +5,7 @@
 #include <span>
 
 #include "tilebench/times/analysis/compare.h"
-#include "tilebench/times/analysis/screens.h"
+#include "tilebench/times/analysis/fixed_cost_suspects.h"
 #include "tilebench/times/analysis/summary.h"
 #include "tilebench/times/analysis/trend.h"
 

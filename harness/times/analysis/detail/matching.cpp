@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <map>
 #include <span>
 
+#include <fmt/core.h>
 #include "tilebench/times/analysis/statistics.h"
 
 namespace tilebench {
@@ -20,7 +22,7 @@ struct RowKey {
 };
 
 // Whether every profile has this column for some kernel's inputs.
-bool AllGive(const SidePair& sides, std::string TensorColumns::*column) {
+bool AllGive(const ProfilePair& sides, std::string TensorColumns::*column) {
   const auto gives = [&](const Profile& profile) {
     return std::ranges::any_of(profile.signatures, [&](const KernelSignature& kernel) {
       return !(kernel.inputs.*column).empty();
@@ -33,7 +35,7 @@ bool AllGive(const SidePair& sides, std::string TensorColumns::*column) {
 // Decides which row each kernel belongs to.
 class RowKeys {
  public:
-  explicit RowKeys(const SidePair& sides)
+  explicit RowKeys(const ProfilePair& sides)
       : by_shapes_(sides.source == TimeSource::kChip && AllGive(sides, &TensorColumns::shapes)),
         by_dtypes_(by_shapes_ && AllGive(sides, &TensorColumns::dtypes)) {
     if (!by_shapes_) return;
@@ -59,7 +61,7 @@ class RowKeys {
   static constexpr Presence kBoth = {true, true};
 
   template <typename Visit>
-  static void VisitKernels(const SidePair& sides, Visit visit) {
+  static void VisitKernels(const ProfilePair& sides, Visit visit) {
     for (const int side : {0, 1}) {
       for (const Profile& profile : (side == 0 ? sides.a : sides.b).profiles) {
         for (const KernelSignature& kernel : profile.signatures) visit(kernel, side);
@@ -85,7 +87,7 @@ class RowKeys {
 };
 
 // Adds one profile's launches of a row.
-void AddSamples(const LaunchTally& tally, const SidePair& sides, RowSamples& samples) {
+void AddSamples(const LaunchTally& tally, const ProfilePair& sides, RowSamples& samples) {
   std::span<const double> steady = tally.durations();
   const int64_t slow_starts = sides.source == TimeSource::kModel ? 0 : CountSlowStarts(steady);
   steady = steady.subspan(slow_starts);
@@ -98,7 +100,7 @@ void AddSamples(const LaunchTally& tally, const SidePair& sides, RowSamples& sam
 
 // A kernel that a profile lacks was launched zero times there. A case that it lacks was not run,
 // and is no faster for that.
-void AverageOverProfiles(const ProfileSide& side, const SidePair& sides, RowSamples& samples) {
+void AverageOverProfiles(const ProfileSide& side, const ProfilePair& sides, RowSamples& samples) {
   if (!sides.rows_stand_alone() || samples.profiles == 0) samples.profiles = side.profiles.size();
   samples.count /= samples.profiles;
 }
@@ -121,6 +123,33 @@ void FindSharedPattern(MatchedRow& row) {
   if (paired < kClearlyShared * apart) row.a.unshared = row.b.unshared = paired / apart;
 }
 
+// A run is taken to be longer if kernels with this share of each side's time agree on how much.
+constexpr double kAgreeingShare = 0.8;
+constexpr double kAgreement = 0.1;  // how far, relatively, a ratio of counts may be from the median
+
+double SteadyTotalUs(const RowSamples& samples) {
+  return samples.steady_us.empty() ? 0 : samples.count * SampleMean(samples.steady_us);
+}
+
+// A's counts over B's, if nearly all the time is in kernels whose counts changed by that ratio.
+double CommonCountRatio(const std::vector<MatchedRow>& rows) {
+  std::vector<double> ratios;
+  for (const MatchedRow& row : rows) {
+    if (row.timed_on_both_sides()) ratios.push_back(row.a.count / row.b.count);
+  }
+  if (ratios.empty()) return 1;
+  const double common = SampleMedian(ratios);
+  double a_balance = 0;
+  double b_balance = 0;
+  for (const MatchedRow& row : rows) {
+    const bool agrees = row.timed_on_both_sides() && row.a.count != row.b.count &&
+                        std::abs(row.a.count / row.b.count / common - 1) < kAgreement;
+    a_balance += SteadyTotalUs(row.a) * (agrees - kAgreeingShare);
+    b_balance += SteadyTotalUs(row.b) * (agrees - kAgreeingShare);
+  }
+  return a_balance > 0 && b_balance > 0 ? common : 1;
+}
+
 }  // namespace
 
 std::string NameStem(const KernelSignature& kernel) {
@@ -132,7 +161,7 @@ std::string NameStem(const KernelSignature& kernel) {
   return stem;
 }
 
-std::vector<MatchedRow> MatchRows(const SidePair& sides, std::vector<std::string>& notes) {
+std::vector<MatchedRow> MatchRows(const ProfilePair& sides, std::vector<std::string>& notes) {
   const RowKeys keys(sides);
   const bool by_name_alone = sides.source == TimeSource::kChip && !keys.by_shapes();
   if (by_name_alone) {
@@ -178,6 +207,25 @@ std::vector<MatchedRow> MatchRows(const SidePair& sides, std::vector<std::string
     matched.push_back(std::move(row));
   }
   return matched;
+}
+
+RunLengths CompareRunLengths(const ProfilePair& sides, const std::vector<MatchedRow>& rows,
+                             std::vector<std::string>& notes) {
+  if (sides.rows_stand_alone()) return {};
+  if (sides.steps_known()) {
+    if (sides.steps_differ()) {
+      notes.push_back(fmt::format("A has {:g} steps and B has {:g}, so they are compared per step",
+                                  sides.a.steps, sides.b.steps));
+    }
+    return {.b_scale = sides.a.steps / sides.b.steps};
+  }
+  const double ratio = CommonCountRatio(rows);
+  if (ratio == 1) return {};
+  notes.push_back(fmt::format(
+      "the runs seem to differ in length: B has {:.3g} times A's launches of nearly every kernel, "
+      "and there are no steps to go by, so kernels are compared per launch",
+      1 / ratio));
+  return {.b_scale = ratio, .guessed = true};
 }
 
 }  // namespace tilebench

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/times/analysis/detail/sides.h"
+#include "tilebench/times/analysis/detail/profile_pair.h"
 #include "tilebench/times/analysis/detail/tally.h"
 
 namespace tilebench {
@@ -39,9 +39,20 @@ struct MatchedRow {
 
 // Pairs the sides' kernels by name, input shapes and dtypes, and cases by name. Communication is
 // left out. The rows point into the profiles.
-std::vector<MatchedRow> MatchRows(const SidePair& sides, std::vector<std::string>& notes);
+std::vector<MatchedRow> MatchRows(const ProfilePair& sides, std::vector<std::string>& notes);
 
 // The name without the numbers that a graph compiler hands out: "Cast66" gives "Cast".
 std::string NameStem(const KernelSignature& kernel);
+
+// How long the runs were, one against the other.
+struct RunLengths {
+  double b_scale = 1;    // B's counts times this are comparable with A's
+  bool guessed = false;  // from the counts themselves, as the profiles name no steps
+
+  [[nodiscard]] bool differ() const { return b_scale != 1; }
+};
+
+RunLengths CompareRunLengths(const ProfilePair& sides, const std::vector<MatchedRow>& rows,
+                             std::vector<std::string>& notes);
 
 }  // namespace tilebench

@@ -10,7 +10,7 @@
 
 #include "tilebench/base/text.h"
 #include "tilebench/times/analysis/detail/helper_kernels.h"
-#include "tilebench/times/analysis/detail/launch_counts.h"
+#include "tilebench/times/analysis/detail/profile_pair.h"
 
 namespace tilebench {
 namespace {
@@ -185,7 +185,7 @@ class Fusion {
 };
 
 // By case; a measured workload's is under the empty name.
-std::map<std::string, Fusion> GatherFusions(const SidePair& sides, const RunLengths& lengths) {
+std::map<std::string, Fusion> GatherFusions(const ProfilePair& sides, const RunLengths& lengths) {
   std::map<std::string, Fusion> fusions;
   for (const ProfileSide* side : {&sides.a, &sides.b}) {
     const bool in_b = side == &sides.b;
@@ -204,7 +204,7 @@ std::map<std::string, Fusion> GatherFusions(const SidePair& sides, const RunLeng
   return fusions;
 }
 
-std::optional<RootCause> FindMissedSites(const LaunchExpectation& fused, const SidePair& sides) {
+std::optional<RootCause> FindMissedSites(const LaunchExpectation& fused, const ProfilePair& sides) {
   const double found = CountLaunches(fused, sides.b, sides);
   if (found >= fused.count.value_or(1)) return std::nullopt;
   const std::string sites = fused.count ? fmt::format(", not the {} expected", *fused.count) : "";
@@ -216,7 +216,7 @@ std::optional<RootCause> FindMissedSites(const LaunchExpectation& fused, const S
 
 }  // namespace
 
-std::vector<RootCause> FindRootCauses(const SidePair& sides, const RunLengths& lengths,
+std::vector<RootCause> FindRootCauses(const ProfilePair& sides, const RunLengths& lengths,
                                       const CompareOptions& options,
                                       const ProfileComparison& comparison) {
   std::vector<RootCause> causes;

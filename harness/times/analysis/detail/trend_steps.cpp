@@ -64,7 +64,8 @@ std::vector<double> SquaresExplainedByCuts(std::span<const double> logs) {
   return explained;
 }
 
-// The median of the cuts, weighed by their likelihood. It strays less far than the likeliest does.
+// The median of the cuts, estimated by their likelihood. It strays less far than the likeliest
+// does.
 size_t MedianCut(std::vector<double> explained, double variance) {
   const double most = std::ranges::max(explained);
   for (double& cut : explained) cut = cut > 0 ? std::exp((cut - most) / (2 * variance)) : 0;

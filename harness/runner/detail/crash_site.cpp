@@ -1,4 +1,4 @@
-#include "tilebench/runner/detail/last_words.h"
+#include "tilebench/runner/detail/crash_site.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -14,10 +14,10 @@
 namespace tilebench {
 namespace {
 
-int last_words_descriptor = -1;
+int site_descriptor = -1;
 
 // A signal handler calls this, so it must not allocate.
-void WriteLastWords() {
+void WriteKernelSite() {
   const ProgramTrace* program = RunningProgram();
   if (program == nullptr) return;
   std::array<char, 512> line;
@@ -31,17 +31,17 @@ void WriteLastWords() {
     end = fmt::format_to(end, "after {:.64s} at {:.64s}:{}\n", site.call,
                          path.substr(path.rfind('/') + 1), site.line);
   }
-  std::ignore = write(last_words_descriptor, line.data(), end - line.data());
+  std::ignore = write(site_descriptor, line.data(), end - line.data());
 }
 
 }  // namespace
 
-void LeaveLastWordsOn(int descriptor) {
-  last_words_descriptor = descriptor;
+void ReportCrashSitesTo(int descriptor) {
+  site_descriptor = descriptor;
   struct sigaction fatal {};
   fatal.sa_flags = SA_RESETHAND;
   fatal.sa_handler = [](int signal) {
-    WriteLastWords();
+    WriteKernelSite();
     std::raise(signal);
   };
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
@@ -49,8 +49,8 @@ void LeaveLastWordsOn(int descriptor) {
   }
 }
 
-void CollectLastWords() {
-  std::signal(SIGUSR1, [](int /*signal*/) { WriteLastWords(); });
+void ReportRunningSites() {
+  std::signal(SIGUSR1, [](int /*signal*/) { WriteKernelSite(); });
   std::error_code ignored;
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
     tgkill(getpid(), std::stoi(thread.path().filename()), SIGUSR1);

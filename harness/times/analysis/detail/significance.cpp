@@ -1,4 +1,4 @@
-#include "tilebench/times/analysis/detail/judgement.h"
+#include "tilebench/times/analysis/detail/significance.h"
 
 #include <algorithm>
 #include <cmath>

@@ -5,9 +5,9 @@
 namespace tilebench {
 
 // From now on, a thread that crashes inside a kernel first writes its line to this descriptor.
-void LeaveLastWordsOn(int descriptor);
+void ReportCrashSitesTo(int descriptor);
 
 // Has every other thread that is inside a kernel write its line, and gives them a moment to do so.
-void CollectLastWords();
+void ReportRunningSites();
 
 }  // namespace tilebench

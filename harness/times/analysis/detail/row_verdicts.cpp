@@ -1,4 +1,4 @@
-#include "tilebench/times/analysis/detail/weighing.h"
+#include "tilebench/times/analysis/detail/row_verdicts.h"
 
 #include <fmt/core.h>
 
@@ -18,8 +18,8 @@ using enum TimingVerdict;
 // and would count as a regression were it the only row.
 constexpr double kMaterialShare = 0.005;
 
-// A row, with what it weighs on each side once the runs are of equal length.
-struct WeighedRow {
+// A row, with its launches and their time on each side once the runs are of equal length.
+struct EstimatedRow {
   const MatchedRow* samples = nullptr;
   LaunchEstimate a;
   LaunchEstimate b;
@@ -38,7 +38,7 @@ ComparedSide DescribeSide(const RowSamples& samples) {
 }
 
 // The scatter between a side's profiles, which shows what moves all kernels together.
-UncertainValue ScatterOfTotals(const ProfileSide& side, const SidePair& sides) {
+UncertainValue ScatterOfTotals(const ProfileSide& side, const ProfilePair& sides) {
   if (side.profiles.size() < 2 || sides.source != TimeSource::kChip) return {};
   std::vector<double> logs;  // of each profile's mean launch
   for (const Profile& profile : side.profiles) {
@@ -59,26 +59,26 @@ UncertainValue ScatterOfTotals(const ProfileSide& side, const SidePair& sides) {
 
 class RowJudge {
  public:
-  RowJudge(const SidePair& sides, const std::vector<MatchedRow>& rows, const RunLengths& lengths,
+  RowJudge(const ProfilePair& sides, const std::vector<MatchedRow>& rows, const RunLengths& lengths,
            ProfileComparison& comparison)
       : sides_(sides), lengths_(lengths), comparison_(comparison) {
     const NoiseModel noise(sides.source, rows);
     const bool any_pair = std::ranges::any_of(rows, &MatchedRow::on_both_sides);
     for (const MatchedRow& row : rows) {
-      WeighedRow& weighed = rows_.emplace_back(Weigh(row, noise));
+      EstimatedRow& estimated = rows_.emplace_back(Estimate(row, noise));
       // A case that only one side ran is no change in anything's speed, unless it is all there is.
-      weighed.in_totals = weighed.sound && CountsTowards(sides.main_cache, row.cache) &&
-                          (row.on_both_sides() || !sides.rows_stand_alone() || !any_pair);
-      if (weighed.in_totals) AddTo(totals_, weighed);
-      if (weighed.sound && row.timed_on_both_sides()) {
+      estimated.in_totals = estimated.sound && CountsTowards(sides.main_cache, row.cache) &&
+                            (row.on_both_sides() || !sides.rows_stand_alone() || !any_pair);
+      if (estimated.in_totals) AddTo(totals_, estimated);
+      if (estimated.sound && row.timed_on_both_sides()) {
         ++tested_rows_;
-        tested_us_ += weighed.a_launches * std::exp(weighed.a.mean.value);
+        tested_us_ += estimated.a_launches * std::exp(estimated.a.mean.value);
       }
     }
   }
 
   ComparisonEvidence JudgeAll() {
-    for (const WeighedRow& row : rows_) comparison_.rows.push_back(JudgeRow(row));
+    for (const EstimatedRow& row : rows_) comparison_.rows.push_back(JudgeRow(row));
     JudgeTypes();
     evidence_.total = JudgeTotal();
     return evidence_;
@@ -91,24 +91,24 @@ class RowJudge {
     return (a && a->failed) || (b && b->failed);
   }
 
-  [[nodiscard]] WeighedRow Weigh(const MatchedRow& row, const NoiseModel& noise) const {
-    WeighedRow weighed{
+  [[nodiscard]] EstimatedRow Estimate(const MatchedRow& row, const NoiseModel& noise) const {
+    EstimatedRow estimated{
         .samples = &row, .a_launches = row.a.count, .b_launches = row.b.count * lengths_.b_scale};
-    if (lengths_.guessed && row.on_both_sides()) weighed.b_launches = weighed.a_launches;
+    if (lengths_.guessed && row.on_both_sides()) estimated.b_launches = estimated.a_launches;
     if (sides_.source == TimeSource::kHost) {  // Repetitions are samples of one piece of work.
-      weighed.a_launches = row.a.count > 0;
-      weighed.b_launches = row.b.count > 0;
+      estimated.a_launches = row.a.count > 0;
+      estimated.b_launches = row.b.count > 0;
     }
     const auto lacks_times = [](const RowSamples& side) {
       return side.count > 0 && side.steady_us.empty();
     };
-    weighed.sound = !Failed(row.name) && !lacks_times(row.a) && !lacks_times(row.b);
-    if (!row.a.steady_us.empty()) weighed.a = noise.Estimate(row.a);
-    if (!row.b.steady_us.empty()) weighed.b = noise.Estimate(row.b);
-    return weighed;
+    estimated.sound = !Failed(row.name) && !lacks_times(row.a) && !lacks_times(row.b);
+    if (!row.a.steady_us.empty()) estimated.a = noise.Estimate(row.a);
+    if (!row.b.steady_us.empty()) estimated.b = noise.Estimate(row.b);
+    return estimated;
   }
 
-  static void AddTo(TimeSums& sums, const WeighedRow& row) {
+  static void AddTo(TimeSums& sums, const EstimatedRow& row) {
     sums.AddToA(row.a_launches, row.a.mean);
     sums.AddToB(row.b_launches, row.b.mean);
   }
@@ -128,29 +128,29 @@ class RowJudge {
                 a && b && a->device == b->device && a->device_fingerprint != b->device_fingerprint};
   }
 
-  ComparedRow JudgeRow(const WeighedRow& weighed) {
-    const MatchedRow& samples = *weighed.samples;
+  ComparedRow JudgeRow(const EstimatedRow& estimated) {
+    const MatchedRow& samples = *estimated.samples;
     ComparedRow row = DescribeRow(samples);
-    row.noise = std::max(weighed.a.basis, weighed.b.basis);
+    row.noise = std::max(estimated.a.basis, estimated.b.basis);
     if (!samples.on_both_sides() && !Failed(row.name)) {
       row.verdict = row.a.count > 0 ? kRemoved : kAdded;
-    } else if (!weighed.sound || !samples.timed_on_both_sides()) {
+    } else if (!estimated.sound || !samples.timed_on_both_sides()) {
       row.explanation = Failed(row.name) ? "the case failed" : "a side has no usable duration";
-      evidence_.any_unsound_row |= !weighed.sound;
+      evidence_.any_unsound_row |= !estimated.sound;
       return row;
     } else {
-      JudgePair(weighed, row);
+      JudgePair(estimated, row);
     }
     row.explanation = ExplainRow(row, sides_.source == TimeSource::kModel);
     return row;
   }
 
-  void JudgePair(const WeighedRow& weighed, ComparedRow& row) {
-    const double a_us = weighed.a_launches * std::exp(weighed.a.mean.value);
+  void JudgePair(const EstimatedRow& estimated, ComparedRow& row) {
+    const double a_us = estimated.a_launches * std::exp(estimated.a.mean.value);
     const double rate = AlarmRateFor(kRowsAlarmRate, tested_rows_, a_us / tested_us_);
-    const UncertainValue per_launch = Difference(weighed.b.typical, weighed.a.typical);
+    const UncertainValue per_launch = Difference(estimated.b.typical, estimated.a.typical);
     UncertainValue whole = per_launch;
-    whole.value += std::log(weighed.b_launches / weighed.a_launches);
+    whole.value += std::log(estimated.b_launches / estimated.a_launches);
     const JudgedChange change = JudgeChange(whole, rate, comparison_.threshold);
     row.verdict = change.verdict;
     row.ratio = change.ratio;
@@ -216,10 +216,10 @@ class RowJudge {
     return JudgeChange(change, kTotalAlarmRate, comparison_.threshold);
   }
 
-  const SidePair& sides_;
+  const ProfilePair& sides_;
   RunLengths lengths_;
   ProfileComparison& comparison_;
-  std::vector<WeighedRow> rows_;  // parallel to the comparison's
+  std::vector<EstimatedRow> rows_;  // parallel to the comparison's
   TimeSums totals_;
   // The rows that get a test, and their time in A, for sharing out the false alarms.
   double tested_rows_ = 0;
@@ -229,7 +229,7 @@ class RowJudge {
 
 }  // namespace
 
-ComparisonEvidence WeighRows(const SidePair& sides, const std::vector<MatchedRow>& rows,
+ComparisonEvidence JudgeRows(const ProfilePair& sides, const std::vector<MatchedRow>& rows,
                              const RunLengths& lengths, ProfileComparison& comparison) {
   return RowJudge(sides, rows, lengths, comparison).JudgeAll();
 }

@@ -1,4 +1,4 @@
-#include "tilebench/times/analysis/screens.h"
+#include "tilebench/times/analysis/fixed_cost_suspects.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "tilebench/base/error.h"
-#include "tilebench/times/analysis/case_notes.h"
 #include "tilebench/times/analysis/detail/tally.h"
+#include "tilebench/times/analysis/summary.h"
 
 namespace tilebench {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/times/analysis/detail/judgement.h"
-#include "tilebench/times/analysis/detail/run_length.h"
+#include "tilebench/times/analysis/detail/matching.h"
+#include "tilebench/times/analysis/detail/significance.h"
 
 namespace tilebench {
 
@@ -19,8 +19,8 @@ struct ComparisonEvidence {
   bool any_unsound_row = false;  // a case failed, or a side has no duration
 };
 
-// Sets the comparison's ratio, verdict and reason. Any slowdown outweighs every gain.
-void Conclude(const ComparisonEvidence& evidence, const RunLengths& lengths,
-              ProfileComparison& comparison);
+// Fills in the comparison's rows and types, against its threshold.
+ComparisonEvidence JudgeRows(const ProfilePair& sides, const std::vector<MatchedRow>& rows,
+                             const RunLengths& lengths, ProfileComparison& comparison);
 
 }  // namespace tilebench

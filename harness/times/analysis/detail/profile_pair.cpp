@@ -1,14 +1,15 @@
-#include "tilebench/times/analysis/detail/sides.h"
+#include "tilebench/times/analysis/detail/profile_pair.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "tilebench/base/error.h"
-#include "tilebench/times/analysis/case_notes.h"
-#include "tilebench/times/analysis/detail/occupancy.h"
+#include "tilebench/base/text.h"
 #include "tilebench/times/analysis/detail/tally.h"
+#include "tilebench/times/analysis/summary.h"
 
 namespace tilebench {
 namespace {
@@ -61,8 +62,8 @@ const CaseFacts* ProfileSide::FactsOf(const std::string& case_name) const {
   return facts;
 }
 
-SidePair::SidePair(std::span<const Profile> a_profiles, std::span<const Profile> b_profiles,
-                   std::vector<std::string>& notes)
+ProfilePair::ProfilePair(std::span<const Profile> a_profiles, std::span<const Profile> b_profiles,
+                         std::vector<std::string>& notes)
     : a(CheckedSide(a_profiles, a_profiles[0])),
       b(CheckedSide(b_profiles, a_profiles[0])),
       source(a_profiles[0].source) {
@@ -95,11 +96,11 @@ SidePair::SidePair(std::span<const Profile> a_profiles, std::span<const Profile>
   main_cache = caches.front();
 }
 
-bool SidePair::InTotals(const ProfileSide& side, const LaunchRecord& launch) const {
+bool ProfilePair::InTotals(const ProfileSide& side, const LaunchRecord& launch) const {
   return CountsTowards(main_cache, side.StateOf(launch));
 }
 
-ComparedTotals TotalsOf(const ProfileSide& side, const SidePair& sides) {
+ComparedTotals TotalsOf(const ProfileSide& side, const ProfilePair& sides) {
   ComparedTotals totals;
   Occupancy occupancy;
   bool has_occupancy = true;
@@ -127,6 +128,42 @@ ComparedTotals TotalsOf(const ProfileSide& side, const SidePair& sides) {
     totals.span_us = occupancy.span_us / profiles;
   }
   return totals;
+}
+
+double CountLaunches(const LaunchExpectation& expectation, const ProfileSide& side,
+                     const ProfilePair& sides) {
+  if (expectation.per_step && side.steps == 0) {
+    throw InputError(fmt::format("{}: has no steps; give '{}' for the whole profile, without /step",
+                                 side.profiles[0].origin, Printable(expectation.text)));
+  }
+  double count = 0;
+  for (const Profile& profile : side.profiles) {
+    for (const LaunchRecord& launch : profile.launches) {
+      count += sides.InTotals(side, launch) && expectation.Matches(profile.of(launch)) &&
+               (!expectation.per_step || launch.step != LaunchRecord::kUnknown);
+    }
+  }
+  return count / side.profiles.size() / (expectation.per_step ? side.steps : 1);
+}
+
+CheckedExpectation CheckExpectation(const LaunchExpectation& expectation,
+                                    const ProfilePair& sides) {
+  if (expectation.relative && !expectation.per_step && sides.steps_differ()) {
+    throw InputError(fmt::format("--expect: A has {:g} steps and B has {:g}; write '{}/step'",
+                                 sides.a.steps, sides.b.steps, Printable(expectation.text)));
+  }
+  const double a = CountLaunches(expectation, sides.a, sides);
+  const double b = CountLaunches(expectation, sides.b, sides);
+  const double found = expectation.relative ? b - a : b;
+  const bool holds = std::abs(found - expectation.count.value_or(0)) < kCountRounding;
+  std::string message = fmt::format("{}: {:.10g} launches{} in A and {:.10g} in B",
+                                    expectation.text, a, expectation.per_step ? " a step" : "", b);
+  if (a == 0 && b == 0) {
+    message += "; no kernel has that name or type and those shapes";
+  } else if (found < expectation.count.value_or(0) && !holds) {
+    message += "; B may be skipping work";
+  }
+  return {expectation.text, holds, message};
 }
 
 }  // namespace tilebench

@@ -27,10 +27,10 @@ struct ProfileSide {
 };
 
 // Two sides that may be compared, and the terms on which.
-struct SidePair {
+struct ProfilePair {
   // Throws InputError if they may not. Adds a note for whatever it has to assume or leave out.
-  SidePair(std::span<const Profile> a_profiles, std::span<const Profile> b_profiles,
-           std::vector<std::string>& notes);
+  ProfilePair(std::span<const Profile> a_profiles, std::span<const Profile> b_profiles,
+              std::vector<std::string>& notes);
 
   [[nodiscard]] bool steps_known() const { return a.steps > 0 && b.steps > 0; }
   [[nodiscard]] bool steps_differ() const { return steps_known() && a.steps != b.steps; }
@@ -46,6 +46,13 @@ struct SidePair {
   CacheState main_cache = CacheState::kUnknown;
 };
 
-ComparedTotals TotalsOf(const ProfileSide& side, const SidePair& sides);
+ComparedTotals TotalsOf(const ProfileSide& side, const ProfilePair& sides);
+
+// Launches of the expectation's kernel on a side: per profile, or per step if it says so. Throws
+// InputError if it does and the side has no steps.
+double CountLaunches(const LaunchExpectation& expectation, const ProfileSide& side,
+                     const ProfilePair& sides);
+
+CheckedExpectation CheckExpectation(const LaunchExpectation& expectation, const ProfilePair& sides);
 
 }  // namespace tilebench

@@ -1,4 +1,4 @@
-#include "tilebench/times/analysis/screens.h"
+#include "tilebench/times/analysis/fixed_cost_suspects.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
