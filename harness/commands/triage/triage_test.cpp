@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tilebench/commands/common/test_program.h"
+#include "tilebench/commands/triage/report.h"
 #include "tilebench/tensor/layout.h"
 #include "tilebench/tensor/npy.h"
 #include "tilebench/values/diagnosis/order_search.h"
@@ -56,6 +57,12 @@ TEST_F(TriageCommandTest, FindsTheProgramWhoseShareIsWrong) {
   EXPECT_EQ(report["writers"]["first_wrong"][0]["block"], 3);
   EXPECT_THAT(report["writers"]["first_wrong"][0]["instruction"].get<std::string>(),
               HasSubstr("DataCopy"));
+
+  const Json again = ToJson(FromJson<TriageReport>({report, "the report"}));
+  for (const char* key :
+       {"kind", "cause", "message", "wrong", "metrics", "histogram", "error_map"}) {
+    EXPECT_EQ(again[key], report[key]);
+  }
 }
 
 TEST_F(TriageCommandTest, ReadsTheDevicesLayoutAndTriesOtherAtomicOrders) {
