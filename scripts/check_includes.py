@@ -15,10 +15,13 @@ LAYERS: list[tuple[str, ...]] = [
     ("kernels/*",),
     ("kernels/common",),
     ("reference", "harness/commands"),
-    ("harness/commands/nightly", "harness/commands/report"),
-    ("harness/commands/tune", "harness/commands/triage", "harness/commands/validate"),
-    ("harness/commands/explain", "harness/commands/ab", "harness/commands/fixed_cost"),
-    ("harness/commands/run", "harness/commands/compare"),
+    ("harness/commands/report",),
+    ("harness/commands/nightly",),
+    ("harness/commands/tune",),
+    ("harness/commands/explain", "harness/commands/triage", "harness/commands/validate"),
+    ("harness/commands/ab", "harness/commands/fixed_cost"),
+    ("harness/commands/run",),
+    ("harness/commands/compare",),
     ("harness/commands/common",),
     ("harness/runner",),
     ("harness/toolkit/compiler",),
@@ -38,11 +41,6 @@ LAYERS: list[tuple[str, ...]] = [
 APART = ("harness/chip/", "harness/values/", "harness/times/")
 # A reference shares no code with what it judges.
 REFERENCE_MAY_USE = ("harness/tensor", "harness/base")
-# Includes that are still to be turned round.
-EXCEPTIONS = {
-    ("harness/commands/nightly", "harness/commands/report"),
-    ("harness/commands/report", "harness/commands/nightly"),
-}
 
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
 INCLUDE = re.compile(r'^#\s*include\s*["<](.+?)[">]', re.MULTILINE)
@@ -59,7 +57,7 @@ def place(file: Path) -> tuple[str, int]:
 
 def fault(source: Path, header: Path) -> str | None:
     (folder, depth), (used, used_depth) = place(source), place(header)
-    if folder == used or (folder, used) in EXCEPTIONS:
+    if folder == used:
         return None
     wings = {wing for wing in APART for name in (folder, used) if name.startswith(wing)}
     barred = folder == "reference" and used not in REFERENCE_MAY_USE

@@ -1,6 +1,6 @@
 """Draws the figures of a tilebench report.
 
-Standard input is the JSON that harness/commands/report/detail/figure.h describes. Standard
+Standard input is the JSON that harness/commands/common/figure.h describes. Standard
 output is one SVG data URL a line. The exit status is 3 without matplotlib.
 """
 

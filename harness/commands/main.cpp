@@ -7,7 +7,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/host_memory.h"
-#include "tilebench/commands/common/command_line.h"
+#include "tilebench/commands/common/command.h"
 #include "tilebench/runner/interruption.h"
 #include "tilebench/runner/plugins.h"
 #include "tilebench/runner/worker.h"
@@ -17,7 +17,7 @@ namespace {
 
 Exit Refuse(const std::string& message, Console& console) {
   console.Warn(message);
-  console.Document({{"format", 1}, {"error", message}});
+  console.PrintJson({{"format", 1}, {"error", message}});
   return Exit::kBadInput;
 }
 

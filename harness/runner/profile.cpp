@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tilebench/times/records/read_profile.h"
+
 namespace tilebench {
 namespace {
 
@@ -79,6 +81,16 @@ std::vector<ModelledLaunch> ModelledLaunches(std::span<const CaseResult> results
     }
   }
   return launches;
+}
+
+Profile ProfileOfResults(std::span<const CaseResult> results, const std::string& origin) {
+  Profile profile = ProfileOfLaunches(ModelledLaunches(results, &CaseTiming::warm),
+                                      ModelledLaunches(results, &CaseTiming::cold), origin);
+  for (const CaseResult& result : results) {
+    profile.cases[result.name] = {result.failed(), result.calibrated, result.device,
+                                  result.device_fingerprint};
+  }
+  return profile;
 }
 
 }  // namespace tilebench

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "tilebench/runner/result.h"
 #include "tilebench/times/records/kernel_details.h"
+#include "tilebench/times/records/profile.h"
 
 namespace tilebench {
 
@@ -12,5 +14,8 @@ namespace tilebench {
 // &CaseTiming::warm or &CaseTiming::cold.
 std::vector<ModelledLaunch> ModelledLaunches(std::span<const CaseResult> results,
                                              std::vector<LaunchTiming> CaseTiming::*state);
+
+// What ReadProfile would give for these results' run folder; but it may have no launch.
+Profile ProfileOfResults(std::span<const CaseResult> results, const std::string& origin);
 
 }  // namespace tilebench

@@ -8,8 +8,8 @@
 
 #include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
-#include "tilebench/commands/ab/differences.h"
-#include "tilebench/commands/run/run_profile.h"
+#include "tilebench/commands/ab/arms.h"
+#include "tilebench/runner/profile.h"
 #include "tilebench/runner/run_folder.h"
 
 namespace tilebench {
@@ -159,6 +159,26 @@ void WriteAb(const AbResult& result, const std::filesystem::path& folder) {
   WriteRun({provenance, ResultsOf(result.cases, &AbCase::a)}, folder / "a");
   WriteRun({provenance, ResultsOf(result.cases, &AbCase::b)}, folder / "b");
   WriteDocument(folder / kAbFile, result);
+}
+
+AbResult ReadAb(const std::filesystem::path& folder) {
+  Run a = ReadRun(folder / "a");
+  Run b = ReadRun(folder / "b");
+  AbResult result;
+  ReadFields(folder / kAbFile, [&](JsonFields& f) {
+    f.Read(result.comparison);
+    f.List("cases", result.cases, [](JsonFields& f, AbCase& both) {
+      f("elements", both.elements);
+      f("differing_elements", both.differing_elements);
+    });
+    f.Check("cases", a.cases.size() == result.cases.size() && b.cases.size() == a.cases.size(),
+            "does not match the arms' runs");
+  });
+  for (size_t i = 0; i < result.cases.size(); ++i) {
+    result.cases[i].a = std::move(a.cases[i]);
+    result.cases[i].b = std::move(b.cases[i]);
+  }
+  return result;
 }
 
 }  // namespace tilebench

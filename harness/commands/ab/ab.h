@@ -42,5 +42,7 @@ void ListFields(JsonFields& f, const AbResult& result);
 
 // kAbFile, and the run folders a/ and b/.
 void WriteAb(const AbResult& result, const std::filesystem::path& folder);
+// All of that but the winner. Throws InputError.
+AbResult ReadAb(const std::filesystem::path& folder);
 
 }  // namespace tilebench

@@ -1,66 +1,15 @@
-#include "tilebench/commands/ab/ab.h"
-
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/text.h"
+#include "tilebench/commands/ab/ab_view.h"
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
-#include "tilebench/commands/common/kernel_cells.h"
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/compare/compare_view.h"
-#include "tilebench/commands/run/run_view.h"
 #include "tilebench/runner/run_folder.h"
 
 namespace tilebench::cli {
 namespace {
-
-constexpr size_t kShownFingerprint = 8;  // digits
-
-std::string DescribeDifferences(const AbCase& both) {
-  if (!both.differing_elements) return "not compared";
-  return fmt::format("{} of {} differ", *both.differing_elements, both.elements);
-}
-
-void PrintArms(const AbResult& result, Console& console) {
-  Table table({"case", "arm", "kernel", "device", "fingerprint", "status", "outputs"});
-  for (const AbCase& both : result.cases) {
-    for (const CaseResult* arm : {&both.a, &both.b}) {
-      const bool first = arm == &both.a;
-      const Tone tone = arm->failed()                      ? Tone::kBad
-                        : arm->status == CaseStatus::kPass ? Tone::kGood
-                                                           : Tone::kDoubtful;
-      table.Add({first ? Abridged(arm->name, kCaseNameWidth) : "",
-                 first ? "A" : "B",
-                 arm->kernel,
-                 arm->device,
-                 arm->fingerprint.substr(0, kShownFingerprint),
-                 {Name(arm->status), tone},
-                 first ? "" : DescribeDifferences(both)});
-    }
-  }
-  console.Print(table);
-  for (const AbCase& both : result.cases) {
-    PrintResultDetails(both.a, console);
-    PrintResultDetails(both.b, console);
-  }
-  console.Line();
-}
-
-std::string MarkdownArms(const AbResult& result) {
-  const auto describe = [](const CaseResult& arm) {
-    return fmt::format("{} on {} (`{}`): {}", MarkdownText(arm.kernel), MarkdownText(arm.device),
-                       arm.fingerprint.substr(0, kShownFingerprint), Name(arm.status));
-  };
-  std::string text = "\n| Case | A | B | Output elements |\n|---|---|---|---|\n";
-  for (const AbCase& both : result.cases) {
-    text += fmt::format("| {} | {} | {} | {} |\n", MarkdownText(both.a.name), describe(both.a),
-                        describe(both.b), DescribeDifferences(both));
-  }
-  return text;
-}
 
 class AbCommand : public Command {
  public:
@@ -77,7 +26,7 @@ class AbCommand : public Command {
     options.Texts("--a KEY=VALUE", a_settings_, "Override a key in arm A, the baseline");
     options.Texts("--b KEY=VALUE", b_settings_, "Override a key in arm B");
     out_.Declare(options, "Keep the comparison and both arms' run folders");
-    view_.Declare(options);
+    shared_.Declare(options);
   }
 
   Exit Run(Console& console) override {
@@ -85,16 +34,14 @@ class AbCommand : public Command {
     const auto folder = out_.Claim(kAbFile);
     SuiteOptions options = cases_.ForSuite(console);
     if (folder) options.run.timeline_spans = TimelineSpansFor(std::ssize(pairs));
-    const AbResult result = RunAb(pairs, options, view_.options);
+    const AbResult result = RunAb(pairs, options, shared_.compare);
     if (folder) {
       WriteAb(result, folder->staging());
       folder->Publish();
     }
-    if (view_.format == "text") PrintArms(result, console);
-    view_.Print(result.comparison, console);
-    if (view_.format == "markdown") console.Raw(MarkdownArms(result));
-    if (console.json()) console.Document(ToJson(result));
-    return FailIf(result.failed() || view_.Fails(result.comparison));
+    shared_.Print(result.comparison, AbDocument(result, shared_.top), console);
+    if (console.json()) console.PrintJson(ToJson(result));
+    return FailIf(result.failed() || shared_.Fails(result.comparison));
   }
 
  private:
@@ -124,7 +71,7 @@ class AbCommand : public Command {
   std::vector<std::string> a_settings_;
   std::vector<std::string> b_settings_;
   OutputFolder out_;
-  ComparisonView view_;
+  ComparisonOptions shared_;
 };
 
 TILEBENCH_REGISTER_COMMAND(AbCommand);

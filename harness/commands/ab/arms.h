@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "tilebench/runner/prepared_case.h"
+#include "tilebench/tensor/tensor.h"
 
 namespace tilebench {
 
@@ -17,5 +19,8 @@ struct ArmPair {
 // Pairs cases by name or, if no name is shared, by position. B takes A's name and seed. Throws
 // InputError for a case without a partner, or a pair whose inputs differ.
 std::vector<ArmPair> PairArms(const std::vector<Case>& a, const std::vector<Case>& b);
+
+// Of two tensors of one size: the elements whose bits differ or, if their types do, whose values.
+int64_t CountDifferences(const Tensor& a, const Tensor& b);
 
 }  // namespace tilebench

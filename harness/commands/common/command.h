@@ -35,8 +35,10 @@ class Command {
 };
 
 bool RegisterCommand(std::unique_ptr<Command> command);
-// By name.
-const std::vector<std::unique_ptr<Command>>& AllCommands();
+
+// Finds the command that the words after the program's name ask for, and fills in its options.
+// Returns null once it has printed the help or the version instead. Throws InputError.
+Command* ParseCommandLine(const std::vector<std::string>& words, Console& console);
 
 }  // namespace tilebench::cli
 

@@ -4,11 +4,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
+#include <utility>
 
 #include "tilebench/base/text.h"
+#include "tilebench/commands/common/printers.h"
 
 namespace tilebench::cli {
 namespace {
@@ -45,18 +47,17 @@ Console::Console(bool json)
 
 Console::~Console() { ClearProgress(); }
 
-void Console::Document(const Json& document) {
-  if (!json_ || std::exchange(printed_document_, true)) return;
+void Console::PrintJson(const Json& json) {
+  if (!json_ || std::exchange(printed_json_, true)) return;
   ClearProgress();
-  Emit(stdout, FormatJson(document));
+  Emit(stdout, FormatJson(json));
 }
 
-void Console::Line(std::string_view text, Tone tone) {
-  Raw(Coloured(PrintableLines(text), colour_ ? tone : Tone::kPlain) + '\n');
-}
-
-void Console::Print(const Table& table) {
-  if (!json_) Raw(table.Format(colour_));
+void Console::Print(const Document& document) {
+  for (const Block& block : document.blocks()) {
+    if (const auto* warning = std::get_if<Warning>(&block.content)) Warn(warning->text);
+  }
+  if (!json_) Raw(FormatTerminal(document, colour_));
 }
 
 void Console::Raw(std::string_view text) {
@@ -80,11 +81,6 @@ void Console::Progress(int64_t done, int64_t total, std::string_view what) {
 
 void Console::ClearProgress() {
   if (std::exchange(shows_progress_, false)) Emit(stderr, "\r\x1b[K");
-}
-
-void PrintNotes(const std::vector<std::string>& notes, Console& console) {
-  if (!notes.empty()) console.Line();
-  for (const std::string& note : notes) console.Line("note: " + Printable(note));
 }
 
 }  // namespace tilebench::cli

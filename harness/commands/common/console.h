@@ -1,17 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "tilebench/base/json.h"
-#include "tilebench/commands/common/table.h"
+#include "tilebench/commands/common/document.h"
 
 namespace tilebench::cli {
 
-// All that a command prints. With --json, standard output carries the document and nothing else;
-// without it, everything but the document. So a command may simply print both. Control characters
+// All that a command prints. With --json, standard output carries the JSON and nothing else;
+// without it, everything but the JSON. So a command may simply print both. Control characters
 // other than newlines never reach the terminal.
 class Console {
  public:
@@ -22,12 +20,10 @@ class Console {
 
   [[nodiscard]] bool json() const { return json_; }
 
-  // The command's one document. It has a `format` key.
-  void Document(const Json& document);
-
-  // Text, and a newline after it.
-  void Line(std::string_view text = "", Tone tone = Tone::kPlain);
-  void Print(const Table& table);
+  // The command's one JSON document. It has a `format` key.
+  void PrintJson(const Json& json);
+  // For a person. A command that is long at work may print a document for each case.
+  void Print(const Document& document);
   // Bytes for another program (CSV, Markdown), exactly as given.
   void Raw(std::string_view text);
 
@@ -42,11 +38,8 @@ class Console {
 
   bool json_;
   bool colour_;
-  bool printed_document_ = false;
+  bool printed_json_ = false;
   bool shows_progress_ = false;
 };
-
-// An empty line and then a line for each, if there are any.
-void PrintNotes(const std::vector<std::string>& notes, Console& console);
 
 }  // namespace tilebench::cli

@@ -64,9 +64,4 @@ void DeclareTopRows(Options& options, int64_t& top) {
       .ShowDefault();
 }
 
-void PrintHiddenRows(int64_t total, int64_t top, Console& console) {
-  if (top == 0 || total <= top) return;
-  console.Line(fmt::format("and {} more; --top 0 shows all", total - top));
-}
-
 }  // namespace tilebench::cli

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "tilebench/commands/common/console.h"
 #include "tilebench/commands/common/options.h"
 #include "tilebench/times/analysis/filter.h"
 
@@ -29,7 +28,5 @@ void DeclareFixedCostThreshold(Options& options, double& fraction);
 // --top, which limits the rows of each table for people.
 constexpr int64_t kDefaultTopRows = 20;
 void DeclareTopRows(Options& options, int64_t& top);
-// Says how many of `total` rows that limit hides, if any.
-void PrintHiddenRows(int64_t total, int64_t top, Console& console);
 
 }  // namespace tilebench::cli

@@ -38,6 +38,12 @@ void DeclareNoVerify(Options& options, bool& verify) {
       "Do not check the outputs against the reference", Options::Arity::kFlag);
 }
 
+void DeclareNoFigures(Options& options, bool& figures) {
+  options.Parsed(
+      "--no-figures", [&figures](const std::string&) { figures = false; },
+      "Write the report without figures", Options::Arity::kFlag);
+}
+
 void DeclareOverwrite(Options& options, bool& overwrite) {
   options.Flag("--overwrite", overwrite, "Replace a result that is already there");
 }

@@ -15,7 +15,8 @@ namespace tilebench::cli {
 void DeclareFilter(Options& options, std::string& regex);
 void DeclareEncoding(Options& options, std::string& encoding);
 void DeclareTimingOnly(Options& options, bool& timing_only);
-void DeclareNoVerify(Options& options, bool& verify);  // the flag clears `verify`
+void DeclareNoVerify(Options& options, bool& verify);    // the flag clears `verify`
+void DeclareNoFigures(Options& options, bool& figures);  // the flag clears `figures`
 void DeclareOverwrite(Options& options, bool& overwrite);
 
 // --out DIR --overwrite

@@ -1,47 +1,78 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace tilebench::cli {
 
-// Shown as a colour on a terminal, and not at all elsewhere.
-enum class Tone { kPlain, kGood, kBad, kDoubtful, kHeading };
+// How a thing should strike its reader. Each printer shows it in its own way.
+enum class Tone : uint8_t { kPlain, kGood, kBad, kDoubtful, kHeading };
 
-std::string Coloured(std::string_view text, Tone tone);
+struct Cell {
+  Cell(std::string words, Tone colour = Tone::kPlain) : text(std::move(words)), tone(colour) {}
+  Cell(std::string_view words, Tone colour = Tone::kPlain) : text(words), tone(colour) {}
+  Cell(const char* words, Tone colour = Tone::kPlain) : text(words), tone(colour) {}
 
-// The text, or its two ends, in about `width` bytes.
-std::string Abridged(std::string_view text, size_t width);
+  [[nodiscard]] const std::string& on_terminal() const { return narrow.empty() ? text : narrow; }
 
-// Columns of text, each as wide as its widest cell. Control characters in cells are escaped.
-class Table {
- public:
-  struct Cell {
-    Cell(std::string words, Tone colour = Tone::kPlain) : text(std::move(words)), tone(colour) {}
-    Cell(std::string_view words, Tone colour = Tone::kPlain) : text(words), tone(colour) {}
-    Cell(const char* words, Tone colour = Tone::kPlain) : text(words), tone(colour) {}
+  std::string text;
+  Tone tone;
+  std::string narrow;     // if not empty, what a terminal shows instead
+  std::string reproduce;  // a command that repeats what the text reports
+};
 
-    std::string text;
-    Tone tone;
+// How many bytes a terminal gives to these.
+constexpr size_t kCaseNameWidth = 64;
+constexpr size_t kKernelNameWidth = 48;
+constexpr size_t kShapesWidth = 32;
+
+// The text, of which a terminal shows the two ends if it is longer than `width` bytes.
+Cell Abridged(std::string_view text, size_t width);
+
+// As a limit on rows, `top`: no limit.
+constexpr int64_t kAllRows = 0;
+
+struct Table {
+  struct Column {
+    std::string heading;
+    bool numbers = false;  // it is aligned to the right
+    // A terminal has no room for it, and lists only its bad cells, under the table.
+    bool wide = false;
   };
 
-  // A heading that starts with '>' aligns its column to the right: {"case", ">warm us"}. If every
-  // heading is empty, the table has no heading row.
-  explicit Table(const std::vector<std::string>& headings, int indent = 0);
+  // A heading starts with '+' for a wide column, and then with '>' for one of numbers:
+  // {"case", ">warm us", "+why"}. If every heading is empty, the table has no heading row.
+  explicit Table(const std::vector<std::string>& headings);
+  // Two columns without headings: a label, and what there is to say of it.
+  static Table OfFacts() { return Table({"", ""}); }
 
   // A short row leaves its last columns empty.
   void Add(std::vector<Cell> row);
+  // A row for each line, with the label in front of the first.
+  void AddLines(const std::string& label, const std::vector<std::string>& lines);
 
-  [[nodiscard]] bool empty() const { return rows_.empty(); }
-  [[nodiscard]] std::string Format(bool colour = false) const;
+  // The first `top` of a list that is in reading order. The footer counts the others, and says how
+  // to see them.
+  template <typename Item>
+  std::span<const Item> Top(const std::vector<Item>& items, int64_t top,
+                            const std::string& cure = "; --top 0 shows all") {
+    if (top == kAllRows || std::ssize(items) <= top) return items;
+    footer = "and " + std::to_string(items.size() - top) + " more" + cure;
+    return std::span(items).first(top);
+  }
 
- private:
-  std::vector<Cell> headings_;
-  std::vector<bool> aligns_right_;
-  std::vector<std::vector<Cell>> rows_;
-  int indent_;
+  [[nodiscard]] bool empty() const { return rows.empty(); }
+  [[nodiscard]] bool has_headings() const {
+    return std::ranges::any_of(columns, [](const Column& one) { return !one.heading.empty(); });
+  }
+
+  std::vector<Column> columns;
+  std::vector<std::vector<Cell>> rows;
+  std::string footer;
 };
 
 }  // namespace tilebench::cli

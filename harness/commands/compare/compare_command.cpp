@@ -1,4 +1,7 @@
+// `compare` and `summary`: the commands that read profiles.
+
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "tilebench/base/error.h"
 #include "tilebench/commands/common/command.h"
@@ -23,7 +26,7 @@ class CompareCommand : public Command {
     options.Texts("--a PROFILE", a_, "A profile of the baseline");
     options.Texts("--b PROFILE", b_, "A profile of the candidate");
     DeclareLaunchFilter(options, filter_);
-    view_.Declare(options);
+    shared_.Declare(options);
   }
 
   Exit Run(Console& console) override {
@@ -38,10 +41,10 @@ class CompareCommand : public Command {
     paths.insert(paths.end(), b_.begin(), b_.end());
     const std::vector<Profile> profiles = ReadProfiles(paths, filter_);
     const ProfileComparison comparison = CompareProfiles(
-        std::span(profiles).first(a_.size()), std::span(profiles).last(b_.size()), view_.options);
-    view_.Print(comparison, console);
-    if (console.json()) console.Document(ToJson(comparison));
-    return FailIf(view_.Fails(comparison));
+        std::span(profiles).first(a_.size()), std::span(profiles).last(b_.size()), shared_.compare);
+    shared_.Print(comparison, ComparisonDocument(comparison, shared_.top), console);
+    if (console.json()) console.PrintJson(ToJson(comparison));
+    return FailIf(shared_.Fails(comparison));
   }
 
  private:
@@ -49,10 +52,46 @@ class CompareCommand : public Command {
   std::vector<std::string> a_;
   std::vector<std::string> b_;
   LaunchFilter filter_;
-  ComparisonView view_;
+  ComparisonOptions shared_;
+};
+
+class SummaryCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {"summary",
+            "Show where a profile's time goes",
+            {"tilebench summary results/mine",
+             "tilebench summary kernel_details.csv --step 3 --filter Conv --by shape"}};
+  }
+
+  void Declare(Options& options) override {
+    options
+        .Text("PROFILE", profile_,
+              "A run folder, a profiler's folder or file, or Google Benchmark JSON")
+        .Required();
+    DeclareLaunchFilter(options, filter_);
+    DeclareCacheState(options, cache_);
+    options.Choice("--by", by_, {"type", "name", "shape"}, "Show this table alone");
+    DeclareTopRows(options, top_);
+  }
+
+  Exit Run(Console& console) override {
+    const ProfileSummary summary = SummarizeProfile(ReadProfiles({profile_}, filter_)[0], cache_);
+    if (console.json()) console.PrintJson(ToJson(summary));
+    console.Print(SummaryDocument(summary, top_, by_));
+    return Exit::kOk;
+  }
+
+ private:
+  std::string profile_;
+  LaunchFilter filter_;
+  std::optional<CacheState> cache_;
+  std::string by_;
+  int64_t top_ = kDefaultTopRows / 2;  // as there are three tables
 };
 
 TILEBENCH_REGISTER_COMMAND(CompareCommand);
+TILEBENCH_REGISTER_COMMAND(SummaryCommand);
 
 }  // namespace
 }  // namespace tilebench::cli

@@ -1,10 +1,14 @@
 #include "tilebench/commands/compare/compare_view.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
 
 #include "tilebench/base/text.h"
-#include "tilebench/commands/common/kernel_cells.h"
+#include "tilebench/commands/common/printers.h"
 #include "tilebench/times/analysis/compare_text.h"
+#include "tilebench/times/analysis/trend.h"
 
 namespace tilebench::cli {
 namespace {
@@ -15,91 +19,184 @@ Tone ToneOfChange(TimingVerdict verdict) {
   return verdict == TimingVerdict::kUnresolved ? Tone::kDoubtful : Tone::kPlain;
 }
 
-void PrintComparedRows(const ProfileComparison& comparison, int64_t top, Console& console) {
+// Of a list such as "4,512;512". A kernel may have dozens, which would swamp a table.
+std::string FirstTensors(const std::string& list) {
+  constexpr int kShownTensors = 4;
+  size_t end = 0;
+  for (int shown = 0; shown < kShownTensors; ++shown) {
+    end = list.find(';', end);
+    if (end == std::string::npos) return list;
+    ++end;
+  }
+  return list.substr(0, end) + "...";
+}
+
+// "20", or "20 -> 24"
+std::string FormatCounts(double a, double b) {
+  return a == b ? fmt::format("{:.8g}", a) : fmt::format("{:.8g} -> {:.8g}", a, b);
+}
+
+// FormatUs; or "-" for a side that has no launch.
+std::string FormatSideUs(double count, double us) { return count > 0 ? FormatUs(us) : "-"; }
+
+// A changed device model may be the cause of any verdict.
+Tone ToneOfRow(const ComparedRow& row) {
+  return row.device_model_changed ? Tone::kDoubtful : ToneOfChange(row.verdict);
+}
+
+Table ComparedRows(const ProfileComparison& comparison, int64_t top) {
   const bool kernels = comparison.source == TimeSource::kChip;
   Table table({kernels ? "kernel" : "case", kernels ? "inputs" : "cache", ">launches", ">A us",
                ">B us", "change", "verdict", ""});
-  for (const ComparedRow& row : FirstRows(comparison.rows, top)) {
-    std::string detail =
-        row.cache == CacheState::kUnknown ? "" : std::string(Name(row.cache)) + ' ';
-    if (kernels) detail += InputsCell(row.shapes, row.dtypes);
-    table.Add({Abridged(row.name, kernels ? kKernelNameWidth : kCaseNameWidth),
-               detail,
-               FormatCounts(row.a.count, row.b.count),
-               FormatSideUs(row.a.count, row.a.total_us),
-               FormatSideUs(row.b.count, row.b.total_us),
-               FormatRatio(row.ratio),
-               {Name(row.verdict), ToneOfChange(row.verdict)},
-               row.explanation});
+  for (const ComparedRow& row : table.Top(comparison.rows, top)) {
+    Cell inputs = kernels ? InputsCell(row.shapes, row.dtypes) : "";
+    if (row.cache != CacheState::kUnknown) {
+      inputs.text = fmt::format("{} {}", Name(row.cache), inputs.text);
+      inputs.narrow = fmt::format("{} {}", Name(row.cache), inputs.narrow);
+    }
+    table.Add({Abridged(row.name, kernels ? kKernelNameWidth : kCaseNameWidth), inputs,
+               FormatCounts(row.a.count, row.b.count), FormatSideUs(row.a.count, row.a.total_us),
+               FormatSideUs(row.b.count, row.b.total_us), FormatRatio(row.ratio),
+               Cell(Name(row.verdict), ToneOfRow(row)), row.explanation});
   }
-  if (table.empty()) return;
-  console.Print(table);
-  PrintHiddenRows(std::ssize(comparison.rows), top, console);
-  console.Line();
+  return table;
 }
 
-void PrintComparedTypes(const ProfileComparison& comparison, int64_t top, Console& console) {
-  if (comparison.types.size() < 2) return;
+Table ComparedTypes(const ProfileComparison& comparison, int64_t top) {
   Table table({"type", ">launches", ">A us", ">B us", "change", "verdict"});
-  for (const ComparedType& type : FirstRows(comparison.types, top)) {
-    table.Add({Abridged(type.type, kKernelNameWidth),
-               FormatCounts(type.a_count, type.b_count),
-               FormatSideUs(type.a_count, type.a_us),
-               FormatSideUs(type.b_count, type.b_us),
-               FormatRatio(type.ratio),
-               {Name(type.verdict), ToneOfChange(type.verdict)}});
+  for (const ComparedType& type : table.Top(comparison.types, top)) {
+    table.Add({Abridged(type.type, kKernelNameWidth), FormatCounts(type.a_count, type.b_count),
+               FormatSideUs(type.a_count, type.a_us), FormatSideUs(type.b_count, type.b_us),
+               FormatRatio(type.ratio), Cell(Name(type.verdict), ToneOfChange(type.verdict))});
   }
-  console.Print(table);
-  PrintHiddenRows(std::ssize(comparison.types), top, console);
-  console.Line();
+  return table;
 }
 
-void PrintComparison(const ProfileComparison& comparison, int64_t top, Console& console) {
-  PrintComparedRows(comparison, top, console);
-  PrintComparedTypes(comparison, top, console);
-  for (const std::string& note : comparison.notes) console.Line("note: " + Printable(note));
-  for (const RootCause& cause : comparison.causes) {
-    console.Line(cause.id + ": " + Printable(cause.message), Tone::kDoubtful);
+void AddChangeFigure(const ProfileComparison& comparison, Document& document) {
+  constexpr size_t kMostIntervals = 20;
+  std::vector<const ComparedRow*> moved;
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.ratio && row.ratio->value != 1) moved.push_back(&row);
   }
-  for (const CheckedExpectation& checked : comparison.expectations) {
-    console.Line(
-        (checked.holds ? "as expected: " : "NOT as expected: ") + Printable(checked.message),
-        checked.holds ? Tone::kPlain : Tone::kBad);
+  if (moved.empty()) return;
+  const bool exact = comparison.source == TimeSource::kModel;
+  const size_t shown = std::min(moved.size(), kMostIntervals);
+  Figure figure = {
+      .title = "Change in time, from A or the baseline",
+      .caption = fmt::format("{} of the {} rows that moved. Dashes mark the threshold. {}", shown,
+                             moved.size(),
+                             exact ? "Modelled times are exact, and have no interval."
+                                   : "Whiskers are 95% intervals."),
+      .x = {"change, %"},
+      .wide = true};
+  for (const double edge : {-100 * comparison.threshold, 100 * comparison.threshold}) {
+    figure.layers.push_back({Mark::kDashes, Tone::kPlain, "", {edge, edge}, {-0.5, shown - 0.5}});
   }
-  console.Line(FormatTotals(comparison));
-  console.Line(fmt::format("{}: {}", Name(comparison.verdict), Printable(comparison.reason)),
-               ToneOfChange(comparison.verdict));
+  std::map<std::string, std::pair<Layer, Layer>> by_verdict;
+  for (size_t i = 0; i < shown; ++i) {
+    const ComparedRow& row = *moved[i];
+    figure.y.names.push_back(KernelLabel(row.name, exact ? "" : row.shapes, row.cache));
+    const std::string label(row.device_model_changed ? "device model changed" : Name(row.verdict));
+    auto& [whiskers, points] = by_verdict[label];
+    whiskers.mark = Mark::kWhiskers;
+    whiskers.tone = points.tone = ToneOfRow(row);
+    points.label = label;
+    points.Add(100 * (row.ratio->value - 1), i);
+    whiskers.Add(100 * (row.ratio->low - 1), i);
+    whiskers.end.push_back(100 * (row.ratio->high - 1));
+  }
+  for (const auto& [label, layers] : by_verdict) {
+    figure.layers.insert(figure.layers.end(), {layers.first, layers.second});
+  }
+  document.Add(std::move(figure));
+}
+
+Conclusion ConclusionOfComparison(const ProfileComparison& comparison) {
+  Conclusion conclusion = {ToneOfChange(comparison.verdict),
+                           fmt::format("B against A: {}", Name(comparison.verdict)),
+                           fmt::format("{}: {}", Name(comparison.verdict), comparison.reason)};
+  for (const auto& [side, totals] : {std::pair{"A", &comparison.a}, {"B", &comparison.b}}) {
+    conclusion.tiles.push_back(
+        {FormatUs(totals->us) + " us", fmt::format("{}, {}", side, Name(comparison.source))});
+    const std::string origins = fmt::to_string(fmt::join(totals->origins, ", "));
+    if (origins != side) conclusion.facts.emplace_back(side, origins);  // an arm has no other name
+  }
+  if (comparison.ratio) {
+    conclusion.tiles.push_back({FormatChange(comparison.ratio->value), "in all", conclusion.tone});
+  }
+  return conclusion;
 }
 
 }  // namespace
 
-void ComparisonView::Declare(Options& declared) {
-  DeclareThreshold(declared, options.threshold);
-  declared.Parsed(
+Document ComparisonDocument(const ProfileComparison& comparison, int64_t top) {
+  Document document;
+  document.BeginSection("A/B");
+  AddChangeFigure(comparison, document);
+  if (!comparison.rows.empty()) {
+    document.Add(ComparedRows(comparison, top));
+    document.Add(Gap{});
+  }
+  if (comparison.types.size() > 1) {
+    document.Add(ComparedTypes(comparison, top));
+    document.Add(Gap{});
+  }
+  document.BeginOpening();
+  for (const std::string& note : comparison.notes) document.Add(Note{"note: " + note});
+  for (const RootCause& cause : comparison.causes) {
+    document.Add(Note{cause.id + ": " + cause.message, Tone::kDoubtful});
+  }
+  for (const CheckedExpectation& checked : comparison.expectations) {
+    document.Add(checked.holds ? Note{"as expected: " + checked.message}
+                               : Note{"NOT as expected: " + checked.message, Tone::kBad});
+  }
+  document.Add(Paragraph{FormatTotals(comparison)});
+  document.Add(ConclusionOfComparison(comparison));
+  return document;
+}
+
+Cell InputsCell(const std::string& shapes, const std::string& dtypes) {
+  Cell cell = FirstTensors(shapes) + ' ' + FirstTensors(dtypes);
+  cell.narrow =
+      Abridged(shapes, kShapesWidth).on_terminal() + ' ' + dtypes.substr(0, dtypes.find(';'));
+  return cell;
+}
+
+std::string KernelLabel(const std::string& name, std::string shapes, CacheState cache) {
+  constexpr size_t kMostShapeBytes = 48;  // a list of tensors may run to thousands
+  if (shapes.size() > kMostShapeBytes) shapes.replace(kMostShapeBytes, std::string::npos, "...");
+  if (cache != CacheState::kCold) cache = CacheState::kUnknown;
+  return Describe(SeriesKey{.name = name, .shapes = std::move(shapes), .cache = cache});
+}
+
+void ComparisonOptions::Declare(Options& options) {
+  DeclareThreshold(options, compare.threshold);
+  options.Parsed(
       "--expect KERNEL[@SHAPES]=+N",
-      [this](const std::string& text) { options.expected.push_back(ParseExpectedLaunches(text)); },
+      [this](const std::string& text) { compare.expected.push_back(ParseExpectedLaunches(text)); },
       "Fail unless B launches KERNEL N more times; -N is fewer, N in all, and /step per step",
       Options::Arity::kMany);
-  declared.Parsed(
+  options.Parsed(
       "--fused KERNEL[=SITES]",
-      [this](const std::string& text) { options.fused.push_back(ParseFusedKernel(text)); },
+      [this](const std::string& text) { compare.fused.push_back(ParseFusedKernel(text)); },
       "B's new kernel, and how many launches of it to expect (root cause R4)",
       Options::Arity::kMany);
-  declared
+  options
       .Choice("--fail-on", fail_on, {"regression", "unresolved"},
               "The mildest verdict that exits with 1")
       .ShowDefault();
-  declared.Choice("--format", format, {"text", "markdown", "csv"}, "How to print").ShowDefault();
-  DeclareTopRows(declared, top);
+  options.Choice("--format", format, {"text", "markdown", "csv"}, "How to print").ShowDefault();
+  DeclareTopRows(options, top);
 }
 
-void ComparisonView::Print(const ProfileComparison& comparison, Console& console) const {
-  if (format == "markdown") return console.Raw(FormatMarkdown(comparison, top));
+void ComparisonOptions::Print(const ProfileComparison& comparison, const Document& document,
+                              Console& console) const {
+  if (format == "markdown") return console.Raw(FormatMarkdown(document));
   if (format == "csv") return console.Raw(FormatCsv(comparison));
-  PrintComparison(comparison, top, console);
+  console.Print(document);
 }
 
-bool ComparisonView::Fails(const ProfileComparison& comparison) const {
+bool ComparisonOptions::Fails(const ProfileComparison& comparison) const {
   return comparison.failed() ||
          (fail_on == "unresolved" && comparison.verdict == TimingVerdict::kUnresolved);
 }

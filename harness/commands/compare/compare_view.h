@@ -3,23 +3,37 @@
 #include <cstdint>
 #include <string>
 
+#include "tilebench/commands/common/console.h"
 #include "tilebench/commands/common/profile_options.h"
 #include "tilebench/times/analysis/compare.h"
+#include "tilebench/times/analysis/summary.h"
 
 namespace tilebench::cli {
 
-// The options and the printing that `compare` and `ab` share.
-struct ComparisonView {
-  CompareOptions options;
+// Both show up to `top` rows in each table.
+Document ComparisonDocument(const ProfileComparison& comparison, int64_t top);
+// `by` picks one table: "type", "name" or "shape".
+Document SummaryDocument(const ProfileSummary& summary, int64_t top, const std::string& by = "");
+// The figure of a summary, in a section of its own.
+void AddPipeUse(const ProfileSummary& summary, Document& document);
+
+// A profile's input shapes and types.
+Cell InputsCell(const std::string& shapes, const std::string& dtypes);
+// For a figure: a name, with the start of its shapes, and "cold".
+std::string KernelLabel(const std::string& name, std::string shapes, CacheState cache);
+
+// The options that `compare` and `ab` share.
+struct ComparisonOptions {
+  CompareOptions compare;
   std::string format = "text";
   std::string fail_on = "regression";
   int64_t top = kDefaultTopRows;
 
   // --threshold --expect --fused --fail-on --format --top
-  void Declare(Options& declared);
+  void Declare(Options& options);
 
-  // In the chosen format. The JSON document is the command's to print.
-  void Print(const ProfileComparison& comparison, Console& console) const;
+  // In the chosen format. The JSON is the command's to print.
+  void Print(const ProfileComparison& comparison, const Document& document, Console& console) const;
   [[nodiscard]] bool Fails(const ProfileComparison& comparison) const;
 };
 

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
@@ -61,8 +60,8 @@ class FixedCostCommand : public Command {
     filter_.keep = selection.filter;
     const Profile profile = std::move(ReadProfiles({selection.sources[0]}, filter_)[0]);
     const FixedCostScreens screens = ScreenForFixedCost(profile, static_cast<int>(cores_));
-    PrintScreens(screens, all_, console);
-    if (console.json()) console.Document(ToJson(screens, all_));
+    console.Print(ScreensDocument(screens, all_));
+    if (console.json()) console.PrintJson(ToJson(screens, all_));
     return Exit::kOk;
   }
 
@@ -79,19 +78,16 @@ class FixedCostCommand : public Command {
     const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
     const auto folder = out_.Claim(kFixedCostFile);
 
-    const std::vector<FixedCostCase> swept =
-        SweepFixedCost(prepared, cases_.ForSuite(console), sweep_);
-    std::vector<FixedCostChange> changes;
-    if (baseline) changes = GateFixedCost(swept, *baseline, threshold_);
-    const Json document = ToJson(FixedCostReport{swept, changes});
+    FixedCostReport report = {SweepFixedCost(prepared, cases_.ForSuite(console), sweep_)};
+    if (baseline) report.changes = GateFixedCost(report.cases, *baseline, threshold_);
     if (folder) {
-      WriteFileAtomically(folder->staging() / kFixedCostFile, FormatJson(document));
+      WriteDocument(folder->staging() / kFixedCostFile, report);
       folder->Publish();
     }
-    PrintFixedCosts(swept, changes, all_ || swept.size() == 1, console);
-    console.Document(document);
-    return FailIf(std::ranges::any_of(swept, &FixedCostCase::failed) ||
-                  std::ranges::any_of(changes, &FixedCostChange::regressed));
+    console.Print(FixedCostDocument(report, all_ || report.cases.size() == 1));
+    console.PrintJson(ToJson(report));
+    return FailIf(std::ranges::any_of(report.cases, &FixedCostCase::failed) ||
+                  std::ranges::any_of(report.changes, &FixedCostChange::regressed));
   }
 
   CaseOptions cases_;

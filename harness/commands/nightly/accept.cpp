@@ -10,8 +10,8 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/commands/nightly/folder_page.h"
 #include "tilebench/commands/nightly/night.h"
-#include "tilebench/commands/report/report.h"
 
 namespace tilebench {
 namespace {

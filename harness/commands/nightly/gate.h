@@ -29,6 +29,27 @@ struct Gated {
   std::vector<FixedCostChange> cost_changes;    // parallel to the sweeps
 };
 
+// These two are what the gate of cases and the gate of profiles share.
+constexpr const char* kVanishedMessage = "the baseline has it, but it did not run";
+
+constexpr NightVerdict NightVerdictOf(TimingVerdict verdict) {
+  switch (verdict) {
+    case TimingVerdict::kUnchanged:
+      return NightVerdict::kUnchanged;
+    case TimingVerdict::kImprovement:
+      return NightVerdict::kImprovement;
+    case TimingVerdict::kRegression:
+      return NightVerdict::kRegression;
+    case TimingVerdict::kAdded:
+      return NightVerdict::kAdded;
+    case TimingVerdict::kRemoved:
+      return NightVerdict::kVanished;
+    case TimingVerdict::kUnresolved:
+      break;
+  }
+  return NightVerdict::kUnresolved;
+}
+
 // The baseline may be empty. `retimed` comes from RetimeOnBaselineDevices.
 Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
                 const Snapshot& baseline, const GateOptions& options);

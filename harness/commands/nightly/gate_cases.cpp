@@ -8,8 +8,6 @@
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/commands/nightly/gate.h"
-#include "tilebench/commands/nightly/night_text.h"
-#include "tilebench/commands/nightly/verdicts.h"
 #include "tilebench/runner/result.h"
 #include "tilebench/times/analysis/compare_text.h"
 
@@ -84,9 +82,10 @@ Judgement JudgeAcrossModels(const NightCase& gated, const BaselineComparison& on
         kernel->second.verdict,
         "the device model changed, but it is slower on the old one too: " + kernel->second.reasons};
   }
-  Judgement judgement = {NightVerdict::kDeviceModelChanged,
-                         fmt::format("the device model changed: warm {}, cold {}",
-                                     FormatChange(gated.time), FormatChange(gated.cold))};
+  Judgement judgement = {
+      NightVerdict::kDeviceModelChanged,
+      fmt::format("the device model changed: warm {}, cold {}", FormatChange(gated.time.ratio()),
+                  FormatChange(gated.cold.ratio()))};
   if (!Fails(on_new_model.by_case.at(gated.name).verdict)) return judgement;
   if (!was_retimed) {
     judgement.Raise(NightVerdict::kStaleBaseline,

@@ -5,7 +5,6 @@
 
 #include "tilebench/base/hash.h"
 #include "tilebench/commands/nightly/gate.h"
-#include "tilebench/commands/nightly/verdicts.h"
 #include "tilebench/times/analysis/compare_text.h"
 #include "tilebench/times/analysis/filter.h"
 #include "tilebench/times/analysis/summary.h"

@@ -9,7 +9,7 @@
 #include "tilebench/base/hash.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/chip/device/device_file.h"
-#include "tilebench/commands/run/run_profile.h"
+#include "tilebench/runner/profile.h"
 
 namespace tilebench {
 namespace {

@@ -3,74 +3,110 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 
 #include "tilebench/base/text.h"
-#include "tilebench/commands/common/profile_options.h"
-#include "tilebench/commands/nightly/night_text.h"
+#include "tilebench/commands/common/markup.h"
+#include "tilebench/commands/run/run_view.h"
+#include "tilebench/times/analysis/compare_text.h"
+#include "tilebench/times/records/csv.h"
 
 namespace tilebench::cli {
 namespace {
 
-void PrintNightTable(std::span<const NightCase* const> cases, Console& console) {
-  constexpr size_t kNameWidth = 60;
-  const auto us = [](std::optional<double> time) { return time ? FormatUs(*time) : "-"; };
-  Table table({"case", "verdict", ">baseline us", ">us", ">change"});
-  for (const NightCase* gated : cases) {
-    const Tone passing =
-        gated->verdict == NightVerdict::kImprovement ? Tone::kGood : Tone::kDoubtful;
-    table.Add({Abridged(gated->name, kNameWidth),
-               {Name(gated->verdict), Fails(gated->verdict) ? Tone::kBad : passing},
-               us(gated->time.baseline),
-               us(gated->time.tonight),
-               FormatChange(gated->time)});
-  }
-  if (!table.empty()) console.Print(table);
+Tone ToneOfNightVerdict(NightVerdict verdict) {
+  if (Fails(verdict)) return Tone::kBad;
+  if (verdict == NightVerdict::kImprovement) return Tone::kGood;
+  const bool settled = verdict == NightVerdict::kUnchanged || verdict == NightVerdict::kAdded;
+  return settled ? Tone::kPlain : Tone::kDoubtful;
 }
 
-// Of a case that vanished, the table has said all.
-void PrintReasonsForFailing(std::span<const NightCase* const> cases, Console& console) {
-  const auto needs_reason = [](const NightCase* gated) {
-    return Fails(gated->verdict) && gated->verdict != NightVerdict::kVanished;
-  };
-  if (std::ranges::any_of(cases, needs_reason)) console.Line();
-  for (const NightCase* gated : cases) {
-    if (!needs_reason(gated)) continue;
-    console.Line(Printable(gated->name + ": " + gated->message));
-    if (!gated->reproduce.empty()) console.Line("  reproduce: " + Printable(gated->reproduce));
+Table NightTable(const Night& night, int64_t top) {
+  constexpr size_t kNameWidth = 60;
+  const auto us = [](std::optional<double> time) { return time ? FormatUs(*time) : "-"; };
+  const std::vector<const NightCase*> notable = night.NotableCases();
+  Table table({"case", "verdict", ">baseline us", ">us", ">change", "+why"});
+  for (const NightCase* gated : table.Top(notable, top, ", which --json lists")) {
+    // Of a case that vanished, the verdict has said all.
+    const bool needs_reason = Fails(gated->verdict) && gated->verdict != NightVerdict::kVanished;
+    Cell why(gated->message, needs_reason ? Tone::kBad : Tone::kPlain);
+    why.reproduce = gated->reproduce;
+    table.Add({Abridged(gated->name, kNameWidth),
+               Cell(Name(gated->verdict), ToneOfNightVerdict(gated->verdict)),
+               us(gated->time.baseline), us(gated->time.tonight), FormatChange(gated->time.ratio()),
+               why});
   }
+  return table;
+}
+
+Conclusion ConclusionOfNight(const Night& night) {
+  Conclusion conclusion = {
+      .tone = night.failed() ? Tone::kBad : Tone::kGood,
+      .headline = fmt::format("Night {} {}", night.name, night.failed() ? "failed" : "passed"),
+      .line = fmt::format("{}: {}; times are {}", night.failed() ? "FAILED" : "passed",
+                          night.Tally(), Name(night.source)),
+      .facts = FactsOf(night.provenance)};
+  conclusion.facts.emplace(conclusion.facts.begin(), "baseline", night.baseline.value_or(""));
+  for (const auto& [verdict, count] : night.CountVerdicts()) {
+    std::string label(Name(verdict));
+    std::ranges::replace(label, '_', ' ');
+    conclusion.tiles.push_back({std::to_string(count), label, ToneOfNightVerdict(verdict)});
+  }
+  return conclusion;
+}
+
+std::string JunitCase(const NightCase& gated) {
+  std::string text =
+      fmt::format(R"(    <testcase classname="tilebench" name="{}">)", MarkupText(gated.name));
+  if (Fails(gated.verdict)) {
+    text += fmt::format(R"(<{0} type="{1}" message="{2}">{2}{3}{4}</{0}>)",
+                        gated.verdict == NightVerdict::kError ? "error" : "failure",
+                        Name(gated.verdict), MarkupText(gated.message),
+                        gated.reproduce.empty() ? "" : "\n", MarkupText(gated.reproduce));
+  } else if (!IsQuiet(gated.verdict)) {
+    text += fmt::format("<system-out>{}{}{}</system-out>", Name(gated.verdict),
+                        gated.message.empty() ? "" : ": ", MarkupText(gated.message));
+  }
+  return text + "</testcase>\n";
 }
 
 }  // namespace
 
-void DeclareHistory(Options& options, std::string& folder) {
-  options.Text("--history DIR", folder, "Where the nights and the baseline are kept").Required();
+Document NightDocument(const Night& night, int64_t top) {
+  Document document;
+  document.BeginSection("What changed");
+  if (Table table = NightTable(night, top); !table.empty()) document.Add(std::move(table));
+  document.AddNotes(night.notes);
+  document.Add(ConclusionOfNight(night));
+  return document;
 }
 
-void DeclareNoFigures(Options& options, bool& figures) {
-  options.Parsed(
-      "--no-figures", [&figures](const std::string&) { figures = false; },
-      "Write the report without figures", Options::Arity::kFlag);
+std::string FormatJunit(const Night& night) {
+  const auto errors = std::ranges::count(night.cases, NightVerdict::kError, &NightCase::verdict);
+  const auto failures = std::ranges::count_if(night.cases, Fails, &NightCase::verdict) - errors;
+  std::string text = fmt::format(
+      R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites tests="{0}" failures="{1}" errors="{2}">
+  <testsuite name="tilebench nightly" tests="{0}" failures="{1}" errors="{2}" timestamp="{3}">
+)",
+      night.cases.size(), failures, errors, MarkupText(night.provenance.started));
+  for (const NightCase& gated : night.cases) text += JunitCase(gated);
+  return text + "  </testsuite>\n</testsuites>\n";
 }
 
-void DeclareThresholds(Options& options, GateOptions& gate) {
-  DeclareThreshold(options, gate.threshold);
-  DeclareFixedCostThreshold(options, gate.fixed_cost_threshold);
-}
-
-void PrintNight(const Night& night, Console& console) {
-  constexpr size_t kMostRows = 40;
-  const std::vector<const NightCase*> notable = night.NotableCases();
-  const auto shown = std::span(notable).first(std::min(notable.size(), kMostRows));
-  PrintNightTable(shown, console);
-  if (shown.size() < notable.size()) {
-    console.Line(fmt::format("and {} more, which --json lists", notable.size() - shown.size()));
+std::string FormatCsv(const Night& night) {
+  std::string text =
+      "name,verdict,source,baseline_us,us,baseline_cold_us,cold_us,baseline_fixed_us,fixed_us,"
+      "message\n";
+  const auto cell = [](std::optional<double> us) { return us ? fmt::format("{:.12g}", *us) : ""; };
+  for (const NightCase& gated : night.cases) {
+    text += fmt::format("{},{},{},", CsvCell(Printable(gated.name)), Name(gated.verdict),
+                        Name(night.source));
+    for (const GatedUs& us : {gated.time, gated.cold, gated.fixed}) {
+      text += fmt::format("{},{},", cell(us.baseline), cell(us.tonight));
+    }
+    text += CsvCell(Printable(gated.message)) + '\n';
   }
-  PrintReasonsForFailing(shown, console);
-  PrintNotes(night.notes, console);
-  console.Line(fmt::format("{}: {}; times are {}", night.failed() ? "FAILED" : "passed",
-                           night.Tally(), Name(night.source)),
-               night.failed() ? Tone::kBad : Tone::kGood);
+  return text;
 }
 
 }  // namespace tilebench::cli

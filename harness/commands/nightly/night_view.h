@@ -1,20 +1,22 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
-#include "tilebench/commands/common/console.h"
-#include "tilebench/commands/common/options.h"
-#include "tilebench/commands/nightly/gate.h"
+#include "tilebench/commands/common/document.h"
+#include "tilebench/commands/nightly/night.h"
+#include "tilebench/times/analysis/trend.h"
 
-// What `nightly`, `accept`, `baseline` and `report` share.
 namespace tilebench::cli {
 
-void DeclareHistory(Options& options, std::string& folder);
-void DeclareNoFigures(Options& options, bool& figures);  // the flag clears `figures`
-// --threshold --fixed-cost-threshold
-void DeclareThresholds(Options& options, GateOptions& gate);
+// Up to `top` cases that failed or changed, the notes, and a count of each verdict.
+Document NightDocument(const Night& night, int64_t top);
+// Up to `top` steps.
+Document TrendDocument(const Trend& trend, int64_t top);
 
-// What failed or changed, the notes, and a count of each verdict.
-void PrintNight(const Night& night, Console& console);
+// For a CI server: a test for each case.
+std::string FormatJunit(const Night& night);
+// For a spreadsheet: every case.
+std::string FormatCsv(const Night& night);
 
 }  // namespace tilebench::cli

@@ -1,3 +1,7 @@
+// `nightly`, `accept` and `baseline`: the commands that hold times to a baseline, or change it.
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -6,12 +10,40 @@
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/profile_options.h"
+#include "tilebench/commands/common/shared_options.h"
+#include "tilebench/commands/nightly/accept.h"
+#include "tilebench/commands/nightly/committed_baseline.h"
+#include "tilebench/commands/nightly/folder_page.h"
 #include "tilebench/commands/nightly/night_view.h"
 #include "tilebench/commands/nightly/run_night.h"
-#include "tilebench/commands/report/report.h"
 
 namespace tilebench::cli {
 namespace {
+
+constexpr int kAcceptanceFormat = 1;
+constexpr int64_t kNightRowsOnTerminal = 40;
+
+void DeclareHistory(Options& options, std::string& folder) {
+  options.Text("--history DIR", folder, "Where the nights and the baseline are kept").Required();
+}
+
+// --threshold --fixed-cost-threshold
+void DeclareThresholds(Options& options, GateOptions& gate) {
+  DeclareThreshold(options, gate.threshold);
+  DeclareFixedCostThreshold(options, gate.fixed_cost_threshold);
+}
+
+Document AcceptanceDocument(const Acceptance& acceptance) {
+  Document document;
+  const auto add = [&](const std::vector<std::string>& names, std::string_view what, Tone tone) {
+    if (names.empty()) return;
+    document.Add(Note{fmt::format("{} {}: {}", names.size(), what, FewOf(names)), tone});
+  };
+  add(acceptance.accepted, "accepted from night " + acceptance.night, Tone::kPlain);
+  add(acceptance.removed, "removed from the baseline", Tone::kPlain);
+  add(acceptance.refused, "refused, as they failed or were not verified", Tone::kBad);
+  return document;
+}
 
 class NightlyCommand : public Command {
  public:
@@ -41,12 +73,14 @@ class NightlyCommand : public Command {
     night_.warn = [&console](const std::string& warning) { console.Warn(warning); };
     const Night night = profile_.empty() ? OfCases(console) : OfProfile();
 
-    PrintNight(night, console);
+    Document document = NightDocument(night, kNightRowsOnTerminal);
     if (std::ranges::any_of(night.cases, CanBeAccepted, &NightCase::verdict)) {
-      console.Line("if that is intended: tilebench accept --history " + ShellWord(history_));
+      document.Add(
+          Code{"if that is intended:", "tilebench accept --history " + ShellWord(history_)});
     }
-    console.Line("report: " + (night.folder / kReportFile).string());
-    if (console.json()) console.Document(ToJson(night));
+    document.Add(Paragraph{"report: " + (night.folder / kReportFile).string()});
+    console.Print(document);
+    if (console.json()) console.PrintJson(ToJson(night));
     return FailIf(night.failed());
   }
 
@@ -78,7 +112,85 @@ class NightlyCommand : public Command {
   std::string profile_;
 };
 
+class AcceptCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {"accept",
+            "Make the last night the baseline",
+            {"tilebench accept --history history",
+             "tilebench accept --history history --filter '^c3d_'"}};
+  }
+
+  void Declare(Options& options) override {
+    DeclareHistory(options, history_);
+    DeclareFilter(options, filter_);
+  }
+
+  Exit Run(Console& console) override {
+    const Acceptance acceptance = AcceptLastNight(
+        history_, filter_, [&](const std::string& warning) { console.Warn(warning); });
+    console.Print(AcceptanceDocument(acceptance));
+    console.PrintJson({{"format", kAcceptanceFormat},
+                       {"night", acceptance.night},
+                       {"accepted", acceptance.accepted},
+                       {"removed", acceptance.removed},
+                       {"refused", acceptance.refused}});
+    return FailIf(!acceptance.refused.empty());
+  }
+
+ private:
+  std::string history_;
+  std::string filter_;
+};
+
+class BaselineCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {"baseline",
+            "Check device times and fixed costs against a committed file, or write it",
+            {"tilebench baseline nightly --check results/baseline",
+             "tilebench baseline nightly --out results/baseline --overwrite"}};
+  }
+
+  void Declare(Options& options) override {
+    cases_.Declare(options);
+    options.Text("--check DIR", check_,
+                 "Fail if a case is slower than in this baseline, or has vanished");
+    out_.Declare(options, "Write the baseline");
+    DeclareThresholds(options, gate_);
+  }
+
+  Exit Run(Console& console) override {
+    if (check_.empty() == out_.path.empty()) {
+      throw InputError("baseline takes either --check DIR or --out DIR");
+    }
+    const std::unique_ptr<ResultFolder> folder = out_.Claim(kBaselineFile);
+    const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    const SuiteOptions suite = cases_.ForSuite(console);
+    gate_.filter = cases_.selection.filter;
+    const Night night = folder ? WriteCommittedBaseline(prepared, *folder, suite)
+                               : CheckCommittedBaseline(prepared, check_, suite, gate_);
+
+    Document document = NightDocument(night, kNightRowsOnTerminal);
+    if (folder) {
+      document.Add(
+          Paragraph{night.failed() ? "nothing was written" : "baseline: " + night.folder.string()});
+    }
+    console.Print(document);
+    if (console.json()) console.PrintJson(ToJson(night));
+    return FailIf(night.failed());
+  }
+
+ private:
+  CaseOptions cases_;
+  GateOptions gate_;
+  std::string check_;
+  OutputFolder out_;
+};
+
 TILEBENCH_REGISTER_COMMAND(NightlyCommand);
+TILEBENCH_REGISTER_COMMAND(AcceptCommand);
+TILEBENCH_REGISTER_COMMAND(BaselineCommand);
 
 }  // namespace
 }  // namespace tilebench::cli

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
-#include "tilebench/commands/nightly/earlier_run.h"
-#include "tilebench/commands/nightly/night_text.h"
-#include "tilebench/commands/report/report.h"
+#include "tilebench/commands/common/printers.h"
+#include "tilebench/commands/nightly/folder_page.h"
+#include "tilebench/commands/nightly/night_view.h"
+#include "tilebench/commands/run/run_view.h"
 #include "tilebench/commands/triage/triage.h"
 #include "tilebench/times/analysis/summary.h"
 
@@ -19,6 +22,44 @@ namespace {
 constexpr size_t kTrendNights = 90;
 // Each is run again, so a fault that spoils every case must not double the night.
 constexpr size_t kMostTriagedCases = 3;
+constexpr int64_t kNightRowsInMarkdown = 50;
+
+// A run folder's results, parallel to `cases`. Throws InputError unless it ran just these cases, on
+// the same device models; those that `filter` leaves out do not count.
+Run ReadRunOf(const std::vector<PreparedCase>& cases, const std::filesystem::path& folder,
+              const std::string& filter) {
+  const auto refuse = [&](std::string_view why, std::string_view name) {
+    throw InputError(fmt::format("{}: {} '{}'; give --run a whole run of the same CASES",
+                                 Printable(folder.string()), why, Printable(name)));
+  };
+  Run run = ReadRun(folder);
+  if (run.shard && run.shard->count > 1) {
+    throw InputError(Printable(folder.string()) +
+                     ": is one shard; `tilebench merge` them all first");
+  }
+  const Regex wanted(filter, "--filter");
+  std::map<std::string, CaseResult> by_name;
+  for (CaseResult& result : run.cases) {
+    if (wanted.FoundIn(result.name)) by_name.emplace(std::string(result.name), std::move(result));
+  }
+  run = {.provenance = run.provenance};
+  for (const PreparedCase& prepared : cases) {
+    const std::string& name = prepared.spec().name();
+    auto entry = by_name.extract(name);
+    if (entry.empty()) refuse("lacks the case", name);
+    const CaseResult& result = entry.mapped();
+    const Plan& plan = prepared.plan();
+    if (result.device_fingerprint != plan.param.device.fingerprint) {
+      refuse("had another device model for", name);
+    }
+    if (result.kernel != plan.kernel->Name() || result.tuning != plan.info.tuning) {
+      refuse("had another kernel or tuning for", name);
+    }
+    run.cases.push_back(std::move(entry.mapped()));
+  }
+  if (!by_name.empty()) refuse("also holds the case", by_name.begin()->first);
+  return run;
+}
 
 Night StartNight(const LockedHistory& history, TimeSource source) {
   const Provenance provenance = Provenance::Current();
@@ -35,7 +76,7 @@ void AddTimelines(const std::vector<PreparedCase>& cases, std::vector<NightCase>
   std::ranges::stable_sort(rest, gated.end(), std::greater(),
                            [](const NightCase& one) { return one.time.tonight; });
   suite.run = {.timing_only = true, .check_hazards = false, .timeline_spans = TimelineSpansFor(1)};
-  for (size_t i = 0; i < std::min(gated.size(), kTimelinesInReport); ++i) {
+  for (size_t i = 0; i < std::min(gated.size(), cli::kTimelinesInReport); ++i) {
     const auto result = std::ranges::find(results, gated[i].name, &CaseResult::name);
     CaseResult again = std::move(RunSuite({cases[result - results.begin()]}, suite)[0]);
     if (again.warm_us() == result->warm_us()) result->timing = std::move(again.timing);
@@ -179,10 +220,10 @@ class NightInProgress {
     if (gated.comparison) Store(kComparisonFile, ToJson(*gated.comparison));
     Store(kTrendFile, ToJson(TrendUpTo(times)));
     Store(kNightFile, ToJson(night_));
-    StoreText("junit.xml", FormatJunit(night_));
-    StoreText("summary.md", FormatMarkdown(night_));
-    StoreText("cases.csv", FormatCsv(night_));
-    const Report report = MakeReport(ReadReportFolder(folder_.staging()), options_.figures);
+    StoreText("junit.xml", cli::FormatJunit(night_));
+    StoreText("summary.md", FormatMarkdown(cli::NightDocument(night_, kNightRowsInMarkdown)));
+    StoreText("cases.csv", cli::FormatCsv(night_));
+    const cli::HtmlPage report = FormatHtml(cli::PageOfFolder(folder_.staging()), options_.figures);
     std::ranges::for_each(report.warnings, options_.warn);
     StoreText(kReportFile, report.html);
 

@@ -1,16 +1,16 @@
-#include "tilebench/commands/report/report.h"
-
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
+#include "tilebench/base/text_reader.h"
 #include "tilebench/commands/common/command.h"
+#include "tilebench/commands/common/printers.h"
 #include "tilebench/commands/common/shared_options.h"
+#include "tilebench/commands/compare/compare_view.h"
+#include "tilebench/commands/nightly/folder_page.h"
 #include "tilebench/commands/nightly/history.h"
 #include "tilebench/commands/nightly/night_view.h"
-#include "tilebench/times/analysis/compare.h"
-#include "tilebench/times/analysis/summary.h"
 #include "tilebench/times/records/read_profile.h"
 
 namespace tilebench::cli {
@@ -20,20 +20,15 @@ namespace fs = std::filesystem;
 
 constexpr int kReportAnswerFormat = 1;
 
-ReportSubject SubjectOfDocument(Json document, const fs::path& origin) {
-  return {
-      .documents = {ReportDocument::Of(std::move(document), Printable(origin.string())).value()}};
+Document PageOfProfile(const fs::path& path, const std::string& encoding) {
+  return SummaryDocument(SummarizeProfile(ReadProfile(path, encoding)), kAllRows);
 }
 
-ReportSubject SubjectOfProfile(const fs::path& path, const std::string& encoding) {
-  return SubjectOfDocument(ToJson(SummarizeProfile(ReadProfile(path, encoding))), path);
-}
-
-ReportSubject SubjectOfHistory(const fs::path& folder, Console& console) {
+Document PageOfHistory(const fs::path& folder, Console& console) {
   for (std::vector<fs::path> nights = History(folder).Nights(); !nights.empty();
        nights.pop_back()) {
     try {
-      if (ReportSubject subject = ReadReportFolder(nights.back()); !subject.empty()) return subject;
+      if (Document page = PageOfFolder(nights.back()); page.conclusion()) return page;
     } catch (const InputError& error) {
       console.Warn(std::string("skipped a night: ") + error.what());
     }
@@ -43,49 +38,49 @@ ReportSubject SubjectOfHistory(const fs::path& folder, Console& console) {
 }
 
 // A folder of nightly profiles, or else one profiler's folder.
-ReportSubject SubjectOfProfiles(const fs::path& folder, const std::string& encoding) {
+Document PageOfProfiles(const fs::path& folder, const std::string& encoding) {
   try {
-    return SubjectOfProfile(folder, encoding);
+    return PageOfProfile(folder, encoding);
   } catch (const InputError&) {
     const Trend trend = TrendOfProfiles(folder, {.encoding = encoding});
     if (trend.nights.empty()) throw;
-    return SubjectOfDocument(ToJson(trend), folder);
+    return TrendDocument(trend, kAllRows);
   }
 }
 
-ReportSubject SubjectOfFile(const fs::path& file, const std::string& encoding) {
-  if (LooksLikeProfile(file, encoding) && file.extension() != ".json") {
-    return SubjectOfProfile(file, encoding);
-  }
-  Json json = ReadResultFile(file);
-  const bool is_run = KindOfDocument(json) == DocumentKind::kRun;
-  if (auto document = ReportDocument::Of(std::move(json), Printable(file.string()))) {
-    return {.documents = {*std::move(document)}};
-  }
-  return is_run ? ReportSubject{.run = ReadRun(file), .run_folder = file.parent_path()}
-                : SubjectOfProfile(file, encoding);
+// Only a JSON object is parsed as a whole. A table or a trace may run to gigabytes, and is
+// streamed.
+Document PageOfFile(const fs::path& file, const std::string& encoding) {
+  const std::string start = TextReader::OfFile(file, {encoding}).Peek();
+  const size_t first = start.find_first_not_of(" \t\r\n");
+  const bool is_object = first != std::string::npos && (start[first] == '{' || start[first] == '/');
+  if (!is_object) return PageOfProfile(file, encoding);
+  // What tilebench writes begins with its format, and has a higher limit than other JSON.
+  const bool is_result = start.find(R"("format")") != std::string::npos;
+  Document page =
+      PageOfJson(is_result ? ReadResultFile(file) : ReadJsonFile(file, {encoding}), file);
+  if (page.conclusion()) return page;
+  return PageOfProfile(file, encoding);
 }
 
-ReportSubject SubjectOfPath(const fs::path& path, const std::string& encoding, Console& console) {
-  if (!is_directory(path)) return SubjectOfFile(path, encoding);
-  if (History::IsAt(path)) return SubjectOfHistory(path, console);
-  ReportSubject subject = ReadReportFolder(path);
-  return subject.empty() ? SubjectOfProfiles(path, encoding) : subject;
+Document PageOfPath(const fs::path& path, const std::string& encoding, Console& console) {
+  if (!is_directory(path)) return PageOfFile(path, encoding);
+  if (History::IsAt(path)) return PageOfHistory(path, console);
+  if (Document page = PageOfFolder(path); page.conclusion()) return page;
+  return PageOfProfiles(path, encoding);
 }
 
-ReportSubject SubjectOfPair(const fs::path& a, const fs::path& b, const std::string& encoding) {
-  ReportSubject subject = SubjectOfDocument(
-      ToJson(CompareProfiles(ReadProfile(a, encoding), ReadProfile(b, encoding))), b);
-  if (exists(b / kRunFile)) {
-    subject.run = ReadRun(b);
-    subject.run_folder = b;
-  }
-  return subject;
+Document PageOfPair(const fs::path& a, const fs::path& b, const std::string& encoding) {
+  Document page = ComparisonDocument(
+      CompareProfiles(ReadProfile(a, encoding), ReadProfile(b, encoding)), kAllRows);
+  if (const fs::path run = b / kRunFile; exists(run))
+    page.Include(PageOfJson(ReadResultFile(run), run));
+  return page;
 }
 
 // Not even --overwrite replaces anything else, such as a case file.
 void RequireReportOrNothing(const fs::path& file) {
-  if (exists(file) && !(is_regular_file(file) && IsReport(ReadFile(file, kMaxResultBytes)))) {
+  if (exists(file) && !(is_regular_file(file) && IsHtmlPage(ReadFile(file, kMaxResultBytes)))) {
     throw InputError(Printable(file.string()) +
                      ": is there already, and is no report; choose another --out");
   }
@@ -114,20 +109,21 @@ class ReportCommand : public Command {
 
   Exit Run(Console& console) override {
     if (paths_.size() > 2) throw InputError("report takes one path, or two profiles to compare");
-    const OutputFile page = Destination();
-    RequireReportOrNothing(page.path);
-    page.RequireRoom();
-    const Report report =
-        MakeReport(paths_.size() == 2 ? SubjectOfPair(paths_[0], paths_[1], encoding_)
-                                      : SubjectOfPath(paths_[0], encoding_, console),
-                   figures_);
-    page.Write(report.html);
-    for (const std::string& warning : report.warnings) console.Warn(warning);
-    console.Line("report: " + page.path);
-    console.Document({{"format", kReportAnswerFormat},
-                      {"report", page.path},
-                      {"figures", report.figures},
-                      {"warnings", report.warnings}});
+    const OutputFile file = Destination();
+    RequireReportOrNothing(file.path);
+    file.RequireRoom();
+    const Document page = paths_.size() == 2 ? PageOfPair(paths_[0], paths_[1], encoding_)
+                                             : PageOfPath(paths_[0], encoding_, console);
+    const HtmlPage report = FormatHtml(page, figures_);
+    file.Write(report.html);
+    Document document;
+    for (const std::string& warning : report.warnings) document.Add(Warning{warning});
+    document.Add(Paragraph{"report: " + file.path});
+    console.Print(document);
+    console.PrintJson({{"format", kReportAnswerFormat},
+                       {"report", file.path},
+                       {"figures", report.figures},
+                       {"warnings", report.warnings}});
     return Exit::kOk;
   }
 

@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
 #include "tilebench/commands/common/markup.h"
 #include "tilebench/commands/common/test_program.h"
 
@@ -55,6 +58,72 @@ TEST_F(Reports, EachKindOfSubjectOpensWithItsVerdict) {
   EXPECT_THAT(PageOf({"triage.json"}), HasSubstr("<h1>The output is sound"));
   EXPECT_THAT(PageOf({"chip.csv"}), HasSubstr("<h1>Where the time goes"));
   EXPECT_EQ(program_.Run({"report", "cases.json"}).exit_code, 2);
+}
+
+// The terminal's lines that start in this way, without it and their indentation.
+std::vector<std::string> LinesAfter(const std::string& start, const std::string& printed) {
+  std::vector<std::string> found;
+  std::istringstream lines(printed);
+  for (std::string line; std::getline(lines >> std::ws, line);) {
+    if (line.starts_with(start)) found.push_back(line.substr(start.size()));
+  }
+  EXPECT_FALSE(found.empty()) << start << " is not in: " << printed;
+  return found;
+}
+
+TEST_F(Reports, ANoteOnTheTerminalIsInTheMarkdownAndOnThePage) {
+  const auto expect_in_both = [](const std::string& printed, const std::string& markdown,
+                                 const std::string& html) {
+    for (const std::string& note : LinesAfter("note: ", printed)) {
+      EXPECT_THAT(markdown, HasSubstr(MarkdownText(note)));
+      EXPECT_THAT(html, HasSubstr(MarkupText(note)));
+    }
+  };
+  const std::string ab = program_.Run({"ab", "cases.json", "cases.json", "--out", "ab"}).out;
+  expect_in_both(ab, program_.Run({"ab", "cases.json", "cases.json", "--format", "markdown"}).out,
+                 PageOf({"ab"}));
+
+  program_.Write(
+      "trace.json",
+      R"([{"ph": "X", "name": "Add", "ts": 1, "dur": 3, "args": {"Task Type": "AI_CORE"}}])");
+  const std::string night =
+      program_.Run({"nightly", "--profile", "trace.json", "--history", "h", "--no-figures"}).out;
+  const std::string page = program_.Read("h/latest/report.html");
+  expect_in_both(night, program_.Read("h/latest/summary.md"), page);
+  // A night's page also has what its other parts have to say, on either stream.
+  for (const std::string& note :
+       LinesAfter("note: ", program_.Run({"summary", "trace.json"}).out)) {
+    EXPECT_THAT(page, HasSubstr(MarkupText(note)));
+  }
+  for (const std::string& warning : LinesAfter("tilebench: ", program_.Run({"trend", "h"}).err)) {
+    EXPECT_THAT(page, HasSubstr(MarkupText(warning)));
+  }
+}
+
+TEST_F(Reports, AStoredTriageSaysWhereAsTheTerminalDoes) {
+  std::string values(24 * sizeof(float), '\0');
+  program_.Write("expected.bin", values);
+  values[17 * sizeof(float) + 3] = 0x40;  // 2.0
+  program_.Write("actual.bin", values);
+  std::vector<std::string> words = {"triage",     "--actual",     "actual.bin",
+                                    "--expected", "expected.bin", "--dtype",
+                                    "float32",    "--shape",      "4,6"};
+  const std::string where = "from [2,5] on";
+  EXPECT_THAT(program_.Run(words).out, HasSubstr(where));
+  program_.Write("triage.json", FormatJson(program_.RunJson(words)));
+  EXPECT_THAT(PageOf({"triage.json"}), HasSubstr(where));
+}
+
+TEST_F(Reports, ATraceIsStreamedAndOtherJsonPastTheLimitIsRefusedUnread) {
+  // Both are damaged, so the message tells how each was read.
+  const std::string blanks(2 << 20, ' ');
+  for (const auto& [start, message] :
+       {std::pair{R"([{"ph": "X"} x)", "not valid JSON; is the file cut short?"},
+        {R"({"traceEvents": [)", "longer than the limit of"}}) {
+    program_.Write("large.json", start + blanks);
+    std::filesystem::resize_file(program_.Path("large.json"), kMaxJsonBytes + 1);
+    EXPECT_THAT(program_.Run({"report", "large.json"}).err, HasSubstr(message));
+  }
 }
 
 TEST_F(Reports, OnlyAResultsOwnPageIsReplacedUnasked) {

@@ -34,8 +34,7 @@ HostTime HostTimeOf(const Json& report, const CaseResult& result, std::string_vi
   return time;
 }
 
-void PrintHostTimes(const std::vector<CaseResult>& results, const Json& report, bool onednn,
-                    Console& console) {
+Table HostTimes(const std::vector<CaseResult>& results, const Json& report, bool onednn) {
   Table table({"case", ">host warm ms", ">host cold ms", onednn ? ">oneDNN ms" : "",
                onednn ? ">warm/oneDNN" : "", ">device warm us", ">device cold us", ""});
   for (const CaseResult& result : results) {
@@ -48,10 +47,22 @@ void PrintHostTimes(const std::vector<CaseResult>& results, const Json& report, 
          fmt::format("{:.2f}", result.warm_us()), fmt::format("{:.2f}", result.cold_us()),
          result.calibrated ? "" : "uncalibrated"});
   }
-  console.Print(table);
-  console.Line(
-      "\nHost times are measured: the median cost of emulating, and its relative deviation.\n"
-      "Device times are modelled.");
+  return table;
+}
+
+Document BenchDocument(const std::vector<CaseResult>& results, const Json& report, bool onednn) {
+  Document document;
+  if (Table table = HostTimes(results, report, onednn); !table.empty()) {
+    document.Add(std::move(table));
+    document.Add(Gap{});
+    document.Add(Paragraph{
+        "Host times are measured: the median cost of emulating, and its relative deviation."});
+    document.Add(Paragraph{"Device times are modelled."});
+  }
+  for (const CaseResult& result : results) {
+    if (result.failed()) AddResultDetails(result, document);
+  }
+  return document;
 }
 
 class BenchCommand : public Command {
@@ -101,14 +112,11 @@ class BenchCommand : public Command {
         console.Progress(index + 1, std::ssize(sound), "measuring " + sound[index].spec().name());
       };
       report = BenchmarkOnHost(sound, benchmark_);
-      PrintHostTimes(results, report, benchmark_.onednn, console);
     }
     report["failed"] = failures;
-    for (const CaseResult& result : results) {
-      if (result.failed()) PrintResultDetails(result, console);
-    }
+    console.Print(BenchDocument(results, report, benchmark_.onednn));
     out_.Write(FormatJson(report));
-    console.Document(report);
+    console.PrintJson(report);
     return FailIf(!failures.empty());
   }
 

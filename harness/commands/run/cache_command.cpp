@@ -38,15 +38,17 @@ class CacheCommand final : public Command {
                         {"size_bytes", kernel.bytes}});
     }
     const std::string folder = CacheFolder();
-    console.Document({{"format", 1},
-                      {"folder", folder},
-                      {"cleared", clear_},
-                      {"size_bytes", bytes},
-                      {"kernels", listed}});
-    if (!clear_ && !table.empty()) console.Print(table);
-    console.Line(fmt::format("{} compiled kernel{} ({}) {} {}", kernels.size(),
-                             kernels.size() == 1 ? "" : "s", FormatBytes(bytes),
-                             clear_ ? "removed from" : "in", Printable(folder)));
+    console.PrintJson({{"format", 1},
+                       {"folder", folder},
+                       {"cleared", clear_},
+                       {"size_bytes", bytes},
+                       {"kernels", listed}});
+    Document document;
+    if (!clear_ && !table.empty()) document.Add(std::move(table));
+    document.Add(Paragraph{fmt::format("{} compiled kernel{} ({}) {} {}", kernels.size(),
+                                       kernels.size() == 1 ? "" : "s", FormatBytes(bytes),
+                                       clear_ ? "removed from" : "in", folder)});
+    console.Print(document);
     return Exit::kOk;
   }
 

@@ -15,10 +15,10 @@
 namespace tilebench::cli {
 namespace {
 
-// Each List function prints its part for a reader, and returns it for the JSON document.
+// Each List function adds its part to the document, and returns it for the JSON.
 
-Json ListParams(const Operation& operation, Console& console) {
-  Table table({"", "", ""}, 4);
+Json ListParams(const Operation& operation, Document& document) {
+  Table table({"", "", ""});
   Json params = Json::array();
   for (const ParamSpec& spec : operation.ParamSpecs()) {
     const std::string choices = fmt::format(" ({})", fmt::join(spec.choices, ", "));
@@ -31,40 +31,40 @@ Json ListParams(const Operation& operation, Console& console) {
                       {"choices", spec.choices},
                       {"help", spec.help}});
   }
-  if (!table.empty()) console.Line("  params:");
-  console.Print(table);
+  if (!table.empty()) document.Add(Paragraph{"params:"}, 2);
+  document.Add(table, 4);
   return params;
 }
 
-Json ListKernel(const Kernel& kernel, Console& console) {
-  console.Line(fmt::format("  kernel {}: {}", kernel.Name(), kernel.Summary()));
-  Table table({"", "", ""}, 4);
+Json ListKernel(const Kernel& kernel, Document& document) {
+  document.Add(Paragraph{fmt::format("kernel {}: {}", kernel.Name(), kernel.Summary())}, 2);
+  Table table({"", "", ""});
   Json knobs = Json::array();
   for (const Knob& knob : KnobsOf(kernel)) {
     table.Add({"tuning." + knob.name, fmt::format("{}..{}", knob.min, knob.max), knob.help});
     knobs.push_back(
         {{"name", knob.name}, {"min", knob.min}, {"max", knob.max}, {"help", knob.help}});
   }
-  console.Print(table);
+  document.Add(table, 4);
   return {{"name", kernel.Name()}, {"summary", kernel.Summary()}, {"knobs", knobs}};
 }
 
-Json ListOperator(const Operation& operation, Console& console) {
-  console.Line(fmt::format("{}: {}", operation.Name(), operation.Summary()), Tone::kHeading);
-  console.Line("  default device: " + operation.DefaultDevice());
+Json ListOperator(const Operation& operation, Document& document) {
+  document.Add(Heading{fmt::format("{}: {}", operation.Name(), operation.Summary())});
+  document.Add(Paragraph{"default device: " + operation.DefaultDevice()}, 2);
   Json entry = {{"name", operation.Name()},
                 {"summary", operation.Summary()},
                 {"default_device", operation.DefaultDevice()},
-                {"params", ListParams(operation, console)},
+                {"params", ListParams(operation, document)},
                 {"kernels", Json::array()}};
   for (const auto& kernel : operation.kernels()) {
-    entry["kernels"].push_back(ListKernel(*kernel, console));
+    entry["kernels"].push_back(ListKernel(*kernel, document));
   }
-  console.Line();
+  document.Add(Gap{});
   return entry;
 }
 
-Json ListDevices(const std::vector<std::string>& names, Console& console) {
+Json ListDevices(const std::vector<std::string>& names, Document& document) {
   Table table({"device", "timing", ""});
   Json devices = Json::array();
   for (const std::string& name : names) {
@@ -81,12 +81,12 @@ Json ListDevices(const std::vector<std::string>& names, Console& console) {
                        {"calibrated", device.calibrated},
                        {"fingerprint", device.fingerprint}});
   }
-  console.Print(table);
-  console.Line();
+  document.Add(table);
+  document.Add(Gap{});
   return devices;
 }
 
-Json ListSuites(Console& console) {
+Json ListSuites(Document& document) {
   Table table({"suite", ">cases"});
   Json suites = Json::array();
   for (const std::string& name : ShippedSuiteNames()) {
@@ -94,14 +94,14 @@ Json ListSuites(Console& console) {
     table.Add({name, std::to_string(cases)});
     suites.push_back({{"name", name}, {"cases", cases}});
   }
-  console.Print(table);
+  document.Add(table);
   return suites;
 }
 
-Json ListCases(const std::string& source, Console& console) {
+Json ListCases(const std::string& source, Document& document) {
   Json cases = Json::array();
   for (const Case& each : LoadCases({{source}})) {
-    console.Line(Printable(each.name()));
+    document.Add(Paragraph{each.name()});
     cases.push_back(each.definition());
   }
   return cases;
@@ -130,24 +130,26 @@ class ListCommand : public Command {
     known.insert(known.end(), devices.begin(), devices.end());
     known.insert(known.end(), suites.begin(), suites.end());
 
-    Json document = {{"format", 1}};
+    Document document;
+    Json json = {{"format", 1}};
     for (const auto& operation : operations) {
       known.push_back(operation->Name());
       if (!Wants("operators") && !Wants("kernels") && !Wants(operation->Name())) continue;
-      document["operators"].push_back(ListOperator(*operation, console));
+      json["operators"].push_back(ListOperator(*operation, document));
     }
-    if (Wants("devices")) document["devices"] = ListDevices(devices, console);
-    if (std::ranges::count(devices, what_) > 0) document["devices"] = ListDevices({what_}, console);
-    if (Wants("suites")) document["suites"] = ListSuites(console);
-    if (document.size() == 1) {
+    if (Wants("devices")) json["devices"] = ListDevices(devices, document);
+    if (std::ranges::count(devices, what_) > 0) json["devices"] = ListDevices({what_}, document);
+    if (Wants("suites")) json["suites"] = ListSuites(document);
+    if (json.size() == 1) {
       const bool is_file =
           what_.find_first_of("./") != std::string::npos || std::filesystem::exists(what_);
       if (!is_file && std::ranges::count(suites, what_) == 0) {
         throw InputError(UnknownName("thing to list", what_, known));
       }
-      document["cases"] = ListCases(what_, console);
+      json["cases"] = ListCases(what_, document);
     }
-    console.Document(document);
+    console.Print(document);
+    console.PrintJson(json);
     return Exit::kOk;
   }
 

@@ -6,8 +6,6 @@
 #include <set>
 #include <sstream>
 
-#include "tilebench/base/text.h"
-#include "tilebench/commands/common/pipe_label.h"
 #include "tilebench/runner/result.h"
 
 namespace tilebench::cli {
@@ -15,11 +13,6 @@ namespace {
 
 constexpr size_t kMostFindingsShown = 10;
 constexpr size_t kMostPrintedLinesShown = 200;
-
-Tone ToneOfResult(const CaseResult& result) {
-  if (result.failed()) return Tone::kBad;
-  return result.status == CaseStatus::kPass ? Tone::kGood : Tone::kDoubtful;
-}
 
 // "pass (derived)", "FAIL (missing_sync)"
 std::string VerdictOfResult(const CaseResult& result) {
@@ -50,96 +43,140 @@ std::string BusiestPipeOfResult(const CaseResult& result) {
   return fmt::format("{} {:.0f}%", PipeLabel(core, pipe), 100 * share);
 }
 
-void AddPrintedLines(const std::string& printed, std::vector<std::string>& lines) {
+void AddPrintedLines(const std::string& printed, std::vector<Block::Content>& details) {
   std::istringstream stream(printed);
   size_t count = 0;
   for (std::string line; std::getline(stream, line); ++count) {
     std::ranges::replace(line, '\t', ' ');
-    if (count < kMostPrintedLinesShown) lines.push_back("| " + line);
+    if (count < kMostPrintedLinesShown) details.emplace_back(Code{"|", line});
   }
   if (count <= kMostPrintedLinesShown) return;
-  lines.push_back(
-      fmt::format("and {} more printed lines in run.json", count - kMostPrintedLinesShown));
+  details.emplace_back(
+      Note{fmt::format("and {} more printed lines in run.json", count - kMostPrintedLinesShown)});
 }
 
-std::vector<std::string> DetailLines(const CaseResult& result) {
-  std::vector<std::string> lines;
+std::vector<Block::Content> DetailsOf(const CaseResult& result) {
+  std::vector<Block::Content> details;
+  const auto note = [&](std::string text) { details.emplace_back(Note{std::move(text)}); };
   std::vector<Finding> findings = result.findings;
   std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
   findings.resize(std::min(findings.size(), kMostFindingsShown));
   const bool has_error = !findings.empty() && findings[0].severity == Severity::kError;
-  lines.reserve(findings.size());
-  for (const auto& [kind, severity, message] : findings) {
-    lines.push_back(fmt::format("{}: {}: {}", Name(severity), Name(kind), message));
-  }
+  for (const Finding& finding : findings) note(NoteOfFinding(finding).text);
   if (const size_t more = result.findings.size() - findings.size(); more > 0) {
-    lines.push_back(fmt::format("and {} more findings in run.json", more));
+    note(fmt::format("and {} more findings in run.json", more));
   }
   bool has_wrong_values = false;
   for (const auto& [output, verdict] : result.checks) {
-    if (!verdict.passed) lines.push_back(fmt::format("wrong: {}: {}", output, verdict.message));
+    if (!verdict.passed) note(fmt::format("wrong: {}: {}", output, verdict.message));
     has_wrong_values |= !verdict.passed;
   }
-  if (result.failed() && !has_error && !has_wrong_values) lines.push_back(result.message);
-  for (const std::string& notice : result.notices) lines.push_back("notice: " + notice);
-  AddPrintedLines(result.printed, lines);
+  if (result.failed() && !has_error && !has_wrong_values) note(result.message);
+  for (const std::string& notice : result.notices) note("notice: " + notice);
+  AddPrintedLines(result.printed, details);
 
-  if (!result.failed() || result.definition == nullptr) return lines;
-  lines.push_back("reproduce: " + ReproducerOf(result));
-  if (has_wrong_values) lines.push_back("diagnose:  " + ReproducerOf(result, "triage"));
-  return lines;
+  if (!result.failed() || result.definition == nullptr) return details;
+  details.emplace_back(Code{"reproduce:", ReproducerOf(result)});
+  if (has_wrong_values) details.emplace_back(Code{"diagnose: ", ReproducerOf(result, "triage")});
+  return details;
 }
 
-void PrintResultTable(std::span<const CaseResult> results, Console& console) {
-  Table table({"case", "device", "verdict", ">error", ">warm us", ">cold us", "busiest pipe"});
-  bool any_uncalibrated = false;
-  for (const CaseResult& result : results) {
-    std::vector<Table::Cell> row = {result.name,
-                                    result.device,
-                                    {VerdictOfResult(result), ToneOfResult(result)},
-                                    ErrorOfResult(result)};
-    const char mark = result.calibrated ? ' ' : '*';
-    for (const double time_us : {result.warm_us(), result.cold_us()}) {
-      row.emplace_back(result.timed() ? fmt::format("{:.2f}{}", time_us, mark) : "- ");
-    }
-    row.emplace_back(result.timed() ? BusiestPipeOfResult(result) : "-");
-    any_uncalibrated |= result.timed() && !result.calibrated;
-    table.Add(std::move(row));
-  }
-  console.Print(table);
-  console.Line(
-      "\nTimes are modelled. Error is the largest difference over the largest reference value.");
-  if (any_uncalibrated) {
-    console.Line("* uncalibrated: this device's model was not checked against a chip.");
-  }
-}
-
-}  // namespace
-
-void PrintResultDetails(const CaseResult& result, Console& console) {
-  const std::vector<std::string> lines = DetailLines(result);
-  if (lines.empty()) return;
-  console.Line();
-  console.Line(fmt::format("{} (kernel {})", Printable(result.name), Printable(result.kernel)),
-               result.failed() ? Tone::kBad : Tone::kHeading);
-  for (const std::string& line : lines) console.Line("  " + Printable(line));
-}
-
-void PrintResults(std::span<const CaseResult> results, Console& console) {
-  PrintResultTable(results, console);
-  for (const CaseResult& result : results) PrintResultDetails(result, console);
-
+Conclusion ConclusionOfRun(const Run& run) {
+  const auto count = [&](CaseStatus status) {
+    return std::ranges::count(run.cases, status, &CaseResult::status);
+  };
+  Conclusion conclusion = {Tone::kGood, "The run passed"};
+  if (count(CaseStatus::kUnverified) > 0)
+    conclusion = {Tone::kDoubtful, "The run is not fully verified"};
+  if (run.failed()) conclusion = {Tone::kBad, "The run failed"};
   std::vector<std::string> counts;
   for (const auto& [status, words] : {std::pair{CaseStatus::kPass, "passed"},
                                       {CaseStatus::kFail, "failed"},
                                       {CaseStatus::kError, "could not run"},
                                       {CaseStatus::kUnverified, "unverified"}}) {
-    const auto count = std::ranges::count(results, status, &CaseResult::status);
-    if (count > 0) counts.push_back(fmt::format("{} {}", count, words));
+    if (count(status) == 0) continue;
+    counts.push_back(fmt::format("{} {}", count(status), words));
+    conclusion.tiles.push_back({std::to_string(count(status)), words, ToneOfStatus(status)});
   }
-  if (counts.empty()) counts.emplace_back("no cases");
-  console.Line(fmt::format("\n{}", fmt::join(counts, ", ")),
-               std::ranges::any_of(results, &CaseResult::failed) ? Tone::kBad : Tone::kPlain);
+  conclusion.line = counts.empty() ? "no cases" : fmt::to_string(fmt::join(counts, ", "));
+  conclusion.facts = FactsOf(run.provenance);
+  return conclusion;
+}
+
+}  // namespace
+
+Document RunDocument(const Run& run) {
+  Document document;
+  AddResultTable(run.cases, document);
+  for (const CaseResult& result : run.cases) AddResultDetails(result, document);
+  document.Add(Gap{});
+  document.Add(ConclusionOfRun(run));
+  return document;
+}
+
+void AddResultTable(std::span<const CaseResult> results, Document& document) {
+  Table table({"case", "device", "+kernel", "verdict", ">error", ">warm us", ">cold us",
+               "busiest pipe", "+"});
+  bool any_uncalibrated = false;
+  for (const CaseResult& result : results) {
+    const auto time = [&](double us) {
+      return result.timed() ? fmt::format("{:.2f}{}", us, result.calibrated ? ' ' : '*') : "- ";
+    };
+    table.Add({result.name, result.device, result.kernel,
+               Cell(VerdictOfResult(result), ToneOfStatus(result.status)), ErrorOfResult(result),
+               time(result.warm_us()), time(result.cold_us()),
+               result.timed() ? BusiestPipeOfResult(result) : "-",
+               result.status == CaseStatus::kUnverified ? result.message : ""});
+    any_uncalibrated |= result.timed() && !result.calibrated;
+  }
+  document.BeginAppendix("All cases");
+  document.Add(std::move(table));
+  document.Add(Gap{});
+  document.Add(Paragraph{
+      "Times are modelled. Error is the largest difference over the largest reference value."});
+  if (any_uncalibrated) {
+    document.Add(Paragraph{"* uncalibrated: this device's model was not checked against a chip."});
+  }
+}
+
+void AddResultDetails(const CaseResult& result, Document& document) {
+  std::vector<Block::Content> details = DetailsOf(result);
+  if (details.empty()) return;
+  if (result.failed() || !result.findings.empty()) {
+    document.BeginSection(result.failed() ? "What failed" : "What needs a look");
+  } else {
+    document.BeginAppendix("Notices");
+  }
+  document.Add(Gap{});
+  document.Add(Heading{fmt::format("{} (kernel {})", result.name, result.kernel),
+                       result.failed() ? Tone::kBad : Tone::kHeading});
+  for (Block::Content& detail : details) document.Add(std::move(detail), 2);
+}
+
+Tone ToneOfStatus(CaseStatus status) {
+  if (status == CaseStatus::kPass) return Tone::kGood;
+  return status == CaseStatus::kUnverified ? Tone::kDoubtful : Tone::kBad;
+}
+
+Note NoteOfFinding(const Finding& finding) {
+  return {fmt::format("{}: {}: {}", Name(finding.severity), Name(finding.kind), finding.message),
+          finding.severity == Severity::kError ? Tone::kBad : Tone::kDoubtful};
+}
+
+std::string PipeLabel(CoreKind core, Pipe pipe) {
+  if (core != CoreKind::kDsp) {
+    return std::string(core == CoreKind::kCube ? "aic_" : "aiv_") + Name(pipe);
+  }
+  if (pipe == Pipe::kMte2) return "dma in";
+  return pipe == Pipe::kMte3 ? "dma out" : Name(pipe);
+}
+
+std::vector<std::pair<std::string, std::string>> FactsOf(const Provenance& provenance) {
+  return {{"commit", provenance.commit},
+          {"started", provenance.started},
+          {"host", provenance.host},
+          {"version", provenance.version},
+          {"compiler", provenance.compiler}};
 }
 
 }  // namespace tilebench::cli

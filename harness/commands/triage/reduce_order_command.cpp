@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/text.h"
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/triage/reduction.h"
@@ -26,9 +25,9 @@ std::string EquivalentOrders(const OrderFit& fit) {
   return fmt::format("{}", fmt::join(names, "; "));
 }
 
-void PrintOrderSearch(const OrderSearch& search, Console& console) {
+Table OrderTable(const OrderSearch& search) {
   constexpr size_t kMostMatches = 6;
-  Table table({"order", "accumulator", ">mismatches", "the same tree as"}, 2);
+  Table table({"order", "accumulator", ">mismatches", "the same tree as"});
   const auto add = [&](const OrderFit& fit) {
     table.Add({{Describe(fit.orders[0]), fit.mismatches == 0 ? Tone::kGood : Tone::kPlain},
                Name(fit.accumulator),
@@ -40,14 +39,36 @@ void PrintOrderSearch(const OrderSearch& search, Console& console) {
     table.Add({fmt::format("and {} more", search.matches.size() - kMostMatches)});
   }
   for (const OrderFit& rival : search.rivals) add(rival);
-  console.Print(table);
+  return table;
 }
 
-void PrintProbes(const std::vector<std::string>& paths, Console& console) {
-  for (const std::string& path : paths) console.Line("wrote " + Printable(path));
-  console.Line(
+// `sums` are the calls' files.
+Document ReductionDocument(const ReductionReport& report, const std::vector<std::string>& sums) {
+  Document document;
+  document.Add(
+      Paragraph{fmt::format("{}: {}", Name(report.verdict), report.message),
+                report.verdict == OrderVerdict::kIdentified ? Tone::kGood : Tone::kDoubtful});
+  if (report.by_call.empty()) document.Add(OrderTable(report.search), 2);
+  for (size_t i = 0; i < report.by_call.size(); ++i) {
+    document.Add(Heading{sums[i]});
+    document.Add(OrderTable(report.by_call[i]), 2);
+  }
+  const auto [shared, differing] = report.shape_probe;
+  document.Add(Paragraph{
+      shared > 0 ? fmt::format("shape probe: {} of {} rows that calls share got another sum",
+                               differing, shared)
+                 : "shape probe: not run; it takes several calls that share some rows"});
+  for (const std::string& notice : report.notices) document.Add(Note{"notice: " + notice});
+  return document;
+}
+
+Document ProbesDocument(const std::vector<std::string>& paths) {
+  Document document;
+  for (const std::string& path : paths) document.Add(Note{"wrote " + path});
+  document.Add(Paragraph{
       "Sum each along its last axis on the device, and pass each with --input and its sums with "
-      "--actual.");
+      "--actual."});
+  return document;
 }
 
 class ReduceOrderCommand : public Command {
@@ -94,8 +115,8 @@ class ReduceOrderCommand : public Command {
  private:
   Exit OnlyWriteProbes(Console& console) const {
     const std::vector<std::string> probes = Probes(length_, dtype_.value_or(DType::kFloat32));
-    PrintProbes(probes, console);
-    console.Document({{"format", kReductionFormat}, {"probes", probes}});
+    console.Print(ProbesDocument(probes));
+    console.PrintJson({{"format", kReductionFormat}, {"probes", probes}});
     return Exit::kOk;
   }
 
@@ -117,33 +138,18 @@ class ReduceOrderCommand : public Command {
     ReductionReport report = IdentifyOrder(calls);
     report.notices = notices;
     report.probes = probes;
-    Print(report, console);
+    Document document = ReductionDocument(report, sums_);
     if (!probes.empty()) {
-      PrintProbes(probes, console);
+      document.Include(ProbesDocument(probes));
     } else if (report.verdict == OrderVerdict::kAmbiguous) {
-      console.Line(
-          fmt::format("for inputs that can: tilebench reduce-order --write-probes probes --length "
-                      "{} --dtype {}",
-                      length, Name(dtype)));
+      document.Add(
+          Code{"for inputs that can:",
+               fmt::format("tilebench reduce-order --write-probes probes --length {} --dtype {}",
+                           length, Name(dtype))});
     }
-    console.Document(ToJson(report));
+    console.Print(document);
+    console.PrintJson(ToJson(report));
     return FailIf(report.verdict == OrderVerdict::kUnmatched);
-  }
-
-  void Print(const ReductionReport& report, Console& console) const {
-    console.Line(fmt::format("{}: {}", Name(report.verdict), report.message),
-                 report.verdict == OrderVerdict::kIdentified ? Tone::kGood : Tone::kDoubtful);
-    if (report.by_call.empty()) PrintOrderSearch(report.search, console);
-    for (size_t i = 0; i < report.by_call.size(); ++i) {
-      console.Line(Printable(sums_[i]), Tone::kHeading);
-      PrintOrderSearch(report.by_call[i], console);
-    }
-    const auto [shared, differing] = report.shape_probe;
-    console.Line(shared > 0
-                     ? fmt::format("shape probe: {} of {} rows that calls share got another sum",
-                                   differing, shared)
-                     : "shape probe: not run; it takes several calls that share some rows");
-    for (const std::string& notice : report.notices) console.Line("notice: " + Printable(notice));
   }
 
   // Writes them, if they were asked for.

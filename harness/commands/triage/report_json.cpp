@@ -116,6 +116,22 @@ void ListErrors(JsonFields& f, OutputReport& output) {
   });
 }
 
+// It is stored as coordinates.
+void ListFirstWrong(JsonFields& f, Diagnosis& diagnosis, const Shape& shape) {
+  std::optional<Shape> at;
+  if (diagnosis.first_wrong >= 0) at = Unravel(diagnosis.first_wrong, shape);
+  f("first_wrong", at);
+  if (!f.reading() || diagnosis.wrong_count == 0) return;
+  f.Check("first_wrong", at && at->size() == shape.size(), "does not match the shape");
+  int64_t& index = diagnosis.first_wrong = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const int64_t position = (*at)[axis];
+    const bool inside = position >= 0 && position < shape[axis] && index < INT64_MAX / shape[axis];
+    f.Check("first_wrong", inside, "is outside the shape");
+    index = index * shape[axis] + position;
+  }
+}
+
 void ListOutput(JsonFields& f, OutputReport& output) {
   Diagnosis& diagnosis = output.diagnosis;
   ListCause(f, diagnosis.main, output.message);
@@ -129,9 +145,7 @@ void ListOutput(JsonFields& f, OutputReport& output) {
   f("elements", output.verdict.elements);
   f("wrong", diagnosis.wrong_count);
   f("sampled", diagnosis.sampled);
-  if (!f.reading() && f.NotNull("first_wrong", diagnosis.first_wrong >= 0)) {
-    f("first_wrong", Unravel(diagnosis.first_wrong, output.shape));
-  }
+  ListFirstWrong(f, diagnosis, output.shape);
   f.Object("verdict", [&verdict = output.verdict](JsonFields& f) {
     f("standard", verdict.standard);
     f("passed", verdict.passed);

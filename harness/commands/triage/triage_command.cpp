@@ -12,6 +12,8 @@
 namespace tilebench::cli {
 namespace {
 
+constexpr int64_t kFindingsOnTerminal = 5;
+
 class TriageCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
@@ -49,8 +51,8 @@ class TriageCommand : public Command {
   Exit Run(Console& console) override {
     for (const std::string& word : actual_) triage_.dumps.push_back(DumpOf(word));
     const TriageReport report = cases_.given() ? WithCase(console) : WithFiles();
-    PrintTriage(report, console);
-    if (console.json()) console.Document(ToJson(report));
+    console.Print(TriageDocument(report, kFindingsOnTerminal));
+    if (console.json()) console.PrintJson(ToJson(report));
     return FailIf(report.cause() != Cause::kNone);
   }
 

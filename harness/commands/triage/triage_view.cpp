@@ -3,20 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "tilebench/base/text.h"
+#include "tilebench/commands/run/run_view.h"
 #include "tilebench/values/diagnosis/locate.h"
 #include "tilebench/values/precision/metrics.h"
 
 namespace tilebench::cli {
 namespace {
-
-void PrintLabelled(std::string_view label, const std::vector<std::string>& lines, Console& console,
-                   Tone tone = Tone::kPlain) {
-  for (size_t i = 0; i < lines.size(); ++i) {
-    console.Line(fmt::format("  {:<9}{}", i == 0 ? label : "", Printable(lines[i])), tone);
-  }
-}
 
 std::vector<std::string> AuthorshipLines(const Authorship& authorship, bool emulated) {
   const std::string whose = emulated ? "" : "the emulated kernel's ";
@@ -113,61 +107,113 @@ std::string SpreadLine(const OrderSpread& spread) {
       spread.failing == 0 ? "none" : std::to_string(spread.failing));
 }
 
-void PrintOutputReport(const OutputReport& output, bool emulated, Console& console) {
+Table OutputFacts(const OutputReport& output, bool emulated) {
+  Table facts = Table::OfFacts();
   const NamedCause& main = output.diagnosis.main;
-  const bool sound = output.diagnosis.sound();
-  console.Line(fmt::format("{} {} {} is {}", Printable(output.name), Name(output.dtype),
-                           FormatShape(output.shape), sound ? "sound" : "WRONG"),
-               sound ? Tone::kGood : Tone::kBad);
-  PrintLabelled("cause", {fmt::format("{}: {}", Name(main.cause), Describe(main))}, console);
-  if (!main.advice.empty()) PrintLabelled("try", {main.advice}, console);
-  for (const NamedCause& other : output.diagnosis.others) {
-    PrintLabelled("also", {fmt::format("{}: {}", Name(other.cause), Describe(other))}, console);
+  // The first label is padded, so that all outputs' facts line up.
+  facts.Add({"cause  ", fmt::format("{}: {}", Name(main.cause), output.message)});
+  if (!main.advice.empty()) facts.Add({"try", main.advice});
+  for (size_t i = 0; i < output.other_messages.size(); ++i) {
+    facts.Add({"also", fmt::format("{}: {}", Name(output.diagnosis.others[i].cause),
+                                   output.other_messages[i])});
   }
-  PrintLabelled("where", WhereLines(output, emulated), console);
-  PrintLabelled(output.verdict.passed ? "passes" : "fails", {output.verdict.message}, console);
+  facts.AddLines("where", WhereLines(output, emulated));
+  facts.Add({output.verdict.passed ? "passes" : "fails", output.verdict.message});
   if (!output.verdict.caveat.empty()) {
-    PrintLabelled("but", {"this data proves little: " + output.verdict.caveat}, console,
-                  Tone::kDoubtful);
+    facts.Add({"but", {"this data proves little: " + output.verdict.caveat, Tone::kDoubtful}});
   }
-  if (output.order_spread) PrintLabelled("order", {SpreadLine(*output.order_spread)}, console);
-  PrintLabelled("error", MetricLines(output.metrics), console);
-  PrintLabelled("in ULP", HistogramLines(output.metrics), console);
-  std::vector<std::string> worst;
-  worst.reserve(output.metrics.worst.size());
+  if (output.order_spread) facts.Add({"order", SpreadLine(*output.order_spread)});
+  facts.AddLines("error", MetricLines(output.metrics));
+  facts.AddLines("in ULP", HistogramLines(output.metrics));
+  const char* label = "worst";
   for (const ElementError& error : output.metrics.worst) {
-    worst.push_back(fmt::format("{} = {:.9g}, expected {:.9g}",
-                                FormatShape(Unravel(error.index, output.shape)), error.actual,
-                                error.expected));
+    facts.Add(
+        {std::exchange(label, ""), fmt::format("{} = {:.9g}, expected {:.9g}",
+                                               FormatShape(Unravel(error.index, output.shape)),
+                                               error.actual, error.expected)});
   }
-  PrintLabelled("worst", worst, console);
+  return facts;
+}
+
+std::string UlpLabel(double ulp) {
+  if (ulp >= 0x1p20) return fmt::format("{:g}M", ulp / 0x1p20);
+  return ulp >= 0x1p10 ? fmt::format("{:g}K", ulp / 0x1p10) : fmt::format("{:g}", ulp);
+}
+
+Figure ErrorHistogram(const OutputReport& output) {
+  Figure figure = {.title = "Error histogram of " + output.name,
+                   .caption = "Elements by their distance from the reference.",
+                   .x = {"error, in units in the last place, up to"},
+                   .y = {"elements", true},
+                   .layers = {{Mark::kColumns}}};
+  for (size_t bin = 0; bin < kUlpBins.size(); ++bin) {
+    if (const int64_t count = output.metrics.histogram[bin]; count > 0)
+      figure.layers[0].Add(bin, count);
+    figure.x.names.push_back(bin + 1 < kUlpBins.size() ? UlpLabel(kUlpBins[bin]) : "more");
+  }
+  return figure;
+}
+
+Figure ErrorMapFigure(const OutputReport& output) {
+  const ErrorMap& map = output.map;
+  Layer cells = {
+      .mark = Mark::kCells, .tone = Tone::kBad, .label = "wrong share", .shade = map.wrong_share};
+  if (!cells.shade.empty()) cells.Add(map.columns, map.rows);
+  return {.title = "Error map of " + output.name,
+          .caption = fmt::format("The output as a matrix, in cells of {} by {} elements.",
+                                 map.rows_per_cell, map.columns_per_cell),
+          .x = {"column of cells"},
+          .y = {"row of cells"},
+          .layers = {cells}};
+}
+
+Conclusion ConclusionOfTriage(const TriageReport& report) {
+  Conclusion conclusion = {Tone::kGood, "The output is sound"};
+  if (report.cause() != Cause::kNone) {
+    conclusion = {Tone::kBad, fmt::format("The output is wrong: {}", Name(report.cause()))};
+    std::ranges::replace(conclusion.headline, '_', ' ');
+  }
+  conclusion.facts = {{"case", report.case_name},
+                      {"output", report.emulated ? "emulated" : "file"},
+                      {"finding", report.Message()}};
+  if (report.outputs.empty()) return conclusion;
+  const OutputReport& first = report.outputs[0];
+  conclusion.tiles = {{std::to_string(first.diagnosis.wrong_count), "wrong", conclusion.tone},
+                      {std::to_string(first.verdict.elements), "elements"}};
+  return conclusion;
 }
 
 }  // namespace
 
-void PrintTriage(const TriageReport& report, Console& console) {
-  constexpr size_t kMostFindings = 5;
-  if (!report.case_name.empty()) {
-    console.Line(fmt::format("{} ({})", Printable(report.case_name),
-                             report.emulated ? "emulated" : "dumped"),
-                 Tone::kHeading);
+Document TriageDocument(const TriageReport& report, int64_t top) {
+  const std::string& name = report.case_name;
+  Document document;
+  document.Add(ConclusionOfTriage(report));
+  document.BeginSection(name.empty() ? "Errors" : "Errors of " + name);
+  if (!name.empty()) {
+    document.Add(Heading{fmt::format("{} ({})", name, report.emulated ? "emulated" : "dumped")});
   }
   if (report.outputs.empty()) {
-    console.Line("The kernel did not finish, so there is no output to examine.", Tone::kBad);
+    document.Add(
+        Paragraph{"The kernel did not finish, so there is no output to examine.", Tone::kBad});
   }
   for (const OutputReport& output : report.outputs) {
-    PrintOutputReport(output, report.emulated, console);
+    const bool sound = output.diagnosis.sound();
+    document.Add(Heading{fmt::format("{} {} {} is {}", output.name, Name(output.dtype),
+                                     FormatShape(output.shape), sound ? "sound" : "WRONG"),
+                         sound ? Tone::kGood : Tone::kBad});
+    document.Add(OutputFacts(output, report.emulated), 2);
+    document.Add(ErrorHistogram(output));
+    document.Add(ErrorMapFigure(output));
   }
-  for (size_t i = 0; i < std::min(report.findings.size(), kMostFindings); ++i) {
-    const auto& [kind, severity, message] = report.findings[i];
-    console.Line(fmt::format("{}: {}: {}", Name(severity), Name(kind), Printable(message)),
-                 severity == Severity::kError ? Tone::kBad : Tone::kDoubtful);
+  size_t shown = report.findings.size();
+  if (top != kAllRows) shown = std::min<size_t>(shown, top);
+  for (size_t i = 0; i < shown; ++i) document.Add(NoteOfFinding(report.findings[i]));
+  if (const size_t more = report.findings.size() - shown; more > 0) {
+    document.Add(Note{fmt::format("and {} more findings, which --json lists", more)});
   }
-  if (report.findings.size() > kMostFindings) {
-    console.Line(fmt::format("and {} more findings, which --json lists",
-                             report.findings.size() - kMostFindings));
-  }
-  for (const std::string& notice : report.notices) console.Line("notice: " + Printable(notice));
+  for (const std::string& notice : report.notices) document.Add(Note{"notice: " + notice});
+  return document;
 }
 
 }  // namespace tilebench::cli

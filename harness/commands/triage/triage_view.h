@@ -1,11 +1,13 @@
 #pragma once
 
-#include "tilebench/commands/common/console.h"
+#include <cstdint>
+
+#include "tilebench/commands/common/document.h"
 #include "tilebench/commands/triage/report.h"
 
 namespace tilebench::cli {
 
-// For each output: its cause, where the errors lie, and their size.
-void PrintTriage(const TriageReport& report, Console& console);
+// For each output: its cause, where the errors lie, and their size. Then up to `top` findings.
+Document TriageDocument(const TriageReport& report, int64_t top);
 
 }  // namespace tilebench::cli

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "tilebench/base/text.h"
-#include "tilebench/commands/ab/differences.h"
+#include "tilebench/commands/ab/arms.h"
 #include "tilebench/commands/explain/explain.h"
 
 namespace tilebench {

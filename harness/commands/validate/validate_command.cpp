@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
@@ -8,10 +10,93 @@
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/validate/scores.h"
-#include "tilebench/commands/validate/validate_view.h"
 
 namespace tilebench::cli {
 namespace {
+
+std::string SignedPercent(double error) { return fmt::format("{:+.1f}%", 100 * error); }
+std::string PlainPercent(double error) { return fmt::format("{:.1f}%", 100 * error); }
+
+// "mac 3076/3081  mte2 3436/3502"
+std::string PipeComparison(const ScoredRow& scored) {
+  const auto figure = [](double us) { return fmt::format("{:.{}f}", us, us < 100 ? 1 : 0); };
+  std::string text;
+  for (size_t i = 0; i < scored.modelled_us.size(); ++i) {
+    const MeasuredTime& time = scored.row.measured[i];
+    if (!time.pipe) continue;
+    text += fmt::format("{}{} {}/{}", text.empty() ? "" : "  ", time.name(), figure(time.us),
+                        figure(scored.modelled_us[i]));
+  }
+  return text;
+}
+
+void AddLadder(std::span<const ScoredRow> rows, Document& document) {
+  constexpr double kLargeError = 0.25;
+  Table table({"row", "set", "about", ">measured us", ">modelled us", ">error",
+               "pipes, measured/modelled us"});
+  for (const ScoredRow& scored : rows) {
+    const MeasuredRow& row = scored.row;
+    std::vector<Cell> cells = {row.spec.name(), Name(row.set), row.about,
+                               fmt::format("{:.1f}", row.measured[0].us)};
+    if (scored.modelled_us.empty()) {
+      cells.emplace_back("failed", Tone::kBad);
+    } else {
+      const double error = scored.Error(0);
+      cells.emplace_back(fmt::format("{:.1f}", scored.modelled_us[0]));
+      cells.emplace_back(SignedPercent(error),
+                         std::abs(error) > kLargeError ? Tone::kDoubtful : Tone::kPlain);
+      cells.emplace_back(PipeComparison(scored));
+    }
+    table.Add(std::move(cells));
+  }
+  document.Add(Heading{rows[0].row.ladder});
+  document.Add(std::move(table), 2);
+  document.Add(Gap{});
+}
+
+void AddErrorSummary(std::span<const ScoredRow> rows, Document& document) {
+  Table table({"set", "time of", ">rows", ">mean error", ">worst", "worst row"});
+  for (const RowSet set : kRowSets) {
+    for (const std::optional<Pipe> pipe : TaskAndPipes()) {
+      const ErrorSummary errors = SummarizeErrors(rows, set, pipe);
+      if (errors.rows == 0) continue;
+      table.Add({Name(set), MeasuredTime{pipe}.name(), std::to_string(errors.rows),
+                 PlainPercent(errors.mean), PlainPercent(errors.worst), errors.worst_row});
+    }
+  }
+  document.Add(std::move(table));
+  const Ranking ranking = RankRungs(rows);
+  if (ranking.pairs == 0) return;
+  document.Add(Gap{});
+  document.Add(Paragraph{fmt::format(
+      "Of {} pairs of rungs that differ by over {:.0f}% on the chip, the model ranks {} alike.",
+      ranking.pairs, 100 * kRankingMargin, ranking.pairs - ranking.misranked.size())});
+  for (const Ranking::Pair& pair : ranking.misranked) {
+    document.Add(Note{fmt::format("{} is faster than {} on the chip, but not in the model",
+                                  pair.faster, pair.slower),
+                      Tone::kDoubtful},
+                 2);
+  }
+}
+
+// A table for each ladder, then the errors of each set of rows and the ranking of the rungs.
+Document ScoresDocument(std::span<const ScoredRow> rows, const std::vector<std::string>& problems,
+                        bool gated) {
+  Document document;
+  for (auto begin = rows.begin(); begin != rows.end();) {
+    const auto end = std::find_if(begin, rows.end(), [&](const ScoredRow& scored) {
+      return scored.row.ladder != begin->row.ladder;
+    });
+    AddLadder({begin, end}, document);
+    begin = end;
+  }
+  AddErrorSummary(rows, document);
+  for (const std::string& problem : problems) document.Add(Note{problem, Tone::kBad});
+  if (gated && problems.empty()) {
+    document.Add(Paragraph{"The errors are within the recorded limits.", Tone::kGood});
+  }
+  return document;
+}
 
 class ValidateCommand : public Command {
  public:
@@ -40,7 +125,7 @@ class ValidateCommand : public Command {
     if (print_cases_) {
       const std::string suite = FormatSuite(cases, ".");
       console.Raw(suite);
-      console.Document(ParseJson(suite, "the rows"));
+      console.PrintJson(ParseJson(suite, "the rows"));
       return Exit::kOk;
     }
 
@@ -84,12 +169,8 @@ class ValidateCommand : public Command {
       problems.push_back(fmt::format("{} failed: {}", scored.row.spec.name(), scored.failure));
     }
 
-    PrintScoredRows(rows, console);
-    for (const std::string& problem : problems) console.Line(Printable(problem), Tone::kBad);
-    if (gated && problems.empty()) {
-      console.Line("The errors are within the recorded limits.", Tone::kGood);
-    }
-    console.Document(ValidationDocument(rows, problems));
+    console.Print(ScoresDocument(rows, problems, gated));
+    console.PrintJson(ValidationDocument(rows, problems));
     return FailIf(!problems.empty());
   }
 

@@ -287,14 +287,12 @@ TEST(CompareHost, JudgesRepetitionsWhateverTheirNumber) {
 
 TEST(CompareText, KeepsNamesAsText) {
   const ProfileComparison comparison = Compared({{"=<b>|x\n", {10}}}, {{"=<b>|x\n", {10}}});
-  EXPECT_THAT(FormatMarkdown(comparison), HasSubstr(R"(| =&lt;b&gt;\|x\\x0)"));
   EXPECT_THAT(FormatCsv(comparison), HasSubstr("\n'=<b>|x\\x0"));
 }
 
-TEST(CompareText, ShortensALongListOfInputsInMarkdownOnly) {
+TEST(CompareText, KeepsALongListOfInputsInCsv) {
   const std::vector<TestKernel> kernels = {{"k", {10}, "1;2;3;4;5;6"}};
   const ProfileComparison comparison = Compared(kernels, kernels);
-  EXPECT_THAT(FormatMarkdown(comparison), HasSubstr("| 1;2;3;4;... FLOAT16 |"));
   EXPECT_THAT(FormatCsv(comparison), HasSubstr(",1;2;3;4;5;6,"));
 }
 

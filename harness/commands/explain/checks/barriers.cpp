@@ -11,7 +11,7 @@ namespace {
 
 // Which event of one pipe last touched which bytes. It may hold more bytes than were touched, but
 // never fewer.
-class Touches {
+class LastAccesses {
  public:
   void Add(const Region& region, int64_t event) {
     constexpr size_t kMostExtents = 32;  // past it, the last one grows
@@ -112,7 +112,7 @@ class BarrierRewriter {
 
   const ProgramTrace& program_;
   std::multimap<int64_t, Event> inserted_;  // before the event of that index
-  std::array<Touches, kPipeCount> before_barrier_;
+  std::array<LastAccesses, kPipeCount> before_barrier_;
   // As [from][to]: the events of `from` below this index end before the next one of `to` begins.
   std::array<std::array<int64_t, kPipeCount>, kPipeCount> ordered_{};
   int64_t last_barrier_ = -1;
@@ -120,16 +120,16 @@ class BarrierRewriter {
 
 }  // namespace
 
-std::optional<Advice> CheckBarriers(const Subject& subject) {
-  Blame blame;
-  subject.ForEachEvent([&](const Trace&, const ProgramTrace&, const Event& event) {
-    if (event.opcode == Opcode::kBarrierAll) blame.Add(event.site);
+std::optional<Advice> CheckBarriers(const TracedCase& traced) {
+  SiteWeights sites;
+  traced.ForEachEvent([&](const Trace&, const ProgramTrace&, const Event& event) {
+    if (event.opcode == Opcode::kBarrierAll) sites.Add(event.site);
   });
-  if (blame.count() == 0) return std::nullopt;
+  if (sites.count() == 0) return std::nullopt;
   return Advice{AdviceKind::kBarriers,
                 "order only the pipes that share a buffer, with queues or flags",
-                fmt::format("{} barriers stop every pipe", blame.count()), blame.Worst(),
-                subject.GainIfEdited(BarrierRewriter::Rewrite)};
+                fmt::format("{} barriers stop every pipe", sites.count()), sites.Worst(),
+                traced.GainIfEdited(BarrierRewriter::Rewrite)};
 }
 
 }  // namespace tilebench::detail

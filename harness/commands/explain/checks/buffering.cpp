@@ -72,30 +72,30 @@ void AddSecondBuffers(const Trace& trace, ProgramTrace& program) {
 
 }  // namespace
 
-std::optional<Advice> CheckBuffering(const Subject& subject) {
-  Blame blame;
+std::optional<Advice> CheckBuffering(const TracedCase& traced) {
+  SiteWeights sites;
   std::map<Space, int64_t> headroom;
-  for (const Trace& trace : subject.traces) {
+  for (const Trace& trace : traced.traces) {
     std::set<Space> spaces;
     for (const ProgramTrace& program : trace.programs) {
       for (const Refills& stream : SingleBuffersOf(trace, program)) {
-        blame.Add(stream.site, stream.in_place);
+        sites.Add(stream.site, stream.in_place);
         spaces.insert(stream.space);
       }
     }
-    for (const BufferUse& buffer : BufferUses(trace, subject.device)) {
+    for (const BufferUse& buffer : BufferUses(trace, traced.device)) {
       if (spaces.contains(buffer.space)) headroom.emplace(buffer.space, buffer.headroom());
     }
   }
-  if (blame.count() == 0) return std::nullopt;
+  if (sites.count() == 0) return std::nullopt;
   std::string evidence = fmt::format(
-      "{:.0f} tiles wait for the buffer that the tile before them is still in", blame.weight());
+      "{:.0f} tiles wait for the buffer that the tile before them is still in", sites.weight());
   for (const auto& [space, bytes] : headroom) {
     evidence += fmt::format("; {} has {} free", Name(space), FormatBytes(bytes));
   }
   return Advice{AdviceKind::kDoubleBuffering,
-                "double the buffers, with smaller tiles if two do not fit", evidence, blame.Worst(),
-                subject.GainIfEdited(AddSecondBuffers)};
+                "double the buffers, with smaller tiles if two do not fit", evidence, sites.Worst(),
+                traced.GainIfEdited(AddSecondBuffers)};
 }
 
 }  // namespace tilebench::detail

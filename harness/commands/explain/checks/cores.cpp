@@ -18,52 +18,52 @@ void RemoveBankConflicts(const Trace& /*trace*/, ProgramTrace& program) {
 
 }  // namespace
 
-std::optional<Advice> CheckBanks(const Subject& subject) {
+std::optional<Advice> CheckBanks(const TracedCase& traced) {
   constexpr int kBankGroupBytes = 32;
-  Blame blame;
-  for (const Trace& trace : subject.traces) {
+  SiteWeights sites;
+  for (const Trace& trace : traced.traces) {
     for (const ProgramTrace& program : trace.programs) {
-      const std::vector<float> stalls = BankStallCycles(program, subject.device);
+      const std::vector<float> stalls = BankStallCycles(program, traced.device);
       for (size_t i = 0; i < stalls.size(); ++i) {
-        if (stalls[i] > 0) blame.Add(program.events[i].site, stalls[i]);
+        if (stalls[i] > 0) sites.Add(program.events[i].site, stalls[i]);
       }
     }
   }
-  if (blame.count() == 0) return std::nullopt;
-  const int period = subject.chip().vector.bank_groups * kBankGroupBytes;
+  if (sites.count() == 0) return std::nullopt;
+  const int period = traced.chip().vector.bank_groups * kBankGroupBytes;
   return Advice{AdviceKind::kBankOffset,
                 fmt::format("shift one operand by {} B in UB, or pad a strided one's rows by {} B",
                             period / 2, kBankGroupBytes),
                 fmt::format("{} vector instructions lose {:.0f} cycles each to bank conflicts",
-                            blame.count(), blame.weight() / blame.count()),
-                blame.Worst(), subject.GainIfEdited(RemoveBankConflicts)};
+                            sites.count(), sites.weight() / sites.count()),
+                sites.Worst(), traced.GainIfEdited(RemoveBankConflicts)};
 }
 
-std::optional<Advice> CheckScalarAccess(const Subject& subject) {
+std::optional<Advice> CheckScalarAccess(const TracedCase& traced) {
   constexpr int64_t kManyPerProgram = 64;  // more than reading a tiling takes
-  Blame blame;
-  subject.ForEachEvent([&](const Trace&, const ProgramTrace&, const Event& event) {
-    if (event.opcode == Opcode::kScalar && event.region_count > 0) blame.Add(event.site, event.m);
+  SiteWeights sites;
+  traced.ForEachEvent([&](const Trace&, const ProgramTrace&, const Event& event) {
+    if (event.opcode == Opcode::kScalar && event.region_count > 0) sites.Add(event.site, event.m);
   });
-  const int64_t blocks = subject.traces[LongestLaunch(subject.timing.warm)].block_dim;
-  if (blame.weight() < kManyPerProgram * blocks) return std::nullopt;
+  const int64_t blocks = traced.traces[LongestLaunch(traced.timing.warm)].block_dim;
+  if (sites.weight() < kManyPerProgram * blocks) return std::nullopt;
   return Advice{AdviceKind::kScalarAccess,
                 "use copies and vector instructions instead of single elements",
-                fmt::format("the scalar unit reads or writes {:.0f} elements", blame.weight()),
-                blame.Worst(),
-                subject.GainOnOtherChip([](TimingConstants& chip) {
+                fmt::format("the scalar unit reads or writes {:.0f} elements", sites.weight()),
+                sites.Worst(),
+                traced.GainOnOtherChip([](TimingConstants& chip) {
                   chip.scalar.local_access_cycles = chip.scalar.global_access_cycles = 0;
                 }),
                 /*gain_is_bound=*/true};
 }
 
-std::optional<Advice> CheckBalance(const Subject& subject) {
+std::optional<Advice> CheckBalance(const TracedCase& traced) {
   constexpr double kLongWait = 0.15;  // of the case's time
-  const LaunchTiming& launch = subject.timing.warm[LongestLaunch(subject.timing.warm)];
+  const LaunchTiming& launch = traced.timing.warm[LongestLaunch(traced.timing.warm)];
   const CoreKind kind = launch.CriticalPipe().core;
   const Balance balance = BalanceOf(launch.on(kind));
   const double idle_us = balance.last_us - balance.mean_us;
-  const double idle_share = idle_us / TotalMicroseconds(subject.timing.warm);
+  const double idle_share = idle_us / TotalMicroseconds(traced.timing.warm);
   if (idle_share < kLongWait) return std::nullopt;
   return Advice{.kind = AdviceKind::kBalance,
                 .remedy = "share the work more evenly among the cores",
@@ -74,15 +74,15 @@ std::optional<Advice> CheckBalance(const Subject& subject) {
                 .gain_is_bound = true};
 }
 
-std::optional<Advice> CheckProgramCount(const Subject& subject) {
-  const Trace& trace = subject.traces[LongestLaunch(subject.timing.warm)];
+std::optional<Advice> CheckProgramCount(const TracedCase& traced) {
+  const Trace& trace = traced.traces[LongestLaunch(traced.timing.warm)];
   if (trace.block_dim <= trace.cores) return std::nullopt;
   return Advice{AdviceKind::kFewerPrograms,
                 "launch one block a core, and loop inside it",
                 fmt::format("{} blocks take turns on {} cores, and each start costs {:.0f} ns",
-                            trace.block_dim, trace.cores, subject.chip().launch.program_ns),
+                            trace.block_dim, trace.cores, traced.chip().launch.program_ns),
                 {},
-                subject.GainOnOtherChip([](TimingConstants& chip) { chip.launch.program_ns = 0; })};
+                traced.GainOnOtherChip([](TimingConstants& chip) { chip.launch.program_ns = 0; })};
 }
 
 }  // namespace tilebench::detail

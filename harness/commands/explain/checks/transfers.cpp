@@ -20,22 +20,22 @@ const Region* MemorySide(const ProgramTrace& program, const Event& event) {
 
 // Of all the copies to and from main memory, those that have some fault, weighed by their bytes.
 struct FaultyCopies {
-  Blame blame;
+  SiteWeights sites;
   int64_t all = 0;
 
-  FaultyCopies(const Subject& subject,
+  FaultyCopies(const TracedCase& traced,
                const std::function<bool(const Trace&, const Region&)>& is_faulty) {
-    subject.ForEachEvent([&](const Trace& trace, const ProgramTrace& program, const Event& event) {
+    traced.ForEachEvent([&](const Trace& trace, const ProgramTrace& program, const Event& event) {
       const Region* region = MemorySide(program, event);
       if (region == nullptr) return;
       ++all;
-      if (is_faulty(trace, *region)) blame.Add(event.site, region->bytes());
+      if (is_faulty(trace, *region)) sites.Add(event.site, region->bytes());
     });
   }
 
-  [[nodiscard]] bool none() const { return blame.count() == 0; }
+  [[nodiscard]] bool none() const { return sites.count() == 0; }
   [[nodiscard]] std::string Count() const {
-    return fmt::format("{} of {} copies", blame.count(), all);
+    return fmt::format("{} of {} copies", sites.count(), all);
   }
 };
 
@@ -48,8 +48,8 @@ int64_t RunBytes(const Region& region) {
   return int64_t{region.row_bytes} * (HasGapsBetweenRows(region) ? 1 : region.rows);
 }
 
-int64_t ArenaEnd(const Subject& subject) {
-  const std::vector<Allocation>& allocations = subject.traces.front().allocations;
+int64_t ArenaEnd(const TracedCase& traced) {
+  const std::vector<Allocation>& allocations = traced.traces.front().allocations;
   return allocations.empty() ? 0 : allocations.back().offset + allocations.back().bytes;
 }
 
@@ -99,9 +99,9 @@ std::vector<std::pair<const Event*, int64_t>> LoadsOf(const ProgramTrace& progra
 
 }  // namespace
 
-std::optional<Advice> CheckAlignment(const Subject& subject) {
-  const int64_t unit = subject.chip().memory.aligned_bytes;
-  const FaultyCopies copies(subject, [&](const Trace&, const Region& region) {
+std::optional<Advice> CheckAlignment(const TracedCase& traced) {
+  const int64_t unit = traced.chip().memory.aligned_bytes;
+  const FaultyCopies copies(traced, [&](const Trace&, const Region& region) {
     return region.offset % unit != 0 ||
            (HasGapsBetweenRows(region) && region.row_pitch % unit != 0) ||
            (region.planes > 1 && region.plane_pitch % unit != 0);
@@ -110,31 +110,31 @@ std::optional<Advice> CheckAlignment(const Subject& subject) {
   return Advice{
       AdviceKind::kAlignment,
       fmt::format("align tiles, and pad rows, to {} in global memory", FormatBytes(unit)),
-      copies.Count() + " have rows that start off that boundary", copies.blame.Worst(),
-      subject.GainOnOtherChip([](TimingConstants& chip) { chip.memory.misaligned_row_bytes = 0; })};
+      copies.Count() + " have rows that start off that boundary", copies.sites.Worst(),
+      traced.GainOnOtherChip([](TimingConstants& chip) { chip.memory.misaligned_row_bytes = 0; })};
 }
 
-std::optional<Advice> CheckRowLength(const Subject& subject) {
+std::optional<Advice> CheckRowLength(const TracedCase& traced) {
   constexpr int64_t kMostGrowth = 4;  // past it, tiles overlap too much to be stored apart
-  const int64_t line_bytes = subject.chip().memory.request_bytes;
+  const int64_t line_bytes = traced.chip().memory.request_bytes;
   const auto is_short = [&](const Region& region) {
     return region.space == Space::kGm && RunBytes(region) < std::min(line_bytes, region.bytes());
   };
-  TileStore store(ArenaEnd(subject), line_bytes);
+  TileStore store(ArenaEnd(traced), line_bytes);
   double runs = 0;
-  const FaultyCopies copies(subject, [&](const Trace&, const Region& region) {
+  const FaultyCopies copies(traced, [&](const Trace&, const Region& region) {
     if (!is_short(region)) return false;
     runs += static_cast<double>(store.Packed(region).bytes()) / RunBytes(region);
     return true;
   });
-  if (copies.none() || store.end() > kMostGrowth * ArenaEnd(subject)) return std::nullopt;
+  if (copies.none() || store.end() > kMostGrowth * ArenaEnd(traced)) return std::nullopt;
   return Advice{AdviceKind::kShortRows,
                 fmt::format("copy rows of {} or more: widen the tiles, or store them whole",
                             FormatBytes(line_bytes)),
                 fmt::format("{} move rows of {:.0f} B on average", copies.Count(),
-                            copies.blame.weight() / runs),
-                copies.blame.Worst(),
-                subject.GainIfEdited([&](const Trace&, ProgramTrace& program) {
+                            copies.sites.weight() / runs),
+                copies.sites.Worst(),
+                traced.GainIfEdited([&](const Trace&, ProgramTrace& program) {
                   for (Region& region : program.regions) {
                     if (is_short(region)) region = store.Packed(region);
                   }
@@ -144,12 +144,12 @@ std::optional<Advice> CheckRowLength(const Subject& subject) {
 
 // The replay would show a gain for almost any kernel, so this asks for strong evidence first: many
 // small copies, in a launch that mostly waits for copies and yet is far from its roofline.
-std::optional<Advice> CheckCopySize(const Subject& subject) {
+std::optional<Advice> CheckCopySize(const TracedCase& traced) {
   constexpr int64_t kSmallBytes = 2048;
   constexpr int64_t kManyPerProgram = 16;
-  const size_t longest = LongestLaunch(subject.timing.warm);
-  const Trace& trace = subject.traces[longest];
-  const LaunchTiming& timing = subject.timing.warm[longest];
+  const size_t longest = LongestLaunch(traced.timing.warm);
+  const Trace& trace = traced.traces[longest];
+  const LaunchTiming& timing = traced.timing.warm[longest];
   double copying_us = 0;
   for (const CoreTimes& times : timing.core_times) {
     for (const Pipe pipe : {Pipe::kMte2, Pipe::kMte3}) {
@@ -157,53 +157,53 @@ std::optional<Advice> CheckCopySize(const Subject& subject) {
     }
   }
   if (copying_us < timing.duration_us / 2) return std::nullopt;
-  if (RooflineOf(trace, timing, subject.device).bound_us() > timing.duration_us / 2) {
+  if (RooflineOf(trace, timing, traced.device).bound_us() > timing.duration_us / 2) {
     return std::nullopt;
   }
-  const FaultyCopies copies(subject, [&](const Trace& launch, const Region& region) {
+  const FaultyCopies copies(traced, [&](const Trace& launch, const Region& region) {
     return &launch == &trace && region.bytes() < kSmallBytes;
   });
-  const int64_t count = copies.blame.count();
+  const int64_t count = copies.sites.count();
   if (2 * count < copies.all || count < kManyPerProgram * trace.block_dim) return std::nullopt;
   return Advice{
       AdviceKind::kSmallCopies,
       "move more with each copy",
       fmt::format("{} move {:.0f} B on average, and copies are {:.0f}% of the critical path",
-                  copies.Count(), copies.blame.weight() / count,
+                  copies.Count(), copies.sites.weight() / count,
                   100 * copying_us / timing.duration_us),
-      copies.blame.Worst(),
-      subject.GainOnOtherChip(RemoveCostsPerInstruction),
+      copies.sites.Worst(),
+      traced.GainOnOtherChip(RemoveCostsPerInstruction),
       /*gain_is_bound=*/true};
 }
 
-std::optional<Advice> CheckSameAddress(const Subject& subject) {
-  Blame blame;
-  for (const Trace& trace : subject.traces) {
+std::optional<Advice> CheckSameAddress(const TracedCase& traced) {
+  SiteWeights sites;
+  for (const Trace& trace : traced.traces) {
     if (trace.programs.empty()) continue;
     const size_t per_block = trace.programs.size() / trace.block_dim;
     for (size_t i = per_block; i < trace.programs.size(); ++i) {
       const auto ours = LoadsOf(trace.programs[i]);
       const auto theirs = LoadsOf(trace.programs[i - per_block]);
       for (size_t load = 0; load < std::min(ours.size(), theirs.size()); ++load) {
-        if (ours[load].second == theirs[load].second) blame.Add(ours[load].first->site);
+        if (ours[load].second == theirs[load].second) sites.Add(ours[load].first->site);
       }
     }
   }
-  if (blame.count() == 0) return std::nullopt;
+  if (sites.count() == 0) return std::nullopt;
   return Advice{
       AdviceKind::kSameAddress, "stagger the cores, so that each starts at another tile",
-      fmt::format("{} loads read an address in step with the block before", blame.count()),
-      blame.Worst(), subject.GainOnOtherChip([](TimingConstants& chip) {
+      fmt::format("{} loads read an address in step with the block before", sites.count()),
+      sites.Worst(), traced.GainOnOtherChip([](TimingConstants& chip) {
         for (auto* path : {&chip.load, &chip.load_l1, &chip.load_nz}) path->same_address_ns = 0;
       })};
 }
 
-std::optional<Advice> CheckL2Bypass(const Subject& subject) {
+std::optional<Advice> CheckL2Bypass(const TracedCase& traced) {
   constexpr double kFewHits = 0.1;
-  const int64_t cache_bytes = subject.chip().on_chip.cache_bytes;
+  const int64_t cache_bytes = traced.chip().on_chip.cache_bytes;
   const double hit_rate =
-      subject.timing.warm[LongestLaunch(subject.timing.warm)].traffic.l2_hit_rate();
-  if (cache_bytes == 0 || ArenaEnd(subject) <= cache_bytes || hit_rate > kFewHits) {
+      traced.timing.warm[LongestLaunch(traced.timing.warm)].traffic.l2_hit_rate();
+  if (cache_bytes == 0 || ArenaEnd(traced) <= cache_bytes || hit_rate > kFewHits) {
     return std::nullopt;
   }
   const auto caches_an_input = [](const Trace& trace, const Region& region) {
@@ -211,14 +211,14 @@ std::optional<Advice> CheckL2Bypass(const Subject& subject) {
     const Allocation* tensor = AllocationOf(trace, region);
     return tensor != nullptr && tensor->role == Allocation::Role::kInput;
   };
-  const FaultyCopies copies(subject, caches_an_input);
+  const FaultyCopies copies(traced, caches_an_input);
   if (copies.none()) return std::nullopt;
   return Advice{
       AdviceKind::kL2Bypass, "keep the inputs out of L2, to leave it to the outputs",
       fmt::format("{} of input passes through L2, which holds {}, and {:.0f}% of reads hit",
-                  FormatBytes(static_cast<int64_t>(copies.blame.weight())),
+                  FormatBytes(static_cast<int64_t>(copies.sites.weight())),
                   FormatBytes(cache_bytes), 100 * hit_rate),
-      copies.blame.Worst(), subject.GainIfEdited([&](const Trace& trace, ProgramTrace& program) {
+      copies.sites.Worst(), traced.GainIfEdited([&](const Trace& trace, ProgramTrace& program) {
         for (Region& region : program.regions) {
           if (caches_an_input(trace, region)) region.bypasses_l2 = true;
         }

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "tilebench/commands/common/table.h"
+
 // Figures as data: scripts/draw_figures.py turns them into pictures and computes nothing.
-namespace tilebench::report {
+namespace tilebench::cli {
 
 enum class Mark : uint8_t {
   kPoints,
@@ -18,13 +21,10 @@ enum class Mark : uint8_t {
   kCells,     // `shade`, from 0 to 1 and row by row, over x[0] columns and y[0] rows
 };
 
-// Where a colour has a meaning. kNext takes the palette's next one.
-enum class Tone : uint8_t { kNext, kPlain, kGood, kDoubtful, kBad };
-
 struct Layer {
   Mark mark = Mark::kPoints;
-  Tone tone = Tone::kNext;
-  std::string label = {};  // for the legend
+  std::optional<Tone> tone = {};  // where the colour has a meaning; otherwise the palette's next
+  std::string label = {};         // for the legend
   std::vector<double> x = {};
   std::vector<double> y = {};
   std::vector<double> end = {};
@@ -62,4 +62,4 @@ struct Drawings {
 // python3 on PATH and then the system's.
 Drawings Draw(const std::vector<const Figure*>& figures);
 
-}  // namespace tilebench::report
+}  // namespace tilebench::cli

@@ -1,4 +1,4 @@
-#include "tilebench/commands/report/detail/figure.h"
+#include "tilebench/commands/common/figure.h"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 #include "tilebench/base/process.h"
 #include "tilebench/base/text.h"
 
-namespace tilebench::report {
+namespace tilebench::cli {
 namespace {
 
 constexpr int kFiguresFormat = 1;
@@ -29,7 +29,7 @@ Json PrintableList(const std::vector<std::string>& texts) {
 Json FigureJson(const Figure& figure) {
   constexpr const char* kMarks[] = {"points",  "rings", "line",     "dashes",
                                     "columns", "bars",  "whiskers", "cells"};
-  constexpr const char* kTones[] = {"next", "plain", "good", "doubtful", "bad"};
+  constexpr const char* kTones[] = {"plain", "good", "bad", "doubtful", "plain"};
   const auto axis = [](const Axis& one) {
     return Json{{"label", one.label},
                 {"log", one.log},
@@ -39,7 +39,7 @@ Json FigureJson(const Figure& figure) {
   Json layers = Json::array();
   for (const Layer& layer : figure.layers) {
     layers.push_back({{"mark", kMarks[static_cast<int>(layer.mark)]},
-                      {"tone", kTones[static_cast<int>(layer.tone)]},
+                      {"tone", layer.tone ? kTones[static_cast<int>(*layer.tone)] : "next"},
                       {"label", Printable(layer.label)},
                       {"x", layer.x},
                       {"y", layer.y},
@@ -105,4 +105,4 @@ Drawings Draw(const std::vector<const Figure*>& figures) {
   return {.problem = "the report has no figures: " + problem};
 }
 
-}  // namespace tilebench::report
+}  // namespace tilebench::cli

@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "tilebench/base/text.h"
+#include "tilebench/commands/compare/compare_view.h"
+
+namespace tilebench::cli {
+namespace {
+
+Conclusion ConclusionOfSummary(const ProfileSummary& summary) {
+  const bool one = summary.launches == 1;
+  const char* const launches = one ? "launch" : "launches";
+  const char* const repetitions = one ? "repetition" : "repetitions";
+  std::string heading = fmt::format("{}: {} {}, {}", summary.origin, summary.launches,
+                                    summary.source == TimeSource::kHost ? repetitions : launches,
+                                    Name(summary.source));
+  if (summary.cache != CacheState::kUnknown) heading += fmt::format(", {}", Name(summary.cache));
+  if (summary.steps > 1) heading += fmt::format(", in {} steps", summary.steps);
+  return {.tone = Tone::kHeading,
+          .headline = "Where the time goes",
+          .line = heading,
+          .tiles = {{FormatUs(summary.total_us) + " us", "in all"},
+                    {std::to_string(summary.launches), "launches"}}};
+}
+
+Table SummaryTotals(const ProfileSummary& summary) {
+  Table totals({"", ">", ""});
+  const auto add = [&](const char* what, double us, const std::string& remark) {
+    totals.Add({what, fmt::format("{:.3f} us", us), remark});
+  };
+  add("total", summary.total_us, "the sum of all durations");
+  if (summary.communication_us > 0) {
+    add("compute", summary.compute_us(), "");
+    add("communication", summary.communication_us,
+        summary.occupancy ? fmt::format("{} us of it with no compute running",
+                                        FormatUs(summary.occupancy->exposed_communication_us()))
+                          : "");
+  }
+  if (summary.occupancy && summary.source == TimeSource::kChip) {
+    add("busy", summary.occupancy->busy_us, "with overlaps counted once");
+    add("span", summary.occupancy->span_us, "from the first start to the last end");
+  }
+  return totals;
+}
+
+std::string DescribeBound(const SummaryGroup& group) {
+  const KernelTimes& times = group.times;
+  if (group.communication) return "communication";
+  if (group.bound == KernelBound::kUnknown || times.mean_us() <= 0) return "";
+  if (!times.pipes)
+    return std::string(Name(group.bound));  // a stored summary has them by shape only
+  const ProfiledPipe pipe = times.BusiestPipe();
+  return fmt::format("{} ({} {:.0f}%)", Name(group.bound), ColumnStem(pipe),
+                     100 * times.pipes->busy_us[pipe] / times.mean_us());
+}
+
+Table GroupTable(const std::string& by, const std::vector<SummaryGroup>& groups, double total_us,
+                 int64_t top) {
+  const bool by_shape = by == "shape";
+  std::vector<std::string> headings = {"by " + by, ">count",   ">total us",
+                                       ">share",   ">mean us", "bound"};
+  if (by_shape) headings.insert(headings.end(), {"inputs", ""});
+  Table table(headings);
+  for (const SummaryGroup& group : table.Top(groups, top)) {
+    const KernelTimes& times = group.times;
+    std::string name = group.case_name.empty() ? group.name : group.case_name + ": " + group.type;
+    if (by == "type") name = group.type;
+    std::vector<Cell> row = {
+        Abridged(name, kCaseNameWidth),
+        std::to_string(times.count),
+        times.timed > 0 ? FormatUs(times.total_us) : "N/A",
+        fmt::format("{:.1f}%", total_us > 0 ? 100 * times.total_us / total_us : 0),
+        times.timed > 0 ? FormatUs(times.mean_us()) : "N/A",
+        DescribeBound(group)};
+    if (by_shape) row.emplace_back(InputsCell(group.shapes, group.dtypes));
+    if (times.slow_starts > 0) {
+      row.emplace_back(fmt::format("first {} us, then about {}", FormatUs(times.first_us),
+                                   FormatUs(times.median_us)));
+    }
+    table.Add(std::move(row));
+  }
+  return table;
+}
+
+// Of those with pipe counters: each type's longest, then each type's next, and so on.
+std::vector<const SummaryGroup*> LongestOfEachType(const std::vector<SummaryGroup>& all_kernels) {
+  constexpr size_t kMostPipeRows = 16;
+  std::map<std::string, int64_t> seen;
+  std::multimap<int64_t, const SummaryGroup*> by_rank;
+  for (const SummaryGroup& kernel : all_kernels) {
+    if (kernel.times.pipes && kernel.times.mean_us() > 0)
+      by_rank.emplace(seen[kernel.type]++, &kernel);
+  }
+  std::vector<const SummaryGroup*> kernels;
+  for (const auto& [rank, kernel] : by_rank) {
+    if (kernels.size() < kMostPipeRows) kernels.push_back(kernel);
+  }
+  std::ranges::stable_sort(kernels, std::greater(),
+                           [](const SummaryGroup* kernel) { return kernel->times.total_us; });
+  return kernels;
+}
+
+// A modelled kernel goes by its case's name, with its type if the case launches others too.
+std::string LabelOfKernel(const SummaryGroup& kernel,
+                          const std::vector<SummaryGroup>& all_kernels) {
+  const std::string& name = kernel.case_name;
+  if (name.empty()) return KernelLabel(kernel.name, kernel.shapes, CacheState::kUnknown);
+  const bool alone = std::ranges::count(all_kernels, name, &SummaryGroup::case_name) == 1;
+  return alone ? name : name + ": " + kernel.type;
+}
+
+}  // namespace
+
+Document SummaryDocument(const ProfileSummary& summary, int64_t top, const std::string& by) {
+  Document document;
+  document.Add(ConclusionOfSummary(summary));
+  document.Add(SummaryTotals(summary), 2);
+  for (const auto& [grouping, groups] :
+       {std::pair{"type", &summary.types}, {"name", &summary.names}, {"shape", &summary.shapes}}) {
+    if (!by.empty() && by != grouping) continue;
+    document.BeginSection(fmt::format("Time by {}", grouping));
+    document.Add(Gap{});
+    document.Add(GroupTable(grouping, *groups, summary.total_us, top));
+  }
+  AddPipeUse(summary, document);
+  document.AddNotes(summary.notes);
+  return document;
+}
+
+void AddPipeUse(const ProfileSummary& summary, Document& document) {
+  const std::vector<const SummaryGroup*> kernels = LongestOfEachType(summary.shapes);
+  std::vector<ProfiledPipe> pipes(kProfiledPipes.begin(), kProfiledPipes.end());
+  std::erase_if(pipes, [&](ProfiledPipe pipe) {
+    return std::ranges::none_of(kernels, [&](const SummaryGroup* kernel) {
+      return kernel->times.pipes->busy_us[pipe] > 0;
+    });
+  });
+  if (pipes.empty()) return;
+
+  Figure figure = {
+      .title = "Each pipe's busy time, as a share of the launch",
+      .caption = "The longest of each type. aic is a cube core, and aiv a vector or DSP core.",
+      .wide = true};
+  for (const ProfiledPipe pipe : pipes) figure.x.names.emplace_back(ColumnStem(pipe));
+  Layer& cells = figure.layers.emplace_back(Layer{.mark = Mark::kCells});
+  cells.Add(pipes.size(), kernels.size());
+  for (const SummaryGroup* kernel : kernels) {
+    figure.y.names.push_back(LabelOfKernel(*kernel, summary.shapes));
+    for (const ProfiledPipe pipe : pipes) {
+      const double share = kernel->times.pipes->busy_us[pipe] / kernel->times.mean_us();
+      cells.shade.push_back(share);
+      cells.texts.push_back(share > 0 ? fmt::format("{:.0f}%", 100 * share) : "");
+    }
+  }
+  document.BeginSection("Pipe use");
+  document.Add(std::move(figure));
+}
+
+}  // namespace tilebench::cli
