@@ -3,6 +3,7 @@ project(tilebench VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Benchmark and verification harness for tiled accelerator kernels")
 
 option(TILEBENCH_TESTS "Build the tests" ON)
+option(TILEBENCH_FAIL_SKIPPED "Count a skipped test as a failure" OFF)
 option(TILEBENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(TILEBENCH_ONEDNN "Build the baseline of `bench --onednn`, which needs oneDNN 2" OFF)
 option(TILEBENCH_UNITY "Compile each folder as one unit: quicker from clean, slower per edit" ON)
@@ -22,6 +23,10 @@ foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+if(TILEBENCH_TESTS)
+  add_test(NAME scripts COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/scripts_test.py)
+endif()
 
 include(harness/cmake/one_definition.cmake)
 include(harness/cmake/lint.cmake)

@@ -33,6 +33,7 @@ if(TILEBENCH_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE -Og)
   add_compile_options(-fsanitize=${TILEBENCH_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${TILEBENCH_SANITIZE})
+  add_compile_definitions(TILEBENCH_SANITIZED)
 endif()
 if(TILEBENCH_SANITIZE MATCHES address)
   # Stack frames go unchecked, since a program that is abandoned never unwinds its fiber's.

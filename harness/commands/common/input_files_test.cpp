@@ -56,11 +56,13 @@ TEST(InputFiles, ADenseCaseFileIsRefusedOrRunsOutOfMemoryInAMessage) {
   EXPECT_THAT(program.Run({"run", "dense.json"}).err,
               HasSubstr(fmt::format("more than the limit of {} values", kMaxJsonValues)));
 
+#ifndef TILEBENCH_SANITIZED  // a sanitizer cannot start under such a limit
   const ProcessResult capped =
       RunProcess({"prlimit", "--data=100000000", InstallRoot() / "tilebench", "run",
                   program.Path("dense.json"), "--json"});
   EXPECT_EQ(capped.exit_code, 2) << capped.Ending();
   EXPECT_EQ(ParseJson(capped.out, "standard output")["error"], kOutOfMemory);
+#endif
 }
 
 }  // namespace
