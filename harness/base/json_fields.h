@@ -64,12 +64,11 @@ class JsonFields {
 
   template <typename T>
   void operator()(std::string_view key, T&& member) {
-    std::optional<JsonFields> field;
     if (!reading()) {
-      if ((field = Enter(key))) field->Write(member);
+      if (auto field = Enter(key)) field->Write(member);
     } else if constexpr (std::is_lvalue_reference_v<T> &&
                          !std::is_const_v<std::remove_reference_t<T>>) {
-      if ((field = Enter(key))) field->Read(member);
+      if (auto field = Enter(key)) field->Read(member);
     }
   }
 
@@ -112,8 +111,9 @@ class JsonFields {
     if (!field) return;
     if constexpr (std::is_same_v<Known, E>) {
       std::vector<std::string> names;
-      for (int e = 0; e <= static_cast<int>(known); ++e)
+      for (int e = 0; e <= static_cast<int>(known); ++e) {
         names.emplace_back(Name(static_cast<E>(e)));
+      }
       member = static_cast<E>(field->in_->AsChoice(key, names));
     } else {
       member = ParseName(*field->in_, known);
@@ -149,15 +149,16 @@ class JsonFields {
   template <typename Items, typename ListItem>
   void Parallel(std::string_view key, Items& items, ListItem list) {
     auto item = items.begin();
-    if (auto field = Enter(key))
+    if (auto field = Enter(key)) {
       field->EachItem(items.size(), [&](JsonFields& f) { list(f, *item++); });
+    }
   }
 
   // A map that is stored as a list, whose items are listed by list(f, name, value).
   template <typename Map, typename ListItem>
   void Keyed(std::string_view key, Map& map, ListItem list) {
-    std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>> items(map.begin(),
-                                                                                    map.end());
+    using Item = std::pair<typename Map::key_type, typename Map::mapped_type>;
+    std::vector<Item> items(map.begin(), map.end());
     List(key, items, [&](JsonFields& f, auto& item) {
       list(f, item.first, item.second);
       if (reading() && !map.insert(item).second) f.in_->Fail("is there twice; keep one of the two");
@@ -184,11 +185,12 @@ class JsonFields {
   void Value(T& value) {
     reading() ? Read(value) : Write(value);
   }
-  void EachItem(size_t count, const Lister& list);
   template <typename T>
   void Write(const T& value);
   template <typename T>
   void Read(T& value);
+  // The value as a list of `count` items, for each of which `list` is called in order.
+  void EachItem(size_t count, const Lister& list);
 
  private:
   enum class Nulls : uint8_t { kNone, kAll, kIfNextIs };

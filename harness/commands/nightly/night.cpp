@@ -93,8 +93,9 @@ void ListFields(JsonFields& f, Night& night) {
 
 std::map<std::string, NightVerdict> ReadVerdicts(const std::filesystem::path& file) {
   std::map<std::string, NightVerdict> verdicts;
-  for (const NightCase& gated : ReadDocument<Night>(file).cases)
+  for (const NightCase& gated : ReadDocument<Night>(file).cases) {
     verdicts[gated.name] = gated.verdict;
+  }
   return verdicts;
 }
 

@@ -192,9 +192,8 @@ std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition)
     if (std::ranges::count(inputs, name, &TensorSpec::name) > 0) {
       output.Fail("is also an input; for a kernel that works in place, give the output an `init`");
     }
-    const JsonField source = output.Has("expected") ? output["expected"]
-                             : HasInitFile(output)  ? output["init"]
-                                                    : output;
+    JsonField source = HasInitFile(output) ? output["init"] : output;
+    if (output.Has("expected")) source = output["expected"];
     outputs.push_back(DescribedTensor(name, output, source, dtype));
   }
   return AtField(definition, [&] { return MakeCustomOperation(inputs, outputs); });

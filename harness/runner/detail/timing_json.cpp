@@ -18,8 +18,9 @@ static_assert(kSpaceKeys.size() == kSpaceCount);
 
 void ListPipes(JsonFields& f, std::string_view key, std::array<double, kPipeCount>& us) {
   f.Object(key, [&](JsonFields& f) {
-    for (int pipe = 0; pipe < kPipeCount; ++pipe)
+    for (int pipe = 0; pipe < kPipeCount; ++pipe) {
       f.OmitEmpty(Name(static_cast<Pipe>(pipe)), us[pipe]);
+    }
   });
 }
 
@@ -93,8 +94,9 @@ bool ParseSpans(std::string_view text, const std::vector<Site>& sites, std::vect
     const bool whole = take(kind) && take(pipe) && take(site) && take(span.core) &&
                        take(span.block) && take(span.instructions) && take(span.start_us) &&
                        take(span.end_us) && take(span.busy_us);
-    if (!whole || kind >= kCoreKindCount || pipe >= kPipeCount || site >= sites.size())
+    if (!whole || kind >= kCoreKindCount || pipe >= kPipeCount || site >= sites.size()) {
       return false;
+    }
     span.core_kind = static_cast<CoreKind>(kind);
     span.pipe = static_cast<Pipe>(pipe);
     span.site = sites[site];
