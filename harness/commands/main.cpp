@@ -17,7 +17,7 @@ namespace {
 
 Exit Refuse(const std::string& message, Console& console) {
   console.Warn(message);
-  console.PrintJson({{"format", 1}, {"error", message}});
+  console.PrintJson({{"format", 1}, {"kind", "error"}, {"error", message}});
   return Exit::kBadInput;
 }
 

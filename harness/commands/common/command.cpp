@@ -129,7 +129,7 @@ void LayOutHelp(const Help& help, CLI::App& parser) {
 
 void PrintHelp(const std::string& text, Console& console) {
   console.Raw(text);
-  console.PrintJson({{"format", 1}, {"help", text}});
+  console.PrintJson({{"format", 1}, {"kind", "help"}, {"help", text}});
 }
 
 Command* ParseOptions(Command& command, std::vector<std::string> words, Console& console) {
@@ -181,7 +181,7 @@ Command* ParseCommandLine(const std::vector<std::string>& words, Console& consol
   std::vector<std::string> rest(name + 1, words.end());
   if (*name == "--version") {
     console.Raw(fmt::format("tilebench {}\n", Version()));
-    console.PrintJson({{"format", 1}, {"version", Version()}});
+    console.PrintJson({{"format", 1}, {"kind", "version"}, {"version", Version()}});
     return nullptr;
   }
   if (*name != "--help" && *name != "-h" && *name != "help") {
@@ -191,7 +191,7 @@ Command* ParseCommandLine(const std::vector<std::string>& words, Console& consol
     return ParseOptions(FindCommand(rest[0]), {"--help"}, console);
   }
   PrintOverview(console);
-  console.PrintJson({{"format", 1}, {"commands", CommandNames()}});
+  console.PrintJson({{"format", 1}, {"kind", "commands"}, {"commands", CommandNames()}});
   return nullptr;
 }
 

@@ -62,6 +62,7 @@ class EveryCommand : public testing::Test, protected TestProgram {
     const Json document = ParseJson(result.out, "standard output");
     const std::string message = document["error"];
     EXPECT_EQ(document["format"], 1);
+    EXPECT_EQ(document["kind"], "error");
     EXPECT_EQ(result.err, "tilebench: " + message + '\n');
     EXPECT_THAT(message, HasSubstr(reason));
     EXPECT_FALSE(message.ends_with('.')) << message;

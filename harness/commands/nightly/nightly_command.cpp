@@ -131,6 +131,7 @@ class AcceptCommand : public Command {
         history_, filter_, [&](const std::string& warning) { console.Warn(warning); });
     console.Print(AcceptanceDocument(acceptance));
     console.PrintJson({{"format", kAcceptanceFormat},
+                       {"kind", "accept"},
                        {"night", acceptance.night},
                        {"accepted", acceptance.accepted},
                        {"removed", acceptance.removed},

@@ -121,6 +121,7 @@ class ReportCommand : public Command {
     document.Add(Paragraph{"report: " + file.path});
     console.Print(document);
     console.PrintJson({{"format", kReportAnswerFormat},
+                       {"kind", "report"},
                        {"report", file.path},
                        {"figures", report.figures},
                        {"warnings", report.warnings}});

@@ -106,7 +106,7 @@ class BenchCommand : public Command {
       }
     }
 
-    Json report = {{"format", 1}, {"benchmarks", Json::array()}};
+    Json report = {{"format", 1}, {"kind", "bench"}, {"benchmarks", Json::array()}};
     if (!sound.empty()) {
       benchmark_.on_case = [&](int64_t index) {
         console.Progress(index + 1, std::ssize(sound), "measuring " + sound[index].spec().name());

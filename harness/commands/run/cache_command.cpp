@@ -39,6 +39,7 @@ class CacheCommand final : public Command {
     }
     const std::string folder = CacheFolder();
     console.PrintJson({{"format", 1},
+                       {"kind", "cache"},
                        {"folder", folder},
                        {"cleared", clear_},
                        {"size_bytes", bytes},

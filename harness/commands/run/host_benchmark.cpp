@@ -107,7 +107,8 @@ Json BenchmarkOnHost(const std::vector<PreparedCase>& cases, const BenchmarkOpti
   const MutedOutput muted;
   InitializeBenchmarks(options);
   const Buffer ballast(FlushBytes());
-  Json document = {{"format", 1}, {"context", nullptr}, {"benchmarks", Json::array()}};
+  Json document = {
+      {"format", 1}, {"kind", "bench"}, {"context", nullptr}, {"benchmarks", Json::array()}};
   Json& rows = document["benchmarks"];
   for (int64_t index = 0; index < std::ssize(cases); ++index) {
     options.on_case(index);

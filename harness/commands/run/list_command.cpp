@@ -131,7 +131,8 @@ class ListCommand : public Command {
     known.insert(known.end(), suites.begin(), suites.end());
 
     Document document;
-    Json json = {{"format", 1}};
+    Json json = {{"format", 1}, {"kind", "list"}};
+    const size_t header_keys = json.size();
     for (const auto& operation : operations) {
       known.push_back(operation->Name());
       if (!Wants("operators") && !Wants("kernels") && !Wants(operation->Name())) continue;
@@ -140,7 +141,7 @@ class ListCommand : public Command {
     if (Wants("devices")) json["devices"] = ListDevices(devices, document);
     if (std::ranges::count(devices, what_) > 0) json["devices"] = ListDevices({what_}, document);
     if (Wants("suites")) json["suites"] = ListSuites(document);
-    if (json.size() == 1) {
+    if (json.size() == header_keys) {
       const bool is_file =
           what_.find_first_of("./") != std::string::npos || std::filesystem::exists(what_);
       if (!is_file && std::ranges::count(suites, what_) == 0) {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "tilebench/base/error.h"
-#include "tilebench/commands/triage/authorship.h"
+#include "tilebench/commands/triage/output_writers.h"
 #include "tilebench/tensor/npy.h"
 #include "tilebench/tensor/rounding.h"
 

@@ -116,7 +116,7 @@ class ReduceOrderCommand : public Command {
   Exit OnlyWriteProbes(Console& console) const {
     const std::vector<std::string> probes = Probes(length_, dtype_.value_or(DType::kFloat32));
     console.Print(ProbesDocument(probes));
-    console.PrintJson({{"format", kReductionFormat}, {"probes", probes}});
+    console.PrintJson({{"format", kReductionFormat}, {"kind", "probes"}, {"probes", probes}});
     return Exit::kOk;
   }
 

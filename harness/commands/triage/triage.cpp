@@ -82,7 +82,7 @@ void ConsultKernel(const PreparedCase& prepared, const std::vector<Tensor>& inpu
   }
   for (OutputReport& output : report.outputs) {
     if (output.diagnosis.wrong_count > 0) {
-      output.authorship = FindAuthors(plan.info, traces, output.name, output.diagnosis.wrong);
+      output.writers = FindWriters(plan.info, traces, output.name, output.diagnosis.wrong);
     }
     if (spreads.empty()) continue;
     output.order_spread =

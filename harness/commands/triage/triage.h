@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/commands/triage/report.h"
+#include "tilebench/commands/triage/triage_report.h"
 #include "tilebench/runner/run_suite.h"
 #include "tilebench/runner/tensor_file.h"
 

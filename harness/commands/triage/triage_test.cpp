@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tilebench/commands/common/test_program.h"
-#include "tilebench/commands/triage/report.h"
+#include "tilebench/commands/triage/triage_report.h"
 #include "tilebench/tensor/layout.h"
 #include "tilebench/tensor/npy.h"
 #include "tilebench/values/diagnosis/order_search.h"

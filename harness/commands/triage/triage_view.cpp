@@ -12,34 +12,33 @@
 namespace tilebench::cli {
 namespace {
 
-std::vector<std::string> AuthorshipLines(const Authorship& authorship, bool emulated) {
+std::vector<std::string> WriterLines(const OutputWriters& writers, bool emulated) {
   const std::string whose = emulated ? "" : "the emulated kernel's ";
-  const auto& [programs, tiles] = std::tie(authorship.programs, authorship.tiles);
+  const auto& [programs, tiles] = std::tie(writers.programs, writers.tiles);
   std::vector<std::string> lines;
   if (programs.followed()) {
     lines.push_back(fmt::format("on core boundaries: {} of {}{} programs (block {})",
                                 programs.wrong, whose, programs.total,
-                                FormatRanges(authorship.blocks)));
+                                FormatRanges(writers.blocks)));
   } else if (tiles.followed()) {
     lines.push_back(fmt::format("on tile boundaries: {} of {}{} writes (block {})", tiles.wrong,
-                                whose, tiles.total, FormatRanges(authorship.blocks)));
+                                whose, tiles.total, FormatRanges(writers.blocks)));
   } else if (programs.wrong > 0 && programs.wrong < programs.total) {
     lines.push_back(fmt::format("inside the share of {} of {}{} programs (block {})",
                                 programs.wrong, whose, programs.total,
-                                FormatRanges(authorship.blocks)));
+                                FormatRanges(writers.blocks)));
   }
   if (!emulated) return lines;
-  if (authorship.never_written > 0) {
-    lines.push_back(fmt::format("no instruction of the last launch wrote {} of them",
-                                authorship.never_written));
+  if (writers.never_written > 0) {
+    lines.push_back(
+        fmt::format("no instruction of the last launch wrote {} of them", writers.never_written));
   }
-  for (const Writer& writer : authorship.first_wrong) {
+  for (const Writer& writer : writers.first_wrong) {
     lines.push_back(fmt::format("the first was written by {}: instruction {} on the {}, in {}",
                                 Describe(writer.site), writer.position, writer.program,
                                 writer.launch));
   }
-  if (const int64_t more = authorship.first_wrong_writes - std::ssize(authorship.first_wrong);
-      more > 0) {
+  if (const int64_t more = writers.first_wrong_writes - std::ssize(writers.first_wrong); more > 0) {
     lines.push_back(fmt::format("and by {} more instructions", more));
   }
   return lines;
@@ -54,8 +53,8 @@ std::vector<std::string> WhereLines(const OutputReport& output, bool emulated) {
       FormatShape(Unravel(diagnosis.first_wrong, output.shape)),
       output.slices.empty() ? ", in no particular slices" : "")};
   for (const ErrorSlices& slices : output.slices) lines.push_back(slices.description);
-  if (output.authorship) {
-    std::ranges::move(AuthorshipLines(*output.authorship, emulated), std::back_inserter(lines));
+  if (output.writers) {
+    std::ranges::move(WriterLines(*output.writers, emulated), std::back_inserter(lines));
   }
   return lines;
 }

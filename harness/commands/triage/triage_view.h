@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "tilebench/commands/common/document.h"
-#include "tilebench/commands/triage/report.h"
+#include "tilebench/commands/triage/triage_report.h"
 
 namespace tilebench::cli {
 

@@ -2,7 +2,7 @@
 #include <span>
 #include <utility>
 
-#include "tilebench/commands/triage/report.h"
+#include "tilebench/commands/triage/triage_report.h"
 #include "tilebench/runner/result.h"
 
 namespace tilebench {
@@ -61,13 +61,13 @@ void ListMetrics(JsonFields& f, Metrics& metrics) {
   });
 }
 
-void ListConfinement(JsonFields& f, const Confinement& confinement) {
-  f("total", confinement.total);
-  f("wrong", confinement.wrong);
-  f("followed", confinement.followed());
+void ListWriterCounts(JsonFields& f, const WriterCounts& counts) {
+  f("total", counts.total);
+  f("wrong", counts.wrong);
+  f("followed", counts.followed());
 }
 
-void ListWriters(JsonFields& f, const Authorship& writers) {
+void ListWriters(JsonFields& f, const OutputWriters& writers) {
   f.List("first_wrong", writers.first_wrong, [](JsonFields& f, const Writer& writer) {
     f("launch", writer.launch);
     f("program", writer.program);
@@ -80,8 +80,8 @@ void ListWriters(JsonFields& f, const Authorship& writers) {
   f("first_wrong_writes", writers.first_wrong_writes);
   f("never_written", writers.never_written);
   f("blocks", FirstRanges(writers.blocks));
-  f.Object("programs", [&](JsonFields& f) { ListConfinement(f, writers.programs); });
-  f.Object("tiles", [&](JsonFields& f) { ListConfinement(f, writers.tiles); });
+  f.Object("programs", [&](JsonFields& f) { ListWriterCounts(f, writers.programs); });
+  f.Object("tiles", [&](JsonFields& f) { ListWriterCounts(f, writers.tiles); });
 }
 
 // Which elements are wrong, and by how much.
@@ -155,8 +155,8 @@ void ListOutput(JsonFields& f, OutputReport& output) {
   });
   f.Object("metrics", [&](JsonFields& f) { ListMetrics(f, output.metrics); });
   ListErrors(f, output);
-  if (output.authorship) {
-    f.Object("writers", [&](JsonFields& f) { ListWriters(f, *output.authorship); });
+  if (output.writers) {
+    f.Object("writers", [&](JsonFields& f) { ListWriters(f, *output.writers); });
   }
   f.Object("order_spread", output.order_spread, [](JsonFields& f, OrderSpread& spread) {
     f("orders", spread.orders);

@@ -6,8 +6,8 @@
 
 #include "tilebench/base/json_fields.h"
 #include "tilebench/chip/trace/finding.h"
-#include "tilebench/commands/triage/authorship.h"
 #include "tilebench/commands/triage/order_spread.h"
+#include "tilebench/commands/triage/output_writers.h"
 #include "tilebench/values/diagnosis/diagnosis.h"
 #include "tilebench/values/diagnosis/locate.h"
 #include "tilebench/values/precision/metrics.h"
@@ -28,11 +28,11 @@ struct OutputReport {
   std::vector<std::string> other_messages;
   std::vector<ErrorSlices> slices;
   ErrorMap map;
-  std::optional<Authorship> authorship;     // if it is wrong, and the kernel was emulated
+  std::optional<OutputWriters> writers;     // if it is wrong, and the kernel was emulated
   std::optional<OrderSpread> order_spread;  // if the kernel adds atomically
 };
 
-// Fills all but `authorship` and `order_spread`, which need a kernel.
+// Fills all but `writers` and `order_spread`, which need a kernel.
 OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria);
 
 struct TriageReport {

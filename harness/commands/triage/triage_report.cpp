@@ -1,4 +1,4 @@
-#include "tilebench/commands/triage/report.h"
+#include "tilebench/commands/triage/triage_report.h"
 
 #include <fmt/format.h>
 

@@ -21,7 +21,7 @@ struct Writer {
 };
 
 // How the wrong elements fall among the programs, or among the instructions, that write an output.
-struct Confinement {
+struct WriterCounts {
   int64_t total = 0;
   int64_t wrong = 0;  // those that wrote a wrong element
   int64_t their_elements = 0;
@@ -36,18 +36,18 @@ struct Confinement {
 };
 
 // Who wrote an output's wrong elements, in the last launch that wrote to it.
-struct Authorship {
+struct OutputWriters {
   std::vector<Writer> first_wrong;  // the first few that wrote the first wrong element
   int64_t first_wrong_writes = 0;   // how many did in all
   int64_t never_written = 0;        // wrong elements that no instruction of that launch wrote
-  Confinement programs;
-  Confinement tiles;          // what one instruction writes
+  WriterCounts programs;
+  WriterCounts tiles;         // what one instruction writes
   std::vector<Share> blocks;  // that wrote a wrong element
 };
 
 // `wrong` has a 0 or 1 for each leading element of the output named `output`, and at least one 1.
-Authorship FindAuthors(const KernelInfo& info, const std::vector<Trace>& traces,
-                       const std::string& output, std::span<const uint8_t> wrong);
+OutputWriters FindWriters(const KernelInfo& info, const std::vector<Trace>& traces,
+                          const std::string& output, std::span<const uint8_t> wrong);
 
 // The output's place on the device. Throws std::invalid_argument if it has none.
 const DeviceTensor& DeviceTensorOf(const KernelInfo& info, const std::string& output);

@@ -1,4 +1,4 @@
-#include "tilebench/commands/triage/authorship.h"
+#include "tilebench/commands/triage/output_writers.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -11,9 +11,9 @@ namespace {
 // The output in the device's order, with these flags on each element.
 enum ElementFlag : uint8_t { kIsReal = 1, kIsWrong = 2, kIsWritten = 4 };
 
-class WriteCensus {
+class WriteCounter {
  public:
-  WriteCensus(const DeviceTensor& tensor, std::span<const uint8_t> wrong)
+  WriteCounter(const DeviceTensor& tensor, std::span<const uint8_t> wrong)
       : element_bytes_(SizeOf(tensor.dtype)),
         flags_(ElementCount(DeviceShape(tensor.shape, tensor.layout))) {
     const auto place_of = [&](int64_t index) {
@@ -39,25 +39,25 @@ class WriteCensus {
             Mark(region, offset, by_event);
           }
         }
-        authorship_.tiles.Add(by_event.elements, by_event.wrong);
+        writers_.tiles.Add(by_event.elements, by_event.wrong);
         by_program.elements += by_event.elements;
         by_program.wrong += by_event.wrong;
-        if (by_event.first_wrong && ++authorship_.first_wrong_writes <= kWritersNamed) {
-          authorship_.first_wrong.push_back(
+        if (by_event.first_wrong && ++writers_.first_wrong_writes <= kWritersNamed) {
+          writers_.first_wrong.push_back(
               {type, Describe(program), program.block, position, event.site});
         }
       }
-      authorship_.programs.Add(by_program.elements, by_program.wrong);
+      writers_.programs.Add(by_program.elements, by_program.wrong);
       if (by_program.wrong > 0) block_is_wrong[program.block] = 1;
     }
-    authorship_.blocks =
+    writers_.blocks =
         RangesWhere(trace.block_dim, [&](int64_t block) { return block_is_wrong[block] != 0; });
-    return authorship_.tiles.total > 0;
+    return writers_.tiles.total > 0;
   }
 
-  Authorship Finish() {
-    authorship_.never_written = std::ranges::count(flags_, kIsReal | kIsWrong);
-    return std::move(authorship_);
+  OutputWriters Finish() {
+    writers_.never_written = std::ranges::count(flags_, kIsReal | kIsWrong);
+    return std::move(writers_);
   }
 
  private:
@@ -89,12 +89,12 @@ class WriteCensus {
   int64_t element_bytes_;
   std::vector<uint8_t> flags_;
   int64_t first_wrong_ = 0;
-  Authorship authorship_;
+  OutputWriters writers_;
 };
 
 }  // namespace
 
-void Confinement::Add(int64_t elements, int64_t wrong_elements) {
+void WriterCounts::Add(int64_t elements, int64_t wrong_elements) {
   if (elements > 0) ++total;
   if (wrong_elements == 0) return;
   ++wrong;
@@ -110,18 +110,18 @@ const DeviceTensor& DeviceTensorOf(const KernelInfo& info, const std::string& ou
   return *found;
 }
 
-Authorship FindAuthors(const KernelInfo& info, const std::vector<Trace>& traces,
-                       const std::string& output, std::span<const uint8_t> wrong) {
-  WriteCensus census(DeviceTensorOf(info, output), wrong);
+OutputWriters FindWriters(const KernelInfo& info, const std::vector<Trace>& traces,
+                          const std::string& output, std::span<const uint8_t> wrong) {
+  WriteCounter counter(DeviceTensorOf(info, output), wrong);
   for (int64_t launch = std::ssize(traces) - 1; launch >= 0; --launch) {
     const Trace& trace = traces[launch];
     const auto allocation = std::ranges::find(trace.allocations, output, &Allocation::name);
     if (allocation != trace.allocations.end() &&
-        census.AddLaunch(info.launches[launch].type, trace, allocation->offset)) {
+        counter.AddLaunch(info.launches[launch].type, trace, allocation->offset)) {
       break;
     }
   }
-  return census.Finish();
+  return counter.Finish();
 }
 
 }  // namespace tilebench
