@@ -13,7 +13,7 @@ namespace {
 constexpr const char* kTitleStart = "<title>tilebench: ";
 // A profile may have a hundred thousand kernels, and a browser labours under as many rows.
 constexpr size_t kMostTableRows = 5000;
-// Of a table's rows, or of lines of text in a row. The rest are folded away.
+// Of a table's rows, or of a section's blocks. The rest are folded away.
 constexpr size_t kOpenRows = 15;
 
 constexpr const char* kStyleSheet = R"css(

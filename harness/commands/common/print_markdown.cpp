@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tilebench/base/text.h"
 #include "tilebench/commands/common/printers.h"
 

@@ -35,8 +35,9 @@ struct TerminalPrinter {
     std::vector<std::vector<Cell>> rows;
     if (table.has_headings()) {
       rows.emplace_back();
-      for (const Table::Column& one : table.columns)
+      for (const Table::Column& one : table.columns) {
         rows[0].emplace_back(one.heading, Tone::kHeading);
+      }
     }
     rows.insert(rows.end(), table.rows.begin(), table.rows.end());
     std::vector<size_t> widths(table.columns.size());

@@ -49,8 +49,9 @@ std::string DescribeBound(const SummaryGroup& group) {
   const KernelTimes& times = group.times;
   if (group.communication) return "communication";
   if (group.bound == KernelBound::kUnknown || times.mean_us() <= 0) return "";
-  if (!times.pipes)
+  if (!times.pipes) {
     return std::string(Name(group.bound));  // a stored summary has them by shape only
+  }
   const ProfiledPipe pipe = times.BusiestPipe();
   return fmt::format("{} ({} {:.0f}%)", Name(group.bound), ColumnStem(pipe),
                      100 * times.pipes->busy_us[pipe] / times.mean_us());
@@ -90,8 +91,9 @@ std::vector<const SummaryGroup*> LongestOfEachType(const std::vector<SummaryGrou
   std::map<std::string, int64_t> seen;
   std::multimap<int64_t, const SummaryGroup*> by_rank;
   for (const SummaryGroup& kernel : all_kernels) {
-    if (kernel.times.pipes && kernel.times.mean_us() > 0)
+    if (kernel.times.pipes && kernel.times.mean_us() > 0) {
       by_rank.emplace(seen[kernel.type]++, &kernel);
+    }
   }
   std::vector<const SummaryGroup*> kernels;
   for (const auto& [rank, kernel] : by_rank) {

@@ -78,8 +78,9 @@ Document PageOfFolder(const std::filesystem::path& folder) {
   if (is_night) include(folder / kComparisonFile);
   include(folder / kFixedCostFile);
   for (const std::filesystem::path& file : EntriesInNameOrder(folder)) {
-    if (file.filename().string().starts_with("triage") && file.extension() == ".json")
+    if (file.filename().string().starts_with("triage") && file.extension() == ".json") {
       include(file);
+    }
   }
   include(folder / kTrendFile);
   return page;

@@ -73,8 +73,9 @@ Document PageOfPath(const fs::path& path, const std::string& encoding, Console& 
 Document PageOfPair(const fs::path& a, const fs::path& b, const std::string& encoding) {
   Document page = ComparisonDocument(
       CompareProfiles(ReadProfile(a, encoding), ReadProfile(b, encoding)), kAllRows);
-  if (const fs::path run = b / kRunFile; exists(run))
+  if (const fs::path run = b / kRunFile; exists(run)) {
     page.Include(PageOfJson(ReadResultFile(run), run));
+  }
   return page;
 }
 

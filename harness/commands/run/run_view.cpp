@@ -86,8 +86,9 @@ Conclusion ConclusionOfRun(const Run& run) {
     return std::ranges::count(run.cases, status, &CaseResult::status);
   };
   Conclusion conclusion = {Tone::kGood, "The run passed"};
-  if (count(CaseStatus::kUnverified) > 0)
+  if (count(CaseStatus::kUnverified) > 0) {
     conclusion = {Tone::kDoubtful, "The run is not fully verified"};
+  }
   if (run.failed()) conclusion = {Tone::kBad, "The run failed"};
   std::vector<std::string> counts;
   for (const auto& [status, words] : {std::pair{CaseStatus::kPass, "passed"},
@@ -120,7 +121,8 @@ void AddResultTable(std::span<const CaseResult> results, Document& document) {
   bool any_uncalibrated = false;
   for (const CaseResult& result : results) {
     const auto time = [&](double us) {
-      return result.timed() ? fmt::format("{:.2f}{}", us, result.calibrated ? ' ' : '*') : "- ";
+      const char mark = result.calibrated ? ' ' : '*';
+      return result.timed() ? fmt::format("{:.2f}{}", us, mark) : "- ";
     };
     table.Add({result.name, result.device, result.kernel,
                Cell(VerdictOfResult(result), ToneOfStatus(result.status)), ErrorOfResult(result),

@@ -146,8 +146,9 @@ Figure ErrorHistogram(const OutputReport& output) {
                    .y = {"elements", true},
                    .layers = {{Mark::kColumns}}};
   for (size_t bin = 0; bin < kUlpBins.size(); ++bin) {
-    if (const int64_t count = output.metrics.histogram[bin]; count > 0)
+    if (const int64_t count = output.metrics.histogram[bin]; count > 0) {
       figure.layers[0].Add(bin, count);
+    }
     figure.x.names.push_back(bin + 1 < kUlpBins.size() ? UlpLabel(kUlpBins[bin]) : "more");
   }
   return figure;

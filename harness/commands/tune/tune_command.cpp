@@ -21,7 +21,7 @@
 namespace tilebench::cli {
 namespace {
 
-// "base_m 128 > 256, split_k 1 > 4"
+// "base_m 128 -> 256, split_k 1 -> 4"
 std::string FormatKnobChanges(const Tuning& from, const Tuning& to) {
   std::string text;
   for (const auto& [knob, value] : to) {
@@ -60,6 +60,16 @@ Cell VerificationOf(const TunedCase& tuned) {
           Tone::kDoubtful};
 }
 
+// "add: 9.00 -> 6.00 us (-33.3%) on ascend910b2"
+std::string HeadingOfTuned(const TunedCase& tuned, const TuneOptions& options) {
+  const CaseResult& result = tuned.result;
+  const std::string start = fmt::format("{}: {:.2f}", result.name, options.TimeOf(tuned.start));
+  const std::string device = result.device + (result.calibrated ? "" : " (uncalibrated)");
+  if (tuned.gain <= 0) return fmt::format("{} us on {}; nothing better was found", start, device);
+  return fmt::format("{} -> {:.2f} us (-{:.1f}%) on {}", start, options.TimeOf(tuned.best),
+                     100 * tuned.gain, device);
+}
+
 // The gain, the knobs that changed, and what was dropped. With `all`, every tuning tried.
 Document TunedCaseDocument(const TunedCase& tuned, const TuneOptions& options, bool all) {
   const CaseResult& result = tuned.result;
@@ -70,14 +80,7 @@ Document TunedCaseDocument(const TunedCase& tuned, const TuneOptions& options, b
     document.Add(Gap{});
     return document;
   }
-  const std::string gain =
-      tuned.gain > 0
-          ? fmt::format(" -> {:.2f} us (-{:.1f}%)", options.TimeOf(tuned.best), 100 * tuned.gain)
-          : " us";
-  document.Add(
-      Heading{fmt::format("{}: {:.2f}{} on {}{}{}", result.name, options.TimeOf(tuned.start), gain,
-                          result.device, result.calibrated ? "" : " (uncalibrated)",
-                          tuned.gain > 0 ? "" : "; nothing better was found")});
+  document.Add(Heading{HeadingOfTuned(tuned, options)});
   Table table = Table::OfFacts();
   if (tuned.gain > 0) {
     table.Add({"changed", FormatKnobChanges(tuned.start.taken, tuned.best.taken)});
@@ -112,8 +115,9 @@ Document TuningTotalDocument(std::span<const TunedCase> cases, const TuneOptions
     document.Add(Paragraph{fmt::format("{} cases take {:.1f}% less time (geometric mean).", count,
                                        100 * (1 - std::exp(log_ratios / count)))});
   }
-  if (count > 0)
+  if (count > 0) {
     document.Add(Paragraph{fmt::format("Times are modelled and {}.", Name(options.cache))});
+  }
   return document;
 }
 
