@@ -94,9 +94,9 @@ std::string FewOf(std::vector<std::string> names) {
 Character FirstCharacter(std::string_view text) {
   const std::string_view head = text.substr(0, 4);
   if (utf8::find_invalid(head) == 0) return {head.substr(0, 1)};
-  const char* end = head.data();
-  const uint32_t code = utf8::unchecked::next(end);
-  return {{head.data(), end}, code};
+  const auto* end = head.begin();
+  const uint32_t code = utf8::next(end, head.end());
+  return {{head.begin(), end}, code};
 }
 
 std::string_view StartOf(std::string_view text, size_t max_bytes) {

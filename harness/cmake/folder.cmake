@@ -39,30 +39,11 @@ function(tilebench_forward_header name)
   install(FILES ${PROJECT_BINARY_DIR}/include/${name} DESTINATION include/${parent})
 endfunction()
 
-function(tilebench_add_test_program name)
-  add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE tilebench_sources GTest::gmock GTest::gtest_main)
-  # Tests spend their time inside the library, so optimising them would only slow the build.
-  target_compile_options(${name} PRIVATE -O0)
-endfunction()
-
-# Parsing third-party headers is a third of g++'s time on a test, so the tests share one precompiled
-# header. It belongs to an empty program, whose flags are theirs. The library's units would gain
-# less from one than it costs, since their time goes into templates and optimising.
-if(TILEBENCH_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  file(CONFIGURE OUTPUT test_headers.cpp CONTENT "")
-  tilebench_add_test_program(test_headers ${PROJECT_BINARY_DIR}/test_headers.cpp)
-  set_target_properties(test_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
-  target_precompile_headers(test_headers PRIVATE <algorithm> <filesystem> <fstream> <numeric>
-    <random> <ranges> <span> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
-endif()
-
 function(tilebench_add_tests id)
-  tilebench_add_test_program(${id}_test ${ARGN})
-  target_link_libraries(${id}_test PRIVATE tilebench)
-  if(TARGET test_headers)
-    target_precompile_headers(${id}_test REUSE_FROM test_headers)
-  endif()
+  add_executable(${id}_test ${ARGN})
+  target_link_libraries(${id}_test PRIVATE tilebench tilebench_sources GTest::gmock GTest::gtest_main)
+  # Tests spend their time inside the library, so optimising them would only slow the build.
+  target_compile_options(${id}_test PRIVATE -O0)
   set_target_properties(${id}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${id} COMMAND ${id}_test --gtest_brief=1)
   set_tests_properties(${id} PROPERTIES TIMEOUT 900)
