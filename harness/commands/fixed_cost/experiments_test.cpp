@@ -55,7 +55,7 @@ struct AddVariant {
   int block_dim = 48;
 };
 
-Case AddCase(const AddVariant& variant) {
+Case SweptAddCase(const AddVariant& variant) {
   static const TemporaryFolder folder;
   WriteFileAtomically(folder.path() / "add.cpp", kAddSource);
   setenv("TILEBENCH_CACHE", (folder.path() / "cache").c_str(), 1);
@@ -81,7 +81,7 @@ Case AddCase(const AddVariant& variant) {
 }
 
 AbResult Ab(const AddVariant& a, const AddVariant& b) {
-  return RunAb(PairArms({AddCase(a)}, {AddCase(b)}));
+  return RunAb(PairArms({SweptAddCase(a)}, {SweptAddCase(b)}));
 }
 
 TEST(Ab, TheFasterOfTwoRightArmsWins) {
@@ -113,20 +113,22 @@ TEST(Ab, AnUnverifiedArmNeverWins) {
 
 TEST(Ab, CallsOutArmsThatRanTheSameThing) {
   const AbResult result =
-      RunAb(PairArms({AddCase({})}, {AddCase({}).With({"name=other", "seed=9"})}));
+      RunAb(PairArms({SweptAddCase({})}, {SweptAddCase({}).With({"name=other", "seed=9"})}));
   EXPECT_TRUE(result.cases[0].ran_the_same());
   EXPECT_THAT(result.comparison.notes.at(0), HasSubstr("ran the same thing"));
 }
 
 TEST(Ab, RefusesArmsOfDifferentProblems) {
-  EXPECT_THROW(PairArms({AddCase({})}, {AddCase({.tiles = 48})}), InputError);
-  EXPECT_THROW(PairArms({AddCase({})}, {AddCase({}), AddCase({}).With({"name=more"})}), InputError);
+  EXPECT_THROW(PairArms({SweptAddCase({})}, {SweptAddCase({.tiles = 48})}), InputError);
+  EXPECT_THROW(
+      PairArms({SweptAddCase({})}, {SweptAddCase({}), SweptAddCase({}).With({"name=more"})}),
+      InputError);
 }
 
 std::vector<FixedCostCase> Swept(AddVariant variant, const FixedCostOptions& options = {
                                                          .verify = false, .quick = true}) {
   variant.tiles = 48 * 64;
-  return SweepFixedCost(PrepareAll({AddCase(variant)}), {}, options);
+  return SweepFixedCost(PrepareAll({SweptAddCase(variant)}), {}, options);
 }
 
 TEST(FixedCost, SetUpWorkTripsTheGateThoughTheTotalHardlyMoves) {
@@ -193,7 +195,7 @@ TEST(FixedCost, PredictsTheGainOfFewerProgramsAndDropsPointsThatSkipWork) {
 }
 
 TEST(FixedCost, DoesNotSweepAWrongKernel) {
-  const FixedCostCase swept = SweepFixedCost(PrepareAll({AddCase({.subtract = true})}))[0];
+  const FixedCostCase swept = SweepFixedCost(PrepareAll({SweptAddCase({.subtract = true})}))[0];
   EXPECT_TRUE(swept.failed());
   EXPECT_TRUE(ToJson(FixedCostReport{{swept}})["cases"][0]["fixed_us"].is_null());
 }
