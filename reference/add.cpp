@@ -1,9 +1,8 @@
-#include "reference/add.h"
+#include "reference/reference.h"
 
 #include <array>
 
 #include "reference/detail/blocks.h"
-#include "reference/detail/rows.h"
 #include "tilebench/base/parallel.h"
 
 namespace tilebench::reference {

@@ -1,11 +1,10 @@
-#include "reference/conv2d_backprop_input.h"
+#include "reference/reference.h"
 
 #include <numeric>
 #include <vector>
 
 #include "reference/detail/blocks.h"
 #include "reference/detail/gemm.h"
-#include "reference/detail/rows.h"
 #include "tilebench/base/parallel.h"
 
 namespace tilebench::reference {

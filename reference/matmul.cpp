@@ -1,4 +1,4 @@
-#include "reference/matmul.h"
+#include "reference/reference.h"
 
 #include <vector>
 

@@ -5,11 +5,8 @@
 #include <functional>
 #include <random>
 
-#include "reference/add.h"
-#include "reference/conv2d_backprop_input.h"
-#include "reference/conv3d_backprop_filter.h"
 #include "reference/detail/gemm.h"
-#include "reference/matmul.h"
+#include "reference/reference.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/tensor/generate.h"
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/text.h"
-#include "tilebench/runner/detail/naming.h"
+#include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/request.h"
 
 namespace tilebench {

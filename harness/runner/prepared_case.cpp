@@ -10,7 +10,6 @@
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/case_data.h"
-#include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
 

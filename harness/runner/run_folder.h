@@ -45,4 +45,8 @@ int64_t TimelineSpansFor(int64_t cases);
 // Writes run.json and the warm/ and cold/ profiles into a folder, which may hold other things.
 void WriteRun(const Run& run, const std::filesystem::path& folder);
 
+// The run that one process would have made of all these shards' run folders. Throws InputError for
+// a shard that is missing, doubled or of another suite.
+Run MergeRuns(const std::vector<std::filesystem::path>& folders);
+
 }  // namespace tilebench

@@ -14,7 +14,7 @@
 #include "tilebench/base/hash.h"
 #include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/fingerprint.h"
-#include "tilebench/runner/detail/sweep.h"
+#include "tilebench/runner/suite.h"
 
 namespace tilebench {
 namespace {

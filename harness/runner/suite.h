@@ -9,6 +9,9 @@
 
 namespace tilebench {
 
+// In one suite, sweeps included.
+constexpr int64_t kMaxCases = 100'000;
+
 // Which cases a command line asks for.
 struct Selection {
   std::vector<std::string> sources;        // case files, or names of shipped suites

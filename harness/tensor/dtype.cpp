@@ -4,8 +4,6 @@
 
 #include <array>
 #include <limits>
-#include <string>
-#include <vector>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"

@@ -6,8 +6,6 @@
 #include <string>
 
 #include <fmt/core.h>
-#include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <memory>
 #include "tilebench/base/arithmetic.h"

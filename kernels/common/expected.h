@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "reference/result.h"
+#include "reference/reference.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/values/precision/expected.h"
 

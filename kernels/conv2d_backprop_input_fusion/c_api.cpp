@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "conv_parameter.h"
-#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiler.h"
+#include "kernels/conv2d_backprop_input_fusion/detail/dsp_tiling.h"
 #include "kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 #include "tilebench/base/error.h"
 #include "tilebench/chip/hazards/hazards.h"

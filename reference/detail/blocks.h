@@ -49,4 +49,13 @@ void AddFiniteSquares(const double* values, int64_t count, double* sums);
 // In place; returns its argument.
 Tensor TakeSquareRoots(Tensor sums);
 
+// Element by element over rows of `count` doubles, with the same bits on every SIMD target.
+
+// sums[i] += terms[i]
+void AddRow(const double* terms, int64_t count, double* sums);
+// sums[i] += left[i] * right[i]
+void AddRowProducts(const double* left, const double* right, int64_t count, double* sums);
+// largest[i] = max(largest[i], |values[i]|), where that is finite.
+void KeepLargestFinite(const double* values, int64_t count, double* largest);
+
 }  // namespace tilebench::reference

@@ -1,4 +1,4 @@
-#include "reference/detail/rows.h"
+#include "reference/detail/blocks.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "reference/detail/rows_simd.cpp"

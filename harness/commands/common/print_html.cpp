@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <span>
 
-#include "tilebench/commands/common/markup.h"
+#include "tilebench/base/text.h"
 #include "tilebench/commands/common/printers.h"
 
 namespace tilebench::cli {
@@ -185,6 +186,24 @@ struct HtmlPrinter {
 };
 
 }  // namespace
+
+std::string MarkupText(std::string_view text) {
+  const std::string printable = Printable(text);
+  std::string escaped;
+  for (std::string_view rest = printable; !rest.empty();) {
+    const auto [bytes, code] = FirstCharacter(rest);
+    constexpr std::string_view kEntities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
+    if (const size_t mark = std::string_view("<>&\"'").find(rest[0]); mark != std::string::npos) {
+      escaped += kEntities[mark];
+    } else if (code == Character::kStrayByte || code == 0xFFFE || code == 0xFFFF) {  // not XML
+      for (const uint8_t byte : bytes) escaped += fmt::format("\\x{:02x}", byte);
+    } else {
+      escaped += bytes;
+    }
+    rest.remove_prefix(bytes.size());
+  }
+  return escaped;
+}
 
 HtmlPage FormatHtml(const Document& document, bool figures) {
   const std::vector<std::vector<const Block*>> sections = document.Sections();

@@ -29,4 +29,8 @@ HtmlPage FormatHtml(const Document& document, bool figures);
 // Whether FormatHtml wrote this text.
 bool IsHtmlPage(std::string_view text);
 
+// Text that HTML and XML show as it is, in an attribute too. Control characters, and bytes that
+// either forbids, are written as \xNN.
+std::string MarkupText(std::string_view text);
+
 }  // namespace tilebench::cli

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "tilebench/commands/common/console.h"
-#include "tilebench/commands/common/profile_options.h"
+#include "tilebench/commands/common/shared_options.h"
 #include "tilebench/times/analysis/compare.h"
 #include "tilebench/times/analysis/summary.h"
 

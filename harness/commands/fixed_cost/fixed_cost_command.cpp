@@ -5,7 +5,6 @@
 #include "tilebench/base/text.h"
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
-#include "tilebench/commands/common/profile_options.h"
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/fixed_cost/fixed_cost_view.h"
 #include "tilebench/times/records/read_profile.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tilebench/base/text.h"
-#include "tilebench/commands/common/markup.h"
+#include "tilebench/commands/common/printers.h"
 #include "tilebench/commands/run/run_view.h"
 #include "tilebench/times/analysis/compare_text.h"
 #include "tilebench/times/records/csv.h"

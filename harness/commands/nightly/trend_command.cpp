@@ -1,9 +1,13 @@
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/text.h"
 #include "tilebench/commands/common/command.h"
-#include "tilebench/commands/common/profile_options.h"
+#include "tilebench/commands/common/shared_options.h"
+#include "tilebench/commands/compare/compare_view.h"
 #include "tilebench/commands/nightly/history.h"
 #include "tilebench/commands/nightly/night_view.h"
+#include "tilebench/times/analysis/compare_text.h"
 
 namespace tilebench::cli {
 namespace {
@@ -39,5 +43,96 @@ class TrendCommand : public Command {
 
 TILEBENCH_REGISTER_COMMAND(TrendCommand);
 
+void AddStepRow(const std::string& name, const std::string& at, const StepChange& step, Cell remark,
+                Table& table) {
+  table.Add({Abridged(name, kCaseNameWidth), at, FormatUs(step.before), FormatUs(step.after),
+             FormatChange(step.ratio()), std::move(remark)});
+}
+
+Cell RemarkOnStep(const StepChange& step, bool still_slower) {
+  if (step.ratio() < 1) return {"faster", Tone::kGood};
+  return still_slower ? Cell("still slower", Tone::kBad) : Cell("undone");
+}
+
+Cell RemarkOnChange(const TrendChange& change) {
+  if (change.device_model_changed) return {"the device model changed", Tone::kDoubtful};
+  return RemarkOnStep(change.step, change.stands);
+}
+
+Table StepTable(const Trend& trend, int64_t top) {
+  Table table({"name", "at", ">before us", ">after us", ">change", ""});
+  for (const StepChange& step : trend.total.steps) {
+    AddStepRow("(all kernels)", trend.nights[trend.total.nights[step.at]], step,
+               RemarkOnStep(step, trend.total_still_slower), table);
+  }
+  for (const TrendChange& change : table.Top(trend.changes, top)) {
+    AddStepRow(Describe(change.series), change.at, change.step, RemarkOnChange(change), table);
+  }
+  return table;
+}
+
+Figure SeriesFigure(std::string title, const TrendSeries& series, const Trend& trend) {
+  Figure figure = {.title = std::move(title),
+                   .caption = "No step.",
+                   .x = {.names = trend.nights},
+                   .y = {fmt::format("{} time, us", Name(trend.source))}};
+  const Layer times = {.x = {series.nights.begin(), series.nights.end()}, .y = series.us};
+  Layer levels = {Mark::kLine, Tone::kPlain};
+  for (const StepChange& step : series.steps) {
+    const size_t night = series.nights[step.at];
+    const double at = night - 0.5;
+    if (levels.x.empty()) levels.Add(times.x.front(), step.before);
+    levels.Add(at, step.before);
+    levels.Add(at, step.after);
+    const Tone tone = step.ratio() > 1 ? Tone::kBad : Tone::kGood;
+    figure.layers.push_back({Mark::kDashes, tone, "", {at, at}, {step.before, step.after}});
+    figure.caption =
+        fmt::format("The last step is {} at {}.", FormatChange(step.ratio()), trend.nights[night]);
+  }
+  if (!series.steps.empty()) levels.Add(times.x.back(), levels.y.back());
+  figure.layers.insert(figure.layers.begin(), levels);
+  figure.layers.push_back(times);
+  return figure;
+}
+
+void AddSeriesFigures(const Trend& trend, Document& document) {
+  constexpr size_t kMostFigures = 6;
+  // Where few series changed, steady ones fill the row.
+  constexpr size_t kLeastFigures = 2;
+  size_t figures = trend.total.us.empty() ? 0 : 1;
+  if (figures > 0) document.Add(SeriesFigure("All kernels", trend.total, trend));
+  for (const SeriesKey& key : trend.NotableSeries()) {
+    const auto found = trend.series.find(key);
+    if (found == trend.series.end()) continue;  // a stored trend need not hold every series
+    if (figures++ >= (found->second.steps.empty() ? kLeastFigures : kMostFigures)) break;
+    document.Add(SeriesFigure(KernelLabel(key.name, key.shapes, key.cache), found->second, trend));
+  }
+}
+
 }  // namespace
+
+Document TrendDocument(const Trend& trend, int64_t top) {
+  Document document;
+  for (const std::string& warning : trend.warnings) document.Add(Warning{warning});
+  if (trend.source != TimeSource::kModel && trend.nights.size() < 2 * kShortestLevel) {
+    document.Add(
+        Warning{fmt::format("a step in measured times needs {} nights on each side; for fewer, use "
+                            "`tilebench compare`",
+                            kShortestLevel)});
+  }
+  document.BeginSection("Trends");
+  if (trend.nights.size() > 1) AddSeriesFigures(trend, document);
+  if (Table table = StepTable(trend, top); !table.empty()) {
+    document.Add(std::move(table));
+    document.Add(Gap{});
+  }
+  const size_t steps = trend.changes.size() + trend.total.steps.size();
+  document.Add(
+      Conclusion{.tone = trend.regressed() ? Tone::kBad : Tone::kGood,
+                 .headline = trend.regressed() ? "A slowdown has lasted" : "No slowdown has lasted",
+                 .line = fmt::format("steps: {}; series: {}; nights: {}; times are {}", steps,
+                                     trend.series_count, trend.nights.size(), Name(trend.source))});
+  return document;
+}
+
 }  // namespace tilebench::cli

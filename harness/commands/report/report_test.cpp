@@ -4,7 +4,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
-#include "tilebench/commands/common/markup.h"
+#include "tilebench/commands/common/printers.h"
 #include "tilebench/commands/common/test_program.h"
 
 namespace tilebench {
@@ -24,9 +24,9 @@ size_t CountOf(std::string_view text, std::string_view part) {
 }
 
 TEST(Markup, EscapesAllThatHtmlOrXmlWouldReadOrRefuse) {
-  EXPECT_EQ(MarkupText("<a b='c'>&\""), "&lt;a b=&#39;c&#39;&gt;&amp;&quot;");
-  EXPECT_EQ(MarkupText("卷积\x1b"), "卷积\\x1b");
-  EXPECT_EQ(MarkupText("\xff\xc0\xbc\xef\xbf\xbf\xe5"), R"(\xff\xc0\xbc\xef\xbf\xbf\xe5)");
+  EXPECT_EQ(cli::MarkupText("<a b='c'>&\""), "&lt;a b=&#39;c&#39;&gt;&amp;&quot;");
+  EXPECT_EQ(cli::MarkupText("卷积\x1b"), "卷积\\x1b");
+  EXPECT_EQ(cli::MarkupText("\xff\xc0\xbc\xef\xbf\xbf\xe5"), R"(\xff\xc0\xbc\xef\xbf\xbf\xe5)");
 }
 
 class Reports : public testing::Test {
@@ -76,7 +76,7 @@ TEST_F(Reports, ANoteOnTheTerminalIsInTheMarkdownAndOnThePage) {
                                  const std::string& html) {
     for (const std::string& note : LinesAfter("note: ", printed)) {
       EXPECT_THAT(markdown, HasSubstr(MarkdownText(note)));
-      EXPECT_THAT(html, HasSubstr(MarkupText(note)));
+      EXPECT_THAT(html, HasSubstr(cli::MarkupText(note)));
     }
   };
   const std::string ab = program_.Run({"ab", "cases.json", "cases.json", "--out", "ab"}).out;
@@ -93,10 +93,10 @@ TEST_F(Reports, ANoteOnTheTerminalIsInTheMarkdownAndOnThePage) {
   // A night's page also has what its other parts have to say, on either stream.
   for (const std::string& note :
        LinesAfter("note: ", program_.Run({"summary", "trace.json"}).out)) {
-    EXPECT_THAT(page, HasSubstr(MarkupText(note)));
+    EXPECT_THAT(page, HasSubstr(cli::MarkupText(note)));
   }
   for (const std::string& warning : LinesAfter("tilebench: ", program_.Run({"trend", "h"}).err)) {
-    EXPECT_THAT(page, HasSubstr(MarkupText(warning)));
+    EXPECT_THAT(page, HasSubstr(cli::MarkupText(warning)));
   }
 }
 

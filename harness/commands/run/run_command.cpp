@@ -9,7 +9,7 @@
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/run/run_view.h"
-#include "tilebench/runner/merge.h"
+#include "tilebench/runner/run_folder.h"
 
 namespace tilebench::cli {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "tilebench/base/json_fields.h"
 #include "tilebench/chip/trace/finding.h"
-#include "tilebench/commands/triage/order_spread.h"
 #include "tilebench/commands/triage/output_writers.h"
 #include "tilebench/values/diagnosis/diagnosis.h"
 #include "tilebench/values/diagnosis/locate.h"
@@ -14,6 +13,15 @@
 #include "tilebench/values/precision/verdict.h"
 
 namespace tilebench {
+
+// How much an output varies when its atomic adds land in other orders, as they do on a chip.
+struct OrderSpread {
+  int64_t orders = 0;
+  int64_t varying = 0;      // elements that are not the same in every order
+  double max_absolute = 0;  // the widest range of one element
+  double relative = 0;      // that, over the largest element
+  int64_t failing = 0;      // orders in which the output fails its standard
+};
 
 struct OutputReport {
   std::string name;

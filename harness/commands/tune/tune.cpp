@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "tilebench/base/text.h"
-#include "tilebench/commands/ab/arms.h"
+#include "tilebench/commands/ab/ab.h"
 #include "tilebench/commands/explain/explain.h"
 
 namespace tilebench {

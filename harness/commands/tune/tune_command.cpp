@@ -13,7 +13,6 @@
 #include "tilebench/base/text.h"
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
-#include "tilebench/commands/common/profile_options.h"
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/run/run_view.h"
 #include "tilebench/commands/tune/tune.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tilebench/base/json_fields.h"
-#include "tilebench/times/analysis/expectation.h"
+#include "tilebench/times/analysis/filter.h"
 #include "tilebench/times/analysis/kernel_times.h"
 
 namespace tilebench {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,5 +33,21 @@ void ApplyFilter(const LaunchFilter& filter, Profile& profile);
 // ReadProfile and ApplyFilter on each path, side by side.
 std::vector<Profile> ReadProfiles(const std::vector<std::filesystem::path>& paths,
                                   const LaunchFilter& filter = {});
+
+// A launch count that the user states beforehand: KERNEL[@SHAPES][=COUNT[/step]].
+struct LaunchExpectation {
+  std::string text;    // as given
+  std::string kernel;  // a name or a type, in full
+  std::optional<std::string> shapes;
+  std::optional<int64_t> count;
+  bool relative = false;  // COUNT has a sign: that many more in B than in A
+  bool per_step = false;
+
+  [[nodiscard]] bool Matches(const KernelSignature& signature) const;
+};
+
+// For --expect, which needs a count, and --fused, whose count has no sign. Both throw InputError.
+LaunchExpectation ParseExpectedLaunches(const std::string& text);
+LaunchExpectation ParseFusedKernel(const std::string& text);
 
 }  // namespace tilebench

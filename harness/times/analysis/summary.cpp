@@ -1,13 +1,11 @@
 #include "tilebench/times/analysis/summary.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
-#include <vector>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"

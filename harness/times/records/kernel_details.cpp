@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include <cctype>
 #include "tilebench/base/arithmetic.h"

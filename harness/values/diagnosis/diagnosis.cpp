@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <string>
 #include "tilebench/base/parallel.h"
 #include "tilebench/values/diagnosis/detail/candidates.h"
-#include "tilebench/values/diagnosis/detail/sample.h"
 #include "tilebench/values/precision/allowance.h"
 #include "tilebench/values/precision/numbers.h"
 

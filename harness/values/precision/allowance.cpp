@@ -4,8 +4,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "tilebench/values/precision/detail/blocks.h"
-#include "tilebench/values/precision/detail/scan.h"
 #include "tilebench/values/precision/numbers.h"
 #include "tilebench/values/precision/terms.h"
 

@@ -6,8 +6,7 @@
 #include <span>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/values/precision/detail/magnitudes.h"
-#include "tilebench/values/precision/detail/scan.h"
+#include "tilebench/values/precision/detail/blocks.h"
 #include "tilebench/values/precision/detail/sum_bound.h"
 #include "tilebench/values/precision/expected.h"
 #include "tilebench/values/precision/standard.h"

@@ -6,8 +6,6 @@
 #include <stdexcept>
 
 #include <algorithm>
-#include <cstdint>
-#include <string>
 #include <vector>
 #include "tilebench/values/precision/allowance.h"
 #include "tilebench/values/precision/detail/vendor_standards.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "lib/conv_backprop/detail/limits.h"
@@ -19,6 +20,23 @@ constexpr Depths kEvenLadder[] = {{16, 16}, {14, 14}, {12, 12}, {10, 10}, {8, 8}
                                   {6, 6},   {4, 4},   {2, 2},   {1, 1}};
 // The first side is the one that stays resident while K is split.
 constexpr Depths kResidentLadder[] = {{8, 8}, {8, 4}, {4, 4}, {4, 2}, {2, 2}, {2, 1}, {1, 1}};
+
+void EncodeGeometry(const Geometry& g, AscendC::tiling::TConv3DBpFilterTiling& t) {
+  t.batch = g.batch;
+  t.group = g.groups;
+  t.cin = g.in_channels;
+  t.cout = g.out_channels;
+  t.cin1G = CeilDiv(g.in_channels, g.c0());
+  t.cout1G = g.m() / g.c0();
+  t.channelSize = g.c0();
+
+  const auto fields = [](const ConvAxis& a) {
+    return std::tie(a.input, a.output, a.kernel, a.stride, a.dilation, a.pad_before, a.pad_after);
+  };
+  std::tie(t.di, t.dout, t.dk, t.strideD, t.dilationD, t.padFront, t.padBack) = fields(g.d);
+  std::tie(t.hi, t.ho, t.hk, t.strideH, t.dilationH, t.padUp, t.padDown) = fields(g.h);
+  std::tie(t.wi, t.wo, t.wk, t.strideW, t.dilationW, t.padLeft, t.padRight) = fields(g.w);
+}
 
 }  // namespace
 
@@ -168,6 +186,114 @@ int64_t Tiler::ChannelBlocks(int64_t columns) const {
 int64_t Tiler::SnapToRows(int64_t positions) const {
   const int64_t width = g_.w.output;
   return width < positions && width % g_.c0() == 0 ? RoundDown(positions, width) : positions;
+}
+
+// What the vendor's tiler does when the first block does not fit even single-buffered. The steps,
+// faults included, are kept as they are, since any change would alter answers that do fit. Callers
+// check the result.
+
+Blocking Tiler::Shrunk(Blocking b) const {
+  if (CutK(b)) return b;
+  CutMAndN(b);
+  Regrow(b);
+  return b;
+}
+
+// Returns whether that was enough.
+bool Tiler::CutK(Blocking& b) const {
+  const int64_t c0 = g_.c0();
+  const int64_t width = g_.w.output;
+  const int64_t saved_per_c0 =
+      32 * b.m +
+      CeilDiv(32 * c0 * ChannelBlocks(CeilDiv(b.n, c0)) * g_.w.input * g_.h.stride, width);
+  b.k -= c0 * CeilDiv(std::max<int64_t>(L1Excess(b), 0), saved_per_c0);
+  if (b.k < c0) {
+    b.k = c0;
+    return false;
+  }
+  while (b.k > c0 && !VendorFits(b)) {
+    b.k -= c0;
+    if (b.k <= width && (width % b.k == 0 || width % c0 != 0)) break;
+  }
+  return VendorFits(b);
+}
+
+void Tiler::CutMAndN(Blocking& b) const {
+  while (!VendorFits(b) && b.m > b.n) b.m -= kFractalRows;
+  while (!VendorFits(b) && b.n > b.m) b.n -= kFractalRows;
+  if (VendorFits(b)) return;
+
+  const int64_t line_bytes = kFractalRows * g_.element_bytes;
+  const int64_t saved_per_fractal =
+      line_bytes * b.k + CeilDiv(line_bytes * InputRows(b.k) * g_.w.input, g_.taps());
+  const int64_t cut = kFractalRows * CeilDiv(std::max<int64_t>(L1Excess(b), 0), saved_per_fractal);
+  b.m = b.n = std::max(b.m - cut, kFractalRows);
+  while (b.m > kFractalRows && !VendorFits(b)) {
+    if (ChannelBlocks(CeilDiv(b.m, g_.c0())) < ChannelBlocks(CeilDiv(b.n, g_.c0()))) {
+      b.n = b.m;
+    } else {
+      b.m -= kFractalRows;
+    }
+  }
+}
+
+void Tiler::Regrow(Blocking& b) const {
+  const auto most_beside = [&](int64_t capacity, int64_t extent) {
+    return std::max(kFractalRows,
+                    RoundDown(capacity / g_.element_bytes / 2 / extent, kFractalRows));
+  };
+  // A block that still overflows L1 grows without that limit: the vendor's count is unsigned.
+  const int64_t spare = -L1Excess(b);
+  const int64_t most_in_l1 =
+      spare < 0 ? g_.m() : b.m + RoundDown(spare / (g_.element_bytes * b.k), kFractalRows);
+  b.m = std::min({g_.m(), most_beside(capacities_.l0c, b.m), most_in_l1});
+
+  if (VendorFits(b)) {
+    while (VendorFits(b)) b.k += g_.c0();
+    b.k -= g_.c0();
+  }
+  b.k = g_.k() < b.k ? g_.k()
+                     : SnapToRows(std::min({b.k, most_beside(capacities_.l0a, b.m),
+                                            most_beside(capacities_.l0b, b.n)}));
+}
+
+AscendC::tiling::Conv3DBackpropFilterTilingData Tiler::Encode(const Blocking& b,
+                                                              int64_t input_elements) const {
+  AscendC::tiling::Conv3DBackpropFilterTilingData data;
+  data.params.totalL1Size = capacities_.l1;
+
+  auto& t = data.dwTiling;
+  EncodeGeometry(g_, t);
+  t.al0Pbuffer = t.bl0Pbuffer = 2;
+  t.cl0Pbuffer = b.l0c_buffers;
+  t.al1Pbuffer = b.l1_a_buffers;
+  t.bl1Pbuffer = b.l1_b_buffers;
+  t.baseM = b.m;
+  t.baseN = b.n;
+  t.baseK = b.k;
+  t.m0 = t.n0 = kFractalRows;
+  t.k0 = g_.c0();
+  t.stepM = b.step_m;
+  t.stepN = b.step_n;
+  t.stepKa = b.step_ka;
+  t.stepKb = b.step_kb;
+  t.iterateOrder = g_.m() > g_.n() ? 1 : 0;
+  t.bl1Bound = input_elements;
+
+  // A task is what L1 holds, in whole channel blocks and output rows, and all of the third axis.
+  const auto whole = [](int64_t extent, int64_t unit) {
+    return std::max(RoundDown(extent, unit), unit);
+  };
+  auto& task = data.basicBlockTiling;
+  task.singleCoreM = split_ == Split::kNK ? g_.m() : b.step_m * b.m;
+  task.singleCoreN = split_ == Split::kMK ? g_.n() : whole(b.step_n * b.n, g_.taps() * g_.c0());
+  task.singleCoreK =
+      split_ == Split::kMN ? g_.k() : whole(std::max(b.step_ka, b.step_kb) * b.k, g_.w.output);
+  t.singleCoreDk = t.singleCoreGroup = t.singleCoreBatch = 1;
+  t.singleCoreCout = task.singleCoreM;
+  t.singleCoreCin = task.singleCoreN / g_.taps();
+  t.singleCoreHo = task.singleCoreK / g_.w.output;
+  return data;
 }
 
 }  // namespace tilebench::conv3d

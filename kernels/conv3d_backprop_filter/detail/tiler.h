@@ -84,7 +84,7 @@ class Tiler {
   [[nodiscard]] int64_t SnapToRows(int64_t positions) const;
   [[nodiscard]] Blocking WithDepths(Blocking b, int64_t depth_a, int64_t depth_b) const;
 
-  // In tiler_shrink.cpp.
+  // For a block that does not fit.
   [[nodiscard]] Blocking Shrunk(Blocking b) const;
   bool CutK(Blocking& b) const;
   void CutMAndN(Blocking& b) const;

@@ -118,7 +118,7 @@ void Core::Arrive(const Step& step, Moment at) {
   meeting.complete = Later(meeting.complete, at);
   if (--meeting.missing != 0) return;
   for (const int core : meeting.waiting_cores) {
-    chip_.agenda.push({meeting.complete.ns, core, Appointment::Kind::kResume});
+    chip_.event_queue.push({meeting.complete.ns, core, TimedEvent::Kind::kResume});
   }
 }
 
@@ -139,7 +139,7 @@ void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
   pipe.transferring = true;
   pipe.transfer_step = index;
   pipe.place = {};
-  chip_.agenda.push({at.ns, number_, Appointment::Kind::kBurst, step.pipe});
+  chip_.event_queue.push({at.ns, number_, TimedEvent::Kind::kBurst, step.pipe});
   // The cores take turns, which makes more streams than the host's prefetcher follows.
   __builtin_prefetch(&program_->transfers[step.item].sharers);
   constexpr size_t kStepsAhead = 4;
@@ -156,7 +156,7 @@ void Core::SendBurst(Pipe pipe) {
   Occupy(pipe, sender.free, times.free_ns, times.done_ns,
          program_->trace->events[sender.transfer_step].site, is_first ? 1 : 0);
   if (!transfer.EndsAt(sender.place)) {
-    chip_.agenda.push({times.free_ns, number_, Appointment::Kind::kBurst, pipe});
+    chip_.event_queue.push({times.free_ns, number_, TimedEvent::Kind::kBurst, pipe});
     return;
   }
   sender.transferring = false;

@@ -8,7 +8,6 @@
 #include <tuple>
 #include <vector>
 
-#include "tilebench/chip/timing/detail/critical_path.h"
 #include "tilebench/chip/timing/detail/memory_system.h"
 #include "tilebench/chip/timing/detail/script.h"
 #include "tilebench/chip/timing/detail/timeline.h"
@@ -16,15 +15,15 @@
 namespace tilebench::detail {
 
 // Something that involves more than one core, and so must happen in the order of time.
-struct Appointment {
+struct TimedEvent {
   enum class Kind : uint8_t { kBurst, kResume, kNextBlock };
   double ns;
   int core;
   Kind kind;
   Pipe pipe = Pipe::kScalar;  // that sends the burst
 
-  // No two appointments tie, so every standard library's heap gives the same order.
-  [[nodiscard]] bool operator>(const Appointment& other) const {
+  // No two events tie, so every standard library's heap gives the same order.
+  [[nodiscard]] bool operator>(const TimedEvent& other) const {
     if (ns != other.ns) return ns > other.ns;
     return std::tie(core, kind, pipe) > std::tie(other.core, other.kind, other.pipe);
   }
@@ -41,7 +40,7 @@ struct Chip {
   const TimingConstants& constants;
   MemorySystem memory;
   std::vector<Meeting> meetings = {};
-  std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> agenda = {};
+  std::priority_queue<TimedEvent, std::vector<TimedEvent>, std::greater<>> event_queue = {};
   CriticalPath critical_path = {};
   std::optional<Timeline> timeline = {};
 };

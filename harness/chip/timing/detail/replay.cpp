@@ -8,8 +8,8 @@
 namespace tilebench::detail {
 namespace {
 
-// Deals blocks to teams of cores, each to the first team that falls idle, and keeps the agenda.
-// A team is one core, or the three of a mixed block.
+// Deals blocks to teams of cores, each to the first team that falls idle, and keeps the
+// event queue. A team is one core, or the three of a mixed block.
 class Dispatcher {
  public:
   Dispatcher(const Script& script, Chip& chip) : script_(script), chip_(chip) {
@@ -30,14 +30,14 @@ class Dispatcher {
     for (int leader = 0; leader < cores_.size(); leader += team_size_) {
       StartNextBlock(leader, {start_ns});
     }
-    while (!chip_.agenda.empty()) {
-      const Appointment next = chip_.agenda.top();
-      chip_.agenda.pop();
-      if (next.kind == Appointment::Kind::kNextBlock) {
+    while (!chip_.event_queue.empty()) {
+      const TimedEvent next = chip_.event_queue.top();
+      chip_.event_queue.pop();
+      if (next.kind == TimedEvent::Kind::kNextBlock) {
         StartNextBlock(next.core, FinishOf(Team(next.core)));
         continue;
       }
-      if (next.kind == Appointment::Kind::kBurst) cores_[next.core].SendBurst(next.pipe);
+      if (next.kind == TimedEvent::Kind::kBurst) cores_[next.core].SendBurst(next.pipe);
       Advance(next.core);
     }
     return std::ranges::none_of(cores_, &Core::running);
@@ -64,7 +64,7 @@ class Dispatcher {
     if (!cores_[core].Run()) return;
     const int leader = core - core % team_size_;
     if (std::ranges::any_of(Team(leader), &Core::running)) return;
-    chip_.agenda.push({FinishOf(Team(leader)).ns, leader, Appointment::Kind::kNextBlock});
+    chip_.event_queue.push({FinishOf(Team(leader)).ns, leader, TimedEvent::Kind::kNextBlock});
   }
 
   const Script& script_;

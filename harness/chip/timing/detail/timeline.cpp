@@ -1,9 +1,5 @@
 #include "tilebench/chip/timing/detail/timeline.h"
 
-#include <algorithm>
-
-#include "tilebench/chip/timing/detail/moment.h"
-
 namespace tilebench::detail {
 
 Timeline::Timeline(int64_t budget, int cores)

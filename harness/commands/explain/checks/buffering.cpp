@@ -7,7 +7,7 @@
 
 #include "tilebench/base/text.h"
 #include "tilebench/commands/explain/checks/checks.h"
-#include "tilebench/commands/explain/measures.h"
+#include "tilebench/commands/explain/explain.h"
 
 namespace tilebench::detail {
 namespace {

@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "tilebench/chip/timing/bank_stalls.h"
 #include "tilebench/commands/explain/checks/checks.h"
-#include "tilebench/commands/explain/measures.h"
+#include "tilebench/commands/explain/explain.h"
 
 namespace tilebench::detail {
 namespace {

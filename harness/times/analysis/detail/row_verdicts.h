@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tilebench/times/analysis/detail/matching.h"
-#include "tilebench/times/analysis/detail/significance.h"
+#include "tilebench/times/analysis/detail/noise.h"
 
 namespace tilebench {
 

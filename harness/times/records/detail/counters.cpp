@@ -1,6 +1,5 @@
 #include "tilebench/times/records/detail/counters.h"
 
-#include <algorithm>
 #include <cmath>
 #include <string>
 #include <utility>

@@ -5,12 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include <string>
-#include <string_view>
 #include "tilebench/base/error.h"
 #include "tilebench/times/records/csv.h"
 #include "tilebench/times/records/detail/numbers.h"
-#include "tilebench/times/records/profile.h"
 
 namespace tilebench {
 namespace {

@@ -1,10 +1,27 @@
 #include "tilebench/values/diagnosis/detail/candidates.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "tilebench/base/parallel.h"
+#include "tilebench/values/precision/numbers.h"
+
 namespace tilebench::diagnosis {
 namespace {
+
+// Up to `count` of the `total` places where `flags` holds `flag`, in a scrambled order.
+std::vector<int64_t> SampleFlagged(std::span<const uint8_t> flags, uint8_t flag, int64_t total,
+                                   int64_t count) {
+  std::vector<int64_t> picks = precision::SampleIndices(total, count);
+  auto next = picks.begin();
+  for (int64_t index = 0, rank = 0; next != picks.end(); ++index) {
+    if (flags[index] == flag && rank++ == *next) *next++ = index;
+  }
+  std::ranges::sort(picks, {}, [](int64_t index) { return precision::Scramble(index); });
+  return picks;
+}
 
 constexpr double kMostBitsOfOneMatch = 12;
 constexpr double kBitsToAccept = 10;
@@ -43,6 +60,89 @@ bool SplitBySign(const Probes& matched, const Probes& right) {
 }
 
 }  // namespace
+
+Probes FiniteProbes(Probes probes) {
+  std::erase_if(probes, [](const Probe* probe) { return !std::isfinite(probe->error()); });
+  return probes;
+}
+
+double MedianOver(const Probes& probes, const ProbeMeasure& measure) {
+  std::vector<double> values;
+  values.reserve(probes.size());
+  for (const Probe* probe : probes) values.push_back(measure(*probe));
+  return precision::MedianOf(std::move(values));
+}
+
+double RootMeanSquare(const Probes& probes, const ProbeMeasure& measure) {
+  double squares = 0;
+  double count = 0;
+  for (const Probe* probe : probes) {
+    const double value = measure(*probe);
+    if (!std::isfinite(value)) continue;
+    squares += value * value;
+    count += 1;
+  }
+  return count > 0 ? std::sqrt(squares / count) : 0;
+}
+
+OutputSample::OutputSample(const CheckedOutput& output, const Allowance& allowance,
+                           std::span<const uint8_t> wrong, int64_t wrong_count)
+    : output_(output),
+      allowance_(allowance),
+      wrong_share_(static_cast<double>(wrong_count) / std::ssize(wrong)),
+      first_wrong_(std::ranges::find(wrong, 1) - wrong.begin()) {
+  const Tensor& truth = output.expected.values;
+  double quantum = HUGE_VAL;
+  double finite = 0;
+  for (const int64_t index : precision::SampleIndices(std::ssize(wrong), 1024)) {
+    const double value = truth.At(index);
+    if (!std::isfinite(value)) continue;
+    finite += 1;
+    typical_value_ += value * value;
+    if (value != 0) quantum = std::min(quantum, precision::Quantum(value));
+  }
+  typical_value_ = std::sqrt(typical_value_ / std::max(finite, 1.0));
+  // Small whole numbers agree by chance, but only a varied sample shows the grid that they are on.
+  if (quantum > 1) quantum = std::isinf(quantum) ? 0 : 1;
+
+  constexpr int64_t kTermBudget = int64_t{1} << 22;
+  constexpr int64_t kFewestProbes = 12;
+  constexpr int64_t kMostProbes = 256;
+  const int64_t terms = formula().defined() ? ElementCount(precision::SumShape(formula())) : 1;
+  const int64_t count =
+      std::clamp(kTermBudget / std::max<int64_t>(terms, 1), kFewestProbes, kMostProbes);
+  std::vector<int64_t> indices = SampleFlagged(wrong, 1, wrong_count, count);
+  const size_t wrong_probes = indices.size();
+  std::ranges::copy(SampleFlagged(wrong, 0, std::ssize(wrong) - wrong_count, count / 2),
+                    std::back_inserter(indices));
+
+  probes_.resize(indices.size());
+  ParallelFor(std::ssize(indices), [&](int64_t i) {
+    Probe& probe = probes_[i];
+    probe.index = indices[i];
+    probe.actual = output.actual.At(probe.index);
+    probe.truth = truth.At(probe.index);
+    probe.margin = allowance.Margin(probe.index, probe.truth);
+    const bool has_grid = probe.actual != 0 && std::isfinite(probe.actual);
+    const double step = has_grid ? std::min(quantum, precision::Quantum(probe.actual)) : quantum;
+    probe.resolution = probe.margin + std::max(precision::Ulp(probe.actual, dtype()), step);
+    if (formula().defined()) probe.terms = precision::TermsOf(formula(), probe.index);
+  });
+  for (size_t i = 0; i < probes_.size(); ++i) {
+    (i < wrong_probes ? wrong_ : right_).push_back(&probes_[i]);
+  }
+}
+
+bool OutputSample::Gives(const Probe& probe, double value, double magnitude) const {
+  const double margin =
+      allowance_.MarginAt(value, std::max(magnitude, allowance_.Magnitude(probe.index)));
+  return allowance_.Within(probe.actual, value, margin, expected().rounding);
+}
+
+std::string OutputSample::OperandName(int operand) const {
+  return operand < std::ssize(output_.operand_names) ? output_.operand_names[operand]
+                                                     : fmt::format("operand {}", operand);
+}
 
 std::optional<Match> TestCandidate(const OutputSample& sample, Candidate candidate,
                                    const Probes& open) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "tilebench/values/precision/detail/blocks.h"
-#include "tilebench/values/precision/detail/scan.h"
 #include "tilebench/values/precision/numbers.h"
 
 namespace tilebench::precision {

@@ -1,4 +1,4 @@
-#include "tilebench/values/precision/detail/scan.h"
+#include "tilebench/values/precision/detail/blocks.h"
 
 #include <cmath>
 

@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <stdexcept>
 
-#include <string>
 #include "tilebench/base/parallel.h"
 #include "tilebench/values/precision/detail/blocks.h"
-#include "tilebench/values/precision/detail/magnitudes.h"
+#include "tilebench/values/precision/detail/sum_bound.h"
 #include "tilebench/values/precision/expected.h"
 #include "tilebench/values/precision/metrics.h"
 #include "tilebench/values/precision/numbers.h"

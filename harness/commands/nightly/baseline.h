@@ -4,7 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "tilebench/commands/nightly/gate.h"
 #include "tilebench/commands/nightly/history.h"
+#include "tilebench/commands/nightly/night.h"
+#include "tilebench/runner/result_folder.h"
 
 namespace tilebench {
 
@@ -20,5 +23,16 @@ struct Acceptance {
 // there is no such night or name.
 Acceptance AcceptLastNight(const std::filesystem::path& history, const std::string& filter,
                            const Warn& warn);
+
+// The gate without a history: a timing-only run against a file under version control.
+
+// `path` is a baseline file or its folder. Throws InputError before any work.
+Night CheckCommittedBaseline(const std::vector<PreparedCase>& cases,
+                             const std::filesystem::path& path, const SuiteOptions& suite,
+                             const GateOptions& options);
+
+// Publishes the folder unless a case fails.
+Night WriteCommittedBaseline(const std::vector<PreparedCase>& cases, ResultFolder& folder,
+                             const SuiteOptions& suite);
 
 }  // namespace tilebench
