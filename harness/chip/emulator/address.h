@@ -61,4 +61,7 @@ constexpr int64_t kFractalBytes = kFractalRows * kBlockBytes;
 // The arena address of a pointer that a kernel was given, or derived from one.
 Address GlobalAddress(const void* pointer);
 
+// The site of the call that the running kernel is making. `call` is that call's name.
+Site CallSite(const char* call);
+
 }  // namespace tilebench

@@ -41,6 +41,8 @@ Address GlobalAddress(const void* pointer) {
   return {.offset = reinterpret_cast<intptr_t>(pointer) - reinterpret_cast<intptr_t>(base)};
 }
 
+Site CallSite(const char* call) { return {.call = call}; }
+
 Program::Program(const LaunchContext& launch, ProgramTrace& trace)
     : launch_(launch), trace_(trace), modes_{.saturates = launch.device.saturates} {}
 

@@ -44,21 +44,19 @@ void PRINTF(const char* format, Values... values) {
 }
 
 template <typename T, template <typename> class Tensor>
-void DumpTensor(const Tensor<T>& tensor, uint32_t tag, uint32_t count,
-                TILEBENCH_SITE("DumpTensor")) {
-  lowering::Dump(site, tensor.address(), lowering::DTypeOf<T>(), tag, count);
+void DumpTensor(const Tensor<T>& tensor, uint32_t tag, uint32_t count) {
+  lowering::Dump(tilebench::CallSite("DumpTensor"), tensor.address(), lowering::DTypeOf<T>(), tag,
+                 count);
 }
 
 template <typename T, template <typename> class Tensor>
-void DumpTensor(const Tensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& /*shape*/,
-                TILEBENCH_SITE("DumpTensor")) {
-  DumpTensor(tensor, tag, count, site);
+void DumpTensor(const Tensor<T>& tensor, uint32_t tag, uint32_t count, const ShapeInfo& /*shape*/) {
+  DumpTensor(tensor, tag, count);
 }
 
 template <typename T, template <typename> class Tensor>
-void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t tag, uint32_t first, uint32_t count,
-                     TILEBENCH_SITE("DumpAccChkPoint")) {
-  DumpTensor(tensor[first], tag, count, site);
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t tag, uint32_t first, uint32_t count) {
+  DumpTensor(tensor[first], tag, count);
 }
 
 // Every run has a timeline.
@@ -66,17 +64,17 @@ inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
 inline void PrintTimeStamp(uint32_t /*tag*/) {}
 
-[[noreturn]] inline void Trap(TILEBENCH_SITE("Trap")) {
-  lowering::Abort(site, "the kernel gave up");
+[[noreturn]] inline void Trap() {
+  lowering::Abort(tilebench::CallSite("Trap"), "the kernel gave up");
 }
 
 }  // namespace AscendC
 
 // A false condition is a `crash` finding. Whatever follows the condition is ignored.
-#define ascendc_assert(condition, ...)                                               \
-  ((condition) ? void()                                                              \
-               : ::AscendC::lowering::Abort(::tilebench::Site::Here("an assertion"), \
-                                            "false: " #condition))
+#define ascendc_assert(condition, ...) \
+  ((condition)                         \
+       ? void()                        \
+       : ::AscendC::lowering::Abort(::tilebench::CallSite("an assertion"), "false: " #condition))
 #define ASCENDC_ASSERT(condition, ...) ascendc_assert(condition)
 
 // The vendor's build for a chip expands ASSERT to nothing, so many sources lack the semicolon

@@ -38,6 +38,3 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
-
-// The last parameter of a call that issues an instruction.
-#define TILEBENCH_SITE(call) const ::tilebench::Site& site = ::tilebench::Site::Here(call)

@@ -53,27 +53,31 @@ void TPipe::Init() {
 TPipe::~TPipe() {
   if (RegistersOf().pipe != this) return;
   try {
-    Destroy({.call = "the TPipe's destructor"});
-  } catch (const tilebench::ProgramStop&) {
-    RegistersOf().pipe = nullptr;  // the fault is on record, and a destructor may not pass it on
+    Drain(tilebench::CallSite("the TPipe's destructor"));
+  } catch (const tilebench::ProgramStop&) {  // NOLINT(bugprone-empty-catch)
+    // The fault is on record, and a destructor may not pass it on.
   }
-}
-
-void TPipe::Reset(const Site& site) {
-  for (auto& buffer : RegistersOf().buffers) lowering::AwaitBuffer(buffer, site);
-  pipe_barrier(PIPE_ALL, site);
-  Init();
-}
-
-void TPipe::Destroy(const Site& site) {
-  Reset(site);
   RegistersOf().pipe = nullptr;
 }
 
-TEventID TPipe::FetchEventID(HardEvent event, const Site& site) {
+void TPipe::Drain(const Site& site) {
+  for (auto& buffer : RegistersOf().buffers) lowering::AwaitBuffer(buffer, site);
+  lowering::IssueBarrier(site, PIPE_ALL);
+  Init();
+}
+
+void TPipe::Reset() { Drain(tilebench::CallSite("Reset")); }
+
+void TPipe::Destroy() {
+  Drain(tilebench::CallSite("Destroy"));
+  RegistersOf().pipe = nullptr;
+}
+
+TEventID TPipe::FetchEventID(HardEvent event) {
   const int id = std::countr_one(RegistersOf().taken_event_ids[static_cast<int>(event)]);
   if (id == tilebench::kFirstQueueFlag) {
-    Program::Current().Fail(tilebench::FindingKind::kQueueMisuse, site,
+    Program::Current().Fail(tilebench::FindingKind::kQueueMisuse,
+                            tilebench::CallSite("FetchEventID"),
                             "all 8 event ids of this pair of pipes are allocated; release one");
   }
   return static_cast<TEventID>(id);

@@ -15,24 +15,25 @@ LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, i
 template <typename Source>
 class BufferSupplier {
  public:
-  bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes, TILEBENCH_SITE("InitBuffer")) {
+  bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
+    const tilebench::Site site = tilebench::CallSite("InitBuffer");
     queue.Attach(site, Supply(site, queue.position(), bytes, count), count);
     return true;
   }
   template <typename Buffer>
-  bool InitBuffer(Buffer& buffer, uint32_t bytes, TILEBENCH_SITE("InitBuffer")) {
-    buffer.Attach(Supply(site, Buffer::kPosition, bytes, 1));
+  bool InitBuffer(Buffer& buffer, uint32_t bytes) {
+    buffer.Attach(Supply(tilebench::CallSite("InitBuffer"), Buffer::kPosition, bytes, 1));
     return true;
   }
   template <typename Pool>
-  bool InitBufPool(Pool& pool, uint32_t bytes, TILEBENCH_SITE("InitBufPool")) {
-    return InitBuffer(pool, bytes, site);
+  bool InitBufPool(Pool& pool, uint32_t bytes) {
+    return InitBuffer(pool, bytes);
   }
   template <typename Pool, typename Shared>
   requires requires(Shared shared) { shared.memory(); }
-  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, TILEBENCH_SITE("InitBufPool")) {
+  bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared) {
     int64_t used = 0;
-    pool.Attach(TakeFromPool(site, shared.memory(), bytes, used));
+    pool.Attach(TakeFromPool(tilebench::CallSite("InitBufPool"), shared.memory(), bytes, used));
     return true;
   }
 
@@ -56,18 +57,18 @@ class TPipe : public lowering::BufferSupplier<TPipe> {
 
   void Init();
   // Each waits for all earlier work, and forgets every buffer.
-  void Reset(TILEBENCH_SITE("Reset"));
-  void Destroy(TILEBENCH_SITE("Destroy"));
+  void Reset();
+  void Destroy();
 
   // The lowest id that is not allocated.
-  TEventID FetchEventID(HardEvent event, TILEBENCH_SITE("FetchEventID"));
+  TEventID FetchEventID(HardEvent event);
   template <HardEvent kEvent>
-  TEventID FetchEventID(TILEBENCH_SITE("FetchEventID")) {
-    return FetchEventID(kEvent, site);
+  TEventID FetchEventID() {
+    return FetchEventID(kEvent);
   }
   template <HardEvent kEvent>
-  TEventID AllocEventID(TILEBENCH_SITE("AllocEventID")) {
-    const TEventID id = FetchEventID(kEvent, site);
+  TEventID AllocEventID() {
+    const TEventID id = FetchEventID(kEvent);
     MarkEventId(kEvent, id, true);
     return id;
   }
@@ -81,6 +82,7 @@ class TPipe : public lowering::BufferSupplier<TPipe> {
   static lowering::LocalView Spare(const tilebench::Site& site, TPosition position);
 
  private:
+  void Drain(const tilebench::Site& site);
   static void MarkEventId(HardEvent event, TEventID id, bool taken);
 };
 
@@ -128,8 +130,8 @@ class TBufPool : public lowering::BufferSupplier<TBufPool<kAt>> {
  public:
   static constexpr TPosition kPosition = kAt;
 
-  void Reset(TILEBENCH_SITE("Reset")) {
-    pipe_barrier(PIPE_ALL, site);
+  void Reset() {
+    pipe_barrier(PIPE_ALL);
     used_ = 0;
   }
 
@@ -150,22 +152,23 @@ class LocalMemAllocator {
   [[nodiscard]] uint32_t GetCurAddr() const { return used_; }
 
   template <TPosition kAt, typename T>
-  LocalTensor<T> Alloc(uint32_t size, TILEBENCH_SITE("Alloc")) {
-    return LocalTensor<T>(lowering::TakeMemory(site, kAt, size * sizeof(T), used_));
+  LocalTensor<T> Alloc(uint32_t size) {
+    return LocalTensor<T>(
+        lowering::TakeMemory(tilebench::CallSite("Alloc"), kAt, size * sizeof(T), used_));
   }
   template <TPosition kAt, typename T, uint32_t kSize>
-  LocalTensor<T> Alloc(TILEBENCH_SITE("Alloc")) {
-    return Alloc<kAt, T>(kSize, site);
+  LocalTensor<T> Alloc() {
+    return Alloc<kAt, T>(kSize);
   }
   template <typename T>
-  LocalTensor<T> Alloc(uint32_t size, TILEBENCH_SITE("Alloc")) {
+  LocalTensor<T> Alloc(uint32_t size) {
     using enum TPosition;
     constexpr TPosition kPositions[] = {GM, VECCALC, A1, A2, B2, CO1, C2, C2PIPE2GM};
-    return Alloc<kPositions[static_cast<int>(kMemory)], T>(size, site);
+    return Alloc<kPositions[static_cast<int>(kMemory)], T>(size);
   }
   template <typename T, uint32_t kSize>
-  LocalTensor<T> Alloc(TILEBENCH_SITE("Alloc")) {
-    return Alloc<T>(kSize, site);
+  LocalTensor<T> Alloc() {
+    return Alloc<T>(kSize);
   }
 
  private:
@@ -173,8 +176,8 @@ class LocalMemAllocator {
 };
 
 template <typename T, TPosition kAt>
-bool PopStackBuffer(LocalTensor<T>& tensor, TILEBENCH_SITE("PopStackBuffer")) {
-  tensor = LocalTensor<T>(TPipe::Spare(site, kAt));
+bool PopStackBuffer(LocalTensor<T>& tensor) {
+  tensor = LocalTensor<T>(TPipe::Spare(tilebench::CallSite("PopStackBuffer"), kAt));
   return true;
 }
 

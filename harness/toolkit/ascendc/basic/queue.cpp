@@ -40,7 +40,7 @@ QueueBuffer& HeldBuffer(int queue, const LocalView& tensor, const Site& site) {
 
 void Release(QueueBuffer& buffer, State state, Handover pipes, const Site& site) {
   buffer.state = state;
-  if (pipes.from == pipes.to) return pipe_barrier(pipes.from, site);
+  if (pipes.from == pipes.to) return IssueBarrier(site, pipes.from);
   buffer.raised = pipes;
   RaiseFlag(site, pipes, kFirstQueueFlag + buffer.view.buffer);
 }
@@ -115,7 +115,7 @@ void Queue::Free(const Site& site, const LocalView& tensor) const {
 }
 
 int32_t Queue::GetTensorCountInQue() const {
-  return StateOf(index_, Site::Here("GetTensorCountInQue")).queued.size();
+  return StateOf(index_, CallSite("GetTensorCountInQue")).queued.size();
 }
 
 bool Queue::HasIdleBuffer() const {
@@ -124,7 +124,7 @@ bool Queue::HasIdleBuffer() const {
   });
 }
 
-void Queue::FreeAllEvent(const Site& site) const {
+void Queue::AwaitFreed(const Site& site) const {
   for (QueueBuffer& buffer : RegistersOf().buffers) {
     if (buffer.queue == index_ && buffer.state == State::kFree) AwaitBuffer(buffer, site);
   }

@@ -26,7 +26,7 @@ class Queue {
   [[nodiscard]] bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
   [[nodiscard]] bool VacantInQue() const { return GetTensorCountInQue() < depth_; }
   [[nodiscard]] bool HasIdleBuffer() const;
-  void FreeAllEvent(TILEBENCH_SITE("FreeAllEvent")) const;
+  void FreeAllEvent() const { AwaitFreed(CallSite("FreeAllEvent")); }
 
   // `memory` is cut into `count` equal buffers.
   void Attach(const Site& site, const LocalView& memory, int count);
@@ -40,6 +40,7 @@ class Queue {
   void Push(const Site& site, const LocalView& tensor, Handover pipes) const;
   [[nodiscard]] LocalView Pop(const Site& site) const;
   void Free(const Site& site, const LocalView& tensor) const;
+  void AwaitFreed(const Site& site) const;
 
   AscendC::TPosition position_;
   Handover pipes_;
@@ -64,38 +65,38 @@ class TQueBind : public lowering::Queue {
               lowering::HandoverOf(kFrom, kTo), kDepth) {}
 
   template <typename T>
-  LocalTensor<T> AllocTensor(TILEBENCH_SITE("AllocTensor")) {
-    return LocalTensor<T>(Allocate(site));
+  LocalTensor<T> AllocTensor() {
+    return LocalTensor<T>(Allocate(tilebench::CallSite("AllocTensor")));
   }
   template <typename T>
-  void AllocTensor(LocalTensor<T>& tensor, TILEBENCH_SITE("AllocTensor")) {
-    tensor = AllocTensor<T>(site);
+  void AllocTensor(LocalTensor<T>& tensor) {
+    tensor = AllocTensor<T>();
   }
   template <typename T>
-  bool EnQue(const LocalTensor<T>& tensor, TILEBENCH_SITE("EnQue")) {
-    Push(site, tensor.view(), pipes_);
+  bool EnQue(const LocalTensor<T>& tensor) {
+    Push(tilebench::CallSite("EnQue"), tensor.view(), pipes_);
     return true;
   }
   template <TPosition kUserFrom, TPosition kUserTo, typename T>
-  bool EnQue(const LocalTensor<T>& tensor, TILEBENCH_SITE("EnQue")) {
-    Push(site, tensor.view(), lowering::HandoverOf(kUserFrom, kUserTo));
+  bool EnQue(const LocalTensor<T>& tensor) {
+    Push(tilebench::CallSite("EnQue"), tensor.view(), lowering::HandoverOf(kUserFrom, kUserTo));
     return true;
   }
   template <typename T>
-  LocalTensor<T> DeQue(TILEBENCH_SITE("DeQue")) {
-    return LocalTensor<T>(Pop(site));
+  LocalTensor<T> DeQue() {
+    return LocalTensor<T>(Pop(tilebench::CallSite("DeQue")));
   }
   template <TPosition, TPosition, typename T>
-  LocalTensor<T> DeQue(TILEBENCH_SITE("DeQue")) {
-    return DeQue<T>(site);
+  LocalTensor<T> DeQue() {
+    return DeQue<T>();
   }
   template <typename T>
-  void DeQue(LocalTensor<T>& tensor, TILEBENCH_SITE("DeQue")) {
-    tensor = DeQue<T>(site);
+  void DeQue(LocalTensor<T>& tensor) {
+    tensor = DeQue<T>();
   }
   template <typename T>
-  void FreeTensor(const LocalTensor<T>& tensor, TILEBENCH_SITE("FreeTensor")) {
-    Free(site, tensor.view());
+  void FreeTensor(const LocalTensor<T>& tensor) {
+    Free(tilebench::CallSite("FreeTensor"), tensor.view());
   }
 };
 

@@ -33,13 +33,6 @@ int HardwareId(const Site& site, int id) {
   return id;
 }
 
-void IssueBarrier(const Site& site, pipe_t pipe) {
-  Program& program = Program::Current();
-  if (!HasPipe(program, pipe)) return;
-  const Opcode opcode = pipe == PIPE_ALL ? Opcode::kBarrierAll : Opcode::kBarrier;
-  program.Issue({.opcode = opcode, .pipe = PipeOf(pipe), .site = site});
-}
-
 void SendOrReceive(const Site& site, Mail direction, int64_t block, int event) {
   Program& program = Program::Current();
   if (program.core() != CoreKind::kVector) return;
@@ -53,6 +46,13 @@ void SendOrReceive(const Site& site, Mail direction, int64_t block, int event) {
 }
 
 }  // namespace
+
+void IssueBarrier(const Site& site, pipe_t pipe) {
+  Program& program = Program::Current();
+  if (!HasPipe(program, pipe)) return;
+  const Opcode opcode = pipe == PIPE_ALL ? Opcode::kBarrierAll : Opcode::kBarrier;
+  program.Issue({.opcode = opcode, .pipe = PipeOf(pipe), .site = site});
+}
 
 void RaiseFlag(const Site& site, Handover pipes, int id) {
   Program& program = Program::Current();
@@ -115,14 +115,16 @@ void PassTurn(const Site& site, Mail direction) {
 
 }  // namespace tilebench::ascendc::detail
 
-void set_flag(pipe_t from, pipe_t to, int32_t id, const tilebench::Site& site) {
+void set_flag(pipe_t from, pipe_t to, int32_t id) {
+  const tilebench::Site site = tilebench::CallSite("set_flag");
   AscendC::lowering::RaiseFlag(site, {from, to}, AscendC::lowering::HardwareId(site, id));
 }
 
-void wait_flag(pipe_t from, pipe_t to, int32_t id, const tilebench::Site& site) {
+void wait_flag(pipe_t from, pipe_t to, int32_t id) {
+  const tilebench::Site site = tilebench::CallSite("wait_flag");
   AscendC::lowering::AwaitFlag(site, {from, to}, AscendC::lowering::HardwareId(site, id));
 }
 
-void pipe_barrier(pipe_t pipe, const tilebench::Site& site) {
-  AscendC::lowering::IssueBarrier(site, pipe);
+void pipe_barrier(pipe_t pipe) {
+  AscendC::lowering::IssueBarrier(tilebench::CallSite("pipe_barrier"), pipe);
 }

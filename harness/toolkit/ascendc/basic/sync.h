@@ -26,9 +26,9 @@ enum event_t : int {
 };
 
 // The compiler's built-in spellings. A pipe that the core lacks makes them do nothing.
-void set_flag(pipe_t from, pipe_t to, int32_t id, TILEBENCH_SITE("set_flag"));
-void wait_flag(pipe_t from, pipe_t to, int32_t id, TILEBENCH_SITE("wait_flag"));
-void pipe_barrier(pipe_t pipe, TILEBENCH_SITE("pipe_barrier"));
+void set_flag(pipe_t from, pipe_t to, int32_t id);
+void wait_flag(pipe_t from, pipe_t to, int32_t id);
+void pipe_barrier(pipe_t pipe);
 
 namespace tilebench::ascendc::detail {
 
@@ -40,6 +40,7 @@ struct Handover {
 
 constexpr uint8_t Pack(pipe_t from, pipe_t to) { return from * kPipeCount + to; }
 
+void IssueBarrier(const Site& site, pipe_t pipe);
 // With ids past the hardware's too.
 void RaiseFlag(const Site& site, Handover pipes, int id);
 void AwaitFlag(const Site& site, Handover pipes, int id);
@@ -99,74 +100,70 @@ enum class HardEvent : uint8_t {
 #undef TILEBENCH_HARD_EVENT
 
 template <HardEvent kEvent>
-void SetFlag(int32_t id, TILEBENCH_SITE("SetFlag")) {
+void SetFlag(int32_t id) {
   constexpr int kPacked = static_cast<int>(kEvent);
-  set_flag(pipe_t{kPacked / tilebench::kPipeCount}, pipe_t{kPacked % tilebench::kPipeCount}, id,
-           site);
+  set_flag(pipe_t{kPacked / tilebench::kPipeCount}, pipe_t{kPacked % tilebench::kPipeCount}, id);
 }
 
 template <HardEvent kEvent>
-void WaitFlag(int32_t id, TILEBENCH_SITE("WaitFlag")) {
+void WaitFlag(int32_t id) {
   constexpr int kPacked = static_cast<int>(kEvent);
-  wait_flag(pipe_t{kPacked / tilebench::kPipeCount}, pipe_t{kPacked % tilebench::kPipeCount}, id,
-            site);
+  wait_flag(pipe_t{kPacked / tilebench::kPipeCount}, pipe_t{kPacked % tilebench::kPipeCount}, id);
 }
 
 template <pipe_t kPipe>
-void PipeBarrier(TILEBENCH_SITE("PipeBarrier")) {
-  pipe_barrier(kPipe, site);
+void PipeBarrier() {
+  pipe_barrier(kPipe);
 }
 
 template <pipe_t kFrom, pipe_t kTo>
 class TQueSync {
  public:
-  void SetFlag(TEventID id, TILEBENCH_SITE("SetFlag")) { set_flag(kFrom, kTo, id, site); }
-  void WaitFlag(TEventID id, TILEBENCH_SITE("WaitFlag")) { wait_flag(kFrom, kTo, id, site); }
+  void SetFlag(TEventID id) { set_flag(kFrom, kTo, id); }
+  void WaitFlag(TEventID id) { wait_flag(kFrom, kTo, id); }
 };
 
 template <uint8_t kMode, pipe_t kPipe>
-void CrossCoreSetFlag(uint16_t id, TILEBENCH_SITE("CrossCoreSetFlag")) {
-  lowering::SignalCores(site, kMode, kPipe, id);
+void CrossCoreSetFlag(uint16_t id) {
+  lowering::SignalCores(tilebench::CallSite("CrossCoreSetFlag"), kMode, kPipe, id);
 }
 
 template <uint8_t kMode = 0, pipe_t kPipe = PIPE_S>
-void CrossCoreWaitFlag(uint16_t id, TILEBENCH_SITE("CrossCoreWaitFlag")) {
-  lowering::AwaitCores(site, kMode, kPipe, id);
+void CrossCoreWaitFlag(uint16_t id) {
+  lowering::AwaitCores(tilebench::CallSite("CrossCoreWaitFlag"), kMode, kPipe, id);
 }
 
 template <bool kVectorsOnly = true>
-void SyncAll(TILEBENCH_SITE("SyncAll")) {
-  lowering::SynchronizeCores(site, kVectorsOnly);
+void SyncAll() {
+  lowering::SynchronizeCores(tilebench::CallSite("SyncAll"), kVectorsOnly);
 }
 
 // The software form meets through the hardware's flags here, and so always takes every core.
 template <bool kVectorsOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& /*gmWorkspace*/,
-             const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t /*usedCores*/ = 0,
-             TILEBENCH_SITE("SyncAll")) {
-  lowering::SynchronizeCores(site, true);
+             const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t /*usedCores*/ = 0) {
+  lowering::SynchronizeCores(tilebench::CallSite("SyncAll"), true);
 }
 
 // These poll GM on a chip. Here they are flags too, and leave the workspaces alone.
 template <bool = true>
 void IBSet(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/, int32_t block,
-           int32_t event, TILEBENCH_SITE("IBSet")) {
-  UseMailbox(site, lowering::Mail::kSend, block, event);
+           int32_t event) {
+  UseMailbox(tilebench::CallSite("IBSet"), lowering::Mail::kSend, block, event);
 }
 template <bool = true>
 void IBWait(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/, int32_t block,
-            int32_t event, TILEBENCH_SITE("IBWait")) {
-  UseMailbox(site, lowering::Mail::kReceive, block, event);
+            int32_t event) {
+  UseMailbox(tilebench::CallSite("IBWait"), lowering::Mail::kReceive, block, event);
 }
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*gm*/,
                                           const LocalTensor<int32_t>& /*ub*/) {}
-inline void NotifyNextBlock(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/,
-                            TILEBENCH_SITE("NotifyNextBlock")) {
-  PassTurn(site, lowering::Mail::kSend);
+inline void NotifyNextBlock(const GlobalTensor<int32_t>& /*gm*/,
+                            const LocalTensor<int32_t>& /*ub*/) {
+  PassTurn(tilebench::CallSite("NotifyNextBlock"), lowering::Mail::kSend);
 }
-inline void WaitPreBlock(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/,
-                         TILEBENCH_SITE("WaitPreBlock")) {
-  PassTurn(site, lowering::Mail::kReceive);
+inline void WaitPreBlock(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/) {
+  PassTurn(tilebench::CallSite("WaitPreBlock"), lowering::Mail::kReceive);
 }
 
 }  // namespace AscendC

@@ -62,13 +62,14 @@ template <MemDsbT>
 void DataSyncBarrier() {}
 
 template <typename T>
-T ReadGmByPassDCache(T* address, TILEBENCH_SITE("ReadGmByPassDCache")) {
-  return lowering::ElementReference<T>(tilebench::GlobalAddress(address), site);
+T ReadGmByPassDCache(T* address) {
+  return lowering::ElementReference<T>(tilebench::GlobalAddress(address),
+                                       tilebench::CallSite("ReadGmByPassDCache"));
 }
 template <typename T>
-void WriteGmByPassDCache(T* address, std::type_identity_t<T> value,
-                         TILEBENCH_SITE("WriteGmByPassDCache")) {
-  lowering::ElementReference<T>(tilebench::GlobalAddress(address), site) = value;
+void WriteGmByPassDCache(T* address, std::type_identity_t<T> value) {
+  lowering::ElementReference<T>(tilebench::GlobalAddress(address),
+                                tilebench::CallSite("WriteGmByPassDCache")) = value;
 }
 
 // Launches never overlap here.

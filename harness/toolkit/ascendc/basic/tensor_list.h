@@ -46,13 +46,13 @@ class ListTensorDesc {
   [[nodiscard]] uint32_t GetSize() const { return size_; }
 
   template <typename T>
-  T* GetDataPtr(uint32_t index, TILEBENCH_SITE("GetDataPtr")) const {
-    return static_cast<T*>(AddressOf(index, site));
+  T* GetDataPtr(uint32_t index) const {
+    return static_cast<T*>(AddressOf(index, tilebench::CallSite("GetDataPtr")));
   }
 
   template <typename T>
-  void GetDesc(TensorDesc<T>& desc, uint32_t index, TILEBENCH_SITE("GetDesc")) const {
-    desc.data_ = GetDataPtr<T>(index, site);
+  void GetDesc(TensorDesc<T>& desc, uint32_t index) const {
+    desc.data_ = GetDataPtr<T>(index);
     const uint64_t* head = HeadOf(index);
     desc.rank_ = static_cast<uint32_t>(*head);
     desc.index_ = *head >> 32;

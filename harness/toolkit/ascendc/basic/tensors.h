@@ -82,13 +82,11 @@ class GlobalTensor : public ShapeHolder {
     rest.SetGlobalBuffer(pointer_ + offset, size_ > offset ? size_ - offset : 0);
     return rest;
   }
-  lowering::ElementReference<T> operator()(uint64_t index, TILEBENCH_SITE("operator()")) const {
-    return {(*this)[index].address(), site};
+  lowering::ElementReference<T> operator()(uint64_t index) const {
+    return Element(index, "operator()");
   }
-  T GetValue(uint64_t index, TILEBENCH_SITE("GetValue")) const { return (*this)(index, site); }
-  void SetValue(uint64_t index, T value, TILEBENCH_SITE("SetValue")) const {
-    (*this)(index, site) = value;
-  }
+  T GetValue(uint64_t index) const { return Element(index, "GetValue"); }
+  void SetValue(uint64_t index, T value) const { Element(index, "SetValue") = value; }
 
   template <typename U>
   [[nodiscard]] GlobalTensor<U> ReinterpretCast() const {
@@ -109,6 +107,10 @@ class GlobalTensor : public ShapeHolder {
   }
 
  private:
+  lowering::ElementReference<T> Element(uint64_t index, const char* call) const {
+    return {(*this)[index].address(), tilebench::CallSite(call)};
+  }
+
   T* pointer_ = nullptr;
   uint64_t size_ = 0;
   bool bypasses_l2_ = false;
@@ -122,8 +124,10 @@ class LocalTensor : public ShapeHolder {
   LocalTensor() = default;
   explicit LocalTensor(const lowering::LocalView& view) : view_(view) {}
   // The kernel lays out the memory itself, so only the memory's end bounds the tensor.
-  LocalTensor(TPosition position, uint32_t address, uint32_t size, TILEBENCH_SITE("LocalTensor"))
-      : view_{{lowering::SpaceOf(position, site), address}, size * kSize, position} {}
+  LocalTensor(TPosition position, uint32_t address, uint32_t size)
+      : view_{{lowering::SpaceOf(position, tilebench::CallSite("LocalTensor")), address},
+              size * kSize,
+              position} {}
 
   // For `dst = src0 + src1` and its kin.
   template <typename Expression>
@@ -140,9 +144,9 @@ class LocalTensor : public ShapeHolder {
   [[nodiscard]] uint64_t GetPhyAddr(uint32_t offset = 0) const {
     return view_.address.offset + offset * kSize;
   }
-  void SetUserTag(int32_t tag, TILEBENCH_SITE("SetUserTag")) const { UserTagOf(view_, site) = tag; }
-  [[nodiscard]] int32_t GetUserTag(TILEBENCH_SITE("GetUserTag")) const {
-    return UserTagOf(view_, site);
+  void SetUserTag(int32_t tag) const { UserTagOf(view_, tilebench::CallSite("SetUserTag")) = tag; }
+  [[nodiscard]] int32_t GetUserTag() const {
+    return UserTagOf(view_, tilebench::CallSite("GetUserTag"));
   }
   template <typename U>
   void SetAddrWithOffset(const LocalTensor<U>& source, uint32_t offset) {
@@ -155,13 +159,13 @@ class LocalTensor : public ShapeHolder {
     rest.view_.bytes = view_.bytes > offset * kSize ? view_.bytes - offset * kSize : 0;
     return rest;
   }
-  lowering::ElementReference<T> operator()(uint32_t index, TILEBENCH_SITE("operator()")) const {
-    return {address() + index * kSize, site};
+  lowering::ElementReference<T> operator()(uint32_t index) const {
+    return Element(index, "operator()");
   }
-  T GetValue(uint32_t index, TILEBENCH_SITE("GetValue")) const { return (*this)(index, site); }
+  T GetValue(uint32_t index) const { return Element(index, "GetValue"); }
   template <typename U>
-  void SetValue(uint32_t index, U value, TILEBENCH_SITE("SetValue")) const {
-    (*this)(index, site) = static_cast<T>(value);
+  void SetValue(uint32_t index, U value) const {
+    Element(index, "SetValue") = static_cast<T>(value);
   }
 
   template <typename U>
@@ -174,6 +178,11 @@ class LocalTensor : public ShapeHolder {
 
  private:
   static constexpr int64_t kSize = sizeof(T);
+
+  lowering::ElementReference<T> Element(uint32_t index, const char* call) const {
+    return {address() + index * kSize, tilebench::CallSite(call)};
+  }
+
   lowering::LocalView view_;
 };
 

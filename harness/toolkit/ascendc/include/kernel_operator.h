@@ -1,7 +1,6 @@
 #pragma once
 
-// Ascend C, under the vendor's names and signatures, on tilebench's emulator. Most calls take one
-// more argument than the vendor's, which is left to its default and records the caller's line.
+// Ascend C, under the vendor's names and signatures, on tilebench's emulator.
 //
 // Include this header alone, and use only the vendor's names from it. The files in detail/, and all
 // else that they declare, may change in any release.

@@ -37,18 +37,19 @@ struct SumParams {
 };
 using MeanParams = SumParams;
 
-#define TILEBENCH_BY_PATTERN(Name, kOp, kAverages)                                              \
-  template <typename T, typename Axes, bool = false>                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,        \
-            bool /*padded*/, TILEBENCH_SITE(#Name)) {                                           \
-    lowering::ReduceAxis(                                                                       \
-        site, {tilebench::VectorOp::kOp, kAverages, Axes::value, shape[0], shape[1], shape[1]}, \
-        lowering::OperandOf(dst), lowering::OperandOf(src));                                    \
-  }                                                                                             \
-  template <typename T, typename Axes, bool = false>                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&,     \
-            const uint32_t* shape, bool padded, TILEBENCH_SITE(#Name)) {                        \
-    Name<T, Axes>(dst, src, shape, padded, site);                                               \
+#define TILEBENCH_BY_PATTERN(Name, kOp, kAverages)                                          \
+  template <typename T, typename Axes, bool = false>                                        \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,    \
+            bool /*padded*/) {                                                              \
+    lowering::ReduceAxis(                                                                   \
+        tilebench::CallSite(#Name),                                                         \
+        {tilebench::VectorOp::kOp, kAverages, Axes::value, shape[0], shape[1], shape[1]},   \
+        lowering::OperandOf(dst), lowering::OperandOf(src));                                \
+  }                                                                                         \
+  template <typename T, typename Axes, bool = false>                                        \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&, \
+            const uint32_t* shape, bool padded) {                                           \
+    Name<T, Axes>(dst, src, shape, padded);                                                 \
   }
 TILEBENCH_BY_PATTERN(ReduceSum, kAdd, false)
 TILEBENCH_BY_PATTERN(ReduceMean, kAdd, true)
@@ -56,18 +57,18 @@ TILEBENCH_BY_PATTERN(ReduceMax, kMax, false)
 TILEBENCH_BY_PATTERN(ReduceMin, kMin, false)
 #undef TILEBENCH_BY_PATTERN
 
-#define TILEBENCH_OF_ROWS(Name, kAverages, ...)                                                    \
-  template <typename T, __VA_ARGS__, bool = false, bool = false>                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& params,         \
-            TILEBENCH_SITE(#Name)) {                                                               \
-    lowering::ReduceAxis(                                                                          \
-        site, {tilebench::VectorOp::kAdd, kAverages, true, params.outter, params.n, params.inner}, \
-        lowering::OperandOf(dst), lowering::OperandOf(src));                                       \
-  }                                                                                                \
-  template <typename T, __VA_ARGS__, bool = false, bool = false>                                   \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&,        \
-            const SumParams& params, TILEBENCH_SITE(#Name)) {                                      \
-    Name(dst, src, params, site);                                                                  \
+#define TILEBENCH_OF_ROWS(Name, kAverages, ...)                                              \
+  template <typename T, __VA_ARGS__, bool = false, bool = false>                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& params) { \
+    lowering::ReduceAxis(                                                                    \
+        tilebench::CallSite(#Name),                                                          \
+        {tilebench::VectorOp::kAdd, kAverages, true, params.outter, params.n, params.inner}, \
+        lowering::OperandOf(dst), lowering::OperandOf(src));                                 \
+  }                                                                                          \
+  template <typename T, __VA_ARGS__, bool = false, bool = false>                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&,  \
+            const SumParams& params) {                                                       \
+    Name(dst, src, params);                                                                  \
   }
 TILEBENCH_OF_ROWS(Sum, false, int32_t = -1)
 TILEBENCH_OF_ROWS(Mean, true, std::same_as<T> = T)

@@ -36,13 +36,13 @@ namespace AscendC {
 
 template <typename = void, const CumSumConfig& kConfig = defaultCumSumConfig>
 void CumSum(lowering::AnyTensor dst, lowering::AnyTensor last_row, lowering::AnyTensor src,
-            const CumSumInfo& shape, TILEBENCH_SITE("CumSum")) {
-  IssueCumulativeSum(site, kConfig, shape, dst, last_row, src);
+            const CumSumInfo& shape) {
+  IssueCumulativeSum(tilebench::CallSite("CumSum"), kConfig, shape, dst, last_row, src);
 }
 template <typename = void, const CumSumConfig& kConfig = defaultCumSumConfig>
 void CumSum(lowering::AnyTensor dst, lowering::AnyTensor last_row, lowering::AnyTensor src,
-            const lowering::Scratch&, const CumSumInfo& shape, TILEBENCH_SITE("CumSum")) {
-  IssueCumulativeSum(site, kConfig, shape, dst, last_row, src);
+            const lowering::Scratch&, const CumSumInfo& shape) {
+  IssueCumulativeSum(tilebench::CallSite("CumSum"), kConfig, shape, dst, last_row, src);
 }
 
 }  // namespace AscendC

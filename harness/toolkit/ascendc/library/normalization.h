@@ -30,31 +30,30 @@ namespace AscendC {
 
 template <typename T, bool = false>
 void RmsNorm(const LocalTensor<T>& dst, lowering::AnyTensor src, lowering::AnyTensor gamma,
-             std::type_identity_t<T> epsilon, const RmsNormTiling& tiling,
-             TILEBENCH_SITE("RmsNorm")) {
-  lowering::IssueRmsNorm(site, tiling, lowering::OperandOf(dst), src, gamma, epsilon);
+             std::type_identity_t<T> epsilon, const RmsNormTiling& tiling) {
+  lowering::IssueRmsNorm(tilebench::CallSite("RmsNorm"), tiling, lowering::OperandOf(dst), src,
+                         gamma, epsilon);
 }
 template <typename T, bool = false>
 void RmsNorm(const LocalTensor<T>& dst, lowering::AnyTensor src, lowering::AnyTensor gamma,
-             const lowering::Scratch&, std::type_identity_t<T> epsilon, const RmsNormTiling& tiling,
-             TILEBENCH_SITE("RmsNorm")) {
-  RmsNorm(dst, src, gamma, epsilon, tiling, site);
+             const lowering::Scratch&, std::type_identity_t<T> epsilon,
+             const RmsNormTiling& tiling) {
+  RmsNorm(dst, src, gamma, epsilon, tiling);
 }
 
 template <typename T, bool = false>
 void LayerNorm(const LocalTensor<T>& dst, lowering::AnyTensor mean, lowering::AnyTensor variance,
                lowering::AnyTensor src, lowering::AnyTensor gamma, lowering::AnyTensor beta,
-               std::type_identity_t<T> epsilon, const LayerNormTiling& tiling,
-               TILEBENCH_SITE("LayerNorm")) {
-  lowering::IssueLayerNorm(site, tiling,
+               std::type_identity_t<T> epsilon, const LayerNormTiling& tiling) {
+  lowering::IssueLayerNorm(tilebench::CallSite("LayerNorm"), tiling,
                            {lowering::OperandOf(dst), mean, variance, src, gamma, beta}, epsilon);
 }
 template <typename T, bool = false>
 void LayerNorm(const LocalTensor<T>& dst, lowering::AnyTensor mean, lowering::AnyTensor variance,
                lowering::AnyTensor src, lowering::AnyTensor gamma, lowering::AnyTensor beta,
                const lowering::Scratch&, std::type_identity_t<T> epsilon,
-               const LayerNormTiling& tiling, TILEBENCH_SITE("LayerNorm")) {
-  LayerNorm(dst, mean, variance, src, gamma, beta, epsilon, tiling, site);
+               const LayerNormTiling& tiling) {
+  LayerNorm(dst, mean, variance, src, gamma, beta, epsilon, tiling);
 }
 
 }  // namespace AscendC

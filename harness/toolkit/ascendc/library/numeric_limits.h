@@ -28,11 +28,9 @@ class NumericLimits {
   }
 
  public:
-#define TILEBENCH_LIMIT(Name, bits)                                                    \
-  static constexpr T Name() { return FromBits(bits); }                                 \
-  static void Name(const LocalTensor<T>& dst, uint32_t count, TILEBENCH_SITE(#Name)) { \
-    Duplicate(dst, Name(), count, site);                                               \
-  }
+#define TILEBENCH_LIMIT(Name, bits)                    \
+  static constexpr T Name() { return FromBits(bits); } \
+  static void Name(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Name(), count); }
   TILEBENCH_LIMIT(Max, (kIsInteger ? kLeastInteger : kInfinity) - 1)
   TILEBENCH_LIMIT(Lowest, kIsInteger ? kLeastInteger : kSign | (kInfinity - 1))
   TILEBENCH_LIMIT(Min, kIsInteger ? kLeastInteger : kLeastNormal)

@@ -81,46 +81,46 @@ template <typename = void, bool = false, bool = false, bool kIsNz = false,
           const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
              lowering::AnyTensor src, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftMax")) {
-  IssueSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {{sum, max}},
-               src);
+             const SoftMaxShapeInfo& shape = {}) {
+  IssueSoftmax(tilebench::CallSite("SoftMax"),
+               lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {{sum, max}}, src);
 }
 template <typename = void, bool = false, bool = false, bool kIsNz = false,
           const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
              lowering::AnyTensor src, const lowering::Scratch&, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftMax")) {
-  SoftMax<void, false, false, kIsNz, kConfig>(dst, sum, max, src, tiling, shape, site);
+             const SoftMaxShapeInfo& shape = {}) {
+  SoftMax<void, false, false, kIsNz, kConfig>(dst, sum, max, src, tiling, shape);
 }
 
 template <typename = void, bool = false, bool = false,
           const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor src, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftMax")) {
-  IssueSoftmax(site, lowering::ShapesOf<false>(shape, src, tiling, kConfig), dst, {}, src);
+             const SoftMaxShapeInfo& shape = {}) {
+  IssueSoftmax(tilebench::CallSite("SoftMax"),
+               lowering::ShapesOf<false>(shape, src, tiling, kConfig), dst, {}, src);
 }
 template <typename = void, bool = false, bool = false,
           const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SoftMax(lowering::AnyTensor dst, lowering::AnyTensor src, const lowering::Scratch&,
-             const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
-             TILEBENCH_SITE("SoftMax")) {
-  SoftMax<void, false, false, kConfig>(dst, src, tiling, shape, site);
+             const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {
+  SoftMax<void, false, false, kConfig>(dst, src, tiling, shape);
 }
 
 template <typename = void, bool = false, bool = false, bool kIsNz = false,
           const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SimpleSoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                    lowering::AnyTensor src, const SoftMaxTiling& tiling,
-                   const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SimpleSoftMax")) {
-  IssueSimpleSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {sum, max},
-                     src);
+                   const SoftMaxShapeInfo& shape = {}) {
+  IssueSimpleSoftmax(tilebench::CallSite("SimpleSoftMax"),
+                     lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {sum, max}, src);
 }
 template <typename = void, bool = false, bool = false, bool kIsNz = false,
           const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
 void SimpleSoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                    lowering::AnyTensor src, const lowering::Scratch&, const SoftMaxTiling& tiling,
-                   const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SimpleSoftMax")) {
-  SimpleSoftMax<void, false, false, kIsNz, kConfig>(dst, sum, max, src, tiling, shape, site);
+                   const SoftMaxShapeInfo& shape = {}) {
+  SimpleSoftMax<void, false, false, kIsNz, kConfig>(dst, sum, max, src, tiling, shape);
 }
 
 template <typename = void, bool kUpdates = false, bool = false, bool = false, bool kIsNz = false,
@@ -128,12 +128,12 @@ template <typename = void, bool kUpdates = false, bool = false, bool = false, bo
 void SoftmaxFlashV2(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                     lowering::AnyTensor src, lowering::AnyTensor rescale,
                     lowering::AnyTensor earlier_sum, lowering::AnyTensor earlier_max,
-                    const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
-                    TILEBENCH_SITE("SoftmaxFlashV2")) {
+                    const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {
   std::optional<lowering::RowStatistics> earlier;
   if (kUpdates) earlier = {earlier_sum, earlier_max};
-  IssueFlashSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {sum, max},
-                    src, rescale, earlier);
+  IssueFlashSoftmax(tilebench::CallSite("SoftmaxFlashV2"),
+                    lowering::ShapesOf<kIsNz>(shape, src, tiling, kConfig), dst, {sum, max}, src,
+                    rescale, earlier);
 }
 template <typename = void, bool kUpdates = false, bool = false, bool = false, bool kIsNz = false,
           const SoftmaxConfig& kConfig = SOFTMAX_DEFAULT_CFG>
@@ -141,36 +141,36 @@ void SoftmaxFlashV2(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::
                     lowering::AnyTensor src, lowering::AnyTensor rescale,
                     lowering::AnyTensor earlier_sum, lowering::AnyTensor earlier_max,
                     const lowering::Scratch&, const SoftMaxTiling& tiling,
-                    const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftmaxFlashV2")) {
+                    const SoftMaxShapeInfo& shape = {}) {
   SoftmaxFlashV2<void, kUpdates, false, false, kIsNz, kConfig>(
-      dst, sum, max, src, rescale, earlier_sum, earlier_max, tiling, shape, site);
+      dst, sum, max, src, rescale, earlier_sum, earlier_max, tiling, shape);
 }
 
 template <typename = void, bool = false, bool kIsNz = false>
 void SoftmaxGrad(lowering::AnyTensor dst, lowering::AnyTensor gradient, lowering::AnyTensor src,
                  const SoftMaxTiling& tiling, bool sums_only = false,
-                 const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftmaxGrad")) {
-  IssueSoftmaxGradient(site, lowering::ShapesOf<kIsNz>(shape, src, tiling), dst, gradient, src,
+                 const SoftMaxShapeInfo& shape = {}) {
+  IssueSoftmaxGradient(tilebench::CallSite("SoftmaxGrad"),
+                       lowering::ShapesOf<kIsNz>(shape, src, tiling), dst, gradient, src,
                        sums_only);
 }
 template <typename = void, bool = false, bool kIsNz = false>
 void SoftmaxGrad(lowering::AnyTensor dst, lowering::AnyTensor gradient, lowering::AnyTensor src,
                  const lowering::Scratch&, const SoftMaxTiling& tiling, bool sums_only = false,
-                 const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("SoftmaxGrad")) {
-  SoftmaxGrad<void, false, kIsNz>(dst, gradient, src, tiling, sums_only, shape, site);
+                 const SoftMaxShapeInfo& shape = {}) {
+  SoftmaxGrad<void, false, kIsNz>(dst, gradient, src, tiling, sums_only, shape);
 }
 
 // Fills each row whose maximum has the bits `from`, and returns whether there was one.
 template <typename T, typename Max, bool kIsNz = false, uint8_t kIsMaxPacked = 0>
 bool AdjustSoftMaxRes(const LocalTensor<T>& rows, const LocalTensor<Max>& max, uint32_t from,
-                      std::type_identity_t<T> to, const SoftMaxShapeInfo& shape,
-                      TILEBENCH_SITE("AdjustSoftMaxRes")) {
+                      std::type_identity_t<T> to, const SoftMaxShapeInfo& shape) {
   static_assert(!kIsNz, "tilebench takes a softmax in the ND format only");
   constexpr uint32_t kMaxPitch = kIsMaxPacked != 0 ? 1 : ONE_BLK_SIZE / sizeof(Max);
   bool found = false;
   for (uint32_t row = 0; row < shape.srcM; ++row) {
-    if (lowering::PatternOf(max.GetValue(row * kMaxPitch, site)).bits != from) continue;
-    Duplicate(rows[row * shape.srcK], to, shape.srcK, site);
+    if (lowering::PatternOf(max.GetValue(row * kMaxPitch)).bits != from) continue;
+    Duplicate(rows[row * shape.srcK], to, shape.srcK);
     found = true;
   }
   return found;
@@ -180,8 +180,9 @@ bool AdjustSoftMaxRes(const LocalTensor<T>& rows, const LocalTensor<Max>& max, u
 template <typename = void, bool = false, bool kIsNz = false>
 void LogSoftMax(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::AnyTensor max,
                 lowering::AnyTensor src, const lowering::Scratch&, const LogSoftMaxTiling& tiling,
-                const SoftMaxShapeInfo& shape = {}, TILEBENCH_SITE("LogSoftMax")) {
-  IssueSoftmax(site, lowering::ShapesOf<kIsNz>(shape, src, tiling), dst, {{sum, max}}, src, true);
+                const SoftMaxShapeInfo& shape = {}) {
+  IssueSoftmax(tilebench::CallSite("LogSoftMax"), lowering::ShapesOf<kIsNz>(shape, src, tiling),
+               dst, {{sum, max}}, src, true);
 }
 
 }  // namespace AscendC

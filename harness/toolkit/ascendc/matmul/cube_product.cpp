@@ -39,7 +39,7 @@ class Stage : private Queue {
   }
   void Release() const { Free(site_, held_); }
   // Lets no later load overtake the last users of these buffers.
-  void Finish() const { FreeAllEvent(site_); }
+  void Finish() const { AwaitFreed(site_); }
 
  private:
   const Site& site_;
@@ -230,7 +230,7 @@ class ProductRun {
     }
     Multiply(site_, step);
     if (step.m / kFractalRows * (step.n / kFractalRows) < kFractalsThatNeedNoBarrier) {
-      pipe_barrier(PIPE_M, site_);
+      IssueBarrier(site_, PIPE_M);
     }
     a_.l0().Release();
     b_.l0().Release();

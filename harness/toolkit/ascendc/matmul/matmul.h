@@ -45,8 +45,8 @@ class MatmulState {
   // Moves on to the next tile, which GetTensorC then computes. Unless kWaits, one call is
   // enough: GetTensorC moves on by itself from a tile that has been taken.
   template <bool kWaits = true>
-  bool Iterate(bool accumulates = false, TILEBENCH_SITE("Iterate")) {
-    return Advance(site, accumulates, kWaits);
+  bool Iterate(bool accumulates = false) {
+    return Advance(tilebench::CallSite("Iterate"), accumulates, kWaits);
   }
   void End() {
     tile_ = kBeforeFirstTile;
@@ -113,7 +113,7 @@ class MatmulSession {
   ~MatmulSession();
 
   // On the cube program of such a kernel, does all its work and returns true.
-  [[nodiscard]] bool Serve(TILEBENCH_SITE("REGIST_MATMUL_OBJ")) const;
+  [[nodiscard]] bool Serve() const;
 
  private:
   bool has_server_;
@@ -163,36 +163,33 @@ class Matmul : public lowering::MatmulState {
                     lowering::MatmulOperandOf<B>(), lowering::MatmulOperandOf<C>(),
                     lowering::MatmulOperandOf<Bias>()) {}
 
-  void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false,
-                  TILEBENCH_SITE("SetTensorA")) {
-    Bind(site, a_, a.address(), is_transposed);
+  void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false) {
+    Bind(tilebench::CallSite("SetTensorA"), a_, a.address(), is_transposed);
   }
-  void SetTensorB(const GlobalTensor<Input>& b, bool is_transposed = false,
-                  TILEBENCH_SITE("SetTensorB")) {
-    Bind(site, b_, b.address(), is_transposed);
+  void SetTensorB(const GlobalTensor<Input>& b, bool is_transposed = false) {
+    Bind(tilebench::CallSite("SetTensorB"), b_, b.address(), is_transposed);
   }
   // As on a chip, a configuration without enableSetBias leaves the bias out.
-  void SetBias(const GlobalTensor<typename Bias::T>& bias, TILEBENCH_SITE("SetBias")) {
+  void SetBias(const GlobalTensor<typename Bias::T>& bias) {
     static_assert(std::is_same_v<Input, int8_t>
                       ? std::is_same_v<typename Bias::T, int32_t>
                       : SupportType<typename Bias::T, half, bfloat16_t, float>(),
                   "a Matmul of floats takes a float bias, and one of int8_t an int32_t bias");
     if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
-      Bind(site, bias_, bias.address(), false);
+      Bind(tilebench::CallSite("SetBias"), bias_, bias.address(), false);
     }
   }
 
   template <bool kWaits = true, template <typename> class Tensor>
-  void GetTensorC(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false,
-                  TILEBENCH_SITE("GetTensorC")) {
+  void GetTensorC(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false) {
     const bool streams = !kWaits && std::is_same_v<Tensor<Output>, LocalTensor<Output>>;
-    ComputeTile(site, {c.address(), atomic, is_packed || streams});
+    ComputeTile(tilebench::CallSite("GetTensorC"), {c.address(), atomic, is_packed || streams});
   }
 
   template <bool = true, template <typename> class Tensor>
   void IterateAll(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false,
-                  bool /*is_awaited*/ = false, TILEBENCH_SITE("IterateAll")) {
-    ComputeAll(site, {c.address(), atomic, is_packed});
+                  bool /*is_awaited*/ = false) {
+    ComputeAll(tilebench::CallSite("IterateAll"), {c.address(), atomic, is_packed});
   }
 };
 

@@ -101,7 +101,8 @@ MatmulSession::~MatmulSession() {
   ++client.sessions_ended;
 }
 
-bool MatmulSession::Serve(const Site& site) const {
+bool MatmulSession::Serve() const {
+  const Site site = CallSite("REGIST_MATMUL_OBJ");
   // A program can block on one flag only, and either client may ask next, so this one polls. A tile
   // takes a few rounds, so no sound kernel keeps a cube idle for this many.
   constexpr int kMaxIdleRounds = 1 << 17;

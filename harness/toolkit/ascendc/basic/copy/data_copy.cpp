@@ -134,13 +134,13 @@ void FillGlobal(const Site& site, const Address& to, int64_t count, Pattern valu
                       : value.bytes == 2 ? DType::kUint16
                       : value.bytes == 4 ? DType::kUint32
                                          : DType::kUint64;
-  pipe_barrier(PIPE_ALL, site);
+  IssueBarrier(site, PIPE_ALL);
   Broadcast(site, value, {.count = piece / value.bytes}, {spare.address, dtype});
-  pipe_barrier(PIPE_ALL, site);
+  IssueBarrier(site, PIPE_ALL);
   for (int64_t done = 0; done < bytes; done += piece) {
     Copy(site, {to + done, spare.address, std::min(piece, bytes - done)});
   }
-  pipe_barrier(PIPE_ALL, site);
+  IssueBarrier(site, PIPE_ALL);
 }
 
 void SetAtomicMode(std::optional<Atomic> operation, std::optional<DType> dtype) {

@@ -141,49 +141,48 @@ namespace AscendC {
 
 // Copies whole blocks only: what is left of `count` past the last one is lost.
 template <typename T, template <typename> class To, template <typename> class From>
-void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyElements(site, dst.address(), src.address(), count, sizeof(T));
+void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {
+  lowering::CopyElements(tilebench::CallSite("DataCopy"), dst.address(), src.address(), count,
+                         sizeof(T));
 }
 
 template <typename T, template <typename> class To, template <typename> class From>
-void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params,
-              TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyBlocks(site, dst.address(), src.address(), params);
+void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params) {
+  lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
 }
 
 template <typename T, typename U, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<U>& src, const DataCopyParams& params,
-              const DataCopyEnhancedParams& /*enhanced*/, TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyBlocks(site, dst.address(), src.address(), params);
+              const DataCopyEnhancedParams& /*enhanced*/) {
+  lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
 }
 
 template <typename T>
 requires(SupportType<T, half, bfloat16_t>()) void DataCopy(const LocalTensor<float>& dst,
                                                            const LocalTensor<T>& src,
-                                                           const DataCopyParams& params,
-                                                           TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyBias(site, dst.address(), src.address(), lowering::DTypeOf<T>(), params);
+                                                           const DataCopyParams& params) {
+  lowering::CopyBias(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                     lowering::DTypeOf<T>(), params);
 }
 
 template <typename T, std::same_as<Nz2NdParamsFull> Params>
-void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
-              TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyNzToNd(site, dst.address(), src.address(), sizeof(T), params);
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
+  lowering::CopyNzToNd(tilebench::CallSite("DataCopy"), dst.address(), src.address(), sizeof(T),
+                       params);
 }
 
 template <typename T>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params,
-              TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyNdToNz(site, dst.address(), src.address(), sizeof(T), params);
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
+  lowering::CopyNdToNz(tilebench::CallSite("DataCopy"), dst.address(), src.address(), sizeof(T),
+                       params);
 }
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                 const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad,
-                 TILEBENCH_SITE("DataCopyPad")) {
+                 const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad) {
   const uint64_t bits = lowering::PatternOf(pad.paddingValue).bits;
-  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), params,
-                        {pad.isPad, pad.leftPadding, pad.rightPadding, bits});
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
+                        params, {pad.isPad, pad.leftPadding, pad.rightPadding, bits});
 }
 
 // A deduced parameter takes no braced list, which keeps these overloads apart.
@@ -191,22 +190,22 @@ template <typename T, std::same_as<DataCopyPadParams> Pad>
 requires(!std::same_as<T, uint64_t>) void DataCopyPad(const LocalTensor<T>& dst,
                                                       const GlobalTensor<T>& src,
                                                       const DataCopyExtParams& params,
-                                                      const Pad& pad,
-                                                      TILEBENCH_SITE("DataCopyPad")) {
-  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), params, pad);
+                                                      const Pad& pad) {
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
+                        params, pad);
 }
 
 template <typename T, std::same_as<DataCopyParams> Params>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
-                 const DataCopyPadParams& pad, TILEBENCH_SITE("DataCopyPad")) {
-  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), DataCopyExtParams(params),
-                        pad);
+                 const DataCopyPadParams& pad) {
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
+                        DataCopyExtParams(params), pad);
 }
 
 template <typename T, typename Params = DataCopyExtParams>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
-                 TILEBENCH_SITE("DataCopyPad")) {
-  lowering::CopyBytesOut(site, dst.address(), src.address(), DataCopyExtParams(params));
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
+  lowering::CopyBytesOut(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(),
+                         DataCopyExtParams(params));
 }
 
 // What DataCopyPad pads with when its isPad is false.
@@ -217,20 +216,19 @@ void SetPadValue(T value) {
 
 // Fills GM through the spare end of UB, and waits until it is done.
 template <typename T>
-void InitOutput(const GlobalTensor<T>& dst, uint32_t count, std::type_identity_t<T> value = 0,
-                TILEBENCH_SITE("InitOutput")) {
-  lowering::FillGlobal(site, dst.address(), count, lowering::PatternOf(value));
+void InitOutput(const GlobalTensor<T>& dst, uint32_t count, std::type_identity_t<T> value = 0) {
+  lowering::FillGlobal(tilebench::CallSite("InitOutput"), dst.address(), count,
+                       lowering::PatternOf(value));
 }
 template <typename T>
-void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value,
-                      TILEBENCH_SITE("InitGlobalMemory")) {
-  lowering::FillGlobal(site, dst.address(), count, lowering::PatternOf(value));
+void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value) {
+  lowering::FillGlobal(tilebench::CallSite("InitGlobalMemory"), dst.address(), count,
+                       lowering::PatternOf(value));
 }
 
 template <typename T>
-void Fill(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value,
-          TILEBENCH_SITE("Fill")) {
-  InitGlobalMemory(dst, count, value, site);
+void Fill(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value) {
+  InitGlobalMemory(dst, count, value);
 }
 
 // Later copies into GM combine with what is there, until SetAtomicNone.

@@ -37,8 +37,9 @@ namespace AscendC {
 
 template <typename T, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<T>& src, const SliceInfo* dst_slices,
-              const SliceInfo* src_slices, uint32_t rank = 1, TILEBENCH_SITE("DataCopy")) {
-  lowering::CopySlices(site, {dst.address(), dst.GetShapeInfo(), dst_slices},
+              const SliceInfo* src_slices, uint32_t rank = 1) {
+  lowering::CopySlices(tilebench::CallSite("DataCopy"),
+                       {dst.address(), dst.GetShapeInfo(), dst_slices},
                        {src.address(), src.GetShapeInfo(), src_slices}, rank, sizeof(T));
 }
 

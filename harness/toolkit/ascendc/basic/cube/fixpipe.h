@@ -134,30 +134,30 @@ namespace AscendC {
 
 template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
           template <typename> class To>
-void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params,
-             TILEBENCH_SITE("Fixpipe")) {
+void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) {
   using lowering::DTypeOf;
-  lowering::IssueFixpipe(
-      site, {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format}, params);
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
+                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format},
+                         params);
 }
 
 template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
           template <typename> class To, CO2Layout kLayout>
 void Fixpipe(const To<T>& dst, const LocalTensor<U>& src,
-             const FixpipeParamsArch3510<kLayout>& params, TILEBENCH_SITE("Fixpipe")) {
+             const FixpipeParamsArch3510<kLayout>& params) {
   using lowering::DTypeOf;
-  lowering::IssueFixpipe(site,
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
                          {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format},
                          params, params.params, params.dualDstCtl, params.subBlockId);
 }
 
 template <typename T, typename U, template <typename> class To,
           std::same_as<DataCopyCO12DstParams> Params>
-void DataCopy(const To<T>& dst, const LocalTensor<U>& src, const Params& params,
-              TILEBENCH_SITE("DataCopy")) {
+void DataCopy(const To<T>& dst, const LocalTensor<U>& src, const Params& params) {
   using lowering::DTypeOf;
   const CO2Layout layout = params.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ;
-  lowering::IssueFixpipe(site, {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), layout},
+  lowering::IssueFixpipe(tilebench::CallSite("DataCopy"),
+                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), layout},
                          params);
 }
 

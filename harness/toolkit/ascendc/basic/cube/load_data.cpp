@@ -145,10 +145,11 @@ void FillLocal(const Site& site, const Address& to, int64_t repeats, int64_t blo
 
 }  // namespace tilebench::ascendc::detail
 
-void AscendC::SetLoadDataRepeat(const LoadDataRepeatParam& params, const tilebench::Site& site) {
+void AscendC::SetLoadDataRepeat(const LoadDataRepeatParam& params) {
   tilebench::Program& program = tilebench::Program::Current();
   if (params.repeatTime != 1) {
-    program.Fail(tilebench::FindingKind::kIllegalInstruction, site,
+    program.Fail(tilebench::FindingKind::kIllegalInstruction,
+                 tilebench::CallSite("SetLoadDataRepeat"),
                  "tilebench takes only a repeatTime of 1");
   }
   lowering::RegistersOf(program).unfold_stride = params.dstStride;

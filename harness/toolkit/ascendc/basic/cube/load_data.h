@@ -174,22 +174,22 @@ struct InitConstValueParams {
 };
 
 template <typename T, template <typename> class From>
-void LoadData(const LocalTensor<T>& dst, const From<T>& src, const LoadData2DParams& params,
-              TILEBENCH_SITE("LoadData")) {
-  lowering::Load2d(site, dst.address(), src.address(), sizeof(T), params);
+void LoadData(const LocalTensor<T>& dst, const From<T>& src, const LoadData2DParams& params) {
+  lowering::Load2d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
+                   params);
 }
 
 template <typename T, template <typename> class From, std::same_as<LoadData2DParamsV2> Params>
-void LoadData(const LocalTensor<T>& dst, const From<T>& src, const Params& params,
-              TILEBENCH_SITE("LoadData")) {
-  lowering::Load2d(site, dst.address(), src.address(), sizeof(T), params);
+void LoadData(const LocalTensor<T>& dst, const From<T>& src, const Params& params) {
+  lowering::Load2d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
+                   params);
 }
 
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                           const LoadData2dTransposeParams& params,
-                           TILEBENCH_SITE("LoadDataWithTranspose")) {
-  lowering::Load2d(site, dst.address(), src.address(), sizeof(T), params);
+                           const LoadData2dTransposeParams& params) {
+  lowering::Load2d(tilebench::CallSite("LoadDataWithTranspose"), dst.address(), src.address(),
+                   sizeof(T), params);
 }
 
 inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[4],
@@ -203,37 +203,35 @@ void SetLoadDataPaddingValue(T value) {
 }
 
 // Takes dstStride. More than one repeat is refused.
-void SetLoadDataRepeat(const LoadDataRepeatParam& params, TILEBENCH_SITE("SetLoadDataRepeat"));
-inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParam& params,
-                                        TILEBENCH_SITE("SetLoadDataRepeatWithStride")) {
-  SetLoadDataRepeat(params, site);
+void SetLoadDataRepeat(const LoadDataRepeatParam& params);
+inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParam& params) {
+  SetLoadDataRepeat(params);
 }
 
 template <typename T, const IsResetLoad3dConfig& kConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-              const LoadData3DParamsV2<T>& params, TILEBENCH_SITE("LoadData")) {
+              const LoadData3DParamsV2<T>& params) {
   if (kConfig.isSetFMatrix) lowering::SetFeatureMap(params);
   if (kConfig.isSetPadding) SetLoadDataPaddingValue(params.padValue);
-  lowering::Load3d(site, dst.address(), src.address(), sizeof(T), params);
+  lowering::Load3d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
+                   params);
 }
 
 template <typename T, const IsResetLoad3dConfig& kConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG>
 void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                        const LoadData3DParamsV2<T>& params, TILEBENCH_SITE("LoadDataWithStride")) {
-  LoadData<T, kConfig>(dst, src, params, site);
+                        const LoadData3DParamsV2<T>& params) {
+  LoadData<T, kConfig>(dst, src, params);
 }
 
 template <typename T>
-void Fill(const LocalTensor<T>& dst, const InitConstValueParams<T>& params,
-          TILEBENCH_SITE("Fill")) {
-  lowering::FillLocal(site, dst.address(), params.repeatTimes, params.blockNum, params.dstGap,
-                      lowering::PatternOf(params.initValue));
+void Fill(const LocalTensor<T>& dst, const InitConstValueParams<T>& params) {
+  lowering::FillLocal(tilebench::CallSite("Fill"), dst.address(), params.repeatTimes,
+                      params.blockNum, params.dstGap, lowering::PatternOf(params.initValue));
 }
 
 template <typename T>
-void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<T>& params,
-                    TILEBENCH_SITE("InitConstValue")) {
-  Fill(dst, params, site);
+void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<T>& params) {
+  Fill(dst, params);
 }
 
 }  // namespace AscendC

@@ -55,15 +55,15 @@ namespace AscendC {
 
 template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
-          const MmadParams& params, TILEBENCH_SITE("Mmad")) {
-  lowering::IssueMmad(site, dst.address(), fm.address(), filter.address(),
+          const MmadParams& params) {
+  lowering::IssueMmad(tilebench::CallSite("Mmad"), dst.address(), fm.address(), filter.address(),
                       lowering::FactorType<T, U, S>(), params);
 }
 
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
-          const LocalTensor<V>& bias, const MmadParams& params, TILEBENCH_SITE("Mmad")) {
-  lowering::IssueMmad(site, dst.address(), fm.address(), filter.address(),
+          const LocalTensor<V>& bias, const MmadParams& params) {
+  lowering::IssueMmad(tilebench::CallSite("Mmad"), dst.address(), fm.address(), filter.address(),
                       lowering::FactorType<T, U, S>(), params, bias.address());
 }
 

@@ -33,15 +33,16 @@ namespace AscendC {
 
 template <typename T, typename U, bool = true, typename Second>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1,
-             CMPMODE mode, uint32_t count, TILEBENCH_SITE("Compare")) {
-  CompareLanes(site, lowering::RelationOf(mode), {count}, {dst.address()},
+             CMPMODE mode, uint32_t count) {
+  CompareLanes(tilebench::CallSite("Compare"), lowering::RelationOf(mode), {count}, {dst.address()},
                lowering::OperandOf(src0), lowering::SecondSource<T>(src1));
 }
 
 template <typename T, typename U, bool kSetsMask = true, typename Second>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1,
-             CMPMODE mode, lowering::Mask mask, uint8_t repeats, const BinaryRepeatParams& strides,
-             TILEBENCH_SITE("Compare")) {
+             CMPMODE mode, lowering::Mask mask, uint8_t repeats,
+             const BinaryRepeatParams& strides) {
+  const tilebench::Site site = tilebench::CallSite("Compare");
   CompareLanes(site, lowering::RelationOf(mode),
                lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), {dst.address()},
                lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
@@ -51,7 +52,8 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second
 // One repeat, into the comparison register.
 template <typename T, bool kSetsMask = true>
 void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
-             lowering::Mask mask, const BinaryRepeatParams& strides, TILEBENCH_SITE("Compare")) {
+             lowering::Mask mask, const BinaryRepeatParams& strides) {
+  const tilebench::Site site = tilebench::CallSite("Compare");
   CompareLanes(site, lowering::RelationOf(mode),
                lowering::LanesOf<kSetsMask>(site, mask, 1, sizeof(T)), {},
                lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
@@ -61,41 +63,43 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
 #define TILEBENCH_COMPARE_WITH_SCALAR(Name)                                                       \
   template <typename T, typename U>                                                               \
   void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, std::type_identity_t<T> scalar, \
-            CMPMODE mode, uint32_t count, TILEBENCH_SITE(#Name)) {                                \
-    Compare(dst, src, scalar, mode, count, site);                                                 \
+            CMPMODE mode, uint32_t count) {                                                       \
+    Compare(dst, src, scalar, mode, count);                                                       \
   }                                                                                               \
   template <typename T, typename U, bool kSetsMask = true>                                        \
   void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, std::type_identity_t<T> scalar, \
-            CMPMODE mode, lowering::Mask mask, uint8_t repeats, const UnaryRepeatParams& strides, \
-            TILEBENCH_SITE(#Name)) {                                                              \
+            CMPMODE mode, lowering::Mask mask, uint8_t repeats,                                   \
+            const UnaryRepeatParams& strides) {                                                   \
     Compare<T, U, kSetsMask>(dst, src, scalar, mode, mask, repeats,                               \
-                             {1, strides.srcBlkStride, 1, 8, strides.srcRepStride}, site);        \
+                             {1, strides.srcBlkStride, 1, 8, strides.srcRepStride});              \
   }
 TILEBENCH_COMPARE_WITH_SCALAR(Compares)
 TILEBENCH_COMPARE_WITH_SCALAR(CompareScalar)
 #undef TILEBENCH_COMPARE_WITH_SCALAR
 
 template <typename T>
-void GetCmpMask(const LocalTensor<T>& dst, TILEBENCH_SITE("GetCmpMask")) {
-  MoveComparisonBits(site, dst.address(), tilebench::Access::kWrite);
+void GetCmpMask(const LocalTensor<T>& dst) {
+  MoveComparisonBits(tilebench::CallSite("GetCmpMask"), dst.address(), tilebench::Access::kWrite);
 }
 
 template <typename T>
-void SetCmpMask(const LocalTensor<T>& src, TILEBENCH_SITE("SetCmpMask")) {
-  MoveComparisonBits(site, src.address(), tilebench::Access::kRead);
+void SetCmpMask(const LocalTensor<T>& src) {
+  MoveComparisonBits(tilebench::CallSite("SetCmpMask"), src.address(), tilebench::Access::kRead);
 }
 
 template <typename T, typename U, bool = true, typename Second>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
-            const Second& src1, SELMODE mode, uint32_t count, TILEBENCH_SITE("Select")) {
-  SelectLanes(site, {bits.address(), mode == SELMODE::VSEL_CMPMASK_SPR}, {count},
-              lowering::OperandOf(dst), lowering::OperandOf(src0), lowering::SecondSource<T>(src1));
+            const Second& src1, SELMODE mode, uint32_t count) {
+  SelectLanes(tilebench::CallSite("Select"), {bits.address(), mode == SELMODE::VSEL_CMPMASK_SPR},
+              {count}, lowering::OperandOf(dst), lowering::OperandOf(src0),
+              lowering::SecondSource<T>(src1));
 }
 
 template <typename T, typename U, bool kSetsMask = true, typename Second>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
             const Second& src1, SELMODE mode, lowering::Mask mask, uint8_t repeats,
-            const BinaryRepeatParams& strides, TILEBENCH_SITE("Select")) {
+            const BinaryRepeatParams& strides) {
+  const tilebench::Site site = tilebench::CallSite("Select");
   SelectLanes(site, {bits.address(), mode == SELMODE::VSEL_CMPMASK_SPR},
               lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
               lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
@@ -106,10 +110,10 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 // By the comparison register, under the mask that was set last.
 template <typename T, SELMODE kMode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            uint8_t repeats, const BinaryRepeatParams& strides, TILEBENCH_SITE("Select")) {
+            uint8_t repeats, const BinaryRepeatParams& strides) {
   static_assert(kMode == SELMODE::VSEL_CMPMASK_SPR,
                 "tilebench takes this form of Select with VSEL_CMPMASK_SPR only");
-  SelectLanes(site, {}, lowering::MaskedLanes(repeats),
+  SelectLanes(tilebench::CallSite("Select"), {}, lowering::MaskedLanes(repeats),
               lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
               lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
               lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));

@@ -51,60 +51,62 @@ double ScalarAs(const Scalar& value) {
 #define TILEBENCH_ONE_TYPE typename T, bool kSetsMask = true, std::same_as<T> U = T
 #define TILEBENCH_TWO_TYPES typename T, typename U, bool kSetsMask = true
 
-#define TILEBENCH_UNARY(Name, kOp)                                                      \
-  template <TILEBENCH_ONE_TYPE>                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,        \
-            TILEBENCH_SITE(#Name)) {                                                    \
-    lowering::IssueElementwise(site, {tilebench::VectorOp::kOp}, {count},               \
-                               lowering::OperandOf(dst), lowering::OperandOf(src));     \
-  }                                                                                     \
-  template <TILEBENCH_ONE_TYPE>                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering::Mask mask,  \
-            uint8_t repeats, const UnaryRepeatParams& strides, TILEBENCH_SITE(#Name)) { \
-    lowering::IssueElementwise(                                                         \
-        site, {tilebench::VectorOp::kOp},                                               \
-        lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),                   \
-        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),           \
-        lowering::OperandOf(src, strides.srcBlkStride, strides.srcRepStride));          \
+#define TILEBENCH_UNARY(Name, kOp)                                                                 \
+  template <TILEBENCH_ONE_TYPE>                                                                    \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {          \
+    lowering::IssueElementwise(tilebench::CallSite(#Name), {tilebench::VectorOp::kOp}, {count},    \
+                               lowering::OperandOf(dst), lowering::OperandOf(src));                \
+  }                                                                                                \
+  template <TILEBENCH_ONE_TYPE>                                                                    \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
+            lowering::MaskArgument auto mask, uint8_t repeats, const UnaryRepeatParams& strides) { \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                       \
+    lowering::IssueElementwise(                                                                    \
+        site, {tilebench::VectorOp::kOp},                                                          \
+        lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),                              \
+        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                      \
+        lowering::OperandOf(src, strides.srcBlkStride, strides.srcRepStride));                     \
   }
 
-#define TILEBENCH_BINARY(Name, kOp, TYPES)                                                     \
-  template <TYPES>                                                                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
-            int32_t count, TILEBENCH_SITE(#Name)) {                                            \
-    lowering::IssueElementwise(site, {tilebench::VectorOp::kOp}, {count},                      \
-                               lowering::OperandOf(dst), lowering::OperandOf(src0),            \
-                               lowering::OperandOf(src1));                                     \
-  }                                                                                            \
-  template <TYPES>                                                                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
-            lowering::Mask mask, uint8_t repeats, const BinaryRepeatParams& strides,           \
-            TILEBENCH_SITE(#Name)) {                                                           \
-    lowering::IssueElementwise(                                                                \
-        site, {tilebench::VectorOp::kOp},                                                      \
-        lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),         \
-        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                  \
-        lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),               \
-        lowering::OperandOf(src1, strides.src1BlkStride, strides.src1RepStride));              \
+#define TILEBENCH_BINARY(Name, kOp, TYPES)                                                      \
+  template <TYPES>                                                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,  \
+            const int32_t& count) {                                                             \
+    lowering::IssueElementwise(tilebench::CallSite(#Name), {tilebench::VectorOp::kOp}, {count}, \
+                               lowering::OperandOf(dst), lowering::OperandOf(src0),             \
+                               lowering::OperandOf(src1));                                      \
+  }                                                                                             \
+  template <TYPES>                                                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,  \
+            lowering::MaskArgument auto mask, uint8_t repeats,                                  \
+            const BinaryRepeatParams& strides) {                                                \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                    \
+    lowering::IssueElementwise(                                                                 \
+        site, {tilebench::VectorOp::kOp},                                                       \
+        lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),          \
+        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                   \
+        lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),                \
+        lowering::OperandOf(src1, strides.src1BlkStride, strides.src1RepStride));               \
   }
 
-#define TILEBENCH_WITH_SCALAR(Name, kOp, TYPES)                                                   \
-  template <TYPES, typename Scalar>                                                               \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Scalar& scalar,           \
-            int32_t count, TILEBENCH_SITE(#Name)) {                                               \
-    lowering::IssueElementwise(                                                                   \
-        site, {.op = tilebench::VectorOp::kOp, .scalar = lowering::ScalarAs<U>(scalar)}, {count}, \
-        lowering::OperandOf(dst), lowering::OperandOf(src));                                      \
-  }                                                                                               \
-  template <TYPES, typename Scalar>                                                               \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Scalar& scalar,           \
-            lowering::Mask mask, uint8_t repeats, const UnaryRepeatParams& strides,               \
-            TILEBENCH_SITE(#Name)) {                                                              \
-    lowering::IssueElementwise(                                                                   \
-        site, {.op = tilebench::VectorOp::kOp, .scalar = lowering::ScalarAs<U>(scalar)},          \
-        lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),            \
-        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                     \
-        lowering::OperandOf(src, strides.srcBlkStride, strides.srcRepStride));                    \
+#define TILEBENCH_WITH_SCALAR(Name, kOp, TYPES)                                                    \
+  template <TYPES, typename Scalar>                                                                \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Scalar& scalar,            \
+            const int32_t& count) {                                                                \
+    lowering::IssueElementwise(                                                                    \
+        tilebench::CallSite(#Name),                                                                \
+        {.op = tilebench::VectorOp::kOp, .scalar = lowering::ScalarAs<U>(scalar)}, {count},        \
+        lowering::OperandOf(dst), lowering::OperandOf(src));                                       \
+  }                                                                                                \
+  template <TYPES, typename Scalar>                                                                \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Scalar& scalar,            \
+            lowering::MaskArgument auto mask, uint8_t repeats, const UnaryRepeatParams& strides) { \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                       \
+    lowering::IssueElementwise(                                                                    \
+        site, {.op = tilebench::VectorOp::kOp, .scalar = lowering::ScalarAs<U>(scalar)},           \
+        lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),             \
+        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                      \
+        lowering::OperandOf(src, strides.srcBlkStride, strides.srcRepStride));                     \
   }
 
 namespace AscendC {
@@ -152,8 +154,9 @@ TILEBENCH_WITH_SCALAR(Subs, kSub, TILEBENCH_ONE_TYPE)
 
 template <typename T, bool kSetsMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t bits,
-                lowering::Mask mask, uint8_t repeats, const UnaryRepeatParams& strides, bool rounds,
-                TILEBENCH_SITE("ShiftRight")) {
+                lowering::MaskArgument auto mask, uint8_t repeats, const UnaryRepeatParams& strides,
+                bool rounds) {
+  const tilebench::Site site = tilebench::CallSite("ShiftRight");
   using enum tilebench::VectorOp;
   lowering::IssueElementwise(site,
                              {.op = rounds ? kShiftRightRounded : kShiftRight, .scalar = bits},
@@ -163,14 +166,14 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t bi
 }
 
 template <typename T, typename U>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count,
-          TILEBENCH_SITE("Cast")) {
-  lowering::IssueCast(site, mode, {count}, dst, src);
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count) {
+  lowering::IssueCast(tilebench::CallSite("Cast"), mode, {count}, dst, src);
 }
 
 template <typename T, typename U, bool kSetsMask = true>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, lowering::Mask mask,
-          uint8_t repeats, const UnaryRepeatParams& strides, TILEBENCH_SITE("Cast")) {
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode,
+          lowering::MaskArgument auto mask, uint8_t repeats, const UnaryRepeatParams& strides) {
+  const tilebench::Site site = tilebench::CallSite("Cast");
   lowering::IssueCast(site, mode,
                       lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),
                       dst, src, strides);

@@ -69,6 +69,11 @@ class Mask {
   const uint64_t* bits_ = nullptr;
 };
 
+// A parameter of this kind takes the type of either form, so that a pointer to the call has the
+// vendor's signature.
+template <typename T>
+concept MaskArgument = std::is_convertible_v<T, Mask>;
+
 // The mask register's lanes.
 Lanes MaskedLanes(int64_t repeats);
 
@@ -103,14 +108,14 @@ constexpr int64_t kWiderSize = sizeof(T) > sizeof(U) ? sizeof(T) : sizeof(U);
 namespace AscendC {
 
 template <typename T, MaskMode = MaskMode::NORMAL>
-void SetVectorMask(uint64_t high, uint64_t low, TILEBENCH_SITE("SetVectorMask")) {
+void SetVectorMask(uint64_t high, uint64_t low) {
   const uint64_t bits[] = {low, high};
-  lowering::Mask(bits).Set(site, 2);
+  lowering::Mask(bits).Set(tilebench::CallSite("SetVectorMask"), 2);
 }
 
 template <typename T, MaskMode = MaskMode::NORMAL>
-void SetVectorMask(int32_t length, TILEBENCH_SITE("SetVectorMask")) {
-  lowering::Mask(length).Set(site, 2);
+void SetVectorMask(int32_t length) {
+  lowering::Mask(length).Set(tilebench::CallSite("SetVectorMask"), 2);
 }
 
 }  // namespace AscendC

@@ -6,57 +6,56 @@
 // `dst = src0 + src1` works on the whole of dst, and `bits = src0 < src1` on the whole of src0.
 namespace tilebench::ascendc::detail {
 
-// An operator takes no extra argument, so its left operand notes the caller's line as it converts.
-struct SitedOperand {
-  template <typename T>
-  SitedOperand(const AscendC::LocalTensor<T>& tensor, TILEBENCH_SITE("an operator"))
-      : operand(OperandOf(tensor)), count(tensor.GetSize()), where(site) {}
-  VectorOperand operand;
-  int64_t count;
-  Site where;
-};
-
 struct PendingArithmetic {
   template <typename T>
   void AssignTo(const AscendC::LocalTensor<T>& dst) const {
-    IssueElementwise(a.where, {op}, {dst.GetSize()}, OperandOf(dst), a.operand, b);
+    IssueElementwise(CallSite("an operator"), {op}, {dst.GetSize()}, OperandOf(dst), a, b);
   }
   VectorOp op;
-  SitedOperand a;
+  VectorOperand a;
   VectorOperand b;
 };
 
 struct PendingComparison {
   template <typename T>
   void AssignTo(const AscendC::LocalTensor<T>& dst) const {
-    CompareLanes(a.where, relation, {a.count}, {dst.address()}, a.operand, {b});
+    CompareLanes(CallSite("an operator"), relation, {count}, {dst.address()}, a, {b});
   }
   Relation relation;
-  SitedOperand a;
+  VectorOperand a;
   VectorOperand b;
+  int64_t count;
 };
 
 }  // namespace tilebench::ascendc::detail
 
 namespace AscendC {
 
-#define TILEBENCH_OPERATOR(symbol, Pending, what)                                               \
-  template <typename T>                                                                         \
-  lowering::Pending operator symbol(const lowering::SitedOperand& a, const LocalTensor<T>& b) { \
-    return {tilebench::what, a, lowering::OperandOf(b)};                                        \
+#define TILEBENCH_ARITHMETIC(symbol, kOp)                                                         \
+  template <typename T, typename U>                                                               \
+  lowering::PendingArithmetic operator symbol(const LocalTensor<T>& a, const LocalTensor<U>& b) { \
+    return {tilebench::VectorOp::kOp, lowering::OperandOf(a), lowering::OperandOf(b)};            \
   }
-TILEBENCH_OPERATOR(+, PendingArithmetic, VectorOp::kAdd)
-TILEBENCH_OPERATOR(-, PendingArithmetic, VectorOp::kSub)
-TILEBENCH_OPERATOR(*, PendingArithmetic, VectorOp::kMul)
-TILEBENCH_OPERATOR(/, PendingArithmetic, VectorOp::kDiv)
-TILEBENCH_OPERATOR(&, PendingArithmetic, VectorOp::kAnd)
-TILEBENCH_OPERATOR(|, PendingArithmetic, VectorOp::kOr)
-TILEBENCH_OPERATOR(<, PendingComparison, Relation::kLess)
-TILEBENCH_OPERATOR(>, PendingComparison, Relation::kGreater)
-TILEBENCH_OPERATOR(<=, PendingComparison, Relation::kLessOrEqual)
-TILEBENCH_OPERATOR(>=, PendingComparison, Relation::kGreaterOrEqual)
-TILEBENCH_OPERATOR(==, PendingComparison, Relation::kEqual)
-TILEBENCH_OPERATOR(!=, PendingComparison, Relation::kNotEqual)
-#undef TILEBENCH_OPERATOR
+TILEBENCH_ARITHMETIC(+, kAdd)
+TILEBENCH_ARITHMETIC(-, kSub)
+TILEBENCH_ARITHMETIC(*, kMul)
+TILEBENCH_ARITHMETIC(/, kDiv)
+TILEBENCH_ARITHMETIC(&, kAnd)
+TILEBENCH_ARITHMETIC(|, kOr)
+#undef TILEBENCH_ARITHMETIC
+
+#define TILEBENCH_COMPARISON(symbol, kRelation)                                                   \
+  template <typename T, typename U>                                                               \
+  lowering::PendingComparison operator symbol(const LocalTensor<T>& a, const LocalTensor<U>& b) { \
+    return {tilebench::Relation::kRelation, lowering::OperandOf(a), lowering::OperandOf(b),       \
+            a.GetSize()};                                                                         \
+  }
+TILEBENCH_COMPARISON(<, kLess)
+TILEBENCH_COMPARISON(>, kGreater)
+TILEBENCH_COMPARISON(<=, kLessOrEqual)
+TILEBENCH_COMPARISON(>=, kGreaterOrEqual)
+TILEBENCH_COMPARISON(==, kEqual)
+TILEBENCH_COMPARISON(!=, kNotEqual)
+#undef TILEBENCH_COMPARISON
 
 }  // namespace AscendC

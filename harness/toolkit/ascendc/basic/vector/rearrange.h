@@ -9,30 +9,32 @@
 namespace AscendC {
 
 template <typename T, bool = true>
-void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, int32_t count,
-               TILEBENCH_SITE("Duplicate")) {
-  Broadcast(site, lowering::PatternOf(value), {count}, lowering::OperandOf(dst));
+void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, int32_t count) {
+  Broadcast(tilebench::CallSite("Duplicate"), lowering::PatternOf(value), {count},
+            lowering::OperandOf(dst));
 }
 
 template <typename T, bool kSetsMask = true>
 void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, lowering::Mask mask,
-               uint8_t repeats, uint16_t block_stride, uint8_t repeat_stride,
-               TILEBENCH_SITE("Duplicate")) {
+               uint8_t repeats, uint16_t block_stride, uint8_t repeat_stride) {
+  const tilebench::Site site = tilebench::CallSite("Duplicate");
   Broadcast(site, lowering::PatternOf(value),
             lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
             lowering::OperandOf(dst, block_stride, repeat_stride));
 }
 
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first, uint32_t count,
-                    TILEBENCH_SITE("CreateVecIndex")) {
-  Enumerate(site, static_cast<double>(first), {count}, lowering::OperandOf(dst));
+void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first,
+                    uint32_t count) {
+  Enumerate(tilebench::CallSite("CreateVecIndex"), static_cast<double>(first), {count},
+            lowering::OperandOf(dst));
 }
 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first,
                     lowering::Mask mask, uint8_t repeats, uint16_t block_stride,
-                    uint8_t repeat_stride, TILEBENCH_SITE("CreateVecIndex")) {
+                    uint8_t repeat_stride) {
+  const tilebench::Site site = tilebench::CallSite("CreateVecIndex");
   Enumerate(site, static_cast<double>(first), lowering::LanesOf(site, mask, repeats, sizeof(T)),
             lowering::OperandOf(dst, block_stride, repeat_stride));
 }
@@ -51,14 +53,15 @@ struct CopyRepeatParams {
 };
 
 template <typename T, bool = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
-          TILEBENCH_SITE("Copy")) {
-  Apply(site, {}, {count}, lowering::OperandOf(dst), lowering::OperandOf(src));
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  Apply(tilebench::CallSite("Copy"), {}, {count}, lowering::OperandOf(dst),
+        lowering::OperandOf(src));
 }
 
 template <typename T, bool kSetsMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering::Mask mask,
-          uint8_t repeats, const CopyRepeatParams& strides, TILEBENCH_SITE("Copy")) {
+          uint8_t repeats, const CopyRepeatParams& strides) {
+  const tilebench::Site site = tilebench::CallSite("Copy");
   Apply(site, {}, lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
         lowering::OperandOf(dst, strides.dstStride, strides.dstRepeatSize),
         lowering::OperandOf(src, strides.srcStride, strides.srcRepeatSize));
@@ -73,8 +76,8 @@ struct BrcbRepeatParams {
 
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
-          const BrcbRepeatParams& strides, TILEBENCH_SITE("Brcb")) {
-  BroadcastBlocks(site, repeats,
+          const BrcbRepeatParams& strides) {
+  BroadcastBlocks(tilebench::CallSite("Brcb"), repeats,
                   lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
                   src.address());
 }
@@ -82,15 +85,16 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
 // The offsets and the base are in bytes.
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-            const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count,
-            TILEBENCH_SITE("Gather")) {
-  GatherLanes(site, {count}, lowering::OperandOf(dst), src.address() + base, offsets.address());
+            const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+  GatherLanes(tilebench::CallSite("Gather"), {count}, lowering::OperandOf(dst),
+              src.address() + base, offsets.address());
 }
 
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
             const LocalTensor<uint32_t>& offsets, uint32_t base, lowering::Mask mask,
-            uint8_t repeats, uint16_t repeat_stride, TILEBENCH_SITE("Gather")) {
+            uint8_t repeats, uint16_t repeat_stride) {
+  const tilebench::Site site = tilebench::CallSite("Gather");
   GatherLanes(site, lowering::LanesOf(site, mask, repeats, sizeof(T)),
               lowering::OperandOf(dst, 1, repeat_stride), src.address() + base, offsets.address());
 }
@@ -112,8 +116,7 @@ struct GatherMaskParams {
 // takes `mask` elements instead of 256 bytes.
 template <typename T, typename = void, typename Bits>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Bits& pattern,
-                bool counts, uint32_t mask, const GatherMaskParams& params, uint64_t& kept,
-                TILEBENCH_SITE("GatherMask")) {
+                bool counts, uint32_t mask, const GatherMaskParams& params, uint64_t& kept) {
   tilebench::Compaction compaction{
       params.repeatTimes, counts ? mask : ONE_REPEAT_BYTE_SIZE / static_cast<int64_t>(sizeof(T))};
   if constexpr (std::is_integral_v<Bits>) {
@@ -123,7 +126,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Bits
     compaction.bits = pattern.address();
     compaction.bits_pitch = params.src1RepeatStride * tilebench::kBlockBytes;
   }
-  kept = Compact(site, compaction, dst.address(),
+  kept = Compact(tilebench::CallSite("GatherMask"), compaction, dst.address(),
                  lowering::OperandOf(src, params.src0BlockStride, params.src0RepeatStride));
   SetMaskNorm();
 }
@@ -148,7 +151,7 @@ struct TransDataTo5HDParams {
 template <typename T>
 void TransDataTo5HD(const LocalTensor<T> (&dst)[NCHW_CONV_ADDR_LIST_SIZE],
                     const LocalTensor<T> (&src)[NCHW_CONV_ADDR_LIST_SIZE],
-                    const TransDataTo5HDParams& params, TILEBENCH_SITE("TransDataTo5HD")) {
+                    const TransDataTo5HDParams& params) {
   tilebench::BlockTransposition turn{.element_bytes = sizeof(T),
                                      .repeats = params.repeatTimes,
                                      .to_pitch = params.dstRepStride * tilebench::kBlockBytes,
@@ -161,32 +164,31 @@ void TransDataTo5HD(const LocalTensor<T> (&dst)[NCHW_CONV_ADDR_LIST_SIZE],
     turn.to[i] = dst[i].address() + skipped * turn.to_pitch;
     turn.from[i] = src[i].address() + skipped * turn.from_pitch;
   }
-  TransposeBlockLists(site, turn);
+  TransposeBlockLists(tilebench::CallSite("TransDataTo5HD"), turn);
 }
 
 // The lists hold what GetPhyAddr gives.
 template <typename T>
-void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params,
-                    TILEBENCH_SITE("TransDataTo5HD")) {
+void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params) {
   LocalTensor<T> to[NCHW_CONV_ADDR_LIST_SIZE];
   LocalTensor<T> from[NCHW_CONV_ADDR_LIST_SIZE];
   for (int i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {
     to[i] = LocalTensor<T>(TPosition::VECCALC, dst[i], 0);
     from[i] = LocalTensor<T>(TPosition::VECCALC, src[i], 0);
   }
-  TransDataTo5HD(to, from, params, site);
+  TransDataTo5HD(to, from, params);
 }
 
 // A 16 x 16 matrix.
 template <typename T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, TILEBENCH_SITE("Transpose")) {
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
   static_assert(sizeof(T) == 2, "Transpose takes 16-bit elements");
   tilebench::BlockTransposition turn;
   for (int row = 0; row < BLOCK_CUBE; ++row) {
     turn.to[row] = dst[row * BLOCK_CUBE].address();
     turn.from[row] = src[row * BLOCK_CUBE].address();
   }
-  TransposeBlockLists(site, turn);
+  TransposeBlockLists(tilebench::CallSite("Transpose"), turn);
 }
 
 enum class TransposeType : uint8_t {
@@ -208,26 +210,24 @@ struct TransposeParamsExt {
 
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-               const lowering::Scratch& /*scratch*/, const TransposeParamsExt& params,
-               TILEBENCH_SITE("Transpose")) {
+               const lowering::Scratch& /*scratch*/, const TransposeParamsExt& params) {
   const int64_t pixels = int64_t{params.hSize} * params.wSize;
   const tilebench::Reshaping reshapings[] = {{.matrices = 0},
                                              {BLOCK_CUBE, BLOCK_CUBE, 1, BLOCK_CUBE},
                                              {pixels, params.cSize, 1, pixels, params.nSize},
                                              {params.cSize, pixels, 1, params.cSize, params.nSize}};
-  Reshape(site, reshapings[static_cast<int>(params.transposeType)], lowering::OperandOf(dst),
-          src.address());
+  Reshape(tilebench::CallSite("Transpose"), reshapings[static_cast<int>(params.transposeType)],
+          lowering::OperandOf(dst), src.address());
 }
 
 #define TILEBENCH_BROADCAST(Name)                                                                \
   template <typename T, int32_t kRank, int32_t kAxis, bool = false>                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* to,            \
-            const uint32_t* from, const lowering::Scratch& /*scratch*/ = {},                     \
-            TILEBENCH_SITE(#Name)) {                                                             \
+            const uint32_t* from, const lowering::Scratch& /*scratch*/ = {}) {                   \
     static_assert(kRank == 1 || kRank == 2, "a broadcast has one or two dimensions");            \
     const int64_t columns = from[kRank - 1];                                                     \
     Reshape(                                                                                     \
-        site,                                                                                    \
+        tilebench::CallSite(#Name),                                                              \
         {kRank == 2 ? to[0] : 1, to[kRank - 1], from[0] > 1 ? columns : 0, columns > 1 ? 1 : 0}, \
         lowering::OperandOf(dst), src.address());                                                \
   }

@@ -44,14 +44,15 @@ namespace AscendC {
 #define TILEBENCH_REDUCE_ALL(Name, kType)                                                         \
   template <typename T, bool = true>                                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, \
-            int32_t count, bool with_index = false, TILEBENCH_SITE(#Name)) {                      \
-    Reduce(site, lowering::WholeReduction(ReduceType::kType, with_index), {count}, dst.address(), \
-           lowering::OperandOf(src));                                                             \
+            int32_t count, bool with_index = false) {                                             \
+    Reduce(tilebench::CallSite(#Name), lowering::WholeReduction(ReduceType::kType, with_index),   \
+           {count}, dst.address(), lowering::OperandOf(src));                                     \
   }                                                                                               \
   template <typename T>                                                                           \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, \
-            lowering::Mask mask, int32_t repeats, int32_t repeat_stride, bool with_index = false, \
-            TILEBENCH_SITE(#Name)) {                                                              \
+            lowering::Mask mask, int32_t repeats, int32_t repeat_stride,                          \
+            bool with_index = false) {                                                            \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                      \
     Reduce(site, lowering::WholeReduction(ReduceType::kType, with_index),                         \
            lowering::LanesOf(site, mask, repeats, sizeof(T)), dst.address(),                      \
            lowering::OperandOf(src, 1, repeat_stride));                                           \
@@ -68,7 +69,8 @@ TILEBENCH_REDUCE_ALL(ReduceMin, MIN)
   template <__VA_ARGS__, bool kSetsMask = true>                                                 \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, LANES, int32_t dst_stride,    \
             int32_t block_stride, int32_t repeat_stride,                                        \
-            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, TILEBENCH_SITE(#Name)) {        \
+            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                               \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                    \
     Reduce(site,                                                                                \
            lowering::ReductionOf(type, tilebench::Reduction::Group::kGroup, order, dst_stride), \
            lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), dst.address(),         \
@@ -97,32 +99,33 @@ TILEBENCH_REDUCE_GROUPS(PairReduceSum, ReduceType::SUM, kPair, TILEBENCH_REPEATS
 template <typename T, bool kSetsMask = true>
 void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats,
                      int32_t mask, int32_t /*dst_block_stride*/, int32_t block_stride,
-                     int32_t dst_stride, int32_t repeat_stride, TILEBENCH_SITE("RepeatReduceSum")) {
+                     int32_t dst_stride, int32_t repeat_stride) {
   WholeReduceSum<T, kSetsMask>(dst, src, mask, repeats, dst_stride, block_stride, repeat_stride,
-                               ReduceOrder::ORDER_ONLY_VALUE, site);
+                               ReduceOrder::ORDER_ONLY_VALUE);
 }
 
 template <typename T>
-T GetReduceRepeatSumSpr(TILEBENCH_SITE("GetReduceRepeatSumSpr")) {
-  return static_cast<T>(lowering::ReducedValue(site));
+T GetReduceRepeatSumSpr() {
+  return static_cast<T>(lowering::ReducedValue(tilebench::CallSite("GetReduceRepeatSumSpr")));
 }
 
 template <typename T>
-T GetAccVal(TILEBENCH_SITE("GetAccVal")) {
-  return GetReduceRepeatSumSpr<T>(site);
+T GetAccVal() {
+  return GetReduceRepeatSumSpr<T>();
 }
 
 // The index comes as an unsigned integer in the bits of a T.
 template <typename T>
-void GetReduceRepeatMaxMinSpr(T& value, T& index, TILEBENCH_SITE("GetReduceRepeatMaxMinSpr")) {
+void GetReduceRepeatMaxMinSpr(T& value, T& index) {
   int64_t position = 0;
-  value = static_cast<T>(lowering::ReducedValue(site, &position));
+  value = static_cast<T>(
+      lowering::ReducedValue(tilebench::CallSite("GetReduceRepeatMaxMinSpr"), &position));
   std::memcpy(static_cast<void*>(&index), &position, sizeof index);
 }
 
 template <typename T>
-void GetReduceMaxMinCount(T& value, T& index, TILEBENCH_SITE("GetReduceMaxMinCount")) {
-  GetReduceRepeatMaxMinSpr(value, index, site);
+void GetReduceMaxMinCount(T& value, T& index) {
+  GetReduceRepeatMaxMinSpr(value, index);
 }
 
 }  // namespace AscendC

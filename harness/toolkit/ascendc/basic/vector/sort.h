@@ -51,15 +51,16 @@ namespace AscendC {
 
 template <typename T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
-            const LocalTensor<uint32_t>& indices, int32_t repeats, TILEBENCH_SITE("Sort32")) {
-  SortGroups(site, repeats, dst.address(), lowering::OperandOf(scores), indices.address());
+            const LocalTensor<uint32_t>& indices, int32_t repeats) {
+  SortGroups(tilebench::CallSite("Sort32"), repeats, dst.address(), lowering::OperandOf(scores),
+             indices.address());
 }
 
 template <typename T>
-void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists, const MrgSort4Info& params,
-             TILEBENCH_SITE("MrgSort")) {
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists,
+             const MrgSort4Info& params) {
   lowering::IssueMerge(
-      site, dst.address(),
+      tilebench::CallSite("MrgSort"), dst.address(),
       {lowering::DTypeOf<T>(),
        {lists.src1.address(), lists.src2.address(), lists.src3.address(), lists.src4.address()}},
       params);
@@ -70,8 +71,8 @@ void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16
 
 template <typename T, bool kStopsEarly = false>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists, const uint16_t* lengths,
-             uint32_t* taken, uint16_t valid, int32_t repeats, TILEBENCH_SITE("MrgSort")) {
-  MrgSort(dst, lists, MrgSort4Info(lengths, kStopsEarly, valid, repeats), site);
+             uint32_t* taken, uint16_t valid, int32_t repeats) {
+  MrgSort(dst, lists, MrgSort4Info(lengths, kStopsEarly, valid, repeats));
   uint16_t counts[MRG_SORT_ELEMENT_LEN];
   GetMrgSortResult(counts[0], counts[1], counts[2], counts[3]);
   for (int i = 0; kStopsEarly && i < MRG_SORT_ELEMENT_LEN; ++i) taken[i] = counts[i];
@@ -86,18 +87,17 @@ void Concat(LocalTensor<T>& prepared, const LocalTensor<T>& scores,
 
 template <typename T, bool kWhole>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
-          const LocalTensor<uint32_t>& indices, const LocalTensor<T>& scratch, int32_t repeats,
-          TILEBENCH_SITE("Sort")) {
-  if (!kWhole) return Sort32(dst, scores, indices, repeats, site);
-  lowering::SortFully(site, repeats, dst.address(), lowering::OperandOf(scores), indices.address(),
-                      scratch.address());
+          const LocalTensor<uint32_t>& indices, const LocalTensor<T>& scratch, int32_t repeats) {
+  if (!kWhole) return Sort32(dst, scores, indices, repeats);
+  lowering::SortFully(tilebench::CallSite("Sort"), repeats, dst.address(),
+                      lowering::OperandOf(scores), indices.address(), scratch.address());
 }
 
 template <typename T>
 void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
-             const LocalTensor<T>& sorted, int32_t repeats, TILEBENCH_SITE("Extract")) {
-  lowering::SplitRecords(site, repeats, lowering::OperandOf(scores), indices.address(),
-                         sorted.address());
+             const LocalTensor<T>& sorted, int32_t repeats) {
+  lowering::SplitRecords(tilebench::CallSite("Extract"), repeats, lowering::OperandOf(scores),
+                         indices.address(), sorted.address());
 }
 
 // In elements of T, for this many records.
