@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "tilebench/chip/emulator/address.h"
 #include "tilebench/tensor/dtype.h"
@@ -75,11 +77,23 @@ struct MatrixProduct {
   bool pads_k_to_16 = false;  // A's rows of float32 fractals are an even number long
   bool unit_flag = false;
   std::optional<Address> bias = {};  // n accumulators in BT, from which each row of C starts
+  // With these, B is int8 and holds only two of every four k. Each of its elements has two bits
+  // here, the first element's lowest, which say where among the four it stands; the second of a
+  // pair counts from 1.
+  const std::byte* sparse_indices = nullptr;
 };
 void Multiply(const Site& site, MatrixProduct product);
 
 // From L1 into BT, where 16-bit floats become float32.
 void LoadBias(const Site& site, const Address& to, const Address& from, DType dtype, int64_t count);
+
+// From L1 into a table that only `pipe` reads: the Fixpipe's scales, or a sparse product's indices.
+void LoadTable(const Site& site, Pipe pipe, std::span<std::byte> table, const Address& from);
+
+struct Quantization {
+  float scale = 1;
+  float bias = 0;  // added after scaling
+};
 
 // Accumulators out of L0C into GM, L1 or a vector core's UB. Pitches are in bytes.
 struct Drain {
@@ -97,8 +111,7 @@ struct Drain {
   int64_t to_matrix_pitch = 0;
   int64_t from_matrix_pitch = 0;
   bool relu = false;
-  float scale = 1;
-  float bias = 0;  // added after scaling
+  std::span<const Quantization> quantization = {};  // none, one for all, or one for each column
   bool unit_flag = false;
 };
 void DrainAccumulators(const Site& site, const Drain& drain);

@@ -37,19 +37,28 @@ void CollectRow(const Drain& drain, const std::byte* matrix, int64_t row, std::b
   }
 }
 
+// `row` is as in CollectRow.
+void Quantize(const Drain& drain, int64_t row, float* values, int64_t count) {
+  const int64_t width = drain.column_width;
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t column = width == 0 ? i : row * width + i % width;
+    const Quantization& by = drain.quantization[drain.quantization.size() == 1 ? 0 : column];
+    values[i] = values[i] * by.scale + by.bias;
+  }
+}
+
 // What the pipe does to values on their way. It may change `values`.
-void Finish(const Drain& drain, bool saturates, std::byte* values, int64_t count, std::byte* to) {
+void Finish(const Drain& drain, int64_t row, bool saturates, std::byte* values, int64_t count,
+            std::byte* to) {
   DType dtype = drain.from_dtype;
-  const auto apply = [&](VectorOp op, DType result, std::optional<double> scalar = {}) {
-    Compute({.op = op, .to = result, .from = dtype, .scalar = scalar}, values, values, nullptr,
-            count);
+  const auto apply = [&](VectorOp op, DType result) {
+    Compute({.op = op, .to = result, .from = dtype}, values, values, nullptr, count);
     dtype = result;
   };
   if (drain.relu) apply(VectorOp::kRelu, dtype);
-  if (drain.scale != 1 || drain.bias != 0) {
+  if (!drain.quantization.empty()) {
     apply(VectorOp::kCast, DType::kFloat32);
-    apply(VectorOp::kMul, DType::kFloat32, drain.scale);
-    apply(VectorOp::kAdd, DType::kFloat32, drain.bias);
+    Quantize(drain, row, reinterpret_cast<float*>(values), count);
   }
   const VectorOp op = dtype == drain.to_dtype ? VectorOp::kCopy : VectorOp::kCast;
   Compute({.op = op, .to = drain.to_dtype, .from = dtype, .saturates = saturates}, to, values,
@@ -96,7 +105,7 @@ void DrainAccumulators(const Site& site, const Drain& drain) {
     const std::byte* source = program.Bytes(drain.from + matrix * drain.from_matrix_pitch);
     for (int64_t row = 0; row < written.rows; ++row) {
       CollectRow(drain, source, row, values.data());
-      Finish(drain, program.modes().saturates, values.data(), count,
+      Finish(drain, row, program.modes().saturates, values.data(), count,
              target + matrix * written.plane_pitch + row * written.row_pitch);
     }
   }

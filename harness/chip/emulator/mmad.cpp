@@ -143,6 +143,30 @@ void MultiplyBytes(Program& program, const MatrixProduct& product, const Product
   }
 }
 
+void MultiplySparse(Program& program, const MatrixProduct& product, const ProductGrid& grid) {
+  const auto* a = reinterpret_cast<const int8_t*>(program.Bytes(product.a));
+  const auto* b = reinterpret_cast<const int8_t*>(program.Bytes(product.b));
+  auto* c = reinterpret_cast<int32_t*>(program.Bytes(product.c));
+  for (int64_t m = 0; m < product.m; ++m) {
+    const int8_t* row = a + m / kFractalRows * grid.a_m_pitch + m % kFractalRows * kBlockBytes;
+    for (int64_t n = 0; n < product.n; ++n) {
+      int32_t& accumulator =
+          c[(n / kFractalRows * grid.m_blocks * kFractalRows + m) * kFractalRows +
+            n % kFractalRows];
+      int64_t sum = product.accumulates ? accumulator : 0;
+      for (int64_t kept = 0; kept < CeilDiv(product.k, 4) * 2; ++kept) {
+        const int64_t at = kept / kBlockBytes * grid.n_blocks * kFractalBytes + n * kBlockBytes +
+                           kept % kBlockBytes;
+        const int index = std::to_integer<int>(product.sparse_indices[at / 4]) >> (at % 4 * 2) & 3;
+        const int64_t k = kept / 2 * 4 + kept % 2 + index;
+        if (k < product.k)
+          sum += int64_t{row[k / kBlockBytes * grid.a_k_pitch + k % kBlockBytes]} * b[at];
+      }
+      accumulator = static_cast<int32_t>(std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX));
+    }
+  }
+}
+
 void StartFromBias(Program& program, const MatrixProduct& product, const ProductGrid& grid) {
   constexpr int64_t kRowBytes = kFractalRows * kAccumulatorBytes;
   std::byte* row = program.Bytes(product.c);
@@ -172,6 +196,16 @@ void LoadBias(const Site& site, const Address& to, const Address& from, DType dt
   }
 }
 
+void LoadTable(const Site& site, Pipe pipe, std::span<std::byte> table, const Address& from) {
+  Program& program = Program::Current();
+  program.RequireSpace(site, "the source", from, {Space::kL1});
+  if (program.Runs(CoreKind::kCube, site) &&
+      program.Issue({.opcode = Opcode::kCopy, .pipe = pipe, .site = site},
+                    {{from, Access::kRead, {std::ssize(table)}}})) {
+    std::memcpy(table.data(), program.Bytes(from), table.size());
+  }
+}
+
 void Multiply(const Site& site, MatrixProduct product) {
   Program& program = Program::Current();
   program.RequireSpace(site, "the result", product.c, {Space::kL0C});
@@ -187,6 +221,7 @@ void Multiply(const Site& site, MatrixProduct product) {
   const ProductGrid grid = GridOf(product, program.device());
   const bool hf32 = program.modes().hf32 && product.dtype == DType::kFloat32 &&
                     program.device().hf32_fraction_bits > 0;
+  const int64_t k_of_b = product.sparse_indices != nullptr ? CeilDiv(product.k, 4) * 2 : product.k;
   const Event event{.opcode = Opcode::kMmad,
                     .pipe = Pipe::kCube,
                     .traits = static_cast<uint8_t>((hf32 ? Event::kHf32 : 0) |
@@ -194,10 +229,10 @@ void Multiply(const Site& site, MatrixProduct product) {
                     .element_bytes = static_cast<uint8_t>(SizeOf(product.dtype)),
                     .m = static_cast<uint32_t>(product.m),
                     .n = static_cast<uint32_t>(product.n),
-                    .k = static_cast<uint32_t>(product.k),
+                    .k = static_cast<uint32_t>(k_of_b),
                     .site = site};
   const Extent c{grid.m_blocks * grid.n_blocks * kAccumulatorFractalBytes};
-  const Extent b{grid.k_blocks * grid.n_blocks * kFractalBytes};
+  const Extent b{CeilDiv(k_of_b, grid.per_block) * grid.n_blocks * kFractalBytes};
   const Operand operands[] = {
       {product.c, product.accumulates ? Access::kUpdate : Access::kWrite, c},
       {product.a, Access::kRead, ExtentOfA(product, grid)},
@@ -210,6 +245,7 @@ void Multiply(const Site& site, MatrixProduct product) {
     StartFromBias(program, product, grid);
     product.accumulates = true;
   }
+  if (product.sparse_indices != nullptr) return MultiplySparse(program, product, grid);
   if (product.dtype == DType::kInt8) return MultiplyBytes(program, product, grid);
   MultiplyWidened(program, product, grid, hf32);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "tilebench/base/arithmetic.h"
@@ -29,14 +30,14 @@ void UseBlockList(LaneWalk& walk, const std::array<Address, kFractalRows>& block
   for (const Address& block : blocks) walk.Use({block, access, {kBlockBytes, repeats, pitch}});
 }
 
-}  // namespace
-
-void GatherLanes(const Site& site, const Lanes& lanes, const VectorOperand& d, const Address& table,
-                 const Address& offsets) {
+// Each offset names a piece of `lanes_per_piece` lanes.
+void GatherPieces(const Site& site, const Lanes& lanes, int64_t lanes_per_piece,
+                  const VectorOperand& d, const Address& table, const Address& offsets) {
   const int64_t size = SizeOf(d.dtype);
   LaneWalk walk(site, lanes, size);
   walk.Use(d, Access::kWrite);
-  const Operand all_offsets{offsets, Access::kRead, {walk.end() * SizeOf(DType::kUint32)}};
+  const Operand all_offsets{
+      offsets, Access::kRead, {walk.end() / lanes_per_piece * SizeOf(DType::kUint32)}};
   walk.Use(all_offsets);
   Program& program = walk.program();
   if (!program.Runs(CoreKind::kVector, site) || walk.end() == 0) return;
@@ -44,19 +45,37 @@ void GatherLanes(const Site& site, const Lanes& lanes, const VectorOperand& d, c
   if (!program.computes()) program.DemandData();
   program.Prepare(site, all_offsets);
   const auto* positions = reinterpret_cast<const uint32_t*>(program.Bytes(offsets));
+  const int shift = std::countr_zero(static_cast<uint64_t>(lanes_per_piece));
+  const auto position = [&](int64_t lane) {
+    return positions[lane >> shift] + (lane & (lanes_per_piece - 1)) * size;
+  };
   int64_t lowest = UINT32_MAX;
   int64_t highest = 0;
   walk.ForEachLane([&](int64_t index) {
-    lowest = std::min<int64_t>(lowest, positions[index]);
-    highest = std::max<int64_t>(highest, positions[index]);
+    lowest = std::min(lowest, position(index));
+    highest = std::max(highest, position(index));
   });
   const int64_t first = RoundDown(table.offset + lowest, kBlockBytes) - table.offset;
   walk.Use({table + first, Access::kRead, {highest + size - first}});
-  if (!walk.Issue(VectorCost::kGather)) return;
+  if (!walk.Issue(lanes_per_piece == 1 ? VectorCost::kGather : VectorCost::kMove)) return;
   std::vector<uint64_t> gathered(walk.end());
   const std::byte* source = program.Bytes(table);
-  walk.ForEachLane([&](int64_t i) { std::memcpy(&gathered[i], source + positions[i], size); });
+  walk.ForEachLane([&](int64_t i) { std::memcpy(&gathered[i], source + position(i), size); });
   walk.ForEachLane([&](int64_t i) { std::memcpy(walk.At(d, i), &gathered[i], size); });
+}
+
+}  // namespace
+
+void GatherLanes(const Site& site, const Lanes& lanes, const VectorOperand& d, const Address& table,
+                 const Address& offsets) {
+  GatherPieces(site, lanes, 1, d, table, offsets);
+}
+
+void GatherBlocks(const Site& site, int64_t repeats, const VectorOperand& d, const Address& table,
+                  const Address& offsets) {
+  const VectorOperand words{d.address, DType::kUint32, d.block_stride, d.repeat_stride};
+  GatherPieces(site, WholeRepeats(repeats), kBlockBytes / SizeOf(words.dtype), words, table,
+               offsets);
 }
 
 int64_t Compact(const Site& site, const Compaction& compaction, const Address& d,

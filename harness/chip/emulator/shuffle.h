@@ -14,6 +14,10 @@ namespace tilebench {
 void GatherLanes(const Site& site, const Lanes& lanes, const VectorOperand& d, const Address& table,
                  const Address& offsets);
 
+// The same for whole blocks, 8 in each repeat.
+void GatherBlocks(const Site& site, int64_t repeats, const VectorOperand& d, const Address& table,
+                  const Address& offsets);
+
 // Packs into d the elements of a whose bit is set. Returns how many.
 struct Compaction {
   int64_t repeats = 1;

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "tilebench/base/arithmetic.h"
@@ -189,6 +191,153 @@ TEST(DataCopy, RefusesTheFirstChipsPathFromL0CToUb) {
   };
   EXPECT_THAT(TestChip().FirstFinding(kernel, {LaunchKind::kCube}),
               testing::HasSubstr("use Fixpipe"));
+}
+
+// Leaves A * B in L0C, for an A of 16 x 32 and a B of 32 x 32, both int8_t.
+LocalTensor<int32_t> MultiplyBytesInL0c(const TestChip& chip) {
+  const LocalTensor<int8_t> a(TPosition::A2, 0, 0);
+  const LocalTensor<int8_t> b(TPosition::B2, 0, 0);
+  const LocalTensor<int32_t> c(TPosition::CO1, 0, 0);
+  AscendC::LoadData(a, LoadNz<int8_t>(chip, 0, 16, 32), {0, 1, 1});
+  AscendC::LoadData(b, LoadNz<int8_t>(chip, 1, 32, 32), {0, 2, 1});
+  AscendC::MmadImpl(c, a, b, {16, 32, 32});
+  return c;
+}
+
+// B is given as [n, k].
+int ByteProductAt(const TestChip& chip, int m, int n) {
+  const int8_t* row = chip.Host<int8_t>(0) + m * 32;
+  return std::inner_product(row, row + 32, chip.Host<int8_t>(1) + n * 32, 0);
+}
+
+TEST(Fixpipe, CountsColumnsInItsEarlierForm) {
+  std::mt19937 random(5);
+  TestChip chip;
+  FillWithSmallIntegers<int8_t>(chip, random);
+  const auto kernel = [&] {
+    const LocalTensor<int32_t> c = MultiplyBytesInL0c(chip);
+    AscendC::FixpipeParams<int32_t> params(2, 10 * 2, 0, 4);  // 10 rows, and a gap of 2 rows
+    AscendC::Fixpipe(chip.Global<int32_t>(2), c, params);
+    params.nz2ndParams = {true, 1, 0, 0, 20};
+    params.dstStride = 24;
+    AscendC::Fixpipe(chip.Global<int32_t>(2)[1024], c, params);
+  };
+  ASSERT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+  for (int m = 0; m < 10; ++m) {
+    for (int n = 0; n < 20; ++n) {
+      ASSERT_EQ(chip.Host<int32_t>(2)[(n / 16 * 12 + m) * 16 + n % 16], ByteProductAt(chip, m, n));
+      ASSERT_EQ(chip.Host<int32_t>(2)[1024 + m * 24 + n], ByteProductAt(chip, m, n));
+    }
+  }
+}
+
+TEST(Fixpipe, TakesAScaleForEachColumn) {
+  std::mt19937 random(6);
+  TestChip chip;
+  FillWithSmallIntegers<int8_t>(chip, random);
+  constexpr int kScalesAt = 4096;
+  const auto scale = [](int n) { return 0.25F * static_cast<float>(n + 1); };
+  for (int n = 0; n < 32; ++n)
+    chip.Host<uint64_t>(0)[kScalesAt + n] = std::bit_cast<uint32_t>(scale(n));
+  const auto kernel = [&](bool names_the_scales) {
+    const LocalTensor<int32_t> c = MultiplyBytesInL0c(chip);
+    const LocalTensor<uint64_t> in_l1(TPosition::C1, 1 << 18, 32);
+    AscendC::DataCopy(in_l1, chip.Global<uint64_t>(0)[kScalesAt], 32);
+    AscendC::FixpipeParamsV220 params(32, 16, 16, 16);
+    params.quantPre = VDEQF16;
+    AscendC::Fixpipe<half, int32_t, AscendC::CFG_NZ>(chip.Global<half>(2), c, in_l1, params);
+
+    AscendC::TPipe pipe;
+    AscendC::TBuf<TPosition::C2PIPE2GM> buffer;
+    pipe.InitBuffer(buffer, 1024);
+    const LocalTensor<uint64_t> in_pipe = buffer.Get<uint64_t>()[16];
+    AscendC::DataCopy(in_pipe, in_l1, {1, 2, 0, 0});
+    if (names_the_scales) AscendC::SetFixPipeConfig(in_pipe);
+    AscendC::SetFixpipeNz2ndFlag(1, 0, 0);
+    AscendC::DataCopy(chip.Global<half>(2)[1024], c,
+                      AscendC::DataCopyCO12DstParams(32, 16, 32, 16, VDEQF16, 0, false, true));
+  };
+  EXPECT_THAT(chip.FirstFinding([&] { kernel(false); }, {LaunchKind::kCube}),
+              testing::HasSubstr("SetFixPipeConfig"));
+  ASSERT_EQ(chip.FirstFinding([&] { kernel(true); }, {LaunchKind::kCube}), "");
+  for (int m = 0; m < 16; ++m) {
+    for (int n = 0; n < 32; ++n) {
+      const half expected = static_cast<float>(ByteProductAt(chip, m, n)) * scale(n);
+      ASSERT_EQ(chip.Host<half>(2)[(n / 16 * 16 + m) * 16 + n % 16], expected);
+      ASSERT_EQ(chip.Host<half>(2)[1024 + m * 32 + n], expected);
+    }
+  }
+}
+
+TEST(Mmad, ASparseMatrixKeepsTwoOfEveryFour) {
+  constexpr int kN = 32;
+  constexpr int kK = 128;
+  std::mt19937 random(7);
+  TestChip chip;
+  FillWithSmallIntegers<int8_t>(chip, random);
+  // Tensor 1 holds the kept half of B as [n, k / 2]. The indices are in the order of its fractals.
+  constexpr int kIndicesAt = 1 << 16;
+  uint8_t* indices = chip.Host<uint8_t>(0) + kIndicesAt;
+  std::fill_n(indices, kN * kK / 8, 0);
+  std::vector<int> whole(kN * kK, 0);
+  for (int n = 0; n < kN; ++n) {
+    for (int kept = 0; kept < kK / 2; kept += 2) {
+      const int first = static_cast<int>(random() % 3);
+      const int second = first + static_cast<int>(random() % (3 - first));
+      whole[n * kK + 2 * kept + first] = int{chip.Host<int8_t>(1)[n * kK / 2 + kept]};
+      whole[n * kK + 2 * kept + 1 + second] = int{chip.Host<int8_t>(1)[n * kK / 2 + kept + 1]};
+      const int at = (kept / 32 * kN + n) * 32 + kept % 32;
+      indices[at / 4] |= (first | second << 2) << at % 4 * 2;
+    }
+  }
+  const auto kernel = [&] {
+    const LocalTensor<int8_t> a(TPosition::A2, 0, 0);
+    const LocalTensor<int8_t> b(TPosition::B2, 1024, 0);
+    const LocalTensor<int32_t> c(TPosition::CO1, 0, 0);
+    const LocalTensor<uint8_t> in_l1(TPosition::B1, 1 << 18, 0);
+    AscendC::DataCopy(in_l1, chip.Global<uint8_t>(0)[kIndicesAt], kN * kK / 8);
+    AscendC::LoadData(a, LoadNz<int8_t>(chip, 0, 16, kK), {0, 4, 1});
+    AscendC::LoadDataWithSparse(b, LoadNz<int8_t>(chip, 1, kN, kK / 2), in_l1, {0, 4});
+    AscendC::MmadWithSparse(c, a, b, {16, kN, kK});
+    AscendC::Fixpipe(chip.Global<int32_t>(2), c, AscendC::FixpipeParamsV220(kN, 16, 16, kN));
+  };
+  ASSERT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+  for (int i = 0; i < 16 * kN; ++i) {
+    const int8_t* row = chip.Host<int8_t>(0) + i / kN * kK;
+    ASSERT_EQ(chip.Host<int32_t>(2)[i], std::inner_product(row, row + kK, &whole[i % kN * kK], 0));
+  }
+}
+
+TEST(LoadData, ThePackedFormUnfoldsAsThePlainOneDoes) {
+  std::mt19937 random(8);
+  TestChip chip;
+  FillWithSmallIntegers<half>(chip, random);
+  const uint8_t pads[4] = {1, 0, 2, 1};
+  const auto product = [&](bool is_packed) {
+    const auto kernel = [&] {
+      const LocalTensor<half> a(TPosition::A2, 0, 0);
+      const LocalTensor<half> image = LoadNz<half>(chip, 0, 9 * 12, 16);
+      if (is_packed) {
+        AscendC::Load3DSetFMatrixCal(9, 12, pads);
+        AscendC::LoadData(a, image,
+                          AscendC::LoadData3DParamsV2Pro{.channelSize = 16,
+                                                         .extConfig = 0x0002'0020'0010'0030,
+                                                         .filterConfig = 0x02'01'02'03'01'02});
+      } else {
+        AscendC::LoadData(a, image,
+                          AscendC::LoadData3DParamsV2<half>(pads, 9, 12, 16, 48, 16, 32, 2, 2, 1, 3,
+                                                            2, 1, 2, false, false, 0));
+      }
+      LoadMatrix(TPosition::B2, LoadNz<half>(chip, 1, 48, 16), 48, 16, true);
+      MultiplyIntoGm<half>(chip, {16, 16, 48});
+    };
+    std::fill_n(chip.Host<float>(2), 256, 0.0F);
+    EXPECT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+    return std::vector<float>(chip.Host<float>(2), chip.Host<float>(2) + 256);
+  };
+  const std::vector<float> plain = product(false);
+  EXPECT_THAT(plain, testing::Contains(testing::Ne(0)));
+  EXPECT_EQ(product(true), plain);
 }
 
 }  // namespace

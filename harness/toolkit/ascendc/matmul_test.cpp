@@ -258,5 +258,45 @@ TEST(Matmul, MisuseIsNamed) {
   EXPECT_THAT(finding(vast, LaunchKind::kCube, true), HasSubstr("bytes of L0C"));
 }
 
+TEST(Matmul, AConfigurationHasTheVendorsFields) {
+  namespace options = AscendC::matmul_options;
+  constexpr AscendC::MatmulConfig kListed{false, false, true, 16, 32, 64};
+  EXPECT_EQ(AscendC::GetMatmulApiTiling(kListed).baseN, 32);
+  constexpr auto kJoined = AscendC::GetMMConfig<AscendC::MatmulConfigMode::CONFIG_MDL>(
+      options::MatmulBiasParams{false}, AscendC::MatmulShapeParams{.basicK = 48});
+  EXPECT_TRUE(kJoined.doMultiDataLoad);
+  EXPECT_FALSE(kJoined.enableSetBias);
+  EXPECT_EQ(kJoined.basicK, 48);
+}
+
+TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
+  static constexpr AscendC::MatmulConfig kWithRelu{.enableRelu = true};
+  using Plain = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, half>;
+  using Bytes = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, int8_t>;
+  using InL1 = AscendC::MatmulType<TPosition::TSCM, CubeFormat::NZ, half>;
+  static constexpr void (*kCallback)() = [] {};
+  TestChip chip;
+  const auto finding = [&](auto product) {
+    const AscendC::TCubeTiling tiling{.M = 16, .N = 16, .Ka = 16};
+    return chip.FirstFinding(
+        [&] {
+          product.Init(&tiling);
+          product.IterateAll(chip.Global<half>(2));
+        },
+        {LaunchKind::kCube});
+  };
+  using testing::HasSubstr;
+  EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, kWithRelu>()),
+              HasSubstr("enableRelu"));
+  EXPECT_THAT(finding(AscendC::Matmul<Bytes, Bytes, Plain>()), HasSubstr("of these types"));
+  EXPECT_THAT(finding(AscendC::Matmul<InL1, Plain, Plain>()), HasSubstr("outside GM"));
+  using Callbacks = AscendC::MatmulCallBackFunc<nullptr, kCallback>;
+  EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, AscendC::CFG_NORM, Callbacks>()),
+              HasSubstr("callbacks"));
+  EXPECT_THAT(
+      chip.FirstFinding([] { AscendC::Matmul<Plain, Plain, Plain>().IterateBatch<false>(1, 2); }),
+      HasSubstr("does not emulate IterateBatch"));
+}
+
 }  // namespace
 }  // namespace tilebench

@@ -31,6 +31,11 @@ void Dump(const Site& site, const Address& address, DType dtype, uint32_t tag, u
   program.Print("]\n");
 }
 
+void Unsupported(const char* what) {
+  Program::Current().Fail(FindingKind::kIllegalInstruction, CallSite("this call"),
+                          fmt::format("tilebench does not emulate {}", what));
+}
+
 void Abort(const Site& site, const char* why) {
   Program::Current().Fail(FindingKind::kCrash, site, why);
 }

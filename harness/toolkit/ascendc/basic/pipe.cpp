@@ -11,9 +11,10 @@ namespace tilebench::ascendc::detail {
 
 LocalView TakeMemory(const Site& site, AscendC::TPosition position, int64_t bytes, int64_t& used) {
   Program& program = Program::Current();
-  const Space space = SpaceOf(position, site);
   const int64_t offset = used;
   used += RoundUp(bytes, kBlockBytes);
+  if (position == AscendC::TPosition::C2PIPE2GM) return {{.offset = offset}, bytes, position};
+  const Space space = SpaceOf(position);
   // Each half of a mixed kernel lays out the other's buffers too, and so knows their addresses.
   if ((space == Space::kUb) == (program.core() == CoreKind::kVector)) {
     program.Reserve(space, used, site);
@@ -47,6 +48,7 @@ void TPipe::Init() {
   registers.buffers.clear();
   registers.queues.clear();
   registers.reserved = {};
+  registers.reserved_for_scales = 0;
   registers.taken_event_ids = {};
 }
 
@@ -90,12 +92,15 @@ void TPipe::MarkEventId(HardEvent event, TEventID id, bool taken) {
 }
 
 LocalView TPipe::Take(const Site& site, TPosition position, int64_t bytes) {
-  const auto space = static_cast<int>(lowering::SpaceOf(position, site));
+  if (position == TPosition::C2PIPE2GM) {
+    return lowering::TakeMemory(site, position, bytes, RegistersOf().reserved_for_scales);
+  }
+  const auto space = static_cast<int>(lowering::SpaceOf(position));
   return lowering::TakeMemory(site, position, bytes, RegistersOf().reserved[space]);
 }
 
-LocalView TPipe::Spare(const Site& site, TPosition position) {
-  const tilebench::Space space = lowering::SpaceOf(position, site);
+LocalView TPipe::Spare(TPosition position) {
+  const tilebench::Space space = lowering::SpaceOf(position);
   const int64_t used = RegistersOf().reserved[static_cast<int>(space)];
   return {{space, used}, Program::Current().Capacity(space) - used, position};
 }

@@ -25,6 +25,15 @@ class BufferSupplier {
     buffer.Attach(Supply(tilebench::CallSite("InitBuffer"), Buffer::kPosition, bytes, 1));
     return true;
   }
+  // A TBuf may be given several buffers too, of which Get gives the first.
+  template <typename Buffer>
+  requires requires { Buffer::kPosition; }
+  bool InitBuffer(Buffer& buffer, uint8_t count, uint32_t bytes) {
+    LocalView view = Supply(CallSite("InitBuffer"), Buffer::kPosition, bytes, count);
+    if (count > 0) view.bytes /= count;
+    buffer.Attach(view);
+    return true;
+  }
   template <typename Pool>
   bool InitBufPool(Pool& pool, uint32_t bytes) {
     return InitBuffer(pool, bytes);
@@ -51,8 +60,9 @@ namespace AscendC {
 class TPipe : public lowering::BufferSupplier<TPipe> {
  public:
   TPipe() { Init(); }
-  TPipe(const TPipe&) = delete;
-  TPipe& operator=(const TPipe&) = delete;
+  // The state is the program's, so a copy is another name for the same pipe.
+  TPipe(const TPipe&) = default;
+  TPipe& operator=(const TPipe&) = default;
   ~TPipe();
 
   void Init();
@@ -79,7 +89,7 @@ class TPipe : public lowering::BufferSupplier<TPipe> {
 
   static lowering::LocalView Take(const tilebench::Site& site, TPosition position, int64_t bytes);
   // All that no buffer has taken yet, which stays available.
-  static lowering::LocalView Spare(const tilebench::Site& site, TPosition position);
+  static lowering::LocalView Spare(TPosition position);
 
  private:
   void Drain(const tilebench::Site& site);
@@ -116,6 +126,7 @@ class TBuf {
   LocalTensor<T> DeQue() const {
     return Get<T>();
   }
+  TBufHandle DeQue() { return nullptr; }
   template <typename T>
   void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
 
@@ -154,7 +165,7 @@ class LocalMemAllocator {
   template <TPosition kAt, typename T>
   LocalTensor<T> Alloc(uint32_t size) {
     return LocalTensor<T>(
-        lowering::TakeMemory(tilebench::CallSite("Alloc"), kAt, size * sizeof(T), used_));
+        lowering::TakeMemory(tilebench::CallSite("Alloc"), kAt, lowering::BytesOf<T>(size), used_));
   }
   template <TPosition kAt, typename T, uint32_t kSize>
   LocalTensor<T> Alloc() {
@@ -177,7 +188,7 @@ class LocalMemAllocator {
 
 template <typename T, TPosition kAt>
 bool PopStackBuffer(LocalTensor<T>& tensor) {
-  tensor = LocalTensor<T>(TPipe::Spare(tilebench::CallSite("PopStackBuffer"), kAt));
+  tensor = LocalTensor<T>(TPipe::Spare(kAt));
   return true;
 }
 

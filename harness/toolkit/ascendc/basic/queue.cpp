@@ -118,6 +118,11 @@ int32_t Queue::GetTensorCountInQue() const {
   return StateOf(index_, CallSite("GetTensorCountInQue")).queued.size();
 }
 
+AscendC::TBuffAddr Queue::GetBufferAddr(AscendC::TBufHandle buffer) const {
+  return BuffAddrOf(
+      HeldBuffer(index_, {.buffer = BufferOf(buffer)}, CallSite("GetBufferAddr")).view);
+}
+
 bool Queue::HasIdleBuffer() const {
   return std::ranges::any_of(RegistersOf().buffers, [&](const QueueBuffer& buffer) {
     return buffer.queue == index_ && buffer.state == State::kFree;

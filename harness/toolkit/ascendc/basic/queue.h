@@ -26,6 +26,7 @@ class Queue {
   [[nodiscard]] bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
   [[nodiscard]] bool VacantInQue() const { return GetTensorCountInQue() < depth_; }
   [[nodiscard]] bool HasIdleBuffer() const;
+  [[nodiscard]] AscendC::TBuffAddr GetBufferAddr(AscendC::TBufHandle buffer) const;
   void FreeAllEvent() const { AwaitFreed(CallSite("FreeAllEvent")); }
 
   // `memory` is cut into `count` equal buffers.
@@ -53,6 +54,20 @@ class Queue {
 }  // namespace tilebench::ascendc::detail
 
 namespace AscendC {
+
+// A queue's last template argument may point to one. It lets the vendor's code save scalar work,
+// and changes no result.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
 
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto = 0>
 class TQueBind : public lowering::Queue {
@@ -97,6 +112,16 @@ class TQueBind : public lowering::Queue {
   template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor) {
     Free(tilebench::CallSite("FreeTensor"), tensor.view());
+  }
+
+  // The same, by a buffer's handle.
+  bool EnQue(TBufHandle buffer) {
+    Push(tilebench::CallSite("EnQue"), {.buffer = lowering::BufferOf(buffer)}, pipes_);
+    return true;
+  }
+  TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }
+  void FreeBuffer(TBufHandle buffer) {
+    Free(tilebench::CallSite("FreeBuffer"), {.buffer = lowering::BufferOf(buffer)});
   }
 };
 

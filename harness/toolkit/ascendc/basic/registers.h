@@ -43,6 +43,7 @@ struct Registers {
   std::vector<QueueBuffer> buffers;
   std::vector<QueueState> queues;
   std::array<int64_t, kSpaceCount> reserved{};
+  int64_t reserved_for_scales = 0;                                 // in C2PIPE2GM
   std::array<uint8_t, kPipeCount * kPipeCount> taken_event_ids{};  // a bit each
 
   // Of the vector unit.
@@ -50,6 +51,8 @@ struct Registers {
   bool mask_counts = false;
   double dequantization_scale = 1;
   std::array<int64_t, 4> merged_counts{};
+  int64_t kept_count = 0;  // by the last GatherMask
+  DType reduced_dtype = DType::kFloat32;
 
   // Of the copies and the cube.
   std::optional<uint64_t> copy_padding;
@@ -58,10 +61,15 @@ struct Registers {
   int64_t unfold_stride = 0;
   AscendC::Nz2NdParams drained_matrices;
   uint64_t quantization_scalar = 0;
+  // Two small memories that only one pipe touches, and that therefore need no place in the trace.
+  std::vector<std::byte> column_scales;   // C2PIPE2GM
+  int64_t column_scales_offset = -1;      // from SetFixPipeConfig
+  std::vector<std::byte> sparse_indices;  // a byte for every four of L0B
 
   std::set<AscendC::ShapeInfo> shapes;  // tensors point to these, and so stay small
   uint8_t* system_workspace = nullptr;
   int64_t global_loads = 0;  // by GetValue
+  int64_t clock_reads = 0;
   MatmulClient matmul;
 };
 

@@ -13,6 +13,7 @@ constexpr int32_t CeilDivision(int32_t value, int32_t unit) {
 }
 constexpr uint32_t DivCeil(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
 constexpr uint32_t Ceil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }
+constexpr uint32_t ConstCeil(uint32_t value, uint32_t unit) { return DivCeil(value, unit); }
 constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
 
 template <typename T>

@@ -133,6 +133,19 @@ void CrossCoreWaitFlag(uint16_t id) {
   lowering::AwaitCores(tilebench::CallSite("CrossCoreWaitFlag"), kMode, kPipe, id);
 }
 
+// The earlier names, for a signal between a cube core and its vector cores.
+template <pipe_t kPipe>
+void NotifyEvent(uint16_t id) {
+  CrossCoreSetFlag<2, kPipe>(id);
+}
+template <pipe_t kPipe = PIPE_S>
+void WaitEvent(uint16_t id) {
+  CrossCoreWaitFlag<0, kPipe>(id);
+}
+
+// On a chip, the flags between cores are at this address. Here they need no memory.
+inline void SetSyncBaseAddr(uint64_t /*address*/) {}
+
 template <bool kVectorsOnly = true>
 void SyncAll() {
   lowering::SynchronizeCores(tilebench::CallSite("SyncAll"), kVectorsOnly);

@@ -6,6 +6,8 @@
 
 namespace tilebench::ascendc::detail {
 
+void SetSaturation(bool enable) { Program::Current().modes().saturates = enable; }
+
 int64_t BlockOfProgram() { return Program::Current().block(); }
 
 int64_t CoreTypeOfProgram() {
@@ -29,6 +31,14 @@ int64_t GetSubBlockNum() {
 
 void GetArchVersion(uint32_t& version) { version = Program::Current().device().architecture; }
 
+int64_t GetSystemCycle() {
+  Program::Current().Report(
+      tilebench::FindingKind::kIllegalInstruction, tilebench::Severity::kWarning,
+      tilebench::CallSite("GetSystemCycle"),
+      "tilebench does not emulate the clock; the value only rises by one with each call");
+  return ++lowering::RegistersOf().clock_reads;
+}
+
 void SetSysWorkspace(GM_ADDR workspace) { lowering::RegistersOf().system_workspace = workspace; }
 
 GM_ADDR GetSysWorkSpacePtr() { return lowering::RegistersOf().system_workspace; }
@@ -45,7 +55,5 @@ void SetHF32TransMode(bool nearest_zero) {
   using enum tilebench::Hf32Ties;
   Program::Current().modes().hf32_ties = nearest_zero ? kTowardZero : kToEven;
 }
-
-void AscendCUtils::SetOverflow(uint64_t mode) { Program::Current().modes().saturates = mode == 0; }
 
 }  // namespace AscendC

@@ -5,6 +5,13 @@
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
 // Who a program is, and the modes that it can set.
+namespace tilebench::ascendc::detail {
+
+// Whether 16-bit float results saturate, or follow IEEE.
+void SetSaturation(bool enable);
+
+}  // namespace tilebench::ascendc::detail
+
 namespace AscendC {
 
 // In a mixed kernel, the vector programs count from 0 to twice the number of blocks.
@@ -16,6 +23,8 @@ inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 inline int64_t GetTaskRation() { return GetSubBlockNum(); }
 // 2201 or 3510, as __NPU_ARCH__.
 void GetArchVersion(uint32_t& version);
+// Times are modelled after a kernel has run, so this only counts its own calls, and warns of that.
+int64_t GetSystemCycle();
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
@@ -38,13 +47,9 @@ inline void SetHF32TransMode(HF32TransMode mode) {
   SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);
 }
 
-struct AscendCUtils {
-  // 0 makes 16-bit float results saturate; 1 follows IEEE.
-  static void SetOverflow(uint64_t mode);
-};
 template <SaturationMode kMode>
 void SetSaturationFlag(bool enable) {
-  if (kMode == SaturationMode::FLOAT) AscendCUtils::SetOverflow(enable ? 0 : 1);
+  if (kMode == SaturationMode::FLOAT) lowering::SetSaturation(enable);
 }
 
 // The scalar unit's caches are not emulated, so these have nothing to do.

@@ -6,7 +6,7 @@
 
 namespace tilebench::ascendc::detail {
 
-Space SpaceOf(AscendC::TPosition position, const Site& site) {
+Space SpaceOf(AscendC::TPosition position) {
   using enum AscendC::TPosition;
   switch (position) {
     case A1:
@@ -28,11 +28,26 @@ Space SpaceOf(AscendC::TPosition position, const Site& site) {
     case VECCALC:
       return Space::kUb;
     default:
-      Program::Current().Fail(
-          FindingKind::kIllegalInstruction, site,
-          "tilebench has local tensors in A1, A2, B1, B2, C1, C2, CO1 and the VEC "
-          "positions only");
+      Unsupported("this use of a tensor outside A1, A2, B1, B2, C1, C2, CO1 and the VEC positions");
   }
+}
+
+AscendC::TBuffAddr BuffAddrOf(const LocalView& view) {
+  return {.dataLen = view.bytes,
+          .bufferAddr = view.address.offset,
+          .bufferHandle = reinterpret_cast<AscendC::TBufHandle>(intptr_t{view.buffer} + 1),
+          .logicPos = static_cast<uint8_t>(view.position),
+          .limit = view.address.limit};
+}
+
+LocalView ViewOf(const AscendC::TBuffAddr& address) {
+  const auto position = static_cast<AscendC::TPosition>(address.logicPos);
+  // A tensor that was never given memory is refused by the instruction that uses it.
+  const Space space = position == AscendC::TPosition::MAX ? Space::kUb : SpaceOf(position);
+  return {{space, address.bufferAddr, address.limit},
+          address.dataLen,
+          position,
+          BufferOf(address.bufferHandle)};
 }
 
 int32_t& UserTagOf(const LocalView& view, const Site& site) {

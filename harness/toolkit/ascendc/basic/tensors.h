@@ -6,10 +6,28 @@
 #include "tilebench/toolkit/ascendc/basic/shape_info.h"
 #include "tilebench/toolkit/ascendc/basic/types.h"
 
+namespace AscendC {
+
+// Names a buffer of a queue. It points to nothing.
+using TBufHandle = uint8_t*;
+
+// All that a LocalTensor is. Kernels reach in and change it. The fields are wider than the
+// vendor's, so that an offset past a memory's end is named instead of wrapped.
+struct TBuffAddr {
+  int64_t dataLen = 0;  // bytes
+  int64_t bufferAddr = -1;
+  TBufHandle bufferHandle = nullptr;
+  uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
+  uint8_t* absAddr = nullptr;  // for the vendor's build for a CPU; not read
+  int64_t limit = INT64_MAX;   // ours, as in Address
+};
+
+}  // namespace AscendC
+
 namespace tilebench::ascendc::detail {
 
 // Faults on a position that the emulator has no memory for.
-Space SpaceOf(AscendC::TPosition position, const Site& site);
+Space SpaceOf(AscendC::TPosition position);
 
 // One element, through the scalar unit.
 void LoadScalar(const Site& site, const Address& address, void* value, int64_t bytes);
@@ -55,6 +73,13 @@ struct LocalView {
   int buffer = -1;  // which of the TPipe's, if it came from a queue
 };
 
+// The same piece, in the vendor's form and in ours.
+AscendC::TBuffAddr BuffAddrOf(const LocalView& view);
+LocalView ViewOf(const AscendC::TBuffAddr& address);
+inline int BufferOf(AscendC::TBufHandle handle) {
+  return static_cast<int>(reinterpret_cast<intptr_t>(handle)) - 1;
+}
+
 // The tag of the queue's buffer behind a view.
 int32_t& UserTagOf(const LocalView& view, const Site& site);
 
@@ -74,12 +99,14 @@ class GlobalTensor : public ShapeHolder {
     pointer_ = buffer;
     size_ = size;
   }
-  [[nodiscard]] T* GetPhyAddr(uint64_t offset = 0) const { return pointer_ + offset; }
+  [[nodiscard]] T* GetPhyAddr(uint64_t offset = 0) const {
+    return pointer_ + (std::is_same_v<T, int4b_t> ? offset / 2 : offset);
+  }
   [[nodiscard]] uint64_t GetSize() const { return size_; }
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
-    rest.SetGlobalBuffer(pointer_ + offset, size_ > offset ? size_ - offset : 0);
+    rest.SetGlobalBuffer(GetPhyAddr(offset), size_ > offset ? size_ - offset : 0);
     return rest;
   }
   lowering::ElementReference<T> operator()(uint64_t index) const {
@@ -91,7 +118,8 @@ class GlobalTensor : public ShapeHolder {
   template <typename U>
   [[nodiscard]] GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> cast;
-    cast.SetGlobalBuffer(reinterpret_cast<U*>(pointer_), size_ * sizeof(T) / sizeof(U));
+    cast.SetGlobalBuffer(reinterpret_cast<U*>(pointer_),
+                         lowering::ElementsIn<U>(lowering::BytesOf<T>(size_)));
     if (bypasses_l2_) cast.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
     return cast;
   }
@@ -122,12 +150,13 @@ class LocalTensor : public ShapeHolder {
   using PrimType = T;
 
   LocalTensor() = default;
-  explicit LocalTensor(const lowering::LocalView& view) : view_(view) {}
+  explicit LocalTensor(const lowering::LocalView& view) : address_(lowering::BuffAddrOf(view)) {}
+  explicit LocalTensor(const TBuffAddr& address) : address_(address) {}
   // The kernel lays out the memory itself, so only the memory's end bounds the tensor.
   LocalTensor(TPosition position, uint32_t address, uint32_t size)
-      : view_{{lowering::SpaceOf(position, tilebench::CallSite("LocalTensor")), address},
-              size * kSize,
-              position} {}
+      : address_{.dataLen = BytesOf(size),
+                 .bufferAddr = address,
+                 .logicPos = static_cast<uint8_t>(position)} {}
 
   // For `dst = src0 + src1` and its kin.
   template <typename Expression>
@@ -135,28 +164,38 @@ class LocalTensor : public ShapeHolder {
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): it writes the elements, not the handle
   void operator=(const Expression& expression) const { expression.AssignTo(*this); }
 
-  [[nodiscard]] uint32_t GetSize() const { return view_.bytes / kSize; }
-  [[nodiscard]] uint32_t GetLength() const { return view_.bytes; }
-  void SetSize(uint32_t size) { view_.bytes = size * kSize; }
-  void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
-  [[nodiscard]] int32_t GetPosition() const { return static_cast<int32_t>(view_.position); }
+  [[nodiscard]] uint32_t GetSize() const { return lowering::ElementsIn<T>(address_.dataLen); }
+  [[nodiscard]] uint32_t GetLength() const { return address_.dataLen; }
+  void SetSize(uint32_t size) { address_.dataLen = BytesOf(size); }
+  void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+  [[nodiscard]] int32_t GetPosition() const { return address_.logicPos; }
   // The offset in the core's memory. It is no host address.
   [[nodiscard]] uint64_t GetPhyAddr(uint32_t offset = 0) const {
-    return view_.address.offset + offset * kSize;
+    return address_.bufferAddr + BytesOf(offset);
   }
-  void SetUserTag(int32_t tag) const { UserTagOf(view_, tilebench::CallSite("SetUserTag")) = tag; }
+  void SetUserTag(int32_t tag) const { UserTagOf(view(), tilebench::CallSite("SetUserTag")) = tag; }
   [[nodiscard]] int32_t GetUserTag() const {
-    return UserTagOf(view_, tilebench::CallSite("GetUserTag"));
+    return UserTagOf(view(), tilebench::CallSite("GetUserTag"));
   }
   template <typename U>
   void SetAddrWithOffset(const LocalTensor<U>& source, uint32_t offset) {
-    view_ = source[offset].view();
+    address_ = source[offset].address_;
   }
+  void SetAddr(const TBuffAddr& address) { address_ = address; }
+  // Moves the tensor within the memory of its position.
+  void InitBuffer(uint32_t byte_offset, uint32_t size) {
+    address_ = {.dataLen = BytesOf(size),
+                .bufferAddr = byte_offset,
+                .bufferHandle = address_.bufferHandle,
+                .logicPos = address_.logicPos};
+  }
+  [[nodiscard]] TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
 
   LocalTensor operator[](uint32_t offset) const {
     LocalTensor rest = *this;
-    rest.view_.address.offset += offset * kSize;
-    rest.view_.bytes = view_.bytes > offset * kSize ? view_.bytes - offset * kSize : 0;
+    rest.address_.bufferAddr += BytesOf(offset);
+    rest.address_.dataLen =
+        address_.dataLen > BytesOf(offset) ? address_.dataLen - BytesOf(offset) : 0;
     return rest;
   }
   lowering::ElementReference<T> operator()(uint32_t index) const {
@@ -170,20 +209,20 @@ class LocalTensor : public ShapeHolder {
 
   template <typename U>
   [[nodiscard]] LocalTensor<U> ReinterpretCast() const {
-    return LocalTensor<U>(view_);
+    return LocalTensor<U>(address_);
   }
 
-  [[nodiscard]] const lowering::LocalView& view() const { return view_; }
-  [[nodiscard]] const tilebench::Address& address() const { return view_.address; }
+  [[nodiscard]] lowering::LocalView view() const { return lowering::ViewOf(address_); }
+  [[nodiscard]] tilebench::Address address() const { return view().address; }
+
+  TBuffAddr address_;
 
  private:
-  static constexpr int64_t kSize = sizeof(T);
+  static constexpr int64_t BytesOf(int64_t count) { return lowering::BytesOf<T>(count); }
 
   lowering::ElementReference<T> Element(uint32_t index, const char* call) const {
-    return {address() + index * kSize, tilebench::CallSite(call)};
+    return {address() + BytesOf(index), tilebench::CallSite(call)};
   }
-
-  lowering::LocalView view_;
 };
 
 }  // namespace AscendC

@@ -7,6 +7,7 @@
 #include "tilebench/chip/emulator/copy.h"
 #include "tilebench/tensor/float_bits.h"
 #include "tilebench/tensor/rounding.h"
+#include "tilebench/toolkit/ascendc/basic/constants.h"
 
 namespace tilebench::ascendc::detail {
 
@@ -75,6 +76,11 @@ constexpr DType DTypeOf() {
   }
 }
 
+template <size_t kBytes>
+using UnsignedOfSize =
+    std::conditional_t<kBytes <= 2, std::conditional_t<kBytes == 1, uint8_t, uint16_t>,
+                       std::conditional_t<kBytes == 4, uint32_t, uint64_t>>;
+
 template <typename T>
 Pattern PatternOf(const T& value) {
   Pattern pattern{.bytes = sizeof value};
@@ -112,7 +118,7 @@ enum class TPosition : uint8_t {
 };
 using QuePosition = TPosition;
 
-// Half a byte. A LocalTensor of it is a reinterpreted one, and only Cast takes it.
+// Half a byte. Tensors of it count in these, but only copies and conversions take them.
 struct int4b_t {};
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
@@ -127,33 +133,12 @@ enum class RoundMode : uint8_t {
   CAST_ODD,
 };
 
-constexpr int32_t ONE_BLK_SIZE = 32;
-constexpr int32_t ONE_BLOCK_SIZE = 32;
-constexpr int32_t DEFAULT_C0_SIZE = 32;
-constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr int32_t DEFAULT_BLK_STRIDE = 1;
-constexpr int32_t DEFAULT_REPEAT_STRIDE = 8;
-constexpr int32_t MAX_REPEAT_TIMES = 255;
-constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
-constexpr int32_t B16_BYTE_SIZE = 2;
-constexpr int32_t B32_BYTE_SIZE = 4;
-constexpr int32_t BLOCK_CUBE = 16;
-constexpr int32_t CUBE_MAX_SIZE = 256;
-
-// In bytes. Before the 950, the vendor's own calls keep the last 8 KiB of UB for themselves.
-#if defined(__DAV_C310__)
-constexpr uint32_t TOTAL_UB_SIZE = 248 * 1024;
-constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE;
-#else
-constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
-constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - 8 * 1024;
-#endif
-
 template <typename T>
 using PrimT = T;
 template <typename T, typename U>
 using IsSameType = std::is_same<T, U>;
+using TrueType = std::true_type;
+using FalseType = std::false_type;
 template <bool kCondition, typename T, typename U>
 using Conditional = std::conditional<kCondition, T, U>;
 template <typename T, typename... Candidates>
@@ -164,7 +149,11 @@ constexpr bool SupportType() {
 namespace Std {
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same,
     std::is_same_v, std::is_floating_point, std::is_floating_point_v, std::is_integral,
-    std::is_integral_v, std::integral_constant, std::true_type, std::false_type;
+    std::is_integral_v, std::integral_constant, std::true_type, std::false_type, std::is_void_v,
+    std::is_base_of, std::is_base_of_v, std::remove_cv_t, std::remove_cvref_t,
+    std::remove_reference_t, std::remove_pointer_t;
+template <typename T, typename... Candidates>
+constexpr bool is_one_of_v = SupportType<T, Candidates...>();
 template <typename T, typename U>
 constexpr auto min(T a, U b) {
   return a < b ? a : b;
@@ -180,6 +169,19 @@ constexpr auto max(T a, U b) {
 namespace tik2 = AscendC;  // its name until 2023
 
 namespace tilebench::ascendc::detail {
+
+template <typename T>
+constexpr int64_t BytesOf(int64_t count) {
+  return std::is_same_v<T, AscendC::int4b_t> ? count / 2 : count * static_cast<int64_t>(sizeof(T));
+}
+template <typename T>
+constexpr int64_t ElementsIn(int64_t bytes) {
+  return std::is_same_v<T, AscendC::int4b_t> ? bytes * 2 : bytes / static_cast<int64_t>(sizeof(T));
+}
+
+// The one way in which a name that compiles but is not emulated fails: an illegal_instruction fault
+// that names `what`.
+[[noreturn]] void Unsupported(const char* what);
 
 constexpr Rounding RoundingOf(AscendC::RoundMode mode) {
   using enum Rounding;

@@ -1,6 +1,10 @@
 #include "tilebench/toolkit/ascendc/library/axis_reduce.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/toolkit/ascendc/library/row_function.h"
 
 namespace tilebench::ascendc::detail {
 
@@ -21,6 +25,28 @@ void ReduceAxis(const Site& site, const AxisReduction& reduction, const VectorOp
   if (!averages) return;
   const double share = RoundTo(1.0 / static_cast<double>(along_rows ? columns : rows), a.dtype);
   Apply(site, {.op = VectorOp::kMul, .scalar = share}, {along_rows ? rows : columns}, d, d);
+}
+
+void IssueCumulativeSum(const Site& site, const AscendC::CumSumConfig& config,
+                        const AscendC::CumSumInfo& shape, const VectorOperand& d,
+                        const VectorOperand& last_row, const VectorOperand& a) {
+  // A guess: the additions, and along the last axis a transposition each way.
+  const int passes = config.isLastAxis ? 5 : 1;
+  RowFunction scan{
+      shape.outter, passes, {{d, shape.inner, shape.inner}}, {{a, shape.inner, shape.inner}}};
+  if (config.outputLastRow) scan.results.push_back({last_row, shape.inner});
+  Row sums;
+  scan.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+    const Row& row = sources[0];
+    sums.resize(row.size());
+    if (config.isLastAxis) {
+      std::partial_sum(row.begin(), row.end(), sums.begin());
+    } else {
+      std::ranges::transform(row, sums, sums.begin(), std::plus());
+    }
+    std::ranges::fill(results, sums);
+  };
+  ApplyToRows(site, scan);
 }
 
 }  // namespace tilebench::ascendc::detail

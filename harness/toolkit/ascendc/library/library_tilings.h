@@ -44,13 +44,53 @@
   FIELD(uint32_t, meanVarTailSize) FIELD(uint32_t, meanVarTailPos) FIELD(uint32_t, bshCurLength)   \
   FIELD(uint32_t, bsCurLength) FIELD(float, lastDimValueBack)
 
+#define TILEBENCH_LAYER_NORM_SEPARATE_TILING(FIELD)                                                \
+  FIELD(uint32_t, aLength) FIELD(uint32_t, rLength) FIELD(uint32_t, halfAddRepeatTimes)            \
+  FIELD(uint32_t, rHeadLength) FIELD(float, k2Rec) FIELD(float, k2RRec)                            \
+  FIELD(uint32_t, inputXSize) FIELD(uint32_t, meanVarSize) FIELD(uint32_t, numberOfTmpBuf)         \
+  FIELD(uint32_t, varianceTmpTensorPos) FIELD(uint32_t, varianceTmpTensorSize)                     \
+  FIELD(uint32_t, tmpBufSize) FIELD(uint32_t, oneTmpSize) FIELD(uint32_t, firstTmpStartPos)        \
+  FIELD(uint32_t, secondTmpStartPos) FIELD(uint32_t, thirdTmpStartPos) FIELD(uint32_t, loopRound)  \
+  FIELD(uint32_t, inputRoundSize) FIELD(uint32_t, inputTailSize) FIELD(uint32_t, inputTailPos)     \
+  FIELD(uint32_t, meanVarRoundSize) FIELD(uint32_t, meanVarTailSize)                               \
+  FIELD(uint32_t, meanVarTailPos) FIELD(uint32_t, arCurLength) FIELD(uint32_t, aCurLength)         \
+  FIELD(float, rValueBack)
+
+#define TILEBENCH_TRANSPOSE_TILING(FIELD)                                                          \
+  FIELD(uint32_t, param0) FIELD(uint32_t, param1) FIELD(uint32_t, param2) FIELD(uint32_t, param3)  \
+  FIELD(uint32_t, param4) FIELD(uint32_t, param5) FIELD(uint32_t, param6) FIELD(uint32_t, param7)  \
+  FIELD(uint32_t, param8) FIELD(uint32_t, param9) FIELD(uint32_t, param10)                         \
+  FIELD(uint32_t, param11) FIELD(uint32_t, param12) FIELD(uint32_t, param13)                       \
+  FIELD(uint32_t, param14) FIELD(uint32_t, param15) FIELD(uint32_t, param16)                       \
+  FIELD(uint32_t, param17)
+
+#define TILEBENCH_TOP_K_TILING(FIELD)                                                              \
+  FIELD(int32_t, tmpLocalSize) FIELD(int32_t, allDataSize) FIELD(int32_t, innerDataSize)           \
+  FIELD(uint32_t, sortRepeat) FIELD(int32_t, mrgSortRepeat) FIELD(int32_t, kAlignFourBytes)        \
+  FIELD(int32_t, kAlignTwoBytes) FIELD(int32_t, maskOffset)                                        \
+  FIELD(int32_t, maskVreducev2FourBytes) FIELD(int32_t, maskVreducev2TwoBytes)                     \
+  FIELD(int32_t, mrgSortSrc1offset) FIELD(int32_t, mrgSortSrc2offset)                              \
+  FIELD(int32_t, mrgSortSrc3offset) FIELD(int32_t, mrgSortTwoQueueSrc1Offset)                      \
+  FIELD(int32_t, mrgFourQueueTailPara1) FIELD(int32_t, mrgFourQueueTailPara2)                      \
+  FIELD(int32_t, srcIndexOffset) FIELD(uint32_t, copyUbToUbBlockCount)                             \
+  FIELD(int32_t, topkMrgSrc1MaskSizeOffset) FIELD(int32_t, topkNSmallSrcIndexOffset)               \
+  FIELD(uint32_t, vreduceValMask0) FIELD(uint32_t, vreduceValMask1)                                \
+  FIELD(uint32_t, vreduceIdxMask0) FIELD(uint32_t, vreduceIdxMask1)                                \
+  FIELD(uint16_t, vreducehalfValMask0) FIELD(uint16_t, vreducehalfValMask1)                        \
+  FIELD(uint16_t, vreducehalfValMask2) FIELD(uint16_t, vreducehalfValMask3)                        \
+  FIELD(uint16_t, vreducehalfValMask4) FIELD(uint16_t, vreducehalfValMask5)                        \
+  FIELD(uint16_t, vreducehalfValMask6) FIELD(uint16_t, vreducehalfValMask7)
+
 // STRUCT(name, its list of fields) for each.
-#define TILEBENCH_LIBRARY_TILINGS(STRUCT)            \
-  STRUCT(TCubeTiling, TILEBENCH_CUBE_TILING)         \
-  STRUCT(SoftMaxTiling, TILEBENCH_SOFTMAX_TILING)    \
-  STRUCT(LogSoftMaxTiling, TILEBENCH_SOFTMAX_TILING) \
-  STRUCT(RmsNormTiling, TILEBENCH_RMS_NORM_TILING)   \
-  STRUCT(LayerNormTiling, TILEBENCH_LAYER_NORM_TILING)
+#define TILEBENCH_LIBRARY_TILINGS(STRUCT)                               \
+  STRUCT(TCubeTiling, TILEBENCH_CUBE_TILING)                            \
+  STRUCT(SoftMaxTiling, TILEBENCH_SOFTMAX_TILING)                       \
+  STRUCT(LogSoftMaxTiling, TILEBENCH_SOFTMAX_TILING)                    \
+  STRUCT(RmsNormTiling, TILEBENCH_RMS_NORM_TILING)                      \
+  STRUCT(LayerNormTiling, TILEBENCH_LAYER_NORM_TILING)                  \
+  STRUCT(LayerNormSeparateTiling, TILEBENCH_LAYER_NORM_SEPARATE_TILING) \
+  STRUCT(ConfusionTransposeTiling, TILEBENCH_TRANSPOSE_TILING)          \
+  STRUCT(TopkTiling, TILEBENCH_TOP_K_TILING)
 // clang-format on
 
 namespace AscendC {

@@ -37,6 +37,33 @@ double MeanSquareAbout(double centre, const Row& row) {
   return sum / row.size();
 }
 
+void NormalizeRows(const Site& site, const NormalizedShape& shape,
+                   const AscendC::LayerNormConfig& config, const LayerNormOperands& operands,
+                   double epsilon) {
+  const auto [rows, columns, pitch] = shape;
+  RowFunction norm{
+      rows, kLayerNormPasses, {{operands.d, pitch, pitch}}, {{operands.a, columns, pitch}}};
+  if (!config.isOnlyOutput)
+    norm.results.insert(norm.results.end(), {{operands.mean, 1, 1}, {operands.spread, 1, 1}});
+  if (!config.isNoGamma) norm.sources.push_back({operands.gamma, columns});
+  if (!config.isNoBeta) norm.sources.push_back({operands.beta, columns});
+  norm.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+    const Row& x = sources[0];
+    const double mean = std::accumulate(x.begin(), x.end(), 0.0) / x.size();
+    const double variance = MeanSquareAbout(mean, x);
+    const double deviation = std::sqrt(variance + epsilon);
+    for (size_t i = 0; i < x.size(); ++i) {
+      results[0][i] = (x[i] - mean) / deviation;
+      if (!config.isNoGamma) results[0][i] *= sources[1][i];
+      if (!config.isNoBeta) results[0][i] += sources.back()[i];
+    }
+    if (config.isOnlyOutput) return;
+    results[1][0] = mean;
+    results[2][0] = config.isOutputRstd ? 1 / deviation : variance;
+  };
+  ApplyToRows(site, norm);
+}
+
 }  // namespace
 
 void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling, const VectorOperand& d,
@@ -54,24 +81,15 @@ void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling, const 
 
 void IssueLayerNorm(const Site& site, const AscendC::LayerNormTiling& tiling,
                     const LayerNormOperands& operands, double epsilon) {
-  const auto [rows, columns, pitch] = NormalizedShapeOf(site, tiling);
-  RowFunction norm{
-      rows,
-      kLayerNormPasses,
-      {{operands.d, pitch, pitch}, {operands.mean, 1, 1}, {operands.variance, 1, 1}},
-      {{operands.a, columns, pitch}, {operands.gamma, columns}, {operands.beta, columns}}};
-  norm.compute = [&](std::span<Row> results, std::span<const Row> sources) {
-    const Row& x = sources[0];
-    const double mean = std::accumulate(x.begin(), x.end(), 0.0) / x.size();
-    const double variance = MeanSquareAbout(mean, x);
-    const double deviation = std::sqrt(variance + epsilon);
-    for (size_t i = 0; i < x.size(); ++i) {
-      results[0][i] = (x[i] - mean) / deviation * sources[1][i] + sources[2][i];
-    }
-    results[1][0] = mean;
-    results[2][0] = variance;
-  };
-  ApplyToRows(site, norm);
+  NormalizeRows(site, NormalizedShapeOf(site, tiling), {.isOutputRstd = false}, operands, epsilon);
+}
+
+void IssueLayerNorm(const Site& site, const AscendC::LayerNormPara& shape,
+                    const AscendC::LayerNormConfig& config, const LayerNormOperands& operands,
+                    double epsilon) {
+  Program::Current().RequireRange(site, "rLength", shape.rLength, 1, shape.rLengthWithPadding);
+  NormalizeRows(site, {shape.aLength, shape.rLength, shape.rLengthWithPadding}, config, operands,
+                epsilon);
 }
 
 }  // namespace tilebench::ascendc::detail

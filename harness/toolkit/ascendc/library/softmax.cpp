@@ -109,13 +109,16 @@ void IssueFlashSoftmax(const Site& site, const SoftmaxShapes& shapes, const Vect
                        const RowStatistics& found, const VectorOperand& a,
                        const VectorOperand& rescale, const std::optional<RowStatistics>& earlier) {
   const SoftmaxMatrix matrix(site, shapes);
+  const auto per_row = [&](const VectorOperand& tensor) {
+    return shapes.packs_statistics ? RowOperand{tensor, 1, 1} : BlockPerRow(tensor);
+  };
   RowFunction step{matrix.rows(),
                    kFlashSoftmaxPasses,
-                   {matrix.Result(d), BlockPerRow(found.sum), BlockPerRow(found.max)},
+                   {matrix.Result(d), per_row(found.sum), per_row(found.max)},
                    {matrix.Source(a)}};
   if (earlier) {
-    step.results.push_back(BlockPerRow(rescale));
-    step.sources = {matrix.Source(a), BlockPerRow(earlier->sum), BlockPerRow(earlier->max)};
+    step.results.push_back(per_row(rescale));
+    step.sources = {matrix.Source(a), per_row(earlier->sum), per_row(earlier->max)};
   }
   step.compute = [&](std::span<Row> results, std::span<const Row> sources) {
     const double earlier_max = earlier ? sources[2][0] : -HUGE_VAL;

@@ -18,7 +18,8 @@ struct SoftMaxShapeInfo {
   uint32_t oriSrcK = 0;  // the columns that count; the rest become zeros
 };
 
-enum class SoftmaxMode : uint8_t { SOFTMAX_NORMAL };
+// WITHOUT_BRC makes SoftmaxFlashV2 keep one element, not a block, for each row's statistics.
+enum class SoftmaxMode : uint8_t { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 struct SoftmaxConfig {
   bool isCheckTiling = true;
   uint32_t oriSrcM = 0;
@@ -43,13 +44,18 @@ struct SoftmaxShapes {
   AscendC::ShapeInfo of_source;
   AscendC::SoftMaxShapeInfo of_tiling;
   uint32_t fixed_columns = 0;  // a SoftmaxConfig's oriSrcK, which overrides them all unless it is 0
+  bool packs_statistics = false;
 };
 
 template <bool kIsNz, typename Tiling>
 SoftmaxShapes ShapesOf(const AscendC::SoftMaxShapeInfo& given, const AnyTensor& source,
                        const Tiling& tiling, const AscendC::SoftmaxConfig& config = {}) {
-  static_assert(!kIsNz, "tilebench takes a softmax in the ND format only");
-  return {given, source.shape, {tiling.srcM, tiling.srcK}, config.oriSrcK};
+  if (kIsNz) Unsupported("a softmax in the NZ format");
+  return {given,
+          source.shape,
+          {tiling.srcM, tiling.srcK},
+          config.oriSrcK,
+          config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
 }
 
 struct RowStatistics {
@@ -165,7 +171,7 @@ void SoftmaxGrad(lowering::AnyTensor dst, lowering::AnyTensor gradient, lowering
 template <typename T, typename Max, bool kIsNz = false, uint8_t kIsMaxPacked = 0>
 bool AdjustSoftMaxRes(const LocalTensor<T>& rows, const LocalTensor<Max>& max, uint32_t from,
                       std::type_identity_t<T> to, const SoftMaxShapeInfo& shape) {
-  static_assert(!kIsNz, "tilebench takes a softmax in the ND format only");
+  if (kIsNz) lowering::Unsupported("a softmax in the NZ format");
   constexpr uint32_t kMaxPitch = kIsMaxPacked != 0 ? 1 : ONE_BLK_SIZE / sizeof(Max);
   bool found = false;
   for (uint32_t row = 0; row < shape.srcM; ++row) {

@@ -17,8 +17,8 @@ constexpr int64_t kSumBytes = 4;
 int64_t SquareSide(DType dtype) { return SizeOf(dtype) == 1 ? kBlockBytes : kFractalRows; }
 
 // Two buffers if they fit, otherwise one.
-int BuffersThatFit(const Site& site, TPosition position, int64_t bytes) {
-  return 2 * bytes <= AscendC::TPipe::Spare(site, position).bytes ? 2 : 1;
+int BuffersThatFit(TPosition position, int64_t bytes) {
+  return 2 * bytes <= AscendC::TPipe::Spare(position).bytes ? 2 : 1;
 }
 
 // A queue through which one buffer passes at a time: filled, used, and then released.
@@ -26,7 +26,7 @@ class Stage : private Queue {
  public:
   Stage(const Site& site, TPosition position, int64_t bytes)
       : Queue(position, HandoverOf(TPosition::GM, position), 1), site_(site) {
-    const int count = BuffersThatFit(site, position, bytes);
+    const int count = BuffersThatFit(position, bytes);
     Attach(site, AscendC::TPipe::Take(site, position, count * bytes), count);
   }
 
@@ -175,7 +175,7 @@ class ProductRun {
   // Unit flags order L0C, so it needs no queue.
   void Run() {
     const int64_t tile_bytes = base_.m * base_.n * kSumBytes;
-    const int count = BuffersThatFit(site_, TPosition::CO1, tile_bytes);
+    const int count = BuffersThatFit(TPosition::CO1, tile_bytes);
     const Address sums = AscendC::TPipe::Take(site_, TPosition::CO1, count * tile_bytes).address;
     const int64_t tiles =
         CeilDiv(product_.size.m, product_.base.m) * CeilDiv(product_.size.n, product_.base.n);
@@ -195,7 +195,7 @@ class ProductRun {
   [[nodiscard]] int64_t DepthInL1() const {
     constexpr int64_t kMaxSteps = 4;
     const int64_t step_bytes = (base_.m + base_.n) * base_.k * SizeOf(dtype_);
-    const int64_t spare = AscendC::TPipe::Spare(site_, TPosition::A1).bytes;
+    const int64_t spare = AscendC::TPipe::Spare(TPosition::A1).bytes;
     return base_.k * std::clamp<int64_t>(spare / (2 * step_bytes), 1, kMaxSteps);
   }
 

@@ -38,7 +38,9 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   constexpr int kDefaultBaseM = 128;
   constexpr int kDefaultBaseN = 256;
   constexpr int kDefaultBaseKBytes = 128;
-  tiling_ = tiling != nullptr ? *tiling : fixed_;
+  tiling_ = tiling != nullptr ? *tiling : static_cast<const TCubeTiling&>(fixed_);
+  if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF)
+    tiling_.iterateOrder = static_cast<int32_t>(fixed_.cfg.iterateOrder);
   const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
     if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
     if (tiling_.*size == 0) tiling_.*size = fallback;
@@ -85,6 +87,7 @@ void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& 
 }
 
 int64_t MatmulState::TileCount(const Site& site) const {
+  if (unsupported_ != nullptr) Unsupported(unsupported_);
   const AscendC::TCubeTiling& t = tiling_;
   if (std::min({t.baseM, t.baseN, t.baseK, t.singleCoreK}) <= 0 ||
       std::min({t.M, t.N, t.Ka, t.Kb, t.singleCoreM, t.singleCoreN, n_of_c_}) < 0) {
@@ -96,10 +99,7 @@ int64_t MatmulState::TileCount(const Site& site) const {
 }
 
 bool MatmulState::Advance(const Site& site, bool accumulates, bool waits) {
-  if (accumulates) {
-    Program::Current().Fail(FindingKind::kIllegalInstruction, site,
-                            "tilebench has no enPartialSum; add the parts with enAtomic");
-  }
+  if (accumulates) Unsupported("enPartialSum; add the parts with enAtomic");
   is_asynchronous_ = !waits;
   is_tile_due_ = ++tile_ < TileCount(site);
   if (!is_tile_due_) End();

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 
+#include "tilebench/toolkit/ascendc/basic/declared_only.h"
 #include "tilebench/toolkit/ascendc/basic/pipe.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_config.h"
 
@@ -21,7 +23,34 @@ struct MatmulOperand {
 
 template <typename Type>
 constexpr MatmulOperand MatmulOperandOf() {
-  return {DTypeOf<typename Type::T>(), Type::format, Type::isTrans};
+  using T = typename Type::T;
+  return {DTypeOf<std::conditional_t<std::is_same_v<T, AscendC::int4b_t>, int8_t, T>>(),
+          Type::format, Type::isTrans};
+}
+
+// The first thing about such a product that is not emulated, or null.
+template <typename A, typename B, typename C, typename Callbacks>
+constexpr const char* UnsupportedProduct(const AscendC::MatmulConfig& config) {
+  using AscendC::CubeFormat, AscendC::SupportType;
+  using Input = typename A::T;
+  using Output = typename C::T;
+  constexpr bool kMultipliesFloats = SupportType<Input, half, bfloat16_t, float>() &&
+                                     SupportType<Output, half, bfloat16_t, float>();
+  constexpr bool kMultipliesBytes =
+      std::is_same_v<Input, int8_t> && std::is_same_v<Output, int32_t>;
+  if (!std::is_same_v<Input, typename B::T> || !(kMultipliesFloats || kMultipliesBytes)) {
+    return "a Matmul of these types; it multiplies floats of one type into a float, or int8_t into "
+           "int32_t";
+  }
+  if (A::pos != AscendC::TPosition::GM || B::pos != AscendC::TPosition::GM)
+    return "a Matmul whose A or B is outside GM";
+  for (const CubeFormat format : {A::format, B::format, C::format}) {
+    if (format > CubeFormat::NZ && format != CubeFormat::ND_ALIGN && format != CubeFormat::VECTOR)
+      return "a Matmul in this CubeFormat";
+  }
+  if (requires { B::indexPosition; }) return "a sparse Matmul";
+  if (!Callbacks::kIsEmpty) return "a Matmul with callbacks";
+  return UnsupportedOption(config);
 }
 
 // All of a Matmul that does not depend on its template arguments. It works on a "single" part of
@@ -60,6 +89,22 @@ class MatmulState {
   void SetWorkspace(const Memory&... /*workspace*/) {}
   void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& /*workspace*/) {}
   void SetSubBlockIdx(uint8_t /*index*/) {}
+  // Only callbacks read these.
+  void SetUserDefInfo(uint64_t /*tiling*/) {}
+  template <typename T>
+  void SetSelfDefineData(T /*data*/) {}
+
+  TILEBENCH_DECLARED_ONLY(GetBatchC)
+  TILEBENCH_DECLARED_ONLY(GetBatchTensorC)
+  TILEBENCH_DECLARED_ONLY(IterateBatch)
+  TILEBENCH_DECLARED_ONLY(IterateNBatch)
+  TILEBENCH_DECLARED_ONLY(SetAntiQuantScalar)
+  TILEBENCH_DECLARED_ONLY(SetAntiQuantVector)
+  TILEBENCH_DECLARED_ONLY(SetBatchNum)
+  TILEBENCH_DECLARED_ONLY(SetQuantScalar)
+  TILEBENCH_DECLARED_ONLY(SetQuantVector)
+  TILEBENCH_DECLARED_ONLY(SetSparseIndex)
+  TILEBENCH_DECLARED_ONLY(WaitIterateBatch)
 
  protected:
   struct Destination {
@@ -68,9 +113,10 @@ class MatmulState {
     bool is_packed = false;  // a tile goes to the start, rather than to its place in C
   };
 
-  MatmulState(const AscendC::TCubeTiling& fixed, const MatmulOperand& a, const MatmulOperand& b,
-              const MatmulOperand& c, const MatmulOperand& bias)
-      : a_(a), b_(b), c_(c), bias_(bias), fixed_(fixed) {}
+  MatmulState(const AscendC::MatmulApiStaticTiling& fixed, const char* unsupported,
+              const MatmulOperand& a, const MatmulOperand& b, const MatmulOperand& c,
+              const MatmulOperand& bias)
+      : a_(a), b_(b), c_(c), bias_(bias), fixed_(fixed), unsupported_(unsupported) {}
 
   void Bind(const Site& site, MatmulOperand& operand, const Address& address, bool is_transposed);
   void ComputeTile(const Site& site, const Destination& to);
@@ -92,7 +138,8 @@ class MatmulState {
   // Returns how many elements it has.
   int64_t Compute(const Site& site, int64_t tile, const Destination& to) const;
 
-  AscendC::TCubeTiling fixed_;
+  AscendC::MatmulApiStaticTiling fixed_;
+  const char* unsupported_;  // refused once the product is asked for
   AscendC::TCubeTiling tiling_;
   int n_of_c_ = 0;
   bool hf32_ = false;
@@ -126,8 +173,8 @@ void SetMatmulScratch(const void* scratch);
 inline void InitMatmuls() {}
 inline void InitMatmuls(MatmulState& /*object*/) {}
 template <typename... Rest>
-void InitMatmuls(MatmulState& object, const AscendC::TCubeTiling* tiling, Rest&&... rest) {
-  object.Init(tiling);
+void InitMatmuls(MatmulState& object, const void* tiling, Rest&&... rest) {
+  object.Init(static_cast<const AscendC::TCubeTiling*>(tiling));
   InitMatmuls(rest...);
 }
 
@@ -144,37 +191,43 @@ constexpr AscendC::MatmulApiStaticTiling FixedTilingOf(const Config& config) {
 
 namespace AscendC {
 
-template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM>
+template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM,
+          typename Callbacks = MatmulCallBackFunc<>>
 class Matmul : public lowering::MatmulState {
   using Input = typename A::T;
   using Output = typename C::T;
-  static_assert(A::pos == TPosition::GM && B::pos == TPosition::GM,
-                "tilebench takes a Matmul's A and B from GM only");
-  static_assert(std::is_same_v<Input, typename B::T> &&
-                    (std::is_same_v<Input, int8_t>
-                         ? std::is_same_v<Output, int32_t>
-                         : SupportType<Input, half, bfloat16_t, float>() &&
-                               SupportType<Output, half, bfloat16_t, float>()),
-                "tilebench multiplies floats of one type into a float, or int8_t into int32_t");
 
  public:
   Matmul()
-      : MatmulState(lowering::FixedTilingOf(kConfig), lowering::MatmulOperandOf<A>(),
-                    lowering::MatmulOperandOf<B>(), lowering::MatmulOperandOf<C>(),
-                    lowering::MatmulOperandOf<Bias>()) {}
+      : MatmulState(
+            lowering::FixedTilingOf(kConfig),
+            lowering::UnsupportedProduct<A, B, C, Callbacks>(lowering::FixedTilingOf(kConfig).cfg),
+            lowering::MatmulOperandOf<A>(), lowering::MatmulOperandOf<B>(),
+            lowering::MatmulOperandOf<C>(), lowering::MatmulOperandOf<Bias>()) {}
 
   void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false) {
     Bind(tilebench::CallSite("SetTensorA"), a_, a.address(), is_transposed);
   }
-  void SetTensorB(const GlobalTensor<Input>& b, bool is_transposed = false) {
+  void SetTensorB(const GlobalTensor<typename B::T>& b, bool is_transposed = false) {
     Bind(tilebench::CallSite("SetTensorB"), b_, b.address(), is_transposed);
+  }
+  template <typename T>
+  void SetTensorA(const LocalTensor<T>& /*a*/, bool /*is_transposed*/ = false) {
+    lowering::Unsupported("a Matmul whose A is outside GM");
+  }
+  template <typename T>
+  void SetTensorB(const LocalTensor<T>& /*b*/, bool /*is_transposed*/ = false) {
+    lowering::Unsupported("a Matmul whose B is outside GM");
+  }
+  void SetBias(const LocalTensor<typename Bias::T>& /*bias*/) {
+    lowering::Unsupported("a Matmul whose bias is outside GM");
   }
   // As on a chip, a configuration without enableSetBias leaves the bias out.
   void SetBias(const GlobalTensor<typename Bias::T>& bias) {
-    static_assert(std::is_same_v<Input, int8_t>
-                      ? std::is_same_v<typename Bias::T, int32_t>
-                      : SupportType<typename Bias::T, half, bfloat16_t, float>(),
-                  "a Matmul of floats takes a float bias, and one of int8_t an int32_t bias");
+    if (std::is_integral_v<Input> ? !std::is_same_v<typename Bias::T, int32_t>
+                                  : !SupportType<typename Bias::T, half, bfloat16_t, float>()) {
+      lowering::Unsupported("this bias; floats take a float bias, and int8_t an int32_t one");
+    }
     if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
       Bind(tilebench::CallSite("SetBias"), bias_, bias.address(), false);
     }
@@ -186,15 +239,22 @@ class Matmul : public lowering::MatmulState {
     ComputeTile(tilebench::CallSite("GetTensorC"), {c.address(), atomic, is_packed || streams});
   }
 
+  template <bool = true>
+  GlobalTensor<Output> GetTensorC(uint8_t /*atomic*/ = 0, bool /*is_packed*/ = false) {
+    lowering::Unsupported("a GetTensorC that returns its tile");
+  }
+
   template <bool = true, template <typename> class Tensor>
   void IterateAll(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false,
-                  bool /*is_awaited*/ = false) {
+                  bool /*is_awaited*/ = false, bool is_fake = false) {
+    if (is_fake) lowering::Unsupported("IterateAll with fakeMsg");
     ComputeAll(tilebench::CallSite("IterateAll"), {c.address(), atomic, is_packed});
   }
 };
 
-template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM>
-using MatmulImpl = Matmul<A, B, C, Bias, kConfig>;
+template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM,
+          typename Callbacks = MatmulCallBackFunc<>>
+using MatmulImpl = Matmul<A, B, C, Bias, kConfig, Callbacks>;
 
 }  // namespace AscendC
 

@@ -1,10 +1,17 @@
 #pragma once
 
+// The C library's `index` is no part of a device, and is the name of a public operator.
+#define index tilebench_c_index
+#include <strings.h>
+#undef index
+
 #include <concepts>
 #include <type_traits>
 
 #include "kernel_operator.h"
+#include "tilebench/toolkit/ascendc/basic/intrinsics.h"
 #include "tilebench/toolkit/compiler/detail/entry.h"
+#include "tilebench/toolkit/compiler/detail/type_codes.h"
 
 // What the vendor's compiler and build give an operator project. The loader includes this before a
 // user's kernel, and then defines TILING_KEY_VAR and the struct TilebenchTiling.
@@ -58,13 +65,17 @@ using AscendC::PRINTF, AscendC::printf;
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
-// A registered struct hides the one made from the case's fields.
-#define REGISTER_TILING_DEFAULT(...) using TilebenchTiling = __VA_ARGS__
+// A registered struct hides the one made from the case's fields. At file scope only a variable can
+// hide a struct, so it is one that can be called: either way, TilebenchTiling() has the tiling's
+// type.
+#define REGISTER_TILING_DEFAULT(...) \
+  [[maybe_unused]] static constexpr __VA_ARGS__ (*TilebenchTiling)() = nullptr
 #define REGISTER_TILING_FOR_TILINGKEY(...)
 #define REGISTER_NONE_TILING
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names being declared
-#define GET_TILING_DATA(name, tiling) GET_TILING_DATA_WITH_STRUCT(TilebenchTiling, name, tiling)
+#define GET_TILING_DATA(name, tiling) \
+  GET_TILING_DATA_WITH_STRUCT(decltype(TilebenchTiling()), name, tiling)
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, tiling) \
   auto name = ::tilebench::loader::ReadTiling<Struct>(tiling);
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
@@ -91,18 +102,11 @@ using AscendC::PRINTF, AscendC::printf;
 #define ASCENDC_TPL_ARGS_DECL(...)
 #define ASCENDC_TPL_SEL(...)
 
-// The values of ORIG_DTYPE_<TENSOR> and FORMAT_<TENSOR>, as the graph engine numbers them.
-#define DT_FLOAT 0
-#define DT_FLOAT16 1
-#define DT_INT8 2
-#define DT_INT32 3
-#define DT_UINT8 4
-#define DT_INT16 6
-#define DT_UINT16 7
-#define DT_UINT32 8
-#define DT_INT64 9
-#define DT_UINT64 10
-#define DT_DOUBLE 11
-#define DT_BOOL 12
-#define DT_BF16 27
-#define FORMAT_ND 2
+// Notes to the vendor's build.
+#define ENABLE_FEATURE_FOR_COMPILE(...)
+#define ENABLE_DETERMINISTIC()
+
+// As on a chip, it prints nothing.
+#define KERNEL_LOG(...)
+
+#define __bf16 bfloat16_t

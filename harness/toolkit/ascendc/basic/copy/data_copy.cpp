@@ -123,11 +123,33 @@ void CopyBytesOut(const Site& site, const Address& to, const Address& from,
               RoundUp(bytes, kBlockBytes) + params.srcStride * kBlockBytes});
 }
 
+void CopyScales(const AscendC::TBuffAddr& to, const Address& from, int64_t bytes) {
+  // By the vendor's API reference, its quantisation part has 2 KiB before the 950, and then 4.
+  const Site site = CallSite("DataCopy");
+  Program& program = Program::Current();
+  const int64_t capacity = program.device().architecture >= kArchitecture950 ? 4096 : 2048;
+  program.RequireRange(site, "the offset in C2PIPE2GM", to.bufferAddr, 0, capacity);
+  program.RequireRange(site, "the end in C2PIPE2GM", to.bufferAddr + bytes, 0, capacity);
+  std::vector<std::byte>& scales = RegistersOf(program).column_scales;
+  scales.resize(capacity, std::byte{0xFF});
+  LoadTable(site, Pipe::kFixpipe, std::span(scales).subspan(to.bufferAddr, bytes), from);
+}
+
+void CopyScales(const AscendC::TBuffAddr& to, const Address& from,
+                const AscendC::DataCopyParams& params) {
+  constexpr int64_t kUnit = 4 * kBlockBytes;
+  const int64_t bytes = params.blockLen * kUnit;
+  for (int64_t row = 0; row < params.blockCount; ++row) {
+    CopyScales({.bufferAddr = to.bufferAddr + row * (bytes + params.dstStride * kUnit)},
+               from + row * (bytes + params.srcStride * kBlockBytes), bytes);
+  }
+}
+
 void SetCopyPadding(uint64_t bits) { RegistersOf().copy_padding = bits; }
 
 void FillGlobal(const Site& site, const Address& to, int64_t count, Pattern value) {
   constexpr int64_t kMaxPieceBytes = 32 << 10;
-  const LocalView spare = AscendC::TPipe::Spare(site, AscendC::TPosition::VECCALC);
+  const LocalView spare = AscendC::TPipe::Spare(AscendC::TPosition::VECCALC);
   const int64_t bytes = count * value.bytes;
   const int64_t piece = std::clamp(std::min(spare.bytes, bytes), value.bytes, kMaxPieceBytes);
   const DType dtype = value.bytes == 1   ? DType::kUint8

@@ -6,6 +6,8 @@
 
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
+enum pad_t : uint8_t { PAD_NONE };
+
 namespace AscendC {
 
 // The constructors take any integer, so that a braced list never narrows.
@@ -52,8 +54,13 @@ struct DataCopyPadExtParams {
   uint8_t rightPadding = 0;
   T paddingValue = 0;
 };
+template <typename T>
+DataCopyPadExtParams(bool, int64_t, int64_t, T) -> DataCopyPadExtParams<T>;
+
 // Its paddingValue holds an element's bits.
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+  using DataCopyPadExtParams::DataCopyPadExtParams;
+};
 
 struct Nd2NzParams {
   constexpr Nd2NzParams() : Nd2NzParams(0, 0, 0, 0, 0, 0, 0, 0) {}
@@ -102,11 +109,24 @@ struct Nz2NdParamsFull {
 enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR };
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 struct DataCopyEnhancedParams {
-  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
-  DeqScale deqScale = DeqScale::DEQ_NONE;
-  uint64_t deqValue = 0;
-  uint8_t sidStoreMode = 0;
-  bool isRelu = false;
+  constexpr DataCopyEnhancedParams(BlockMode mode = BlockMode::BLOCK_MODE_NORMAL,
+                                   DeqScale scale = DeqScale::DEQ_NONE, uint64_t value = 0,
+                                   uint8_t store_mode = 0, bool relu = false, pad_t pad = PAD_NONE,
+                                   uint64_t pad_value = 0)
+      : blockMode(mode),
+        deqScale(scale),
+        deqValue(value),
+        sidStoreMode(store_mode),
+        isRelu(relu),
+        padMode(pad),
+        padValue(pad_value) {}
+  BlockMode blockMode;
+  DeqScale deqScale;
+  uint64_t deqValue;
+  uint8_t sidStoreMode;
+  bool isRelu;
+  pad_t padMode;
+  uint64_t padValue;
 };
 
 }  // namespace AscendC
@@ -128,6 +148,13 @@ void CopyBytesIn(const Site& site, const Address& to, const Address& from, int64
                  const AscendC::DataCopyExtParams& params, const AscendC::DataCopyPadParams& pad);
 void CopyBytesOut(const Site& site, const Address& to, const Address& from,
                   const AscendC::DataCopyExtParams& params);
+// From L1 into the Fixpipe's buffer of scales, where a length counts four blocks.
+inline bool HoldsScales(const AscendC::LocalTensor<uint64_t>& tensor) {
+  return tensor.GetPosition() == static_cast<int32_t>(AscendC::TPosition::C2PIPE2GM);
+}
+void CopyScales(const AscendC::TBuffAddr& to, const Address& from,
+                const AscendC::DataCopyParams& params);
+void CopyScales(const AscendC::TBuffAddr& to, const Address& from, int64_t bytes);
 void SetCopyPadding(uint64_t bits);
 void FillGlobal(const Site& site, const Address& to, int64_t count, Pattern value);
 
@@ -142,12 +169,20 @@ namespace AscendC {
 // Copies whole blocks only: what is left of `count` past the last one is lost.
 template <typename T, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {
-  lowering::CopyElements(tilebench::CallSite("DataCopy"), dst.address(), src.address(), count,
-                         sizeof(T));
+  if constexpr (std::is_same_v<To<T>, LocalTensor<uint64_t>>) {
+    if (lowering::HoldsScales(dst))
+      return lowering::CopyScales(dst.address_, src.address(), count * sizeof(T));
+  }
+  lowering::CopyElements(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                         std::is_same_v<T, int4b_t> ? count / 2 : count, sizeof(T));
 }
 
 template <typename T, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params) {
+  if constexpr (std::is_same_v<To<T>, LocalTensor<uint64_t>>) {
+    if (lowering::HoldsScales(dst))
+      return lowering::CopyScales(dst.address_, src.address(), params);
+  }
   lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
 }
 

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
@@ -12,7 +13,7 @@ enum QuantMode_t : uint8_t {
   DEQF16,
   QF322B8_PRE,
   REQ8,
-  // With a scale for each column. These compile, and are refused when they run.
+  // The same three, with a scale for each column.
   VDEQF16,
   VQF322B8_PRE,
   VREQ8,
@@ -30,9 +31,20 @@ inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
 
 struct Nz2NdParams {
-  uint32_t ndNum = 1;
-  uint32_t srcNdStride = 0;
-  uint32_t dstNdStride = 0;  // elements
+  constexpr Nz2NdParams(int64_t matrices = 1, int64_t src = 0, int64_t dst = 0)
+      : ndNum(matrices), srcNdStride(src), dstNdStride(dst) {}
+  constexpr Nz2NdParams(bool row_major, int64_t matrices, int64_t src, int64_t dst, int64_t columns)
+      : ndNum(matrices),
+        srcNdStride(src),
+        dstNdStride(dst),
+        nz2ndEn(row_major),
+        originalNSize(columns) {}
+  uint32_t ndNum;
+  uint32_t srcNdStride;
+  uint32_t dstNdStride;  // elements
+  // Only FixpipeParams reads these.
+  bool nz2ndEn = false;
+  uint32_t originalNSize = 0;
 };
 
 }  // namespace AscendC
@@ -70,6 +82,33 @@ struct FixpipeParamsV220 : lowering::FixpipeFields, Nz2NdParams {
     deqScalar = scalar;
     unitFlag = flag;
   }
+};
+
+struct QuantParams {
+  constexpr QuantParams(QuantMode_t mode = NoQuant, uint64_t scalar = 0)
+      : quantPre(mode), deqScalar(scalar) {}
+  QuantMode_t quantPre;
+  uint64_t deqScalar;
+};
+
+// The earlier form, which counts columns of 16 accumulators.
+struct FixpipeColumns {
+  constexpr FixpipeColumns(int64_t columns = 1, int64_t blocks = 1, int64_t src = 0,
+                           int64_t dst = 0)
+      : cburstNum(columns), burstLen(blocks), srcStride(src), dstStride(dst) {}
+  uint16_t cburstNum;
+  uint16_t burstLen;   // a column's blocks in L0C
+  uint16_t srcStride;  // fractals between two columns
+  uint32_t dstStride;  // blocks between two columns; for a row-major result, a row's elements
+  QuantParams quantParams;
+  bool reluEn = false;
+  Nz2NdParams nz2ndParams;
+  uint8_t unitFlag = 0;
+};
+
+template <typename = int32_t>
+struct FixpipeParams : FixpipeColumns {
+  using FixpipeColumns::FixpipeColumns;
 };
 
 // DataCopy's way to say the same, with the rest in registers.
@@ -120,7 +159,12 @@ struct FixpipeEnds {
   DType to_dtype;
   DType from_dtype;
   AscendC::CO2Layout layout;
+  std::optional<Address> scales =
+      {};  // in L1, one for each column; otherwise those of SetFixPipeConfig
 };
+void SetColumnScales(const AscendC::TBuffAddr& scales);
+// These parameters choose the layout themselves.
+void IssueFixpipe(const Site& site, FixpipeEnds ends, const AscendC::FixpipeColumns& params);
 void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
                   const AscendC::FixpipeParamsV220& params);
 void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
@@ -159,6 +203,44 @@ void DataCopy(const To<T>& dst, const LocalTensor<U>& src, const Params& params)
   lowering::IssueFixpipe(tilebench::CallSite("DataCopy"),
                          {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), layout},
                          params);
+}
+
+template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
+          template <typename> class To>
+void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,
+             const FixpipeParamsV220& params) {
+  using lowering::DTypeOf;
+  lowering::IssueFixpipe(
+      tilebench::CallSite("Fixpipe"),
+      {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format, scales.address()},
+      params);
+}
+
+template <typename T, typename U, template <typename> class To, typename Sum>
+void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParams<Sum>& params) {
+  using lowering::DTypeOf;
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
+                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>()}, params);
+}
+template <typename T, typename U, template <typename> class To, typename Sum>
+void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,
+             const FixpipeParams<Sum>& params) {
+  using lowering::DTypeOf;
+  lowering::IssueFixpipe(
+      tilebench::CallSite("Fixpipe"),
+      {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), {}, scales.address()}, params);
+}
+
+// Names the scales, in C2PIPE2GM, of later copies out of L0C.
+template <typename T, bool kSetsRelu = false>
+void SetFixPipeConfig(const LocalTensor<T>& scales, bool /*unit_flag*/ = false) {
+  if (kSetsRelu) lowering::Unsupported("a ReLU with a slope for each column");
+  lowering::SetColumnScales(scales.address_);
+}
+template <typename T>
+void SetFixPipeConfig(const LocalTensor<T>& slopes, const LocalTensor<T>& /*scales*/,
+                      bool /*unit_flag*/ = false) {
+  SetFixPipeConfig<T, true>(slopes);
 }
 
 }  // namespace AscendC

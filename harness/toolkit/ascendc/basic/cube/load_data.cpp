@@ -129,6 +129,31 @@ void Load3d(const Site& site, const Address& to, const Address& from, int64_t el
   if (!is_empty) Unfold(site, load);
 }
 
+UnfoldParams Unpack(const AscendC::LoadData3DParamsV2Pro& packed) {
+  const auto extent = [&](int field) {
+    return static_cast<uint16_t>(packed.extConfig >> 16 * field);
+  };
+  const auto filter = [&](int field) {
+    return static_cast<uint8_t>(packed.filterConfig >> 8 * field);
+  };
+  return {.channelSize = packed.channelSize,
+          .kExtension = extent(0),
+          .mExtension = extent(1),
+          .kStartPt = extent(2),
+          .mStartPt = extent(3),
+          .strideW = filter(0),
+          .strideH = filter(1),
+          .filterW = filter(2),
+          .filterH = filter(3),
+          .dilationFilterW = filter(4),
+          .dilationFilterH = filter(5),
+          .enTranspose = packed.enTranspose,
+          .enSmallK = packed.enSmallK,
+          .filterSizeW = packed.filterSizeW,
+          .filterSizeH = packed.filterSizeH,
+          .fMatrixCtrl = packed.fMatrixCtrl};
+}
+
 void SetFeatureMap(const FeatureMap& map) { RegistersOf().feature_map = map; }
 
 void SetFeatureMapPadding(uint64_t bits) { RegistersOf().feature_map_padding = bits; }

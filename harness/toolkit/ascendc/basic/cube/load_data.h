@@ -71,6 +71,20 @@ struct LoadData2dTransposeParams {
   uint32_t addrMode;
 };
 
+// A 3D load in packed fields, for the feature map and the padding that were set last.
+struct LoadData3DParamsV2Pro {
+  uint16_t channelSize = 0;
+  bool enTranspose = false;
+  bool enSmallK = false;
+  bool filterSizeW = false;
+  bool filterSizeH = false;
+  bool fMatrixCtrl = false;
+  // 16 bits each, from the lowest: kExtension, mExtension, kStartPt, mStartPt.
+  uint64_t extConfig = 0;
+  // 8 bits each, for W and then H: the stride, the filter's size, the dilation.
+  uint64_t filterConfig = 0x010101010101;
+};
+
 }  // namespace AscendC
 
 namespace tilebench::ascendc::detail {
@@ -109,6 +123,7 @@ void Load2d(const Site& site, const Address& to, const Address& from, int64_t el
 // With the feature map and the padding that were set last.
 void Load3d(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
             const UnfoldParams& params);
+UnfoldParams Unpack(const AscendC::LoadData3DParamsV2Pro& packed);
 void SetFeatureMap(const FeatureMap& map);
 void SetFeatureMapPadding(uint64_t bits);
 void FillLocal(const Site& site, const Address& to, int64_t repeats, int64_t blocks, int64_t gap,
@@ -215,6 +230,12 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
   if (kConfig.isSetPadding) SetLoadDataPaddingValue(params.padValue);
   lowering::Load3d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
                    params);
+}
+
+template <typename T, std::same_as<LoadData3DParamsV2Pro> Params>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
+  lowering::Load3d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
+                   lowering::Unpack(params));
 }
 
 template <typename T, const IsResetLoad3dConfig& kConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG>

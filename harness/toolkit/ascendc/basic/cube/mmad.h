@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "tilebench/toolkit/ascendc/basic/cube/load_data.h"
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
 namespace AscendC {
@@ -38,15 +39,23 @@ struct MmadParams {
 namespace tilebench::ascendc::detail {
 
 void IssueMmad(const Site& site, const Address& c, const Address& a, const Address& b, DType dtype,
-               const AscendC::MmadParams& params, std::optional<Address> bias = {});
+               const AscendC::MmadParams& params, std::optional<Address> bias = {},
+               bool is_sparse = false);
+// Into L0B, and into the table of indices beside it.
+void LoadSparse(const Site& site, const Address& to, const Address& from, const Address& indices,
+                int64_t first, int64_t fractals);
 
 template <typename Sum, typename Left, typename Right>
-constexpr DType FactorType() {
-  static_assert(std::is_same_v<Left, Right> &&
-                    AscendC::SupportType<Left, half, bfloat16_t, float, int8_t>() &&
-                    std::is_same_v<Sum, std::conditional_t<sizeof(Left) == 1, int32_t, float>>,
-                "Mmad takes half, bfloat16_t or float into float, or int8_t into int32_t");
-  return DTypeOf<Left>();
+DType FactorType() {
+  if constexpr (std::is_same_v<Left, AscendC::int4b_t>) {
+    Unsupported("Mmad of int4b_t");
+  } else {
+    static_assert(std::is_same_v<Left, Right> &&
+                      AscendC::SupportType<Left, half, bfloat16_t, float, int8_t>() &&
+                      std::is_same_v<Sum, std::conditional_t<sizeof(Left) == 1, int32_t, float>>,
+                  "Mmad takes half, bfloat16_t or float into float, or int8_t into int32_t");
+    return DTypeOf<Left>();
+  }
 }
 
 }  // namespace tilebench::ascendc::detail
@@ -65,6 +74,25 @@ void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor
           const LocalTensor<V>& bias, const MmadParams& params) {
   lowering::IssueMmad(tilebench::CallSite("Mmad"), dst.address(), fm.address(), filter.address(),
                       lowering::FactorType<T, U, S>(), params, bias.address());
+}
+
+// A right matrix that keeps two of every four k, and for each of its fractals 128 bytes that say
+// which. Only startIndex and repeatTimes count.
+template <typename T = int8_t, typename U = uint8_t>
+void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                        const LocalTensor<U>& indices, const LoadData2DParams& params) {
+  static_assert(std::is_same_v<T, int8_t>, "a sparse matrix holds int8_t");
+  lowering::LoadSparse(tilebench::CallSite("LoadDataWithSparse"), dst.address(), src.address(),
+                       indices.address(), params.startIndex, params.repeatTimes);
+}
+
+// Its k is that of the left matrix, which is whole.
+template <typename T = int32_t, typename U = int8_t>
+void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm,
+                    const LocalTensor<U>& filter, const MmadParams& params) {
+  static_assert(std::is_same_v<U, int8_t>, "a sparse matrix holds int8_t");
+  lowering::IssueMmad(tilebench::CallSite("MmadWithSparse"), dst.address(), fm.address(),
+                      filter.address(), lowering::FactorType<T, U, U>(), params, {}, true);
 }
 
 // The order in which the cube walks a tile changes neither the values nor the modelled time.

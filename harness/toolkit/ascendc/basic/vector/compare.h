@@ -16,6 +16,10 @@ namespace tilebench::ascendc::detail {
 
 constexpr Relation RelationOf(AscendC::CMPMODE mode) { return static_cast<Relation>(mode); }
 
+// Besides bits, SetCmpMask can give Select a scalar, or the address of its bits.
+Pattern ScalarInComparisonRegister(int64_t bytes);
+LaneBits BitsNamedByComparisonRegister();
+
 // A second source: a tensor with these strides, or a scalar.
 template <typename T, typename Source>
 OperandOrScalar SecondSource(const Source& source, int64_t block_stride = 1,
@@ -111,12 +115,23 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 template <typename T, SELMODE kMode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
             uint8_t repeats, const BinaryRepeatParams& strides) {
-  static_assert(kMode == SELMODE::VSEL_CMPMASK_SPR,
-                "tilebench takes this form of Select with VSEL_CMPMASK_SPR only");
-  SelectLanes(tilebench::CallSite("Select"), {}, lowering::MaskedLanes(repeats),
+  static_assert(kMode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "this form of Select takes two tensors");
+  tilebench::LaneBits bits;
+  if (kMode == SELMODE::VSEL_TENSOR_TENSOR_MODE) bits = lowering::BitsNamedByComparisonRegister();
+  SelectLanes(tilebench::CallSite("Select"), bits, lowering::MaskedLanes(repeats),
               lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
               lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
               lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+}
+
+// Between src and the scalar in the comparison register, under the mask that was set last.
+template <typename T, typename U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src,
+            uint8_t repeats, const BinaryRepeatParams& strides) {
+  SelectLanes(tilebench::CallSite("Select"), {bits.address()}, lowering::MaskedLanes(repeats),
+              lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
+              lowering::OperandOf(src, strides.src0BlkStride, strides.src0RepStride),
+              {.scalar = lowering::ScalarInComparisonRegister(sizeof(T))});
 }
 
 }  // namespace AscendC

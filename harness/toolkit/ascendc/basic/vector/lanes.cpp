@@ -18,11 +18,12 @@ void Mask::Set(const Site& site, int64_t element_bytes) const {
     mask[0] = length_;
   } else {
     program.RequireRange(site, "the mask", static_cast<int64_t>(length_), 0, 128);
-    const auto leading = [](uint64_t lanes) { return lanes >= 64 ? ~0ULL : (1ULL << lanes) - 1; };
-    mask[0] = leading(length_);
-    mask[1] = leading(std::max<uint64_t>(length_, 64) - 64);
+    mask[0] = LeadingBits(static_cast<int64_t>(length_));
+    mask[1] = LeadingBits(static_cast<int64_t>(length_) - 64);
   }
 }
+
+int64_t& KeptCount() { return RegistersOf().kept_count; }
 
 Lanes MaskedLanes(int64_t repeats) {
   const Registers& registers = RegistersOf();

@@ -53,6 +53,12 @@ void ResetMask();
 
 namespace tilebench::ascendc::detail {
 
+// A word whose lowest `count` bits are set.
+constexpr uint64_t LeadingBits(int64_t count) {
+  if (count <= 0) return 0;
+  return count >= 64 ? ~0ULL : (1ULL << count) - 1;
+}
+
 // Either form of a mask argument: the number of leading lanes, or a bit per lane.
 class Mask {
  public:
@@ -76,6 +82,8 @@ concept MaskArgument = std::is_convertible_v<T, Mask>;
 
 // The mask register's lanes.
 Lanes MaskedLanes(int64_t repeats);
+// The register in which GatherMask leaves its count.
+int64_t& KeptCount();
 
 template <bool kSetsMask = true>
 Lanes LanesOf(const Site& site, const Mask& mask, int64_t repeats, int64_t element_bytes) {

@@ -52,8 +52,10 @@ struct CopyRepeatParams {
   uint16_t srcRepeatSize;
 };
 
-template <typename T, bool = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+// The 910B's toolkit lacks this form. The empty pack makes it lose to a kernel's own.
+template <typename T, bool = true, typename... None>
+requires(sizeof...(None) == 0) void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                         uint32_t count, None... /*none*/) {
   Apply(tilebench::CallSite("Copy"), {}, {count}, lowering::OperandOf(dst),
         lowering::OperandOf(src));
 }
@@ -99,6 +101,24 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
               lowering::OperandOf(dst, 1, repeat_stride), src.address() + base, offsets.address());
 }
 
+struct GatherRepeatParams {
+  constexpr GatherRepeatParams(int64_t block = 1, int64_t repeat = 8)
+      : dstBlkStride(block), dstRepStride(repeat) {}
+  uint8_t dstBlkStride;  // 0 counts as 1
+  uint16_t dstRepStride;
+};
+
+// Each repeat takes 8 whole blocks, at offsets in bytes.
+template <typename T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+             const LocalTensor<uint32_t>& offsets, uint8_t repeats,
+             const GatherRepeatParams& strides) {
+  ResetMask();
+  GatherBlocks(tilebench::CallSite("Gatherb"), repeats,
+               lowering::OperandOf(dst, Std::max(strides.dstBlkStride, 1), strides.dstRepStride),
+               src.address(), offsets.address());
+}
+
 struct GatherMaskParams {
   constexpr GatherMaskParams(int64_t block = 1, int64_t repeats = 0, int64_t repeat = 8,
                              int64_t pattern_repeat = 8)
@@ -128,6 +148,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Bits
   }
   kept = Compact(tilebench::CallSite("GatherMask"), compaction, dst.address(),
                  lowering::OperandOf(src, params.src0BlockStride, params.src0RepeatStride));
+  lowering::KeptCount() = static_cast<int64_t>(kept);
   SetMaskNorm();
 }
 
@@ -193,6 +214,15 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
 
 enum class TransposeType : uint8_t {
   TRANSPOSE_TYPE_NONE,
+  TRANSPOSE_NZ2ND_0213,
+  TRANSPOSE_NZ2NZ_0213,
+  TRANSPOSE_NZ2NZ_012_WITH_N,
+  TRANSPOSE_NZ2ND_012_WITH_N,
+  TRANSPOSE_NZ2ND_012_WITHOUT_N,
+  TRANSPOSE_NZ2NZ_012_WITHOUT_N,
+  TRANSPOSE_ND2ND_ONLY,
+  TRANSPOSE_ND_UB_GM,
+  TRANSPOSE_GRAD_ND_UB_GM,
   TRANSPOSE_ND2ND_B16,
   TRANSPOSE_NCHW2NHWC,
   TRANSPOSE_NHWC2NCHW
@@ -212,27 +242,17 @@ template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                const lowering::Scratch& /*scratch*/, const TransposeParamsExt& params) {
   const int64_t pixels = int64_t{params.hSize} * params.wSize;
-  const tilebench::Reshaping reshapings[] = {{.matrices = 0},
-                                             {BLOCK_CUBE, BLOCK_CUBE, 1, BLOCK_CUBE},
-                                             {pixels, params.cSize, 1, pixels, params.nSize},
-                                             {params.cSize, pixels, 1, params.cSize, params.nSize}};
-  Reshape(tilebench::CallSite("Transpose"), reshapings[static_cast<int>(params.transposeType)],
-          lowering::OperandOf(dst), src.address());
-}
-
-#define TILEBENCH_BROADCAST(Name)                                                                \
-  template <typename T, int32_t kRank, int32_t kAxis, bool = false>                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* to,            \
-            const uint32_t* from, const lowering::Scratch& /*scratch*/ = {}) {                   \
-    static_assert(kRank == 1 || kRank == 2, "a broadcast has one or two dimensions");            \
-    const int64_t columns = from[kRank - 1];                                                     \
-    Reshape(                                                                                     \
-        tilebench::CallSite(#Name),                                                              \
-        {kRank == 2 ? to[0] : 1, to[kRank - 1], from[0] > 1 ? columns : 0, columns > 1 ? 1 : 0}, \
-        lowering::OperandOf(dst), src.address());                                                \
+  tilebench::Reshaping reshaping{.matrices = 0};
+  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
+    reshaping = {BLOCK_CUBE, BLOCK_CUBE, 1, BLOCK_CUBE};
+  } else if (params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC) {
+    reshaping = {pixels, params.cSize, 1, pixels, params.nSize};
+  } else if (params.transposeType == TransposeType::TRANSPOSE_NHWC2NCHW) {
+    reshaping = {params.cSize, pixels, 1, params.cSize, params.nSize};
+  } else if (params.transposeType != TransposeType::TRANSPOSE_TYPE_NONE) {
+    lowering::Unsupported("this transposeType in a TransposeParamsExt");
   }
-TILEBENCH_BROADCAST(Broadcast)
-TILEBENCH_BROADCAST(BroadCast)
-#undef TILEBENCH_BROADCAST
+  Reshape(tilebench::CallSite("Transpose"), reshaping, lowering::OperandOf(dst), src.address());
+}
 
 }  // namespace AscendC

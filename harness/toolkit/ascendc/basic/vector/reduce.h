@@ -33,6 +33,10 @@ constexpr Reduction WholeReduction(AscendC::ReduceType type, bool with_index) {
                      with_index ? ORDER_VALUE_INDEX : ORDER_ONLY_VALUE);
 }
 
+// Reduce, which also notes the type of the result.
+void IssueReduction(const Site& site, const Reduction& reduction, const Lanes& lanes,
+                    const Address& d, const VectorOperand& a);
+
 // The last reduction's result over all its repeats, once the vector unit has it.
 double ReducedValue(const Site& site, int64_t* index = nullptr);
 
@@ -45,17 +49,18 @@ namespace AscendC {
   template <typename T, bool = true>                                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, \
             int32_t count, bool with_index = false) {                                             \
-    Reduce(tilebench::CallSite(#Name), lowering::WholeReduction(ReduceType::kType, with_index),   \
-           {count}, dst.address(), lowering::OperandOf(src));                                     \
+    lowering::IssueReduction(tilebench::CallSite(#Name),                                          \
+                             lowering::WholeReduction(ReduceType::kType, with_index), {count},    \
+                             dst.address(), lowering::OperandOf(src));                            \
   }                                                                                               \
   template <typename T>                                                                           \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, \
             lowering::Mask mask, int32_t repeats, int32_t repeat_stride,                          \
             bool with_index = false) {                                                            \
     const tilebench::Site site = tilebench::CallSite(#Name);                                      \
-    Reduce(site, lowering::WholeReduction(ReduceType::kType, with_index),                         \
-           lowering::LanesOf(site, mask, repeats, sizeof(T)), dst.address(),                      \
-           lowering::OperandOf(src, 1, repeat_stride));                                           \
+    lowering::IssueReduction(site, lowering::WholeReduction(ReduceType::kType, with_index),       \
+                             lowering::LanesOf(site, mask, repeats, sizeof(T)), dst.address(),    \
+                             lowering::OperandOf(src, 1, repeat_stride));                         \
   }
 TILEBENCH_REDUCE_ALL(ReduceSum, SUM)
 TILEBENCH_REDUCE_ALL(ReduceMax, MAX)
@@ -65,16 +70,16 @@ TILEBENCH_REDUCE_ALL(ReduceMin, MIN)
 // One result for each group of lanes. The older names differ in the order of two arguments.
 #define TILEBENCH_MASK_FIRST lowering::Mask mask, int32_t repeats
 #define TILEBENCH_REPEATS_FIRST int32_t repeats, lowering::Mask mask
-#define TILEBENCH_REDUCE_GROUPS(Name, type, kGroup, LANES, ...)                                 \
-  template <__VA_ARGS__, bool kSetsMask = true>                                                 \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, LANES, int32_t dst_stride,    \
-            int32_t block_stride, int32_t repeat_stride,                                        \
-            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                               \
-    const tilebench::Site site = tilebench::CallSite(#Name);                                    \
-    Reduce(site,                                                                                \
-           lowering::ReductionOf(type, tilebench::Reduction::Group::kGroup, order, dst_stride), \
-           lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), dst.address(),         \
-           lowering::OperandOf(src, block_stride, repeat_stride));                              \
+#define TILEBENCH_REDUCE_GROUPS(Name, type, kGroup, LANES, ...)                                    \
+  template <__VA_ARGS__, bool kSetsMask = true>                                                    \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, LANES, int32_t dst_stride,       \
+            int32_t block_stride, int32_t repeat_stride,                                           \
+            ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                                  \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                       \
+    lowering::IssueReduction(                                                                      \
+        site, lowering::ReductionOf(type, tilebench::Reduction::Group::kGroup, order, dst_stride), \
+        lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), dst.address(),               \
+        lowering::OperandOf(src, block_stride, repeat_stride));                                    \
   }
 TILEBENCH_REDUCE_GROUPS(ReduceRepeat, kType, kRepeat, TILEBENCH_MASK_FIRST, ReduceType kType,
                         typename T, typename = T)
@@ -113,6 +118,9 @@ template <typename T>
 T GetAccVal() {
   return GetReduceRepeatSumSpr<T>();
 }
+
+// The same, as the bits of the type that was summed.
+int64_t GetAccVal();
 
 // The index comes as an unsigned integer in the bits of a T.
 template <typename T>

@@ -1,0 +1,52 @@
+#include "tilebench/toolkit/ascendc/library/top_k.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/program.h"
+#include "tilebench/toolkit/ascendc/library/row_function.h"
+
+namespace tilebench::ascendc::detail {
+
+void IssueTopK(const Site& site, const TopKSearch& search) {
+  constexpr int kGuessedPasses = 24;  // a sort of each 32, and a few rounds of merges
+  const AscendC::TopKInfo& shape = search.shape;
+  Program& program = Program::Current();
+  program.RequireRange(site, "outter", shape.outter, 0, INT32_MAX);
+  program.RequireRange(site, "n", shape.n, 1, shape.inner);
+  program.RequireRange(site, "k", search.k, 1, shape.n);
+  const bool is_small = search.mode == AscendC::TopKMode::TOPK_NSMALL;
+  const auto result = [&](const VectorOperand& tensor) -> RowOperand {
+    return {tensor, search.k, RoundUp(search.k, is_small ? 1 : kBlockBytes / SizeOf(tensor.dtype))};
+  };
+  RowFunction top{shape.outter,
+                  kGuessedPasses,
+                  {result(search.values), result(search.indices)},
+                  {{search.a, shape.inner, shape.inner}}};
+  if (search.given_indices)
+    top.sources.push_back({*search.given_indices, shape.inner, is_small ? shape.inner : 0});
+  if (search.finished) top.sources.push_back({*search.finished, 1, 1});
+
+  top.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+    const Row& row = sources[0];
+    std::vector<int64_t> order(row.size());
+    std::iota(order.begin(), order.end(), 0);
+    // NaNs come first, so that unwritten padding shows in the result.
+    const auto rank = [&](int64_t i) {
+      if (std::isnan(row[i])) return std::tuple(0, 0.0, i);
+      return std::tuple(1, search.takes_largest ? -row[i] : row[i], i);
+    };
+    std::ranges::partial_sort(order, order.begin() + search.k, {}, rank);
+    for (int64_t i = 0; i < search.k; ++i) {
+      results[0][i] = row[order[i]];
+      results[1][i] = search.given_indices ? sources[1][order[i]] : static_cast<double>(order[i]);
+    }
+    if (search.finished && sources.back()[0] != 0) std::ranges::fill(results[1], shape.n);
+  };
+  ApplyToRows(site, top);
+}
+
+}  // namespace tilebench::ascendc::detail
