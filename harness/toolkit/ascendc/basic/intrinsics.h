@@ -27,6 +27,7 @@ inline void set_vector_mask(uint64_t high, uint64_t low) {
 inline void set_mov_pad_val(uint64_t bits) { AscendC::SetPadValue(bits); }
 inline void set_atomic_none() { AscendC::SetAtomicNone(); }
 
+inline void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
 inline void set_ffts_base_addr(uint64_t address) { AscendC::SetSyncBaseAddr(address); }
 inline void wait_flag_dev(uint16_t id) { AscendC::CrossCoreWaitFlag(id); }
 // The message is as from GetffstMsg.
