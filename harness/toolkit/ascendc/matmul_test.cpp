@@ -269,12 +269,14 @@ TEST(Matmul, AConfigurationHasTheVendorsFields) {
   EXPECT_EQ(kJoined.basicK, 48);
 }
 
+void OwnCopy() {}
+
 TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
   static constexpr AscendC::MatmulConfig kWithRelu{.enableRelu = true};
   using Plain = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, half>;
   using Bytes = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, int8_t>;
   using InL1 = AscendC::MatmulType<TPosition::TSCM, CubeFormat::NZ, half>;
-  static constexpr void (*kCallback)() = [] {};
+
   TestChip chip;
   const auto finding = [&](auto product) {
     const AscendC::TCubeTiling tiling{.M = 16, .N = 16, .Ka = 16};
@@ -290,7 +292,7 @@ TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
               HasSubstr("enableRelu"));
   EXPECT_THAT(finding(AscendC::Matmul<Bytes, Bytes, Plain>()), HasSubstr("of these types"));
   EXPECT_THAT(finding(AscendC::Matmul<InL1, Plain, Plain>()), HasSubstr("outside GM"));
-  using Callbacks = AscendC::MatmulCallBackFunc<nullptr, kCallback>;
+  using Callbacks = AscendC::MatmulCallBackFunc<nullptr, OwnCopy>;
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, AscendC::CFG_NORM, Callbacks>()),
               HasSubstr("callbacks"));
   EXPECT_THAT(

@@ -335,7 +335,9 @@ struct SparseMatmulType : MatmulType<kPosition, kFormat, Element, kTransposes, k
 // The kernel's own functions for moving C out, and A and B in. A product that has one is refused.
 template <auto kCopyOut = nullptr, auto kCopyA = nullptr, auto kCopyB = nullptr>
 struct MatmulCallBackFunc {
-  static constexpr bool kIsEmpty = kCopyOut == nullptr && kCopyA == nullptr && kCopyB == nullptr;
+  static constexpr bool kIsEmpty = std::is_null_pointer_v<decltype(kCopyOut)> &&
+                                   std::is_null_pointer_v<decltype(kCopyA)> &&
+                                   std::is_null_pointer_v<decltype(kCopyB)>;
 };
 
 }  // namespace AscendC

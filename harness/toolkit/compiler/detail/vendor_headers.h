@@ -9,7 +9,8 @@ namespace tilebench::loader {
 // Toolkit headers that sources include, with the header of ours that stands in for each. What a
 // kernel needs from the rest is included before it anyway.
 constexpr const char* kAcl = "#include <tilebench/toolkit/compiler/detail/acl_stand_in.h>\n";
-constexpr const char* kMatmul = "#include <tilebench/toolkit/ascendc/matmul/matmul_intf.h>\n";
+constexpr const char* kMatmul =
+    "#include <cmath>\n#include <tilebench/toolkit/ascendc/matmul/matmul_intf.h>\n";
 constexpr std::pair<const char*, const char*> kStandIns[] = {
     {"acl/acl.h", kAcl},
     {"acl/acl_base.h", kAcl},

@@ -67,7 +67,7 @@ struct Nd2NzParams {
   constexpr Nd2NzParams(int64_t matrices, int64_t rows, int64_t columns, int64_t src_matrix,
                         int64_t src_row, int64_t dst_column, int64_t dst_row, int64_t dst_matrix)
       : ndNum(matrices),
-        nValue(rows),
+        nValue(Std::min(rows, UINT16_MAX)),
         dValue(columns),
         srcNdMatrixStride(src_matrix),
         srcDValue(src_row),
@@ -76,7 +76,7 @@ struct Nd2NzParams {
         dstNzMatrixStride(dst_matrix) {}
   // Wider than the hardware's fields, so that a value past a limit is named instead of wrapped.
   uint32_t ndNum;
-  uint32_t nValue;
+  uint16_t nValue;  // as the vendor's, since kernels deduce types from it; its limit is lower still
   uint32_t dValue;
   uint32_t srcNdMatrixStride;  // elements
   uint32_t srcDValue;          // elements
