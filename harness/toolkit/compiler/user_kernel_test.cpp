@@ -57,6 +57,27 @@ TEST_F(OwnKernel, HasTheVendorCompilersBuiltIns) {
   EXPECT_THAT(run.outputs[0].Values(), ElementsAre(1.5, 3, 3, 9, 2, 2.5, 1.5, 7));
 }
 
+TEST_F(OwnKernel, HasTheVendorsHeadersAndCodes) {
+  Write("index.cpp", R"(#include "impl/dav_c220/kernel_operator_reg_others_impl.h"
+    #include "lib/matmul_intf.h"
+    #include "securec.h"
+    struct Sizes { int32_t count; };
+    REGISTER_TILING_DEFAULT(Sizes);
+    extern "C" __global__ __aicore__ void index(GM_ADDR x, __gm__ float* z, GM_ADDR tiling) {
+      GET_TILING_DATA(sizes, tiling);
+      int32_t copy = 0;
+      const bool is_copied = memcpy_s(&copy, 4, &sizes.count, 4) == EOK;
+      const bool is_refused = memset_s(&copy, 4, 0, 5) != EOK;
+      const float values[] = {DT_INT4, FORMAT_FRACTAL_NZ, copy, is_copied, is_refused,
+                              AscendC::CeilDiv(copy, 2), int(BatchMode::BATCH_LESS_THAN_L1),
+                              __bf16(3)};
+      for (int i = 0; i < 8; ++i) AscendC::WriteGmByPassDCache(z + i, values[i]);
+    })");
+  const Execution run = Run(PlanOf(R"({"source": "index.cpp", "args": ["x", "z", "tiling"],
+    "tiling": [{"name": "unused_name", "type": "int32", "value": 7}]})"));
+  EXPECT_THAT(run.outputs[0].Values(), ElementsAre(29, 29, 7, 1, 1, 4, 1, 3));
+}
+
 TEST_F(OwnKernel, GetsItsArgumentsAndMacrosFromASourceWithHostCode) {
   Write("inc/sizes.h", "struct Sizes { uint8_t small; int64_t large[2]; };\n");
   Write("my \"k\".asc",

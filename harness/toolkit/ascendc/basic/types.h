@@ -119,7 +119,11 @@ enum class TPosition : uint8_t {
 using QuePosition = TPosition;
 
 // Half a byte. Tensors of it count in these, but only copies and conversions take them.
-struct int4b_t {};
+struct int4b_t {
+  int4b_t() = default;
+  constexpr int4b_t(int value) : bits(value & 15) {}
+  uint8_t bits;
+};
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
