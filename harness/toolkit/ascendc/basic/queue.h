@@ -26,7 +26,8 @@ class Queue {
   [[nodiscard]] bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
   [[nodiscard]] bool VacantInQue() const { return GetTensorCountInQue() < depth_; }
   [[nodiscard]] bool HasIdleBuffer() const;
-  void FreeAllEvent(TILEBENCH_SITE("FreeAllEvent")) const;
+  [[nodiscard]] AscendC::TBuffAddr GetBufferAddr(AscendC::TBufHandle buffer) const;
+  void FreeAllEvent() const { AwaitFreed(CallSite("FreeAllEvent")); }
 
   // `memory` is cut into `count` equal buffers.
   void Attach(const Site& site, const LocalView& memory, int count);
@@ -40,6 +41,7 @@ class Queue {
   void Push(const Site& site, const LocalView& tensor, Handover pipes) const;
   [[nodiscard]] LocalView Pop(const Site& site) const;
   void Free(const Site& site, const LocalView& tensor) const;
+  void AwaitFreed(const Site& site) const;
 
   AscendC::TPosition position_;
   Handover pipes_;
@@ -53,6 +55,20 @@ class Queue {
 
 namespace AscendC {
 
+// A queue's last template argument may point to one. It lets the vendor's code save scalar work,
+// and changes no result.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
+
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto = 0>
 class TQueBind : public lowering::Queue {
  public:
@@ -64,38 +80,48 @@ class TQueBind : public lowering::Queue {
               lowering::HandoverOf(kFrom, kTo), kDepth) {}
 
   template <typename T>
-  LocalTensor<T> AllocTensor(TILEBENCH_SITE("AllocTensor")) {
-    return LocalTensor<T>(Allocate(site));
+  LocalTensor<T> AllocTensor() {
+    return LocalTensor<T>(Allocate(tilebench::CallSite("AllocTensor")));
   }
   template <typename T>
-  void AllocTensor(LocalTensor<T>& tensor, TILEBENCH_SITE("AllocTensor")) {
-    tensor = AllocTensor<T>(site);
+  void AllocTensor(LocalTensor<T>& tensor) {
+    tensor = AllocTensor<T>();
   }
   template <typename T>
-  bool EnQue(const LocalTensor<T>& tensor, TILEBENCH_SITE("EnQue")) {
-    Push(site, tensor.view(), pipes_);
+  bool EnQue(const LocalTensor<T>& tensor) {
+    Push(tilebench::CallSite("EnQue"), tensor.view(), pipes_);
     return true;
   }
   template <TPosition kUserFrom, TPosition kUserTo, typename T>
-  bool EnQue(const LocalTensor<T>& tensor, TILEBENCH_SITE("EnQue")) {
-    Push(site, tensor.view(), lowering::HandoverOf(kUserFrom, kUserTo));
+  bool EnQue(const LocalTensor<T>& tensor) {
+    Push(tilebench::CallSite("EnQue"), tensor.view(), lowering::HandoverOf(kUserFrom, kUserTo));
     return true;
   }
   template <typename T>
-  LocalTensor<T> DeQue(TILEBENCH_SITE("DeQue")) {
-    return LocalTensor<T>(Pop(site));
+  LocalTensor<T> DeQue() {
+    return LocalTensor<T>(Pop(tilebench::CallSite("DeQue")));
   }
   template <TPosition, TPosition, typename T>
-  LocalTensor<T> DeQue(TILEBENCH_SITE("DeQue")) {
-    return DeQue<T>(site);
+  LocalTensor<T> DeQue() {
+    return DeQue<T>();
   }
   template <typename T>
-  void DeQue(LocalTensor<T>& tensor, TILEBENCH_SITE("DeQue")) {
-    tensor = DeQue<T>(site);
+  void DeQue(LocalTensor<T>& tensor) {
+    tensor = DeQue<T>();
   }
   template <typename T>
-  void FreeTensor(const LocalTensor<T>& tensor, TILEBENCH_SITE("FreeTensor")) {
-    Free(site, tensor.view());
+  void FreeTensor(const LocalTensor<T>& tensor) {
+    Free(tilebench::CallSite("FreeTensor"), tensor.view());
+  }
+
+  // The same, by a buffer's handle.
+  bool EnQue(TBufHandle buffer) {
+    Push(tilebench::CallSite("EnQue"), {.buffer = lowering::BufferOf(buffer)}, pipes_);
+    return true;
+  }
+  TBufHandle DeQue() { return DeQue<uint8_t>().GetBufferHandle(); }
+  void FreeBuffer(TBufHandle buffer) {
+    Free(tilebench::CallSite("FreeBuffer"), {.buffer = lowering::BufferOf(buffer)});
   }
 };
 

@@ -6,6 +6,8 @@
 
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
+enum pad_t : uint8_t { PAD_NONE };
+
 namespace AscendC {
 
 // The constructors take any integer, so that a braced list never narrows.
@@ -52,15 +54,20 @@ struct DataCopyPadExtParams {
   uint8_t rightPadding = 0;
   T paddingValue = 0;
 };
+template <typename T>
+DataCopyPadExtParams(bool, int64_t, int64_t, T) -> DataCopyPadExtParams<T>;
+
 // Its paddingValue holds an element's bits.
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+  using DataCopyPadExtParams::DataCopyPadExtParams;
+};
 
 struct Nd2NzParams {
   constexpr Nd2NzParams() : Nd2NzParams(0, 0, 0, 0, 0, 0, 0, 0) {}
   constexpr Nd2NzParams(int64_t matrices, int64_t rows, int64_t columns, int64_t src_matrix,
                         int64_t src_row, int64_t dst_column, int64_t dst_row, int64_t dst_matrix)
       : ndNum(matrices),
-        nValue(rows),
+        nValue(Std::min(rows, UINT16_MAX)),
         dValue(columns),
         srcNdMatrixStride(src_matrix),
         srcDValue(src_row),
@@ -69,7 +76,7 @@ struct Nd2NzParams {
         dstNzMatrixStride(dst_matrix) {}
   // Wider than the hardware's fields, so that a value past a limit is named instead of wrapped.
   uint32_t ndNum;
-  uint32_t nValue;
+  uint16_t nValue;  // as the vendor's, since kernels deduce types from it; its limit is lower still
   uint32_t dValue;
   uint32_t srcNdMatrixStride;  // elements
   uint32_t srcDValue;          // elements
@@ -102,11 +109,24 @@ struct Nz2NdParamsFull {
 enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR };
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 struct DataCopyEnhancedParams {
-  BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
-  DeqScale deqScale = DeqScale::DEQ_NONE;
-  uint64_t deqValue = 0;
-  uint8_t sidStoreMode = 0;
-  bool isRelu = false;
+  constexpr DataCopyEnhancedParams(BlockMode mode = BlockMode::BLOCK_MODE_NORMAL,
+                                   DeqScale scale = DeqScale::DEQ_NONE, uint64_t value = 0,
+                                   uint8_t store_mode = 0, bool relu = false, pad_t pad = PAD_NONE,
+                                   uint64_t pad_value = 0)
+      : blockMode(mode),
+        deqScale(scale),
+        deqValue(value),
+        sidStoreMode(store_mode),
+        isRelu(relu),
+        padMode(pad),
+        padValue(pad_value) {}
+  BlockMode blockMode;
+  DeqScale deqScale;
+  uint64_t deqValue;
+  uint8_t sidStoreMode;
+  bool isRelu;
+  pad_t padMode;
+  uint64_t padValue;
 };
 
 }  // namespace AscendC
@@ -128,6 +148,13 @@ void CopyBytesIn(const Site& site, const Address& to, const Address& from, int64
                  const AscendC::DataCopyExtParams& params, const AscendC::DataCopyPadParams& pad);
 void CopyBytesOut(const Site& site, const Address& to, const Address& from,
                   const AscendC::DataCopyExtParams& params);
+// From L1 into the Fixpipe's buffer of scales, where a length counts four blocks.
+inline bool HoldsScales(const AscendC::LocalTensor<uint64_t>& tensor) {
+  return tensor.GetPosition() == static_cast<int32_t>(AscendC::TPosition::C2PIPE2GM);
+}
+void CopyScales(const AscendC::TBuffAddr& to, const Address& from,
+                const AscendC::DataCopyParams& params);
+void CopyScales(const AscendC::TBuffAddr& to, const Address& from, int64_t bytes);
 void SetCopyPadding(uint64_t bits);
 void FillGlobal(const Site& site, const Address& to, int64_t count, Pattern value);
 
@@ -141,49 +168,56 @@ namespace AscendC {
 
 // Copies whole blocks only: what is left of `count` past the last one is lost.
 template <typename T, template <typename> class To, template <typename> class From>
-void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyElements(site, dst.address(), src.address(), count, sizeof(T));
+void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {
+  if constexpr (std::is_same_v<To<T>, LocalTensor<uint64_t>>) {
+    if (lowering::HoldsScales(dst))
+      return lowering::CopyScales(dst.address_, src.address(), count * sizeof(T));
+  }
+  lowering::CopyElements(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                         std::is_same_v<T, int4b_t> ? count / 2 : count, sizeof(T));
 }
 
 template <typename T, template <typename> class To, template <typename> class From>
-void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params,
-              TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyBlocks(site, dst.address(), src.address(), params);
+void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params) {
+  if constexpr (std::is_same_v<To<T>, LocalTensor<uint64_t>>) {
+    if (lowering::HoldsScales(dst))
+      return lowering::CopyScales(dst.address_, src.address(), params);
+  }
+  lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
 }
 
 template <typename T, typename U, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<U>& src, const DataCopyParams& params,
-              const DataCopyEnhancedParams& /*enhanced*/, TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyBlocks(site, dst.address(), src.address(), params);
+              const DataCopyEnhancedParams& /*enhanced*/) {
+  lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
 }
 
 template <typename T>
 requires(SupportType<T, half, bfloat16_t>()) void DataCopy(const LocalTensor<float>& dst,
                                                            const LocalTensor<T>& src,
-                                                           const DataCopyParams& params,
-                                                           TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyBias(site, dst.address(), src.address(), lowering::DTypeOf<T>(), params);
+                                                           const DataCopyParams& params) {
+  lowering::CopyBias(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                     lowering::DTypeOf<T>(), params);
 }
 
 template <typename T, std::same_as<Nz2NdParamsFull> Params>
-void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
-              TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyNzToNd(site, dst.address(), src.address(), sizeof(T), params);
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
+  lowering::CopyNzToNd(tilebench::CallSite("DataCopy"), dst.address(), src.address(), sizeof(T),
+                       params);
 }
 
 template <typename T>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params,
-              TILEBENCH_SITE("DataCopy")) {
-  lowering::CopyNdToNz(site, dst.address(), src.address(), sizeof(T), params);
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
+  lowering::CopyNdToNz(tilebench::CallSite("DataCopy"), dst.address(), src.address(), sizeof(T),
+                       params);
 }
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                 const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad,
-                 TILEBENCH_SITE("DataCopyPad")) {
+                 const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad) {
   const uint64_t bits = lowering::PatternOf(pad.paddingValue).bits;
-  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), params,
-                        {pad.isPad, pad.leftPadding, pad.rightPadding, bits});
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
+                        params, {pad.isPad, pad.leftPadding, pad.rightPadding, bits});
 }
 
 // A deduced parameter takes no braced list, which keeps these overloads apart.
@@ -191,22 +225,22 @@ template <typename T, std::same_as<DataCopyPadParams> Pad>
 requires(!std::same_as<T, uint64_t>) void DataCopyPad(const LocalTensor<T>& dst,
                                                       const GlobalTensor<T>& src,
                                                       const DataCopyExtParams& params,
-                                                      const Pad& pad,
-                                                      TILEBENCH_SITE("DataCopyPad")) {
-  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), params, pad);
+                                                      const Pad& pad) {
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
+                        params, pad);
 }
 
 template <typename T, std::same_as<DataCopyParams> Params>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
-                 const DataCopyPadParams& pad, TILEBENCH_SITE("DataCopyPad")) {
-  lowering::CopyBytesIn(site, dst.address(), src.address(), sizeof(T), DataCopyExtParams(params),
-                        pad);
+                 const DataCopyPadParams& pad) {
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
+                        DataCopyExtParams(params), pad);
 }
 
 template <typename T, typename Params = DataCopyExtParams>
-void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params,
-                 TILEBENCH_SITE("DataCopyPad")) {
-  lowering::CopyBytesOut(site, dst.address(), src.address(), DataCopyExtParams(params));
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
+  lowering::CopyBytesOut(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(),
+                         DataCopyExtParams(params));
 }
 
 // What DataCopyPad pads with when its isPad is false.
@@ -217,20 +251,19 @@ void SetPadValue(T value) {
 
 // Fills GM through the spare end of UB, and waits until it is done.
 template <typename T>
-void InitOutput(const GlobalTensor<T>& dst, uint32_t count, std::type_identity_t<T> value = 0,
-                TILEBENCH_SITE("InitOutput")) {
-  lowering::FillGlobal(site, dst.address(), count, lowering::PatternOf(value));
+void InitOutput(const GlobalTensor<T>& dst, uint32_t count, std::type_identity_t<T> value = 0) {
+  lowering::FillGlobal(tilebench::CallSite("InitOutput"), dst.address(), count,
+                       lowering::PatternOf(value));
 }
 template <typename T>
-void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value,
-                      TILEBENCH_SITE("InitGlobalMemory")) {
-  lowering::FillGlobal(site, dst.address(), count, lowering::PatternOf(value));
+void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value) {
+  lowering::FillGlobal(tilebench::CallSite("InitGlobalMemory"), dst.address(), count,
+                       lowering::PatternOf(value));
 }
 
 template <typename T>
-void Fill(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value,
-          TILEBENCH_SITE("Fill")) {
-  InitGlobalMemory(dst, count, value, site);
+void Fill(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value) {
+  InitGlobalMemory(dst, count, value);
 }
 
 // Later copies into GM combine with what is there, until SetAtomicNone.

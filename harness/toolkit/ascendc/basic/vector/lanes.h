@@ -53,6 +53,12 @@ void ResetMask();
 
 namespace tilebench::ascendc::detail {
 
+// A word whose lowest `count` bits are set.
+constexpr uint64_t LeadingBits(int64_t count) {
+  if (count <= 0) return 0;
+  return count >= 64 ? ~0ULL : (1ULL << count) - 1;
+}
+
 // Either form of a mask argument: the number of leading lanes, or a bit per lane.
 class Mask {
  public:
@@ -69,8 +75,15 @@ class Mask {
   const uint64_t* bits_ = nullptr;
 };
 
+// A parameter of this kind takes the type of either form, so that a pointer to the call has the
+// vendor's signature.
+template <typename T>
+concept MaskArgument = std::is_convertible_v<T, Mask>;
+
 // The mask register's lanes.
 Lanes MaskedLanes(int64_t repeats);
+// The register in which GatherMask leaves its count.
+int64_t& KeptCount();
 
 template <bool kSetsMask = true>
 Lanes LanesOf(const Site& site, const Mask& mask, int64_t repeats, int64_t element_bytes) {
@@ -103,14 +116,14 @@ constexpr int64_t kWiderSize = sizeof(T) > sizeof(U) ? sizeof(T) : sizeof(U);
 namespace AscendC {
 
 template <typename T, MaskMode = MaskMode::NORMAL>
-void SetVectorMask(uint64_t high, uint64_t low, TILEBENCH_SITE("SetVectorMask")) {
+void SetVectorMask(uint64_t high, uint64_t low) {
   const uint64_t bits[] = {low, high};
-  lowering::Mask(bits).Set(site, 2);
+  lowering::Mask(bits).Set(tilebench::CallSite("SetVectorMask"), 2);
 }
 
 template <typename T, MaskMode = MaskMode::NORMAL>
-void SetVectorMask(int32_t length, TILEBENCH_SITE("SetVectorMask")) {
-  lowering::Mask(length).Set(site, 2);
+void SetVectorMask(int32_t length) {
+  lowering::Mask(length).Set(tilebench::CallSite("SetVectorMask"), 2);
 }
 
 }  // namespace AscendC

@@ -9,30 +9,32 @@
 namespace AscendC {
 
 template <typename T, bool = true>
-void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, int32_t count,
-               TILEBENCH_SITE("Duplicate")) {
-  Broadcast(site, lowering::PatternOf(value), {count}, lowering::OperandOf(dst));
+void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, int32_t count) {
+  Broadcast(tilebench::CallSite("Duplicate"), lowering::PatternOf(value), {count},
+            lowering::OperandOf(dst));
 }
 
 template <typename T, bool kSetsMask = true>
 void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, lowering::Mask mask,
-               uint8_t repeats, uint16_t block_stride, uint8_t repeat_stride,
-               TILEBENCH_SITE("Duplicate")) {
+               uint8_t repeats, uint16_t block_stride, uint8_t repeat_stride) {
+  const tilebench::Site site = tilebench::CallSite("Duplicate");
   Broadcast(site, lowering::PatternOf(value),
             lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
             lowering::OperandOf(dst, block_stride, repeat_stride));
 }
 
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first, uint32_t count,
-                    TILEBENCH_SITE("CreateVecIndex")) {
-  Enumerate(site, static_cast<double>(first), {count}, lowering::OperandOf(dst));
+void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first,
+                    uint32_t count) {
+  Enumerate(tilebench::CallSite("CreateVecIndex"), static_cast<double>(first), {count},
+            lowering::OperandOf(dst));
 }
 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first,
                     lowering::Mask mask, uint8_t repeats, uint16_t block_stride,
-                    uint8_t repeat_stride, TILEBENCH_SITE("CreateVecIndex")) {
+                    uint8_t repeat_stride) {
+  const tilebench::Site site = tilebench::CallSite("CreateVecIndex");
   Enumerate(site, static_cast<double>(first), lowering::LanesOf(site, mask, repeats, sizeof(T)),
             lowering::OperandOf(dst, block_stride, repeat_stride));
 }
@@ -50,15 +52,18 @@ struct CopyRepeatParams {
   uint16_t srcRepeatSize;
 };
 
-template <typename T, bool = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
-          TILEBENCH_SITE("Copy")) {
-  Apply(site, {}, {count}, lowering::OperandOf(dst), lowering::OperandOf(src));
+// The 910B's toolkit lacks this form. The empty pack makes it lose to a kernel's own.
+template <typename T, bool = true, typename... None>
+requires(sizeof...(None) == 0) void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                         uint32_t count, None... /*none*/) {
+  Apply(tilebench::CallSite("Copy"), {}, {count}, lowering::OperandOf(dst),
+        lowering::OperandOf(src));
 }
 
 template <typename T, bool kSetsMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering::Mask mask,
-          uint8_t repeats, const CopyRepeatParams& strides, TILEBENCH_SITE("Copy")) {
+          uint8_t repeats, const CopyRepeatParams& strides) {
+  const tilebench::Site site = tilebench::CallSite("Copy");
   Apply(site, {}, lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
         lowering::OperandOf(dst, strides.dstStride, strides.dstRepeatSize),
         lowering::OperandOf(src, strides.srcStride, strides.srcRepeatSize));
@@ -73,8 +78,8 @@ struct BrcbRepeatParams {
 
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
-          const BrcbRepeatParams& strides, TILEBENCH_SITE("Brcb")) {
-  BroadcastBlocks(site, repeats,
+          const BrcbRepeatParams& strides) {
+  BroadcastBlocks(tilebench::CallSite("Brcb"), repeats,
                   lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
                   src.address());
 }
@@ -82,17 +87,36 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
 // The offsets and the base are in bytes.
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-            const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count,
-            TILEBENCH_SITE("Gather")) {
-  GatherLanes(site, {count}, lowering::OperandOf(dst), src.address() + base, offsets.address());
+            const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+  GatherLanes(tilebench::CallSite("Gather"), {count}, lowering::OperandOf(dst),
+              src.address() + base, offsets.address());
 }
 
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
             const LocalTensor<uint32_t>& offsets, uint32_t base, lowering::Mask mask,
-            uint8_t repeats, uint16_t repeat_stride, TILEBENCH_SITE("Gather")) {
+            uint8_t repeats, uint16_t repeat_stride) {
+  const tilebench::Site site = tilebench::CallSite("Gather");
   GatherLanes(site, lowering::LanesOf(site, mask, repeats, sizeof(T)),
               lowering::OperandOf(dst, 1, repeat_stride), src.address() + base, offsets.address());
+}
+
+struct GatherRepeatParams {
+  constexpr GatherRepeatParams(int64_t block = 1, int64_t repeat = 8)
+      : dstBlkStride(block), dstRepStride(repeat) {}
+  uint8_t dstBlkStride;  // 0 counts as 1
+  uint16_t dstRepStride;
+};
+
+// Each repeat takes 8 whole blocks, at offsets in bytes.
+template <typename T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+             const LocalTensor<uint32_t>& offsets, uint8_t repeats,
+             const GatherRepeatParams& strides) {
+  ResetMask();
+  GatherBlocks(tilebench::CallSite("Gatherb"), repeats,
+               lowering::OperandOf(dst, Std::max(strides.dstBlkStride, 1), strides.dstRepStride),
+               src.address(), offsets.address());
 }
 
 struct GatherMaskParams {
@@ -112,8 +136,7 @@ struct GatherMaskParams {
 // takes `mask` elements instead of 256 bytes.
 template <typename T, typename = void, typename Bits>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Bits& pattern,
-                bool counts, uint32_t mask, const GatherMaskParams& params, uint64_t& kept,
-                TILEBENCH_SITE("GatherMask")) {
+                bool counts, uint32_t mask, const GatherMaskParams& params, uint64_t& kept) {
   tilebench::Compaction compaction{
       params.repeatTimes, counts ? mask : ONE_REPEAT_BYTE_SIZE / static_cast<int64_t>(sizeof(T))};
   if constexpr (std::is_integral_v<Bits>) {
@@ -123,8 +146,9 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Bits
     compaction.bits = pattern.address();
     compaction.bits_pitch = params.src1RepeatStride * tilebench::kBlockBytes;
   }
-  kept = Compact(site, compaction, dst.address(),
+  kept = Compact(tilebench::CallSite("GatherMask"), compaction, dst.address(),
                  lowering::OperandOf(src, params.src0BlockStride, params.src0RepeatStride));
+  lowering::KeptCount() = static_cast<int64_t>(kept);
   SetMaskNorm();
 }
 
@@ -148,7 +172,7 @@ struct TransDataTo5HDParams {
 template <typename T>
 void TransDataTo5HD(const LocalTensor<T> (&dst)[NCHW_CONV_ADDR_LIST_SIZE],
                     const LocalTensor<T> (&src)[NCHW_CONV_ADDR_LIST_SIZE],
-                    const TransDataTo5HDParams& params, TILEBENCH_SITE("TransDataTo5HD")) {
+                    const TransDataTo5HDParams& params) {
   tilebench::BlockTransposition turn{.element_bytes = sizeof(T),
                                      .repeats = params.repeatTimes,
                                      .to_pitch = params.dstRepStride * tilebench::kBlockBytes,
@@ -161,36 +185,44 @@ void TransDataTo5HD(const LocalTensor<T> (&dst)[NCHW_CONV_ADDR_LIST_SIZE],
     turn.to[i] = dst[i].address() + skipped * turn.to_pitch;
     turn.from[i] = src[i].address() + skipped * turn.from_pitch;
   }
-  TransposeBlockLists(site, turn);
+  TransposeBlockLists(tilebench::CallSite("TransDataTo5HD"), turn);
 }
 
 // The lists hold what GetPhyAddr gives.
 template <typename T>
-void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params,
-                    TILEBENCH_SITE("TransDataTo5HD")) {
+void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params) {
   LocalTensor<T> to[NCHW_CONV_ADDR_LIST_SIZE];
   LocalTensor<T> from[NCHW_CONV_ADDR_LIST_SIZE];
   for (int i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {
     to[i] = LocalTensor<T>(TPosition::VECCALC, dst[i], 0);
     from[i] = LocalTensor<T>(TPosition::VECCALC, src[i], 0);
   }
-  TransDataTo5HD(to, from, params, site);
+  TransDataTo5HD(to, from, params);
 }
 
 // A 16 x 16 matrix.
 template <typename T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, TILEBENCH_SITE("Transpose")) {
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
   static_assert(sizeof(T) == 2, "Transpose takes 16-bit elements");
   tilebench::BlockTransposition turn;
   for (int row = 0; row < BLOCK_CUBE; ++row) {
     turn.to[row] = dst[row * BLOCK_CUBE].address();
     turn.from[row] = src[row * BLOCK_CUBE].address();
   }
-  TransposeBlockLists(site, turn);
+  TransposeBlockLists(tilebench::CallSite("Transpose"), turn);
 }
 
 enum class TransposeType : uint8_t {
   TRANSPOSE_TYPE_NONE,
+  TRANSPOSE_NZ2ND_0213,
+  TRANSPOSE_NZ2NZ_0213,
+  TRANSPOSE_NZ2NZ_012_WITH_N,
+  TRANSPOSE_NZ2ND_012_WITH_N,
+  TRANSPOSE_NZ2ND_012_WITHOUT_N,
+  TRANSPOSE_NZ2NZ_012_WITHOUT_N,
+  TRANSPOSE_ND2ND_ONLY,
+  TRANSPOSE_ND_UB_GM,
+  TRANSPOSE_GRAD_ND_UB_GM,
   TRANSPOSE_ND2ND_B16,
   TRANSPOSE_NCHW2NHWC,
   TRANSPOSE_NHWC2NCHW
@@ -208,31 +240,19 @@ struct TransposeParamsExt {
 
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-               const lowering::Scratch& /*scratch*/, const TransposeParamsExt& params,
-               TILEBENCH_SITE("Transpose")) {
+               const lowering::Scratch& /*scratch*/, const TransposeParamsExt& params) {
   const int64_t pixels = int64_t{params.hSize} * params.wSize;
-  const tilebench::Reshaping reshapings[] = {{.matrices = 0},
-                                             {BLOCK_CUBE, BLOCK_CUBE, 1, BLOCK_CUBE},
-                                             {pixels, params.cSize, 1, pixels, params.nSize},
-                                             {params.cSize, pixels, 1, params.cSize, params.nSize}};
-  Reshape(site, reshapings[static_cast<int>(params.transposeType)], lowering::OperandOf(dst),
-          src.address());
-}
-
-#define TILEBENCH_BROADCAST(Name)                                                                \
-  template <typename T, int32_t kRank, int32_t kAxis, bool = false>                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* to,            \
-            const uint32_t* from, const lowering::Scratch& /*scratch*/ = {},                     \
-            TILEBENCH_SITE(#Name)) {                                                             \
-    static_assert(kRank == 1 || kRank == 2, "a broadcast has one or two dimensions");            \
-    const int64_t columns = from[kRank - 1];                                                     \
-    Reshape(                                                                                     \
-        site,                                                                                    \
-        {kRank == 2 ? to[0] : 1, to[kRank - 1], from[0] > 1 ? columns : 0, columns > 1 ? 1 : 0}, \
-        lowering::OperandOf(dst), src.address());                                                \
+  tilebench::Reshaping reshaping{.matrices = 0};
+  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
+    reshaping = {BLOCK_CUBE, BLOCK_CUBE, 1, BLOCK_CUBE};
+  } else if (params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC) {
+    reshaping = {pixels, params.cSize, 1, pixels, params.nSize};
+  } else if (params.transposeType == TransposeType::TRANSPOSE_NHWC2NCHW) {
+    reshaping = {params.cSize, pixels, 1, params.cSize, params.nSize};
+  } else if (params.transposeType != TransposeType::TRANSPOSE_TYPE_NONE) {
+    lowering::Unsupported("this transposeType in a TransposeParamsExt");
   }
-TILEBENCH_BROADCAST(Broadcast)
-TILEBENCH_BROADCAST(BroadCast)
-#undef TILEBENCH_BROADCAST
+  Reshape(tilebench::CallSite("Transpose"), reshaping, lowering::OperandOf(dst), src.address());
+}
 
 }  // namespace AscendC
