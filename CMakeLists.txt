@@ -10,6 +10,8 @@ option(TILEBENCH_UNITY "Compile each folder as one unit: quicker from clean, slo
 set(TILEBENCH_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 include(harness/cmake/settings.cmake)
+include(harness/cmake/find_clang.cmake)
+include(harness/cmake/kernel_sources.cmake)
 
 # One library holds every folder, so that static registrations survive linking and a user's
 # kernel shares the emulator with the program that loads it.
@@ -23,6 +25,16 @@ foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+# The built-in kernels go through the kernel compiler as a plugin's do.
+if(TILEBENCH_CLANG_MAJOR)
+  set(config ${TILEBENCH_MODULES}/kernel_compiler.cfg)
+  set_target_properties(tilebench PROPERTIES
+    TILEBENCH_KERNEL_COMPILER "${TILEBENCH_CLANG};--config=${config};-fno-semantic-interposition"
+    TILEBENCH_KERNEL_COMPILER_FILES "kernel_compiler;${config}")
+  get_property(device_units GLOBAL PROPERTY TILEBENCH_DEVICE_UNITS)
+  tilebench_kernel_sources(tilebench ${device_units})
+endif()
 
 if(TILEBENCH_TESTS)
   add_test(NAME scripts COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/scripts_test.py)

@@ -1,5 +1,5 @@
 # tilebench_folder([LIBRARIES <target>...] [PUBLIC_HEADERS <file>...] [APART <source>...]
-#                  [WITHOUT <source>...] [PROGRAM <name>] [COLD])
+#                  [DEVICE <source>...] [WITHOUT <source>...] [PROGRAM <name>] [COLD])
 #
 # Makes the current folder one target, named after it, from every source in and below it, and makes
 # its *_test.cpp files one test program. scripts/check_includes.py says what it may include.
@@ -7,6 +7,7 @@
 #   PUBLIC_HEADERS  are installed. So is all of include/, under the names that it has there.
 #   APART           are sources that need a translation unit of their own. So are all *_simd.cpp,
 #                   which Highway includes once per target.
+#   DEVICE          are sources that hold device code, for the kernel compiler.
 #   WITHOUT         are sources of which the folder makes another target.
 #   PROGRAM         links the folder and its main.cpp into a program, instead of into the library.
 #   COLD            says that no run spends its time here, so lighter optimisation may shorten the build.
@@ -62,6 +63,16 @@ function(tilebench_add_tests id)
   set_tests_properties(${id} PROPERTIES LABELS ${wing})
 endfunction()
 
+# Joins the sources into one unit, which the top CMakeLists.txt adds to the library.
+function(tilebench_add_device_unit id)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n"
+       OUTPUT_VARIABLE includes)
+  string(JOIN "" content ${includes})
+  file(CONFIGURE OUTPUT ${id}_device.cpp CONTENT "${content}")
+  set_property(GLOBAL APPEND PROPERTY TILEBENCH_DEVICE_UNITS
+               ${CMAKE_CURRENT_BINARY_DIR}/${id}_device.cpp)
+endfunction()
+
 function(tilebench_publish_headers)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/harness ${CMAKE_CURRENT_SOURCE_DIR})
   foreach(header IN LISTS ARGN)
@@ -75,12 +86,16 @@ function(tilebench_publish_headers)
 endfunction()
 
 function(tilebench_folder)
-  cmake_parse_arguments(arg COLD PROGRAM "LIBRARIES;PUBLIC_HEADERS;APART;WITHOUT" ${ARGN})
+  cmake_parse_arguments(arg COLD PROGRAM "LIBRARIES;PUBLIC_HEADERS;APART;DEVICE;WITHOUT" ${ARGN})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME id)
   tilebench_publish_headers(${arg_PUBLIC_HEADERS})
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   list(REMOVE_ITEM sources main.cpp ${arg_WITHOUT})
+  if(arg_DEVICE AND TILEBENCH_CLANG_MAJOR)
+    list(REMOVE_ITEM sources ${arg_DEVICE})
+    tilebench_add_device_unit(${id} ${arg_DEVICE})
+  endif()
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")

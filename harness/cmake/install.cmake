@@ -11,10 +11,14 @@ target_compile_options(tilebench INTERFACE
   "$<INSTALL_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:-std=c++20;-ffp-contract=off>>")
 
 install(TARGETS tilebench EXPORT tilebench LIBRARY DESTINATION lib)
-install(EXPORT tilebench NAMESPACE tilebench:: FILE tilebench-config.cmake
+install(EXPORT tilebench NAMESPACE tilebench:: FILE tilebench-targets.cmake
         DESTINATION lib/cmake/tilebench)
 write_basic_package_version_file(tilebench-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/tilebench-config-version.cmake DESTINATION lib/cmake/tilebench)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/tilebench-config.cmake.in tilebench-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tilebench-config.cmake
+              ${PROJECT_BINARY_DIR}/tilebench-config-version.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/kernel_sources.cmake
+        DESTINATION lib/cmake/tilebench)
 
 # Promised headers, under the names that they had in an earlier release.
 tilebench_forward_header(tilebench/emulator/dsp.h tilebench/chip/emulator/dsp.h)

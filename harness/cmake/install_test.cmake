@@ -16,12 +16,14 @@ endfunction()
 
 expect("Installing" ${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix})
 
-# The headers that docs/install.md promises, and the two that the loader puts before a user's kernel.
+# The headers that docs/install.md promises, and those that are compiled into a user's kernel.
 # Each compiles alone, and no header is installed that none of them needs.
 set(entry_headers
     kernel_operator.h conv_parameter.h tiling/tiling_api.h lib/conv_backprop/conv3d_bp_filter_api.h
     tilebench/ops/registry.h tilebench/chip/emulator/dsp.h tilebench/base/arithmetic.h
     tilebench/base/error.h tilebench/emulator/dsp.h tilebench/ascendc/float_types.h
+    tilebench/toolkit/ascendc/matmul/matmul_intf.h
+    tilebench/toolkit/compiler/detail/securec_stand_in.h
     tilebench/toolkit/compiler/detail/toolkit_macros.h tilebench/toolkit/compiler/detail/acl_stand_in.h)
 set(needed "")
 foreach(header IN LISTS entry_headers)

@@ -11,3 +11,10 @@ file(GLOB kernel_sources docs/examples/*.cpp profiles/validation/kernels/*.cpp)
 add_library(case_kernels OBJECT EXCLUDE_FROM_ALL ${kernel_sources})
 target_include_directories(case_kernels PRIVATE ${PROJECT_BINARY_DIR}/include)
 target_compile_options(case_kernels PRIVATE -include ${CMAKE_CURRENT_LIST_DIR}/lint_prelude.h)
+
+# Device code, which the kernel compiler builds.
+if(device_units)
+  add_library(built_in_kernels OBJECT EXCLUDE_FROM_ALL ${device_units})
+  target_link_libraries(built_in_kernels PRIVATE tilebench_sources)
+  set_target_properties(built_in_kernels PROPERTIES UNITY_BUILD OFF)
+endif()

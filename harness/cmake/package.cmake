@@ -17,6 +17,9 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Users' kernels are compiled when they are run, and reports are drawn by matplotlib.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12) | clang (>= 1:14)")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-matplotlib)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12)")
+if(TILEBENCH_CLANG_MAJOR)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", clang-${TILEBENCH_CLANG_MAJOR}")
+endif()
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gdb, python3-matplotlib")
 include(CPack)

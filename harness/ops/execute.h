@@ -11,6 +11,8 @@
 
 namespace tilebench {
 
+class Debugger;
+
 struct ExecuteOptions {
   // Skips the arithmetic and the bulk copies, and gives the same traces but no outputs.
   bool timing_only = false;
@@ -20,6 +22,7 @@ struct ExecuteOptions {
   std::map<std::string, Tensor> initial_outputs = {};
   // Outputs of which only this many leading elements must be written, by name.
   std::map<std::string, int64_t> valid_elements = {};
+  Debugger* debugger = nullptr;
 };
 
 struct Execution {
@@ -27,9 +30,10 @@ struct Execution {
   std::vector<Tensor> outputs;  // as the user sees them; none if only timed
   std::string printed;          // by the kernel's printf, in program order
   double host_seconds = 0;      // inside the launches; the host's layout changes are left out
-  bool raw_stores = false;      // through pointers, and so missing from the traces
 
   [[nodiscard]] bool completed() const { return traces.empty() || traces.back().completed; }
+  // The kernel compiler's major version, or 0 if any launch's code bypassed it.
+  [[nodiscard]] int compiler() const;
 };
 
 // The plan's inputs, in order. A timing-only execution asks for them only if the kernel looks at

@@ -72,7 +72,8 @@ struct Launch {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> extras = {};
-  int cores = 0;  // if not 0, the launch may use only this many cores
+  int cores = 0;                           // if not 0, the launch may use only this many cores
+  int vectors_per_cube = kVectorsPerCube;  // in a mixed launch; may be 1
 
   [[nodiscard]] std::vector<std::string> Arguments() const {
     std::vector<std::string> names = inputs;

@@ -88,7 +88,7 @@ Profile ProfileOfResults(std::span<const CaseResult> results, const std::string&
                                       ModelledLaunches(results, &CaseTiming::cold), origin);
   for (const CaseResult& result : results) {
     profile.cases[result.name] = {result.failed(), result.calibrated, result.device,
-                                  result.device_fingerprint};
+                                  result.device_fingerprint, result.timing_model};
   }
   return profile;
 }

@@ -91,6 +91,7 @@ void ListFields(JsonFields& f, CaseResult& result) {
   });
   f("definition", result.definition);
   f("device_fingerprint", result.device_fingerprint);
+  f.Optional("timing_model", result.timing_model);
   f("clock_mhz", result.clock_mhz);
   f.Object("cores", [&](JsonFields& f) {
     for (int kind = 0; kind < kCoreKindCount; ++kind) {

@@ -12,6 +12,7 @@
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/tensor/layout.h"
+#include "tilebench/times/records/profile.h"
 #include "tilebench/values/precision/verdict.h"
 
 namespace tilebench {
@@ -62,6 +63,8 @@ struct CaseResult {
   std::string dtype;
   std::string device;
   std::string device_fingerprint;
+  // The model's version and the kernel's compiler: "2, clang 19" or "2, untraced".
+  std::string timing_model = kFirstTimingModel;
   bool calibrated = false;  // whether the device's timing is
   double clock_mhz = 0;
   std::array<int, kCoreKindCount> core_counts{};  // on the device

@@ -160,10 +160,15 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
   result.host.emulate_s = emulate_s;
   result.findings = std::move(findings);
   result.printed = std::move(execution.printed);
-  if (execution.raw_stores) {
+  if (const int compiler = execution.compiler(); compiler != 0) {
+    result.timing_model += fmt::format(", clang {}", compiler);
+  } else {
+    result.timing_model += ", untraced";
     result.notices.emplace_back(
-        "the kernel stores through raw pointers, which take no modelled time and are checked only "
-        "in part; GetValue and SetValue are timed and checked");
+        "the kernel did not go through the kernel compiler, so findings name no line, its own "
+        "scalar "
+        "code and its accesses through raw pointers take no modelled time and are not checked, and "
+        "its cores share every global; see docs/kernel-compiler.md");
   }
   if (execution.completed() && std::ranges::all_of(timing.warm, &LaunchTiming::completed)) {
     result.launches = SummarizeLaunches(plan, execution.traces);
@@ -197,6 +202,7 @@ CaseResult ResultBeforeRun(const PreparedCase& prepared) {
           .dtype = std::string(Name(shows_output ? plan.param.outputs[0].dtype : plan.param.dtype)),
           .device = device.name,
           .device_fingerprint = device.fingerprint,
+          .timing_model = std::to_string(kTimingModelVersion),
           .calibrated = device.calibrated,
           .clock_mhz = device.clock_mhz,
           .core_counts = device.core_counts,

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "kernel_operator.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/runner/detail/journal.h"
 #include "tilebench/runner/interruption.h"
@@ -55,7 +56,9 @@ class SpoiltAdd : public Operation {
                                   }),
                    std::make_shared<SpoiltKernel>("aborts_at_its_end", [](Launch& launch) {
                      launch.entry = [sound = launch.entry](std::span<uint8_t* const> args) {
-                       sound(args), std::abort();
+                       sound(args);
+                       AscendC::printf("reached tile %d\n", 42);
+                       std::abort();
                      };
                    })}) {}
 
@@ -119,10 +122,12 @@ TEST_F(Suites, ACrashFailsItsOwnCaseAndTheSuiteGoesOn) {
   EXPECT_EQ(results[2].status, CaseStatus::kPass);
 }
 
-TEST_F(Suites, ACrashNamesTheKernelsLastInstruction) {
+TEST_F(Suites, ACrashNamesTheKernelsLastLineAndKeepsWhatItPrinted) {
+  const CaseResult result = RunAll({SpoiltCase("aborts_at_its_end")})[0];
   EXPECT_THAT(
-      RunAll({SpoiltCase("aborts_at_its_end")})[0].message,
+      result.message,
       testing::ContainsRegex("signal 6.* vector core of block [0-9]+, after .* at .*:[0-9]+$"));
+  EXPECT_THAT(result.printed, testing::HasSubstr("reached tile 42"));
 }
 
 TEST_F(Suites, AHangIsStopped) {

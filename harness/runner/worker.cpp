@@ -13,6 +13,7 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/process.h"
+#include "tilebench/chip/emulator/running_program.h"
 #include "tilebench/runner/detail/crash_site.h"
 #include "tilebench/runner/detail/messages.h"
 
@@ -31,6 +32,7 @@ void ExitWithTheParent() {
 
 Json Answer(const std::string& request) {
   try {
+    ClearPrintLog();
     const Job job = ParseJob(Decode(request));
     return ReplyToJson(RunCase(PreparedCase(job.spec), job.options));
   } catch (const std::bad_alloc&) {
@@ -45,8 +47,11 @@ Json Answer(const std::string& request) {
   const rlimit no_core_dumps = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core_dumps);
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // so that a crash loses nothing printed before it
-  for (const int own : {kWorkerSocket, kWorkerCrashSites}) fcntl(own, F_SETFD, FD_CLOEXEC);
+  for (const int own : {kWorkerSocket, kWorkerCrashSites, kWorkerPrintLog}) {
+    fcntl(own, F_SETFD, FD_CLOEXEC);
+  }
   ReportCrashSitesTo(kWorkerCrashSites);
+  KeepPrintLog(kWorkerPrintLog);
   ExitWhenMemoryRunsOut([] { Send(kWorkerSocket, {{"error", kOutOfMemory}}); });
   std::thread(ExitWithTheParent).detach();
   SetHostThreads(threads);

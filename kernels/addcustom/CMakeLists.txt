@@ -1,1 +1,1 @@
-tilebench_folder()
+tilebench_folder(DEVICE detail/program.cpp)

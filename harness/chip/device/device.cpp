@@ -80,7 +80,9 @@ Device LoadDevice(const std::string& name_or_path) {
   files.CheckKeys(schema);
   std::string values;
   for (const Constant& constant : schema) {
-    const double value = Assign(constant, files.ValueOf(constant));
+    const Json fallback = constant.fallback.value_or(0);
+    const double value = Assign(constant, files.Gives(constant) ? files.ValueOf(constant)
+                                                                : JsonField(fallback, "a default"));
     values += fmt::format("{}={};", constant.name, value);
   }
   device.capacities[static_cast<int>(Space::kResident)] = device.capacity(Space::kPrivate);

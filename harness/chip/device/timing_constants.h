@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+
+#include "tilebench/chip/device/scalar_op.h"
 
 namespace tilebench {
 
@@ -34,6 +37,7 @@ struct TimingConstants {
     double global_access_cycles = 0;
     int queue_depth = 1;
     double cross_flag_ns = 0;
+    std::array<double, kScalarOpCount> op_cycles{};  // by ScalarOp
   } scalar;
 
   // HBM, or a DSP's DDR.

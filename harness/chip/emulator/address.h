@@ -61,7 +61,15 @@ constexpr int64_t kFractalBytes = kFractalRows * kBlockBytes;
 // The arena address of a pointer that a kernel was given, or derived from one.
 Address GlobalAddress(const void* pointer);
 
-// The site of the call that the running kernel is making. `call` is that call's name.
+// A pointer into a local memory, which code from the kernel compiler may follow. Its low 32 bits
+// are the offset. Given an Address, accesses through it are held to that buffer's end.
+uint64_t LocalPointer(Space space, int64_t offset);
+uint64_t LocalPointer(const Address& address);
+// Where a local pointer or one into the arena points.
+Address AddressOf(const void* pointer);
+
+// The call that the kernel's own code is making, which may have led here through other calls of
+// ours. `call` names it where the kernel compiler has not.
 Site CallSite(const char* call);
 
 }  // namespace tilebench

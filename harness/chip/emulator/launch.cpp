@@ -22,15 +22,15 @@ CoreKind LeadingCore(LaunchKind kind) {
 }
 
 Trace EmptyTrace(const LaunchContext& launch) {
-  const auto& [device, arena, config] = launch;
-  const int available = CoresFor(device, config.kind);
+  const LaunchConfig& config = launch.config;
+  const int available = CoresFor(launch.device, config.kind);
   Trace trace{.kind = config.kind,
               .block_dim = config.block_dim,
               .cores = config.cores > 0 ? std::min(config.cores, available) : available,
-              .allocations = arena.allocations()};
+              .allocations = launch.arena.allocations()};
   for (int block = 0; block < config.block_dim; ++block) {
     trace.programs.push_back({.core = LeadingCore(config.kind), .block = block});
-    for (int sub = 0; config.kind == LaunchKind::kMix && sub < kVectorsPerCube; ++sub) {
+    for (int sub = 0; config.kind == LaunchKind::kMix && sub < config.vectors_per_cube; ++sub) {
       trace.programs.push_back({.core = CoreKind::kVector, .block = block, .sub_block = sub});
     }
   }
@@ -39,7 +39,7 @@ Trace EmptyTrace(const LaunchContext& launch) {
 
 class Scheduler {
  public:
-  Scheduler(const LaunchContext& launch, const std::function<void()>& kernel)
+  Scheduler(LaunchContext& launch, const std::function<void()>& kernel)
       : launch_(launch), kernel_(kernel), result_{EmptyTrace(launch)}, board_(result_.trace) {}
 
   std::optional<LaunchResult> Run() {
@@ -51,6 +51,9 @@ class Scheduler {
       RetireBlocks();
     }
     FoldFindings();
+    if (result_.trace.completed) variables_.ReportRaces(result_.trace.findings);
+    result_.over_budget = launch_.over_budget();
+    if (result_.over_budget) DropEvents();
     return std::move(result_);
   }
 
@@ -58,7 +61,7 @@ class Scheduler {
   using Block = std::vector<std::unique_ptr<FiberProgram>>;
 
   // One kind of finding at one source line.
-  struct Sighting {
+  struct Occurrence {
     size_t index = 0;  // in the trace's findings
     int programs = 0;
   };
@@ -91,13 +94,25 @@ class Scheduler {
 
   bool RunRound() {
     if (!Any(&FiberProgram::runnable)) return false;
+    ForEachProgram([](FiberProgram& program) { program.BeginTurn(); });
     // A block's programs take turns on one thread, as its cube may write its vector cores' memory.
     std::vector<Block*> blocks;
     for (Block& block : resident_) blocks.push_back(&block);
+    if (const Debugger* debugger = launch_.config.debugger) {
+      std::ranges::stable_partition(blocks, [&](const Block* block) {
+        return block->front()->block() == debugger->FirstBlock();
+      });
+    }
     ParallelFor(blocks.size(), [&](int64_t index) {
       for (const auto& program : *blocks[index]) {
-        if (program->runnable()) program->Resume();
+        if (program->runnable() && program->block() <= launch_.first_faulty_block) {
+          program->Resume();
+        }
       }
+    });
+    // How far the blocks after a fault came depends on the host's threads, so it must not show.
+    ForEachProgram([&](FiberProgram& program) {
+      if (program.block() > launch_.first_faulty_block) program.UndoTurn();
     });
     std::vector<AtomicLog*> logs;
     ForEachProgram([&](FiberProgram& program) {
@@ -119,33 +134,43 @@ class Scheduler {
     });
   }
 
-  void Collect(const FiberProgram& program) {
+  void DropEvents() {
+    for (ProgramTrace& program : result_.trace.programs) {
+      program.events = std::vector<Event>();
+      program.regions = std::vector<Region>();
+    }
+  }
+
+  void Collect(FiberProgram& program) {
+    variables_.Add(program.trace(), program.variables());
+    result_.trace.compiler = std::max(result_.trace.compiler, program.state().compiler);
     if (result_.printed.size() < kMaxPrintedBytes) result_.printed += program.printed();
     for (const auto& [finding, site] : program.findings()) {
       const auto [entry, is_new] =
-          sightings_.try_emplace({finding.kind, finding.severity, site.file, site.line},
-                                 Sighting{.index = result_.trace.findings.size()});
+          occurrences_.try_emplace({finding.kind, finding.severity, site.file, site.line},
+                                   Occurrence{.index = result_.trace.findings.size()});
       if (is_new) result_.trace.findings.push_back(finding);
       ++entry->second.programs;
     }
   }
 
   void FoldFindings() {
-    for (const auto& [key, sighting] : sightings_) {
-      if (sighting.programs == 1) continue;
-      result_.trace.findings[sighting.index].message +=
-          fmt::format(" (likewise in {} programs)", sighting.programs);
+    for (const auto& [key, occurrence] : occurrences_) {
+      if (occurrence.programs == 1) continue;
+      result_.trace.findings[occurrence.index].message +=
+          fmt::format(" (likewise in {} programs)", occurrence.programs);
     }
   }
 
-  const LaunchContext& launch_;
+  LaunchContext& launch_;
   const std::function<void()>& kernel_;
   LaunchResult result_;
   SignalBoard board_;
+  SharedVariables variables_;
   std::list<Block> resident_;
   size_t next_program_ = 0;
   uint64_t rounds_ = 0;
-  std::map<std::tuple<FindingKind, Severity, std::string_view, uint32_t>, Sighting> sightings_;
+  std::map<std::tuple<FindingKind, Severity, std::string_view, uint32_t>, Occurrence> occurrences_;
 };
 
 }  // namespace
@@ -155,7 +180,7 @@ int CoresFor(const Device& device, LaunchKind kind) { return device.cores(Leadin
 std::optional<LaunchResult> LaunchKernel(const Device& device, Arena& arena,
                                          const LaunchConfig& config,
                                          const std::function<void()>& kernel) {
-  const LaunchContext launch{device, arena, config};
+  LaunchContext launch{device, arena, config};
   return Scheduler(launch, kernel).Run();
 }
 

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "tilebench/base/parallel.h"
+#include "tilebench/base/test_dice.h"
+#include "tilebench/chip/emulator/program.h"
 #include "tilebench/toolkit/ascendc/test_chip.h"
 
 namespace tilebench {
@@ -95,22 +97,97 @@ TEST(Launch, NoProgramSeesWhatAnEarlierOneLeftInUb) {
       {.block_dim = 60});
 }
 
-TEST(Launch, AFaultOfEveryProgramIsReportedOnce) {
-  const Trace trace =
-      TestChip().Run([] { AscendC::Duplicate(UbTensor<float>(12), 0, 1); }, {.block_dim = 5});
-  ASSERT_EQ(trace.findings.size(), 1);
-  EXPECT_THAT(trace.findings[0].message,
-              HasSubstr("196612 bytes of UB, which holds 196608 (likewise in 5"));
-  EXPECT_FALSE(trace.completed);
+TEST(Launch, TheFirstFaultEndsItWithAnyNumberOfThreads) {
+  for (const int threads : {1, 4}) {
+    SetHostThreads(threads);
+    TestChip chip;
+    const LaunchResult result = *LaunchKernel(chip.device, chip.arena, {.block_dim = 40}, [] {
+      const int64_t block = AscendC::GetBlockIdx();
+      AscendC::printf("%d ", static_cast<int>(block));
+      while (AscendC::GetBlockIdx() > 2) AscendC::Duplicate(UbTensor<float>(0), 0, 1);
+      if (block == 2) AscendC::Duplicate(UbTensor<float>(12), 0, 1);
+    });
+    ASSERT_EQ(result.trace.findings.size(), 1);
+    EXPECT_THAT(result.trace.findings[0].message,
+                testing::EndsWith("block 2: this needs 196612 bytes of UB, which holds 196608"));
+    EXPECT_EQ(result.printed, "0 1 2 ");
+    EXPECT_THAT(result.trace.programs[3].events, testing::IsEmpty());
+    EXPECT_FALSE(result.trace.completed);
+  }
+  SetHostThreads(0);
 }
 
-TEST(Launch, ARunOfScalarAccessesIsOneEvent) {
-  const Trace trace = TestChip().Run([] {
-    for (int i = 0; i < 100; ++i) UbTensor<float>(1)(i) = UbTensor<float>(0)(i);
-  });
-  ASSERT_EQ(trace.programs[0].events.size(), 1);
-  EXPECT_EQ(trace.programs[0].events[0].m, 200);
-  EXPECT_EQ(trace.programs[0].regions.size(), 2);
+TEST(Launch, AnEndlessLoopIsATimeoutWithinItsBudgetOfTrace) {
+  TestChip chip;
+  size_t most_events = 0;
+  const LaunchResult result =
+      *LaunchKernel(chip.device, chip.arena, {.trace_budget = 1 << 20}, [&] {
+        Program& program = Program::Current();
+        while (true) {
+          program.Issue({.opcode = Opcode::kBarrierAll});
+          most_events = std::max(most_events, program.trace().events.size());
+        }
+      });
+  EXPECT_EQ(result.trace.findings.at(0).kind, FindingKind::kTimeout);
+  EXPECT_TRUE(result.over_budget);
+  EXPECT_LT(most_events * sizeof(Event), 2 << 20);
+}
+
+TEST(Launch, EachArrayThatALoopWalksIsOneEvent) {
+  const auto events_of = [](const std::function<void(int)>& step) {
+    const Trace trace = TestChip().Run([&] {
+      for (int i = 0; i < 100; ++i) step(i);
+    });
+    uint32_t accesses = 0;
+    for (const Event& event : trace.programs[0].events) accesses += event.m;
+    EXPECT_EQ(accesses, 200);
+    return trace.programs[0].events.size();
+  };
+  EXPECT_EQ(events_of([](int i) { UbTensor<float>(1)(i) = UbTensor<float>(0)(i); }), 2);
+  EXPECT_EQ(events_of([](int i) { UbTensor<float>(1)(99 - i) = UbTensor<float>(0)(7 * i); }), 2);
+  EXPECT_EQ(events_of([](int i) { UbTensor<float>(0)(i + 1) = UbTensor<float>(0)(i); }), 2);
+}
+
+// Merging must keep exactly which bytes are written, and which are read before that.
+TEST(Launch, MergedScalarAccessesKeepWhatTheChecksNeed) {
+  Dice dice(5);
+  for (int round = 0; round < 300; ++round) {
+    struct Walk {
+      bool writes;
+      int64_t start;
+      int64_t step;
+    };
+    std::vector<Walk> walks(dice.Between(1, 20));
+    for (Walk& walk : walks) {
+      walk = {dice.Between(0, 1) == 1, dice.Between(100, 130), dice.Between(-4, 4)};
+    }
+    std::set<int64_t> written[2];  // by the kernel, and by its trace
+    std::set<int64_t> read_first[2];
+    const auto note = [&](int who, bool writes, int64_t index) {
+      if (writes) written[who].insert(index);
+      if (!writes && !written[who].contains(index)) read_first[who].insert(index);
+    };
+    const Trace trace = TestChip().Run([&] {
+      for (int64_t i = 0; i < 20; ++i) {
+        for (const Walk& walk : walks) {
+          const int64_t index = walk.start + i * walk.step;
+          Program::Current().AccessScalar(
+              {.origin = round % 2 == 0 ? &walk : nullptr},
+              {{Space::kUb, 4 * index}, walk.writes ? Access::kWrite : Access::kRead, {4}});
+          note(0, walk.writes, index);
+        }
+      }
+    });
+    for (const Region& region : trace.programs[0].regions) {
+      ForEachRow({region.row_bytes, region.rows, region.row_pitch}, [&](int64_t row) {
+        for (int64_t at = 0; at < region.row_bytes; at += 4) {
+          note(1, region.access == Access::kWrite, (region.offset + row + at) / 4);
+        }
+      });
+    }
+    ASSERT_EQ(written[0], written[1]) << round;
+    ASSERT_EQ(read_first[0], read_first[1]) << round;
+  }
 }
 
 TEST(Launch, TimingOnlyGivesUpWhenTheKernelLooksAtData) {

@@ -159,8 +159,9 @@ void MultiplySparse(Program& program, const MatrixProduct& product, const Produc
                            kept % kBlockBytes;
         const int index = std::to_integer<int>(product.sparse_indices[at / 4]) >> (at % 4 * 2) & 3;
         const int64_t k = kept / 2 * 4 + kept % 2 + index;
-        if (k < product.k)
+        if (k < product.k) {
           sum += int64_t{row[k / kBlockBytes * grid.a_k_pitch + k % kBlockBytes]} * b[at];
+        }
       }
       accumulator = static_cast<int32_t>(std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX));
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "tilebench/chip/emulator/running_program.h"
 
@@ -32,19 +33,17 @@ Program& Program::Current() {
   return *program;
 }
 
-const ProgramTrace* RunningProgram() {
-  return current_program == nullptr ? nullptr : &current_program->trace();
-}
-
 Address GlobalAddress(const void* pointer) {
   const std::byte* base = Program::Current().arena().base();
   return {.offset = reinterpret_cast<intptr_t>(pointer) - reinterpret_cast<intptr_t>(base)};
 }
 
-Site CallSite(const char* call) { return {.call = call}; }
-
-Program::Program(const LaunchContext& launch, ProgramTrace& trace)
-    : launch_(launch), trace_(trace), modes_{.saturates = launch.device.saturates} {}
+Program::Program(LaunchContext& launch, ProgramTrace& trace)
+    : launch_(launch),
+      trace_(trace),
+      scalar_runs_(trace),
+      state_{.program = this},
+      modes_{.saturates = launch.device.saturates} {}
 
 bool Program::Runs(CoreKind kind, const Site& site) {
   if (kind == core()) return true;
@@ -60,65 +59,67 @@ bool Program::Issue(Event event, std::initializer_list<Operand> operands) {
 
 bool Program::Issue(Event event, std::span<const Operand> operands) {
   if (!operands.empty() && operands.front().extent.empty()) return false;
+  StopIfOvertaken();
+  if (++instructions_ > kMaxInstructions && !stopping_) {
+    Fail(FindingKind::kTimeout, event.site,
+         fmt::format("still running after {} instructions; does a loop never end?",
+                     kMaxInstructions));
+  }
+  scalar_runs_.CloseAll();
+
+  // Long work gets an event of its own, and so shows in the timeline.
+  constexpr double kLongWorkCycles = 64;
+  const double cycles = TakeScalarCycles();
+  if (cycles >= kLongWorkCycles) {
+    IssueScalarWork(cycles, event.site);
+  } else {
+    event.scalar_cycles = static_cast<float>(cycles);
+  }
+
   event.first_region = trace_.regions.size();
   for (const Operand& operand : operands) {
     if (!operand.extent.empty()) trace_.regions.push_back(CheckedRegion(operand, event));
   }
   event.region_count = trace_.regions.size() - event.first_region;
-  if (trace_.events.size() == kMaxEvents) {
-    Fail(FindingKind::kTimeout, event.site,
-         fmt::format("still running after {} instructions; does a loop never end?", kMaxEvents));
-  }
-  trace_.events.push_back(event);
+  Record(event);
   return computes();
+}
+
+bool Program::Record(const Event& event) {
+  constexpr size_t kEventsPerCheck = 1024;
+  trace_.events.push_back(event);
+  if (config().debugger != nullptr) config().debugger->OnEvent(*this);
+  if (trace_.events.size() % kEventsPerCheck != 0) return true;
+
+  const int64_t bytes =
+      trace_.events.size() * sizeof(Event) + trace_.regions.size() * sizeof(Region);
+  if (!launch_.over_budget()) launch_.trace_bytes += bytes - std::exchange(budgeted_bytes_, bytes);
+  if (!launch_.over_budget()) return true;
+  scalar_runs_.CloseAll();
+  trace_.events.clear();
+  trace_.regions.clear();
+  return false;
+}
+
+void Program::EndTrace() {
+  const double cycles = TakeScalarCycles();
+  if (cycles > 0) IssueScalarWork(cycles, CallSite(""));
 }
 
 void Program::Prepare(const Site& site, const Operand& operand) {
   if (!operand.extent.empty()) CheckedRegion(operand, {.opcode = Opcode::kVector, .site = site});
 }
 
-void Program::IssueScalar(const Site& site, const Operand& element) {
-  const Event access{
-      .element_bytes = static_cast<uint8_t>(element.extent.row_bytes), .m = 1, .site = site};
-  const Region region = CheckedRegion(element, access);
-  if (!ContinueScalarRun(region)) Issue(access, {element});
-}
-
-// A loop of scalar accesses walks a few arrays in step. Each gets one region of the run's event.
-bool Program::ContinueScalarRun(const Region& element) {
-  constexpr uint32_t kMaxArrays = 8;
-  if (trace_.events.empty()) return false;
-  Event& run = trace_.events.back();
-  if (run.opcode != Opcode::kScalar || run.region_count == 0 || run.m == UINT32_MAX) return false;
-  const std::span regions(trace_.regions.data() + run.first_region, run.region_count);
-  // The run's regions have no order, so a read of what the run has written adds to none.
-  const auto covers = [&](const Region& region) {
-    return region.space == element.space && region.offset <= element.offset &&
-           element.end() <= region.end() &&
-           (region.access == element.access || region.access == Access::kWrite);
-  };
-  const auto leads_up = [&](const Region& region) {
-    return region.space == element.space && region.access == element.access &&
-           region.end() == element.offset && region.row_bytes < INT32_MAX;
-  };
-  if (!std::ranges::any_of(regions, covers)) {
-    if (const auto array = std::ranges::find_if(regions, leads_up); array != regions.end()) {
-      array->row_bytes += element.row_bytes;
-    } else if (run.region_count < kMaxArrays) {
-      trace_.regions.push_back(element);
-      ++run.region_count;
-    } else {
-      return false;
-    }
-  }
-  ++run.m;
-  return true;
-}
-
 std::byte* Program::Bytes(const Address& address) const {
   if (IsGlobal(address.space)) return arena().base() + address.offset;
   const Program& owner = address.peer == 0 ? *this : Peer(address.peer);
   return owner.memories_[static_cast<int>(address.space)].data() + address.offset;
+}
+
+std::byte* Program::WholeMemory(Space space) {
+  LocalMemory& memory = memories_[static_cast<int>(space)];
+  memory.Extend(device().capacity(space), device().capacity(space));
+  return memory.data();
 }
 
 std::byte* Program::DeferAtomic(const Address& to, const Extent& extent) {
@@ -136,12 +137,32 @@ void Program::Report(FindingKind kind, Severity severity, const Site& site,
   if (is_repeat) return;
   std::string message = fmt::format("{}, on the {}: {}", Describe(site), Describe(trace_), problem);
   findings_.push_back({{kind, severity, std::move(message)}, site});
+  if (config().debugger != nullptr) config().debugger->OnFinding(findings_.back().finding);
 }
 
 void Program::Fail(FindingKind kind, const Site& site, std::string_view problem) {
   Report(kind, Severity::kError, site, problem);
+  MarkFaulty();
+  Stop();
+}
+
+void Program::MarkFaulty() {
   faulted_ = true;
+  std::atomic<int>& first = launch_.first_faulty_block;
+  for (int known = first; block() < known && !first.compare_exchange_weak(known, block());) {
+    continue;
+  }
+}
+
+void Program::Stop() {
+  stopping_ = true;
   throw ProgramStop{};
+}
+
+void Program::Print(std::string_view text) {
+  if (printed_.size() >= kMaxPrintedBytes) return;
+  printed_ += text;
+  AppendToPrintLog(text);
 }
 
 void Program::FailRange(const Site& site, const char* name, int64_t value, int64_t min,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -14,6 +15,10 @@
 #include "tilebench/chip/emulator/address.h"
 #include "tilebench/chip/emulator/detail/atomic_log.h"
 #include "tilebench/chip/emulator/detail/local_memory.h"
+#include "tilebench/chip/emulator/detail/pointer_bounds.h"
+#include "tilebench/chip/emulator/detail/scalar_runs.h"
+#include "tilebench/chip/emulator/detail/variables.h"
+#include "tilebench/chip/emulator/hooks.h"
 #include "tilebench/chip/emulator/launch.h"
 
 namespace tilebench {
@@ -23,6 +28,10 @@ struct LaunchContext {
   const Device& device;
   Arena& arena;
   LaunchConfig config;
+  std::atomic<int> first_faulty_block = INT32_MAX;  // later ones stop
+  std::atomic<int64_t> trace_bytes = 0;
+
+  [[nodiscard]] bool over_budget() const { return trace_bytes > config.trace_budget; }
 };
 
 // Where rounding to HF32 takes a value that lies halfway.
@@ -43,6 +52,14 @@ struct VectorRegisters {
   int64_t reduced_index = 0;
 };
 
+// What a scalar load or store is, apart from its operand.
+struct ScalarAccess {
+  Site site;
+  const void* origin = nullptr;  // as in ScalarRuns::Step
+  uint8_t alignment = 1;         // bytes
+  uint8_t traits = 0;
+};
+
 // Thrown through a kernel to end its program.
 struct ProgramStop {};
 
@@ -54,13 +71,14 @@ struct ProgramStop {};
 //   std::memset(program.Bytes(to), 0, extent.row_bytes);
 class Program {
  public:
-  Program(const LaunchContext& launch, ProgramTrace& trace);
+  Program(LaunchContext& launch, ProgramTrace& trace);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   virtual ~Program() = default;
 
   // The program that the calling kernel code belongs to. Throws std::logic_error outside a launch.
   static Program& Current();
+  static Program* CurrentOrNull();
 
   [[nodiscard]] const Device& device() const { return launch_.device; }
   [[nodiscard]] const Arena& arena() const { return launch_.arena; }
@@ -73,6 +91,9 @@ class Program {
   [[nodiscard]] bool computes() const { return !config().timing_only; }
   [[nodiscard]] Modes& modes() { return modes_; }
   [[nodiscard]] VectorRegisters& registers() { return registers_; }
+  [[nodiscard]] CoreState& state() { return state_; }
+  [[nodiscard]] ProgramVariables& variables() { return variables_; }
+  [[nodiscard]] PointerBounds& pointer_bounds() { return pointer_bounds_; }
 
   // Whether an instruction for that kind of core runs here. Both halves of a mixed kernel run one
   // source, and each skips the other's instructions; in any other kernel the wrong kind is a fault.
@@ -85,11 +106,13 @@ class Program {
   bool Issue(Event event, std::span<const Operand> operands);
   // Checks an operand without tracing it, for an instruction that must read it to describe itself.
   void Prepare(const Site& site, const Operand& operand);
-  // Traces one scalar load or store, as part of the previous event if it continues that run.
-  void IssueScalar(const Site& site, const Operand& element);
+  // Checks and traces one load or store of the scalar unit, and returns its bytes on the host.
+  std::byte* AccessScalar(const ScalarAccess& access, const Operand& element);
 
   // The host bytes behind an address that Issue has checked.
   [[nodiscard]] std::byte* Bytes(const Address& address) const;
+  // All of a local memory, for a debugger. Null if the chip has none.
+  std::byte* WholeMemory(Space space);
   // Applies modes().atomic to a traced global extent, in the launch's fixed order. The caller fills
   // the result with the extent's rows, packed, before it issues anything else.
   std::byte* DeferAtomic(const Address& to, const Extent& extent);
@@ -111,9 +134,7 @@ class Program {
   void RequireSpace(const Site& site, const char* name, const Address& operand,
                     std::initializer_list<Space> spaces);
   // Past kMaxPrintedBytes, text is dropped.
-  void Print(std::string_view text) {
-    if (printed_.size() < kMaxPrintedBytes) printed_ += text;
-  }
+  void Print(std::string_view text);
 
   // Flags between this core's pipes, and between cores.
   void SetFlag(Pipe from, Pipe to, int id, const Site& site);
@@ -144,27 +165,48 @@ class Program {
 
   // Null when the thread leaves a program.
   static void MakeCurrent(Program* program);
-  static Program* CurrentOrNull();
 
-  const LaunchContext& launch_;
+  [[noreturn]] void Stop();
+  // Traces the scalar work that follows the kernel's last instruction.
+  void EndTrace();
+  // Marks this program's block as faulty, which stops the blocks after it.
+  void MarkFaulty();
+
+  LaunchContext& launch_;
   ProgramTrace& trace_;
   std::array<LocalMemory, kSpaceCount> memories_;
   AtomicLog atomics_;
   std::vector<SiteFinding> findings_;
   std::string printed_;
+  ScalarRuns scalar_runs_;
   bool faulted_ = false;
+  bool stopping_ = false;  // ProgramStop is on its way through the kernel's destructors
 
  private:
-  // At 100 bytes an event or so, a program that never ends stops short of exhausting the host.
-  static constexpr size_t kMaxEvents = 1 << 24;
+  // A program that issues more is taken never to end. Scalar accesses do not count.
+  static constexpr int64_t kMaxInstructions = 1 << 24;
 
-  bool ContinueScalarRun(const Region& element);
+  // Appends an event whose regions are in place. False if the trace was dropped instead.
+  bool Record(const Event& event);
+  void StopIfOvertaken() {
+    if (launch_.first_faulty_block.load(std::memory_order_relaxed) < block() && !stopping_) Stop();
+  }
+  // The cycles of the kernel's own operations since the last call.
+  double TakeScalarCycles();
+  void IssueScalarWork(double cycles, const Site& next);
   Region CheckedRegion(const Operand& operand, const Event& event);
   void CheckGlobal(Region& region, const Event& event);
   void CheckLocal(const Region& region, int64_t limit, const Event& event);
   [[noreturn]] void FailRange(const Site& site, const char* name, int64_t value, int64_t min,
                               int64_t max);
 
+  CoreState state_;
+  ProgramVariables variables_;
+  PointerBounds pointer_bounds_;
+  int64_t instructions_ = 0;
+  int64_t global_loads_ = 0;
+  int64_t budgeted_bytes_ = 0;        // of this trace, that the launch knows of
+  std::vector<std::byte> discarded_;  // where a timing-only launch stores
   Modes modes_;
   VectorRegisters registers_;
   std::vector<int> raised_flags_;  // by id, then by pipe pair

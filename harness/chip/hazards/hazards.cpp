@@ -63,7 +63,7 @@ std::vector<Finding> FindHazards(std::span<const Trace> traces) {
     findings.insert(findings.end(), trace.findings.begin(), trace.findings.end());
     hazards::Report report;
     hazards::CheckLaunch(trace, coverages, report);
-    report.AppendTo(findings);
+    report.AppendTo(trace, &trace - traces.data(), findings);
   }
   if (!traces.back().completed) return findings;
   for (size_t i = 0; i < allocations.size(); ++i) {

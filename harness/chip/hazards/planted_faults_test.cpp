@@ -63,13 +63,12 @@ void ExpectCaught(FindingKind kind, const std::string& pattern, void (*kernel)(C
 }
 
 TEST(PlantedFault, DoubleBufferingOverflowsUb) {
-  ExpectCaught(kBufferOverflow, "planted_faults_test.cpp:[0-9]+.*384000.*196608",
-               [](Core core, bool sound) {
-                 AscendC::TPipe pipe;
-                 AscendC::TQue<TPosition::VECIN, 1> queue;
-                 pipe.InitBuffer(queue, sound ? 1 : 2, 48000 * sizeof(float));
-                 core.CopyThrough();
-               });
+  ExpectCaught(kBufferOverflow, "InitBuffer.*384000.*196608", [](Core core, bool sound) {
+    AscendC::TPipe pipe;
+    AscendC::TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, sound ? 1 : 2, 48000 * sizeof(float));
+    core.CopyThrough();
+  });
 }
 
 TEST(PlantedFault, AStorePastTheEnd) {
@@ -94,7 +93,7 @@ TEST(PlantedFault, ACopyThatRoundsDown) {
 }
 
 TEST(PlantedFault, ASumIntoABufferThatNobodyCleared) {
-  ExpectCaught(kUninitializedRead, R"(Add at .* reads UB bytes \[1024, 1536\))",
+  ExpectCaught(kUninitializedRead, R"(Add reads UB bytes \[1024, 1536\))",
                [](Core core, bool sound) {
                  core.Load();
                  if (sound) AscendC::Duplicate(core.b, 0.0F, kTile);
@@ -140,7 +139,7 @@ TEST(PlantedFault, ATensorUsedAfterItWasFreed) {
 }
 
 TEST(PlantedFault, ReadingAnotherCoresResultWithoutSyncAll) {
-  ExpectCaught(kCoreRace, "block 1 writes.*'z'.*block 0 reads", [](Core core, bool sound) {
+  ExpectCaught(kCoreRace, "block 0 reads.*'z'.*block 1 writes", [](Core core, bool sound) {
     core.CopyThrough();
     sound ? AscendC::SyncAll() : Core::Drain();
     if (AscendC::GetBlockIdx() == 0) DataCopy(core.b, core.z[kTile], kTile);
@@ -161,7 +160,7 @@ TEST(PlantedFault, AQueueThatIsNeverFreed) {
 }
 
 TEST(PlantedFault, AWaitForAFlagThatNobodySets) {
-  ExpectCaught(kDeadlock, "WaitFlag", [](Core core, bool sound) {
+  ExpectCaught(kDeadlock, "waits for flag 1 from the mte3 pipe", [](Core core, bool sound) {
     core.CopyThrough();
     AscendC::SetFlag<HardEvent::MTE3_V>(EVENT_ID0);
     AscendC::WaitFlag<HardEvent::MTE3_V>(sound ? EVENT_ID0 : EVENT_ID1);

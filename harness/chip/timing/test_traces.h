@@ -53,7 +53,7 @@ struct Program : ProgramTrace {
          {Whole(Space::kGm, Access::kWrite, 0, 2 * m * n),
           Whole(Space::kL0C, Access::kRead, 0, 4 * m * n)});
   }
-  void Scalar(uint32_t cycles) { Emit({.m = cycles}); }
+  void Scalar(float cycles) { Emit({.scalar_cycles = cycles}); }
 
   void Set(Pipe from, Pipe to, uint16_t id = 0) {
     Emit({.opcode = Opcode::kSetFlag, .pipe = from, .peer = to, .id = id});

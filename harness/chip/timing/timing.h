@@ -10,6 +10,10 @@
 
 namespace tilebench {
 
+// Raised whenever a change to tilebench's code, rather than to a device file, moves modelled times.
+// That includes the built-in kernels, and what the kernel compiler counts.
+constexpr int kTimingModelVersion = 2;
+
 // Every time here is modelled, in microseconds from the start of its own launch.
 
 // What a profiler reports for one kind of core: means over the cores that ran a program.

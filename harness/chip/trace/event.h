@@ -57,7 +57,7 @@ enum class Opcode : uint8_t {
   kFixpipe,    // an m x n tile out of L0C
   kVector,     // m repeats of up to 256 bytes per operand; `variant` is a VectorCost
   kDspVector,  // m x n x k multiply-adds, n along the lanes; k = 0 only moves or clears m x n
-  kScalar,     // m element reads or writes, or with no region, m cycles of scalar work
+  kScalar,     // m reads or writes of up to 8 bytes; with no region, only its scalar_cycles
 
   kSetFlag,        // `pipe` raises flag `id` for `peer` once its earlier work is done
   kWaitFlag,       // `pipe` stalls until `peer` has raised flag `id`, and clears it
@@ -93,6 +93,7 @@ struct Event {
     // the next Mmad into that tile, without flags.
     kUnitFlag = 2,
     kTransposes = 4,
+    kRawPointer = 8,  // a scalar access through a pointer, which automatic synchronisation misses
   };
 
   Opcode opcode = Opcode::kScalar;
@@ -107,6 +108,7 @@ struct Event {
   uint32_t k = 0;
   uint32_t first_region = 0;  // in its program's `regions`: the destination, then the sources
   uint32_t region_count = 0;
+  float scalar_cycles = 0;  // of the kernel's own code, since the event before
   Site site;
 };
 

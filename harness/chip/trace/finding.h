@@ -31,6 +31,13 @@ struct Finding {
   FindingKind kind = FindingKind::kCrash;
   Severity severity = Severity::kError;
   std::string message;  // complete in itself: source line, program, buffer and bytes
+
+  // Where the event to blame stands, for a finding that a trace gave. It is not stored.
+  struct Place {
+    int launch = -1;
+    int program = 0;
+    int64_t event = 0;
+  } place = {};
 };
 
 // "buffer_overflow", "error"

@@ -4,7 +4,8 @@
 
 namespace tilebench {
 
-// Which cores a launch runs on. Each block of a mixed launch is one cube and two vector programs.
+// Which cores a launch runs on. Each block of a mixed launch is one cube program and two
+// vector programs, or if it asks, one.
 enum class LaunchKind : uint8_t { kVector, kCube, kMix, kDsp };
 constexpr int kVectorsPerCube = 2;
 

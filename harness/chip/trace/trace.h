@@ -56,7 +56,8 @@ struct Trace {
   std::vector<ProgramTrace> programs;   // by block; in a mixed block, the cube first
   std::vector<Allocation> allocations;  // by offset
   std::vector<Finding> findings;        // those that showed while executing
-  bool completed = true;                // false if a fault cut the launch short
+  int compiler = 0;       // the kernel compiler's major version; 0 if the kernel bypassed it
+  bool completed = true;  // false if a fault cut the launch short
 
   // The index of the allocation that a traced global offset lies in.
   [[nodiscard]] int AllocationAt(int64_t offset) const;

@@ -19,13 +19,13 @@ double GainOver(const CaseTiming& before, const CaseTiming& after) {
 
 }  // namespace
 
-double TracedCase::GainIfEdited(
-    const std::function<void(const Trace&, ProgramTrace&)>& edit) const {
+double TracedCase::GainIfEdited(const std::function<void(const Trace&, ProgramTrace&)>& edit,
+                                const std::function<void(TimingConstants&)>& edit_chip) const {
   std::vector<Trace> edited(traces.begin(), traces.end());
   for (Trace& trace : edited) {
     for (ProgramTrace& program : trace.programs) edit(trace, program);
   }
-  return GainOver(timing, TimeLaunches(edited, device));
+  return TracedCase{edited, device, timing}.GainOnOtherChip(edit_chip);
 }
 
 double TracedCase::GainOnOtherChip(const std::function<void(TimingConstants&)>& edit) const {

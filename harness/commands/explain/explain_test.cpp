@@ -28,11 +28,11 @@ constexpr const char* kFlawedAdd = R"(
   const int tile = flaw == kTinyTiles ? 256 : 8192, buffers = flaw == kOneBuffer ? 1 : 2;
   const int gap = flaw == kSameBanks ? 0 : 128, tiles = length / tile;
   const int repeats = flaw == kOneBuffer || flaw == kSameBanks ? 8 : 1;
+  const int first_blocks_tiles = tiles / 2 * (flaw == kUneven);
   TQue<TPosition::VECIN, 1> ins; TQue<TPosition::VECOUT, 1> outs;
   pipe.InitBuffer(ins, buffers, 4 * tile + 512); pipe.InitBuffer(outs, buffers, 2 * tile);
-  for (int t = 0; t < tiles; ++t) {
-    const int owner = flaw == kUneven && t < tiles / 2 ? 0 : t % GetBlockNum();
-    if (owner != GetBlockIdx()) continue;
+  for (int t = GetBlockIdx() == 0 ? 0 : first_blocks_tiles + GetBlockIdx(); t < tiles;
+       t += t < first_blocks_tiles ? 1 : 4) {
     int at = t * tile;
     DataCopyParams load(1, tile / 16, 0, 0), store = load;
     if (flaw == kColumns) {

@@ -80,6 +80,7 @@ class CaseSweep {
                .kernel = usual_.kernel,
                .device = usual_.device,
                .device_fingerprint = usual_.device_fingerprint,
+               .timing_model = usual_.timing_model,
                .calibrated = usual_.calibrated,
                .status = usual_.status,
                .message = usual_.failed() ? usual_.message : ""} {

@@ -47,6 +47,7 @@ struct FixedCostCase {
   std::string kernel;
   std::string device;
   std::string device_fingerprint;
+  std::string timing_model = kFirstTimingModel;
   bool calibrated = false;
   CaseStatus status = CaseStatus::kError;  // at its usual block_dim
   std::string message;                     // why it failed, or has no fit or a poor one

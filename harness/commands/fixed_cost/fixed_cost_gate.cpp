@@ -22,7 +22,8 @@ double RelativeRise(double before_us, double after_us) {
 std::optional<FittedCosts> CostsOf(const FixedCostCase& swept) {
   if (!swept.fit) return std::nullopt;
   return FittedCosts{swept.fit->model.cores, swept.fit->model.fixed_us, swept.fit->model.work_us,
-                     swept.fit->compute_us,  swept.device_fingerprint,  swept.FittedPrograms()};
+                     swept.fit->compute_us,  swept.device_fingerprint,  swept.FittedPrograms(),
+                     swept.timing_model};
 }
 
 FixedCostChange JudgeCosts(const FittedCosts& before, const FittedCosts& after, double threshold) {
@@ -90,7 +91,13 @@ std::vector<FixedCostChange> GateFixedCost(const std::vector<FixedCostCase>& cas
     }
     const std::optional<FittedCosts>& before = entry->second;
     const std::optional<FittedCosts> after = CostsOf(swept);
-    if (before && after) {
+    if (before && after && before->timing_model != after->timing_model) {
+      changes.push_back(
+          {FixedCostVerdict::kUnresolved,
+           fmt::format("the baseline is from timing model {} and this is {}; write it anew",
+                       before->timing_model, after->timing_model),
+           before, /*device_model_changed=*/true});
+    } else if (before && after) {
       changes.push_back(JudgeCosts(*before, *after, threshold));
     } else {
       changes.push_back({FixedCostVerdict::kUnresolved,

@@ -27,6 +27,7 @@ struct FittedCosts {
   double compute_us = 0;
   std::string device_fingerprint;
   std::set<int64_t> programs = {};  // the counts that were fitted, if they are known
+  std::string timing_model = kFirstTimingModel;
 };
 
 // By case name. A case that had no fit has no costs.

@@ -78,6 +78,7 @@ void ListFields(JsonFields& f, FixedCostReport& report) {
     f("kernel", swept.kernel);
     f("device", swept.device);
     f("device_fingerprint", swept.device_fingerprint);
+    f.Optional("timing_model", swept.timing_model);
     f("calibrated", swept.calibrated);
     f.Enum("status", swept.status, CaseStatus::kError);
     f("message", swept.message);

@@ -96,6 +96,18 @@ Judgement JudgeAcrossModels(const NightCase& gated, const BaselineComparison& on
   return judgement;
 }
 
+// For a case that another version of the model timed, or another compiler built. Its kernel cannot
+// be timed in the old way again, so nothing is blamed on it.
+Judgement JudgeAcrossUpgrade(const NightCase& gated, const CaseTimes& before, const CaseTimes& now,
+                             const BaselineComparison& compared, const GateOptions& options) {
+  const bool is_slower = Fails(compared.by_case.at(gated.name).verdict);
+  const bool is_stale = is_slower && !options.baseline_follows;
+  return {is_stale ? NightVerdict::kStaleBaseline : NightVerdict::kDeviceModelChanged,
+          fmt::format("the timing model changed from {} to {}: warm {}, cold {}",
+                      before.timing_model, now.timing_model, FormatChange(gated.time.ratio()),
+                      FormatChange(gated.cold.ratio()))};
+}
+
 Judgement JudgeUnsound(const CaseResult& result) {
   using enum NightVerdict;
   if (result.status == CaseStatus::kUnverified) return {kUnverified, result.message};
@@ -139,31 +151,36 @@ void SortByUrgency(std::vector<NightCase>& cases) {
   });
 }
 
-std::vector<std::string> NotesOnModels(const std::vector<NightCase>& cases,
-                                       const MeasuredCases& tonight, const Snapshot& baseline,
+std::vector<std::string> NotesOnModels(const MeasuredCases& tonight, const Snapshot& baseline,
                                        const GateOptions& options) {
+  std::vector<std::string> upgraded;
   std::set<std::string> remodelled;
   std::set<std::string> uncalibrated;
   for (const CaseResult& result : tonight.results) {
     const CaseTimes* before = baseline.Find(result.name);
     const CaseTimes* now = tonight.times.Find(result.name);
-    if (before && now && !now->SharesDeviceWith(*before)) remodelled.insert(result.device);
+    if (before && now && now->timing_model != before->timing_model) {
+      upgraded.push_back(result.name);
+    } else if (before && now && !now->SharesDeviceWith(*before)) {
+      remodelled.insert(result.device);
+    }
     if (result.timed() && !result.calibrated) uncalibrated.insert(result.device);
   }
   std::vector<std::string> notes;
+  const char* cure = options.baseline_follows
+                         ? "The baseline takes the new times of those that pass."
+                         : "Write the baseline anew.";
+  if (!upgraded.empty()) {
+    notes.push_back(fmt::format(
+        "tilebench's timing model changed for {}, so their speed is not judged, and a kernel that "
+        "became slower at the same time goes unnoticed. {}",
+        FewOf(upgraded), cure));
+  }
   if (!remodelled.empty()) {
     notes.push_back(fmt::format(
         "The device model changed for the cases on {}. A kernel answers only for its times on the "
         "old model. {}",
-        FewOf({remodelled.begin(), remodelled.end()}),
-        options.baseline_follows ? "The baseline takes the new times of those that pass."
-                                 : "Write the baseline anew."));
-  }
-  if (std::ranges::any_of(cases, IsSlower, &NightCase::verdict) && !baseline.version.empty() &&
-      baseline.version != tonight.times.version) {
-    notes.push_back(fmt::format(
-        "The baseline is from tilebench {} and this is {}, whose timing model may differ.",
-        baseline.version, tonight.times.version));
+        FewOf({remodelled.begin(), remodelled.end()}), cure));
   }
   if (!uncalibrated.empty()) {
     notes.push_back(fmt::format("Timing is uncalibrated on {}.",
@@ -186,6 +203,9 @@ Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
     const auto judge = [&]() -> Judgement {
       if (!now) return JudgeUnsound(result);
       if (!before) return {NightVerdict::kAdded};
+      if (now->timing_model != before->timing_model) {
+        return JudgeAcrossUpgrade(gated, *before, *now, compared, options);
+      }
       if (now->SharesDeviceWith(*before)) return compared.by_case.at(result.name);
       return JudgeAcrossModels(gated, compared, on_old_models, options);
     };
@@ -196,7 +216,7 @@ Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
   }
   AddVanishedCases(baseline, options.filter, cases);
   SortByUrgency(cases);
-  std::vector<std::string> notes = NotesOnModels(cases, tonight, baseline, options);
+  std::vector<std::string> notes = NotesOnModels(tonight, baseline, options);
   return {std::move(cases), std::move(notes), std::move(compared.times), std::move(compared.costs)};
 }
 

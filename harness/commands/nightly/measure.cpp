@@ -55,6 +55,7 @@ CaseTimes TimesOf(const CaseResult& result, const Device& device) {
           static_cast<int32_t>(result.launches[LongestLaunch(result.timing.warm)].block_dim),
       .device = result.device,
       .device_fingerprint = result.device_fingerprint,
+      .timing_model = result.timing_model,
       .device_model = std::make_shared<Json>(ParseJson(FormatDevice(device), result.device))};
   for (const LaunchRecord& launch : ProfileOfResults({&result, 1}, result.name).launches) {
     if (launch.cache != CacheState::kWarm || !launch.pipes) continue;
@@ -117,6 +118,7 @@ MeasuredCases RetimeOnBaselineDevices(const std::vector<PreparedCase>& cases,
     const CaseTimes* now = tonight.Find(prepared.spec().name());
     const CaseTimes* then = baseline.Find(prepared.spec().name());
     if (!now || !then || !then->device_model || now->SharesDeviceWith(*then)) continue;
+    if (now->timing_model != then->timing_model) continue;  // the old times cannot be had again
     if (!scratch) scratch.emplace();
     if (auto on_old_model = OnDeviceModel(prepared.spec(), *then->device_model, scratch->path())) {
       moved.push_back(*std::move(on_old_model));

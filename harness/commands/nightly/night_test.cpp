@@ -77,11 +77,11 @@ TEST_F(Nights, AChangedDeviceModelIsNoRegressionAndHidesNone) {
   EXPECT_THAT(program_.Read("h/latest/report.html"), Not(HasSubstr("badge bad")));
 
   // The faster clock more than makes up for the slower kernel.
-  EXPECT_EQ(play(3600, 6), 1);
+  EXPECT_EQ(play(3600, 4), 1);
   EXPECT_EQ(VerdictOf("a"), "regression");
   EXPECT_LT(night_["cases"][0]["ratio"], 1);
   EXPECT_EQ(VerdictOf("b"), "device_model_changed");
-  EXPECT_EQ(play(3600, 6), 1);
+  EXPECT_EQ(play(3600, 4), 1);
   EXPECT_EQ(VerdictOf("b"), "unchanged");
   EXPECT_EQ(play(3600, 8), 0);
 }

@@ -36,7 +36,10 @@ void ListCaseTimes(JsonFields& f, std::string& name, CaseTimes& times) {
   f("pipes_us", times.pipes);
   f("device", times.device);
   f("device_fingerprint", times.device_fingerprint);
-  if (f.reading() && times.costs) times.costs->device_fingerprint = times.device_fingerprint;
+  f.Optional("timing_model", times.timing_model);
+  if (!f.reading() || !times.costs) return;
+  times.costs->device_fingerprint = times.device_fingerprint;
+  times.costs->timing_model = times.timing_model;
 }
 
 // Each model is stored once, under its fingerprint.
@@ -134,7 +137,9 @@ Profile Snapshot::AsProfile() const {
   for (const auto& [name, times] : cases) {
     const auto signature = static_cast<int32_t>(made.signatures.size());
     made.signatures.push_back({.case_name = name, .name = times.kernel, .type = times.kernel});
-    made.cases[name] = {.device = times.device, .device_fingerprint = times.device_fingerprint};
+    made.cases[name] = {.device = times.device,
+                        .device_fingerprint = times.device_fingerprint,
+                        .timing_model = times.timing_model};
     made.launches.push_back({.duration_us = times.warm_us,
                              .signature = signature,
                              .block_dim = times.block_dim,

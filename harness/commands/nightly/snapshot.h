@@ -26,6 +26,7 @@ struct CaseTimes {
   PipeTimes pipes;        // warm, summed over the launches
   std::string device;
   std::string device_fingerprint;
+  std::string timing_model = kFirstTimingModel;
   // A device file that extends no other. Null if the snapshot's file does not hold it.
   std::shared_ptr<const Json> device_model;
 

@@ -61,8 +61,13 @@ TEST_F(StoredHistories, OfCasesOpenAndGoOn) {
   EXPECT_EQ(LoadDevice(program_.Path("stored_chip.json")).clock_mhz, 1800);
   ExpectEveryCommandToOpenIt();
 
-  // One core is slower than the stored two, whatever has become of the timing model since.
+  // The stored times are from the first timing model, so a slower night is not blamed on the
+  // kernel.
   const fs::path stored = LastNight();
+  EXPECT_EQ(Play({AddOnCores("a", 2)}), 0);
+  EXPECT_EQ(VerdictOf("a"), "device_model_changed");
+  EXPECT_THAT(night_.dump(), HasSubstr("the timing model changed from 1 to 2"));
+  // The baseline has followed, and gates again.
   EXPECT_EQ(Play({AddOnCores("a", 1)}), 1);
   EXPECT_EQ(VerdictOf("a"), "regression");
   for (const char* file : {"night.json", "times.json"}) {
@@ -91,12 +96,16 @@ TEST_F(StoredHistories, OfProfilesOpenAndGoOn) {
   EXPECT_EQ(Gate({"--profile", "tonight.csv"}), 0) << night_;
 }
 
-// Reads the file into its struct and writes that again, which must change nothing but add `kind`.
+// Reads the file into its struct and writes that again, which must change nothing but add `kind`
+// and `timing_model`.
 template <typename Document>
 void ExpectReadWhole(const fs::path& file) {
   Json again = ToJson(ReadDocument<Document>(file));
   EXPECT_EQ(KindOfDocument(again), KindOfDocument(ReadJsonFile(file))) << file;
   EXPECT_EQ(again.erase("kind"), 1) << file;
+  if (again.contains("cases")) {
+    for (Json& each : again["cases"]) each.erase("timing_model");
+  }
   EXPECT_EQ(FormatJson(again), FormatJson(ReadJsonFile(file))) << file;
 }
 

@@ -12,7 +12,7 @@ class CacheCommand : public testing::Test {
  protected:
   CacheCommand() {
     program_.Write("k.cpp", R"(__global__ __aicore__ void k(GM_ADDR z, int fault) {
-      if (fault == 1) *(volatile int*)nullptr = 1;
+      if (fault == 1) *(volatile int*)(1L << 46) = 1;
       for (volatile int spin = fault == 2; spin;) {}
       AscendC::GlobalTensor<int32_t> out;
       out.SetGlobalBuffer((__gm__ int32_t*)z);

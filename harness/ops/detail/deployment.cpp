@@ -6,7 +6,8 @@
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/stopwatch.h"
 #include "tilebench/chip/emulator/launch.h"
-#include "tilebench/ops/detail/raw_stores.h"
+#include "tilebench/chip/emulator/running_program.h"
+#include "tilebench/ops/detail/untraced_stores.h"
 
 namespace tilebench {
 namespace {
@@ -19,7 +20,7 @@ std::optional<size_t> IndexOf(const std::vector<Named>& all, const std::string& 
 
 }  // namespace
 
-void Deployment::Upload(const std::vector<Tensor>& inputs, uint8_t output_fill) {
+void Deployment::Upload(const std::vector<Tensor>& inputs) {
   PoisonGuards(arena_);
   for (size_t index = 0; index < tensors().size(); ++index) {
     const DeviceTensor& tensor = tensors()[index];
@@ -31,9 +32,8 @@ void Deployment::Upload(const std::vector<Tensor>& inputs, uint8_t output_fill) 
       ToDevice(given->As(tensor.dtype).Reshaped(tensor.shape), tensor.layout, bytes);
     } else {
       constexpr int64_t kGrain = 2 << 20;
-      const uint8_t fill = allocation.role == Role::kOutput ? output_fill : kPoisonByte;
       ParallelChunks(allocation.bytes, kGrain, [&](int64_t begin, int64_t end) {
-        std::memset(bytes + begin, fill, end - begin);
+        std::memset(bytes + begin, kPoisonByte, end - begin);
       });
     }
   }
@@ -47,25 +47,34 @@ void Deployment::UploadTilings() {
   }
 }
 
-std::optional<Execution> Deployment::Run() {
+std::optional<Execution> Deployment::Run(int64_t trace_budget) {
+  ClearPrintLog();
   Execution execution;
   const Stopwatch stopwatch;
   for (const Launch& launch : plan_.info.launches) {
     const std::vector<uint8_t*> args = ArgumentsOf(launch);
-    const LaunchConfig config{launch.kind, static_cast<int>(launch.block_dim), launch.cores,
-                              options_.timing_only, options_.atomic_order_seed};
+    const LaunchConfig config{launch.kind,
+                              static_cast<int>(launch.block_dim),
+                              launch.cores,
+                              options_.timing_only,
+                              options_.atomic_order_seed,
+                              trace_budget,
+                              options_.debugger,
+                              launch.vectors_per_cube};
     std::optional<LaunchResult> result =
         LaunchKernel(plan_.param.device, arena_, config, [&] { launch.entry(args); });
     if (!result) return std::nullopt;
+    over_budget_ = over_budget_ || (result->over_budget && result->trace.completed);
     execution.printed += result->printed;
     // The hazard check wants every byte of an output's allocation written.
     for (size_t index = 0; index < tensors().size(); ++index) {
-      result->trace.allocations[index].bytes = ValidBytes(index).size();
+      result->trace.allocations[index].bytes = ValidBytes(index);
     }
     execution.traces.push_back(std::move(result->trace));
     if (!execution.completed()) break;
   }
   execution.host_seconds = stopwatch.Seconds();
+  if (!options_.timing_only) AccountForUntracedStores(arena_, execution.traces);
   return execution;
 }
 
@@ -123,13 +132,11 @@ std::vector<uint8_t*> Deployment::ArgumentsOf(const Launch& launch) const {
   return args;
 }
 
-std::span<std::byte> Deployment::ValidBytes(size_t index) const {
+int64_t Deployment::ValidBytes(size_t index) const {
   const Allocation& allocation = arena_.allocations()[index];
   const auto valid = options_.valid_elements.find(allocation.name);
-  const int64_t bytes = valid == options_.valid_elements.end()
-                            ? allocation.bytes
-                            : valid->second * SizeOf(tensors()[index].dtype);
-  return {arena_.base() + allocation.offset, static_cast<size_t>(bytes)};
+  if (valid == options_.valid_elements.end()) return allocation.bytes;
+  return valid->second * SizeOf(tensors()[index].dtype);
 }
 
 }  // namespace tilebench

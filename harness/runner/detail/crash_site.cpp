@@ -18,18 +18,18 @@ int site_descriptor = -1;
 
 // A signal handler calls this, so it must not allocate.
 void WriteKernelSite() {
-  const ProgramTrace* program = RunningProgram();
+  const auto [program, site] = ProgramOfThisThread();
   if (program == nullptr) return;
   std::array<char, 512> line;
   char* end = fmt::format_to(line.data(), "in the {} core of block {}, ", Name(program->core),
                              program->block);
-  if (program->events.empty()) {
+  if (site == nullptr) {
     end = fmt::format_to(end, "before its first instruction\n");
   } else {
-    const Site& site = program->events.back().site;
-    const std::string_view path = site.file;
-    end = fmt::format_to(end, "after {:.64s} at {:.64s}:{}\n", site.call,
-                         path.substr(path.rfind('/') + 1), site.line);
+    const std::string_view path = site->file;
+    const char* call = *site->call != '\0' ? site->call : "a call";
+    end = fmt::format_to(end, "after {:.64s} at {:.64s}:{}\n", call,
+                         path.substr(path.rfind('/') + 1), site->line);
   }
   std::ignore = write(site_descriptor, line.data(), end - line.data());
 }

@@ -23,7 +23,7 @@ std::string FingerprintOfProgram(const ProgramTrace& program) {
   AppendFields(bytes, program.core, program.block, program.sub_block);
   for (const Event& event : program.events) {
     AppendFields(bytes, event.opcode, event.pipe, event.peer, event.variant, event.traits,
-                 event.element_bytes, event.id, event.m, event.n, event.k);
+                 event.element_bytes, event.id, event.m, event.n, event.k, event.scalar_cycles);
     bytes += event.site.call;  // all that tells Add from Sub
     for (const Region& region : program.RegionsOf(event)) {
       AppendFields(bytes, region.space, region.access, region.bypasses_l2, region.peer,

@@ -12,6 +12,7 @@ namespace tilebench {
 // A worker's descriptors past the standard three, and the variable that tells it what it is.
 constexpr int kWorkerSocket = 3;
 constexpr int kWorkerCrashSites = 4;
+constexpr int kWorkerPrintLog = 5;
 constexpr const char* kWorkerVariable = "TILEBENCH_WORKER_THREADS";
 
 struct Job {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include <sys/mman.h>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
@@ -75,6 +76,7 @@ CaseResult WorkerProcess::Run(const PreparedCase& prepared, const RunOptions& op
     result = ResultOfLostWorker(
         prepared, is_late ? TimeoutFinding(timeout_seconds, place) : CrashFinding(ending, place));
     result.host.total_s = watch.Seconds();
+    while (ReadSome(print_log_, result.printed)) continue;
   }
   TakeOutput();
   result.printed += std::exchange(printed_, "");
@@ -88,9 +90,11 @@ void WorkerProcess::Start() {
   Channel crash_sites = Channel::FromChild();
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   std::vector<int> descriptors = {nothing.number(), output.theirs.number(), output.theirs.number()};
-  descriptors.resize(kWorkerCrashSites + 1);
+  descriptors.resize(kWorkerPrintLog + 1);
   descriptors[kWorkerSocket] = jobs.theirs.number();
   descriptors[kWorkerCrashSites] = crash_sites.theirs.number();
+  print_log_ = Descriptor(memfd_create("printed", MFD_CLOEXEC));
+  descriptors[kWorkerPrintLog] = print_log_.number();
   process_.emplace(
       std::vector{WorkerProgram()}, descriptors,
       ProcessOptions{.environment = {fmt::format("{}={}", kWorkerVariable, threads_)}});

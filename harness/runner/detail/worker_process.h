@@ -31,6 +31,7 @@ class WorkerProcess {
   Descriptor socket_;
   Descriptor output_;  // the worker's standard output and error
   Descriptor crash_sites_;
+  Descriptor print_log_;  // a file of what its kernel has printed, which outlasts a crash
   std::string printed_;
   std::optional<ChildProcess> process_;
 };

@@ -26,11 +26,11 @@ double TypicalLaunchUs(const std::vector<double>& durations) {
   return durations.size() < kLeastToTrim ? SampleMedian(durations) : TrimmedMean(durations).value;
 }
 
-void AppendNight(TrendSeries& series, size_t night, double us, std::string fingerprint = "") {
+void AppendNight(TrendSeries& series, size_t night, double us, std::string model = "") {
   if (!(us > 0) || !std::isfinite(us)) return;
   series.nights.push_back(night);
   series.us.push_back(us);
-  series.device_fingerprints.push_back(std::move(fingerprint));
+  series.models.push_back(std::move(model));
 }
 
 // Modelled times repeat exactly unless the work varies, as with new data every night.
@@ -112,7 +112,7 @@ void TrendBuilder::Add(const std::string& night, const Profile& profile) {
       const std::vector<double>& durations = tally.durations();
       const double sum_us = std::accumulate(durations.begin(), durations.end(), 0.0);
       AppendNight(trend_.series[key], index, by_case ? sum_us : TypicalLaunchUs(durations),
-                  facts.device_fingerprint);
+                  facts.Model());
       if (CountsTowards(main_cache, cache)) total_us += sum_us;
     }
   }
@@ -138,8 +138,8 @@ Trend TrendBuilder::Finish(double threshold) && {
     for (const StepChange& step : series.steps) {
       const size_t night = series.nights[step.at];
       if (key.cache == CacheState::kCold && WarmStepsOn(trend_, key, night)) continue;
-      const auto& fingerprints = series.device_fingerprints;
-      const bool remodelled = fingerprints[step.at] != fingerprints[step.at - 1];
+      const auto& models = series.models;
+      const bool remodelled = models[step.at] != models[step.at - 1];
       trend_.changes.push_back({key, trend_.nights[night], step, remodelled,
                                 !remodelled && SlowdownStands(series, step, threshold)});
     }

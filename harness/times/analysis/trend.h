@@ -37,9 +37,9 @@ struct SeriesKey {
 
 // Parallel lists, over the nights that have a time for the series.
 struct TrendSeries {
-  std::vector<size_t> nights;  // indices into Trend::nights
-  std::vector<double> us;      // a case's whole time, or a kernel's typical launch
-  std::vector<std::string> device_fingerprints;
+  std::vector<size_t> nights;       // indices into Trend::nights
+  std::vector<double> us;           // a case's whole time, or a kernel's typical launch
+  std::vector<std::string> models;  // as CaseFacts::Model gives them
   std::vector<StepChange> steps;
 };
 

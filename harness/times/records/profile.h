@@ -14,6 +14,9 @@
 
 namespace tilebench {
 
+// What made the modelled times of a stored file that names no `timing_model`.
+constexpr const char* kFirstTimingModel = "1";
+
 // Where a profile's times come from. Times of different sources are never compared.
 enum class TimeSource : uint8_t {
   kModel,  // the emulator's device time, which is exact
@@ -78,6 +81,10 @@ struct CaseFacts {
   bool calibrated = true;
   std::string device;
   std::string device_fingerprint;
+  std::string timing_model = kFirstTimingModel;
+
+  // Differs between two times of one kernel if anything but the kernel may have moved them.
+  [[nodiscard]] std::string Model() const { return device_fingerprint + '/' + timing_model; }
 };
 
 struct Profile {

@@ -237,8 +237,9 @@ TEST(Fixpipe, TakesAScaleForEachColumn) {
   FillWithSmallIntegers<int8_t>(chip, random);
   constexpr int kScalesAt = 4096;
   const auto scale = [](int n) { return 0.25F * static_cast<float>(n + 1); };
-  for (int n = 0; n < 32; ++n)
+  for (int n = 0; n < 32; ++n) {
     chip.Host<uint64_t>(0)[kScalesAt + n] = std::bit_cast<uint32_t>(scale(n));
+  }
   const auto kernel = [&](bool names_the_scales) {
     const LocalTensor<int32_t> c = MultiplyBytesInL0c(chip);
     const LocalTensor<uint64_t> in_l1(TPosition::C1, 1 << 18, 32);

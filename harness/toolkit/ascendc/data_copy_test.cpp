@@ -50,11 +50,11 @@ TEST_F(Copying, PaddingFollowsTheDocumentedRules) {
   EXPECT_THAT(std::vector(chip_.Host<float>(1), chip_.Host<float>(1) + 4), ElementsAre(5, 0, 9, 0));
 }
 
-TEST_F(Copying, FaultsNameTheCallTheLineAndTheBytes) {
+TEST_F(Copying, FaultsNameTheCallAndTheBytes) {
   const auto past_end = source_[TestChip::kTensorBytes / 4 - 4];
   const std::string finding =
       chip_.FirstFinding([&] { AscendC::DataCopy(past_end, UbTensor<float>(0), 8); });
-  EXPECT_THAT(finding, StartsWith("out_of_bounds: DataCopy at data_copy_test.cpp:"));
+  EXPECT_THAT(finding, StartsWith("out_of_bounds: DataCopy, on the vector core"));
   EXPECT_THAT(finding, HasSubstr("writes bytes 1048560 to 1048592 of 'a', which has 1048576"));
   EXPECT_THAT(chip_.FirstFinding([&] { AscendC::DataCopy(UbTensor<float>(0), source_[-1], 8); }),
               HasSubstr("reads bytes -4 to 28 of 'a'"));

@@ -194,8 +194,9 @@ TEST(Turning, GatherbTakesWholeBlocks) {
     const auto y = UbTensor<half>(1);
     AscendC::Gatherb(y, UbTensor<half>(0, Ramp(256)), UbTensor<uint32_t>(2, Ramp(16, 480, -32)), 2,
                      {2, 16});
-    for (int i = 0; i < 256; ++i)
+    for (int i = 0; i < 256; ++i) {
       ASSERT_EQ(y.GetValue(i / 16 * 32 + i % 16), 240 - i / 16 * 16 + i % 16);
+    }
   });
 }
 

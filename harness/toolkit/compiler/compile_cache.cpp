@@ -18,6 +18,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <optional>
+#include <sstream>
 #include <system_error>
 #include <tuple>
 
@@ -40,14 +41,14 @@ constexpr const char* kLockName = "lock";
 // Strings that each end in a zero byte, since paths may hold any other; then the hash of them all.
 struct Manifest {
   std::string source;
-  std::string entry;
   std::string device;
   std::string library_hash;
-  BuildInputs inputs;
+  Compiled compiled;
 
   [[nodiscard]] std::string Format() const {
-    std::string text = source + '\0' + entry + '\0' + device + '\0' + library_hash + '\0';
-    for (const auto& [file, fingerprint] : inputs) {
+    std::string text = source + '\0' + compiled.entry + '\0' + device + '\0' + library_hash + '\0';
+    text += fmt::format("{} {}{}", compiled.cores.cubes, compiled.cores.vectors, '\0');
+    for (const auto& [file, fingerprint] : compiled.inputs) {
       text += fmt::format("{}{}{}{}", file, '\0', fingerprint, '\0');
     }
     return text + HashOf(text);
@@ -62,8 +63,13 @@ struct Manifest {
       text.remove_prefix(std::min(field.size() + 1, text.size()));
       return field;
     };
-    Manifest manifest{next(), next(), next(), next(), {}};
-    while (!text.empty()) manifest.inputs.insert({next(), next()});
+    Manifest manifest{.source = next()};
+    Compiled& compiled = manifest.compiled;
+    compiled.entry = next();
+    manifest.device = next();
+    manifest.library_hash = next();
+    std::istringstream(next()) >> compiled.cores.cubes >> compiled.cores.vectors;
+    while (!text.empty()) compiled.inputs.insert({next(), next()});
     return manifest;
   }
 };
@@ -157,9 +163,9 @@ std::optional<Build> FindEntry(const fs::path& folder, const Recipe& recipe) {
   };
   for (const fs::path& entry : HashedChildren(folder)) {
     std::optional<Manifest> manifest = ReadSoundEntry(entry);
-    if (manifest && std::ranges::all_of(manifest->inputs, unchanged)) {
+    if (manifest && std::ranges::all_of(manifest->compiled.inputs, unchanged)) {
       utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);  // which fails harmlessly if it is read-only
-      return Build{entry / kLibraryName, std::move(manifest->inputs)};
+      return Build{entry / kLibraryName, std::move(manifest->compiled)};
     }
   }
   return std::nullopt;
@@ -169,8 +175,8 @@ Build AddEntry(const fs::path& folder, const Recipe& recipe) {
   const TemporaryFolder scratch(folder);
   const fs::path draft = scratch.path() / "entry";
   fs::create_directory(draft);
-  Manifest manifest{recipe.folder / recipe.source_name, recipe.entry, recipe.device};
-  manifest.inputs = Compile(recipe, scratch.path(), draft / kLibraryName);
+  Manifest manifest{recipe.folder / recipe.source_name, recipe.device};
+  manifest.compiled = Compile(recipe, scratch.path(), draft / kLibraryName);
   manifest.library_hash = Fingerprint(draft / kLibraryName);
   const std::string text = manifest.Format();
   WriteFileAtomically(draft / kManifestName, text);
@@ -178,7 +184,7 @@ Build AddEntry(const fs::path& folder, const Recipe& recipe) {
   const fs::path entry = folder / HashOf(text);
   fs::remove_all(entry);
   fs::rename(draft, entry);
-  return {entry / kLibraryName, std::move(manifest.inputs), true};
+  return {entry / kLibraryName, std::move(manifest.compiled), true};
 }
 
 // Also removes the remains of builds that were killed that long ago.
@@ -245,7 +251,8 @@ std::vector<CachedKernel> ListCache() {
       std::error_code gone;
       const auto bytes = static_cast<int64_t>(std::filesystem::file_size(library, gone));
       if (manifest && !gone) {
-        kernels.push_back({manifest->source, manifest->entry, manifest->device, library, bytes});
+        kernels.push_back(
+            {manifest->source, manifest->compiled.entry, manifest->device, library, bytes});
       }
     }
   }

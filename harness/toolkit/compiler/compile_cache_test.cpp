@@ -23,9 +23,11 @@ class CompileCache : public ProjectTest {
     const Build build = FindOrCompile(recipe_);
     library_ = build.library;
     void* library = dlopen(library_.c_str(), RTLD_NOW);
-    const int value = reinterpret_cast<int (*)()>(dlsym(library, kEntrySymbol))();
+    int value = 0;
+    void* const arguments[] = {&value};
+    reinterpret_cast<EntryFunction>(dlsym(library, kEntrySymbol))(arguments);
     dlclose(library);
-    return {value, build.compiled};
+    return {value, build.is_new};
   }
   static std::pair<int, bool> Compiled(int value) { return {value, true}; }
   static std::pair<int, bool> Served(int value) { return {value, false}; }
@@ -35,11 +37,12 @@ class CompileCache : public ProjectTest {
                  .entry = "k",
                  .device = "ascend910b2",
                  .include_dirs = {"early", "late \"dir\""},
-                 .text = R"(#include "value.h"
+                 .body = R"(#include "value.h"
                    #if __has_include("extra.h")
                    #define VALUE 9
                    #endif
-                   extern "C" [[gnu::visibility("default")]] int tilebench_entry() { return VALUE; })"};
+                   void k(void* value) { *static_cast<int*>(value) = VALUE; })",
+                 .arguments = "tilebench_arguments[0]"};
   fs::path library_;
 };
 
@@ -82,7 +85,7 @@ TEST_F(CompileCache, AHeaderSavedDuringTheBuildIsNotMistakenForTheOldOne) {
 TEST_F(CompileCache, TheKeyCoversTheTextTheDeviceTheSearchPathAndTheCompiler) {
   const std::string key = RecipeKey(recipe_);
   Recipe changed[] = {recipe_, recipe_, recipe_};
-  changed[0].text += ' ';
+  changed[0].body += ' ';
   changed[1].device = "ascend950";
   std::swap(changed[2].include_dirs[0], changed[2].include_dirs[1]);
   for (const Recipe& recipe : changed) EXPECT_NE(RecipeKey(recipe), key);
@@ -114,11 +117,11 @@ TEST_F(CompileCache, ABuildEvictsWhatNothingHasUsedForAMonth) {
   age_by(31);
   EXPECT_EQ(Run(), Served(1));
   age_by(29);
-  recipe_.text += ' ';
+  recipe_.body += ' ';
   Run();
   const fs::path unused = library_;
   age_by(31);
-  recipe_.text += ' ';
+  recipe_.body += ' ';
   Run();
   EXPECT_TRUE(fs::exists(used));
   EXPECT_FALSE(fs::exists(unused.parent_path().parent_path()));

@@ -20,6 +20,8 @@ namespace tilebench {
 namespace loader {
 namespace {
 
+bool compiles_for_debugger = false;
+
 std::vector<std::string> NamesOf(const std::vector<TensorSpec>& tensors) {
   std::vector<std::string> names(tensors.size());
   std::ranges::transform(tensors, names.begin(), &TensorSpec::name);
@@ -98,23 +100,16 @@ BuildInputs UsersHeaders(BuildInputs inputs) {
   return inputs;
 }
 
-// The text of the source and of the user's headers, end to end.
-std::string UsersText(const KernelSpec& spec, const Build& build) {
-  std::string text = ReadSource(spec);
-  for (const auto& [header, fingerprint] : UsersHeaders(build.inputs)) {
-    text += ReadFile(spec.source.parent_path() / header, kMaxHeaderBytes);
-  }
-  return text;
+LaunchKind KindOf(BlockCores cores) {
+  if (cores.cubes == 0) return LaunchKind::kVector;
+  return cores.vectors == 0 ? LaunchKind::kCube : LaunchKind::kMix;
 }
 
-bool MentionsAny(std::string_view text, std::initializer_list<std::string_view> names) {
-  return std::ranges::any_of(
-      names, [&](std::string_view name) { return text.find(name) != std::string_view::npos; });
-}
-
-struct Compiled {
+struct BuiltKernel {
+  std::string entry;
+  LaunchKind kind;
+  int vectors_per_cube;
   Libraries libraries;
-  bool serves_matmul = false;  // its cube program computes for its vector programs
 };
 
 class SourceKernel final : public UserKernel {
@@ -126,6 +121,7 @@ class SourceKernel final : public UserKernel {
     return "from " + spec_.source.filename().string();
   }
   [[nodiscard]] std::vector<Knob> Knobs() const override { return spec_.knobs; }
+  [[nodiscard]] const std::filesystem::path& source() const override { return spec_.source; }
   [[nodiscard]] bool compiled() const override { return compiled_; }
   [[nodiscard]] std::string fingerprint() const override {
     const std::scoped_lock lock(mutex_);
@@ -156,28 +152,33 @@ class SourceKernel final : public UserKernel {
   }
 
   Status Tile(const LaunchParam& param, KernelInfo& info) const override {
-    const HostTiling host = ChooseTiling(param, info.tuning);
-    const std::vector<Argument> args = spec_.args ? *spec_.args : UsualArguments(param, host);
+    HostTiling host = ChooseTiling(param, spec_.kind.value_or(LaunchKind::kVector), info.tuning);
+    const auto arguments = [&] { return spec_.args ? *spec_.args : UsualArguments(param, host); };
+    BuiltKernel built = BuildAll(param, {{}, arguments(), host, info.tuning});
+    // The tiling command was told the number of vector cores, which the source does not run on.
+    if (!spec_.kind && built.kind != LaunchKind::kVector && !spec_.tiling_command.empty()) {
+      host = ChooseTiling(param, built.kind, info.tuning);
+      built = BuildAll(param, {{}, arguments(), host, info.tuning});
+    }
     if (host.tiling) info.tiling = host.tiling->integers;
 
-    Launch launch{.type = spec_.entry.substr(0, spec_.entry.find('<')),
-                  .kind = spec_.kind,
-                  .block_dim = info.tuning.at(kBlockDim)};
-    AddTensors(param, host, args, info, launch);
-    const Compiled compiled = Compile(param, {CoreKind::kVector, args, host, info.tuning});
-    if (compiled.serves_matmul) AddMatmulScratch(param.device, info, launch);
-    launch.entry = LoadedEntry(compiled.libraries, args, TensorsOf(launch, info));
+    Launch launch{.type = built.entry.substr(0, built.entry.find('<')),
+                  .kind = built.kind,
+                  .block_dim = info.tuning.at(kBlockDim),
+                  .vectors_per_cube = built.vectors_per_cube};
+    AddTensors(param, host, arguments(), info, launch);
+    if (built.kind == LaunchKind::kMix) AddMatmulScratch(param.device, info, launch);
+    launch.entry = LoadedEntry(built.libraries, arguments(), TensorsOf(launch, info));
     info.launches.push_back(std::move(launch));
     return Status::OkStatus();
   }
 
  private:
   // Fills `tuning` with the value of every knob. A tiling command has the last word on block_dim.
-  HostTiling ChooseTiling(const LaunchParam& param, Tuning& tuning) const {
+  HostTiling ChooseTiling(const LaunchParam& param, LaunchKind kind, Tuning& tuning) const {
     const bool commanded = !spec_.tiling_command.empty();
     tuning = spec_.knob_defaults;
-    tuning[kBlockDim] =
-        spec_.host.block_dim.value_or(commanded ? CoresFor(param.device, spec_.kind) : 1);
+    tuning[kBlockDim] = spec_.host.block_dim.value_or(commanded ? CoresFor(param.device, kind) : 1);
     for (const auto& [knob, value] : param.tuning) tuning[knob] = value;
     if (!commanded) return spec_.host;
     HostTiling host = RunTilingCommand(spec_, param, tuning);
@@ -185,32 +186,33 @@ class SourceKernel final : public UserKernel {
     return host;
   }
 
-  // The vendor compiles a mixed kernel once for each kind of core. Once is enough here, unless the
-  // source tells the two apart with the preprocessor.
-  [[nodiscard]] Compiled Compile(const LaunchParam& param, Variant variant) const {
+  // As the vendor does, a mixed kernel is compiled once for each kind of core.
+  [[nodiscard]] BuiltKernel BuildAll(const LaunchParam& param, Variant variant) const {
     std::string ingredients;
-    const auto build_for = [&](CoreKind core) {
+    const auto build_for = [&](std::optional<CoreKind> core) {
       variant.core = core;
       const Recipe recipe = MakeRecipe(spec_, param, variant);
       Build build = FindOrCompile(recipe);
-      ingredients += recipe.text;
-      for (const auto& [file, content] : UsersHeaders(build.inputs)) ingredients += content;
-      if (build.compiled) compiled_ = true;
+      ingredients += recipe.Text();
+      for (const std::string& flag : recipe.cxxflags) ingredients += flag;
+      for (const auto& [file, content] : UsersHeaders(build.compiled.inputs)) {
+        ingredients += content;
+      }
+      if (build.is_new) compiled_ = true;
       return build;
     };
-    const Build first =
-        build_for(spec_.kind == LaunchKind::kCube ? CoreKind::kCube : CoreKind::kVector);
-    Compiled compiled{{first.library, first.library}};
-    if (spec_.kind == LaunchKind::kMix) {
-      const std::string text = UsersText(spec_, first);
-      compiled.serves_matmul = MentionsAny(text, {"REGIST_MATMUL_OBJ"});
-      if (MentionsAny(text, {"__DAV_", "ASCEND_IS_", "g_coreType"})) {
-        compiled.libraries.cube = build_for(CoreKind::kCube).library;
-      }
-    }
+    std::optional<CoreKind> core;
+    if (spec_.kind) core = spec_.kind == LaunchKind::kCube ? CoreKind::kCube : CoreKind::kVector;
+    const Build first = build_for(core);
+    const BlockCores cores = first.compiled.cores;
+    BuiltKernel built{.entry = first.compiled.entry,
+                      .kind = spec_.kind.value_or(KindOf(cores)),
+                      .vectors_per_cube = cores == BlockCores{1, 1} ? 1 : kVectorsPerCube,
+                      .libraries = {first.library, first.library}};
+    if (built.kind == LaunchKind::kMix) built.libraries.cube = build_for(CoreKind::kCube).library;
     const std::scoped_lock lock(mutex_);
     fingerprint_ = HashOf(ingredients);
-    return compiled;
+    return built;
   }
 
   KernelSpec spec_;
@@ -224,7 +226,11 @@ class SourceKernel final : public UserKernel {
 
 std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
                                                   const std::filesystem::path& folder) {
-  return std::make_shared<loader::SourceKernel>(loader::ParseKernelSpec(kernel, folder));
+  loader::KernelSpec spec = loader::ParseKernelSpec(kernel, folder);
+  spec.for_debugger = loader::compiles_for_debugger;
+  return std::make_shared<loader::SourceKernel>(std::move(spec));
 }
+
+void CompileForDebugger() { loader::compiles_for_debugger = true; }
 
 }  // namespace tilebench

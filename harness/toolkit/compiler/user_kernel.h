@@ -16,6 +16,7 @@ namespace tilebench {
 // until a launch's entry is first called, so a process that only makes plans cannot crash on it.
 class UserKernel : public Kernel {
  public:
+  [[nodiscard]] virtual const std::filesystem::path& source() const = 0;
   // Whether any Tile so far has had to run the compiler.
   [[nodiscard]] virtual bool compiled() const = 0;
   // A hash of what the last Tile built from: the source, its macros and the user's headers. It is
@@ -30,5 +31,8 @@ constexpr const char* kTilingFolder = "tiling_folder";
 // Reads a case's `kernel` object, whose paths are relative to `folder`. Throws InputError.
 std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
                                                   const std::filesystem::path& folder);
+
+// Kernels that this process parses from now on are compiled unoptimised, with debug information.
+void CompileForDebugger();
 
 }  // namespace tilebench

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tilebench/chip/hazards/hazards.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/toolkit/compiler/compile_cache.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
@@ -12,24 +13,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class OwnKernel : public ProjectTest {
- protected:
-  // For an operator with a float16 input x, and eight float32 outputs z.
-  Plan PlanOf(const std::string& kernel, const Tuning& tuning = {},
-              const std::string& device = "") {
-    const Json object = ParseJson(kernel, "case.json");
-    kernel_ = ParseUserKernel(JsonField(object, "case.json", "kernel"), folder_);
-    return MakePlan(
-        MakeCustomOperation({{"x", DType::kFloat16, {16}}}, {{"z", DType::kFloat32, {8}}}),
-        {.device = device, .tuning = tuning, .own_kernel = kernel_});
-  }
-  static Execution Run(const Plan& plan) {
-    return Execute(plan, std::vector{Tensor(DType::kFloat16, {16})});
-  }
-
-  std::shared_ptr<const UserKernel> kernel_;
-};
 
 TEST_F(OwnKernel, HasTheVendorCompilersBuiltIns) {
   Write("k.cpp", R"(#include "adv_api/math/sin.h"
@@ -151,6 +134,51 @@ TEST_F(OwnKernel, EachHalfOfAMixedKernelSeesItsOwnMacros) {
   EXPECT_EQ(Run(PlanOf(R"({"source": "k.cpp", "core": "mix"})")).printed, "cube vector vector ");
 }
 
+TEST_F(TracedKernel, TheSourceSaysItsEntryAndItsCores) {
+  const auto cores_of = [&](const std::string& head, const std::string& body,
+                            const char* keys = "") {
+    Write("any-name.cpp",
+          "void helper() {}\n" + head + " void compute(GM_ADDR x, GM_ADDR z) {" + body +
+              R"(AscendC::printf(ASCEND_IS_AIC ? "c" : "v%d", AscendC::GetTaskRatio()); })");
+    const Plan plan = PlanOf(std::string(R"({"source": "any-name.cpp")") + keys + "}");
+    EXPECT_EQ(plan.info.launches[0].type, "compute");
+    return Run(plan).printed;
+  };
+  EXPECT_EQ(cores_of("__global__ [aicore]", ""), "v1");
+  EXPECT_EQ(cores_of("extern \"C\" __global__ __cube__", ""), "c");
+  EXPECT_EQ(cores_of("__global__ [host, aicore] __mix__(1, 1)", ""), "cv1");
+  const std::string by_key = R"(KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
+      KERNEL_TASK_TYPE(7, KERNEL_TYPE_MIX_AIC_1_2);
+      if (TILING_KEY_IS(8)) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY); })";
+  EXPECT_EQ(cores_of("__global__", by_key), "c");
+  EXPECT_EQ(cores_of("__global__", by_key, R"(, "tiling_key": 7)"), "cv2v2");
+  EXPECT_EQ(cores_of("__global__", by_key, R"(, "core": "vector")"), "v1")
+      << "the case has the last word";
+
+  Write("two.cpp", "__global__ void first() {} __global__ void second() {}");
+  EXPECT_THAT([&] { PlanOf(R"({"source": "two.cpp"})"); },
+              IsRefusedWith("function: first or second"));
+}
+
+TEST_F(OwnKernel, TakesMoreCompilerOptions) {
+  Write("k.cpp", R"(void k(GM_ADDR x, GM_ADDR z) { AscendC::printf("%d", (char)200 > 0); })");
+  EXPECT_EQ(Run(PlanOf(R"({"source": "k.cpp"})")).printed, "0");
+  EXPECT_EQ(Run(PlanOf(R"({"source": "k.cpp", "cxxflags": ["-funsigned-char"]})")).printed, "1");
+}
+
+TEST_F(OwnKernel, RunsUntracedWithAnotherCompiler) {
+  setenv("TILEBENCH_CXX", "g++", 1);
+  Write("k.cpp", R"(__global__ __aicore__ void k(GM_ADDR x, __gm__ float* z) {
+      for (int i = 0; i < 8; ++i) z[i] = i;
+    }
+    int main() { torch::Anything(); k<<<8, nullptr, stream>>>(0); })");
+  const Execution run = Run(PlanOf(R"({"source": "k.cpp"})"));
+  EXPECT_EQ(run.compiler(), 0);
+  EXPECT_EQ(run.outputs[0].At(7), 7);
+  EXPECT_THAT(FindHazards(run.traces), testing::IsEmpty());
+  EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "main"})"); }, IsRefusedWith("k.cpp:4"));
+}
+
 TEST_F(OwnKernel, TakesAListOfTensorsAndFindsItsWorkspaceSet) {
   Write("k.cpp", R"(#include "kernel_operator_list_tensor_intf.h"
     __global__ __aicore__ void k(GM_ADDR tensors, GM_ADDR workspace) {
@@ -197,22 +225,23 @@ TEST_F(OwnKernel, AMatmulTakesItsTilingFromTheCaseAndBringsItsOwnWorkspace) {
   EXPECT_EQ(run.outputs[0].At(7), 6);
 }
 
-TEST_F(OwnKernel, CompileErrorsAreAtTheUsersLinesAndNameWhatWeLack) {
+TEST_F(TracedKernel, CompileErrorsAreAtTheUsersLinesAndTellTyposFromWhatWeLack) {
   Write("k.cpp", R"(template <typename T> void Step(AscendC::LocalTensor<T> t) {
-      AscendC::NoSuchCall<T>(t);
+      AscendC::WelfordUpdate<T>(t);
     }
     void k(GM_ADDR x, GM_ADDR z) {
       AscendC::LocalTensor<half> t;
-      t.NoSuchMethod();
-      Step(t);
+      t.GetSiez();
+      int length = 1; Step(t); t.SetSize(lenght);
     }
     void two_arguments(GM_ADDR x, GM_ADDR z) {}
     void broken(GM_ADDR x, GM_ADDR z) { int a = ; })");
   EXPECT_THAT(
       [&] { PlanOf(R"({"source": "k.cpp"})"); },
       IsRefusedWith(
-          "does not compile:\n  k.cpp:2: AscendC::NoSuchCall is not supported by tilebench\n"
-          "  k.cpp:6: AscendC::LocalTensor::NoSuchMethod is not supported by tilebench"));
+          "does not compile:\n  k.cpp:2: AscendC::WelfordUpdate is not supported by tilebench\n"
+          "  k.cpp:6: AscendC::LocalTensor::GetSiez is not declared; did you mean GetSize?\n"
+          "  k.cpp:7: lenght is not declared; did you mean length?"));
   EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "broken"})"); },
               IsRefusedWith("k.cpp:10: expected"));
   EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "two_arguments", "args": ["z"]})"); },

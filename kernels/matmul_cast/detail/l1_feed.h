@@ -18,7 +18,7 @@ class L1Feed {
       : tiling_(tiling),
         tiles_(tiles),
         depth_(tiling.base_k * (kIsLeft ? tiling.step_a : tiling.step_b)),
-        tile_pieces_(CeilDiv(tiling.k, depth_)),
+        pieces_(tiles.size() * CeilDiv(tiling.k, depth_)),
         operand_(GlobalAt<T>(operand)) {
     pipe.InitBuffer(queue_, tiling.buffers,
                     depth_ * (kIsLeft ? tiling.base_m : tiling.base_n) * sizeof(T));
@@ -26,19 +26,22 @@ class L1Feed {
 
   // Starts every load up to `ahead` pieces past the one that is in use, or is next.
   __aicore__ void Fetch(int64_t ahead) {
-    for (; fetched_ < std::min(released_ + ahead + 1, tiles_.size() * tile_pieces_); ++fetched_) {
-      Load(tiles_[fetched_ / tile_pieces_], SpanOf(fetched_));
+    for (; fetched_ < std::min(released_ + ahead + 1, pieces_); ++fetched_) {
+      if (to_fetch_.begin == 0) tile_ = tiles_[next_turn_++];
+      Load(tile_, to_fetch_);
+      to_fetch_ = After(to_fetch_);
     }
   }
 
   // Calls read(piece, `part` within it, the piece's depth). Parts of k come in order, tile by tile.
   __aicore__ void Read(Share part, const auto& read) {
-    const Share span = SpanOf(released_);
+    const Share span = to_read_;
     if (part.begin == span.begin) piece_ = queue_.template DeQue<T>();
     read(piece_, Share{part.begin - span.begin, part.end - span.begin}, span.size());
     if (part.end == span.end) {
       queue_.FreeTensor(piece_);
       ++released_;
+      to_read_ = After(span);
     }
   }
 
@@ -46,8 +49,10 @@ class L1Feed {
   static constexpr int64_t kC0 = kBlockBytes / sizeof(T);
   static constexpr bool kIsLeft = kPosition == AscendC::TPosition::A1;
 
-  [[nodiscard]] Share SpanOf(int64_t piece) const {
-    const int64_t begin = piece % tile_pieces_ * depth_;
+  // The next piece's part of k. Pieces are stepped through, since a division by their number would
+  // keep the scalar unit busier than the cube.
+  [[nodiscard]] Share After(Share span) const {
+    const int64_t begin = span.end == tiling_.k ? 0 : span.end;
     return {begin, std::min(begin + depth_, tiling_.k)};
   }
 
@@ -85,9 +90,13 @@ class L1Feed {
   const Tiling& tiling_;
   BlockTiles tiles_;
   int64_t depth_;
-  int64_t tile_pieces_;
+  int64_t pieces_;  // of all tiles
   int64_t fetched_ = 0;
   int64_t released_ = 0;
+  Share to_fetch_ = After({0, 0});
+  Share to_read_ = to_fetch_;
+  int64_t next_turn_ = 0;
+  Fragment tile_ = {};  // that is being fetched
   AscendC::GlobalTensor<T> operand_;
   AscendC::TQue<kPosition, 2> queue_;
   AscendC::LocalTensor<T> piece_;

@@ -16,7 +16,7 @@ extern "C" __global__ __aicore__ void add_rung(GM_ADDR x, GM_ADDR y, GM_ADDR z, 
 
   FreeFlags<HardEvent::V_MTE2> inputs(rung.buffers);
   FreeFlags<HardEvent::MTE3_V> outputs(rung.buffers);
-  for (uint32_t at = begin, turn = 0; at < end; at += rung.tile, turn = (turn + 1) % rung.buffers) {
+  for (uint32_t at = begin, turn = 0; at < end; at += rung.tile) {
     const uint32_t count = Least(rung.tile, end - at);
     LocalTensor<half> x_ub(TPosition::VECCALC, rung.x_at[turn], count);
     LocalTensor<half> y_ub(TPosition::VECCALC, rung.y_at[turn], count);
@@ -42,6 +42,7 @@ extern "C" __global__ __aicore__ void add_rung(GM_ADDR x, GM_ADDR y, GM_ADDR z, 
     Order<HardEvent::V_MTE3>();
     AscendC::DataCopy(z_gm[at], z_ub, count);
     outputs.Release(turn);
+    if (++turn == rung.buffers) turn = 0;
   }
   inputs.Close();
   outputs.Close();

@@ -30,7 +30,8 @@ __aicore__ void ForEachTile(const Rung& rung, uint32_t block, Visit visit) {
   }
 }
 
-// One operand's way through its half of L1, in chunks of `steps` times kBaseK columns.
+// One operand's way through its half of L1, in chunks of `steps` times kBaseK columns. The
+// sizes vary from rung to rung here, so it counts its way along, and adds no division to the loop.
 class Feed {
  public:
   __aicore__ Feed(GM_ADDR matrix, TPosition half_of_l1, uint32_t k, uint32_t steps,
@@ -40,21 +41,21 @@ class Feed {
         l1_(half_of_l1, side_ * 2 * kBufferSize * sizeof(half), 2 * kBufferSize),
         k_(k),
         steps_(steps),
+        chunks_(k / (steps * kBaseK)),
         buffers_(buffers),
         free_(buffers, 2 * side_) {}
 
   __aicore__ void Begin(uint32_t first_row, uint32_t rows) {
     first_row_ = first_row;
     rows_ = rows;
-    fetched_ = 0;
+    fetched_ = chunk_ = step_in_chunk_ = 0;
   }
 
-  // Fetches up to the chunk of `step`, or with `ahead`, as far beyond it as there are buffers.
-  __aicore__ void Fetch(uint32_t step, bool ahead) {
+  // Fetches up to the chunk in use, or with `ahead`, as far beyond it as there are buffers.
+  __aicore__ void Fetch(bool ahead) {
     const uint32_t chunk_columns = steps_ * kBaseK;
-    for (; fetched_ < Least(step / steps_ + (ahead ? buffers_ : 1), k_ / chunk_columns);
-         ++fetched_) {
-      const uint32_t buffer = fetched_ % buffers_;
+    for (; fetched_ < Least(chunk_ + (ahead ? buffers_ : 1), chunks_); ++fetched_) {
+      const uint32_t buffer = BufferOf(fetched_);
       free_.Acquire(buffer);
       CopyToFractals(l1_[buffer * kBufferSize], matrix_[first_row_ * k_ + fetched_ * chunk_columns],
                      rows_, chunk_columns, k_);
@@ -62,13 +63,15 @@ class Feed {
     }
   }
 
-  __aicore__ LocalTensor<half> Take(uint32_t step) {
-    const uint32_t buffer = step / steps_ % buffers_;
-    if (step % steps_ == 0) WaitFlag<HardEvent::MTE2_MTE1>(2 * side_ + buffer);
-    return l1_[buffer * kBufferSize + step % steps_ * kBaseK * padded_rows()];
+  __aicore__ LocalTensor<half> Take() {
+    const uint32_t buffer = BufferOf(chunk_);
+    if (step_in_chunk_ == 0) WaitFlag<HardEvent::MTE2_MTE1>(2 * side_ + buffer);
+    return l1_[buffer * kBufferSize + step_in_chunk_ * kBaseK * padded_rows()];
   }
-  __aicore__ void Return(uint32_t step) {
-    if (step % steps_ == steps_ - 1) free_.Release(step / steps_ % buffers_);
+  __aicore__ void Return() {
+    if (++step_in_chunk_ < steps_) return;
+    step_in_chunk_ = 0;
+    free_.Release(BufferOf(chunk_++));
   }
   __aicore__ void Close() { free_.Close(); }
 
@@ -77,16 +80,22 @@ class Feed {
  private:
   static constexpr uint32_t kBufferSize = (128 << 10) / sizeof(half);
 
+  // There are one or two.
+  __aicore__ uint32_t BufferOf(uint32_t chunk) const { return chunk & (buffers_ - 1); }
+
   GlobalTensor<half> matrix_;
   uint32_t side_;
   LocalTensor<half> l1_;
   uint32_t k_;
   uint32_t steps_;
+  uint32_t chunks_;
   uint32_t buffers_;
   FreeFlags<HardEvent::MTE1_MTE2> free_;
   uint32_t first_row_ = 0;
   uint32_t rows_ = 0;
   uint32_t fetched_ = 0;
+  uint32_t chunk_ = 0;
+  uint32_t step_in_chunk_ = 0;
 };
 
 __aicore__ inline void LoadInOrder(const LocalTensor<half>& to, const LocalTensor<half>& from,
@@ -123,18 +132,18 @@ __aicore__ void Multiply(const Rung& rung, GM_ADDR a, GM_ADDR b, Drain drain) {
     feed_b.Begin(tile.column, tile.columns);
     for (uint32_t step = 0; step < steps; ++step) {
       for (const bool ahead : {false, true}) {
-        feed_b.Fetch(step, ahead);
-        feed_a.Fetch(step, ahead);
+        feed_b.Fetch(ahead);
+        feed_a.Fetch(ahead);
       }
       LocalTensor<half> a_l0(TPosition::A2, step % 2 * kL0Half, rung.base_m * kBaseK);
       LocalTensor<half> b_l0(TPosition::B2, step % 2 * kL0Half, rung.base_n * kBaseK);
       l0.Acquire(step % 2);
-      const LocalTensor<half> a_l1 = feed_a.Take(step);
-      const LocalTensor<half> b_l1 = feed_b.Take(step);
+      const LocalTensor<half> a_l1 = feed_a.Take();
+      const LocalTensor<half> b_l1 = feed_b.Take();
       LoadA(a_l0, a_l1, feed_a.padded_rows());
       LoadInOrder(b_l0, b_l1, feed_b.padded_rows());
-      feed_a.Return(step);
-      feed_b.Return(step);
+      feed_a.Return();
+      feed_b.Return();
       SetFlag<HardEvent::MTE1_M>(step % 2);
       WaitFlag<HardEvent::MTE1_M>(step % 2);
 

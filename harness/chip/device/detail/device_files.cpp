@@ -110,7 +110,10 @@ void DeviceFiles::CheckKeys(const std::vector<Constant>& schema) const {
   std::ranges::transform(schema, names.begin(), &Constant::name);
   for (const JsonField& file : files_) CheckKeysOf(file, names);
 
-  std::erase_if(names, [&](const std::string& name) { return FileWith(name) != nullptr; });
+  names.clear();
+  for (const Constant& constant : schema) {
+    if (!constant.fallback && !Gives(constant)) names.push_back(constant.name);
+  }
   if (names.empty()) return;
   first().Fail(fmt::format("the constant '{}' is missing{}; give each, or extend a shipped device",
                            names.front(),

@@ -17,6 +17,7 @@ class SchemaBuilder {
 
   std::vector<Constant> Build(Family family) && {
     AddCommon();
+    AddScalarOps();
     if (family == Family::kDsp) {
       AddDsp();
     } else {
@@ -73,6 +74,16 @@ class SchemaBuilder {
     AddLoadPath("load", timing_.load);
     AddGlobalPath("store", timing_.store);
     AddLocalPath("local", timing_.local);
+  }
+
+  void AddScalarOps() {
+    constexpr double kGuesses[kScalarOpCount] = {0.5, 2, 20, 2, 20, 1, 0.5};  // the 910B1's
+    for (int op = 0; op < kScalarOpCount; ++op) {
+      Add({{.name = std::string("scalar.") + Name(static_cast<ScalarOp>(op)),
+            .unit = "cycles",
+            .target = &timing_.scalar.op_cycles[op],
+            .fallback = kGuesses[op]}});
+    }
   }
 
   void AddAscendChip() {

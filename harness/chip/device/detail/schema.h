@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -14,13 +15,15 @@ namespace tilebench::detail {
 enum class Family : uint8_t { kAscend, kDsp };
 constexpr const char* Name(Family family) { return family == Family::kDsp ? "dsp" : "ascend"; }
 
-// A constant that a device file must give, and the member that takes it.
+// A constant of a device file, and the member that takes it.
 struct Constant {
   std::string name;
   std::string_view unit;  // a value in KiB, MiB or GiB is stored in bytes
   std::variant<bool*, int*, int64_t*, double*> target;
   double min = 0;
   double max = 1e6;
+  // For a constant that is newer than the first device files, which lack it and must still open.
+  std::optional<double> fallback = {};
 
   [[nodiscard]] int64_t BytesPerUnit() const {
     if (unit == "GiB") return 1 << 30;

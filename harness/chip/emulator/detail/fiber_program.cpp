@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <csignal>
 #include <mutex>
@@ -41,7 +42,7 @@ Event CrossFlagEvent(Opcode opcode, Scope scope, Pipe pipe, int id, const Site& 
 
 }  // namespace
 
-FiberProgram::FiberProgram(const LaunchContext& launch, ProgramTrace& trace,
+FiberProgram::FiberProgram(LaunchContext& launch, ProgramTrace& trace,
                            const std::function<void()>& kernel, const SignalBoard& board,
                            const std::vector<std::unique_ptr<FiberProgram>>& block)
     : Program(launch, trace), kernel_(kernel), board_(board), block_(block) {
@@ -80,6 +81,7 @@ void FiberProgram::Resume() {
   }
   Program* const outer = CurrentOrNull();
   MakeCurrent(this);
+  if (config().debugger != nullptr) config().debugger->OnResume(*this);
   fiber_ = std::move(fiber_).resume();
   MakeCurrent(outer);
   tag_.Leave();
@@ -97,22 +99,35 @@ void FiberProgram::RunKernel() {
   }
   try {
     kernel_();
+    EndTrace();
   } catch (const ProgramStop&) {
     return;  // its cause is on record
   } catch (const std::exception& error) {
     Report(FindingKind::kCrash, Severity::kError, {.call = "the kernel"}, error.what());
-    faulted_ = true;
+    MarkFaulty();
   }
 }
 
+void FiberProgram::BeginTurn() {
+  before_turn_ = {trace_.events.size(), trace_.regions.size(), findings_.size(), printed_.size()};
+}
+
+void FiberProgram::UndoTurn() {
+  trace_.events.resize(std::min(trace_.events.size(), before_turn_.events));
+  trace_.regions.resize(std::min(trace_.regions.size(), before_turn_.regions));
+  findings_.resize(before_turn_.findings);
+  printed_.resize(before_turn_.printed);
+}
+
 void FiberProgram::Yield() {
+  scalar_runs_.CloseAll();  // so that UndoTurn finds the earlier events as they were
   scheduler_ = std::move(scheduler_).resume();
-  if (cancelled_) throw ProgramStop{};
+  if (cancelled_) Stop();
 }
 
 void FiberProgram::DemandData() {
   needs_data_ = true;
-  throw ProgramStop{};
+  Stop();
 }
 
 void FiberProgram::SetCrossFlag(Scope scope, Pipe pipe, int id, const Site& site) {

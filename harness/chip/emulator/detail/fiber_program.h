@@ -15,9 +15,8 @@ namespace tilebench {
 class FiberProgram final : public Program {
  public:
   // `block` lists the programs of this one's block, and outlives it.
-  FiberProgram(const LaunchContext& launch, ProgramTrace& trace,
-               const std::function<void()>& kernel, const SignalBoard& board,
-               const std::vector<std::unique_ptr<FiberProgram>>& block);
+  FiberProgram(LaunchContext& launch, ProgramTrace& trace, const std::function<void()>& kernel,
+               const SignalBoard& board, const std::vector<std::unique_ptr<FiberProgram>>& block);
   ~FiberProgram() override;
 
   // Whether Resume would make progress.
@@ -28,6 +27,9 @@ class FiberProgram final : public Program {
 
   // Runs until the kernel returns, faults, waits or yields.
   void Resume();
+  // UndoTurn forgets what the program has traced, found and printed since BeginTurn.
+  void BeginTurn();
+  void UndoTurn();
   // Hands over the signals sent since the last call.
   void PostSignals(SignalBoard& board);
   void ReportDeadlock();
@@ -62,6 +64,12 @@ class FiberProgram final : public Program {
   boost::context::fiber scheduler_;  // while it runs
   sigjmp_buf entry_{};               // where a touch of a concealed page leads
   FiberTag tag_;
+  struct {
+    size_t events = 0;
+    size_t regions = 0;
+    size_t findings = 0;
+    size_t printed = 0;
+  } before_turn_;
   bool finished_ = false;
   bool cancelled_ = false;
   bool needs_data_ = false;

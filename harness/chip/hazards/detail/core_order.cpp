@@ -20,7 +20,8 @@ int GroupSize(const Trace& trace, std::span<const ProgramSummary> summaries) {
       }
     }
   }
-  return trace.kind == LaunchKind::kMix ? 1 + kVectorsPerCube : 1;
+  if (trace.kind != LaunchKind::kMix) return 1;
+  return static_cast<int>(trace.programs.size()) / trace.block_dim;
 }
 
 }  // namespace

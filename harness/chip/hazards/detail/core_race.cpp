@@ -108,7 +108,7 @@ class RaceFinder {
     if (EventOf(b).site.line < EventOf(a).site.line) std::swap(a, b);
     const Site& first = EventOf(a).site;
     const Site& second = EventOf(b).site;
-    report_.Add({FindingKind::kCoreRace, Severity::kError, first, second}, [&] {
+    report_.Add({FindingKind::kCoreRace, Severity::kError, &EventOf(a), second}, [&] {
       return fmt::format(
           "{} on the {} {} {}, and {} on the {} {} them, in no fixed order; give each core its "
           "own bytes, or put SyncAll or a cross-core flag between the two",

@@ -74,7 +74,7 @@ void Coverage::CheckRead(const Trace& trace, const Allocation& allocation,
       missing == wanted || region.access != Access::kRead || event.opcode == Opcode::kScalar;
   if (!certain && longest.size() < kCopyBlockBytes) return;
   const Severity severity = certain ? Severity::kError : Severity::kWarning;
-  report.Add({FindingKind::kUninitializedRead, severity, event.site}, [&] {
+  report.Add({FindingKind::kUninitializedRead, severity, &event}, [&] {
     const ByteRange bytes{allocation.offset + longest.begin, allocation.offset + longest.end};
     return fmt::format(
         "{} {} {}, which nothing has written, on the {}{}", Describe(event.site),

@@ -184,22 +184,23 @@ class GarbageTracker {
 
   void ReportUse(const Flow& use, const std::string& stored_in) {
     const Site& user = EventAt(program_, use.time).site;
-    report_.Add({FindingKind::kUninitializedRead, Severity::kError, user}, [&] {
-      const Flow origin = Origin(use);
-      std::string message =
-          fmt::format("{} reads {}, which nothing has written, on the {}",
-                      Describe(EventAt(program_, origin.time).site),
-                      DescribeBytes(trace_, origin.source->space, origin.from), Describe(program_));
-      if (!stored_in.empty()) {
-        return message +
-               (origin.time == use.time
-                    ? fmt::format(", and stores them in {}", stored_in)
-                    : fmt::format("; {} stores the result in {}", Describe(user), stored_in));
-      }
-      return origin.time == use.time
-                 ? message
-                 : fmt::format("{}; {} uses the result", message, Describe(user));
-    });
+    report_.Add(
+        {FindingKind::kUninitializedRead, Severity::kError, &EventAt(program_, use.time)}, [&] {
+          const Flow origin = Origin(use);
+          std::string message = fmt::format(
+              "{} reads {}, which nothing has written, on the {}",
+              Describe(EventAt(program_, origin.time).site),
+              DescribeBytes(trace_, origin.source->space, origin.from), Describe(program_));
+          if (!stored_in.empty()) {
+            return message +
+                   (origin.time == use.time
+                        ? fmt::format(", and stores them in {}", stored_in)
+                        : fmt::format("; {} stores the result in {}", Describe(user), stored_in));
+          }
+          return origin.time == use.time
+                     ? message
+                     : fmt::format("{}; {} uses the result", message, Describe(user));
+        });
   }
 
   const Trace& trace_;

@@ -37,11 +37,13 @@ bool OrderedByHardware(const Event& earlier, const Event& later, Space space) {
   return later.opcode == Opcode::kMmad || (later.traits & Event::kUnitFlag) != 0;
 }
 
-// The vendor's compiler makes a vector core's scalar unit wait for the other pipes where it must.
+// The vendor's compiler makes a vector core's scalar unit wait for the other pipes where it must,
+// at GetValue and SetValue but not at an access through a pointer.
 // A DSP's scalar and vector units share one instruction stream.
-bool OrderedByCompiler(CoreKind core, Pipe earlier, Pipe later) {
-  if (later != Pipe::kScalar) return false;
-  return core == CoreKind::kVector || (core == CoreKind::kDsp && earlier == Pipe::kVector);
+bool OrderedByCompiler(CoreKind core, Pipe earlier, const Event& later) {
+  if (later.pipe != Pipe::kScalar) return false;
+  if (core == CoreKind::kDsp) return earlier == Pipe::kVector;
+  return core == CoreKind::kVector && (later.traits & Event::kRawPointer) == 0;
 }
 
 std::string Cure(CoreKind core, Pipe earlier, Pipe later) {
@@ -120,10 +122,10 @@ class PipeChecker {
     const Event& earlier = EventAt(program_, hit.time);
     const Event& later = EventAt(program_, time);
     if (hit.time == time || OrderedByHardware(earlier, later, region.space)) return;
-    if (OrderedByCompiler(program_.core, earlier.pipe, later.pipe)) {
+    if (OrderedByCompiler(program_.core, earlier.pipe, later)) {
       return order_.Await(later.pipe, earlier.pipe, time);
     }
-    report_.Add({FindingKind::kMissingSync, Severity::kError, later.site, earlier.site}, [&] {
+    report_.Add({FindingKind::kMissingSync, Severity::kError, &later, earlier.site}, [&] {
       return fmt::format("{} ({}) {} {} without waiting for {} ({}), which {} them, on the {}; {}",
                          Describe(later.site), Name(later.pipe), Verb(region.access),
                          DescribeBytes(trace_, region.space, hit.bytes), Describe(earlier.site),

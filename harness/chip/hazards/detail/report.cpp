@@ -5,11 +5,23 @@
 #include <algorithm>
 
 namespace tilebench::hazards {
+namespace {
+
+Finding::Place PlaceOf(const Event* event, const Trace& trace, int launch) {
+  const auto program = std::ranges::find_if(trace.programs, [&](const ProgramTrace& each) {
+    const Event* first = each.events.data();
+    return !std::less()(event, first) && std::less()(event, first + each.events.size());
+  });
+  return {launch, static_cast<int>(program - trace.programs.begin()),
+          event - program->events.data()};
+}
+
+}  // namespace
 
 bool Report::CountRepeat(const Key& key, int64_t count) {
   const auto first = std::ranges::find_if(entries_, [&](const Entry& entry) {
     return entry.key.kind == key.kind && entry.key.severity == key.severity &&
-           SameLine(entry.key.site, key.site) && SameLine(entry.key.other, key.other);
+           SameLine(entry.key.event->site, key.event->site) && SameLine(entry.key.other, key.other);
   });
   if (first == entries_.end()) return false;
   first->count += count;
@@ -22,10 +34,11 @@ void Report::Merge(Report&& other) {
   }
 }
 
-void Report::AppendTo(std::vector<Finding>& findings) const {
+void Report::AppendTo(const Trace& trace, int launch, std::vector<Finding>& findings) const {
   for (const auto& [key, message, count] : entries_) {
     findings.push_back({key.kind, key.severity,
-                        count == 1 ? message : fmt::format("{} ({} times)", message, count)});
+                        count == 1 ? message : fmt::format("{} ({} times)", message, count),
+                        PlaceOf(key.event, trace, launch)});
   }
 }
 

@@ -17,7 +17,7 @@ class Report {
   struct Key {
     FindingKind kind;
     Severity severity;
-    Site site;
+    const Event* event;
     Site other = {};
   };
 
@@ -29,7 +29,8 @@ class Report {
   void Merge(Report&& other);
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
-  void AppendTo(std::vector<Finding>& findings) const;
+  // The events are those of `trace`, which is launch number `launch`.
+  void AppendTo(const Trace& trace, int launch, std::vector<Finding>& findings) const;
 
  private:
   struct Entry {

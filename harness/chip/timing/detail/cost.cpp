@@ -91,13 +91,9 @@ Cost DspVectorCost(const Event& event, const TimingConstants::Dsp& unit) {
 
 Cost ScalarCost(const Event& event, std::span<const Region> regions,
                 const TimingConstants::Scalar& unit) {
-  if (regions.empty()) return {static_cast<double>(event.m)};
-  // A run of accesses walks its arrays in step, so each takes an equal share of them.
-  double cycles = 0;
-  for (const Region& array : regions) {
-    cycles += array.space <= Space::kShared ? unit.global_access_cycles : unit.local_access_cycles;
-  }
-  return {event.m * cycles / regions.size()};
+  const bool is_far = !regions.empty() && regions[0].space <= Space::kShared;
+  const double access_cycles = is_far ? unit.global_access_cycles : unit.local_access_cycles;
+  return {event.scalar_cycles + event.m * access_cycles};
 }
 
 }  // namespace

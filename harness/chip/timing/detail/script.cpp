@@ -14,7 +14,7 @@ namespace tilebench::detail {
 namespace {
 
 // What a program's script owes to the other programs, and its part of the launch's totals.
-struct LooseEnds {
+struct LaunchShare {
   std::vector<uint32_t> cross_steps;
   Traffic traffic;
   int64_t gm_end = 0;
@@ -22,12 +22,12 @@ struct LooseEnds {
 
 class ProgramWriter {
  public:
-  ProgramWriter(const Device& device, Banks& banks, ProgramScript& script, LooseEnds& loose)
+  ProgramWriter(const Device& device, Banks& banks, ProgramScript& script, LaunchShare& share)
       : chip_(*device.timing),
         cycle_ns_(kNsPerUs / device.clock_mhz),
         banks_(banks),
         script_(script),
-        loose_(loose) {}
+        share_(share) {}
 
   void Write(const ProgramTrace& program) {
     script_.trace = &program;
@@ -70,7 +70,7 @@ class ProgramWriter {
 
   void WriteSync(const Event& event, Step& step) {
     step.kind = Step::Kind::kFlag;
-    step.issue_ns = chip_.scalar.flag_cycles * cycle_ns_;
+    step.issue_ns = (event.scalar_cycles + chip_.scalar.flag_cycles) * cycle_ns_;
     if (event.opcode == Opcode::kSetFlag) {
       step.sets = MarkOf(event.pipe, event.peer, event.id, &Flag::sets);
     } else if (event.opcode == Opcode::kWaitFlag) {
@@ -82,13 +82,15 @@ class ProgramWriter {
       step.pipe = Pipe::kScalar;
     } else {
       step.kind = event.opcode == Opcode::kSetCrossFlag ? Step::Kind::kArrive : Step::Kind::kMeet;
-      loose_.cross_steps.push_back(script_.steps.size() - 1);
+      share_.cross_steps.push_back(script_.steps.size() - 1);
     }
   }
 
   void WriteWork(const Event& event, std::span<const Region> regions, Step& step) {
     const Cost cost = CostOf(event, regions, chip_, banks_);
-    step.issue_ns = event.pipe == Pipe::kScalar ? 0 : chip_.scalar.issue_cycles * cycle_ns_;
+    if (event.pipe != Pipe::kScalar) {
+      step.issue_ns = (event.scalar_cycles + chip_.scalar.issue_cycles) * cycle_ns_;
+    }
     step.hold_ns = cost.hold * cycle_ns_;
     step.drain_ns = cost.drain * cycle_ns_;
     const Region* global = GlobalSide(event, regions);
@@ -98,13 +100,13 @@ class ProgramWriter {
       step.item = script_.transfers.size();
       script_.transfers.emplace_back(*global, step.hold_ns, path.issue_cycles * cycle_ns_,
                                      path.same_address_ns);
-      if (global->space == Space::kGm) loose_.gm_end = std::max(loose_.gm_end, global->end());
+      if (global->space == Space::kGm) share_.gm_end = std::max(share_.gm_end, global->end());
     }
     if (MovesData(event.opcode) && regions.size() > 1) {
-      auto& from = loose_.traffic.moved[static_cast<int>(regions.back().space)];
+      auto& from = share_.traffic.moved[static_cast<int>(regions.back().space)];
       from[static_cast<int>(regions[0].space)] += (global ? *global : regions[0]).bytes();
     } else if (event.opcode == Opcode::kMmad || event.opcode == Opcode::kDspVector) {
-      loose_.traffic.multiply_adds += int64_t{event.m} * event.n * event.k;
+      share_.traffic.multiply_adds += int64_t{event.m} * event.n * event.k;
     }
     if (event.opcode == Opcode::kMmad || event.opcode == Opcode::kFixpipe) {
       FollowUnitFlag(event, regions, step);
@@ -135,7 +137,7 @@ class ProgramWriter {
   double cycle_ns_;
   Banks& banks_;
   ProgramScript& script_;
-  LooseEnds& loose_;
+  LaunchShare& share_;
   std::unordered_map<int, Flag> flags_;
   std::vector<Handover> handovers_;  // oldest first
 };
@@ -164,9 +166,9 @@ void CountSharers(std::span<ProgramScript> wave, int line_bytes) {
 }
 
 // Numbers the rounds of the cross-core flags.
-class MeetingBook {
+class MeetingNumbers {
  public:
-  explicit MeetingBook(const Trace& trace) {
+  explicit MeetingNumbers(const Trace& trace) {
     for (const ProgramTrace& program : trace.programs) {
       ++sizes_[GroupOf(Scope::kAll, program, false)];
       ++sizes_[GroupOf(Scope::kSameKind, program, false)];
@@ -218,13 +220,13 @@ void AddTraffic(Traffic& total, const Traffic& part) {
 Script WriteScript(const Trace& trace, const Device& device) {
   const size_t count = trace.programs.size();
   Script script{.programs = std::vector<ProgramScript>(count), .completed = trace.completed};
-  std::vector<LooseEnds> loose(count);
+  std::vector<LaunchShare> shares(count);
   constexpr int kChunksPerThread = 4;  // few, since the programs of a chunk share what Banks learns
   ParallelChunks(
       count, count / (kChunksPerThread * HostThreads()) + 1, [&](int64_t begin, int64_t end) {
         Banks banks(device.timing->vector);
         for (int64_t i = begin; i < end; ++i) {
-          ProgramWriter(device, banks, script.programs[i], loose[i]).Write(trace.programs[i]);
+          ProgramWriter(device, banks, script.programs[i], shares[i]).Write(trace.programs[i]);
         }
       });
 
@@ -232,8 +234,8 @@ Script WriteScript(const Trace& trace, const Device& device) {
     if (i == 0 || trace.programs[i].block != trace.programs[i - 1].block) {
       script.block_starts.push_back(i);
     }
-    AddTraffic(script.traffic, loose[i].traffic);
-    script.gm_end = std::max(script.gm_end, loose[i].gm_end);
+    AddTraffic(script.traffic, shares[i].traffic);
+    script.gm_end = std::max(script.gm_end, shares[i].gm_end);
   }
   const int64_t blocks = script.block_starts.size();
   script.block_starts.push_back(count);
@@ -246,10 +248,11 @@ Script WriteScript(const Trace& trace, const Device& device) {
     CountSharers(std::span(script.programs).subspan(first, size),
                  device.timing->memory.request_bytes);
   }
-  if (std::ranges::any_of(loose, [](const LooseEnds& ends) { return !ends.cross_steps.empty(); })) {
-    MeetingBook book(trace);
+  if (std::ranges::any_of(shares,
+                          [](const LaunchShare& part) { return !part.cross_steps.empty(); })) {
+    MeetingNumbers meetings(trace);
     for (size_t i = 0; i < count; ++i) {
-      book.Enter(script.programs[i], loose[i].cross_steps, script.quorums);
+      meetings.Enter(script.programs[i], shares[i].cross_steps, script.quorums);
     }
   }
   return script;

@@ -35,7 +35,8 @@ struct TracedCase {
 
   // Both edit a copy. Programs are edited in order.
   [[nodiscard]] double GainIfEdited(
-      const std::function<void(const Trace&, ProgramTrace&)>& edit) const;
+      const std::function<void(const Trace&, ProgramTrace&)>& edit,
+      const std::function<void(TimingConstants&)>& edit_chip = [](TimingConstants&) {}) const;
   [[nodiscard]] double GainOnOtherChip(const std::function<void(TimingConstants&)>& edit) const;
 };
 

@@ -76,6 +76,10 @@ class TileStore {
 };
 
 // What is left is the cost of the bytes, which larger tiles would still pay.
+void RemoveScalarCode(const Trace& /*trace*/, ProgramTrace& program) {
+  for (Event& event : program.events) event.scalar_cycles = 0;
+}
+
 void RemoveCostsPerInstruction(TimingConstants& chip) {
   for (auto* path : {&chip.load, &chip.load_l1, &chip.load_nz, &chip.store, &chip.store_l0c}) {
     path->issue_cycles = 0;
@@ -172,7 +176,7 @@ std::optional<Advice> CheckCopySize(const TracedCase& traced) {
                   copies.Count(), copies.sites.weight() / count,
                   100 * copying_us / timing.duration_us),
       copies.sites.Worst(),
-      traced.GainOnOtherChip(RemoveCostsPerInstruction),
+      traced.GainIfEdited(RemoveScalarCode, RemoveCostsPerInstruction),
       /*gain_is_bound=*/true};
 }
 

@@ -124,8 +124,7 @@ class RowJudge {
             .cache = row.cache,
             .a = DescribeSide(row.a),
             .b = DescribeSide(row.b),
-            .device_model_changed =
-                a && b && a->device == b->device && a->device_fingerprint != b->device_fingerprint};
+            .device_model_changed = a && b && a->device == b->device && a->Model() != b->Model()};
   }
 
   ComparedRow JudgeRow(const EstimatedRow& estimated) {

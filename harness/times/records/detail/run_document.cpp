@@ -38,6 +38,7 @@ void ReadRunDocument(const JsonField& document, ProfileBuilder& builder) {
     if (entry.Has("device_fingerprint")) {
       facts.device_fingerprint = entry["device_fingerprint"].AsString();
     }
+    if (entry.Has("timing_model")) facts.timing_model = entry["timing_model"].AsString();
     if (needs_times) AddCaseTotals(entry, builder);
   }
   if (needs_times) builder.Note("run.json alone gives each case as one launch, without its pipes");

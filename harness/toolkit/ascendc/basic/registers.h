@@ -68,7 +68,6 @@ struct Registers {
 
   std::set<AscendC::ShapeInfo> shapes;  // tensors point to these, and so stay small
   uint8_t* system_workspace = nullptr;
-  int64_t global_loads = 0;  // by GetValue
   int64_t clock_reads = 0;
   MatmulClient matmul;
 };

@@ -5,7 +5,8 @@
 
 #include "tilebench/toolkit/ascendc/basic/types.h"
 
-// The scalar unit's own arithmetic.
+// The scalar unit's own arithmetic. The kernel compiler counts it as the kernel's, unlike the code
+// of our other headers.
 namespace AscendC {
 
 constexpr int32_t CeilDivision(int32_t value, int32_t unit) {

@@ -26,7 +26,7 @@ int64_t GetSubBlockIdx() { return Program::Current().sub_block(); }
 
 int64_t GetSubBlockNum() {
   const bool is_mixed = Program::Current().config().kind == tilebench::LaunchKind::kMix;
-  return is_mixed && ASCEND_IS_AIV ? tilebench::kVectorsPerCube : 1;
+  return is_mixed && ASCEND_IS_AIV ? Program::Current().config().vectors_per_cube : 1;
 }
 
 void GetArchVersion(uint32_t& version) { version = Program::Current().device().architecture; }

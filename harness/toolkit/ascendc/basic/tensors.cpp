@@ -5,6 +5,15 @@
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
 namespace tilebench::ascendc::detail {
+namespace {
+
+std::byte* AccessElement(const Site& site, const Operand& element) {
+  Program& program = Program::Current();
+  const auto alignment = static_cast<uint8_t>(element.extent.row_bytes);
+  return program.AccessScalar({site, program.state().site, alignment}, element);
+}
+
+}  // namespace
 
 Space SpaceOf(AscendC::TPosition position) {
   using enum AscendC::TPosition;
@@ -59,24 +68,11 @@ int32_t& UserTagOf(const LocalView& view, const Site& site) {
 }
 
 void LoadScalar(const Site& site, const Address& address, void* value, int64_t bytes) {
-  // A kernel that polls for another's store must let it run.
-  constexpr int kPollsPerTurn = 1024;
-  Program& program = Program::Current();
-  program.RequireSpace(site, "the tensor", address, {Space::kGm, Space::kUb});
-  program.IssueScalar(site, {address, Access::kRead, {bytes}});
-  const bool is_global = IsGlobal(address.space);
-  if (!program.computes() && (!is_global || program.arena().IsConcealed(address.offset))) {
-    program.DemandData();
-  }
-  if (is_global && ++RegistersOf(program).global_loads % kPollsPerTurn == 0) program.Yield();
-  std::memcpy(value, program.Bytes(address), bytes);
+  std::memcpy(value, AccessElement(site, {address, Access::kRead, {bytes}}), bytes);
 }
 
 void StoreScalar(const Site& site, const Address& address, const void* value, int64_t bytes) {
-  Program& program = Program::Current();
-  program.RequireSpace(site, "the tensor", address, {Space::kGm, Space::kUb});
-  program.IssueScalar(site, {address, Access::kWrite, {bytes}});
-  if (program.computes()) std::memcpy(program.Bytes(address), value, bytes);
+  std::memcpy(AccessElement(site, {address, Access::kWrite, {bytes}}), value, bytes);
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -169,9 +169,9 @@ class LocalTensor : public ShapeHolder {
   void SetSize(uint32_t size) { address_.dataLen = BytesOf(size); }
   void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
   [[nodiscard]] int32_t GetPosition() const { return address_.logicPos; }
-  // The offset in the core's memory. It is no host address.
+  // What a __ubuf__ pointer holds. Its low 32 bits are the offset in the core's memory.
   [[nodiscard]] uint64_t GetPhyAddr(uint32_t offset = 0) const {
-    return address_.bufferAddr + BytesOf(offset);
+    return tilebench::LocalPointer(address() + BytesOf(offset));
   }
   void SetUserTag(int32_t tag) const { UserTagOf(view(), tilebench::CallSite("SetUserTag")) = tag; }
   [[nodiscard]] int32_t GetUserTag() const {

@@ -43,8 +43,9 @@ void NormalizeRows(const Site& site, const NormalizedShape& shape,
   const auto [rows, columns, pitch] = shape;
   RowFunction norm{
       rows, kLayerNormPasses, {{operands.d, pitch, pitch}}, {{operands.a, columns, pitch}}};
-  if (!config.isOnlyOutput)
+  if (!config.isOnlyOutput) {
     norm.results.insert(norm.results.end(), {{operands.mean, 1, 1}, {operands.spread, 1, 1}});
+  }
   if (!config.isNoGamma) norm.sources.push_back({operands.gamma, columns});
   if (!config.isNoBeta) norm.sources.push_back({operands.beta, columns});
   norm.compute = [&](std::span<Row> results, std::span<const Row> sources) {

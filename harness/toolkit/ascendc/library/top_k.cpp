@@ -26,8 +26,9 @@ void IssueTopK(const Site& site, const TopKSearch& search) {
                   kGuessedPasses,
                   {result(search.values), result(search.indices)},
                   {{search.a, shape.inner, shape.inner}}};
-  if (search.given_indices)
+  if (search.given_indices) {
     top.sources.push_back({*search.given_indices, shape.inner, is_small ? shape.inner : 0});
+  }
   if (search.finished) top.sources.push_back({*search.finished, 1, 1});
 
   top.compute = [&](std::span<Row> results, std::span<const Row> sources) {

@@ -39,8 +39,9 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   constexpr int kDefaultBaseN = 256;
   constexpr int kDefaultBaseKBytes = 128;
   tiling_ = tiling != nullptr ? *tiling : static_cast<const TCubeTiling&>(fixed_);
-  if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF)
+  if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF) {
     tiling_.iterateOrder = static_cast<int32_t>(fixed_.cfg.iterateOrder);
+  }
   const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
     if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
     if (tiling_.*size == 0) tiling_.*size = fallback;

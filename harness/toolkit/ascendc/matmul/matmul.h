@@ -42,11 +42,13 @@ constexpr const char* UnsupportedProduct(const AscendC::MatmulConfig& config) {
     return "a Matmul of these types; it multiplies floats of one type into a float, or int8_t into "
            "int32_t";
   }
-  if (A::pos != AscendC::TPosition::GM || B::pos != AscendC::TPosition::GM)
+  if (A::pos != AscendC::TPosition::GM || B::pos != AscendC::TPosition::GM) {
     return "a Matmul whose A or B is outside GM";
+  }
   for (const CubeFormat format : {A::format, B::format, C::format}) {
-    if (format > CubeFormat::NZ && format != CubeFormat::ND_ALIGN && format != CubeFormat::VECTOR)
+    if (format > CubeFormat::NZ && format != CubeFormat::ND_ALIGN && format != CubeFormat::VECTOR) {
       return "a Matmul in this CubeFormat";
+    }
   }
   if (requires { B::indexPosition; }) return "a sparse Matmul";
   if (!Callbacks::kIsEmpty) return "a Matmul with callbacks";

@@ -111,7 +111,7 @@ bool MatmulSession::Serve() const {
   const int session = RegistersOf(program).matmul.sessions_ended;
   for (int idle_rounds = 0; idle_rounds < kMaxIdleRounds; ++idle_rounds) {
     bool is_needed = false;
-    for (int sub_block = 0; sub_block < kVectorsPerCube; ++sub_block) {
+    for (int sub_block = 0; sub_block < Program::Current().config().vectors_per_cube; ++sub_block) {
       if (AnswerClient(program, sub_block)) idle_rounds = 0;
       is_needed |= RegistersOf(program.Peer(1 + sub_block)).matmul.sessions_ended <= session;
     }

@@ -8,8 +8,8 @@ namespace tilebench::loader {
 
 struct Build {
   std::filesystem::path library;
-  BuildInputs inputs;
-  bool compiled = false;  // by this call, rather than found
+  Compiled compiled;
+  bool is_new = false;  // compiled by this call, rather than found
 };
 
 // The recipe's shared object, as the headers now stand. Of several processes that miss at once, one

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <iterator>
-#include <mutex>
-#include <sstream>
+#include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -17,6 +16,7 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/base/process.h"
 #include "tilebench/base/text.h"
+#include "tilebench/toolkit/compiler/detail/compiler_choice.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/host_code.h"
 #include "tilebench/toolkit/compiler/detail/vendor_headers.h"
@@ -27,68 +27,11 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-// Kernels are written for the vendor's clang, which forgives more than g++ does, and for a chip,
-// where integers wrap and pointers alias freely. Their time goes in our instructions, hence -O1.
-constexpr const char* kOptions[] = {"-std=gnu++20",
-                                    "-O1",
-                                    "-fPIC",
-                                    "-pipe",
-                                    "-w",
-                                    "-fpermissive",
-                                    "-Wno-narrowing",
-                                    "-ffp-contract=off",
-                                    "-fsigned-char",
-                                    "-fwrapv",
-                                    "-fno-strict-aliasing",
-                                    "-fno-delete-null-pointer-checks",
-                                    "-fstack-clash-protection",
-                                    "-fvisibility=hidden",
-                                    "-ffunction-sections",
-                                    "-fdiagnostics-color=never"};
-
 constexpr const char* kOverridesFolder = "overrides";
 
 std::string Variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-struct Compiler {
-  Words command;
-  std::string version;
-};
-
-// The user's choice, which may be several words ("ccache g++"); else the one that built us.
-Words CompilerCommand() {
-  std::error_code ignored;
-  for (const char* name : {"TILEBENCH_CXX", "CXX"}) {
-    const std::string value = Variable(name);
-    if (value.find('/') != std::string::npos && fs::is_regular_file(value, ignored)) {
-      return {fs::absolute(value)};
-    }
-    std::istringstream stream(value);
-    Words words(std::istream_iterator<std::string>(stream), {});
-    if (!words.empty()) return words;
-  }
-  return {fs::exists(TILEBENCH_BUILT_WITH, ignored) ? TILEBENCH_BUILT_WITH : "c++"};
-}
-
-Compiler FindCompiler() {
-  static std::mutex mutex;
-  static Compiler last;
-  const std::scoped_lock lock(mutex);
-  const Words command = CompilerCommand();
-  if (command == last.command) return last;
-  Words ask = command;
-  ask.emplace_back("--version");
-  try {
-    last = {command, RunProcess(ask, {.environment = {"LC_ALL=C"}}).out};
-  } catch (const InputError& error) {
-    throw InputError(fmt::format(
-        "{}; your own kernels need g++ or clang++: install one, or name it in TILEBENCH_CXX",
-        error.what()));
-  }
-  return last;
 }
 
 std::vector<fs::path> SearchPath(const Recipe& recipe) {
@@ -97,12 +40,20 @@ std::vector<fs::path> SearchPath(const Recipe& recipe) {
   return folders;
 }
 
-// Runs the compiler in the source's folder, on `input`.
+// Runs the compiler in the source's folder, on `input`. Our options come last, since no other level
+// of optimisation or of line tables would count the same scalar work.
 ProcessResult RunCompiler(const Recipe& recipe, const Words& arguments, const std::string& input,
                           const fs::path& scratch) {
   constexpr double kTimeoutSeconds = 600;
-  Words command = FindCompiler().command;
-  command.insert(command.end(), std::begin(kOptions), std::end(kOptions));
+  const Compiler compiler = ChooseCompiler();
+  Words command = compiler.command;
+  command.insert(command.end(), recipe.cxxflags.begin(), recipe.cxxflags.end());
+  if (recipe.for_debugger) {
+    command.insert(command.end(), {"-O0", "-g"});
+    if (compiler.traces) command.emplace_back("-fstandalone-debug");
+  } else {
+    command.insert(command.end(), {"-O1", compiler.traces ? "-gline-tables-only" : "-g0"});
+  }
   command.insert(command.end(), arguments.begin(), arguments.end());
   ProcessResult result =
       RunProcess(command, {.input = input,
@@ -111,11 +62,6 @@ ProcessResult RunCompiler(const Recipe& recipe, const Words& arguments, const st
                            .timeout_seconds = kTimeoutSeconds});
   if (result.err.empty()) result.err = fmt::format("{} {}", command[0], result.Ending());
   return result;
-}
-
-std::string OutputOf(ProcessResult result, const Recipe& recipe) {
-  if (!result.ok()) throw InputError(ExplainFailure(result.err, recipe));
-  return std::move(result.out);
 }
 
 void WriteStandIn(const fs::path& file, std::string_view content) {
@@ -147,9 +93,10 @@ std::string Preprocess(const Recipe& recipe, const fs::path& scratch) {
   }
   arguments.insert(arguments.end(), {"-I" + scratch.string(), "-x", "c++", "-"});
   while (true) {
-    ProcessResult result = RunCompiler(recipe, arguments, recipe.text, scratch);
-    if (result.ok() || !SupplyMissingHeader(result.err, scratch)) {
-      return OutputOf(std::move(result), recipe);
+    ProcessResult result = RunCompiler(recipe, arguments, recipe.Text(), scratch);
+    if (result.ok()) return std::move(result.out);
+    if (!SupplyMissingHeader(result.err, scratch)) {
+      throw InputError(ExplainOutput(result.err, recipe));
     }
   }
 }
@@ -169,7 +116,7 @@ void AddProbes(const std::string& file, std::string_view text,
 BuildInputs InputsOf(const Preprocessed& unit, const Recipe& recipe, const fs::path& scratch) {
   BuildInputs inputs;
   std::vector<Preprocessed::Include> includes = unit.includes;
-  AddProbes(recipe.source_name, recipe.text, includes);
+  AddProbes(recipe.source_name, recipe.body, includes);
   for (const std::string& file : unit.files) {
     if (file.starts_with(scratch.string()) || !inputs.emplace(file, "").second) continue;
     if (file.starts_with('/')) continue;  // the system's, or ours
@@ -185,6 +132,63 @@ BuildInputs InputsOf(const Preprocessed& unit, const Recipe& recipe, const fs::p
   return inputs;
 }
 
+// A header saved during the build must not lend its new fingerprint to the old code. So the
+// fingerprints count only if the preprocessor gives the same text before and after them.
+std::string PreprocessSteadily(const Recipe& recipe, const fs::path& scratch, BuildInputs& inputs) {
+  constexpr int kAttempts = 5;
+  std::string text = Preprocess(recipe, scratch);
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    inputs = InputsOf(Preprocessed(text), recipe, scratch);
+    const std::string before = std::exchange(text, Preprocess(recipe, scratch));
+    if (before == text) return text;
+  }
+  throw InputError(fmt::format("{}: its headers keep changing while it is compiled; try again",
+                               Printable(recipe.source_name)));
+}
+
+struct Attempt {
+  ProcessResult process;
+  std::optional<SourceReport> report;  // from the kernel compiler alone
+};
+
+Attempt CompileAndLink(const Recipe& recipe, const std::string& text, const fs::path& scratch,
+                       const fs::path& output) {
+  const fs::path report = scratch / "report.json";
+  Words arguments = {"-shared",
+                     "-x",
+                     "c++-cpp-output",
+                     "-",
+                     "-x",
+                     "none",
+                     InstallRoot() / "lib/libtilebench.so",
+                     "-Wl,--gc-sections,-z,defs",
+                     "-o",
+                     output};
+  if (ChooseCompiler().traces) {
+    arguments.insert(arguments.end(), {"-Xclang", "-plugin-arg-tilebench", "-Xclang", report});
+  }
+  ProcessResult process = RunCompiler(recipe, arguments, text, scratch);
+  return {std::move(process), TakeSourceReport(report)};
+}
+
+// Puts what the source says in place of the recipe's guesses. False if they were right.
+bool CorrectGuesses(Recipe& recipe, const SourceReport& report) {
+  const std::vector<std::string> kernels = report.Kernels();
+  const bool is_declared =
+      std::ranges::count(report.functions, recipe.entry, &SourceReport::Function::name) > 0;
+  if (recipe.guesses_entry && !is_declared && kernels.size() == 1) {
+    recipe.guesses_entry = false;
+    recipe.entry = kernels[0];
+    return true;
+  }
+  if (recipe.guesses_core && report.cores && report.cores->vectors == 0) {
+    recipe.guesses_core = false;
+    recipe.core = CoreKind::kCube;
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string Fingerprint(const fs::path& file) {
@@ -193,12 +197,17 @@ std::string Fingerprint(const fs::path& file) {
 }
 
 std::string RecipeKey(const Recipe& recipe) {
-  const Compiler compiler = FindCompiler();
-  Words parts = {std::string(Version()), compiler.version,
-                 recipe.device,          recipe.text,
-                 Variable("CPATH"),      Variable("CPLUS_INCLUDE_PATH")};
+  const Compiler compiler = ChooseCompiler();
+  Words parts = {
+      std::string(Version()),
+      compiler.identity,
+      recipe.device,
+      recipe.Text(),
+      Variable("CPATH"),
+      Variable("CPLUS_INCLUDE_PATH"),
+      fmt::format("{} {} {}", recipe.guesses_entry, recipe.guesses_core, recipe.for_debugger)};
   parts.insert(parts.end(), compiler.command.begin(), compiler.command.end());
-  parts.insert(parts.end(), std::begin(kOptions), std::end(kOptions));
+  parts.insert(parts.end(), recipe.cxxflags.begin(), recipe.cxxflags.end());
   for (const fs::path& folder : SearchPath(recipe)) parts.push_back(folder);
   for (const auto& [name, content] : kStandIns) parts.insert(parts.end(), {name, content});
   parts.emplace_back(kHostOnlyStandIn);
@@ -207,33 +216,36 @@ std::string RecipeKey(const Recipe& recipe) {
   return HashOf(joined);
 }
 
-BuildInputs Compile(const Recipe& recipe, const fs::path& scratch, const fs::path& output) {
+Compiled Compile(Recipe recipe, const fs::path& scratch, const fs::path& output) {
   for (const auto& [name, content] : kStandIns) WriteStandIn(scratch / name, content);
   for (const char* name : kHostOnlyHeaders) {
     WriteStandIn(scratch / kOverridesFolder / name, kHostOnlyStandIn);
   }
-  // A header saved during the build must not lend its new fingerprint to the old code. So the
-  // fingerprints count only if the preprocessor gives the same text before and after them.
-  constexpr int kAttempts = 5;
-  std::string text = Preprocess(recipe, scratch);
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    Preprocessed unit(text);
-    BuildInputs inputs = InputsOf(unit, recipe, scratch);
-    if (const std::string before = std::exchange(text, Preprocess(recipe, scratch));
-        before != text) {
-      continue;
+  while (true) {
+    Compiled compiled{.entry = recipe.entry};
+    Preprocessed unit(PreprocessSteadily(recipe, scratch, compiled.inputs));
+    DropVendorSyntax(unit);
+    // Most sources compile whole. Only the kernel compiler can say afterwards what was in the way.
+    if (!ChooseCompiler().traces) DropUnreachable(unit, kEntrySymbol, GuessFunctionNames(unit));
+    Attempt attempt = CompileAndLink(recipe, unit.text, scratch, output);
+    if (attempt.report && CorrectGuesses(recipe, *attempt.report)) continue;
+
+    const std::optional<SourceReport> whole = attempt.report;
+    if (whole && !whole->errors.empty()) {
+      std::set<size_t> names;
+      for (const SourceReport::Function& function : whole->functions) names.insert(function.offset);
+      if (DropUnreachable(unit, kEntrySymbol, names)) {
+        attempt = CompileAndLink(recipe, unit.text, scratch, output);
+      }
+      if (attempt.report) attempt.report->functions = whole->functions;
     }
-    DropHostCode(unit, kEntrySymbol);
-    OutputOf(RunCompiler(
-                 recipe,
-                 {"-shared", "-x", "c++-cpp-output", "-", "-x", "none",
-                  InstallRoot() / "lib/libtilebench.so", "-Wl,--gc-sections,-z,defs", "-o", output},
-                 unit.text, scratch),
-             recipe);
-    return inputs;
+    if (attempt.report && !attempt.report->errors.empty()) {
+      throw InputError(ExplainErrors(*attempt.report, recipe));
+    }
+    if (!attempt.process.ok()) throw InputError(ExplainOutput(attempt.process.err, recipe));
+    if (attempt.report) compiled.cores = attempt.report->cores.value_or(BlockCores());
+    return compiled;
   }
-  throw InputError(fmt::format("{}: its headers keep changing while it is compiled; try again",
-                               Printable(recipe.source_name)));
 }
 
 }  // namespace tilebench::loader

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tilebench/toolkit/compiler/detail/recipe.h"
+#include "tilebench/toolkit/compiler/detail/source_report.h"
 
 namespace tilebench::loader {
 
@@ -22,9 +23,15 @@ std::string Fingerprint(const std::filesystem::path& file);
 // compiler, its options, or tilebench itself. Throws InputError if there is no compiler.
 std::string RecipeKey(const Recipe& recipe);
 
+struct Compiled {
+  std::string entry;      // the recipe's, unless that was a wrong guess
+  BlockCores cores = {};  // that the source asks for; none if it does not say
+  BuildInputs inputs = {};
+};
+
 // Builds the shared object `output`, with its other files in `scratch`. Throws InputError with the
 // user's lines if the kernel does not compile.
-BuildInputs Compile(const Recipe& recipe, const std::filesystem::path& scratch,
-                    const std::filesystem::path& output);
+Compiled Compile(Recipe recipe, const std::filesystem::path& scratch,
+                 const std::filesystem::path& output);
 
 }  // namespace tilebench::loader

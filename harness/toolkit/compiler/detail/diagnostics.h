@@ -4,11 +4,16 @@
 #include <string_view>
 
 #include "tilebench/toolkit/compiler/detail/recipe.h"
+#include "tilebench/toolkit/compiler/detail/source_report.h"
 
+// Why a kernel does not compile, in a few lines.
 namespace tilebench::loader {
 
-// What g++, clang or the linker printed, cut down to the first few errors at the user's own lines.
-// Names that our Ascend C lacks are listed as such, without the errors that follow from them.
-std::string ExplainFailure(std::string_view output, const Recipe& recipe);
+// The first errors, at the user's own lines. Unknown names are all listed, without the errors that
+// follow from them.
+std::string ExplainErrors(const SourceReport& report, const Recipe& recipe);
+
+// For what has no report: the output of the preprocessor, the linker or another compiler.
+std::string ExplainOutput(std::string_view output, const Recipe& recipe);
 
 }  // namespace tilebench::loader

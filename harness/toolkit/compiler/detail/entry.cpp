@@ -22,7 +22,9 @@ void CopyTiling(void* to, const void* tiling, size_t bytes, const Site& site) {
                              "every field, in the struct's order and with its type",
                              bytes, given));
   }
-  std::memcpy(to, tiling, bytes);
+  if (bytes == 0) return;
+  const Operand fields = {GlobalAddress(tiling), Access::kRead, {static_cast<int64_t>(bytes)}};
+  std::memcpy(to, program.AccessScalar({.site = site}, fields), bytes);
 }
 
 }  // namespace tilebench::loader

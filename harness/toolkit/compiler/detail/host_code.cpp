@@ -28,10 +28,8 @@ size_t Closer(Tokens tokens, size_t open) {
   return tokens.size();
 }
 
-// The index of the name in a function's declaration. Nothing for any other declaration, and for
-// functions that the language or a library may call without the user's code naming them.
-std::optional<size_t> FunctionName(Tokens head) {
-  if (head.size() > 2 && head[0] == "template" && head[2] == ">") return std::nullopt;
+// The index of what looks like the name in a function's declaration.
+std::optional<size_t> GuessName(Tokens head) {
   int angles = 0;
   for (size_t i = 0; i + 1 < head.size(); ++i) {
     if (IsOneOf(head[i], {"operator", "typedef", "using", "static_assert"})) break;
@@ -39,8 +37,7 @@ std::optional<size_t> FunctionName(Tokens head) {
     angles += head[i] == "<" ? 1 : head[i] == ">" ? -1 : 0;
     if (head[i] == "(" && angles == 0 && i > 0 &&
         !IsOneOf(head[i - 1], {"__attribute__", "alignas", "decltype", "requires"})) {
-      const bool plain = IsIdentifier(head[i - 1]) && !IsOneOf(head[i + 1], {"*", "&"}) &&
-                         !IsOneOf(head[i - 1], {"begin", "end", "get", "swap"});
+      const bool plain = IsIdentifier(head[i - 1]) && !IsOneOf(head[i + 1], {"*", "&"});
       return plain ? std::optional(i - 1) : std::nullopt;
     }
     if (IsOneOf(head[i], {"(", "["})) i = Closer(head, i);
@@ -48,82 +45,117 @@ std::optional<size_t> FunctionName(Tokens head) {
   return std::nullopt;
 }
 
-// The declarations at namespace scope.
-struct Outline {
-  std::multimap<std::string_view, Tokens> functions;
-  std::vector<Tokens> others;
+struct Declaration {
+  Tokens head;  // up to its body or its semicolon
+  Tokens whole;
 };
 
-// Nothing if the brackets do not match: the compiler is better at saying where.
-std::optional<Outline> OutlineOf(Tokens tokens) {
-  Outline outline;
+// The text at namespace scope, cut after each semicolon and body. Empty if the brackets do not
+// match: the compiler is better at saying where.
+std::vector<Declaration> DeclarationsIn(Tokens tokens) {
+  std::vector<Declaration> declarations;
   for (size_t start = 0, i = 0; i < tokens.size(); ++i) {
     if (IsOneOf(tokens[i], {"(", "["})) i = Closer(tokens, i);
-    if (i == tokens.size()) return std::nullopt;
+    if (i == tokens.size()) return {};
     if (!IsOneOf(tokens[i], {";", "{", "}"})) continue;
-
     const Tokens head = tokens.subspan(start, i - start);
     const bool opens_scope = std::ranges::find(head, "namespace") != head.end() ||
                              (head.size() == 2 && head[0] == "extern");
-    std::optional<size_t> name = opens_scope ? std::nullopt : FunctionName(head);
-    if (tokens[i] == "{" && !opens_scope) {
-      i = Closer(tokens, i);
-      if (i == tokens.size()) return std::nullopt;
-    } else if (name && (tokens[i] != ";" || Closer(head, *name + 1) + 1 != head.size())) {
-      name.reset();  // such as `int a(1), b(2);`
-    }
-    const Tokens whole = tokens.subspan(start, i + 1 - start);
-    if (name) {
-      outline.functions.emplace(head[*name], whole);
-    } else {
-      outline.others.push_back(whole);
-    }
+    if (tokens[i] == "{" && !opens_scope) i = Closer(tokens, i);
+    if (i == tokens.size()) return {};
+    declarations.push_back({opens_scope ? Tokens() : head, tokens.subspan(start, i + 1 - start)});
     start = i + 1;
   }
-  return outline;
+  return declarations;
 }
 
-void DropUnreachable(Preprocessed& unit, Outline outline, std::string_view root) {
-  std::vector<Tokens>& reached = outline.others;
-  reached.emplace_back(&root, 1);
-  while (!reached.empty()) {
-    const Tokens declaration = reached.back();
-    reached.pop_back();
-    for (const std::string_view token : declaration) {
-      const auto [first, last] = outline.functions.equal_range(token);
-      for (auto function = first; function != last; ++function) reached.push_back(function->second);
-      outline.functions.erase(first, last);
-    }
-  }
-  for (const auto& [name, function] : outline.functions) {
-    for (const std::string_view token : function) unit.Blank(token);
-  }
+size_t OffsetOf(std::string_view token, const Preprocessed& unit) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the tokens lie in one text
+  return token.data() - unit.text.data();
 }
 
-// kernel<<<blocks, nullptr, stream>>>(x) becomes kernel(x).
-void DropLaunchBrackets(Preprocessed& unit) {
+// The name of the one function that is declared here. Nothing if it may be called without the
+// user's code naming it, as a specialisation or a range's `begin` is.
+std::optional<std::string_view> DroppableName(const Declaration& declaration,
+                                              const Preprocessed& unit,
+                                              const std::set<size_t>& names) {
+  const Tokens head = declaration.head;
+  const auto name = std::ranges::find_if(
+      head, [&](std::string_view token) { return names.contains(OffsetOf(token, unit)); });
+  if (name == head.end() || IsOneOf(*name, {"begin", "end", "get", "swap"})) return std::nullopt;
+  if (head.size() > 2 && head[0] == "template" && head[2] == ">") return std::nullopt;
+  const bool declares_more =  // such as `int a(1), b(2);`
+      declaration.whole.back() == ";" && Closer(head, name - head.begin() + 1) + 1 != head.size();
+  return declares_more ? std::nullopt : std::optional(*name);
+}
+
+// Of the [aicore] or [host, aicore] that the tokens start with, if more follows; else 0.
+size_t CoreAttributeLength(Tokens tokens) {
+  if (tokens[0] != "[") return 0;
+  size_t end = 1;
+  while (end < tokens.size() && IsOneOf(tokens[end], {"host", "aicore", ","})) ++end;
+  const bool is_closed = end + 1 < tokens.size() && tokens[end] == "]";
+  return is_closed && std::ranges::count(tokens.first(end), "aicore") > 0 ? end + 1 : 0;
+}
+
+}  // namespace
+
+void DropVendorSyntax(Preprocessed& unit) {
   const Tokens tokens = unit.tokens;
   const auto is_triple = [&](size_t i, std::string_view marks) {
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the tokens lie in one text
-    return i + 3 < tokens.size() && std::string_view(tokens[i].data(), 3) == marks;
+    return i + 3 < tokens.size() && unit.text.compare(OffsetOf(tokens[i], unit), 3, marks) == 0;
   };
-  for (size_t open = 1; open < tokens.size(); ++open) {
-    if (!is_triple(open, "<<<") || tokens[open - 1] == "operator") continue;
+  const auto blank = [&](size_t first, size_t count) {
+    for (const std::string_view token : tokens.subspan(first, count)) unit.Blank(token);
+  };
+  for (size_t open = 0; open + 3 < tokens.size(); ++open) {
+    // A subscript is followed by punctuation, and the attribute by more of its declaration.
+    if (const size_t length = CoreAttributeLength(tokens.subspan(open));
+        length > 0 && IsIdentifier(tokens[open + length])) {
+      blank(open, length);
+    }
+    if (!is_triple(open, "<<<") || (open > 0 && tokens[open - 1] == "operator")) continue;
     for (size_t i = open; i < tokens.size() && tokens[i] != ";"; ++i) {
       if (!is_triple(i, ">>>") || tokens[i + 3] != "(") continue;
-      for (const std::string_view token : tokens.subspan(open, i + 3 - open)) unit.Blank(token);
+      blank(open, i + 3 - open);
       break;
     }
   }
 }
 
-}  // namespace
-
-void DropHostCode(Preprocessed& unit, std::string_view root) {
-  if (std::optional<Outline> outline = OutlineOf(unit.tokens)) {
-    DropUnreachable(unit, *std::move(outline), root);
+bool DropUnreachable(Preprocessed& unit, std::string_view root, const std::set<size_t>& names) {
+  std::multimap<std::string_view, Tokens> unreached;
+  std::vector<Tokens> reached = {Tokens(&root, 1)};
+  for (const Declaration& declaration : DeclarationsIn(unit.tokens)) {
+    if (const auto name = DroppableName(declaration, unit, names)) {
+      unreached.emplace(*name, declaration.whole);
+    } else {
+      reached.push_back(declaration.whole);
+    }
   }
-  DropLaunchBrackets(unit);
+  while (!reached.empty()) {
+    const Tokens declaration = reached.back();
+    reached.pop_back();
+    for (const std::string_view token : declaration) {
+      const auto [first, last] = unreached.equal_range(token);
+      for (auto function = first; function != last; ++function) reached.push_back(function->second);
+      unreached.erase(first, last);
+    }
+  }
+  for (const auto& [name, function] : unreached) {
+    for (const std::string_view token : function) unit.Blank(token);
+  }
+  return !unreached.empty();
+}
+
+std::set<size_t> GuessFunctionNames(const Preprocessed& unit) {
+  std::set<size_t> names;
+  for (const auto& [head, whole] : DeclarationsIn(unit.tokens)) {
+    if (const std::optional<size_t> name = GuessName(head)) {
+      names.insert(OffsetOf(head[*name], unit));
+    }
+  }
+  return names;
 }
 
 }  // namespace tilebench::loader

@@ -13,7 +13,8 @@ using testing::Not;
 
 std::string Reduced(const std::string& source) {
   Preprocessed unit("# 1 \"k.asc\"\n" + source);
-  DropHostCode(unit, "root");
+  DropVendorSyntax(unit);
+  DropUnreachable(unit, "root", GuessFunctionNames(unit));
   EXPECT_EQ(std::ranges::count(unit.text, '\n'), 1 + std::ranges::count(source, '\n'));
   return unit.text;
 }

@@ -40,7 +40,10 @@ bool IsFunctionName(std::string_view entry) {
 }
 
 std::string ParseEntry(const JsonField& kernel, const fs::path& source) {
-  std::string entry = kernel.Has("entry") ? kernel["entry"].AsString() : source.stem().string();
+  if (!kernel.Has("entry")) {
+    return IsFunctionName(source.stem().string()) ? source.stem() : "kernel";
+  }
+  std::string entry = kernel["entry"].AsString();
   if (!IsFunctionName(entry)) {
     kernel.Fail(fmt::format(
         "'{}' cannot be the kernel function's name; set `entry` to one such as add or add<half, 8>",
@@ -138,8 +141,9 @@ void HostTiling::Read(const JsonField& object) {
 
 KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   std::vector<std::string> keys = HostTiling::Keys();
-  keys.insert(keys.begin(), {"source", "entry", "core", "args", "defines", "include_dirs", "knobs",
-                             "tiling_command", kTilingFolder, "tiling_struct"});
+  keys.insert(keys.begin(),
+              {"source", "entry", "core", "args", "defines", "include_dirs", "cxxflags", "knobs",
+               "tiling_command", kTilingFolder, "tiling_struct"});
   kernel.AllowOnly(keys);
   const auto items = [&](const char* key) {
     return kernel.Has(key) ? kernel[key].Items() : std::vector<JsonField>();
@@ -149,6 +153,7 @@ KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   spec.folder = fs::absolute(folder.empty() ? "." : folder);
   spec.source = ExistingPath(kernel["source"], spec.folder, fs::file_type::regular);
   spec.entry = ParseEntry(kernel, spec.source);
+  spec.guesses_entry = !kernel.Has("entry");
   if (kernel.Has("core")) spec.kind = ParseCore(kernel["core"]);
   if (kernel.Has("args")) spec.args.emplace();
   for (const JsonField& argument : items("args")) spec.args->push_back(ParseArgument(argument));
@@ -160,6 +165,7 @@ KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   for (const JsonField& path : items("include_dirs")) {
     spec.include_dirs.push_back(ExistingPath(path, spec.folder, fs::file_type::directory));
   }
+  for (const JsonField& flag : items("cxxflags")) spec.cxxflags.push_back(flag.AsString());
   if (kernel.Has("knobs")) ParseKnobs(kernel, spec);
 
   spec.host.Read(kernel);

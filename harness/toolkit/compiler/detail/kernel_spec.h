@@ -46,7 +46,10 @@ struct HostTiling {
 struct KernelSpec {
   std::filesystem::path source;  // in a canonical folder
   std::string entry;
-  LaunchKind kind = LaunchKind::kVector;
+  bool guesses_entry = false;      // the case gives none, so this is the file's stem
+  std::optional<LaunchKind> kind;  // none: the source says
+  std::vector<std::string> cxxflags;
+  bool for_debugger = false;
   std::optional<std::vector<Argument>> args;
   std::map<std::string, std::optional<std::string>> defines;  // no value: undefined
   std::vector<std::filesystem::path> include_dirs;            // canonical

@@ -8,7 +8,7 @@
 
 namespace tilebench::loader {
 
-// The shared object that each kind of core runs. They differ only in some mixed kernels.
+// The shared object that each kind of core runs. They differ only in a mixed kernel.
 struct Libraries {
   std::filesystem::path vector;
   std::filesystem::path cube;

@@ -27,11 +27,11 @@ std::string StartFile(std::string_view name) {
 
 // The two CPU macros are those of the vendor's own build for a host processor, under which sources
 // leave out what only its device compiler can parse.
-std::string DeviceMacros(const Device& device, CoreKind core) {
+std::string DeviceMacros(int architecture, CoreKind core) {
   constexpr int kAtlasA2 = 2201;
-  const int generation = device.architecture == kAtlasA2 ? 220 : 310;
+  const int generation = architecture == kAtlasA2 ? 220 : 310;
   const char* unit = core == CoreKind::kCube ? "CUBE" : "VEC";
-  std::string text = Define("__NPU_ARCH__", std::to_string(device.architecture)) +
+  std::string text = Define("__NPU_ARCH__", std::to_string(architecture)) +
                      Define("__CCE_AICORE__", std::to_string(generation));
   for (const std::string& name :
        {fmt::format("__DAV_C{}__", generation), fmt::format("__DAV_C{}_{}__", generation, unit),
@@ -82,8 +82,7 @@ std::string UserMacros(const KernelSpec& spec, const Tuning& tuning) {
   return text;
 }
 
-// The entry is named from the global scope, where it hides any name of ours.
-std::string ExportedFunction(const std::string& entry, const std::vector<Argument>& args) {
+std::string ArgumentList(const std::vector<Argument>& args) {
   std::string list;
   for (size_t i = 0; i < args.size(); ++i) {
     std::string type = "AddressArgument";
@@ -95,34 +94,51 @@ std::string ExportedFunction(const std::string& entry, const std::vector<Argumen
     list += fmt::format("{}::tilebench::loader::{}{{tilebench_arguments[{}]}}", i > 0 ? ", " : "",
                         type, i);
   }
+  return list;
+}
+
+// The entry is named from the global scope, where it hides any name of ours.
+std::string ExportedFunction(const std::string& entry, const std::string& list) {
   return fmt::format(
       "extern \"C\" __attribute__((visibility(\"default\"))) void {}(void* const* "
       "tilebench_arguments) {{ {}{}({}); }}\n",
       kEntrySymbol, entry.starts_with("::") ? "" : "::", entry, list);
 }
 
-}  // namespace
-
+// As UTF-8.
 std::string ReadSource(const KernelSpec& spec) {
   constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
   return DecodeText(ReadFile(spec.source, kMaxSourceBytes), Printable(spec.source.string()));
+}
+
+}  // namespace
+
+std::string Recipe::Text() const {
+  return DeviceMacros(architecture, core) + body + StartFile(kEntryFile) +
+         ExportedFunction(entry, arguments);
 }
 
 Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Variant& variant) {
   Recipe recipe{.folder = spec.source.parent_path(),
                 .source_name = spec.source.filename(),
                 .entry = spec.entry,
-                .device = param.device.name};
+                .device = param.device.name,
+                .architecture = param.device.architecture,
+                .core = variant.core.value_or(CoreKind::kVector),
+                .guesses_entry = spec.guesses_entry,
+                .guesses_core = !variant.core,
+                .for_debugger = spec.for_debugger,
+                .cxxflags = spec.cxxflags,
+                .arguments = ArgumentList(variant.args)};
   for (const std::filesystem::path& folder : spec.include_dirs) {
     recipe.include_dirs.push_back(folder.lexically_relative(recipe.folder));
   }
   // The user's macros come after our headers, which a macro named T or N would break.
-  recipe.text =
-      DeviceMacros(param.device, variant.core) +
-      "#include <tilebench/toolkit/compiler/detail/toolkit_macros.h>\n" +
-      TensorMacros(spec, param) + StartFile(kTilingFile) + TilingDeclarations(spec, variant.host) +
-      StartFile(kDefinesFile) + UserMacros(spec, variant.tuning) + StartFile(recipe.source_name) +
-      ReadSource(spec) + "\n" + StartFile(kEntryFile) + ExportedFunction(spec.entry, variant.args);
+  recipe.body = "#include <tilebench/toolkit/compiler/detail/toolkit_macros.h>\n" +
+                TensorMacros(spec, param) + StartFile(kTilingFile) +
+                TilingDeclarations(spec, variant.host) + StartFile(kDefinesFile) +
+                UserMacros(spec, variant.tuning) + StartFile(recipe.source_name) +
+                ReadSource(spec) + "\n";
   return recipe;
 }
 

@@ -1,17 +1,18 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tilebench/ops/launch_param.h"
+#include "tilebench/toolkit/compiler/clang/protocol.h"
 #include "tilebench/toolkit/compiler/detail/kernel_spec.h"
 
 namespace tilebench::loader {
 
-// The exported function of a compiled kernel. It takes a pointer for each argument: the device
+// What a compiled kernel exports as kEntrySymbol. It takes a pointer for each argument: the device
 // address itself, or the address of a scalar.
-constexpr const char* kEntrySymbol = "tilebench_entry";
 using EntryFunction = void (*)(void* const*);
 
 // The file names under which the compiler sees the code that we add.
@@ -27,20 +28,29 @@ struct Recipe {
   std::string entry;
   std::string device;
   std::vector<std::filesystem::path> include_dirs;
-  std::string text;  // the translation unit: macros, the source, and the exported function
+  int architecture = 0;
+  CoreKind core = CoreKind::kVector;
+  // Where the case does not say, the source may: see Compile.
+  bool guesses_entry = false;
+  bool guesses_core = false;
+  bool for_debugger = false;
+  std::vector<std::string> cxxflags;
+  std::string body;       // the case's macros, and the source
+  std::string arguments;  // of the call of the entry
+
+  // The translation unit: the device's macros, the body, and the exported function.
+  [[nodiscard]] std::string Text() const;
 };
 
 // What varies between the builds of one kernel.
 struct Variant {
-  CoreKind core = CoreKind::kVector;
+  std::optional<CoreKind> core;  // none: the cube if the source asks for that alone
   const std::vector<Argument>& args;
   const HostTiling& host;
   const Tuning& tuning;
 };
 
-// As UTF-8. Throws InputError if it cannot be read, as does MakeRecipe.
-std::string ReadSource(const KernelSpec& spec);
-
+// Throws InputError if the source cannot be read.
 Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Variant& variant);
 
 }  // namespace tilebench::loader

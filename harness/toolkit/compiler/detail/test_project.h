@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <cstdlib>
 #include <filesystem>
@@ -8,6 +9,10 @@
 
 #include "tilebench/base/files.h"
 #include "tilebench/base/test_refusals.h"
+#include "tilebench/ops/execute.h"
+#include "tilebench/toolkit/compiler/custom_operation.h"
+#include "tilebench/toolkit/compiler/detail/compiler_choice.h"
+#include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench::loader {
 
@@ -29,6 +34,32 @@ class ProjectTest : public testing::Test {
 
   TemporaryFolder root_;
   std::filesystem::path folder_ = root_.path() / "it's a \"kernel\" $(false) 算子";
+};
+
+class OwnKernel : public ProjectTest {
+ protected:
+  // For an operator with a float16 input x, and eight float32 outputs z.
+  Plan PlanOf(const std::string& kernel, const Tuning& tuning = {},
+              const std::string& device = "") {
+    const Json object = ParseJson(kernel, "case.json");
+    kernel_ = ParseUserKernel(JsonField(object, "case.json", "kernel"), folder_);
+    return MakePlan(
+        MakeCustomOperation({{"x", DType::kFloat16, {16}}}, {{"z", DType::kFloat32, {8}}}),
+        {.device = device, .tuning = tuning, .own_kernel = kernel_});
+  }
+  static Execution Run(const Plan& plan) {
+    return Execute(plan, std::vector{Tensor(DType::kFloat16, {16})});
+  }
+
+  std::shared_ptr<const UserKernel> kernel_;
+};
+
+// For what only the kernel compiler can do.
+class TracedKernel : public OwnKernel {
+ protected:
+  void SetUp() override {
+    if (!ChooseCompiler().traces) GTEST_SKIP() << "this build has no kernel compiler";
+  }
 };
 
 }  // namespace tilebench::loader

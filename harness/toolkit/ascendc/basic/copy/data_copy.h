@@ -170,8 +170,9 @@ namespace AscendC {
 template <typename T, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {
   if constexpr (std::is_same_v<To<T>, LocalTensor<uint64_t>>) {
-    if (lowering::HoldsScales(dst))
+    if (lowering::HoldsScales(dst)) {
       return lowering::CopyScales(dst.address_, src.address(), count * sizeof(T));
+    }
   }
   lowering::CopyElements(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
                          std::is_same_v<T, int4b_t> ? count / 2 : count, sizeof(T));
@@ -180,8 +181,9 @@ void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {
 template <typename T, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params) {
   if constexpr (std::is_same_v<To<T>, LocalTensor<uint64_t>>) {
-    if (lowering::HoldsScales(dst))
+    if (lowering::HoldsScales(dst)) {
       return lowering::CopyScales(dst.address_, src.address(), params);
+    }
   }
   lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
 }

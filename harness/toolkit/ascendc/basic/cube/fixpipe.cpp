@@ -31,8 +31,9 @@ QuantMode_t ScalarModeOf(QuantMode_t mode) {
 // The scale is a float32 cut to 10 fraction bits; bits 37 to 45 are a signed offset.
 Quantization QuantizationIn(uint64_t word, QuantMode_t mode) {
   Quantization quantization{std::bit_cast<float>(static_cast<uint32_t>(word) & 0xFFFFE000)};
-  if (ScalarModeOf(mode) != DEQF16)
+  if (ScalarModeOf(mode) != DEQF16) {
     quantization.bias = static_cast<float>(static_cast<int64_t>(word << 18) >> 55);
+  }
   return quantization;
 }
 
@@ -163,8 +164,9 @@ void IssueFixpipe(const Site& site, const FixpipeEnds& ends, const FixpipeFields
   (split == kSplitRows ? drain.m : drain.n) /= 2;
   DrainAccumulators(site, drain);
   drain.to.peer = 2;
-  if (split == kSplitColumns && quantization.size() > 1)
+  if (split == kSplitColumns && quantization.size() > 1) {
     drain.quantization = drain.quantization.subspan(drain.n);
+  }
   drain.from.offset += split == kSplitRows ? drain.m * kAccumulatorRowBytes
                                            : drain.n / kFractalRows * drain.from_pitch;
   DrainAccumulators(site, drain);

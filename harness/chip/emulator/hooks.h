@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tilebench/chip/device/scalar_op.h"
+#include "tilebench/chip/trace/event.h"
+
+// What the kernel compiler's pass makes device code read, write and call. The pass builds these
+// structs field by field, so it changes whenever they do.
+namespace tilebench {
+
+class Program;
+
+// The part of a program that its kernel's code updates in line.
+struct CoreState {
+  const Site* site = nullptr;            // the last call or loop that the kernel's own code began
+  uint64_t counts[kScalarOpCount] = {};  // operations since the last instruction
+  int32_t compiler = 0;                  // clang's major version, once compiled code has run
+  Program* program = nullptr;            // null outside a launch
+};
+
+// One load or store in the kernel's code.
+struct RawAccess {
+  Site site;  // without a file in our headers, whose accesses belong to CoreState::site
+  Access access;
+  uint8_t alignment;  // bytes that its type demands, at most 8
+};
+
+// One use of a mutable variable with static storage.
+struct VariableUse {
+  Site site;  // its `call` is the variable's name
+  void* variable;
+  uint64_t bytes;
+  bool block_local;
+};
+
+}  // namespace tilebench
+
+// NOLINTBEGIN(readability-identifier-naming): C names
+extern "C" {
+
+// Constant for as long as the calling function runs, whichever thread resumes it.
+tilebench::CoreState* tilebench_core();
+
+// Traces the access if `base`, from which `pointer` was derived, points into the chip's memory.
+// Returns where on the host the bytes are.
+void* tilebench_access(tilebench::CoreState* core, void* pointer, const void* base, uint64_t bytes,
+                       const tilebench::RawAccess* access);
+
+// The running program's own copy of the variable.
+void* tilebench_variable(tilebench::CoreState* core, const tilebench::VariableUse* use);
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,98 @@
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+
+#include "tilebench/toolkit/compiler/clang/device_module.h"
+#include "tilebench/toolkit/compiler/clang/protocol.h"
+
+namespace tilebench::pass {
+namespace {
+
+// Removes all annotations, which would keep unused code alive.
+Variables TakeBlockLocalVariables(llvm::Module& module) {
+  Variables variables;
+  llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations");
+  if (annotations == nullptr) return variables;
+  for (const llvm::Use& entry : annotations->getInitializer()->operands()) {
+    auto* fields = llvm::cast<llvm::User>(entry.get());
+    llvm::StringRef text;
+    if (llvm::getConstantStringInfo(fields->getOperand(1), text) && text == kBlockLocalAnnotation) {
+      variables.insert(fields->getOperand(0));
+    }
+  }
+  annotations->eraseFromParent();
+  return variables;
+}
+
+// The linker keeps one copy of an inline function, which might be a host compiler's. In a user's
+// kernel, nothing but the entry is called from outside at all.
+void KeepOwnCopies(DeviceModule& module) {
+  const llvm::Function* entry = module.ir().getFunction(kEntrySymbol);
+  for (llvm::Function* function : module.Functions()) {
+    if (function == entry || function->hasLocalLinkage()) continue;
+    if (function->hasAvailableExternallyLinkage()) continue;
+    if (entry == nullptr && !function->hasLinkOnceLinkage()) continue;
+    function->setLinkage(llvm::GlobalValue::InternalLinkage);
+    function->setComdat(nullptr);
+  }
+}
+
+// Any function may now reach a hook, which writes memory and throws to end a faulty program.
+void DropFalsePromises(DeviceModule& module) {
+  llvm::AttributeMask promises;
+  promises.addAttribute(llvm::Attribute::NoUnwind)
+      .addAttribute(llvm::Attribute::Memory)
+      .addAttribute(llvm::Attribute::WillReturn);
+  for (llvm::Function* function : module.Functions()) {
+    function->removeFnAttrs(promises);
+    for (llvm::User* user : function->users()) {
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(user)) call->removeFnAttrs(promises);
+    }
+  }
+}
+
+bool HasFullDebugInfo(const llvm::Module& module) {
+  return llvm::any_of(module.debug_compile_units(), [](const llvm::DICompileUnit* unit) {
+    return unit->getEmissionKind() == llvm::DICompileUnit::FullDebug;
+  });
+}
+
+struct DevicePass : llvm::PassInfoMixin<DevicePass> {
+  // NOLINTBEGIN(readability-identifier-naming): LLVM's names
+  static bool isRequired() { return true; }
+
+  static llvm::PreservedAnalyses run(llvm::Module& ir, llvm::ModuleAnalysisManager& analyses) {
+    DeviceModule module(ir);
+    const Variables block_local = TakeBlockLocalVariables(ir);
+    KeepOwnCopies(module);
+    for (llvm::Function* function : module.Functions()) function->removeDeadConstantUsers();
+
+    Simplify(module);
+    CountScalarWork(module);
+    MarkSites(module);
+    TraceAccesses(module);
+    RedirectVariables(module, block_local);
+    DropFalsePromises(module);
+
+    if (!HasFullDebugInfo(ir)) llvm::StripDebugInfo(ir);  // the line tables were only for us
+    llvm::GlobalDCEPass().run(ir, analyses);  // unused host code must go even without optimisation
+    return llvm::PreservedAnalyses::none();
+  }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+}  // namespace
+}  // namespace tilebench::pass
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "tilebench", "1", [](llvm::PassBuilder& passes) {
+            passes.registerPipelineStartEPCallback(
+                [](llvm::ModulePassManager& manager, llvm::OptimizationLevel /*level*/) {
+                  manager.addPass(tilebench::pass::DevicePass());
+                });
+          }};
+}

@@ -1,0 +1,79 @@
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cstdlib>
+#include <string>
+
+#include "tilebench/chip/emulator/hooks.h"
+#include "tilebench/toolkit/compiler/clang/device_module.h"
+
+namespace tilebench::pass {
+namespace {
+
+std::string TakeString(char* allocated) {
+  std::string text = allocated != nullptr ? allocated : "";
+  std::free(allocated);
+  return text;
+}
+
+// The name that the kernel's source has for what it calls. Empty for an operator, a destructor, a
+// pointer or the inside of one of our macros, where the callee knows better what it does.
+std::string NameOfCall(const llvm::Function* callee) {
+  llvm::ItaniumPartialDemangler demangler;
+  if (callee == nullptr) return "";
+  std::string symbol = callee->getName().str();
+  if (demangler.partialDemangle(symbol.c_str())) return symbol;
+  const std::string name = TakeString(demangler.getFunctionBaseName(nullptr, nullptr));
+  const std::string scope = TakeString(demangler.getFunctionDeclContextName(nullptr, nullptr));
+  const bool says_little =
+      name.starts_with("operator") || name.starts_with('~') || scope.starts_with("tilebench");
+  return says_little ? "" : name;
+}
+
+llvm::StoreInst* MarkSite(DeviceModule& module, llvm::Instruction& before, llvm::Constant* site) {
+  llvm::IRBuilder<> builder(&before);
+  return builder.CreateStore(module.Struct(site),
+                             module.CoreField(builder, offsetof(CoreState, site)));
+}
+
+void MarkCalls(DeviceModule& module, llvm::Function& function) {
+  for (llvm::Instruction& instruction : instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call == nullptr || llvm::isa<llvm::IntrinsicInst>(call) || call == module.Core(function)) {
+      continue;
+    }
+    const llvm::Function* callee = call->getCalledFunction();
+    if (callee != nullptr && OwnerOf(*callee) == Owner::kKernel) continue;
+    MarkSite(module, *call, module.Site(NameOfCall(callee), *call));
+  }
+}
+
+// So that a loop which calls nothing and never ends is named too. Nothing in the program reads that
+// mark, so it must be volatile.
+void MarkLoops(DeviceModule& module, llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    llvm::Instruction* head = loop->getHeader()->getTerminator();
+    llvm::Instruction* before =
+        dominators[loop->getHeader()]->getIDom()->getBlock()->getTerminator();
+    if (llvm::isa<llvm::CallBase>(before)) before = head;  // that call needs its own mark
+    if (llvm::isa<llvm::CallBase>(before)) continue;
+    MarkSite(module, *before, module.Site("the loop", *head))->setVolatile(true);
+  }
+}
+
+}  // namespace
+
+void MarkSites(DeviceModule& module) {
+  for (llvm::Function* function : module.Functions()) {
+    if (OwnerOf(*function) != Owner::kKernel) continue;
+    MarkCalls(module, *function);
+    MarkLoops(module, *function);
+  }
+}
+
+}  // namespace tilebench::pass
