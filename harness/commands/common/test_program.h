@@ -25,9 +25,10 @@ class TestProgram {
     return ReadFile(Path(name), kMaxJsonBytes);
   }
 
-  ProcessResult Run(std::vector<std::string> arguments) const {
+  ProcessResult Run(std::vector<std::string> arguments, std::string input = "") const {
     arguments.insert(arguments.begin(), ProgramPath());
-    return RunProcess(arguments, {.folder = folder_.path(),
+    return RunProcess(arguments, {.input = std::move(input),
+                                  .folder = folder_.path(),
                                   .environment = {"TILEBENCH_CACHE=" + Path(".cache").string()},
                                   .timeout_seconds = 300});
   }
