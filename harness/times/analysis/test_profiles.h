@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
@@ -38,7 +39,7 @@ inline Profile MeasuredProfile(const std::vector<TestKernel>& kernels, bool step
       if (turn >= kernels[index].us.size()) continue;
       const double us = kernels[index].us[turn];
       profile.launches.push_back({now_ns, us, index, steps ? turn : LaunchRecord::kUnknown});
-      now_ns += static_cast<int64_t>(us * 1e3);
+      if (!std::isnan(us)) now_ns += static_cast<int64_t>(us * 1e3);
     }
   }
   return profile;

@@ -100,7 +100,9 @@ class GlobalTensor : public ShapeHolder {
     size_ = size;
   }
   [[nodiscard]] T* GetPhyAddr(uint64_t offset = 0) const {
-    return pointer_ + (std::is_same_v<T, int4b_t> ? offset / 2 : offset);
+    // In integers, since a kernel's offset may have wrapped, and the pointer may be null.
+    const uint64_t bytes = std::is_same_v<T, int4b_t> ? offset / 2 : offset * sizeof(T);
+    return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(pointer_) + bytes);
   }
   [[nodiscard]] uint64_t GetSize() const { return size_; }
 
