@@ -149,8 +149,9 @@ void Program::Fail(FindingKind kind, const Site& site, std::string_view problem)
 void Program::MarkFaulty() {
   faulted_ = true;
   std::atomic<int>& first = launch_.first_faulty_block;
-  for (int known = first; block() < known && !first.compare_exchange_weak(known, block());) {
-    continue;
+  int known = first;
+  while (block() < known) {
+    if (first.compare_exchange_weak(known, block())) break;
   }
 }
 
