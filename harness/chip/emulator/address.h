@@ -62,11 +62,8 @@ constexpr int64_t kFractalBytes = kFractalRows * kBlockBytes;
 Address GlobalAddress(const void* pointer);
 
 // A pointer into a local memory, which code from the kernel compiler may follow. Its low 32 bits
-// are the offset. Given an Address, accesses through it are held to that buffer's end.
-uint64_t LocalPointer(Space space, int64_t offset);
+// are the offset. Accesses through it are held to the end of the address's buffer.
 uint64_t LocalPointer(const Address& address);
-// Where a local pointer or one into the arena points.
-Address AddressOf(const void* pointer);
 
 // The call that the kernel's own code is making, which may have led here through other calls of
 // ours. `call` names it where the kernel compiler has not.

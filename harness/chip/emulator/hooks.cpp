@@ -38,18 +38,10 @@ Site CallSite(const char* call) {
   return {*site->call != '\0' ? site->call : call, site->file, site->line};
 }
 
-uint64_t LocalPointer(Space space, int64_t offset) {
-  return (kLocalTag | static_cast<uint64_t>(space) << kSpaceShift) + kOffsetBias + offset;
-}
-
 uint64_t LocalPointer(const Address& address) {
   Program::Current().pointer_bounds().Add(address);
-  return LocalPointer(address.space, address.offset);
-}
-
-Address AddressOf(const void* pointer) {
-  const bool is_local = IsLocalPointer(reinterpret_cast<uint64_t>(pointer));
-  return is_local ? LocalAddress(pointer, pointer) : GlobalAddress(pointer);
+  const uint64_t tag = kLocalTag | static_cast<uint64_t>(address.space) << kSpaceShift;
+  return tag + kOffsetBias + address.offset;
 }
 
 }  // namespace tilebench

@@ -10,6 +10,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/hazards/hazards.h"
+#include "tilebench/commands/run/run_view.h"
 
 // What gdb_tensors.py reads, as 64-bit words. It needs no debug information, and no call into this
 // process.
@@ -64,8 +65,7 @@ class Trapper final : public Debugger {
   }
 
   void Show(const Finding& finding) const {
-    const std::string text =
-        fmt::format("{}: {}: {}", Name(finding.severity), Name(finding.kind), finding.message);
+    const std::string text = NoteOfFinding(finding).text;
     fmt::print(stderr, "\n{}\n", Printable(text));
     if (!found()) WriteFileAtomically(outcome_, text);
   }
