@@ -23,6 +23,7 @@ struct ExecuteOptions {
   // Outputs of which only this many leading elements must be written, by name.
   std::map<std::string, int64_t> valid_elements = {};
   Debugger* debugger = nullptr;
+  FindingKinds waived = {};  // as in LaunchConfig
 };
 
 struct Execution {

@@ -74,6 +74,9 @@ struct Launch {
   std::vector<std::string> extras = {};
   int cores = 0;                           // if not 0, the launch may use only this many cores
   int vectors_per_cube = kVectorsPerCube;  // in a mixed launch; may be 1
+  bool auto_sync = true;  // false for a kernel that is built with --cce-auto-sync=off
+  // The workspace that begins with the vendor's system part, if one does.
+  std::string system_workspace = {};
 
   [[nodiscard]] std::vector<std::string> Arguments() const {
     std::vector<std::string> names = inputs;

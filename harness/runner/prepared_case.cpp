@@ -82,6 +82,7 @@ std::vector<Tensor> PreparedCase::Inputs(std::vector<std::string>* notices) cons
 
 ExecuteOptions PreparedCase::ExecutionOptions(bool timing_only) const {
   ExecuteOptions options = {.timing_only = timing_only};
+  for (const FindingKind kind : data_->allowed_findings) options.waived.set(static_cast<int>(kind));
   for (size_t index = 0; index < data_->outputs.size(); ++index) {
     const TensorSpec& spec = plan_.param.outputs[index];
     if (const auto& init = data_->outputs[index].init) {

@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/json_fields.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/device/detail/device_files.h"
 
 namespace tilebench {
@@ -52,8 +54,6 @@ void CheckConsistency(const Device& device, const DeviceFiles& files) {
   if (device.is_dsp()) return;
   require_power_of_two(device.timing->vector.bank_groups, "ub.bank_groups");
   require_power_of_two(device.timing->vector.bank_span_bytes, "ub.bank_span");
-  require(device.architecture == 2201 || device.architecture == 3510, "architecture",
-          "must be 2201 (Atlas A2 and A3) or 3510 (Ascend 950)");
   if (device.cores(CoreKind::kVector) != 2 * device.cores(CoreKind::kCube)) {
     files.first().Fail(fmt::format("vector_cores ({}) must be twice cube_cores ({}); set both",
                                    device.cores(CoreKind::kVector), device.cores(CoreKind::kCube)));
@@ -88,6 +88,10 @@ Device LoadDevice(const std::string& name_or_path) {
   device.capacities[static_cast<int>(Space::kResident)] = device.capacity(Space::kPrivate);
   device.fingerprint = fmt::format("{:016x}", XXH3_64bits(values.data(), values.size()));
   device.timing = timing;
+  if (!device.is_dsp()) {
+    device.table = AtField(files.Entry("architecture"),
+                           [&] { return &LoadArchitecture(device.architecture); });
+  }
   CheckConsistency(device, files);
   return device;
 }

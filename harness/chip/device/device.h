@@ -9,6 +9,7 @@
 
 namespace tilebench {
 
+struct Architecture;
 struct TimingConstants;
 
 // A chip, as its device file describes it.
@@ -23,14 +24,16 @@ struct Device {
   std::array<int64_t, kSpaceCount> capacities{};  // bytes; per core for a local space
 
   // What the instruction set offers.
-  int architecture = 0;              // Ascend C's __NPU_ARCH__: 2201 or 3510. 0 on a DSP
+  int architecture = 0;              // Ascend C's __NPU_ARCH__; 0 on a DSP
   int hf32_fraction_bits = 0;        // 0 without HF32
   bool has_float16 = true;           // arithmetic on float16
   bool has_vector_bfloat16 = false;  // vector arithmetic on bfloat16, beyond casts
   bool has_l0c_to_ub = false;        // Fixpipe can write a vector core's UB
   bool saturates = false;            // 16-bit float results clamp, and NaN gives 0, instead of IEEE
 
-  std::shared_ptr<const TimingConstants> timing;  // for the model; its header is not installed
+  // The headers of these two are not installed.
+  const Architecture* table = nullptr;  // of that architecture; null on a DSP
+  std::shared_ptr<const TimingConstants> timing;
 
   [[nodiscard]] int cores(CoreKind kind) const { return core_counts[static_cast<int>(kind)]; }
   [[nodiscard]] int64_t capacity(Space space) const { return capacities[static_cast<int>(space)]; }

@@ -1,3 +1,3 @@
 tilebench_folder(
   LIBRARIES Boost::context
-  PUBLIC_HEADERS address.h copy.h dsp.h elementwise.h routine.h shuffle.h vector.h)
+  PUBLIC_HEADERS address.h copy.h dsp.h elementwise.h routine.h rules.h shuffle.h vector.h)

@@ -12,7 +12,8 @@ struct Address {
   int64_t offset = 0;         // bytes
   int64_t limit = INT64_MAX;  // in a local space: the end of the buffer that this points into
   bool bypasses_l2 = false;
-  uint8_t peer = 0;  // as in Region
+  uint8_t peer = 0;     // as in Region
+  int16_t buffer = -1;  // which of the program's queue buffers this came from, if any
 
   [[nodiscard]] constexpr Address operator+(int64_t bytes) const {
     Address moved = *this;

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "tilebench/base/parallel.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/detail/fiber_program.h"
 
 namespace tilebench {
@@ -27,7 +28,9 @@ Trace EmptyTrace(const LaunchContext& launch) {
   Trace trace{.kind = config.kind,
               .block_dim = config.block_dim,
               .cores = config.cores > 0 ? std::min(config.cores, available) : available,
-              .allocations = launch.arena.allocations()};
+              .allocations = launch.arena.allocations(),
+              .auto_sync = config.auto_sync,
+              .vectors_in_order = launch.device.is_dsp() || launch.device.table->vector.in_order};
   for (int block = 0; block < config.block_dim; ++block) {
     trace.programs.push_back({.core = LeadingCore(config.kind), .block = block});
     for (int sub = 0; config.kind == LaunchKind::kMix && sub < config.vectors_per_cube; ++sub) {

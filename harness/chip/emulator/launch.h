@@ -23,6 +23,10 @@ struct LaunchConfig {
   int64_t trace_budget = INT64_MAX;
   Debugger* debugger = nullptr;
   int vectors_per_cube = kVectorsPerCube;  // in a mixed launch
+  bool auto_sync = true;                   // as in Trace
+  // The workspace that begins with the vendor's system part, or null.
+  uint8_t* system_workspace = nullptr;
+  FindingKinds waived = {};  // faults of these kinds do not end the launch, if it can go on
 };
 
 constexpr size_t kMaxPrintedBytes = 1 << 20;

@@ -78,7 +78,7 @@ Region Program::CheckedRegion(const Operand& operand, const Event& event) {
   if (IsGlobal(region.space)) {
     CheckGlobal(region, event);
   } else {
-    CheckLocal(region, address.limit, event);
+    CheckLocal(region, address, event);
   }
   return region;
 }
@@ -108,8 +108,10 @@ void Program::CheckGlobal(Region& region, const Event& event) {
   if (region.access != Access::kAtomic && atomics_.MayOverlap(region.offset, region.end())) Yield();
 }
 
-void Program::CheckLocal(const Region& region, int64_t limit, const Event& event) {
+void Program::CheckLocal(const Region& region, const Address& address, const Event& event) {
   const Space space = region.space;
+  const int64_t limit = address.limit;
+  if (address.buffer >= 0) extension_->OnBufferUse(address.buffer, region.access, event.site);
   if (region.offset < 0 || region.offset > INT32_MAX) {
     Fail(FindingKind::kOutOfBounds, event.site,
          fmt::format("{} {} at offset {}", VerbOf(region), Name(space), region.offset));

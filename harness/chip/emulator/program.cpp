@@ -104,6 +104,7 @@ bool Program::Record(const Event& event) {
 void Program::EndTrace() {
   const double cycles = TakeScalarCycles();
   if (cycles > 0) IssueScalarWork(cycles, CallSite(""));
+  if (extension_) extension_->OnEnd();
 }
 
 void Program::Prepare(const Site& site, const Operand& operand) {
@@ -144,6 +145,11 @@ void Program::Fail(FindingKind kind, const Site& site, std::string_view problem)
   Report(kind, Severity::kError, site, problem);
   MarkFaulty();
   Stop();
+}
+
+void Program::Fault(FindingKind kind, const Site& site, std::string_view problem) {
+  if (!config().waived[static_cast<int>(kind)]) Fail(kind, site, problem);
+  Report(kind, Severity::kError, site, problem);
 }
 
 void Program::MarkFaulty() {

@@ -48,6 +48,7 @@ struct Modes {
 // Results that vector instructions leave outside memory.
 struct VectorRegisters {
   std::array<uint8_t, 16> comparison{};
+  bool comparison_is_set = false;
   double reduced_value = 0;  // over all repeats of the last reduction
   int64_t reduced_index = 0;
 };
@@ -58,6 +59,17 @@ struct ScalarAccess {
   const void* origin = nullptr;  // as in ScalarRuns::Step
   uint8_t alignment = 1;         // bytes
   uint8_t traits = 0;
+};
+
+// What a kernel language keeps for each program, and the rules that only it knows.
+class LanguageState {
+ public:
+  virtual ~LanguageState() = default;
+
+  // An instruction is about to touch a queue's buffer.
+  virtual void OnBufferUse(int buffer, Access access, const Site& site) = 0;
+  // The kernel has returned.
+  virtual void OnEnd() = 0;
 };
 
 // Thrown through a kernel to end its program.
@@ -81,6 +93,7 @@ class Program {
   static Program* CurrentOrNull();
 
   [[nodiscard]] const Device& device() const { return launch_.device; }
+  [[nodiscard]] const Architecture& architecture() const { return *device().table; }
   [[nodiscard]] const Arena& arena() const { return launch_.arena; }
   [[nodiscard]] const LaunchConfig& config() const { return launch_.config; }
   [[nodiscard]] const ProgramTrace& trace() const { return trace_; }
@@ -126,6 +139,8 @@ class Program {
   void Report(FindingKind kind, Severity severity, const Site& site, std::string_view problem);
   // Reports an error and ends the launch.
   [[noreturn]] void Fail(FindingKind kind, const Site& site, std::string_view problem);
+  // The same for a fault that the emulator can run past, which it does if the kind is waived.
+  void Fault(FindingKind kind, const Site& site, std::string_view problem);
   // An illegal_instruction fault unless min <= value <= max.
   void RequireRange(const Site& site, const char* name, int64_t value, int64_t min, int64_t max) {
     if (value < min || value > max) FailRange(site, name, value, min, max);
@@ -150,11 +165,11 @@ class Program {
   // Abandons a timing-only launch, because the kernel is about to look at data.
   [[noreturn]] virtual void DemandData() = 0;
 
-  // One T per program, for a language's own registers. Made at the first call.
+  // One T per program, made at the first call. T derives from LanguageState.
   template <typename T>
   T& Extension() {
-    if (!extension_) extension_ = std::make_shared<T>();
-    return *static_cast<T*>(extension_.get());
+    if (!extension_) extension_ = std::make_unique<T>();
+    return static_cast<T&>(*extension_);
   }
 
  protected:
@@ -167,7 +182,7 @@ class Program {
   static void MakeCurrent(Program* program);
 
   [[noreturn]] void Stop();
-  // Traces the scalar work that follows the kernel's last instruction.
+  // Traces the scalar work that follows the kernel's last instruction, and checks what it left.
   void EndTrace();
   // Marks this program's block as faulty, which stops the blocks after it.
   void MarkFaulty();
@@ -196,7 +211,7 @@ class Program {
   void IssueScalarWork(double cycles, const Site& next);
   Region CheckedRegion(const Operand& operand, const Event& event);
   void CheckGlobal(Region& region, const Event& event);
-  void CheckLocal(const Region& region, int64_t limit, const Event& event);
+  void CheckLocal(const Region& region, const Address& address, const Event& event);
   [[noreturn]] void FailRange(const Site& site, const char* name, int64_t value, int64_t min,
                               int64_t max);
 
@@ -210,7 +225,7 @@ class Program {
   Modes modes_;
   VectorRegisters registers_;
   std::vector<int> raised_flags_;  // by id, then by pipe pair
-  std::shared_ptr<void> extension_;
+  std::unique_ptr<LanguageState> extension_;
 };
 
 }  // namespace tilebench

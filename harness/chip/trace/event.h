@@ -58,6 +58,10 @@ enum class Opcode : uint8_t {
   kVector,     // m repeats of up to 256 bytes per operand; `variant` is a VectorCost
   kDspVector,  // m x n x k multiply-adds, n along the lanes; k = 0 only moves or clears m x n
   kScalar,     // m reads or writes of up to 8 bytes; with no region, only its scalar_cycles
+  kGarbage,    // what a call leaves in its scratch, which is the one region; it takes no time
+  // Writes back and drops lines of the scalar unit's data cache: the one at the arena's offset
+  // (n << 32) + m, or all if k is 1.
+  kFlushCache,
 
   kSetFlag,        // `pipe` raises flag `id` for `peer` once its earlier work is done
   kWaitFlag,       // `pipe` stalls until `peer` has raised flag `id`, and clears it
@@ -82,7 +86,7 @@ enum class Scope : uint8_t {
   kMailbox,     // the one program that signals this id
 };
 
-// Flag ids below this are the hardware's. Queues use those from here on, one pair per buffer.
+// Flag ids below this are the hardware's. Ours begin here, and can clash with no kernel's.
 constexpr int kFirstQueueFlag = 8;
 
 // One instruction.
@@ -94,6 +98,12 @@ struct Event {
     kUnitFlag = 2,
     kTransposes = 4,
     kRawPointer = 8,  // a scalar access through a pointer, which automatic synchronisation misses
+    kUncached = 16,   // a scalar access that goes past the data cache
+    // On a vector instruction whose result has only a chip's precision of about 8 bits.
+    kApproximate = 32,
+    // On one that makes a bit of each lane, or whose last region has a bit for each.
+    kWritesLaneBits = 64,
+    kReadsLaneBits = 128,
   };
 
   Opcode opcode = Opcode::kScalar;

@@ -9,11 +9,12 @@
 namespace tilebench {
 namespace {
 
-constexpr std::array<std::string_view, static_cast<int>(FindingKind::kIllegalInstruction) + 1>
-    kFindingNames = {"buffer_overflow",    "out_of_bounds",    "misaligned",   "truncated_copy",
-                     "uninitialized_read", "unwritten_output", "missing_sync", "core_race",
-                     "queue_misuse",       "deadlock",         "crash",        "timeout",
-                     "illegal_instruction"};
+constexpr std::array<std::string_view, kFindingKindCount> kFindingNames = {
+    "buffer_overflow",     "out_of_bounds",    "misaligned",   "truncated_copy",
+    "uninitialized_read",  "unwritten_output", "missing_sync", "core_race",
+    "queue_misuse",        "deadlock",         "crash",        "timeout",
+    "illegal_instruction", "overlap",          "stale_cache",  "register_state",
+    "input_modified"};
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,7 +23,14 @@ enum class FindingKind : uint8_t {
   kCrash,
   kTimeout,
   kIllegalInstruction,  // a parameter out of range, or a type or path that the chip lacks
+  kOverlap,             // operands or scratch that may not share memory
+  kStaleCache,          // the scalar unit's data cache hides or undoes a store
+  kRegisterState,       // a mode or register that is left set, or used unset
+  kInputModified,
 };
+constexpr int kFindingKindCount = static_cast<int>(FindingKind::kInputModified) + 1;
+
+using FindingKinds = std::bitset<kFindingKindCount>;
 
 enum class Severity : uint8_t { kWarning, kError };
 

@@ -24,6 +24,7 @@ struct Allocation {
   Space home = Space::kGm;
   int64_t offset = 0;  // a multiple of 512
   int64_t bytes = 0;
+  bool read_only = false;  // an operator's input, which its caller expects to find unchanged
 };
 
 // What one run of a kernel's entry function issued, in issue order.
@@ -58,6 +59,8 @@ struct Trace {
   std::vector<Finding> findings;        // those that showed while executing
   int compiler = 0;       // the kernel compiler's major version; 0 if the kernel bypassed it
   bool completed = true;  // false if a fault cut the launch short
+  bool auto_sync = true;  // whether the vendor's compiler would add its flags and barriers
+  bool vectors_in_order = false;  // as in Architecture
 
   // The index of the allocation that a traced global offset lies in.
   [[nodiscard]] int AllocationAt(int64_t offset) const;

@@ -60,7 +60,10 @@ std::optional<Execution> Deployment::Run(int64_t trace_budget) {
                               options_.atomic_order_seed,
                               trace_budget,
                               options_.debugger,
-                              launch.vectors_per_cube};
+                              launch.vectors_per_cube,
+                              launch.auto_sync,
+                              AddressOf(launch.system_workspace),
+                              options_.waived};
     std::optional<LaunchResult> result =
         LaunchKernel(plan_.param.device, arena_, config, [&] { launch.entry(args); });
     if (!result) return std::nullopt;
@@ -111,7 +114,9 @@ std::vector<Allocation> Deployment::Allocations() const {
         options_.initial_outputs.contains(tensor.name)) {
       role = Role::kInput;
     }
-    allocations.push_back({tensor.name, role, tensor.home, 0, DeviceBytes(tensor)});
+    const bool read_only =
+        IndexOf(plan_.param.inputs, tensor.name) && !IndexOf(plan_.param.outputs, tensor.name);
+    allocations.push_back({tensor.name, role, tensor.home, 0, DeviceBytes(tensor), read_only});
   }
   return allocations;
 }
@@ -123,12 +128,14 @@ const Tensor* Deployment::InitialValues(const std::string& name,
   return found == options_.initial_outputs.end() ? nullptr : &found->second;
 }
 
+uint8_t* Deployment::AddressOf(const std::string& name) const {
+  if (name.empty()) return nullptr;
+  return reinterpret_cast<uint8_t*>(arena_.base()) + arena_.allocations()[TensorIndex(name)].offset;
+}
+
 std::vector<uint8_t*> Deployment::ArgumentsOf(const Launch& launch) const {
   std::vector<uint8_t*> args;
-  auto* base = reinterpret_cast<uint8_t*>(arena_.base());
-  for (const std::string& name : launch.Arguments()) {
-    args.push_back(name.empty() ? nullptr : base + arena_.allocations()[TensorIndex(name)].offset);
-  }
+  for (const std::string& name : launch.Arguments()) args.push_back(AddressOf(name));
   return args;
 }
 

@@ -32,6 +32,8 @@ class Deployment {
   using Role = Allocation::Role;
 
   [[nodiscard]] const std::vector<DeviceTensor>& tensors() const { return plan_.info.tensors; }
+  // Null for no name.
+  [[nodiscard]] uint8_t* AddressOf(const std::string& name) const;
   [[nodiscard]] std::vector<uint8_t*> ArgumentsOf(const Launch& launch) const;
   // How much of tensor number `index` counts: all, unless `valid_elements` says less.
   [[nodiscard]] int64_t ValidBytes(size_t index) const;

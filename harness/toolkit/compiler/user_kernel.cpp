@@ -165,8 +165,18 @@ class SourceKernel final : public UserKernel {
     Launch launch{.type = built.entry.substr(0, built.entry.find('<')),
                   .kind = built.kind,
                   .block_dim = info.tuning.at(kBlockDim),
-                  .vectors_per_cube = built.vectors_per_cube};
+                  .vectors_per_cube = built.vectors_per_cube,
+                  .auto_sync = spec_.auto_sync};
     AddTensors(param, host, arguments(), info, launch);
+    if (spec_.system_workspace && Contains(launch.extras, kWorkspaceArgument)) {
+      if (host.workspace_bytes.value_or(0) < AscendC::RESERVED_WORKSPACE) {
+        return Status::Invalid(fmt::format(
+            "kernel.workspace_bytes: with system_workspace it includes the system's part of 16 MiB "
+            "({} bytes), which GetUserWorkspace skips, and it is only {}",
+            AscendC::RESERVED_WORKSPACE, host.workspace_bytes.value_or(0)));
+      }
+      launch.system_workspace = kWorkspaceArgument;
+    }
     if (built.kind == LaunchKind::kMix) AddMatmulScratch(param.device, info, launch);
     launch.entry = LoadedEntry(built.libraries, arguments(), TensorsOf(launch, info));
     info.launches.push_back(std::move(launch));

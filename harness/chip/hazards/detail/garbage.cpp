@@ -78,6 +78,9 @@ class GarbageTracker {
 
   void Step(const Event& event, Time time) {
     const std::span<const Region> regions = program_.RegionsOf(event);
+    if (event.opcode == Opcode::kGarbage) {
+      return Spoil(regions[0], {time, regions.data(), Bounds(regions[0]), {0, regions[0].bytes()}});
+    }
     spoiled_.clear();
     for (const Region& region : regions) {
       if (region.access == Access::kWrite || IsGlobal(region.space)) continue;

@@ -109,6 +109,8 @@ Cost CostOf(const Event& event, std::span<const Region> regions, const TimingCon
       return DspVectorCost(event, chip.dsp);
     case Opcode::kScalar:
       return ScalarCost(event, regions, chip.scalar);
+    case Opcode::kGarbage:
+      return {};
     default:
       break;
   }

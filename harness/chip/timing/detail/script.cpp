@@ -88,8 +88,9 @@ class ProgramWriter {
 
   void WriteWork(const Event& event, std::span<const Region> regions, Step& step) {
     const Cost cost = CostOf(event, regions, chip_, banks_);
-    if (event.pipe != Pipe::kScalar) {
-      step.issue_ns = (event.scalar_cycles + chip_.scalar.issue_cycles) * cycle_ns_;
+    if (event.opcode != Opcode::kScalar) {
+      const double issue_cycles = event.opcode == Opcode::kGarbage ? 0 : chip_.scalar.issue_cycles;
+      step.issue_ns = (event.scalar_cycles + issue_cycles) * cycle_ns_;
     }
     step.hold_ns = cost.hold * cycle_ns_;
     step.drain_ns = cost.drain * cycle_ns_;

@@ -38,7 +38,10 @@ struct QueueState {
 };
 
 // What Ascend C keeps for each program between calls.
-struct Registers {
+struct Registers final : LanguageState {
+  void OnBufferUse(int /*buffer*/, Access /*access*/, const Site& /*site*/) override {}
+  void OnEnd() override {}
+
   AscendC::TPipe* pipe = nullptr;
   std::vector<QueueBuffer> buffers;
   std::vector<QueueState> queues;

@@ -49,6 +49,8 @@ struct KernelSpec {
   bool guesses_entry = false;      // the case gives none, so this is the file's stem
   std::optional<LaunchKind> kind;  // none: the source says
   std::vector<std::string> cxxflags;
+  bool auto_sync = true;
+  bool system_workspace = false;  // whether the workspace begins with the vendor's system part
   bool for_debugger = false;
   std::optional<std::vector<Argument>> args;
   std::map<std::string, std::optional<std::string>> defines;  // no value: undefined

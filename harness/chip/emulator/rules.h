@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tilebench/chip/device/call.h"
+#include "tilebench/chip/emulator/address.h"
+
+// Rules that a call of the running program must keep, whatever instructions it becomes.
+
+namespace tilebench {
+
+// An illegal_instruction fault unless the chip's table has the call, and has it for these types.
+void RequireCall(const Site& site, const CallName& call);
+void RequireCall(const Site& site, const CallName& call, ElementType from, ElementType to);
+inline void RequireCall(const Site& site, const CallName& call, ElementType type) {
+  RequireCall(site, call, type, type);
+}
+
+// An operand's bytes, under the name that a message gives them: "the source".
+struct NamedBytes {
+  const char* name;
+  Address address;
+  int64_t bytes;
+};
+
+enum class Overlap : uint8_t {
+  kNone,   // the two may share no byte
+  kExact,  // they may also begin at the same address
+};
+
+// An `overlap` error if the two share bytes in a way that is not `allowed`. Returns whether not.
+bool CheckOverlap(const Site& site, const NamedBytes& a, const NamedBytes& b,
+                  Overlap allowed = Overlap::kNone);
+
+// Leaves garbage in a piece of UB, as a call does in its scratch. It is ordered like a vector
+// instruction's write, and takes no time.
+void LeaveGarbage(const Site& site, const Address& address, int64_t bytes);
+
+}  // namespace tilebench
