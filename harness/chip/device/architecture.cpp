@@ -45,6 +45,9 @@ void ReadArchitecture(JsonFields& f, Architecture& table) {
     f("sums_repeats_in_turn", table.vector.sums_repeats_in_turn);
     f("skips_masked_blocks", table.vector.skips_masked_blocks);
     f("bitwise_lanes_are_16_bit", table.vector.bitwise_lanes_are_16_bit);
+    f("approximates_reciprocals", table.vector.approximates_reciprocals);
+    f("reductions_use_work", table.vector.reductions_use_work);
+    f("scale_starts_unset", table.vector.scale_starts_unset);
     f("select_scratch_bytes", table.vector.select_scratch_bytes);
   });
   f.Object("sync", [&](JsonFields& f) {

@@ -40,8 +40,10 @@ struct Architecture {
     bool sums_repeats_in_turn = false;  // ReduceSum by count does, and needs no work tensor
     bool skips_masked_blocks = false;  // a block reduction writes nothing for a block without lanes
     bool bitwise_lanes_are_16_bit = false;  // And and Or by count take wider types, but count these
-    int select_scratch_bytes =
-        0;  // at the end of UB, which Select with a scalar or two tensors uses
+    bool approximates_reciprocals = false;  // Reciprocal and Rsqrt are good to about 8 bits
+    bool reductions_use_work = false;       // ReduceMax and its kin write their work tensor
+    bool scale_starts_unset = false;        // nothing but SetDeqScale sets that register
+    int select_scratch_bytes = 0;  // at the end of UB, for Select with a scalar or two tensors
   } vector;
   struct Sync {
     bool wait_heeds_mode = false;  // CrossCoreWaitFlag uses its mode and pipe

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/chip/emulator/detail/lane_walk.h"
+#include "tilebench/chip/emulator/detail/lane_overlap.h"
 #include "tilebench/chip/emulator/vector.h"
 
 namespace tilebench {
@@ -17,6 +17,19 @@ bool Holds(Relation relation, double a, double b) {
   if (relation == kLessOrEqual) return a <= b;
   if (relation == kGreaterOrEqual) return a >= b;
   return (a == b) == (relation == kEqual);
+}
+
+// A double does not hold every 64-bit integer. So these become their order: -1, 0 or 1, against 0.
+void OrderIntegers(const LaneWalk& walk, const VectorOperand& a, const OperandOrScalar& b,
+                   int64_t first, int64_t count, double* lefts, double* rights) {
+  for (int64_t i = 0; i < count; ++i) {
+    int64_t left = 0;
+    int64_t right = 0;
+    std::memcpy(&left, walk.At(a, first + i), sizeof left);
+    std::memcpy(&right, walk.At(b, first + i), sizeof right);
+    lefts[i] = int{IsLess(a.dtype, right, left)} - int{IsLess(a.dtype, left, right)};
+    rights[i] = 0;
+  }
 }
 
 struct Selection {
@@ -77,13 +90,19 @@ void CompareLanes(const Site& site, Relation relation, const Lanes& lanes, const
   const BitOperand result(walk, d, Access::kWrite);
   walk.Use(a, Access::kRead);
   if (b.operand) walk.Use(*b.operand, Access::kRead);
+  walk.SetDataflow(SizeOf(a.dtype) > 1 ? Dataflow::kToBits : Dataflow::kUnknown);
+  if (!d.address) walk.program().registers().comparison_is_set = true;
   if (!walk.Issue(VectorCost::kSimple)) return;
   std::vector<uint8_t> bits(walk.repeats() * walk.per_repeat() / 8);
   walk.ForEachBatch([&](int64_t first, int64_t count) {
     double lefts[kBatchLength];
     double rights[kBatchLength];
-    walk.Read({a}, a.dtype, first, count, lefts);
-    walk.Read(b, a.dtype, first, count, rights);
+    if (a.dtype == DType::kInt64 || a.dtype == DType::kUint64) {
+      OrderIntegers(walk, a, b, first, count, lefts, rights);
+    } else {
+      walk.Read({a}, a.dtype, first, count, lefts);
+      walk.Read(b, a.dtype, first, count, rights);
+    }
     for (uint64_t i = 0; i < count; ++i) {
       bits[(first + i) / 8] |= int{Holds(relation, lefts[i], rights[i])} << (first + i) % 8;
     }
@@ -98,8 +117,17 @@ void SelectLanes(const Site& site, const LaneBits& choice, const Lanes& lanes,
   walk.Use(a, Access::kRead);
   if (b.operand) walk.Use(*b.operand, Access::kRead);
   const BitOperand bits(walk, choice, Access::kRead);
-  if (!walk.Issue(VectorCost::kSimple)) return;
   const int64_t size = SizeOf(d.dtype);
+  const bool has_bit_per_lane = choice.address && !choice.same_each_repeat && size > 1;
+  walk.SetDataflow(has_bit_per_lane ? Dataflow::kByBits : Dataflow::kUnknown);
+  CheckLaneOverlap(walk, d, a);
+  if (b.operand) CheckLaneOverlap(walk, d, *b.operand);
+  if (!choice.address && !walk.program().registers().comparison_is_set && walk.repeats() > 0) {
+    walk.program().Fault(FindingKind::kRegisterState, site,
+                         "reads the comparison register, which no Compare or SetCmpMask has set; "
+                         "on a chip it holds what an earlier kernel left");
+  }
+  if (!walk.Issue(VectorCost::kSimple)) return;
   const auto select = size == 1   ? SelectRun<1>
                       : size == 2 ? SelectRun<2>
                       : size == 4 ? SelectRun<4>
@@ -120,6 +148,7 @@ void MoveComparisonBits(const Site& site, const Address& address, Access access)
   LaneWalk walk(site, {.count = 1}, 1);
   auto& bits = walk.program().registers().comparison;
   walk.Use({address, access, {static_cast<int64_t>(bits.size())}});
+  if (access == Access::kRead) walk.program().registers().comparison_is_set = true;
   if (!walk.Issue(VectorCost::kMove)) return;
   auto* memory = reinterpret_cast<uint8_t*>(walk.program().Bytes(address));
   const bool loads = access == Access::kRead;

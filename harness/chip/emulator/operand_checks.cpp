@@ -97,12 +97,19 @@ void Program::CheckGlobal(Region& region, const Event& event) {
   if (begin < 0 || end > tensor.bytes) {
     const std::string problem = fmt::format("{} bytes {} to {} of '{}', which has {} bytes",
                                             VerbOf(region), begin, end, tensor.name, tensor.bytes);
-    if (begin < 0 || region.access != Access::kRead ||
-        end > RoundUp(tensor.bytes, Arena::kAlignment)) {
+    // A copy cannot help filling out the last block, and a chip's allocator leaves room for it.
+    const bool reads = region.access == Access::kRead;
+    if (begin >= 0 && end <= RoundUp(tensor.bytes, reads ? Arena::kAlignment : kBlockBytes) &&
+        (reads || (event.opcode != Opcode::kScalar && !device().is_dsp()))) {
+      Report(FindingKind::kOutOfBounds, Severity::kWarning, event.site,
+             problem + (reads ? "; the rest is its alignment padding"
+                              : "; the rest fills out its last block, and would overwrite the "
+                                "next elements if the tensor were a view of a larger one"));
+    } else if (region.end() <= arena().memory()->size()) {
+      Fault(FindingKind::kOutOfBounds, event.site, problem);
+    } else {
       Fail(FindingKind::kOutOfBounds, event.site, problem);
     }
-    Report(FindingKind::kOutOfBounds, Severity::kWarning, event.site,
-           problem + "; the rest is its alignment padding");
   }
   // A program sees its own atomic updates.
   if (region.access != Access::kAtomic && atomics_.MayOverlap(region.offset, region.end())) Yield();
@@ -112,15 +119,20 @@ void Program::CheckLocal(const Region& region, const Address& address, const Eve
   const Space space = region.space;
   const int64_t limit = address.limit;
   if (address.buffer >= 0) extension_->OnBufferUse(address.buffer, region.access, event.site);
+  if (address.offset == -1) {
+    Fail(FindingKind::kOutOfBounds, event.site,
+         fmt::format("{} a tensor that has no memory; give its buffer some with InitBuffer",
+                     VerbOf(region)));
+  }
   if (region.offset < 0 || region.offset > INT32_MAX) {
     Fail(FindingKind::kOutOfBounds, event.site,
          fmt::format("{} {} at offset {}", VerbOf(region), Name(space), region.offset));
   }
   const int64_t alignment = AlignmentOf(region, event);
   if ((region.offset & (alignment - 1)) != 0) {
-    Fail(FindingKind::kMisaligned, event.site,
-         fmt::format("{} {} at offset {}, which is not a multiple of {} bytes", VerbOf(region),
-                     Name(space), region.offset, alignment));
+    Fault(FindingKind::kMisaligned, event.site,
+          fmt::format("{} {} at offset {}, which is not a multiple of {} bytes", VerbOf(region),
+                      Name(space), region.offset, alignment));
   }
   Program& owner = region.peer == 0 ? *this : Peer(region.peer);
   if (&owner == this || region.end() > Capacity(space)) Reserve(space, region.end(), event.site);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/detail/lane_walk.h"
 #include "tilebench/chip/emulator/vector.h"
 #include "tilebench/tensor/convert.h"
@@ -22,6 +23,7 @@ struct Partial {
   double value = 0;
   int64_t index = 0;    // of a maximum or minimum, among all the instruction's lanes
   bool active = false;  // whether any of the lanes is
+  int64_t integer = 0;  // the value of an integer type, exactly
 };
 
 // A tie goes to the first, and so does the first NaN.
@@ -68,6 +70,26 @@ std::vector<Partial> Sums(DType dtype, const LaneWalk& walk, std::vector<double>
   return results;
 }
 
+// Integers need no tree, since their sums wrap and do not round.
+std::vector<Partial> ReduceIntegers(VectorOp op, const LaneWalk& walk, const VectorOperand& a,
+                                    int64_t group) {
+  std::vector<Partial> results(walk.repeats() * walk.per_repeat() / group);
+  walk.ForEachLane([&](int64_t index) {
+    int64_t next = 0;
+    ToIntegers(a.dtype, walk.At(a, index), 1, &next);
+    Partial& result = results[index / group];
+    const int64_t kept = result.integer;
+    if (op == VectorOp::kAdd) {
+      next = static_cast<int64_t>(static_cast<uint64_t>(kept) + next);
+    } else if (result.active && !(op == VectorOp::kMax ? IsLess(a.dtype, kept, next)
+                                                       : IsLess(a.dtype, next, kept))) {
+      return;
+    }
+    result = {static_cast<double>(next), index, true, next};
+  });
+  return results;
+}
+
 // Adds a group's result to that of the groups before it.
 void Accumulate(VectorOp op, DType dtype, bool saturates, const Partial& next, Partial& overall) {
   if (op != VectorOp::kAdd) return KeepExtreme(op, next, overall);
@@ -77,17 +99,47 @@ void Accumulate(VectorOp op, DType dtype, bool saturates, const Partial& next, P
   RoundSums(dtype, saturates, {&overall.value, 1});
 }
 
+std::vector<Partial> ReduceGroups(const Reduction& reduction, const LaneWalk& walk,
+                                  const VectorOperand& a, int64_t group) {
+  if (!IsFloat(a.dtype)) return ReduceIntegers(reduction.op, walk, a, group);
+  std::vector<double> values(walk.repeats() * walk.per_repeat(), kNoTerm);
+  walk.ForEachRun(
+      [&](int64_t index, int64_t count) { walk.Read({a}, a.dtype, index, count, &values[index]); });
+  if (reduction.op != VectorOp::kAdd) return Extremes(reduction.op, walk, values, group);
+  if (!reduction.repeats_in_turn) return Sums(a.dtype, walk, std::move(values), group);
+  Partial total;
+  for (const Partial& repeat : Sums(a.dtype, walk, std::move(values), walk.per_repeat())) {
+    Accumulate(reduction.op, a.dtype, walk.program().modes().saturates, repeat, total);
+  }
+  return {total};
+}
+
 int64_t LanesPerGroup(Group group, const LaneWalk& walk, int64_t size) {
   if (group == Group::kPair) return 2;
   if (group == Group::kBlock) return kBlockBytes / size;
   return walk.per_repeat() * (group == Group::kAll ? std::max<int64_t>(walk.repeats(), 1) : 1);
 }
 
-void WriteResult(Output output, DType dtype, double value, int64_t index, std::byte* to) {
+int64_t ResultBytes(Output output, int64_t size) {
+  if (output == Output::kIndex) return sizeof(uint32_t);
+  return output == Output::kValue ? size : 2 * size;
+}
+
+// What a chip writes for a group without lanes, if it writes anything.
+double IdentityOf(VectorOp op) {
+  if (op == VectorOp::kAdd) return 0;
+  return op == VectorOp::kMax ? -INFINITY : INFINITY;
+}
+
+void WriteResult(Output output, DType dtype, const Partial& result, int64_t index, std::byte* to) {
   const int64_t size = SizeOf(dtype);
-  if (output != Output::kIndex) {
-    Store(value, dtype, to + (output == Output::kIndexThenValue ? size : 0));
+  if (output == Output::kIndex) {
+    std::memcpy(to, &index, sizeof(uint32_t));
+    return;
   }
+  std::byte* value = to + (output == Output::kIndexThenValue ? size : 0);
+  IsFloat(dtype) ? Store(result.value, dtype, value)
+                 : FromIntegers(&result.integer, 1, dtype, value);
   if (output != Output::kValue) {
     std::memcpy(to + (output == Output::kValueThenIndex ? size : 0), &index, size);
   }
@@ -99,30 +151,27 @@ void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, co
             const VectorOperand& a) {
   const int64_t size = SizeOf(a.dtype);
   LaneWalk walk(site, lanes, size);
+  Program& program = walk.program();
   const int64_t group = LanesPerGroup(reduction.group, walk, size);
   const int64_t per_row = std::max<int64_t>(walk.per_repeat() / group, 1);
   const int64_t rows = reduction.group == Group::kAll ? 1 : walk.repeats();
-  const int64_t result_bytes = size * (reduction.output <= Output::kIndexThenValue ? 2 : 1);
+  const int64_t result_bytes = ResultBytes(reduction.output, size);
   const int64_t pitch = reduction.repeat_stride * per_row * result_bytes;
-  // Groups past the mask's last lane are left alone.
+  const bool fills = !lanes.count && !program.architecture().vector.skips_masked_blocks;
   const int64_t last_row_lanes = walk.end() - (rows - 1) * per_row * group;
-  const int64_t used = rows > 1 && lanes.count ? per_row : (last_row_lanes + group - 1) / group;
+  const int64_t used =
+      fills || (rows > 1 && lanes.count) ? per_row : CeilDiv(last_row_lanes, group);
   walk.Use({d, Access::kWrite, {used * result_bytes, rows, pitch}});
   walk.Use(a, Access::kRead);
   if (!walk.Issue(VectorCost::kReduce)) return;
 
-  Program& program = walk.program();
-  std::vector<double> values(walk.repeats() * walk.per_repeat(), kNoTerm);
-  walk.ForEachRun(
-      [&](int64_t index, int64_t count) { walk.Read({a}, a.dtype, index, count, &values[index]); });
-  const std::vector<Partial> results = reduction.op == VectorOp::kAdd
-                                           ? Sums(a.dtype, walk, std::move(values), group)
-                                           : Extremes(reduction.op, walk, values, group);
+  std::vector<Partial> results = ReduceGroups(reduction, walk, a, group);
   Partial overall;
-  for (int64_t i = 0; i < std::ssize(results) && i * group < walk.end(); ++i) {
-    if (i % per_row >= used) continue;
-    const Partial& result = results[i];
-    WriteResult(reduction.output, a.dtype, result.value, result.index % group,
+  for (int64_t i = 0; i < std::ssize(results); ++i) {
+    Partial& result = results[i];
+    if (!result.active && !fills) continue;
+    if (!result.active) result.value = IdentityOf(reduction.op);
+    WriteResult(reduction.output, a.dtype, result, result.index % group,
                 program.Bytes(d) + i / per_row * pitch + i % per_row * result_bytes);
     Accumulate(reduction.op, a.dtype, program.modes().saturates, result, overall);
   }

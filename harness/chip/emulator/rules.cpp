@@ -12,9 +12,10 @@
 namespace tilebench {
 namespace {
 
-// "Copy.count" reads as "Copy (count)".
+// "Copy.by_count" reads as "Copy (by count)".
 std::string CallTitle(const CallName& call) {
-  const std::string_view name = call.text;
+  std::string name = call.text;
+  std::ranges::replace(name, '_', ' ');
   const size_t dot = name.find('.');
   if (dot == std::string_view::npos) return call.text;
   return fmt::format("{} ({})", name.substr(0, dot), name.substr(dot + 1));

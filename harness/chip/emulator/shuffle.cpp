@@ -9,6 +9,7 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/detail/lane_walk.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
+#include "tilebench/chip/emulator/rules.h"
 
 namespace tilebench {
 namespace {
@@ -51,10 +52,24 @@ void GatherPieces(const Site& site, const Lanes& lanes, int64_t lanes_per_piece,
   };
   int64_t lowest = UINT32_MAX;
   int64_t highest = 0;
+  const int64_t alignment = lanes_per_piece * size;
+  const NamedBytes destination{"the destination", d.address, walk.EndOf(d) - d.address.offset};
+  const int64_t own_begin = d.address.offset - table.offset;
+  const int64_t own_end = walk.OffsetOf(d, walk.end() - 1) + size - table.offset;
+  std::optional<int64_t> overwritten;
   walk.ForEachLane([&](int64_t index) {
-    lowest = std::min(lowest, position(index));
-    highest = std::max(highest, position(index));
+    const int64_t at = position(index);
+    lowest = std::min(lowest, at);
+    highest = std::max(highest, at);
+    if (at >= own_begin && at < own_end && walk.RepeatPitch(d) == kRepeatBytes) overwritten = at;
+    if (((table.offset + positions[index >> shift]) & (alignment - 1)) == 0) return;
+    program.Fault(
+        FindingKind::kMisaligned, site,
+        fmt::format("offset number {} is {}. Offsets are in bytes, and with the base must "
+                    "be multiples of {}; otherwise a chip gathers the wrong bytes",
+                    index >> shift, positions[index >> shift], alignment));
   });
+  if (overwritten) CheckOverlap(site, destination, {"the source", table + *overwritten, size});
   const int64_t first = RoundDown(table.offset + lowest, kBlockBytes) - table.offset;
   walk.Use({table + first, Access::kRead, {highest + size - first}});
   if (!walk.Issue(lanes_per_piece == 1 ? VectorCost::kGather : VectorCost::kMove)) return;
@@ -126,10 +141,18 @@ void BroadcastBlocks(const Site& site, int64_t repeats, const VectorOperand& d, 
   LaneWalk walk(site, WholeRepeats(repeats), size);
   walk.Use(d, Access::kWrite);
   walk.Use({a, Access::kRead, {blocks * size}});
+  walk.SetDataflow(Dataflow::kScaled);
+  // One repeat reads its 8 elements before it writes.
+  if (repeats > 1 && d.block_stride == 1 && walk.RepeatPitch(d) == kRepeatBytes) {
+    CheckOverlap(site, {"the destination", d.address, repeats * kRepeatBytes},
+                 {"the source", a, blocks * size});
+  }
   if (!walk.Issue(VectorCost::kMove)) return;
+  const std::byte* first = walk.program().Bytes(a);
+  const std::vector<std::byte> source(first, first + blocks * size);
   for (int64_t block = 0; block < blocks; ++block) {
     Pattern value{.bytes = size};
-    std::memcpy(&value.bits, walk.program().Bytes(a + block * size), size);
+    std::memcpy(&value.bits, &source[block * size], size);
     RepeatPattern(value, walk.At(d, block * kBlockBytes / size), kBlockBytes);
   }
 }

@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/chip/emulator/detail/lane_walk.h"
+#include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/emulator/detail/lane_overlap.h"
+#include "tilebench/tensor/convert.h"
 
 namespace tilebench {
 namespace {
@@ -15,6 +17,25 @@ VectorCost CostOf(const Elementwise& operation) {
   if (operation.op == VectorOp::kCast || operation.to != operation.from) return VectorCost::kCast;
   const bool is_math = operation.op >= VectorOp::kExp && operation.op <= VectorOp::kReciprocal;
   return is_math ? VectorCost::kMath : VectorCost::kSimple;
+}
+
+void Describe(const Elementwise& operation, LaneWalk& walk) {
+  using enum VectorOp;
+  if (operation.op == kCopy) walk.SetDataflow(Dataflow::kInOrder);
+  // These are how a kernel clears garbage bits.
+  if (operation.op == kAnd || operation.op == kOr) walk.SetDataflow(Dataflow::kUnknown);
+  if ((operation.op == kRsqrt || operation.op == kReciprocal) &&
+      walk.program().architecture().vector.approximates_reciprocals) {
+    walk.SetTraits(Event::kApproximate);
+  }
+}
+
+// Whether each repeat may take the last one's result as its second source.
+bool MayAccumulate(const Elementwise& operation) {
+  using enum VectorOp;
+  const VectorOp op = operation.op;
+  return op == kAdd || op == kSub || op == kMul || op == kMax || op == kMin || op == kAddRelu ||
+         op == kSubRelu;
 }
 
 }  // namespace
@@ -28,10 +49,22 @@ void Apply(const Site& site, Elementwise operation, const Lanes& lanes, const Ve
   operation.to = d.dtype;
   operation.from = a.dtype;
   operation.saturates = walk.program().modes().saturates;
-  if (!walk.Issue(CostOf(operation))) return;
+  Describe(operation, walk);
+  const bool computes = walk.Issue(CostOf(operation));
+  if (!walk.issued()) return;
+  const bool shares_a = CheckLaneOverlap(walk, d, a);
+  if (b) CheckLaneOverlap(walk, d, *b, MayAccumulate(operation));
+  if (!computes) return;
+
+  // A repeat is read before it is written, which a result wider than its source relies on.
+  std::vector<std::byte> copy;
   walk.ForEachRun([&](int64_t index, int64_t count) {
-    Compute(operation, walk.At(d, index), walk.At(a, index), b ? walk.At(*b, index) : nullptr,
-            count);
+    const std::byte* first = walk.At(a, index);
+    if (shares_a && SizeOf(d.dtype) > SizeOf(a.dtype)) {
+      copy.assign(first, first + count * SizeOf(a.dtype));
+      first = copy.data();
+    }
+    Compute(operation, walk.At(d, index), first, b ? walk.At(*b, index) : nullptr, count);
   });
 }
 
@@ -42,6 +75,10 @@ void ConvertNibbles(const Site& site, Rounding rounding, const Lanes& lanes,
   const bool is_packed = nibbles.repeat_stride == VectorOperand::kPacked;
   const int64_t row_bytes = walk.per_repeat() / 2;
   const int64_t pitch = is_packed ? row_bytes : nibbles.repeat_stride * kBlockBytes;
+  if (walk.end() % 2 != 0) {
+    walk.program().Fault(FindingKind::kIllegalInstruction, site,
+                         "two 4-bit integers share a byte, so their number must be even");
+  }
   if (!packs) walk.Use(halves, Access::kWrite);
   walk.Use({nibbles.address, access,
             is_packed ? Extent{CeilDiv(walk.end(), 2)} : Extent{row_bytes, walk.repeats(), pitch}});
@@ -68,11 +105,16 @@ void Broadcast(const Site& site, Pattern value, const Lanes& lanes, const Vector
   });
 }
 
-void Enumerate(const Site& site, double first, const Lanes& lanes, const VectorOperand& d) {
+void Enumerate(const Site& site, Pattern first, const Lanes& lanes, const VectorOperand& d) {
   LaneWalk walk(site, lanes, SizeOf(d.dtype));
   walk.Use(d, Access::kWrite);
   if (!walk.Issue(VectorCost::kSimple)) return;
-  walk.ForEachLane([&](int64_t index) { Store(first + index, d.dtype, walk.At(d, index)); });
+  const double start = Load(d.dtype, &first.bits);
+  walk.ForEachLane([&](int64_t index) {
+    if (IsFloat(d.dtype)) return Store(start + index, d.dtype, walk.At(d, index));
+    const auto wrapped = static_cast<int64_t>(first.bits + index);
+    FromIntegers(&wrapped, 1, d.dtype, walk.At(d, index));
+  });
 }
 
 }  // namespace tilebench

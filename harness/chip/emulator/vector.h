@@ -38,7 +38,7 @@ void ConvertNibbles(const Site& site, Rounding rounding, const Lanes& lanes,
 
 void Broadcast(const Site& site, Pattern value, const Lanes& lanes, const VectorOperand& d);
 // first, first + 1, and so on.
-void Enumerate(const Site& site, double first, const Lanes& lanes, const VectorOperand& d);
+void Enumerate(const Site& site, Pattern first, const Lanes& lanes, const VectorOperand& d);
 
 enum class Relation : uint8_t { kLess, kGreater, kEqual, kLessOrEqual, kGreaterOrEqual, kNotEqual };
 
@@ -65,13 +65,14 @@ void MoveComparisonBits(const Site& site, const Address& address, Access access)
 // Each group of lanes gives one result, summed as a binary tree that rounds at every step.
 struct Reduction {
   enum class Group : uint8_t { kPair, kBlock, kRepeat, kAll };
-  // What a maximum or minimum writes. An index has the width of a value.
+  // What a maximum or minimum writes. An index has the width of a value, or alone 4 bytes.
   enum class Output : uint8_t { kValueThenIndex, kIndexThenValue, kValue, kIndex };
 
   VectorOp op = VectorOp::kAdd;  // or kMax or kMin
   Group group = Group::kAll;
   Output output = Output::kValue;
-  int64_t repeat_stride = 1;  // of the destination, in units of one repeat's results
+  int64_t repeat_stride = 1;     // of the destination, in units of one repeat's results
+  bool repeats_in_turn = false;  // a sum of all adds the repeats' sums one by one, not as a tree
 };
 void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, const Address& d,
             const VectorOperand& a);

@@ -5,8 +5,11 @@
 #include "tilebench/base/parallel.h"
 #include "tilebench/chip/hazards/detail/core_race.h"
 #include "tilebench/chip/hazards/detail/coverage.h"
+#include "tilebench/chip/hazards/detail/cross_counters.h"
 #include "tilebench/chip/hazards/detail/garbage.h"
 #include "tilebench/chip/hazards/detail/missing_sync.h"
+#include "tilebench/chip/hazards/detail/scalar_cache.h"
+#include "tilebench/chip/hazards/detail/unread_loads.h"
 
 namespace tilebench {
 namespace hazards {
@@ -34,16 +37,21 @@ void CheckLaunch(const Trace& trace, std::span<Coverage> coverages, Report& repo
       CheckPipes(trace, sharing, program, part, order.Echoes(program));
     }
     // After a fault, the write that would have come is missing for that reason.
-    if (trace.completed) CheckLocalGarbage(trace, program, part);
+    if (!trace.completed) return;
+    CheckLocalGarbage(trace, program, part);
+    CheckUnreadLoads(trace, program, part);
   });
   if (!trace.completed) return;
+  CheckCrossCounters(trace, order, summaries, report);
 
   std::vector<std::vector<SharedAccess>> accesses(sharing.memory_count());
   for (const std::span<const SharedAccess> stretch : order.schedule()) {
     for (const SharedAccess& access : stretch) accesses[access.memory].push_back(access);
   }
   CheckEach(std::ssize(accesses), report, [&](int memory, Report& part) {
-    if (memory >= std::ssize(coverages) ||
+    const bool is_global = memory < std::ssize(coverages);
+    if (is_global) CheckScalarCache(trace, order, summaries, accesses[memory], part);
+    if (!is_global ||
         coverages[memory].Replay(trace, trace.allocations[memory], accesses[memory], part)) {
       CheckCoreRaces(trace, order, std::move(accesses[memory]), part);
     }

@@ -8,8 +8,8 @@
 namespace tilebench {
 
 // Everything wrong with the launches of one case, given in the order in which they ran: each
-// trace's own findings, then what only the whole of the traces shows (missing_sync, core_race,
-// uninitialized_read, unwritten_output and misused flags). A fault that repeats is reported once.
+// trace's own findings, then what only the whole of the traces shows, such as races, stale cache
+// lines and garbage that reaches a result. A fault that repeats is reported once.
 // The result does not depend on the number of host threads.
 std::vector<Finding> FindHazards(std::span<const Trace> traces);
 

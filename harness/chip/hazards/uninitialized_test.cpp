@@ -14,7 +14,7 @@ TEST(UninitializedRead, GarbageInATilesUnusedEndIsHarmlessUntilItIsStored) {
         TestLaunch launch(1, LaunchKind::kVector, stored);
         launch[0].Prepare(Ub(0, 96));
         launch[0].Compute({Ub(512, 128), Ub(0, 128)}, {"Abs", "k.cpp", 3});
-        launch[0].Compute({Ub(1024, 256), Ub(512, 128)}).variant = uint8_t(VectorCost::kCast);
+        launch[0].Compute({Ub(1024, 256), Ub(512, 128)}).id = uint16_t(Dataflow::kScaled);
         launch[0].BarrierAll();
         launch[0].Store(Gm(kZ, stored), Ub(1024, stored), {"DataCopy", "k.cpp", 8});
         return launch;
@@ -29,8 +29,7 @@ TEST(UninitializedRead, AReductionSpreadsGarbageToTheScalarThatReadsIt) {
       [](bool sound) {
         TestLaunch launch;
         launch[0].Prepare(Ub(0, 224));
-        launch[0].Compute({Ub(512, 4), Ub(0, sound ? 224 : 256)}).variant =
-            uint8_t(VectorCost::kReduce);
+        launch[0].Compute({Ub(512, 4), Ub(0, sound ? 224 : 256)}).id = uint16_t(Dataflow::kScaled);
         launch[0].GetValue(Ub(512, 4));
         return launch;
       },

@@ -48,14 +48,14 @@ struct Region {
 
 // What an event is, and what its m, n and k then mean. Sizes of transfers are in its regions.
 enum class Opcode : uint8_t {
-  kCopy,       // a strided copy, or a DSP's DMA
-  kCopyToNz,   // GM to L1, rearranged into fractals on the way
-  kFill,       // a constant into L1 or L0
-  kLoad2d,     // m fractals from L1 to L0
-  kImg2col,    // m fractals from L1 to L0; each spans n output rows on average; k = stride along W
-  kMmad,       // an m x k by k x n product; element_bytes and kHf32 give the input type
-  kFixpipe,    // an m x n tile out of L0C
-  kVector,     // m repeats of up to 256 bytes per operand; `variant` is a VectorCost
+  kCopy,      // a strided copy, or a DSP's DMA
+  kCopyToNz,  // GM to L1, rearranged into fractals on the way
+  kFill,      // a constant into L1 or L0
+  kLoad2d,    // m fractals from L1 to L0
+  kImg2col,   // m fractals from L1 to L0; each spans n output rows on average; k = stride along W
+  kMmad,      // an m x k by k x n product; element_bytes and kHf32 give the input type
+  kFixpipe,   // an m x n tile out of L0C
+  kVector,  // m repeats of up to 256 bytes per operand; `variant` is a VectorCost, `id` a Dataflow
   kDspVector,  // m x n x k multiply-adds, n along the lanes; k = 0 only moves or clears m x n
   kScalar,     // m reads or writes of up to 8 bytes; with no region, only its scalar_cycles
   kGarbage,    // what a call leaves in its scratch, which is the one region; it takes no time
@@ -75,6 +75,15 @@ constexpr bool IsSync(Opcode opcode) { return opcode >= Opcode::kSetFlag; }
 
 // Families of vector instructions that share a rate and a start-up cost.
 enum class VectorCost : uint8_t { kSimple, kCast, kFill, kMove, kDivide, kMath, kReduce, kGather };
+
+// Where a vector instruction takes each part of its destination from.
+enum class Dataflow : uint8_t {
+  kInOrder,  // the same part of every source, if they are all of its size
+  kScaled,   // the part that lies as far along its source: a cast, a reduction
+  kUnknown,  // the trace does not say: a gather, a transposition, a mask with holes
+  kToBits,   // a bit from each lane
+  kByBits,   // a lane from one source or the other, by its bit in the last operand
+};
 
 // Who must signal a cross-core flag before a wait on it returns. Signals count: a program's i-th
 // wait on a (scope, id) pairs with the i-th signal of each of those programs.
@@ -101,9 +110,8 @@ struct Event {
     kUncached = 16,   // a scalar access that goes past the data cache
     // On a vector instruction whose result has only a chip's precision of about 8 bits.
     kApproximate = 32,
-    // On one that makes a bit of each lane, or whose last region has a bit for each.
-    kWritesLaneBits = 64,
-    kReadsLaneBits = 128,
+    // On the copy by which a software barrier reads its counters. Every core may clear those.
+    kPolls = 64,
   };
 
   Opcode opcode = Opcode::kScalar;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/address.h"
 #include "tilebench/tensor/rounding.h"
 
 namespace tilebench {
@@ -21,10 +22,8 @@ int64_t PaddedBytes(const Allocation& allocation) {
 // Looks at the bytes [begin, end), which are counted from the start of the allocation.
 void CheckGuard(const Arena& arena, const Allocation& allocation, int64_t begin, int64_t end,
                 std::vector<Finding>& findings) {
-  const int64_t padded = PaddedBytes(allocation);
   const auto intact = [&](int64_t at) {
-    const uint8_t fill = at >= 0 && at < padded ? 0 : kPoisonByte;
-    return arena.base()[allocation.offset + at] == std::byte{fill};
+    return arena.base()[allocation.offset + at] == std::byte{kPoisonByte};
   };
   while (begin < end && intact(begin)) ++begin;
   while (begin < end && intact(end - 1)) --end;
@@ -56,7 +55,8 @@ void PoisonGuards(const Arena& arena) {
   for (const Allocation& allocation : arena.allocations()) {
     std::byte* const start = arena.base() + allocation.offset;
     std::memset(start - kWatchedBytes, kPoisonByte, kWatchedBytes);
-    std::memset(start + PaddedBytes(allocation), kPoisonByte, kWatchedBytes);
+    std::memset(start + allocation.bytes, kPoisonByte,
+                PaddedBytes(allocation) - allocation.bytes + kWatchedBytes);
   }
 }
 
@@ -68,8 +68,9 @@ void AccountForUntracedStores(const Arena& arena, std::span<Trace> traces) {
     const Allocation& allocation = arena.allocations()[index];
     std::vector<Finding>& findings = traces.back().findings;
     CheckGuard(arena, allocation, -kWatchedBytes, 0, findings);
-    CheckGuard(arena, allocation, allocation.bytes, PaddedBytes(allocation) + kWatchedBytes,
-               findings);
+    // A traced copy may have filled out the last block.
+    const int64_t end = RoundUp(allocation.bytes, traced[index] > 0 ? kBlockBytes : 1);
+    CheckGuard(arena, allocation, end, PaddedBytes(allocation) + kWatchedBytes, findings);
 
     const int64_t bytes = traces.back().allocations[index].bytes;
     if (allocation.role == Allocation::Role::kInput || traced[index] >= bytes) continue;

@@ -8,7 +8,7 @@
 // trace shows. These look for what such stores leave in memory.
 namespace tilebench {
 
-// Poisons the ends of the gaps between allocations. Alignment padding may be read, and stays zero.
+// Poisons the ends of the gaps between allocations. That begins with the alignment padding.
 void PoisonGuards(const Arena& arena);
 
 // Adds an out_of_bounds finding for each guard that has changed since. A tensor that has changed

@@ -29,6 +29,7 @@ LaneWalk::LaneWalk(const Site& site, const Lanes& lanes, int64_t widest)
   end_lane_ = high != 0 ? 64 + std::bit_width(high) : std::bit_width(low);
   is_solid_ = std::popcount(low) + std::popcount(high) == end_lane_ - first_lane_;
   if (!is_solid_ || end_lane_ - first_lane_ < per_repeat_) longest_run_ = per_repeat_;
+  is_exact_ = is_solid_ && first_lane_ == 0;
 }
 
 int64_t LaneWalk::end() const {
@@ -60,6 +61,12 @@ void LaneWalk::Use(const VectorOperand& operand, Access access) {
   if (repeats_ == 0) return;
   const int64_t size = SizeOf(operand.dtype);
   const bool is_packed = operand.block_stride == 1 && RepeatPitch(operand) == per_repeat_ * size;
+  if (access != Access::kRead && operand.block_stride == 0 &&
+      std::min(end(), end_lane_) * size > kBlockBytes) {
+    program_.Report(FindingKind::kIllegalInstruction, Severity::kWarning, site_,
+                    "the destination's block stride is 0, and what a chip then writes is not "
+                    "defined; blocks that follow each other have a stride of 1");
+  }
   if (!is_packed) {
     longest_run_ =
         std::min(longest_run_, operand.block_stride == 1 ? per_repeat_ : kBlockBytes / size);
@@ -69,6 +76,7 @@ void LaneWalk::Use(const VectorOperand& operand, Access access) {
   }
   if (!lanes_.count) return Cover(operand, access, 0, repeats_, first_lane_, end_lane_);
   const int64_t whole = end() / per_repeat_;
+  is_exact_ = is_exact_ && (whole == 0 || whole == repeats_);
   Cover(operand, access, 0, whole, 0, per_repeat_);
   Cover(operand, access, whole, 1, 0, end() % per_repeat_);
 }
@@ -78,12 +86,23 @@ void LaneWalk::Use(const Operand& operand) {
   operands_.push_back(operand);
 }
 
+Dataflow LaneWalk::DataflowFor(VectorCost cost) const {
+  if (!is_exact_) return Dataflow::kUnknown;
+  if (dataflow_) return *dataflow_;
+  if (cost == VectorCost::kCast || cost == VectorCost::kReduce) return Dataflow::kScaled;
+  const bool moves = cost == VectorCost::kGather || cost == VectorCost::kMove;
+  return moves ? Dataflow::kUnknown : Dataflow::kInOrder;
+}
+
 bool LaneWalk::Issue(VectorCost cost, int passes) {
   if (!program_.Runs(CoreKind::kVector, site_) || repeats_ == 0) return false;
+  issued_ = true;
   return program_.Issue({.opcode = Opcode::kVector,
                          .pipe = Pipe::kVector,
                          .variant = static_cast<uint8_t>(cost),
+                         .traits = traits_,
                          .element_bytes = static_cast<uint8_t>(kRepeatBytes / per_repeat_),
+                         .id = static_cast<uint16_t>(DataflowFor(cost)),
                          .m = static_cast<uint32_t>(repeats_ * passes),
                          .site = site_},
                         operands_);
@@ -122,11 +141,24 @@ void LaneWalk::Read(const OperandOrScalar& source, DType dtype, int64_t index, i
   std::fill_n(values, count, Load(dtype, &source.scalar.bits));
 }
 
-std::byte* LaneWalk::At(const VectorOperand& operand, int64_t index) const {
+int64_t LaneWalk::OffsetOf(const VectorOperand& operand, int64_t index) const {
   const int64_t repeat = index >> std::countr_zero<uint64_t>(per_repeat_);
   const int64_t within = (index & (per_repeat_ - 1)) * SizeOf(operand.dtype);
-  return program_.Bytes(operand.address) + repeat * RepeatPitch(operand) +
+  return operand.address.offset + repeat * RepeatPitch(operand) +
          within / kBlockBytes * operand.block_stride * kBlockBytes + within % kBlockBytes;
+}
+
+int64_t LaneWalk::RepeatSpan(const VectorOperand& operand) const {
+  const int64_t last = OffsetOf(operand, std::min(end(), end_lane_) - 1) - operand.address.offset;
+  return std::max(last + SizeOf(operand.dtype), operand.block_stride == 0 ? kBlockBytes : 0);
+}
+
+int64_t LaneWalk::EndOf(const VectorOperand& operand) const {
+  return operand.address.offset + (repeats_ - 1) * RepeatPitch(operand) + RepeatSpan(operand);
+}
+
+std::byte* LaneWalk::At(const VectorOperand& operand, int64_t index) const {
+  return program_.Bytes(operand.address) + (OffsetOf(operand, index) - operand.address.offset);
 }
 
 }  // namespace tilebench

@@ -18,14 +18,20 @@ class LaneWalk {
   LaneWalk(const Site& site, const Lanes& lanes, int64_t widest);
 
   [[nodiscard]] Program& program() const { return program_; }
+  [[nodiscard]] const Site& site() const { return site_; }
   [[nodiscard]] int64_t per_repeat() const { return per_repeat_; }
   [[nodiscard]] int64_t repeats() const { return repeats_; }
+  // Whether Issue has traced the instruction, be the launch timing-only or not.
+  [[nodiscard]] bool issued() const { return issued_; }
   // One past the index of the last lane.
   [[nodiscard]] int64_t end() const;
 
   // Name the operands, the destination first; then Issue.
   void Use(const VectorOperand& operand, Access access);
   void Use(const Operand& operand);
+  // For the trace, where the cost's own dataflow is not the instruction's.
+  void SetDataflow(Dataflow dataflow) { dataflow_ = dataflow; }
+  void SetTraits(uint8_t traits) { traits_ = traits; }
   // With `passes`, it stands for that many instructions over the same lanes.
   bool Issue(VectorCost cost, int passes = 1);
 
@@ -43,6 +49,13 @@ class LaneWalk {
   // Widens part of a run. `dtype` is that of the source, be it an operand or a scalar.
   void Read(const OperandOrScalar& source, DType dtype, int64_t index, int64_t count,
             double* values) const;
+  // Offsets in UB: of a lane, and a bound on the operand's end.
+  [[nodiscard]] int64_t OffsetOf(const VectorOperand& operand, int64_t index) const;
+  [[nodiscard]] int64_t EndOf(const VectorOperand& operand) const;
+  // Bytes from one repeat to the next, and from a repeat's start to the end of its last lane.
+  [[nodiscard]] int64_t RepeatPitch(const VectorOperand& operand) const;
+  [[nodiscard]] int64_t RepeatSpan(const VectorOperand& operand) const;
+
   [[nodiscard]] std::byte* At(const VectorOperand& operand, int64_t index) const;
   [[nodiscard]] const void* At(const OperandOrScalar& source, int64_t index) const {
     return source.operand ? static_cast<const void*>(At(*source.operand, index))
@@ -51,7 +64,7 @@ class LaneWalk {
 
  private:
   [[nodiscard]] bool IsActive(int64_t index) const;
-  [[nodiscard]] int64_t RepeatPitch(const VectorOperand& operand) const;
+  [[nodiscard]] Dataflow DataflowFor(VectorCost cost) const;
   void Cover(const VectorOperand& operand, Access access, int64_t first_repeat, int64_t repeats,
              int64_t first_lane, int64_t end_lane);
 
@@ -65,6 +78,10 @@ class LaneWalk {
   bool is_solid_ = true;             // the mask has no holes in that span
   int64_t longest_run_ = INT64_MAX;  // runs end at multiples of this power of two
   std::vector<Operand> operands_;
+  bool is_exact_ = true;  // each operand is one region, which holds its active lanes and no other
+  std::optional<Dataflow> dataflow_;
+  uint8_t traits_ = 0;
+  bool issued_ = false;
 };
 
 }  // namespace tilebench

@@ -152,10 +152,15 @@ std::vector<Clock> CoreOrder::Echoes(int program) const {
   return echoes;
 }
 
+Clock CoreOrder::Knows(int program, uint32_t waits, int other) const {
+  if (program == other) return {.cross_waits = waits};
+  const Knowledge& known = known_[program][waits];
+  if (!known || program / group_size_ != other / group_size_) return {};
+  return (*known)[other % group_size_];
+}
+
 bool CoreOrder::Precedes(const SharedAccess& a, const SharedAccess& b) const {
-  if (a.program / group_size_ != b.program / group_size_) return false;
-  const Knowledge& known = known_[b.program][b.cross_waits];
-  return known && (*known)[a.program % group_size_][a.pipe] >= a.time;
+  return Knows(b.program, b.cross_waits, a.program)[a.pipe] >= a.time;
 }
 
 }  // namespace tilebench::hazards

@@ -16,6 +16,9 @@ class CoreOrder {
   // Whether `a` is certain to be over when `b`, of another program, starts.
   [[nodiscard]] bool Precedes(const SharedAccess& a, const SharedAccess& b) const;
 
+  // What a program, after that many of its waits, knows to be over in another or in itself.
+  [[nodiscard]] Clock Knows(int program, uint32_t waits, int other) const;
+
   // For each of a program's waits: how much of its own work is then over, because its own signal is
   // among those awaited, or because another core answers it.
   [[nodiscard]] std::vector<Clock> Echoes(int program) const;

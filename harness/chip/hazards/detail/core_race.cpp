@@ -7,6 +7,8 @@
 #include <span>
 #include <tuple>
 
+#include "tilebench/chip/hazards/detail/byte_set.h"
+
 namespace tilebench::hazards {
 namespace {
 
@@ -30,6 +32,9 @@ class RaceFinder {
   void Run(std::vector<SharedAccess>& accesses) {
     constexpr int kAccessCount = static_cast<int>(Access::kAtomic) + 1;
     std::array<std::vector<const AccessGroup*>, kAccessCount> open;
+    for (const SharedAccess& access : accesses) {
+      if ((EventOf(access).traits & Event::kPolls) != 0) polled_.Add(*access.region);
+    }
     const std::vector<AccessGroup> groups = Group(accesses);
     for (const AccessGroup& group : groups) {
       open[static_cast<int>(group.region->access)].push_back(&group);
@@ -75,7 +80,8 @@ class RaceFinder {
 
   void Compare(const AccessGroup& a, const AccessGroup& b) {
     const std::optional<ByteRange> bytes = SharedBytes(*a.region, *b.region);
-    if (!bytes) return;
+    // The vendor lets every core clear the counters of a software barrier.
+    if (!bytes || polled_.Contains({bytes->begin, bytes->begin + 1})) return;
     for (const Visits first : a.visitors) {
       for (const Visits second : b.visitors) {
         if (first[0].program != second[0].program && Race(first, second, *bytes)) return;
@@ -121,6 +127,7 @@ class RaceFinder {
   const Trace& trace_;
   const CoreOrder& order_;
   Report& report_;
+  ByteSet polled_;
   int races_ = 0;
 };
 

@@ -29,6 +29,18 @@ const Event* WriterOf(std::span<const Trace> traces, int64_t address) {
   return nullptr;
 }
 
+void ReportModifiedInput(const Trace& trace, const SharedAccess& access, Report& report) {
+  const ProgramTrace& program = trace.programs[access.program];
+  const Event& event = EventAt(program, access.time);
+  report.Add({FindingKind::kInputModified, Severity::kWarning, &event}, [&] {
+    return fmt::format(
+        "{} {} {}, which is an input, on the {}; its caller loses those values. If the operator "
+        "works in place, make the tensor an output with `init`",
+        Describe(event.site), Verb(access.region->access),
+        DescribeBytes(trace, access.region->space, Bounds(*access.region)), Describe(program));
+  });
+}
+
 }  // namespace
 
 bool Coverage::Replay(const Trace& trace, const Allocation& allocation,
@@ -42,6 +54,7 @@ bool Coverage::Replay(const Trace& trace, const Allocation& allocation,
       CheckRead(trace, allocation, access, report);
     }
     if (kind == Access::kRead) continue;
+    if (allocation.read_only) ReportModifiedInput(trace, access, report);
     rewritten |= written_.Add(Rebased(*access.region, allocation)) && kind != Access::kAtomic;
   }
   return mixed || rewritten;

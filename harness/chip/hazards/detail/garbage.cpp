@@ -4,46 +4,18 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <span>
 #include <vector>
 
-#include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/hazards/detail/byte_set.h"
 #include "tilebench/chip/hazards/detail/clock.h"
+#include "tilebench/chip/hazards/detail/dataflow.h"
 
 namespace tilebench::hazards {
 namespace {
 
-// A "position" counts a region's bytes in the order in which its instruction walks them.
-
-// Calls visit(ByteRange) for the addresses of these positions.
-template <typename Visit>
-void ForEachPiece(const Region& region, ByteRange positions, const Visit& visit) {
-  for (int64_t at = positions.begin; at < positions.end;) {
-    const int64_t row = at / region.row_bytes;
-    const int64_t column = at % region.row_bytes;
-    const int64_t count = std::min(region.row_bytes - column, positions.end - at);
-    const int64_t begin = region.offset + row / region.rows * region.plane_pitch +
-                          row % region.rows * region.row_pitch + column;
-    visit(ByteRange{begin, begin + count});
-    at += count;
-  }
-}
-
-// Whether each part of the destination comes from the same part of every source. Otherwise (a
-// matrix product, a gather, a selection by mask) the trace does not say where a byte goes.
-bool MapsInOrder(const Event& event, std::span<const Region> regions) {
-  if ((event.traits & Event::kTransposes) != 0) return false;
-  if (event.opcode == Opcode::kVector) {
-    const auto cost = static_cast<VectorCost>(event.variant);
-    if (cost == VectorCost::kCast || cost == VectorCost::kReduce) return true;
-    if (cost == VectorCost::kGather || cost == VectorCost::kMove) return false;
-  } else if (event.opcode != Opcode::kCopy) {
-    return false;
-  }
-  return std::ranges::all_of(regions,
-                             [&](const Region& r) { return r.bytes() == regions[0].bytes(); });
-}
+constexpr int64_t kByteBits = 8;
 
 class GarbageTracker {
  public:
@@ -83,43 +55,115 @@ class GarbageTracker {
     }
     spoiled_.clear();
     for (const Region& region : regions) {
-      if (region.access == Access::kWrite || IsGlobal(region.space)) continue;
-      if (!Defined(region).Contains(Bounds(region))) Read(event, time, region);
+      if (region.access != Access::kWrite && MayHoldGarbage(event, region))
+        Read(event, time, region);
     }
     for (const Region& region : regions) {
       if (region.access == Access::kRead || IsGlobal(region.space)) continue;
       Defined(region).Add(region);
+      if (region.space != Space::kUb || garbage_bits_.empty()) continue;
+      garbage_bits_.erase(garbage_bits_.lower_bound(region.offset),
+                          garbage_bits_.lower_bound(region.end()));
     }
-    for (const Flow& flow : spoiled_) Spoil(regions[0], flow);
+    for (const Flow& flow : spoiled_) {
+      DataflowOf(event, regions) == Dataflow::kToBits ? SpoilBits(regions[0], flow)
+                                                      : Spoil(regions[0], flow);
+    }
+  }
+
+  // In GM, the garbage that is followed is what lies after an input. A scalar load from there has
+  // its warning already, and the rest of GM is the question of Coverage.
+  bool MayHoldGarbage(const Event& event, const Region& source) {
+    if (!IsGlobal(source.space)) {
+      return !Defined(source).Contains(Bounds(source)) ||
+             (!garbage_bits_.empty() && IsChoice(event, source));
+    }
+    const Allocation& tensor = TensorOf(source.offset);
+    return tensor.read_only && source.end() > tensor.offset + tensor.bytes &&
+           event.opcode != Opcode::kScalar;
+  }
+
+  // Whether this operand holds the bits by which a selection chooses.
+  [[nodiscard]] bool IsChoice(const Event& event, const Region& source) const {
+    const std::span<const Region> regions = program_.RegionsOf(event);
+    return DataflowOf(event, regions) == Dataflow::kByBits && &source == &regions.back();
+  }
+
+  // Calls visit(addresses, position of the first) for each run of garbage in the region.
+  template <typename Visit>
+  void ForEachGarbageRun(const Region& region, const Visit& visit) {
+    int64_t position = 0;
+    ForEachRun(region, [&](ByteRange run) {
+      const auto found = [&](ByteRange gap) { visit(gap, position + gap.begin - run.begin); };
+      if (IsGlobal(region.space)) {
+        const Allocation& tensor = TensorOf(region.offset);
+        const ByteRange padding = Intersect(run, {tensor.offset + tensor.bytes, INT64_MAX});
+        if (!padding.empty()) found(padding);
+      } else {
+        Defined(region).ForEachGap(run, found);
+      }
+      position += run.size();
+    });
   }
 
   // Adds to spoiled_ the positions of the destination that garbage in `source` reaches.
   void Read(const Event& event, Time time, const Region& source) {
     const std::span<const Region> regions = program_.RegionsOf(event);
-    const bool in_order = MapsInOrder(event, regions);
-    const auto scaled = [&](int64_t position, bool up) {
-      const int64_t product = position * regions[0].bytes();
-      return up ? CeilDiv(product, source.bytes()) : product / source.bytes();
-    };
+    if (event.opcode != Opcode::kScalar && regions[0].access == Access::kRead) return;
+    if (IsChoice(event, source)) return ReadChoice(event, time, source);
+    const Dataflow dataflow = DataflowOf(event, regions);
     ByteRange first_gap;
     int64_t garbage = 0;
-    int64_t position = 0;
-    ForEachRun(source, [&](ByteRange run) {
-      Defined(source).ForEachGap(run, [&](ByteRange gap) {
-        if (garbage == 0) first_gap = gap;
-        garbage += gap.size();
-        const int64_t begin = position + gap.begin - run.begin;
-        if (in_order && regions[0].access != Access::kRead) {
-          spoiled_.push_back(
-              {time, &source, gap, {scaled(begin, false), scaled(begin + gap.size(), true)}});
-        }
-      });
-      position += run.size();
+    ForEachGarbageRun(source, [&](ByteRange gap, int64_t position) {
+      if (garbage == 0) first_gap = gap;
+      garbage += gap.size();
+      const ByteRange positions{position, position + gap.size()};
+      if (dataflow == Dataflow::kScaled) {
+        spoiled_.push_back({time, &source, gap, Scaled(positions, source, regions[0])});
+      } else if (dataflow == Dataflow::kToBits) {
+        LaneMap(event, source).ForEachLaneRun(positions, [&](ByteRange lanes) {
+          spoiled_.push_back({time, &source, gap, lanes});
+        });
+      }
     });
     if (garbage == 0) return;
     if (event.opcode == Opcode::kScalar) return ReportUse({time, &source, first_gap}, "");
-    if (!in_order && garbage == source.bytes() && regions[0].access != Access::kRead) {
+    if (dataflow != Dataflow::kScaled && dataflow != Dataflow::kToBits &&
+        garbage == source.bytes()) {
       spoiled_.push_back({time, &source, first_gap, {0, regions[0].bytes()}});
+    }
+  }
+
+  // A lane that a garbage bit chooses is garbage, whichever source it comes from.
+  void ReadChoice(const Event& event, Time time, const Region& bits) {
+    const LaneMap destination(event, program_.RegionsOf(event)[0]);
+    const auto spoil = [&](ByteRange bytes, ByteRange lanes) {
+      const ByteRange positions = destination.PositionsOf(lanes);
+      if (!positions.empty()) spoiled_.push_back({time, &bits, bytes, positions});
+    };
+    ForEachGarbageRun(bits, [&](ByteRange gap, int64_t position) {
+      spoil(gap, {position * kByteBits, (position + gap.size()) * kByteBits});
+    });
+    const auto end = garbage_bits_.lower_bound(bits.end());
+    for (auto byte = garbage_bits_.lower_bound(bits.offset); byte != end; ++byte) {
+      for (int64_t bit = 0; bit < kByteBits; ++bit) {
+        const int64_t lane = (byte->first - bits.offset) * kByteBits + bit;
+        if ((byte->second >> bit & 1) != 0) spoil({byte->first, byte->first + 1}, {lane, lane + 1});
+      }
+    }
+  }
+
+  // `flow.to` holds lanes. A byte with only some garbage bits counts as written, but for a Select.
+  void SpoilBits(const Region& destination, Flow flow) {
+    const ByteRange lanes = flow.to;
+    flow.to = {(lanes.begin + kByteBits - 1) / kByteBits, lanes.end / kByteBits};
+    Spoil(destination, flow);
+    for (int64_t lane = lanes.begin; lane < lanes.end; ++lane) {
+      if (lane == flow.to.begin * kByteBits && !flow.to.empty()) lane = flow.to.end * kByteBits;
+      if (lane == lanes.end) break;
+      const int64_t byte = destination.offset + lane / kByteBits;
+      garbage_bits_[byte] |= 1 << lane % kByteBits;
+      Remember({flow.time, flow.source, flow.from, {byte, byte + 1}});
     }
   }
 
@@ -132,18 +176,26 @@ class GarbageTracker {
       const Flow part{flow.time, flow.source, flow.from, piece};
       if (leaves_core) return stores_.push_back(part);
       Defined(destination).Remove(piece);
-      if (!history_.empty() && history_.back().time == part.time &&
-          history_.back().to.end == piece.begin) {
-        history_.back().to.end = piece.end;
-      } else {
-        history_.push_back(part);
-      }
+      Remember(part);
     });
   }
 
+  void Remember(const Flow& flow) {
+    Flow* last = history_.empty() ? nullptr : &history_.back();
+    if (last != nullptr && last->time == flow.time && flow.to.begin >= last->to.begin &&
+        flow.to.begin <= last->to.end) {
+      last->to.end = std::max(last->to.end, flow.to.end);
+    } else {
+      history_.push_back(flow);
+    }
+  }
+
+  [[nodiscard]] const Allocation& TensorOf(int64_t offset) const {
+    return trace_.allocations[trace_.AllocationAt(offset)];
+  }
+
   [[nodiscard]] bool IsTensor(const Region& region) const {
-    return IsGlobal(region.space) && trace_.allocations[trace_.AllocationAt(region.offset)].role !=
-                                         Allocation::Role::kWorkspace;
+    return IsGlobal(region.space) && TensorOf(region.offset).role != Allocation::Role::kWorkspace;
   }
 
   [[nodiscard]] const Region& DestinationAt(Time time) const {
@@ -162,7 +214,7 @@ class GarbageTracker {
       for (; store != stores_.rend() && store->time == time; ++store) {
         Flow flow = *store;
         if (global) {
-          const Allocation& tensor = trace_.allocations[trace_.AllocationAt(flow.to.begin)];
+          const Allocation& tensor = TensorOf(flow.to.begin);
           flow.to = overwritten.FirstGap(Intersect(flow.to, {0, tensor.offset + tensor.bytes}));
         }
         if (!flow.to.empty()) lasting.push_back(flow);
@@ -174,45 +226,55 @@ class GarbageTracker {
     });
   }
 
-  // The read that first picked up the garbage that `flow` moves.
-  [[nodiscard]] Flow Origin(Flow flow) const {
+  [[nodiscard]] bool LeavesScratch(const Flow& flow) const {
+    return EventAt(program_, flow.time).opcode == Opcode::kGarbage;
+  }
+
+  // "Add at k.cpp:7 reads UB bytes [0, 32), which nothing has written", for the read that first
+  // picked up the garbage that `flow` moves.
+  [[nodiscard]] std::pair<Time, std::string> Origin(Flow flow) const {
+    std::string cause = "which nothing has written";
     for (auto step = history_.rbegin(); step != history_.rend(); ++step) {
-      if (step->time < flow.time && DestinationAt(step->time).space == flow.source->space &&
-          !Intersect(step->to, flow.from).empty()) {
-        flow = *step;
+      if (step->time >= flow.time || DestinationAt(step->time).space != flow.source->space ||
+          Intersect(step->to, flow.from).empty()) {
+        continue;
       }
+      if (LeavesScratch(*step)) {
+        cause = fmt::format("which {} has used as scratch",
+                            Describe(EventAt(program_, step->time).site));
+        break;
+      }
+      flow = *step;
     }
-    return flow;
+    if (IsGlobal(flow.source->space)) cause = "which lie past its end and are arbitrary on a chip";
+    return {flow.time, fmt::format("{} reads {}, {}", Describe(EventAt(program_, flow.time).site),
+                                   DescribeBytes(trace_, flow.source->space, flow.from), cause)};
   }
 
   void ReportUse(const Flow& use, const std::string& stored_in) {
-    const Site& user = EventAt(program_, use.time).site;
-    report_.Add(
-        {FindingKind::kUninitializedRead, Severity::kError, &EventAt(program_, use.time)}, [&] {
-          const Flow origin = Origin(use);
-          std::string message = fmt::format(
-              "{} reads {}, which nothing has written, on the {}",
-              Describe(EventAt(program_, origin.time).site),
-              DescribeBytes(trace_, origin.source->space, origin.from), Describe(program_));
-          if (!stored_in.empty()) {
-            return message +
-                   (origin.time == use.time
-                        ? fmt::format(", and stores them in {}", stored_in)
-                        : fmt::format("; {} stores the result in {}", Describe(user), stored_in));
-          }
-          return origin.time == use.time
-                     ? message
-                     : fmt::format("{}; {} uses the result", message, Describe(user));
-        });
+    const Event& user = EventAt(program_, use.time);
+    report_.Add({FindingKind::kUninitializedRead, Severity::kError, &user}, [&] {
+      const auto [time, origin] = Origin(use);
+      const std::string message = fmt::format("{}, on the {}", origin, Describe(program_));
+      if (time == use.time) {
+        return stored_in.empty() ? message
+                                 : fmt::format("{}, and stores them in {}", message, stored_in);
+      }
+      if (stored_in.empty()) {
+        return fmt::format("{}; {} uses the result", message, Describe(user.site));
+      }
+      return fmt::format("{}; {} stores the result in {}", message, Describe(user.site), stored_in);
+    });
   }
 
   const Trace& trace_;
   const ProgramTrace& program_;
   Report& report_;
   std::array<ByteSet, kSpaceCount> defined_;
-  std::vector<Flow> spoiled_;  // by the current instruction; `to` holds positions
-  std::vector<Flow> history_;  // into local memory
-  std::vector<Flow> stores_;   // out of the core
+  std::map<int64_t, uint8_t> garbage_bits_;  // of the bytes of UB that a comparison spoiled in part
+  std::vector<Flow> spoiled_;                // by the current instruction; `to` holds positions
+  std::vector<Flow> history_;                // into local memory
+  std::vector<Flow> stores_;                 // out of the core
 };
 
 }  // namespace

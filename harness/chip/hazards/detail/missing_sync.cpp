@@ -18,11 +18,16 @@ const char* Mnemonic(Pipe pipe) {
 }
 
 // Whether a later access on the same pipe can overtake an earlier one that it conflicts with. The
-// vendor documents this for copies to overlapping destinations and for small accumulating Mmads.
-// Vector instructions are ordered by its compiler or by the hardware, and a DSP's pipes are serial.
-bool MayOvertake(CoreKind core, Pipe pipe, Access later) {
-  if (core == CoreKind::kDsp) return false;
+// vendor documents this for copies to overlapping destinations, for small accumulating Mmads, and
+// for vector instructions where neither its compiler nor the hardware orders them. A DSP's pipes
+// are serial.
+bool MayOvertake(const Trace& trace, Pipe pipe, Access earlier, Access later) {
+  if (trace.kind == LaunchKind::kDsp) return false;
   if (pipe == Pipe::kCube) return later == Access::kUpdate;
+  // A vector instruction has read its operands long before the next one writes.
+  if (pipe == Pipe::kVector) {
+    return !trace.auto_sync && !trace.vectors_in_order && earlier != Access::kRead;
+  }
   return (pipe == Pipe::kMte2 || pipe == Pipe::kMte3) && later != Access::kRead;
 }
 
@@ -37,13 +42,17 @@ bool OrderedByHardware(const Event& earlier, const Event& later, Space space) {
   return later.opcode == Opcode::kMmad || (later.traits & Event::kUnitFlag) != 0;
 }
 
-// The vendor's compiler makes a vector core's scalar unit wait for the other pipes where it must,
-// at GetValue and SetValue but not at an access through a pointer.
+// With automatic synchronisation, the vendor's compiler orders a vector core's scalar unit and its
+// other pipes, both ways: at GetValue and SetValue, but not at an access through a pointer.
+bool CompilerOrders(const Trace& trace, CoreKind core, const Event& scalar_access) {
+  return trace.auto_sync && core == CoreKind::kVector &&
+         (scalar_access.traits & Event::kRawPointer) == 0;
+}
+
 // A DSP's scalar and vector units share one instruction stream.
-bool OrderedByCompiler(CoreKind core, Pipe earlier, const Event& later) {
+bool ScalarUnitWaits(const Trace& trace, CoreKind core, Pipe earlier, const Event& later) {
   if (later.pipe != Pipe::kScalar) return false;
-  if (core == CoreKind::kDsp) return earlier == Pipe::kVector;
-  return core == CoreKind::kVector && (later.traits & Event::kRawPointer) == 0;
+  return core == CoreKind::kDsp ? earlier == Pipe::kVector : CompilerOrders(trace, core, later);
 }
 
 std::string Cure(CoreKind core, Pipe earlier, Pipe later) {
@@ -72,6 +81,8 @@ class PipeChecker {
       ++time;
       if (IsSync(event.opcode)) {
         order_.Apply(time);
+      } else if (event.opcode == Opcode::kFlushCache) {
+        NoteFlush(event, time);
       } else {
         for (const Region& region : program_.RegionsOf(event)) Visit(event, time, region);
       }
@@ -86,6 +97,21 @@ class PipeChecker {
     Access access;
     AccessLog log;
   };
+
+  void NoteFlush(const Event& event, Time time) {
+    CacheFlush& flush = summary_.flushes.emplace_back();
+    flush.point = {nullptr, Sharing::kNone, index_,
+                   time,    event.pipe,     order_.Before(event.pipe).cross_waits};
+    if (event.k == 0) flush.offset = int64_t{event.n} << 32 | event.m;
+  }
+
+  // A scalar load is over before the next instruction is issued, and so is a store that the
+  // compiler orders. Scalar stores to GM are the question of the scalar cache's check.
+  [[nodiscard]] bool CanBeOvertaken(const Event& event, const Region& region) const {
+    if (event.pipe != Pipe::kScalar) return true;
+    return region.space == Space::kUb && region.access != Access::kRead &&
+           !CompilerOrders(trace_, program_.core, event);
+  }
 
   void Visit(const Event& event, Time time, const Region& region) {
     const int memory = sharing_.MemoryOf(index_, region);
@@ -105,15 +131,14 @@ class PipeChecker {
     for (Lane& lane : lanes) {
       if (lane.pipe == event.pipe) {
         if (lane.access == access) own = &lane;
-        if (!MayOvertake(program_.core, event.pipe, region.access)) continue;
+        if (!MayOvertake(trace_, event.pipe, lane.access, region.access)) continue;
       }
       if (!Conflict(lane.access, access)) continue;
       if (const auto hit = lane.log.LastOverlap(region, before[lane.pipe])) {
         Judge(*hit, time, region);
       }
     }
-    // A scalar access is over before the next instruction is issued, so nothing can overtake it.
-    if (event.pipe == Pipe::kScalar) return;
+    if (!CanBeOvertaken(event, region)) return;
     if (own == nullptr) own = &lanes.emplace_back(Lane{event.pipe, access, {}});
     own->log.Append(region, time);
   }
@@ -122,10 +147,18 @@ class PipeChecker {
     const Event& earlier = EventAt(program_, hit.time);
     const Event& later = EventAt(program_, time);
     if (hit.time == time || OrderedByHardware(earlier, later, region.space)) return;
-    if (OrderedByCompiler(program_.core, earlier.pipe, later)) {
+    if (ScalarUnitWaits(trace_, program_.core, earlier.pipe, later)) {
       return order_.Await(later.pipe, earlier.pipe, time);
     }
-    report_.Add({FindingKind::kMissingSync, Severity::kError, &later, earlier.site}, [&] {
+    // Of two vector writes, the later nearly always lands last. Nobody minds which one of scratch.
+    const bool writes_again = earlier.pipe == Pipe::kVector && later.pipe == Pipe::kVector &&
+                              region.access == Access::kWrite;
+    if (earlier.pipe == later.pipe &&
+        (earlier.opcode == Opcode::kGarbage || later.opcode == Opcode::kGarbage)) {
+      return;
+    }
+    const Severity severity = writes_again ? Severity::kWarning : Severity::kError;
+    report_.Add({FindingKind::kMissingSync, severity, &later, earlier.site}, [&] {
       return fmt::format("{} ({}) {} {} without waiting for {} ({}), which {} them, on the {}; {}",
                          Describe(later.site), Name(later.pipe), Verb(region.access),
                          DescribeBytes(trace_, region.space, hit.bytes), Describe(earlier.site),

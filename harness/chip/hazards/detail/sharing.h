@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "tilebench/chip/hazards/detail/clock.h"
@@ -40,11 +41,18 @@ struct Signal {
   Clock clock;
 };
 
+// A flush of the scalar unit's data cache.
+struct CacheFlush {
+  SharedAccess point;             // with no region
+  std::optional<int64_t> offset;  // in the line; none for every line
+};
+
 // What other programs can see of one program, in issue order.
 struct ProgramSummary {
   std::vector<SharedAccess> accesses;
   std::vector<Signal> signals;
   std::vector<Time> waits;  // for cross-core flags
+  std::vector<CacheFlush> flushes;
 };
 
 }  // namespace tilebench::hazards

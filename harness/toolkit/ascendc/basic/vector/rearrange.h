@@ -26,7 +26,7 @@ void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first,
                     uint32_t count) {
-  Enumerate(tilebench::CallSite("CreateVecIndex"), static_cast<double>(first), {count},
+  Enumerate(tilebench::CallSite("CreateVecIndex"), lowering::PatternOf(first), {count},
             lowering::OperandOf(dst));
 }
 
@@ -35,7 +35,7 @@ void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& fi
                     lowering::Mask mask, uint8_t repeats, uint16_t block_stride,
                     uint8_t repeat_stride) {
   const tilebench::Site site = tilebench::CallSite("CreateVecIndex");
-  Enumerate(site, static_cast<double>(first), lowering::LanesOf(site, mask, repeats, sizeof(T)),
+  Enumerate(site, lowering::PatternOf(first), lowering::LanesOf(site, mask, repeats, sizeof(T)),
             lowering::OperandOf(dst, block_stride, repeat_stride));
 }
 
@@ -54,8 +54,8 @@ struct CopyRepeatParams {
 
 // The 910B's toolkit lacks this form. The empty pack makes it lose to a kernel's own.
 template <typename T, bool = true, typename... None>
-requires(sizeof...(None) == 0) void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                                         uint32_t count, None... /*none*/) {
+  requires(sizeof...(None) == 0)
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, None... /*none*/) {
   Apply(tilebench::CallSite("Copy"), {}, {count}, lowering::OperandOf(dst),
         lowering::OperandOf(src));
 }
