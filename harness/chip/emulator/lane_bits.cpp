@@ -92,6 +92,8 @@ void CompareLanes(const Site& site, Relation relation, const Lanes& lanes, const
   if (b.operand) walk.Use(*b.operand, Access::kRead);
   walk.SetDataflow(SizeOf(a.dtype) > 1 ? Dataflow::kToBits : Dataflow::kUnknown);
   if (!d.address) walk.program().registers().comparison_is_set = true;
+  if (d.address) CheckBitsOverlap(walk, *d.address, a);
+  if (d.address && b.operand) CheckBitsOverlap(walk, *d.address, *b.operand);
   if (!walk.Issue(VectorCost::kSimple)) return;
   std::vector<uint8_t> bits(walk.repeats() * walk.per_repeat() / 8);
   walk.ForEachBatch([&](int64_t first, int64_t count) {

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/chip/emulator/detail/lane_walk.h"
+#include "tilebench/chip/emulator/detail/lane_overlap.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
 #include "tilebench/chip/emulator/rules.h"
 
@@ -77,6 +77,28 @@ void GatherPieces(const Site& site, const Lanes& lanes, int64_t lanes_per_piece,
   const std::byte* source = program.Bytes(table);
   walk.ForEachLane([&](int64_t i) { std::memcpy(&gathered[i], source + position(i), size); });
   walk.ForEachLane([&](int64_t i) { std::memcpy(walk.At(d, i), &gathered[i], size); });
+}
+
+void CheckRepeatsApart(const LaneWalk& walk, const BlockTransposition& turn) {
+  const auto [to_first, to_last] = std::ranges::minmax(turn.to, {}, &Address::offset);
+  const auto [from_first, from_last] = std::ranges::minmax(turn.from, {}, &Address::offset);
+  const int64_t steps = turn.repeats - 1;
+  if (steps < 1 || to_last.offset + steps * turn.to_pitch < from_first.offset ||
+      from_last.offset + steps * turn.from_pitch < to_first.offset) {
+    return;
+  }
+  std::unordered_map<int64_t, int64_t> writers;  // repeats, by block
+  for (int64_t repeat = 0; repeat < turn.repeats; ++repeat) {
+    for (const Address& from : turn.from) {
+      const auto writer = writers.find((from.offset + repeat * turn.from_pitch) / kBlockBytes);
+      if (writer != writers.end()) {
+        return ReportStaleRepeat(walk, writer->first, repeat, writer->second);
+      }
+    }
+    for (const Address& to : turn.to) {
+      writers[(to.offset + repeat * turn.to_pitch) / kBlockBytes] = repeat;
+    }
+  }
 }
 
 }  // namespace
@@ -182,6 +204,7 @@ void TransposeBlockLists(const Site& site, const BlockTransposition& transpositi
   LaneWalk walk(site, WholeRepeats(repeats * kFractalBytes / kRepeatBytes), size);
   UseBlockList(walk, to, Access::kWrite, repeats, to_pitch);
   UseBlockList(walk, from, Access::kRead, repeats, from_pitch);
+  CheckRepeatsApart(walk, transposition);
   if (!walk.Issue(VectorCost::kMove)) return;
   const Program& program = walk.program();
   const int64_t piece = size == 1 ? kBlockBytes / 2 : kBlockBytes;

@@ -70,10 +70,11 @@ TEST(CoreOrder, AnAnswerCoversTheWorkBehindTheSignalThatItAnswers) {
         TestLaunch launch(1, LaunchKind::kMix);
         if (sound) launch[0].Await(Scope::kBlock);
         launch[0].Signal(Pipe::kFixpipe, Scope::kBlock);
+        if (!sound) launch[0].Await(Scope::kBlock);
         launch[1].Prepare(Ub(0, 32));
         launch[1].Store(Gm(kWorkspace, 32), Ub(0, 32));
         for (const int vector : {1, 2}) launch[vector].Signal(Pipe::kMte3, Scope::kBlock);
-        launch[1].Await(Scope::kBlock);
+        for (const int vector : {1, 2}) launch[vector].Await(Scope::kBlock);
         launch[1].Load(Ub(32, 32), Gm(kWorkspace, 32));
         return launch;
       },
@@ -100,6 +101,7 @@ TestLaunch HandOver(bool waits_for_readers, bool through_ub) {
         vector.Signal(Pipe::kVector, Scope::kBlock, 1);
       }
     }
+    for (int late = waits_for_readers ? 1 : 2; late > 0; --late) cube.Await(Scope::kBlock, 1);
   }
   return launch;
 }

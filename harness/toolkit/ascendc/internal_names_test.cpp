@@ -148,6 +148,7 @@ TEST(BufferAddresses, AHandleStandsForItsTensorInAQueue) {
     EXPECT_EQ(queue.GetBufferAddr(handle).bufferAddr, 2 * 64 + 32);
     EXPECT_FALSE(queue.HasIdleBuffer());
     queue.FreeBuffer(handle);
+    queue.FreeBuffer(queue.DeQue());
     EXPECT_TRUE(queue.HasIdleBuffer());
   });
 }

@@ -59,7 +59,9 @@ TEST(MathLibrary, TakesScratchAndCountOrNeither) {
     EXPECT_NEAR((AscendC::FasterGeluV2(d, a, 3), d.GetValue(1)), -0.1414121, 1e-6);
     d = a + a;
     EXPECT_THAT(result(), ElementsAre(5, -2.5, 0));
-    scratch = a < d;
+    auto repeat = a;
+    repeat.SetSize(64);
+    scratch = repeat < d;
     EXPECT_EQ(scratch.GetValue(0), 0b001);
   });
 }

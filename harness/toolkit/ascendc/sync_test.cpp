@@ -19,6 +19,8 @@ TEST(Mailboxes, BlocksThatTakeTurnsDoNotRace) {
       } else {
         (void)number.GetValue(0);
       }
+      using enum AscendC::CacheLine;
+      AscendC::DataCacheCleanAndInvalid<int32_t, SINGLE_CACHE_LINE>(number);
       AscendC::NotifyNextBlock(number, {});
     };
     // On one core, or the kernel's race would be one between the host's threads as well.
@@ -40,9 +42,13 @@ TEST(Mailboxes, TheFirstBlocksWaitOrdersItsPipesToo) {
 
 TEST(Mailboxes, AWaitNeedsTheSameBlockAndEvent) {
   const auto finding = [](int event) {
-    return TestChip().FirstFinding(
-        [&] { block_idx == 1 ? AscendC::IBSet({}, {}, 1, 0) : AscendC::IBWait({}, {}, 1, event); },
-        {.block_dim = 2});
+    TestChip chip;
+    std::fill_n(chip.Host<int32_t>(0), 64, 0);
+    const auto kernel = [&] {
+      const auto call = block_idx == 1 ? AscendC::IBSet<> : AscendC::IBWait<>;
+      call(chip.Global<int32_t>(0), UbTensor<int32_t>(0), 1, block_idx == 1 ? 0 : event);
+    };
+    return chip.FirstFinding(kernel, {.block_dim = 2});
   };
   EXPECT_EQ(finding(0), "");
   EXPECT_THAT(finding(1), HasSubstr("deadlock"));

@@ -92,8 +92,79 @@ TEST(Elementwise, CounterModeIgnoresTheRepeats) {
     AscendC::SetVectorMask<float, AscendC::MaskMode::COUNTER>(0, 70);
     AscendC::Abs<float, false>(d, UbTensor<float>(0, Ramp(80, 0, -1)), AscendC::MASK_PLACEHOLDER, 1,
                                {});
+    AscendC::SetMaskNorm();
     EXPECT_EQ(ValuesOf(d, 70), Ramp(70));
     EXPECT_THAT(d.GetValue(70), IsNan());
+  });
+}
+
+TEST(Elementwise, ACallByCountLeavesTheMaskFullOrObeysIt) {
+  OnVectorCore([] {
+    const auto a = UbTensor<float>(0, Ramp(64));
+    const auto d = UbTensor<float>(1, Ramp(64, 0, 0));
+    AscendC::SetVectorMask<float>(2);
+    AscendC::Adds<float, false>(d, a, 1, 64);
+    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(1, 2, 0));
+    AscendC::Abs(a, a, 1);
+    AscendC::Adds<float, false>(d, a, 1, AscendC::MASK_PLACEHOLDER, 1, {});
+    EXPECT_EQ(ValuesOf(d, 64), Ramp(64, 1));
+  });
+}
+
+TEST(Elementwise, AndCountsLanesOf16Bits) {
+  OnVectorCore([] {
+    const auto d = UbTensor<int32_t>(1, {-1, -1});
+    AscendC::And(d, d, UbTensor<int32_t>(0, {5, 5}), 2);
+    EXPECT_THAT(ValuesOf(d, 2), ElementsAre(5, -1));
+  });
+}
+
+TEST(Elementwise, WideIntegersStayExact) {
+  static constexpr uint64_t kLarge = (1ULL << 63) + 1;
+  EXPECT_EQ(TestChip("ascend950").FirstFinding([] {
+    const auto a = UbTensor<uint64_t>(0, {3});
+    const auto bits = UbTensor<uint8_t>(1);
+    AscendC::Maxs(a, a, kLarge, 1);
+    EXPECT_EQ(a.GetValue(0), kLarge);
+    AscendC::CompareScalar(bits, a, kLarge - 1, AscendC::CMPMODE::GT, 1);
+    EXPECT_EQ(bits.GetValue(0) & 1, 1);
+  }),
+            "");
+}
+
+TEST(Compare, WorksOnWholeRepeatsWhateverItsCountOrMask) {
+  const auto kernel = [] {
+    const auto a = UbTensor<float>(0, Ramp(128));
+    const auto bits = UbTensor<uint8_t>(1, Ramp(16, 0, 0));
+    AscendC::CompareScalar(bits, a, 0, AscendC::CMPMODE::GE, 96);
+    EXPECT_THAT(ValuesOf(bits[7], 2), ElementsAre(0xFF, 0));
+    AscendC::CompareScalar(bits, a, 60, AscendC::CMPMODE::GE, 8, 1, {});
+    EXPECT_EQ(bits.GetValue(7), 0xF0);
+  };
+  EXPECT_THAT(TestChip().FirstFinding(kernel), HasSubstr("leaves the last 32 bits"));
+}
+
+TEST(Copy, CountsTheElementsOfEachRepeatInCounterMode) {
+  for (const int count : {8, 72}) {
+    OnVectorCore([&] {
+      const auto d = UbTensor<float>(1);
+      AscendC::SetMaskCount();
+      AscendC::Copy(d, UbTensor<float>(0, Ramp(256)), count, 2, {1, 1, count / 8, 16});
+      AscendC::SetMaskNorm();
+      EXPECT_THAT(ValuesOf(d[count - 1], 2), ElementsAre(count - 1, 128));
+    });
+  }
+}
+
+TEST(ReduceSum, ByCountAddsItsRepeatsInTurn) {
+  OnVectorCore([] {
+    const auto a = UbTensor<half>(0, Ramp(512, 0, 0));
+    const auto sum = UbTensor<half>(1);
+    for (int repeat = 0; repeat < 4; ++repeat) a.SetValue(128 * repeat, repeat == 0 ? 2048 : 1);
+    AscendC::ReduceSum(sum, a, a, 512);
+    AscendC::ReduceSum(sum[16], a, UbTensor<half>(2), 128, 4, 8);
+    EXPECT_THAT(ValuesOf(sum, 1), ElementsAre(2048));
+    EXPECT_THAT(ValuesOf(sum[16], 1), ElementsAre(2050));
   });
 }
 
@@ -137,12 +208,12 @@ TEST(Elementwise, WhatTheChipLacksIsNamed) {
   const auto add = [] {
     AscendC::Add(UbTensor<bfloat16_t>(0), UbTensor<bfloat16_t>(0), UbTensor<bfloat16_t>(0), 1);
   };
-  EXPECT_THAT(TestChip().FirstFinding(add), HasSubstr("no such instruction for bfloat16"));
+  EXPECT_THAT(TestChip().FirstFinding(add), HasSubstr("no Add for bfloat16"));
   EXPECT_EQ(TestChip("ascend950").FirstFinding(add), "");
   EXPECT_THAT(TestChip().FirstFinding([] {
     AscendC::Cast(UbTensor<int32_t>(0), UbTensor<float>(1), RoundMode::CAST_NONE, 1);
   }),
-              HasSubstr("no cast from float32 to int32 with CAST_NONE"));
+              HasSubstr("no Cast (NONE) from float32 to int32"));
 }
 
 TEST(Select, TakesTheBitsOfACompare) {
@@ -228,6 +299,7 @@ TEST(Tensors, CarryAShapeAndAQueueCarriesATag) {
     tensor.SetUserTag(7);
     queue.EnQue(tensor);
     EXPECT_EQ(queue.DeQue<float>().GetUserTag(), 7);
+    queue.FreeTensor(tensor);
   });
 }
 

@@ -34,6 +34,23 @@ void ReportOverlap(const LaneWalk& walk, Severity severity, int64_t block, std::
 
 }  // namespace
 
+void ReportStaleRepeat(const LaneWalk& walk, int64_t block, int64_t reader, int64_t writer) {
+  ReportOverlap(walk, Severity::kError, block,
+                fmt::format("repeat {} reads what repeat {} has written there. A chip may give it "
+                            "the old values or the new; use another destination",
+                            reader, writer));
+}
+
+void CheckBitsOverlap(const LaneWalk& walk, const Address& bits, const VectorOperand& source) {
+  const int64_t pitch = walk.per_repeat() / 8;
+  const int64_t end = bits.offset + walk.repeats() * pitch;
+  if (end <= source.address.offset || walk.EndOf(source) <= bits.offset) return;
+  ForEachBlock(walk, source, [&](int64_t repeat, int64_t /*block*/, int64_t at) {
+    const int64_t within = at * kBlockBytes - bits.offset;
+    if (within >= 0 && within / pitch < repeat) ReportStaleRepeat(walk, at, repeat, within / pitch);
+  });
+}
+
 bool CheckLaneOverlap(const LaneWalk& walk, const VectorOperand& d, const VectorOperand& source,
                       bool may_accumulate) {
   const int64_t d_end = walk.EndOf(d);
@@ -60,10 +77,7 @@ bool CheckLaneOverlap(const LaneWalk& walk, const VectorOperand& d, const Vector
     shares = true;
     if (reported) return;
     if (writer.repeat < repeat && !accumulates) {
-      ReportOverlap(walk, Severity::kError, at,
-                    fmt::format("repeat {} reads what repeat {} has written there. A chip may give "
-                                "it the old values or the new; use another destination",
-                                repeat, writer.repeat));
+      ReportStaleRepeat(walk, at, repeat, writer.repeat);
       reported = true;
     } else if (writer.repeat == repeat && writer.block != block && same_size) {
       // Moving data down writes no block that is still to be read, and chips are seen to bear it.

@@ -11,4 +11,9 @@ namespace tilebench {
 bool CheckLaneOverlap(const LaneWalk& walk, const VectorOperand& d, const VectorOperand& source,
                       bool may_accumulate = false);
 
+// The second half of that rule, for a destination of one bit per lane.
+void CheckBitsOverlap(const LaneWalk& walk, const Address& bits, const VectorOperand& source);
+// Its breach.
+void ReportStaleRepeat(const LaneWalk& walk, int64_t block, int64_t reader, int64_t writer);
+
 }  // namespace tilebench

@@ -27,6 +27,16 @@ inline void set_vector_mask(uint64_t high, uint64_t low) {
 inline void set_mov_pad_val(uint64_t bits) { AscendC::SetPadValue(bits); }
 inline void set_atomic_none() { AscendC::SetAtomicNone(); }
 
+enum class cache_line_t : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class dcci_dst_t : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+using enum cache_line_t;
+using enum dcci_dst_t;
+inline void dcci(const volatile void* address, auto lines, auto... /*memory*/) {
+  const bool is_one = static_cast<int>(lines) == static_cast<int>(SINGLE_CACHE_LINE);
+  AscendC::lowering::FlushScalarCache(tilebench::CallSite("dcci"),
+                                      is_one ? const_cast<const void*>(address) : nullptr);
+}
+
 inline void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
 inline void set_ffts_base_addr(uint64_t address) { AscendC::SetSyncBaseAddr(address); }
 inline void wait_flag_dev(uint16_t id) { AscendC::CrossCoreWaitFlag(id); }

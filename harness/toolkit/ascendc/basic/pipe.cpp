@@ -2,12 +2,43 @@
 
 #include <fmt/core.h>
 
-#include <bit>
+#include <exception>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
+#include "tilebench/toolkit/ascendc/basic/system.h"
 
 namespace tilebench::ascendc::detail {
+namespace {
+
+constexpr Handover kCubeToLoads{PIPE_M, PIPE_MTE1};
+
+constexpr Handover PipesOf(AscendC::HardEvent event) {
+  return {static_cast<pipe_t>(static_cast<int>(event) / kPipeCount),
+          static_cast<pipe_t>(static_cast<int>(event) % kPipeCount)};
+}
+
+void ForgetBuffers(Registers& registers) {
+  registers.pipe_buffers = 0;
+  registers.buffers.clear();
+  registers.queues.clear();
+  registers.reserved = {};
+  registers.reserved_for_scales = 0;
+  registers.event_ids.ReleaseAll(registers.preset_flags);
+}
+
+void EndPipe(const Site& site) {
+  Registers& registers = RegistersOf();
+  registers.pipe = nullptr;
+  RetireQueues(site, nullptr);
+  for (int id = 0; id < registers.preset_flags; ++id) AwaitFlag(site, kCubeToLoads, id);
+  registers.preset_flags = 0;
+  IssueBarrier(site, PIPE_ALL);
+  ForgetBuffers(registers);
+}
+
+}  // namespace
 
 LocalView TakeMemory(const Site& site, AscendC::TPosition position, int64_t bytes, int64_t& used) {
   Program& program = Program::Current();
@@ -23,6 +54,10 @@ LocalView TakeMemory(const Site& site, AscendC::TPosition position, int64_t byte
 }
 
 LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, int64_t& used) {
+  if (pool.position == AscendC::TPosition::MAX) {
+    Program::Current().Fail(FindingKind::kQueueMisuse, site,
+                            "this pool has no memory; call InitBufPool first");
+  }
   LocalView view{pool.address + used, bytes, pool.position};
   used += bytes;
   view.address.limit = pool.address.offset + used;
@@ -31,6 +66,17 @@ LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, i
                             fmt::format("this needs {} bytes of a pool of {}", used, pool.bytes));
   }
   return view;
+}
+
+void ResetPool(const Site& site, const void* pool) { RetireQueues(site, pool); }
+
+void CheckPoolBuffers(const Site& site, int buffers, int capacity) {
+  if (buffers <= capacity) return;
+  Program::Current().Report(
+      FindingKind::kQueueMisuse, Severity::kWarning, site,
+      fmt::format("the pool now has {} buffers, and its type has room for {}. A chip keeps the "
+                  "others in whatever follows the pool object; raise its bufIDSize",
+                  buffers, capacity));
 }
 
 }  // namespace tilebench::ascendc::detail
@@ -42,53 +88,67 @@ using lowering::RegistersOf;
 using tilebench::Program;
 using tilebench::Site;
 
-void TPipe::Init() {
-  auto& registers = RegistersOf();
-  registers.pipe = this;
-  registers.buffers.clear();
-  registers.queues.clear();
-  registers.reserved = {};
-  registers.reserved_for_scales = 0;
-  registers.taken_event_ids = {};
-}
-
-TPipe::~TPipe() {
-  if (RegistersOf().pipe != this) return;
-  try {
-    Drain(tilebench::CallSite("the TPipe's destructor"));
-  } catch (const tilebench::ProgramStop&) {  // NOLINT(bugprone-empty-catch)
-    // The fault is on record, and a destructor may not pass it on.
+TPipe::TPipe() {
+  const auto& registers = RegistersOf();
+  if (registers.pipe != nullptr) {
+    const bool shares = registers.pipe_buffers > 0;
+    Program::Current().Report(
+        tilebench::FindingKind::kQueueMisuse,
+        shares ? tilebench::Severity::kError : tilebench::Severity::kWarning,
+        tilebench::CallSite("TPipe"),
+        "another TPipe still exists. On a chip both give out the same memory and event ids, which "
+        "can hang the core; call Destroy on the first");
   }
-  RegistersOf().pipe = nullptr;
-}
-
-void TPipe::Drain(const Site& site) {
-  for (auto& buffer : RegistersOf().buffers) lowering::AwaitBuffer(buffer, site);
-  lowering::IssueBarrier(site, PIPE_ALL);
   Init();
 }
 
-void TPipe::Reset() { Drain(tilebench::CallSite("Reset")); }
-
-void TPipe::Destroy() {
-  Drain(tilebench::CallSite("Destroy"));
-  RegistersOf().pipe = nullptr;
+void TPipe::Init() {
+  Program& program = Program::Current();
+  auto& registers = RegistersOf(program);
+  registers.pipe = this;
+  InitSocState();
+  if (program.core() == tilebench::CoreKind::kCube) {
+    while (registers.preset_flags < program.architecture().sync.preset_cube_flags) {
+      RaiseFlag(tilebench::CallSite("TPipe"), lowering::kCubeToLoads, registers.preset_flags++);
+    }
+  }
+  lowering::ForgetBuffers(registers);
 }
 
-TEventID TPipe::FetchEventID(HardEvent event) {
-  const int id = std::countr_one(RegistersOf().taken_event_ids[static_cast<int>(event)]);
-  if (id == tilebench::kFirstQueueFlag) {
-    Program::Current().Fail(tilebench::FindingKind::kQueueMisuse,
-                            tilebench::CallSite("FetchEventID"),
-                            "all 8 event ids of this pair of pipes are allocated; release one");
+TPipe::~TPipe() {
+  if (RegistersOf().pipe != this || std::uncaught_exceptions() > 0) return;
+  try {
+    lowering::EndPipe(tilebench::CallSite("the TPipe's destructor"));
+  } catch (const tilebench::ProgramStop&) {  // NOLINT(bugprone-empty-catch)
+    // The fault is on record, and a destructor may not pass it on.
   }
-  return static_cast<TEventID>(id);
+}
+
+void TPipe::Reset() {
+  lowering::RetireQueues(tilebench::CallSite("Reset"), nullptr);
+  InitSocState();
+  lowering::ForgetBuffers(RegistersOf());
+}
+
+void TPipe::Destroy() { lowering::EndPipe(tilebench::CallSite("Destroy")); }
+
+TEventID TPipe::FetchEventID(HardEvent event) {
+  return static_cast<TEventID>(
+      RegistersOf().event_ids.Fetch(tilebench::CallSite("FetchEventID"), lowering::PipesOf(event)));
 }
 
 void TPipe::MarkEventId(HardEvent event, TEventID id, bool taken) {
-  uint8_t& ids = RegistersOf().taken_event_ids[static_cast<int>(event)];
-  const int bit = 1 << (id & (tilebench::kFirstQueueFlag - 1));
-  ids = taken ? ids | bit : ids & ~bit;
+  RegistersOf().event_ids.Mark(lowering::PipesOf(event), id, taken);
+}
+
+void TPipe::Count(const Site& site, int buffers) {
+  const int total = RegistersOf().pipe_buffers += buffers;
+  if (total <= lowering::kMaxBuffers) return;
+  Program::Current().Fault(
+      tilebench::FindingKind::kQueueMisuse, site,
+      fmt::format("this makes {} buffers, and a TPipe has room for {}; a chip overwrites what "
+                  "follows its table of them. Cut several tensors from one TBuf",
+                  total, lowering::kMaxBuffers));
 }
 
 LocalView TPipe::Take(const Site& site, TPosition position, int64_t bytes) {

@@ -11,13 +11,19 @@ LocalView TakeMemory(const Site& site, AscendC::TPosition position, int64_t byte
 // The same within a pool.
 LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, int64_t& used);
 
-// What TPipe and TBufPool have in common; Source::Take(site, position, bytes) finds the memory.
+// Waits for the freed buffers of a pool's queues.
+void ResetPool(const Site& site, const void* pool);
+// Warns of more buffers than the pool's type has room for.
+void CheckPoolBuffers(const Site& site, int buffers, int capacity);
+
+// What TPipe and TBufPool have in common. Source::Take(site, position, bytes) finds the memory, and
+// Source::Count(site, buffers) books the buffers.
 template <typename Source>
 class BufferSupplier {
  public:
   bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
     const tilebench::Site site = tilebench::CallSite("InitBuffer");
-    queue.Attach(site, Supply(site, queue.position(), bytes, count), count);
+    queue.Attach(site, Supply(site, queue.position(), bytes, count), count, this);
     return true;
   }
   template <typename Buffer>
@@ -27,7 +33,7 @@ class BufferSupplier {
   }
   // A TBuf may be given several buffers too, of which Get gives the first.
   template <typename Buffer>
-  requires requires { Buffer::kPosition; }
+    requires requires { Buffer::kPosition; }
   bool InitBuffer(Buffer& buffer, uint8_t count, uint32_t bytes) {
     LocalView view = Supply(CallSite("InitBuffer"), Buffer::kPosition, bytes, count);
     if (count > 0) view.bytes /= count;
@@ -36,10 +42,11 @@ class BufferSupplier {
   }
   template <typename Pool>
   bool InitBufPool(Pool& pool, uint32_t bytes) {
-    return InitBuffer(pool, bytes);
+    pool.Attach(Supply(tilebench::CallSite("InitBufPool"), Pool::kPosition, bytes, 1, false));
+    return true;
   }
   template <typename Pool, typename Shared>
-  requires requires(Shared shared) { shared.memory(); }
+    requires requires(Shared shared) { shared.memory(); }
   bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared) {
     int64_t used = 0;
     pool.Attach(TakeFromPool(tilebench::CallSite("InitBufPool"), shared.memory(), bytes, used));
@@ -47,7 +54,9 @@ class BufferSupplier {
   }
 
  private:
-  LocalView Supply(const Site& site, AscendC::TPosition position, int64_t bytes, int count) {
+  LocalView Supply(const Site& site, AscendC::TPosition position, int64_t bytes, int count,
+                   bool are_buffers = true) {
+    if (are_buffers) static_cast<Source*>(this)->Count(site, count);
     const int64_t blocks = (bytes + kBlockBytes - 1) / kBlockBytes;
     return static_cast<Source*>(this)->Take(site, position, blocks * kBlockBytes * count);
   }
@@ -59,14 +68,14 @@ namespace AscendC {
 
 class TPipe : public lowering::BufferSupplier<TPipe> {
  public:
-  TPipe() { Init(); }
+  TPipe();
   // The state is the program's, so a copy is another name for the same pipe.
   TPipe(const TPipe&) = default;
   TPipe& operator=(const TPipe&) = default;
   ~TPipe();
 
   void Init();
-  // Each waits for all earlier work, and forgets every buffer.
+  // Each waits for the freed buffers, and forgets every buffer. Destroy waits for all earlier work.
   void Reset();
   void Destroy();
 
@@ -88,11 +97,11 @@ class TPipe : public lowering::BufferSupplier<TPipe> {
   }
 
   static lowering::LocalView Take(const tilebench::Site& site, TPosition position, int64_t bytes);
+  static void Count(const tilebench::Site& site, int buffers);
   // All that no buffer has taken yet, which stays available.
   static lowering::LocalView Spare(TPosition position);
 
  private:
-  void Drain(const tilebench::Site& site);
   static void MarkEventId(HardEvent event, TEventID id, bool taken);
 };
 
@@ -136,17 +145,24 @@ class TBuf {
   lowering::LocalView view_;
 };
 
-template <TPosition kAt, uint32_t = 4>
-class TBufPool : public lowering::BufferSupplier<TBufPool<kAt>> {
+template <TPosition kAt, uint32_t kBuffers = 4>
+class TBufPool : public lowering::BufferSupplier<TBufPool<kAt, kBuffers>> {
  public:
   static constexpr TPosition kPosition = kAt;
 
   void Reset() {
-    pipe_barrier(PIPE_ALL);
-    used_ = 0;
+    lowering::ResetPool(tilebench::CallSite("Reset"), this);
+    Attach(memory_);
   }
 
-  void Attach(const lowering::LocalView& memory) { memory_ = memory; }
+  void Attach(const lowering::LocalView& memory) {
+    memory_ = memory;
+    used_ = 0;
+    buffers_ = 0;
+  }
+  void Count(const tilebench::Site& site, int buffers) {
+    lowering::CheckPoolBuffers(site, buffers_ += buffers, kBuffers);
+  }
   [[nodiscard]] const lowering::LocalView& memory() const { return memory_; }
   lowering::LocalView Take(const tilebench::Site& site, TPosition /*position*/, int64_t bytes) {
     return lowering::TakeFromPool(site, memory_, bytes, used_);
@@ -155,6 +171,7 @@ class TBufPool : public lowering::BufferSupplier<TBufPool<kAt>> {
  private:
   lowering::LocalView memory_;
   int64_t used_ = 0;
+  int buffers_ = 0;
 };
 
 template <Hardware kMemory = Hardware::UB>

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
@@ -38,36 +39,98 @@ QueueBuffer& HeldBuffer(int queue, const LocalView& tensor, const Site& site) {
   return buffer;
 }
 
+std::span<QueueBuffer> BuffersOf(const QueueState& queue) {
+  return std::span(RegistersOf().buffers).subspan(queue.first_buffer, queue.buffers);
+}
+
 void Release(QueueBuffer& buffer, State state, Handover pipes, const Site& site) {
   buffer.state = state;
+  buffer.since = site;
   if (pipes.from == pipes.to) return IssueBarrier(site, pipes.from);
+  Registers& registers = RegistersOf();
+  if (registers.queues[buffer.queue].supplier != nullptr) {
+    buffer.event_id = registers.event_ids.TakeForQueue(site, pipes, state == State::kQueued);
+  }
   buffer.raised = pipes;
   RaiseFlag(site, pipes, kFirstQueueFlag + buffer.view.buffer);
+}
+
+LocalView Hold(QueueBuffer& buffer, const Site& site) {
+  AwaitBuffer(buffer, site);
+  buffer.state = State::kHeld;
+  buffer.since = site;
+  return buffer.view;
+}
+
+void ReportLeak(const QueueBuffer& buffer) {
+  Program::Current().Report(
+      FindingKind::kQueueMisuse, Severity::kWarning, buffer.since,
+      buffer.state == State::kHeld
+          ? "the tensor is never freed. A chip minds only once the queue runs out of buffers; "
+            "call FreeTensor"
+          : "the tensor is never taken out of the queue, so on a chip its flag stays raised for "
+            "the next kernel; call DeQue and FreeTensor");
 }
 
 }  // namespace
 
 void AwaitBuffer(QueueBuffer& buffer, const Site& site) {
-  if (buffer.raised) AwaitFlag(site, *buffer.raised, kFirstQueueFlag + buffer.view.buffer);
+  if (!buffer.raised) return;
+  AwaitFlag(site, *buffer.raised, kFirstQueueFlag + buffer.view.buffer);
+  if (buffer.event_id >= 0)
+    RegistersOf().event_ids.ReturnFromQueue(*buffer.raised, buffer.event_id);
+  buffer.event_id = -1;
   buffer.raised.reset();
 }
 
-void Queue::Attach(const Site& site, const LocalView& memory, int count) {
-  constexpr int kMaxBuffers = 64;
-  constexpr int kMaxFlagId = UINT16_MAX;
+void RetireQueues(const Site& site, const void* supplier) {
+  for (QueueState& queue : RegistersOf().queues) {
+    if (supplier != nullptr && queue.supplier != supplier) continue;
+    for (QueueBuffer& buffer : BuffersOf(queue)) {
+      if (buffer.state != State::kFree && queue.supplier != nullptr) ReportLeak(buffer);
+      AwaitBuffer(buffer, site);
+    }
+    queue.is_retired = true;
+  }
+}
+
+void CheckHeld(int buffer, Access access, const Site& site) {
+  Program& program = Program::Current();
+  const Registers& registers = RegistersOf(program);
+  if (buffer >= std::ssize(registers.buffers)) return;
+  const QueueBuffer& used = registers.buffers[buffer];
+  if (used.state == State::kHeld) return;
+  const bool is_free = used.state == State::kFree;
+  program.Report(FindingKind::kQueueMisuse, Severity::kWarning, site,
+                 fmt::format("{} a tensor after its {} at line {}. A chip does not mind until {}",
+                             access == Access::kRead ? "reads" : "writes",
+                             is_free ? "FreeTensor" : "EnQue", used.since.line,
+                             is_free ? "the buffer is given out again; free it after its last use"
+                                     : "the two pipes overlap; DeQue it first"));
+}
+
+void Queue::Attach(const Site& site, const LocalView& memory, int count, const void* supplier) {
   Program& program = Program::Current();
   Registers& registers = RegistersOf(program);
-  const auto first = static_cast<int>(registers.buffers.size());
   program.RequireRange(site, "the number of buffers", count, 1, kMaxBuffers);
-  program.RequireRange(site, "the kernel's total of buffers", first + count, 1,
-                       kMaxFlagId - kFirstQueueFlag);
-  index_ = static_cast<int>(registers.queues.size());
-  registers.queues.push_back({first, count});
+  const auto place = std::ranges::find_if(registers.queues, [&](const QueueState& queue) {
+    return queue.is_retired && queue.buffers == count;
+  });
+  index_ = static_cast<int>(place - registers.queues.begin());
+  if (place == registers.queues.end()) {
+    const auto first = static_cast<int>(registers.buffers.size());
+    program.RequireRange(site, "the kernel's total of buffers", first + count, 1, INT16_MAX);
+    registers.queues.push_back({first, count, supplier});
+    registers.buffers.resize(first + count);
+  }
+  QueueState& queue = registers.queues[index_];
+  queue = {queue.first_buffer, count, supplier};
   for (int i = 0; i < count; ++i) {
     LocalView view{memory.address + memory.bytes / count * i, memory.bytes / count, position_,
-                   first + i};
+                   queue.first_buffer + i};
     view.address.limit = view.address.offset + view.bytes;
-    registers.buffers.push_back({view, index_});
+    AwaitBuffer(registers.buffers[view.buffer], site);
+    registers.buffers[view.buffer] = {view, index_};
   }
 }
 
@@ -76,10 +139,7 @@ LocalView Queue::Allocate(const Site& site) const {
   for (int tried = 0; tried < queue.buffers; ++tried) {
     QueueBuffer& buffer = RegistersOf().buffers[queue.first_buffer + queue.next];
     queue.next = (queue.next + 1) % queue.buffers;
-    if (buffer.state != State::kFree) continue;
-    AwaitBuffer(buffer, site);
-    buffer.state = State::kHeld;
-    return buffer.view;
+    if (buffer.state == State::kFree) return Hold(buffer, site);
   }
   Program::Current().Fail(
       FindingKind::kQueueMisuse, site,
@@ -105,13 +165,20 @@ LocalView Queue::Pop(const Site& site) const {
   }
   QueueBuffer& buffer = RegistersOf().buffers[queue.queued.front()];
   queue.queued.pop_front();
-  AwaitBuffer(buffer, site);
-  buffer.state = State::kHeld;
-  return buffer.view;
+  return Hold(buffer, site);
 }
 
 void Queue::Free(const Site& site, const LocalView& tensor) const {
-  Release(HeldBuffer(index_, tensor, site), State::kFree, {pipes_.to, pipes_.from}, site);
+  Program& program = Program::Current();
+  const std::vector<QueueBuffer>& buffers = RegistersOf(program).buffers;
+  const bool has_queue = tensor.buffer >= 0 && tensor.buffer < std::ssize(buffers);
+  const int owner = has_queue ? buffers[tensor.buffer].queue : index_;
+  if (owner != index_) {
+    program.Report(FindingKind::kQueueMisuse, Severity::kWarning, site,
+                   "the tensor did not come from this queue. A chip frees it all the same, but "
+                   "orders its next use by this queue's pipes");
+  }
+  Release(HeldBuffer(owner, tensor, site), State::kFree, {pipes_.to, pipes_.from}, site);
 }
 
 int32_t Queue::GetTensorCountInQue() const {

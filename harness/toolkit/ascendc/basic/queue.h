@@ -18,6 +18,9 @@ constexpr Handover HandoverOf(AscendC::TPosition from, AscendC::TPosition to) {
   return {from == GM && to != VECCALC ? PIPE_MTE2 : PIPE_V, PIPE_V};
 }
 
+// That a TPipe can give out, to queues and to TBufs.
+constexpr int kMaxBuffers = 64;
+
 // A queue's operations, which are flags between the pipe that fills a buffer and the pipe that
 // empties it.
 class Queue {
@@ -29,8 +32,9 @@ class Queue {
   [[nodiscard]] AscendC::TBuffAddr GetBufferAddr(AscendC::TBufHandle buffer) const;
   void FreeAllEvent() const { AwaitFreed(CallSite("FreeAllEvent")); }
 
-  // `memory` is cut into `count` equal buffers.
-  void Attach(const Site& site, const LocalView& memory, int count);
+  // `memory` is cut into `count` equal buffers. Without a supplier, the queue is a library call's
+  // own, and no rule for kernels applies to it.
+  void Attach(const Site& site, const LocalView& memory, int count, const void* supplier = nullptr);
   [[nodiscard]] AscendC::TPosition position() const { return position_; }
 
  protected:

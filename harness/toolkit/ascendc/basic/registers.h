@@ -11,6 +11,7 @@
 #include "tilebench/chip/emulator/vector.h"
 #include "tilebench/toolkit/ascendc/basic/cube/fixpipe.h"
 #include "tilebench/toolkit/ascendc/basic/cube/load_data.h"
+#include "tilebench/toolkit/ascendc/basic/event_ids.h"
 #include "tilebench/toolkit/ascendc/basic/pipe.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 
@@ -20,11 +21,13 @@ struct QueueBuffer {
   enum class State : uint8_t { kFree, kHeld, kQueued };
 
   LocalView view;
-  int queue;
+  int queue = -1;
   State state = State::kFree;
   // The flag that its last EnQue or FreeTensor raised, until a DeQue or AllocTensor waits for it.
   std::optional<Handover> raised = {};
+  int event_id = -1;  // the hardware's, for that flag
   int32_t user_tag = 0;
+  Site since = {};  // the call that put it in its state
 };
 
 // Waits for the flag that the buffer has raised, if any.
@@ -33,26 +36,43 @@ void AwaitBuffer(QueueBuffer& buffer, const Site& site);
 struct QueueState {
   int first_buffer;
   int buffers;
-  int next = 0;  // buffers are handed out in turn
+  const void* supplier;     // its TPipe or TBufPool; null for a queue inside a library call
+  bool is_retired = false;  // its pool was reset, so another queue may take its place
+  int next = 0;             // buffers are handed out in turn
   std::deque<int> queued = {};
+};
+
+// Ends the life of a pool's queues, or with null of all queues.
+void RetireQueues(const Site& site, const void* supplier);
+// Warns of a tensor that the kernel touches, though it has passed it on.
+void CheckHeld(int buffer, Access access, const Site& site);
+
+struct MaskRegister {
+  std::array<uint64_t, 2> bits = {~0ULL, ~0ULL};
+  const char* spoiled_by = "an earlier kernel";  // null while the bits are the kernel's own
+  bool counts = false;
+  Site counts_since = {};
 };
 
 // What Ascend C keeps for each program between calls.
 struct Registers final : LanguageState {
-  void OnBufferUse(int /*buffer*/, Access /*access*/, const Site& /*site*/) override {}
-  void OnEnd() override {}
+  void OnBufferUse(int buffer, Access access, const Site& site) override {
+    CheckHeld(buffer, access, site);
+  }
+  void OnEnd() override;
 
   AscendC::TPipe* pipe = nullptr;
+  int pipe_buffers = 0;  // that it has given out
+  int preset_flags = 0;  // that it has raised from the cube to MTE1
   std::vector<QueueBuffer> buffers;
   std::vector<QueueState> queues;
   std::array<int64_t, kSpaceCount> reserved{};
-  int64_t reserved_for_scales = 0;                                 // in C2PIPE2GM
-  std::array<uint8_t, kPipeCount * kPipeCount> taken_event_ids{};  // a bit each
+  int64_t reserved_for_scales = 0;  // in C2PIPE2GM
+  EventIds event_ids;
 
   // Of the vector unit.
-  uint64_t mask[2] = {~0ULL, ~0ULL};
-  bool mask_counts = false;
-  double dequantization_scale = 1;
+  MaskRegister mask;
+  std::optional<double> dequantization_scale;
   std::array<int64_t, 4> merged_counts{};
   int64_t kept_count = 0;  // by the last GatherMask
   DType reduced_dtype = DType::kFloat32;

@@ -1,7 +1,12 @@
 #include "tilebench/toolkit/ascendc/basic/sync.h"
 
-#include "tilebench/chip/emulator/cube.h"
-#include "tilebench/chip/emulator/program.h"
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/emulator/rules.h"
+#include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/basic/system.h"
 
 namespace tilebench::ascendc::detail {
@@ -45,6 +50,53 @@ void SendOrReceive(const Site& site, Mail direction, int64_t block, int event) {
   }
 }
 
+void Meet(const Site& site, Scope scope) {
+  Program& program = Program::Current();
+  IssueBarrier(site, PIPE_ALL);
+  program.SetCrossFlag(scope, Pipe::kScalar, kSyncAllFlag, site);
+  program.WaitCrossFlag(scope, Pipe::kScalar, kSyncAllFlag, site);
+}
+
+// Reads `count` blocks of counters as a chip's polling loop does. They must all be equal, and a
+// lone one zero. Ours never change, so it does not matter that they are read after the meeting.
+void Poll(const Site& site, const Address& counters, const Address& scratch, int64_t count) {
+  Program& program = Program::Current();
+  const Extent all{count * kBlockBytes};
+  const bool computes = program.Issue(
+      {.opcode = Opcode::kCopy, .pipe = Pipe::kMte2, .traits = Event::kPolls, .site = site},
+      {{scratch, Access::kWrite, all}, {counters, Access::kRead, all}});
+  IssueBarrier(site, PIPE_ALL);
+  program.Issue({.opcode = Opcode::kScalar,
+                 .element_bytes = sizeof(int32_t),
+                 .m = static_cast<uint32_t>(count),
+                 .site = site},
+                {{scratch, Access::kRead, {sizeof(int32_t), count, kBlockBytes}}});
+  if (!computes) return;
+  std::memcpy(program.Bytes(scratch), program.Bytes(counters), all.row_bytes);
+  int32_t expected = 0;
+  if (count > 1) std::memcpy(&expected, program.Bytes(scratch), sizeof expected);
+  for (int64_t i = 0; i < count; ++i) {
+    if (std::memcmp(program.Bytes(scratch + i * kBlockBytes), &expected, sizeof expected) == 0) {
+      continue;
+    }
+    return program.Report(FindingKind::kDeadlock, Severity::kError, site,
+                          "its workspace in GM does not hold zeros, so a chip hangs or passes too "
+                          "early; clear it first, and keep nothing else there");
+  }
+}
+
+// The kernel's own barrier. Where both halves of a mixed kernel run one source, kernels rely on
+// each to skip the other's.
+void CheckBarrier(const Site& site, pipe_t pipe) {
+  Program& program = Program::Current();
+  if (pipe == PIPE_S) RequireCall(site, "PipeBarrier.PIPE_S");
+  if (HasPipe(program, pipe) || pipe == PIPE_V || program.config().kind == LaunchKind::kMix) return;
+  program.Report(FindingKind::kDeadlock, Severity::kError, site,
+                 fmt::format("this core has no {} pipe, and chips have been seen to hang on a "
+                             "barrier for one that is not there",
+                             Name(PipeOf(pipe))));
+}
+
 }  // namespace
 
 void IssueBarrier(const Site& site, pipe_t pipe) {
@@ -72,14 +124,21 @@ void OrderPipes(const Site& site, Handover pipes) {
 
 void SignalCores(const Site& site, int mode, pipe_t pipe, int id) {
   Program& program = Program::Current();
+  RequireCall(site, "CrossCoreSetFlag");
+  if (pipe == PIPE_ALL || (pipe == PIPE_S && !program.architecture().sync.wait_heeds_mode)) {
+    program.Report(FindingKind::kIllegalInstruction, Severity::kWarning, site,
+                   "the vendor does not support this pipe here, and a chip may signal before the "
+                   "other pipes are done; name the pipe that wrote the data");
+  }
   program.SetCrossFlag(ScopeOf(program, site, mode), PipeOf(pipe), id % kCrossFlagCount, site);
 }
 
-// Before architecture 3510 a wait heeds neither mode nor pipe: it stalls the scalar unit until the
-// flag is raised in whichever mode the senders chose. Later, so does one with the default mode.
+// A wait that heeds neither mode nor pipe stalls the scalar unit until the flag is raised, in
+// whichever mode the senders chose. So does one with the default mode, on any chip.
 void AwaitCores(const Site& site, int mode, pipe_t pipe, int id) {
   Program& program = Program::Current();
-  const bool heeds = program.device().architecture >= kArchitecture950;
+  RequireCall(site, "CrossCoreSetFlag");
+  const bool heeds = program.architecture().sync.wait_heeds_mode;
   std::optional<Scope> scope;
   if (heeds && mode != 0) scope = ScopeOf(program, site, mode);
   program.WaitCrossFlag(scope, heeds ? PipeOf(pipe) : Pipe::kScalar, id % kCrossFlagCount, site);
@@ -87,14 +146,39 @@ void AwaitCores(const Site& site, int mode, pipe_t pipe, int id) {
 
 void SynchronizeCores(const Site& site, bool vectors_only) {
   Program& program = Program::Current();
-  if (vectors_only && program.config().kind == LaunchKind::kMix &&
-      program.core() == CoreKind::kCube) {
-    return;
+  RequireCall(site, "SyncAll");
+  const bool is_mixed = program.config().kind == LaunchKind::kMix;
+  if (vectors_only && is_mixed && program.core() == CoreKind::kCube) return;
+  if (!vectors_only && !is_mixed) {
+    program.Fault(FindingKind::kDeadlock, site,
+                  "with isAIVOnly false it waits for both cube and vector cores, and this kernel "
+                  "runs on one kind only, so a chip hangs");
   }
-  const Scope scope = vectors_only ? Scope::kSameKind : Scope::kAll;
-  IssueBarrier(site, PIPE_ALL);
-  program.SetCrossFlag(scope, Pipe::kScalar, kSyncAllFlag, site);
-  program.WaitCrossFlag(scope, Pipe::kScalar, kSyncAllFlag, site);
+  Meet(site, vectors_only ? Scope::kSameKind : Scope::kAll);
+}
+
+void SynchronizeInSoftware(const Site& site, const Address& counters, const Address& scratch,
+                           int cores) {
+  Program& program = Program::Current();
+  RequireCall(site, "SyncAll.software");
+  if (program.core() != CoreKind::kVector) return;
+  const int64_t all = AscendC::GetBlockNum() * AscendC::GetSubBlockNum();
+  if (cores < 0 || cores > all) {
+    program.Fail(
+        FindingKind::kDeadlock, site,
+        fmt::format("it waits for {} cores, and the kernel has {}, so a chip hangs", cores, all));
+  }
+  if (cores == 0 || cores == all) {
+    Meet(site, Scope::kSameKind);
+  } else if (const int64_t self = AscendC::GetBlockIdx(); self > 0) {
+    // The first core hears from the others, and then releases whoever waits, member or not.
+    if (self < cores) SendOrReceive(site, Mail::kSend, self, kArrivalEvent);
+    SendOrReceive(site, Mail::kReceive, self, kReleaseEvent);
+  } else {
+    for (int i = 1; i < cores; ++i) SendOrReceive(site, Mail::kReceive, i, kArrivalEvent);
+    for (int i = 1; i < all; ++i) SendOrReceive(site, Mail::kSend, i, kReleaseEvent);
+  }
+  Poll(site, counters, scratch, cores == 0 ? all : cores);
 }
 
 int MailboxId(const Site& site, int64_t block, int event) {
@@ -102,9 +186,15 @@ int MailboxId(const Site& site, int64_t block, int event) {
   return static_cast<int>(event * kMailboxBlocks + block);
 }
 
-void UseMailbox(const Site& site, Mail direction, int64_t block, int64_t event) {
-  Program::Current().RequireRange(site, "the event id", event, 0, kLastUserEvent);
+void UseMailbox(const Site& site, Mail direction, int64_t block, int64_t event,
+                const Address& counters, const Address& scratch, bool vectors_only) {
+  Program& program = Program::Current();
+  RequireCall(site, "IBSet");
+  program.RequireRange(site, "the event id", event, 0, kLastUserEvent);
   SendOrReceive(site, direction, block, event);
+  if (direction == Mail::kSend || program.core() != CoreKind::kVector) return;
+  const int64_t cores = AscendC::GetBlockNum() * (vectors_only ? 1 : AscendC::GetSubBlockNum());
+  Poll(site, counters + (event * cores + block) * kBlockBytes, scratch, 1);
 }
 
 void PassTurn(const Site& site, Mail direction) {
@@ -115,16 +205,22 @@ void PassTurn(const Site& site, Mail direction) {
 
 }  // namespace tilebench::ascendc::detail
 
+namespace lowering = AscendC::lowering;
+
 void set_flag(pipe_t from, pipe_t to, int32_t id) {
   const tilebench::Site site = tilebench::CallSite("set_flag");
-  AscendC::lowering::RaiseFlag(site, {from, to}, AscendC::lowering::HardwareId(site, id));
+  lowering::RaiseFlag(site, {from, to}, lowering::HardwareId(site, id));
+  lowering::RegistersOf().event_ids.NoteSet(site, {from, to}, id);
 }
 
 void wait_flag(pipe_t from, pipe_t to, int32_t id) {
   const tilebench::Site site = tilebench::CallSite("wait_flag");
-  AscendC::lowering::AwaitFlag(site, {from, to}, AscendC::lowering::HardwareId(site, id));
+  lowering::AwaitFlag(site, {from, to}, lowering::HardwareId(site, id));
+  lowering::RegistersOf().event_ids.NoteWait({from, to}, id);
 }
 
 void pipe_barrier(pipe_t pipe) {
-  AscendC::lowering::IssueBarrier(tilebench::CallSite("pipe_barrier"), pipe);
+  const tilebench::Site site = tilebench::CallSite("pipe_barrier");
+  lowering::CheckBarrier(site, pipe);
+  lowering::IssueBarrier(site, pipe);
 }

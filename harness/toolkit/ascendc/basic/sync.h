@@ -25,7 +25,8 @@ enum event_t : int {
   EVENT_ID7,
 };
 
-// The compiler's built-in spellings. A pipe that the core lacks makes them do nothing.
+// The compiler's built-in spellings. In a mixed kernel, each core skips those for the other's
+// pipes.
 void set_flag(pipe_t from, pipe_t to, int32_t id);
 void wait_flag(pipe_t from, pipe_t to, int32_t id);
 void pipe_barrier(pipe_t pipe);
@@ -50,10 +51,15 @@ void OrderPipes(const Site& site, Handover pipes);
 void SignalCores(const Site& site, int mode, pipe_t pipe, int id);
 void AwaitCores(const Site& site, int mode, pipe_t pipe, int id);
 void SynchronizeCores(const Site& site, bool vectors_only);
+// Among the first `cores` vector cores, or with 0 among all, by a block of counters for each.
+void SynchronizeInSoftware(const Site& site, const Address& counters, const Address& scratch,
+                           int cores);
 
 // A mailbox is a cross-core flag with one sender and one receiver. It is named by a vector program
 // and an event, of which the last few are ours.
-constexpr int kLastUserEvent = 252;
+constexpr int kLastUserEvent = 250;
+constexpr int kArrivalEvent = 251;
+constexpr int kReleaseEvent = 252;
 constexpr int kProductRequestEvent = 253;
 constexpr int kProductReplyEvent = 254;
 constexpr int kTurnEvent = 255;
@@ -62,7 +68,8 @@ int MailboxId(const Site& site, int64_t block, int event);
 
 // A signal from one vector core to another, after all the sender's work and before the receiver's.
 enum class Mail : uint8_t { kSend, kReceive };
-void UseMailbox(const Site& site, Mail direction, int64_t block, int64_t event);
+void UseMailbox(const Site& site, Mail direction, int64_t block, int64_t event,
+                const Address& counters, const Address& scratch, bool vectors_only);
 // The same, along the chain of blocks.
 void PassTurn(const Site& site, Mail direction);
 
@@ -151,23 +158,24 @@ void SyncAll() {
   lowering::SynchronizeCores(tilebench::CallSite("SyncAll"), kVectorsOnly);
 }
 
-// The software form meets through the hardware's flags here, and so always takes every core.
+// These poll counters in GM on a chip. Here they meet through flags, and then check that the
+// counters were as a chip needs them.
+template <bool = true>
+void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t cores = 0) {
+  lowering::SynchronizeInSoftware(tilebench::CallSite("SyncAll"), gm.address(), ub.address(),
+                                  cores);
+}
 template <bool kVectorsOnly = true>
-void SyncAll(const GlobalTensor<int32_t>& /*gmWorkspace*/,
-             const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t /*usedCores*/ = 0) {
-  lowering::SynchronizeCores(tilebench::CallSite("SyncAll"), true);
-}
-
-// These poll GM on a chip. Here they are flags too, and leave the workspaces alone.
-template <bool = true>
-void IBSet(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/, int32_t block,
+void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block,
            int32_t event) {
-  UseMailbox(tilebench::CallSite("IBSet"), lowering::Mail::kSend, block, event);
+  UseMailbox(tilebench::CallSite("IBSet"), lowering::Mail::kSend, block, event, gm.address(),
+             ub.address(), kVectorsOnly);
 }
-template <bool = true>
-void IBWait(const GlobalTensor<int32_t>& /*gm*/, const LocalTensor<int32_t>& /*ub*/, int32_t block,
+template <bool kVectorsOnly = true>
+void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block,
             int32_t event) {
-  UseMailbox(tilebench::CallSite("IBWait"), lowering::Mail::kReceive, block, event);
+  UseMailbox(tilebench::CallSite("IBWait"), lowering::Mail::kReceive, block, event, gm.address(),
+             ub.address(), kVectorsOnly);
 }
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& /*gm*/,
                                           const LocalTensor<int32_t>& /*ub*/) {}

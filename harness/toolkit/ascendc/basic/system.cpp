@@ -1,5 +1,8 @@
 #include "tilebench/toolkit/ascendc/basic/system.h"
 
+#include <cstring>
+
+#include "tilebench/toolkit/ascendc/basic/constants.h"
 #include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/basic/vector/lanes.h"
@@ -7,6 +10,24 @@
 namespace tilebench::ascendc::detail {
 
 void SetSaturation(bool enable) { Program::Current().modes().saturates = enable; }
+
+void FlushScalarCache(const Site& site, const void* address) {
+  const int64_t offset = address == nullptr ? 0 : GlobalAddress(address).offset;
+  Program::Current().Issue({.opcode = Opcode::kFlushCache,
+                            .m = static_cast<uint32_t>(offset),
+                            .n = static_cast<uint32_t>(offset >> 32),
+                            .k = address == nullptr ? 1U : 0U,
+                            .site = site});
+}
+
+void AccessUncached(const Site& site, Access access, const void* address, void* value,
+                    int64_t bytes) {
+  Program& program = Program::Current();
+  std::byte* element = program.AccessScalar(
+      {site, program.state().site, static_cast<uint8_t>(bytes), Event::kUncached},
+      {GlobalAddress(address), access, {bytes}});
+  access == Access::kRead ? std::memcpy(value, element, bytes) : std::memcpy(element, value, bytes);
+}
 
 int64_t BlockOfProgram() { return Program::Current().block(); }
 
@@ -41,7 +62,15 @@ int64_t GetSystemCycle() {
 
 void SetSysWorkspace(GM_ADDR workspace) { lowering::RegistersOf().system_workspace = workspace; }
 
-GM_ADDR GetSysWorkSpacePtr() { return lowering::RegistersOf().system_workspace; }
+GM_ADDR GetSysWorkSpacePtr() {
+  GM_ADDR set = lowering::RegistersOf().system_workspace;
+  return set != nullptr ? set : Program::Current().config().system_workspace;
+}
+
+GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+  GM_ADDR system = Program::Current().config().system_workspace;
+  return system != nullptr ? system + RESERVED_WORKSPACE : workspace;
+}
 
 void InitSocState() {
   SetAtomicNone();

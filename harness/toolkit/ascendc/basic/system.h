@@ -10,6 +10,12 @@ namespace tilebench::ascendc::detail {
 // Whether 16-bit float results saturate, or follow IEEE.
 void SetSaturation(bool enable);
 
+// Writes back and drops the scalar unit's cached line at this address, or without one every line.
+void FlushScalarCache(const Site& site, const void* address);
+// One element of GM, past that cache.
+void AccessUncached(const Site& site, Access access, const void* address, void* value,
+                    int64_t bytes);
+
 }  // namespace tilebench::ascendc::detail
 
 namespace AscendC {
@@ -28,11 +34,11 @@ int64_t GetSystemCycle();
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 
-// Nothing of ours is kept in a case's workspace, so the user's part is the whole.
+// Where a case's workspace has no system part, the user's part is the whole.
 void SetSysWorkspace(GM_ADDR workspace);
 inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
 GM_ADDR GetSysWorkSpacePtr();
-inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }
+GM_ADDR GetUserWorkspace(GM_ADDR workspace);
 
 // Clears the atomic mode and the vector mask.
 void InitSocState();
@@ -52,12 +58,17 @@ void SetSaturationFlag(bool enable) {
   if (kMode == SaturationMode::FLOAT) lowering::SetSaturation(enable);
 }
 
-// The scalar unit's caches are not emulated, so these have nothing to do.
+// The scalar unit's data cache holds lines of GM only. It shapes findings, and no value.
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
-template <typename T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>& /*tensor*/) {}
+template <typename T, CacheLine kLines, DcciDst kMemory = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
+  if (kMemory == DcciDst::CACHELINE_UB) return;
+  lowering::FlushScalarCache(
+      tilebench::CallSite("DataCacheCleanAndInvalid"),
+      kLines == CacheLine::SINGLE_CACHE_LINE ? tensor.GetPhyAddr() : nullptr);
+}
 template <typename T, CacheLine, DcciDst>
 void DataCacheCleanAndInvalid(const LocalTensor<T>& /*tensor*/) {}
 template <typename T>
@@ -68,13 +79,15 @@ void DataSyncBarrier() {}
 
 template <typename T>
 T ReadGmByPassDCache(T* address) {
-  return lowering::ElementReference<T>(tilebench::GlobalAddress(address),
-                                       tilebench::CallSite("ReadGmByPassDCache"));
+  std::remove_cv_t<T> value;
+  lowering::AccessUncached(tilebench::CallSite("ReadGmByPassDCache"), tilebench::Access::kRead,
+                           address, &value, sizeof value);
+  return value;
 }
 template <typename T>
 void WriteGmByPassDCache(T* address, std::type_identity_t<T> value) {
-  lowering::ElementReference<T>(tilebench::GlobalAddress(address),
-                                tilebench::CallSite("WriteGmByPassDCache")) = value;
+  lowering::AccessUncached(tilebench::CallSite("WriteGmByPassDCache"), tilebench::Access::kWrite,
+                           address, &value, sizeof value);
 }
 
 // Launches never overlap here.

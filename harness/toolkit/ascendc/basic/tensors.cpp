@@ -53,10 +53,14 @@ LocalView ViewOf(const AscendC::TBuffAddr& address) {
   const auto position = static_cast<AscendC::TPosition>(address.logicPos);
   // A tensor that was never given memory is refused by the instruction that uses it.
   const Space space = position == AscendC::TPosition::MAX ? Space::kUb : SpaceOf(position);
-  return {{space, address.bufferAddr, address.limit},
+  const int buffer = BufferOf(address.bufferHandle);
+  return {{.space = space,
+           .offset = address.bufferAddr,
+           .limit = address.limit,
+           .buffer = static_cast<int16_t>(buffer)},
           address.dataLen,
           position,
-          BufferOf(address.bufferHandle)};
+          buffer};
 }
 
 int32_t& UserTagOf(const LocalView& view, const Site& site) {

@@ -16,6 +16,17 @@ namespace tilebench::ascendc::detail {
 
 constexpr Relation RelationOf(AscendC::CMPMODE mode) { return static_cast<Relation>(mode); }
 
+// CompareLanes and SelectLanes, by the chip's rules.
+void IssueComparison(const Site& site, Relation relation, Lanes lanes, const LaneBits& d,
+                     const VectorOperand& a, const OperandOrScalar& b);
+void IssueSelection(const Site& site, const LaneBits& choice, const Lanes& lanes,
+                    const VectorOperand& d, const VectorOperand& a, const OperandOrScalar& b);
+// The lanes of a comparison into a tensor, for which some chips ignore the mask.
+Lanes ComparedLanes(const Site& site, int64_t repeats);
+// What a Select that is given its bits does first, and where it then finds them.
+LaneBits PrepareSelection(const Site& site, AscendC::SELMODE mode, const Address& bits,
+                          int64_t element_bytes);
+
 // Besides bits, SetCmpMask can give Select a scalar, or the address of its bits.
 Pattern ScalarInComparisonRegister(int64_t bytes);
 LaneBits BitsNamedByComparisonRegister();
@@ -38,8 +49,9 @@ namespace AscendC {
 template <typename T, typename U, bool = true, typename Second>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1,
              CMPMODE mode, uint32_t count) {
-  CompareLanes(tilebench::CallSite("Compare"), lowering::RelationOf(mode), {count}, {dst.address()},
-               lowering::OperandOf(src0), lowering::SecondSource<T>(src1));
+  lowering::IssueComparison(tilebench::CallSite("Compare"), lowering::RelationOf(mode), {count},
+                            {dst.address()}, lowering::OperandOf(src0),
+                            lowering::SecondSource<T>(src1));
 }
 
 template <typename T, typename U, bool kSetsMask = true, typename Second>
@@ -47,10 +59,11 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second
              CMPMODE mode, lowering::Mask mask, uint8_t repeats,
              const BinaryRepeatParams& strides) {
   const tilebench::Site site = tilebench::CallSite("Compare");
-  CompareLanes(site, lowering::RelationOf(mode),
-               lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), {dst.address()},
-               lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
-               lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+  if (kSetsMask) mask.Set(site, sizeof(T));
+  lowering::IssueComparison(
+      site, lowering::RelationOf(mode), lowering::ComparedLanes(site, repeats), {dst.address()},
+      lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+      lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
 }
 
 // One repeat, into the comparison register.
@@ -58,10 +71,10 @@ template <typename T, bool kSetsMask = true>
 void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
              lowering::Mask mask, const BinaryRepeatParams& strides) {
   const tilebench::Site site = tilebench::CallSite("Compare");
-  CompareLanes(site, lowering::RelationOf(mode),
-               lowering::LanesOf<kSetsMask>(site, mask, 1, sizeof(T)), {},
-               lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
-               lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+  lowering::IssueComparison(
+      site, lowering::RelationOf(mode), lowering::LanesOf<kSetsMask>(site, mask, 1, sizeof(T)), {},
+      lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+      lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
 }
 
 #define TILEBENCH_COMPARE_WITH_SCALAR(Name)                                                       \
@@ -94,9 +107,10 @@ void SetCmpMask(const LocalTensor<T>& src) {
 template <typename T, typename U, bool = true, typename Second>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
             const Second& src1, SELMODE mode, uint32_t count) {
-  SelectLanes(tilebench::CallSite("Select"), {bits.address(), mode == SELMODE::VSEL_CMPMASK_SPR},
-              {count}, lowering::OperandOf(dst), lowering::OperandOf(src0),
-              lowering::SecondSource<T>(src1));
+  const tilebench::Site site = tilebench::CallSite("Select");
+  lowering::IssueSelection(site, lowering::PrepareSelection(site, mode, bits.address(), sizeof(T)),
+                           lowering::CountedLanes(count), lowering::OperandOf(dst),
+                           lowering::OperandOf(src0), lowering::SecondSource<T>(src1));
 }
 
 template <typename T, typename U, bool kSetsMask = true, typename Second>
@@ -104,11 +118,12 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
             const Second& src1, SELMODE mode, lowering::Mask mask, uint8_t repeats,
             const BinaryRepeatParams& strides) {
   const tilebench::Site site = tilebench::CallSite("Select");
-  SelectLanes(site, {bits.address(), mode == SELMODE::VSEL_CMPMASK_SPR},
-              lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
-              lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
-              lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
-              lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+  lowering::IssueSelection(
+      site, lowering::PrepareSelection(site, mode, bits.address(), sizeof(T)),
+      lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
+      lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
+      lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+      lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
 }
 
 // By the comparison register, under the mask that was set last.
@@ -118,20 +133,23 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
   static_assert(kMode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "this form of Select takes two tensors");
   tilebench::LaneBits bits;
   if (kMode == SELMODE::VSEL_TENSOR_TENSOR_MODE) bits = lowering::BitsNamedByComparisonRegister();
-  SelectLanes(tilebench::CallSite("Select"), bits, lowering::MaskedLanes(repeats),
-              lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
-              lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
-              lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
+  const tilebench::Site site = tilebench::CallSite("Select");
+  lowering::IssueSelection(
+      site, bits, lowering::MaskedLanes(site, repeats),
+      lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
+      lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),
+      lowering::SecondSource<T>(src1, strides.src1BlkStride, strides.src1RepStride));
 }
 
 // Between src and the scalar in the comparison register, under the mask that was set last.
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src,
             uint8_t repeats, const BinaryRepeatParams& strides) {
-  SelectLanes(tilebench::CallSite("Select"), {bits.address()}, lowering::MaskedLanes(repeats),
-              lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
-              lowering::OperandOf(src, strides.src0BlkStride, strides.src0RepStride),
-              {.scalar = lowering::ScalarInComparisonRegister(sizeof(T))});
+  const tilebench::Site site = tilebench::CallSite("Select");
+  lowering::IssueSelection(site, {bits.address()}, lowering::MaskedLanes(site, repeats),
+                           lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
+                           lowering::OperandOf(src, strides.src0BlkStride, strides.src0RepStride),
+                           {.scalar = lowering::ScalarInComparisonRegister(sizeof(T))});
 }
 
 }  // namespace AscendC

@@ -1,102 +1,61 @@
 #include "tilebench/toolkit/ascendc/basic/vector/elementwise.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "tilebench/chip/emulator/cube.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
 
-// Sets of RoundMode, a bit each.
-constexpr int kNoMode = 1;
-constexpr int kFiveModes = 0b111110;
-constexpr int kOddMode = 0b1000000;
+bool IsShift(VectorOp op) {
+  return op >= VectorOp::kShiftLeft && op <= VectorOp::kShiftRightRounded;
+}
 
-struct CastRule {
-  DType from;
-  DType to;
-  int modes;
-};
-
-// Architecture 2201, by the vendor's API reference for Cast.
-constexpr CastRule kCastRules[] = {
-    {DType::kFloat32, DType::kFloat16, kNoMode | kFiveModes | kOddMode},
-    {DType::kFloat32, DType::kBfloat16, kFiveModes},
-    {DType::kFloat32, DType::kFloat32, kFiveModes},
-    {DType::kFloat32, DType::kInt16, kFiveModes},
-    {DType::kFloat32, DType::kInt32, kFiveModes},
-    {DType::kFloat32, DType::kInt64, kFiveModes},
-    {DType::kFloat16, DType::kFloat32, kNoMode},
-    {DType::kFloat16, DType::kInt8, kNoMode | kFiveModes},
-    {DType::kFloat16, DType::kUint8, kNoMode | kFiveModes},
-    {DType::kFloat16, DType::kInt16, kFiveModes},
-    {DType::kFloat16, DType::kInt32, kFiveModes},
-    {DType::kBfloat16, DType::kFloat32, kNoMode},
-    {DType::kBfloat16, DType::kInt32, kFiveModes},
-    {DType::kInt8, DType::kFloat16, kNoMode},
-    {DType::kUint8, DType::kFloat16, kNoMode},
-    {DType::kInt16, DType::kFloat16, kNoMode | kFiveModes},
-    {DType::kInt16, DType::kFloat32, kNoMode},
-    {DType::kInt32, DType::kFloat16, kNoMode | kFiveModes | kOddMode},
-    {DType::kInt32, DType::kFloat32, kNoMode | kFiveModes},
-    {DType::kInt32, DType::kInt16, kNoMode},
-    {DType::kInt32, DType::kInt64, kNoMode},
-    {DType::kInt64, DType::kFloat32, kFiveModes},
-    {DType::kInt64, DType::kInt32, kNoMode},
-};
-
-void CheckCast(Program& program, const Site& site, AscendC::RoundMode mode, DType from, DType to) {
-  constexpr const char* kModeNames[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
-  const auto* rule = std::ranges::find_if(
-      kCastRules, [&](const CastRule& known) { return known.from == from && known.to == to; });
-  const bool is_known = rule != std::end(kCastRules);
-  // Architecture 3510 adds many pairs, which are all let through.
-  if (is_known ? (rule->modes >> static_cast<int>(mode) & 1) != 0
-               : program.device().architecture >= kArchitecture950) {
-    return;
+double DequantizationScale(const Site& site) {
+  Program& program = Program::Current();
+  const std::optional<double> scale = RegistersOf(program).dequantization_scale;
+  if (!scale && program.architecture().vector.scale_starts_unset) {
+    program.Fault(FindingKind::kRegisterState, site,
+                  "a cast from int32 to float16 multiplies by a scale, which no SetDeqScale has "
+                  "set; a chip uses what an earlier kernel left");
   }
-  program.Fail(FindingKind::kIllegalInstruction, site,
-               fmt::format("{} has no cast from {} to {}{}{}", program.device().name, Name(from),
-                           Name(to), is_known ? " with CAST_" : "",
-                           is_known ? kModeNames[static_cast<int>(mode)] : ""));
-}
-
-bool IsBitwise(VectorOp op) {
-  return op == VectorOp::kNot || (op >= VectorOp::kAnd && op <= VectorOp::kShiftRightRounded);
-}
-
-bool NeedsFloats(VectorOp op) {
-  return (op >= VectorOp::kExp && op <= VectorOp::kReciprocal) || op == VectorOp::kLeakyRelu ||
-         op >= VectorOp::kMulDstAdd;
+  return scale.value_or(1);
 }
 
 }  // namespace
 
-void IssueElementwise(const Site& site, const Elementwise& operation, const Lanes& lanes,
-                      const VectorOperand& d, const VectorOperand& a,
-                      const std::optional<VectorOperand>& b) {
+void IssueElementwise(const Site& site, const CallName& call, const Elementwise& operation,
+                      const Lanes& lanes, VectorOperand d, VectorOperand a,
+                      std::optional<VectorOperand> b) {
   Program& program = Program::Current();
-  const bool lacks_type = a.dtype == DType::kBfloat16 && !program.device().has_vector_bfloat16;
-  if (lacks_type || (IsFloat(a.dtype) ? IsBitwise(operation.op) : NeedsFloats(operation.op))) {
-    program.Fail(FindingKind::kIllegalInstruction, site,
-                 fmt::format("{} has no such instruction for {}{}", program.device().name,
-                             Name(a.dtype), lacks_type ? "; Cast to float first" : ""));
+  const Architecture& chip = program.architecture();
+  const bool is_bitwise = operation.op == VectorOp::kAnd || operation.op == VectorOp::kOr;
+  if (is_bitwise && b && lanes.count && chip.vector.bitwise_lanes_are_16_bit) {
+    d.dtype = a.dtype = b->dtype = DType::kUint16;
+  }
+  RequireCall(site, call, a.dtype, d.dtype);
+  if (IsShift(operation.op) && chip.Find("Shift.past_the_width") == nullptr) {
+    program.RequireRange(site, "the shift", static_cast<int64_t>(operation.scalar.value_or(0)), 0,
+                         SizeOf(a.dtype) * 8);
   }
   Apply(site, operation, lanes, d, a, b);
 }
 
-void IssueCheckedCast(const Site& site, AscendC::RoundMode mode, const Lanes& lanes,
-                      const VectorOperand& d, const VectorOperand& a) {
-  Program& program = Program::Current();
-  CheckCast(program, site, mode, a.dtype, d.dtype);
-  if (a.dtype == DType::kInt32 && d.dtype == DType::kFloat16) {
-    return Apply(site, {.op = VectorOp::kMul, .scalar = RegistersOf(program).dequantization_scale},
-                 lanes, d, a);
+void IssueCast(const Site& site, AscendC::RoundMode mode, const Lanes& lanes,
+               const VectorOperand& d, ElementType to, const VectorOperand& a, ElementType from) {
+  constexpr CallName kByMode[] = {"Cast.NONE",  "Cast.RINT",  "Cast.FLOOR", "Cast.CEIL",
+                                  "Cast.ROUND", "Cast.TRUNC", "Cast.ODD"};
+  Program::Current().RequireRange(site, "the round mode", static_cast<int>(mode), 0,
+                                  std::ssize(kByMode) - 1);
+  RequireCall(site, kByMode[static_cast<int>(mode)], from, to);
+  if (to == ElementType::Int4()) {
+    ConvertNibbles(site, RoundingOf(mode), lanes, d, Access::kWrite, a);
+  } else if (from == ElementType::Int4()) {
+    ConvertNibbles(site, RoundingOf(mode), lanes, a, Access::kRead, d);
+  } else if (from == DType::kInt32 && to == DType::kFloat16) {
+    Apply(site, {.op = VectorOp::kMul, .scalar = DequantizationScale(site)}, lanes, d, a);
+  } else {
+    Apply(site, {.op = VectorOp::kCast, .rounding = RoundingOf(mode)}, lanes, d, a);
   }
-  Apply(site, {.op = VectorOp::kCast, .rounding = RoundingOf(mode)}, lanes, d, a);
 }
 
 void SetDequantizationScale(float scale) { RegistersOf().dequantization_scale = scale; }

@@ -8,12 +8,13 @@
 
 namespace tilebench::ascendc::detail {
 
-// Checks that the chip has the operation for these types, and issues it.
-void IssueElementwise(const Site& site, const Elementwise& operation, const Lanes& lanes,
-                      const VectorOperand& d, const VectorOperand& a,
-                      const std::optional<VectorOperand>& b = {});
-void IssueCheckedCast(const Site& site, AscendC::RoundMode mode, const Lanes& lanes,
-                      const VectorOperand& d, const VectorOperand& a);
+// Checks that the chip has the call for these types, and issues it.
+void IssueElementwise(const Site& site, const CallName& call, const Elementwise& operation,
+                      const Lanes& lanes, VectorOperand d, VectorOperand a,
+                      std::optional<VectorOperand> b = {});
+// A 4-bit operand has the type uint8.
+void IssueCast(const Site& site, AscendC::RoundMode mode, const Lanes& lanes,
+               const VectorOperand& d, ElementType to, const VectorOperand& a, ElementType from);
 
 void SetDequantizationScale(float scale);
 
@@ -23,25 +24,25 @@ void IssueCast(const Site& site, AscendC::RoundMode mode, const Lanes& lanes,
                const std::optional<AscendC::UnaryRepeatParams>& strides = {}) {
   constexpr bool kPacks = std::is_same_v<T, AscendC::int4b_t>;
   constexpr bool kUnpacks = std::is_same_v<U, AscendC::int4b_t>;
+  static_assert(!(kPacks || kUnpacks) || AscendC::SupportType<half, T, U>(),
+                "int4b_t is cast to and from half only");
   VectorOperand d{dst.address(), DTypeOf<std::conditional_t<kPacks, uint8_t, T>>()};
   VectorOperand a{src.address(), DTypeOf<std::conditional_t<kUnpacks, uint8_t, U>>()};
   if (strides) {
     d = {d.address, d.dtype, strides->dstBlkStride, strides->dstRepStride};
     a = {a.address, a.dtype, strides->srcBlkStride, strides->srcRepStride};
   }
-  if constexpr (kPacks || kUnpacks) {
-    static_assert(AscendC::SupportType<half, T, U>(), "int4b_t is cast to and from half only");
-    ConvertNibbles(site, RoundingOf(mode), lanes, kPacks ? d : a,
-                   kPacks ? Access::kWrite : Access::kRead, kPacks ? a : d);
-  } else {
-    IssueCheckedCast(site, mode, lanes, d, a);
-  }
+  IssueCast(site, mode, lanes, d, kPacks ? ElementType::Int4() : d.dtype, a,
+            kUnpacks ? ElementType::Int4() : a.dtype);
 }
 
-// A scalar operand, as an element of type T would hold it.
+// An operation whose second source is a scalar, as an element of type T would hold it.
 template <typename T, typename Scalar>
-double ScalarAs(const Scalar& value) {
-  return static_cast<double>(static_cast<T>(value));
+Elementwise WithScalar(VectorOp op, const Scalar& value) {
+  const auto element = static_cast<T>(value);
+  Elementwise operation{.op = op, .scalar = static_cast<double>(element)};
+  if constexpr (std::is_integral_v<T>) operation.exact_scalar = static_cast<int64_t>(element);
+  return operation;
 }
 
 }  // namespace tilebench::ascendc::detail
@@ -54,56 +55,58 @@ double ScalarAs(const Scalar& value) {
 #define TILEBENCH_UNARY(Name, kOp)                                                                 \
   template <TILEBENCH_ONE_TYPE>                                                                    \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {          \
-    lowering::IssueElementwise(tilebench::CallSite(#Name), {tilebench::VectorOp::kOp}, {count},    \
-                               lowering::OperandOf(dst), lowering::OperandOf(src));                \
+    lowering::IssueElementwise(tilebench::CallSite(#Name), #Name, {tilebench::VectorOp::kOp},      \
+                               lowering::CountedLanes(count), lowering::OperandOf(dst),            \
+                               lowering::OperandOf(src));                                          \
   }                                                                                                \
   template <TILEBENCH_ONE_TYPE>                                                                    \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
             lowering::MaskArgument auto mask, uint8_t repeats, const UnaryRepeatParams& strides) { \
     const tilebench::Site site = tilebench::CallSite(#Name);                                       \
     lowering::IssueElementwise(                                                                    \
-        site, {tilebench::VectorOp::kOp},                                                          \
+        site, #Name, {tilebench::VectorOp::kOp},                                                   \
         lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),                              \
         lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                      \
         lowering::OperandOf(src, strides.srcBlkStride, strides.srcRepStride));                     \
   }
 
-#define TILEBENCH_BINARY(Name, kOp, TYPES)                                                      \
-  template <TYPES>                                                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,  \
-            const int32_t& count) {                                                             \
-    lowering::IssueElementwise(tilebench::CallSite(#Name), {tilebench::VectorOp::kOp}, {count}, \
-                               lowering::OperandOf(dst), lowering::OperandOf(src0),             \
-                               lowering::OperandOf(src1));                                      \
-  }                                                                                             \
-  template <TYPES>                                                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,  \
-            lowering::MaskArgument auto mask, uint8_t repeats,                                  \
-            const BinaryRepeatParams& strides) {                                                \
-    const tilebench::Site site = tilebench::CallSite(#Name);                                    \
-    lowering::IssueElementwise(                                                                 \
-        site, {tilebench::VectorOp::kOp},                                                       \
-        lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),          \
-        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                   \
-        lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),                \
-        lowering::OperandOf(src1, strides.src1BlkStride, strides.src1RepStride));               \
+#define TILEBENCH_BINARY(Name, kOp, TYPES)                                                     \
+  template <TYPES>                                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
+            const int32_t& count) {                                                            \
+    lowering::IssueElementwise(tilebench::CallSite(#Name), #Name, {tilebench::VectorOp::kOp},  \
+                               lowering::CountedLanes(count), lowering::OperandOf(dst),        \
+                               lowering::OperandOf(src0), lowering::OperandOf(src1));          \
+  }                                                                                            \
+  template <TYPES>                                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
+            lowering::MaskArgument auto mask, uint8_t repeats,                                 \
+            const BinaryRepeatParams& strides) {                                               \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                   \
+    lowering::IssueElementwise(                                                                \
+        site, #Name, {tilebench::VectorOp::kOp},                                               \
+        lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),         \
+        lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                  \
+        lowering::OperandOf(src0, strides.src0BlkStride, strides.src0RepStride),               \
+        lowering::OperandOf(src1, strides.src1BlkStride, strides.src1RepStride));              \
   }
 
 #define TILEBENCH_WITH_SCALAR(Name, kOp, TYPES)                                                    \
   template <TYPES, typename Scalar>                                                                \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Scalar& scalar,            \
             const int32_t& count) {                                                                \
-    lowering::IssueElementwise(                                                                    \
-        tilebench::CallSite(#Name),                                                                \
-        {.op = tilebench::VectorOp::kOp, .scalar = lowering::ScalarAs<U>(scalar)}, {count},        \
-        lowering::OperandOf(dst), lowering::OperandOf(src));                                       \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                       \
+    lowering::IssueElementwise(site, #Name,                                                        \
+                               lowering::WithScalar<U>(tilebench::VectorOp::kOp, scalar),          \
+                               lowering::CountedLanes(site, count, kSetsMask),                     \
+                               lowering::OperandOf(dst), lowering::OperandOf(src));                \
   }                                                                                                \
   template <TYPES, typename Scalar>                                                                \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Scalar& scalar,            \
             lowering::MaskArgument auto mask, uint8_t repeats, const UnaryRepeatParams& strides) { \
     const tilebench::Site site = tilebench::CallSite(#Name);                                       \
     lowering::IssueElementwise(                                                                    \
-        site, {.op = tilebench::VectorOp::kOp, .scalar = lowering::ScalarAs<U>(scalar)},           \
+        site, #Name, lowering::WithScalar<U>(tilebench::VectorOp::kOp, scalar),                    \
         lowering::LanesOf<kSetsMask>(site, mask, repeats, lowering::kWiderSize<T, U>),             \
         lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),                      \
         lowering::OperandOf(src, strides.srcBlkStride, strides.srcRepStride));                     \
@@ -158,7 +161,8 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t bi
                 bool rounds) {
   const tilebench::Site site = tilebench::CallSite("ShiftRight");
   using enum tilebench::VectorOp;
-  lowering::IssueElementwise(site,
+  using tilebench::CallName;
+  lowering::IssueElementwise(site, rounds ? CallName("ShiftRight.rounded") : CallName("ShiftRight"),
                              {.op = rounds ? kShiftRightRounded : kShiftRight, .scalar = bits},
                              lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
                              lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
@@ -167,7 +171,7 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t bi
 
 template <typename T, typename U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count) {
-  lowering::IssueCast(tilebench::CallSite("Cast"), mode, {count}, dst, src);
+  lowering::IssueCast(tilebench::CallSite("Cast"), mode, lowering::CountedLanes(count), dst, src);
 }
 
 template <typename T, typename U, bool kSetsMask = true>

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "tilebench/chip/emulator/rules.h"
 #include "tilebench/chip/emulator/vector.h"
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
@@ -63,8 +64,8 @@ constexpr uint64_t LeadingBits(int64_t count) {
 class Mask {
  public:
   template <typename Integer>
-  requires std::is_integral_v<Integer> || std::is_enum_v<Integer> Mask(Integer length)
-      : length_(length) {}
+    requires std::is_integral_v<Integer> || std::is_enum_v<Integer>
+  Mask(Integer length) : length_(length) {}
   Mask(const uint64_t* bits) : bits_(bits) {}
 
   // Sets the mask register, for elements of this size.
@@ -81,14 +82,21 @@ template <typename T>
 concept MaskArgument = std::is_convertible_v<T, Mask>;
 
 // The mask register's lanes.
-Lanes MaskedLanes(int64_t repeats);
+Lanes MaskedLanes(const Site& site, int64_t repeats);
+// The first `count`. A chip that counts them in the mask register leaves that full.
+Lanes CountedLanes(int64_t count);
+// For the calls by count that can be told to leave the register alone, and then obey it.
+Lanes CountedLanes(const Site& site, int64_t count, bool sets_mask);
+void WriteMask(uint64_t high, uint64_t low);
+// For a call that uses the register, and leaves in it what the vendor does not specify.
+void SpoilMask(const Site& site);
 // The register in which GatherMask leaves its count.
 int64_t& KeptCount();
 
 template <bool kSetsMask = true>
 Lanes LanesOf(const Site& site, const Mask& mask, int64_t repeats, int64_t element_bytes) {
   if (kSetsMask) mask.Set(site, element_bytes);
-  return MaskedLanes(repeats);
+  return MaskedLanes(site, repeats);
 }
 
 template <typename T>
@@ -117,13 +125,14 @@ namespace AscendC {
 
 template <typename T, MaskMode = MaskMode::NORMAL>
 void SetVectorMask(uint64_t high, uint64_t low) {
-  const uint64_t bits[] = {low, high};
-  lowering::Mask(bits).Set(tilebench::CallSite("SetVectorMask"), 2);
+  lowering::WriteMask(high, low);
 }
 
-template <typename T, MaskMode = MaskMode::NORMAL>
+// It is kMode that says how `length` is written, whichever mode the register is in.
+template <typename T, MaskMode kMode = MaskMode::NORMAL>
 void SetVectorMask(int32_t length) {
-  lowering::Mask(length).Set(tilebench::CallSite("SetVectorMask"), 2);
+  if (kMode == MaskMode::COUNTER) return SetVectorMask<T>(0, length);
+  SetVectorMask<T>(lowering::LeadingBits(length - 64), lowering::LeadingBits(length));
 }
 
 }  // namespace AscendC

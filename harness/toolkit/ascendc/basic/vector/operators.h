@@ -9,8 +9,10 @@ namespace tilebench::ascendc::detail {
 struct PendingArithmetic {
   template <typename T>
   void AssignTo(const AscendC::LocalTensor<T>& dst) const {
-    IssueElementwise(CallSite("an operator"), {op}, {dst.GetSize()}, OperandOf(dst), a, b);
+    IssueElementwise(CallSite("an operator"), call, {op}, CountedLanes(dst.GetSize()),
+                     OperandOf(dst), a, b);
   }
+  CallName call;
   VectorOp op;
   VectorOperand a;
   VectorOperand b;
@@ -19,7 +21,7 @@ struct PendingArithmetic {
 struct PendingComparison {
   template <typename T>
   void AssignTo(const AscendC::LocalTensor<T>& dst) const {
-    CompareLanes(CallSite("an operator"), relation, {count}, {dst.address()}, a, {b});
+    IssueComparison(CallSite("an operator"), relation, {count}, {dst.address()}, a, {b});
   }
   Relation relation;
   VectorOperand a;
@@ -31,17 +33,17 @@ struct PendingComparison {
 
 namespace AscendC {
 
-#define TILEBENCH_ARITHMETIC(symbol, kOp)                                                         \
+#define TILEBENCH_ARITHMETIC(symbol, Name)                                                        \
   template <typename T, typename U>                                                               \
   lowering::PendingArithmetic operator symbol(const LocalTensor<T>& a, const LocalTensor<U>& b) { \
-    return {tilebench::VectorOp::kOp, lowering::OperandOf(a), lowering::OperandOf(b)};            \
+    return {#Name, tilebench::VectorOp::k##Name, lowering::OperandOf(a), lowering::OperandOf(b)}; \
   }
-TILEBENCH_ARITHMETIC(+, kAdd)
-TILEBENCH_ARITHMETIC(-, kSub)
-TILEBENCH_ARITHMETIC(*, kMul)
-TILEBENCH_ARITHMETIC(/, kDiv)
-TILEBENCH_ARITHMETIC(&, kAnd)
-TILEBENCH_ARITHMETIC(|, kOr)
+TILEBENCH_ARITHMETIC(+, Add)
+TILEBENCH_ARITHMETIC(-, Sub)
+TILEBENCH_ARITHMETIC(*, Mul)
+TILEBENCH_ARITHMETIC(/, Div)
+TILEBENCH_ARITHMETIC(&, And)
+TILEBENCH_ARITHMETIC(|, Or)
 #undef TILEBENCH_ARITHMETIC
 
 #define TILEBENCH_COMPARISON(symbol, kRelation)                                                   \

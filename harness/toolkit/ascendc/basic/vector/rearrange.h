@@ -5,19 +5,44 @@
 #include "tilebench/chip/emulator/shuffle.h"
 #include "tilebench/toolkit/ascendc/basic/vector/lanes.h"
 
+namespace tilebench::ascendc::detail {
+
+// The site of a call that the chip must have for elements of type T.
+template <typename T>
+Site CheckedSite(const char* name, const CallName& call) {
+  const Site site = CallSite(name);
+  RequireCall(site, call, DTypeOf<T>());
+  return site;
+}
+template <typename T>
+Site CheckedSite(const CallName& call) {
+  return CheckedSite<T>(call.text, call);
+}
+
+// In counter mode, the mask counts the elements of each repeat.
+void CopyRepeats(const Site& site, const Lanes& lanes, int64_t repeats, VectorOperand d,
+                 VectorOperand a);
+// The bits for every 8 elements, of GatherMask's pattern of this number.
+uint8_t BuiltInPattern(const Site& site, int64_t number);
+// Between NCHW and NHWC, in `scratch_tiles` tiles of scratch.
+void TransposeImages(const Site& site, const Reshaping& reshaping, const VectorOperand& d,
+                     const Address& a, const Address& scratch, int64_t scratch_tiles);
+
+}  // namespace tilebench::ascendc::detail
+
 // Vector calls that fill or move elements, and compute nothing.
 namespace AscendC {
 
 template <typename T, bool = true>
 void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, int32_t count) {
-  Broadcast(tilebench::CallSite("Duplicate"), lowering::PatternOf(value), {count},
-            lowering::OperandOf(dst));
+  Broadcast(lowering::CheckedSite<T>("Duplicate"), lowering::PatternOf(value),
+            lowering::CountedLanes(count), lowering::OperandOf(dst));
 }
 
 template <typename T, bool kSetsMask = true>
 void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, lowering::Mask mask,
                uint8_t repeats, uint16_t block_stride, uint8_t repeat_stride) {
-  const tilebench::Site site = tilebench::CallSite("Duplicate");
+  const tilebench::Site site = lowering::CheckedSite<T>("Duplicate");
   Broadcast(site, lowering::PatternOf(value),
             lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
             lowering::OperandOf(dst, block_stride, repeat_stride));
@@ -26,17 +51,19 @@ void Duplicate(const LocalTensor<T>& dst, const std::type_identity_t<T>& value, 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first,
                     uint32_t count) {
-  Enumerate(tilebench::CallSite("CreateVecIndex"), lowering::PatternOf(first), {count},
-            lowering::OperandOf(dst));
+  const tilebench::Site site = lowering::CheckedSite<T>("CreateVecIndex");
+  Enumerate(site, lowering::PatternOf(first), {count}, lowering::OperandOf(dst));
+  lowering::SpoilMask(site);
 }
 
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const std::type_identity_t<T>& first,
                     lowering::Mask mask, uint8_t repeats, uint16_t block_stride,
                     uint8_t repeat_stride) {
-  const tilebench::Site site = tilebench::CallSite("CreateVecIndex");
+  const tilebench::Site site = lowering::CheckedSite<T>("CreateVecIndex");
   Enumerate(site, lowering::PatternOf(first), lowering::LanesOf(site, mask, repeats, sizeof(T)),
             lowering::OperandOf(dst, block_stride, repeat_stride));
+  lowering::SpoilMask(site);
 }
 
 struct CopyRepeatParams {
@@ -56,17 +83,17 @@ struct CopyRepeatParams {
 template <typename T, bool = true, typename... None>
   requires(sizeof...(None) == 0)
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, None... /*none*/) {
-  Apply(tilebench::CallSite("Copy"), {}, {count}, lowering::OperandOf(dst),
+  Apply(lowering::CheckedSite<T>("Copy", "Copy.by_count"), {}, {count}, lowering::OperandOf(dst),
         lowering::OperandOf(src));
 }
 
 template <typename T, bool kSetsMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, lowering::Mask mask,
           uint8_t repeats, const CopyRepeatParams& strides) {
-  const tilebench::Site site = tilebench::CallSite("Copy");
-  Apply(site, {}, lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)),
-        lowering::OperandOf(dst, strides.dstStride, strides.dstRepeatSize),
-        lowering::OperandOf(src, strides.srcStride, strides.srcRepeatSize));
+  const tilebench::Site site = lowering::CheckedSite<T>("Copy");
+  lowering::CopyRepeats(site, lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), repeats,
+                        lowering::OperandOf(dst, strides.dstStride, strides.dstRepeatSize),
+                        lowering::OperandOf(src, strides.srcStride, strides.srcRepeatSize));
 }
 
 struct BrcbRepeatParams {
@@ -79,7 +106,8 @@ struct BrcbRepeatParams {
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
           const BrcbRepeatParams& strides) {
-  BroadcastBlocks(tilebench::CallSite("Brcb"), repeats,
+  ResetMask();
+  BroadcastBlocks(lowering::CheckedSite<T>("Brcb"), repeats,
                   lowering::OperandOf(dst, strides.dstBlkStride, strides.dstRepStride),
                   src.address());
 }
@@ -88,15 +116,16 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
             const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
-  GatherLanes(tilebench::CallSite("Gather"), {count}, lowering::OperandOf(dst),
-              src.address() + base, offsets.address());
+  const tilebench::Site site = lowering::CheckedSite<T>("Gather");
+  GatherLanes(site, {count}, lowering::OperandOf(dst), src.address() + base, offsets.address());
+  lowering::SpoilMask(site);
 }
 
 template <typename T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
             const LocalTensor<uint32_t>& offsets, uint32_t base, lowering::Mask mask,
             uint8_t repeats, uint16_t repeat_stride) {
-  const tilebench::Site site = tilebench::CallSite("Gather");
+  const tilebench::Site site = lowering::CheckedSite<T>("Gather");
   GatherLanes(site, lowering::LanesOf(site, mask, repeats, sizeof(T)),
               lowering::OperandOf(dst, 1, repeat_stride), src.address() + base, offsets.address());
 }
@@ -114,7 +143,7 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
              const LocalTensor<uint32_t>& offsets, uint8_t repeats,
              const GatherRepeatParams& strides) {
   ResetMask();
-  GatherBlocks(tilebench::CallSite("Gatherb"), repeats,
+  GatherBlocks(lowering::CheckedSite<T>("Gatherb"), repeats,
                lowering::OperandOf(dst, Std::max(strides.dstBlkStride, 1), strides.dstRepStride),
                src.address(), offsets.address());
 }
@@ -137,19 +166,20 @@ struct GatherMaskParams {
 template <typename T, typename = void, typename Bits>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Bits& pattern,
                 bool counts, uint32_t mask, const GatherMaskParams& params, uint64_t& kept) {
+  const tilebench::Site site = lowering::CheckedSite<T>("GatherMask");
   tilebench::Compaction compaction{
       params.repeatTimes, counts ? mask : ONE_REPEAT_BYTE_SIZE / static_cast<int64_t>(sizeof(T))};
   if constexpr (std::is_integral_v<Bits>) {
-    constexpr uint8_t kBuiltIn[] = {0, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
-    compaction.fixed_bits = kBuiltIn[pattern & 7];
+    compaction.fixed_bits = lowering::BuiltInPattern(site, pattern);
   } else {
     compaction.bits = pattern.address();
     compaction.bits_pitch = params.src1RepeatStride * tilebench::kBlockBytes;
   }
-  kept = Compact(tilebench::CallSite("GatherMask"), compaction, dst.address(),
+  kept = Compact(site, compaction, dst.address(),
                  lowering::OperandOf(src, params.src0BlockStride, params.src0RepeatStride));
   lowering::KeptCount() = static_cast<int64_t>(kept);
   SetMaskNorm();
+  if (counts) lowering::SpoilMask(site);
 }
 
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
@@ -185,7 +215,7 @@ void TransDataTo5HD(const LocalTensor<T> (&dst)[NCHW_CONV_ADDR_LIST_SIZE],
     turn.to[i] = dst[i].address() + skipped * turn.to_pitch;
     turn.from[i] = src[i].address() + skipped * turn.from_pitch;
   }
-  TransposeBlockLists(tilebench::CallSite("TransDataTo5HD"), turn);
+  TransposeBlockLists(lowering::CheckedSite<T>("TransDataTo5HD"), turn);
 }
 
 // The lists hold what GetPhyAddr gives.
@@ -209,7 +239,7 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
     turn.to[row] = dst[row * BLOCK_CUBE].address();
     turn.from[row] = src[row * BLOCK_CUBE].address();
   }
-  TransposeBlockLists(tilebench::CallSite("Transpose"), turn);
+  TransposeBlockLists(lowering::CheckedSite<T>("Transpose"), turn);
 }
 
 enum class TransposeType : uint8_t {
@@ -240,19 +270,24 @@ struct TransposeParamsExt {
 
 template <typename T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-               const lowering::Scratch& /*scratch*/, const TransposeParamsExt& params) {
+               const LocalTensor<uint8_t>& scratch, const TransposeParamsExt& params) {
+  using enum TransposeType;
+  const TransposeType type = params.transposeType;
   const int64_t pixels = int64_t{params.hSize} * params.wSize;
-  tilebench::Reshaping reshaping{.matrices = 0};
-  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
-    reshaping = {BLOCK_CUBE, BLOCK_CUBE, 1, BLOCK_CUBE};
-  } else if (params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC) {
-    reshaping = {pixels, params.cSize, 1, pixels, params.nSize};
-  } else if (params.transposeType == TransposeType::TRANSPOSE_NHWC2NCHW) {
-    reshaping = {params.cSize, pixels, 1, params.cSize, params.nSize};
-  } else if (params.transposeType != TransposeType::TRANSPOSE_TYPE_NONE) {
+  const int64_t channels = params.cSize;
+  if (type == TRANSPOSE_ND2ND_B16) {
+    Reshape(lowering::CheckedSite<T>("Transpose"), {BLOCK_CUBE, BLOCK_CUBE, 1, BLOCK_CUBE},
+            lowering::OperandOf(dst), src.address());
+  } else if (type == TRANSPOSE_NCHW2NHWC || type == TRANSPOSE_NHWC2NCHW) {
+    const bool to_nhwc = type == TRANSPOSE_NCHW2NHWC;
+    const int64_t rows = to_nhwc ? pixels : channels;
+    lowering::TransposeImages(lowering::CheckedSite<T>("Transpose", "Transpose.NCHW"),
+                              {rows, to_nhwc ? channels : pixels, 1, rows, params.nSize},
+                              lowering::OperandOf(dst), src.address(), scratch.address(),
+                              to_nhwc ? channels + 2 : 2 * channels + 1);
+  } else if (type != TRANSPOSE_TYPE_NONE) {
     lowering::Unsupported("this transposeType in a TransposeParamsExt");
   }
-  Reshape(tilebench::CallSite("Transpose"), reshaping, lowering::OperandOf(dst), src.address());
 }
 
 }  // namespace AscendC

@@ -27,15 +27,12 @@ constexpr Reduction ReductionOf(AscendC::ReduceType type, Reduction::Group group
           repeat_stride};
 }
 
-constexpr Reduction WholeReduction(AscendC::ReduceType type, bool with_index) {
-  using enum AscendC::ReduceOrder;
-  return ReductionOf(type, Reduction::Group::kAll,
-                     with_index ? ORDER_VALUE_INDEX : ORDER_ONLY_VALUE);
-}
-
-// Reduce, which also notes the type of the result.
-void IssueReduction(const Site& site, const Reduction& reduction, const Lanes& lanes,
-                    const Address& d, const VectorOperand& a);
+// One result for each group, by the chip's rules.
+void ReduceGroups(const Site& site, const Reduction& reduction, const Lanes& lanes,
+                  const Address& d, const VectorOperand& a);
+// One result for everything, which the scalar unit has seen when the call returns.
+void ReduceAll(const Site& site, AscendC::ReduceType type, bool with_index, const Lanes& lanes,
+               const Address& d, const VectorOperand& a, const Address& work);
 
 // The last reduction's result over all its repeats, once the vector unit has it.
 double ReducedValue(const Site& site, int64_t* index = nullptr);
@@ -44,23 +41,23 @@ double ReducedValue(const Site& site, int64_t* index = nullptr);
 
 namespace AscendC {
 
-// One result for everything. The work tensor is left alone.
-#define TILEBENCH_REDUCE_ALL(Name, kType)                                                         \
-  template <typename T, bool = true>                                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, \
-            int32_t count, bool with_index = false) {                                             \
-    lowering::IssueReduction(tilebench::CallSite(#Name),                                          \
-                             lowering::WholeReduction(ReduceType::kType, with_index), {count},    \
-                             dst.address(), lowering::OperandOf(src));                            \
-  }                                                                                               \
-  template <typename T>                                                                           \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/, \
-            lowering::Mask mask, int32_t repeats, int32_t repeat_stride,                          \
-            bool with_index = false) {                                                            \
-    const tilebench::Site site = tilebench::CallSite(#Name);                                      \
-    lowering::IssueReduction(site, lowering::WholeReduction(ReduceType::kType, with_index),       \
-                             lowering::LanesOf(site, mask, repeats, sizeof(T)), dst.address(),    \
-                             lowering::OperandOf(src, 1, repeat_stride));                         \
+#define TILEBENCH_REDUCE_ALL(Name, kType)                                                     \
+  template <typename T, bool kSetsMask = true>                                                \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, \
+            int32_t count, bool with_index = false) {                                         \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                  \
+    lowering::ReduceAll(site, ReduceType::kType, with_index,                                  \
+                        lowering::CountedLanes(site, count, kSetsMask), dst.address(),        \
+                        lowering::OperandOf(src), work.address());                            \
+  }                                                                                           \
+  template <typename T>                                                                       \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, \
+            lowering::Mask mask, int32_t repeats, int32_t repeat_stride,                      \
+            bool with_index = false) {                                                        \
+    const tilebench::Site site = tilebench::CallSite(#Name);                                  \
+    lowering::ReduceAll(site, ReduceType::kType, with_index,                                  \
+                        lowering::LanesOf(site, mask, repeats, sizeof(T)), dst.address(),     \
+                        lowering::OperandOf(src, 1, repeat_stride), work.address());          \
   }
 TILEBENCH_REDUCE_ALL(ReduceSum, SUM)
 TILEBENCH_REDUCE_ALL(ReduceMax, MAX)
@@ -76,7 +73,7 @@ TILEBENCH_REDUCE_ALL(ReduceMin, MIN)
             int32_t block_stride, int32_t repeat_stride,                                           \
             ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                                  \
     const tilebench::Site site = tilebench::CallSite(#Name);                                       \
-    lowering::IssueReduction(                                                                      \
+    lowering::ReduceGroups(                                                                        \
         site, lowering::ReductionOf(type, tilebench::Reduction::Group::kGroup, order, dst_stride), \
         lowering::LanesOf<kSetsMask>(site, mask, repeats, sizeof(T)), dst.address(),               \
         lowering::OperandOf(src, block_stride, repeat_stride));                                    \
