@@ -27,6 +27,7 @@ LAYERS: list[tuple[str, ...]] = [
     ("harness/toolkit/compiler",),
     ("harness/toolkit/ascendc", "harness/toolkit/host"),
     ("harness/ops",),
+    ("harness/chip/shadow",),
     ("harness/chip/emulator", "harness/chip/hazards", "harness/chip/timing"),
     ("harness/chip/trace",),
     ("harness/chip/device",),

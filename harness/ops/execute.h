@@ -12,6 +12,7 @@
 namespace tilebench {
 
 class Debugger;
+class Recorder;
 
 struct ExecuteOptions {
   // Skips the arithmetic and the bulk copies, and gives the same traces but no outputs.
@@ -23,7 +24,8 @@ struct ExecuteOptions {
   // Outputs of which only this many leading elements must be written, by name.
   std::map<std::string, int64_t> valid_elements = {};
   Debugger* debugger = nullptr;
-  FindingKinds waived = {};  // as in LaunchConfig
+  Recorder* recorder = nullptr;  // not with timing_only
+  FindingKinds waived = {};      // as in LaunchConfig
 };
 
 struct Execution {

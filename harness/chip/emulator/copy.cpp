@@ -7,6 +7,7 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench {
 namespace {
@@ -85,6 +86,7 @@ void Copy(const Site& site, const Transfer& transfer) {
                              {from, Access::kRead, {row_bytes, rows, from_pitch}}})) {
     return;
   }
+  Note<effect::Copied>(program, transfer);
   const auto [target, pitch] = is_atomic ? std::pair(program.DeferAtomic(to, written), row_bytes)
                                          : std::pair(program.Bytes(to), to_pitch);
   const std::byte* source = program.Bytes(from);
@@ -104,6 +106,7 @@ void CopyPadded(const Site& site, const Transfer& transfer, const RowPadding& pa
                       {from, Access::kRead, {row_bytes, rows, from_pitch}}})) {
     return;
   }
+  Note<effect::CopiedPadded>(program, transfer, padding);
   std::byte* target = program.Bytes(to);
   const std::byte* source = program.Bytes(from);
   for (int64_t row = 0; row < rows; ++row, target += to_pitch, source += from_pitch) {
@@ -137,6 +140,7 @@ void CopyToNz(const Site& site, const Transfer& transfer, const NzLayout& layout
                        {{to, Access::kWrite, written}, {from, Access::kRead, read}})) {
       continue;
     }
+    Note<effect::CopiedToNz>(program, transfer, layout, together);
     for (int64_t matrix = 0; matrix < together; ++matrix) {
       CopyMatrixToNz(program.Bytes(to + matrix * layout.to_matrix_pitch),
                      program.Bytes(from + matrix * layout.from_matrix_pitch), transfer,
@@ -154,6 +158,7 @@ void Fill(const Site& site, const Address& to, const Extent& extent, Pattern val
                      {{to, Access::kWrite, extent}})) {
     return;
   }
+  Note<effect::Filled>(program, value);
   std::byte* target = program.Bytes(to);
   ForEachRow(extent, [&](int64_t row) { RepeatPattern(value, target + row, extent.row_bytes); });
 }

@@ -13,6 +13,8 @@
 // L0A before that keeps those of one m block together. L0C holds columns of 16 accumulators.
 namespace tilebench {
 
+struct Device;
+
 constexpr int kArchitecture950 = 3510;
 
 // A grid of fractals from L1 (or GM) into L0A or L0B. Pitches are in bytes.
@@ -61,6 +63,8 @@ struct Img2col {
   int64_t to_stride = 0;  // in fractals, from one k block to the next; 0 packs them
 };
 void Unfold(const Site& site, const Img2col& load);
+// What it does to the bytes, on memory that stands for load.from and load.to.
+void UnfoldOnHost(const Img2col& load, const Device& device, const std::byte* from, std::byte* to);
 
 // C (+)= A * B. Each element takes its products one at a time, in rising k, by fused float32
 // multiply-adds. The order on a real chip is not published.

@@ -9,6 +9,7 @@
 
 #include "tilebench/chip/emulator/detail/dsp_loops.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/tensor/convert.h"
 
 namespace tilebench::dsp {
@@ -59,6 +60,8 @@ class Instruction {
                   .k = static_cast<uint32_t>(depth)},
                  arguments);
   }
+
+  [[nodiscard]] Program& program() const { return program_; }
 
   [[nodiscard]] bool IsPrivate(const Address& address) const {
     if (!IsGlobal(address.space)) return address.space == Space::kPrivate;
@@ -173,6 +176,7 @@ void Dma(const View& to, const View& from, const Size& size, const Site& site) {
                     .pipe = dma.IsPrivate(to.address) ? Pipe::kMte2 : Pipe::kMte3,
                     .element_bytes = static_cast<uint8_t>(SizeOf(to.dtype))};
   if (!dma.Issue(event, {{to, size, Access::kWrite}, {from, size}})) return;
+  Note<effect::Tiled>(dma.program(), size, to, from);
   const int64_t row_bytes = size.columns * SizeOf(to.dtype);
   if (row_bytes == 2) return CopyElements<2>(dma.Bytes(to), dma.Bytes(from), size);
   if (row_bytes == 4) return CopyElements<4>(dma.Bytes(to), dma.Bytes(from), size);
@@ -183,6 +187,7 @@ void Dma(const View& to, const View& from, const Size& size, const Site& site) {
 void Clear(const View& to, const Size& size, const Site& site) {
   const Instruction clear(site);
   if (!clear.IssueVector({{to, size, Access::kWrite}}, 0)) return;
+  Note<effect::Filled>(clear.program(), Pattern{});
   const Rows<std::byte> rows = clear.Bytes(to);
   ForEachRow(
       {size.columns, size.rows, rows.row_pitch, size.planes, rows.plane_pitch},
@@ -194,6 +199,7 @@ void Convert(const View& to, const View& from, const Size& size, const Site& sit
   const bool widens = from.dtype != DType::kFloat32;
   convert.Require(!widens || to.dtype == DType::kFloat32, "one of the two views must be float32");
   if (!convert.IssueVector({{to, size, Access::kWrite}, {from, size}}, 0)) return;
+  Note<effect::Tiled>(convert.program(), size, to, from);
   if (widens) {
     ForEachRowPair(convert.Floats(to), convert.Bytes(from), size,
                    [&](float* x, const std::byte* y) { ToFloats(from.dtype, y, size.columns, x); });
@@ -207,6 +213,7 @@ void MultiplyAdd(const View& sums, const View& a, const View& b, const Size& siz
                  const Site& site) {
   const Instruction multiply(site);
   if (!multiply.IssueVector({{sums, size, Access::kUpdate}, {a, size}, {b, size}}, 1)) return;
+  Note<effect::Tiled>(multiply.program(), size, sums, a, b);
   SumElementProducts({multiply.Floats(sums), multiply.Widened(a, size, widened_a),
                       multiply.Widened(b, size, widened_b), size});
 }
@@ -219,6 +226,7 @@ void MatrixMultiplyAdd(const View& sums, const View& a, const View& b, const Siz
   const Size b_size{1, depth, size.columns};
   const Access access = start == Sums::kStart ? Access::kWrite : Access::kUpdate;
   if (!multiply.IssueVector({{sums, size, access}, {a, a_size}, {b, b_size}}, depth)) return;
+  Note<effect::Tiled>(multiply.program(), size, sums, a, b, start == Sums::kContinue, depth);
   SumMatrixProducts({multiply.Floats(sums), multiply.Widened(a, a_size, widened_a),
                      multiply.Widened(b, b_size, widened_b), size},
                     depth, start);

@@ -5,6 +5,7 @@
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/elementwise.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench {
 namespace {
@@ -94,6 +95,7 @@ void DrainAccumulators(const Site& site, const Drain& drain) {
                              {drain.from, Access::kRead, read}})) {
     return;
   }
+  Note<effect::Drained>(program, drain);
   std::byte* target = is_atomic ? program.DeferAtomic(drain.to, written) : program.Bytes(drain.to);
   if (is_atomic) {
     written.row_pitch = written.row_bytes;

@@ -4,6 +4,7 @@
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench {
 namespace {
@@ -67,6 +68,7 @@ void LoadFractals(const Site& site, const FractalLoad& load) {
                     .m = static_cast<uint32_t>(inner.count * outer.count * per_item),
                     .site = site};
   if (!program.Issue(event, std::span(operands, 2 * per_item))) return;
+  Note<FractalLoad>(program, load);
 
   std::byte* const target = program.Bytes(load.to);
   const std::byte* const source = program.Bytes(load.from);

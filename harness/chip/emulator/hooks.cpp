@@ -1,6 +1,7 @@
 #include "tilebench/chip/emulator/hooks.h"
 
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench {
 namespace {
@@ -75,6 +76,12 @@ void* tilebench_access(tilebench::CoreState* core, void* pointer, const void* ba
   const void* origin = has_line ? static_cast<const void*>(access) : core->site;
   return program->AccessScalar({site, origin, access->alignment, Event::kRawPointer},
                                {address, access->access, {static_cast<int64_t>(bytes)}});
+}
+
+void* tilebench_arithmetic(tilebench::CoreState* core,
+                           const tilebench::ScalarArithmetic* arithmetic, double a, double b) {
+  core->recorder->OnArithmetic(*core->program, *arithmetic, a, b);
+  return nullptr;
 }
 
 void* tilebench_variable(tilebench::CoreState* core, const tilebench::VariableUse* use) {

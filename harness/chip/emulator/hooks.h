@@ -4,12 +4,14 @@
 
 #include "tilebench/chip/device/scalar_op.h"
 #include "tilebench/chip/trace/event.h"
+#include "tilebench/tensor/dtype.h"
 
 // What the kernel compiler's pass makes device code read, write and call. The pass builds these
 // structs field by field, so it changes whenever they do.
 namespace tilebench {
 
 class Program;
+class Recorder;
 
 // The part of a program that its kernel's code updates in line.
 struct CoreState {
@@ -17,6 +19,7 @@ struct CoreState {
   uint64_t counts[kScalarOpCount] = {};  // operations since the last instruction
   int32_t compiler = 0;                  // clang's major version, once compiled code has run
   Program* program = nullptr;            // null outside a launch
+  Recorder* recorder = nullptr;
 };
 
 // One load or store in the kernel's code.
@@ -24,6 +27,16 @@ struct RawAccess {
   Site site;  // without a file in our headers, whose accesses belong to CoreState::site
   Access access;
   uint8_t alignment;  // bytes that its type demands, at most 8
+};
+
+// One floating-point operation or conversion in the kernel's code.
+struct ScalarArithmetic {
+  enum class Kind : uint8_t { kAdd, kSub, kMul, kDiv, kNeg, kAbs, kSqrt, kConvert };
+
+  Site site;  // as in RawAccess
+  Kind kind;
+  DType dtype;        // of the result; a conversion to an integer truncates
+  uint8_t constants;  // bit 0 is set if a is a constant of the source, and bit 1 if b is
 };
 
 // One use of a mutable variable with static storage.
@@ -46,6 +59,10 @@ tilebench::CoreState* tilebench_core();
 // Returns where on the host the bytes are.
 void* tilebench_access(tilebench::CoreState* core, void* pointer, const void* base, uint64_t bytes,
                        const tilebench::RawAccess* access);
+
+// Called only if the core has a recorder. Returns null.
+void* tilebench_arithmetic(tilebench::CoreState* core,
+                           const tilebench::ScalarArithmetic* arithmetic, double a, double b);
 
 // The running program's own copy of the variable.
 void* tilebench_variable(tilebench::CoreState* core, const tilebench::VariableUse* use);

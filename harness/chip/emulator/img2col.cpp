@@ -8,6 +8,7 @@
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench {
 namespace {
@@ -215,6 +216,10 @@ class Unfolding {
 
 }  // namespace
 
+void UnfoldOnHost(const Img2col& load, const Device& device, const std::byte* from, std::byte* to) {
+  Unfolding(load, device).Run(from, to);
+}
+
 void Unfold(const Site& site, const Img2col& load) {
   Program& program = Program::Current();
   program.RequireSpace(site, "the source", load.from, {Space::kL1});
@@ -223,6 +228,7 @@ void Unfold(const Site& site, const Img2col& load) {
   const Unfolding unfolding(load, program.device());
   unfolding.Check(program, site);
   if (program.Issue(unfolding.MakeEvent(site), {unfolding.Written(), unfolding.Read()})) {
+    Note<Img2col>(program, load);
     unfolding.Run(program.Bytes(load.from), program.Bytes(load.to));
   }
 }

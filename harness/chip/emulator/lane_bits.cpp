@@ -95,6 +95,7 @@ void CompareLanes(const Site& site, Relation relation, const Lanes& lanes, const
   if (d.address) CheckBitsOverlap(walk, *d.address, a);
   if (d.address && b.operand) CheckBitsOverlap(walk, *d.address, *b.operand);
   if (!walk.Issue(VectorCost::kSimple)) return;
+  walk.Note<effect::Compared>(relation, d, a, b);
   std::vector<uint8_t> bits(walk.repeats() * walk.per_repeat() / 8);
   walk.ForEachBatch([&](int64_t first, int64_t count) {
     double lefts[kBatchLength];
@@ -130,6 +131,7 @@ void SelectLanes(const Site& site, const LaneBits& choice, const Lanes& lanes,
                          "on a chip it holds what an earlier kernel left");
   }
   if (!walk.Issue(VectorCost::kSimple)) return;
+  walk.Note<effect::Selected>(choice, d, a, b);
   const auto select = size == 1   ? SelectRun<1>
                       : size == 2 ? SelectRun<2>
                       : size == 4 ? SelectRun<4>
@@ -152,6 +154,7 @@ void MoveComparisonBits(const Site& site, const Address& address, Access access)
   walk.Use({address, access, {static_cast<int64_t>(bits.size())}});
   if (access == Access::kRead) walk.program().registers().comparison_is_set = true;
   if (!walk.Issue(VectorCost::kMove)) return;
+  walk.Note<effect::ComparisonMoved>();
   auto* memory = reinterpret_cast<uint8_t*>(walk.program().Bytes(address));
   const bool loads = access == Access::kRead;
   std::memcpy(loads ? bits.data() : memory, loads ? memory : bits.data(), bits.size());

@@ -12,6 +12,7 @@
 #include "tilebench/base/parallel.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/detail/fiber_program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench {
 namespace {
@@ -124,6 +125,7 @@ class Scheduler {
     });
     const uint64_t seed = launch_.config.atomic_order_seed;
     AtomicLog::Commit(logs, launch_.arena.base(), seed == 0 ? 0 : (seed << 20) + ++rounds_);
+    if (Recorder* recorder = launch_.config.recorder) recorder->OnRoundEnd();
     return true;
   }
 
@@ -184,6 +186,7 @@ std::optional<LaunchResult> LaunchKernel(const Device& device, Arena& arena,
                                          const LaunchConfig& config,
                                          const std::function<void()>& kernel) {
   LaunchContext launch{device, arena, config};
+  if (config.recorder != nullptr) config.recorder->OnLaunch(config);
   return Scheduler(launch, kernel).Run();
 }
 

@@ -12,6 +12,8 @@
 
 namespace tilebench {
 
+class Recorder;
+
 struct LaunchConfig {
   LaunchKind kind = LaunchKind::kVector;
   int block_dim = 1;
@@ -27,6 +29,7 @@ struct LaunchConfig {
   // The workspace that begins with the vendor's system part, or null.
   uint8_t* system_workspace = nullptr;
   FindingKinds waived = {};  // faults of these kinds do not end the launch, if it can go on
+  Recorder* recorder = nullptr;
 };
 
 constexpr size_t kMaxPrintedBytes = 1 << 20;

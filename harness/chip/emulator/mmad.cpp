@@ -13,6 +13,7 @@
 #include "tilebench/chip/emulator/detail/float_product.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/tensor/convert.h"
 
 namespace tilebench {
@@ -190,6 +191,7 @@ void LoadBias(const Site& site, const Address& to, const Address& from, DType dt
                       {from, Access::kRead, {count * SizeOf(dtype)}}})) {
     return;
   }
+  Note<effect::BiasLoaded>(program, dtype);
   if (SizeOf(dtype) == kAccumulatorBytes) {
     std::memcpy(program.Bytes(to), program.Bytes(from), count * kAccumulatorBytes);
   } else {
@@ -242,6 +244,10 @@ void Multiply(const Site& site, MatrixProduct product) {
        Access::kRead,
        {grid.n_blocks * kFractalRows * kAccumulatorBytes}}};
   if (!program.Issue(event, std::span(operands).first(product.bias ? 4 : 3))) return;
+  if (product.sparse_indices == nullptr) {
+    Note<effect::Multiplied>(program, product, grid.a_m_pitch, grid.a_k_pitch,
+                             hf32 ? program.device().hf32_fraction_bits : 0);
+  }
   if (product.bias) {
     StartFromBias(program, product, grid);
     product.accumulates = true;

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/chip/emulator/running_program.h"
 
 namespace tilebench {
@@ -42,7 +43,7 @@ Program::Program(LaunchContext& launch, ProgramTrace& trace)
     : launch_(launch),
       trace_(trace),
       scalar_runs_(trace),
-      state_{.program = this},
+      state_{.program = this, .recorder = launch.config.recorder},
       modes_{.saturates = launch.device.saturates} {}
 
 bool Program::Runs(CoreKind kind, const Site& site) {
@@ -82,6 +83,7 @@ bool Program::Issue(Event event, std::span<const Operand> operands) {
   }
   event.region_count = trace_.regions.size() - event.first_region;
   Record(event);
+  if (recorder() != nullptr) recorder()->OnInstruction(*this, event.site, operands);
   return computes();
 }
 
@@ -104,6 +106,7 @@ bool Program::Record(const Event& event) {
 void Program::EndTrace() {
   const double cycles = TakeScalarCycles();
   if (cycles > 0) IssueScalarWork(cycles, CallSite(""));
+  if (recorder() != nullptr) recorder()->OnProgramEnd(*this);
   if (extension_) extension_->OnEnd();
 }
 

@@ -105,6 +105,7 @@ class Program {
   [[nodiscard]] Modes& modes() { return modes_; }
   [[nodiscard]] VectorRegisters& registers() { return registers_; }
   [[nodiscard]] CoreState& state() { return state_; }
+  [[nodiscard]] Recorder* recorder() const { return state_.recorder; }
   [[nodiscard]] ProgramVariables& variables() { return variables_; }
   [[nodiscard]] PointerBounds& pointer_bounds() { return pointer_bounds_; }
 

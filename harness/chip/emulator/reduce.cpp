@@ -164,6 +164,7 @@ void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, co
   walk.Use({d, Access::kWrite, {used * result_bytes, rows, pitch}});
   walk.Use(a, Access::kRead);
   if (!walk.Issue(VectorCost::kReduce)) return;
+  walk.Note<effect::Reduced>(reduction, a, group, per_row);
 
   std::vector<Partial> results = ReduceGroups(reduction, walk, a, group);
   Partial overall;

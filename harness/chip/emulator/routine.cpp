@@ -30,6 +30,7 @@ void ApplyRoutine(const Site& site, Routine routine, int64_t count, const Vector
   if (a.operand) walk.Use(*a.operand, Access::kRead);
   if (b.operand) walk.Use(*b.operand, Access::kRead);
   if (!walk.Issue(VectorCost::kSimple, GuessedPasses(routine))) return;
+  walk.Note<effect::Evaluated>(routine, d, a, b);
   walk.ForEachBatch([&](int64_t index, int64_t length) {
     double firsts[kBatchLength];
     double seconds[kBatchLength];

@@ -6,6 +6,7 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench {
 
@@ -49,6 +50,7 @@ std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& elem
     if (Record(event)) scalar_runs_.Open(step);
   }
   StopIfOvertaken();
+  if (recorder() != nullptr) recorder()->OnScalarAccess(*this, access.site, element);
 
   if (computes()) return Bytes(address);
   if (!reads) {

@@ -31,6 +31,16 @@ void UseBlockList(LaneWalk& walk, const std::array<Address, kFractalRows>& block
   for (const Address& block : blocks) walk.Use({block, access, {kBlockBytes, repeats, pitch}});
 }
 
+// Lane i of d takes the element that lies position(i) bytes after `from`.
+template <typename Position>
+void NoteShuffle(const LaneWalk& walk, const VectorOperand& d, const Address& from,
+                 Position position) {
+  if (walk.program().recorder() == nullptr) return;
+  std::vector<uint32_t> positions(walk.end());
+  walk.ForEachLane([&](int64_t lane) { positions[lane] = position(lane); });
+  walk.Note<effect::Shuffled>(d, from, std::move(positions));
+}
+
 // Each offset names a piece of `lanes_per_piece` lanes.
 void GatherPieces(const Site& site, const Lanes& lanes, int64_t lanes_per_piece,
                   const VectorOperand& d, const Address& table, const Address& offsets) {
@@ -73,6 +83,7 @@ void GatherPieces(const Site& site, const Lanes& lanes, int64_t lanes_per_piece,
   const int64_t first = RoundDown(table.offset + lowest, kBlockBytes) - table.offset;
   walk.Use({table + first, Access::kRead, {highest + size - first}});
   if (!walk.Issue(lanes_per_piece == 1 ? VectorCost::kGather : VectorCost::kMove)) return;
+  NoteShuffle(walk, d, table, position);
   std::vector<uint64_t> gathered(walk.end());
   const std::byte* source = program.Bytes(table);
   walk.ForEachLane([&](int64_t i) { std::memcpy(&gathered[i], source + position(i), size); });
@@ -151,6 +162,8 @@ int64_t Compact(const Site& site, const Compaction& compaction, const Address& d
   walk.Use(source);
   walk.Use(pattern);
   if (!walk.Issue(VectorCost::kMove)) return count;
+  NoteShuffle(LaneWalk(site, {count}, size), {d, a.dtype}, a.address,
+              [&](int64_t i) { return kept[i]; });
   std::byte* to = program.Bytes(d);
   const std::byte* from = program.Bytes(a.address);
   for (int64_t i = 0; i < count; ++i) std::memmove(to + i * size, from + kept[i], size);
@@ -170,6 +183,7 @@ void BroadcastBlocks(const Site& site, int64_t repeats, const VectorOperand& d, 
                  {"the source", a, blocks * size});
   }
   if (!walk.Issue(VectorCost::kMove)) return;
+  NoteShuffle(walk, d, a, [&](int64_t lane) { return lane * size / kBlockBytes * size; });
   const std::byte* first = walk.program().Bytes(a);
   const std::vector<std::byte> source(first, first + blocks * size);
   for (int64_t block = 0; block < blocks; ++block) {
@@ -191,11 +205,14 @@ void Reshape(const Site& site, const Reshaping& reshaping, const VectorOperand& 
   if (!walk.Issue(VectorCost::kMove, kGuessedPasses)) return;
   const std::byte* first = walk.program().Bytes(a);
   const std::vector<std::byte> source(first, first + matrices * per_source * size);
+  const auto position = [&](int64_t index) {
+    const int64_t row = index / reshaping.columns;
+    return size * (row / reshaping.rows * per_source + row % reshaping.rows * reshaping.row_step +
+                   index % reshaping.columns * reshaping.column_step);
+  };
+  NoteShuffle(walk, d, a, position);
   for (int64_t index = 0; index < walk.end(); ++index) {
-    const int64_t row = index / columns;
-    const int64_t at =
-        row / rows * per_source + row % rows * row_step + index % columns * column_step;
-    std::memcpy(walk.At(d, index), &source[at * size], size);
+    std::memcpy(walk.At(d, index), &source[position(index)], size);
   }
 }
 
@@ -206,6 +223,7 @@ void TransposeBlockLists(const Site& site, const BlockTransposition& transpositi
   UseBlockList(walk, from, Access::kRead, repeats, from_pitch);
   CheckRepeatsApart(walk, transposition);
   if (!walk.Issue(VectorCost::kMove)) return;
+  Note<effect::Transposed>(walk.program(), transposition);
   const Program& program = walk.program();
   const int64_t piece = size == 1 ? kBlockBytes / 2 : kBlockBytes;
   for (int64_t repeat = 0; repeat < repeats; ++repeat) {

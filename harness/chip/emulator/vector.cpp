@@ -55,6 +55,7 @@ void Apply(const Site& site, Elementwise operation, const Lanes& lanes, const Ve
   const bool shares_a = CheckLaneOverlap(walk, d, a);
   if (b) CheckLaneOverlap(walk, d, *b, MayAccumulate(operation));
   if (!computes) return;
+  walk.Note<effect::Computed>(operation, d, a, b);
 
   // A repeat is read before it is written, which a result wider than its source relies on.
   std::vector<std::byte> copy;
@@ -100,6 +101,7 @@ void Broadcast(const Site& site, Pattern value, const Lanes& lanes, const Vector
   LaneWalk walk(site, lanes, value.bytes);
   walk.Use(d, Access::kWrite);
   if (!walk.Issue(VectorCost::kFill)) return;
+  walk.Note<effect::Generated>(d, value);
   walk.ForEachRun([&](int64_t index, int64_t count) {
     RepeatPattern(value, walk.At(d, index), count * value.bytes);
   });
@@ -110,6 +112,7 @@ void Enumerate(const Site& site, Pattern first, const Lanes& lanes, const Vector
   walk.Use(d, Access::kWrite);
   if (!walk.Issue(VectorCost::kSimple)) return;
   const double start = Load(d.dtype, &first.bits);
+  walk.Note<effect::Generated>(d, std::nullopt, start);
   walk.ForEachLane([&](int64_t index) {
     if (IsFloat(d.dtype)) return Store(start + index, d.dtype, walk.At(d, index));
     const auto wrapped = static_cast<int64_t>(first.bits + index);

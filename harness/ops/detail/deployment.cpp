@@ -6,6 +6,7 @@
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/stopwatch.h"
 #include "tilebench/chip/emulator/launch.h"
+#include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/chip/emulator/running_program.h"
 #include "tilebench/ops/detail/untraced_stores.h"
 
@@ -49,6 +50,7 @@ void Deployment::UploadTilings() {
 
 std::optional<Execution> Deployment::Run(int64_t trace_budget) {
   ClearPrintLog();
+  if (options_.recorder != nullptr) options_.recorder->OnStart(plan_.param.device, arena_);
   Execution execution;
   const Stopwatch stopwatch;
   for (const Launch& launch : plan_.info.launches) {
@@ -63,7 +65,8 @@ std::optional<Execution> Deployment::Run(int64_t trace_budget) {
                               launch.vectors_per_cube,
                               launch.auto_sync,
                               AddressOf(launch.system_workspace),
-                              options_.waived};
+                              options_.waived,
+                              options_.recorder};
     std::optional<LaunchResult> result =
         LaunchKernel(plan_.param.device, arena_, config, [&] { launch.entry(args); });
     if (!result) return std::nullopt;

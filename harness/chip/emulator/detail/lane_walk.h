@@ -6,6 +6,7 @@
 
 #include "tilebench/chip/emulator/detail/double_arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/chip/emulator/vector.h"
 
 namespace tilebench {
@@ -34,6 +35,14 @@ class LaneWalk {
   void SetTraits(uint8_t traits) { traits_ = traits; }
   // With `passes`, it stands for that many instructions over the same lanes.
   bool Issue(VectorCost cost, int passes = 1);
+
+  // As the function of that name, for an effect whose first field is the lanes.
+  template <typename Kind, typename... Fields>
+  void Note(Fields&&... fields) const {
+    if (program_.recorder() == nullptr) return;
+    tilebench::Note<Kind>(program_, effect::Walk{lanes_, per_repeat_},
+                          std::forward<Fields>(fields)...);
+  }
 
   // Calls visit(index, count) for each run of active lanes that is contiguous in every operand.
   void ForEachRun(const std::function<void(int64_t, int64_t)>& visit) const;

@@ -29,7 +29,8 @@ void IssueMaskedFill(const Site& site, const AscendC::SelectWithBytesMaskShapeIn
                    kMaskedFillPasses,
                    {{d, columns, columns}},
                    {{a, columns, columns}, {mask, columns, shape.maskLastAxis}}};
-  fill.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  fill.is_pure = true;
+  fill.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       results[0][i] = (sources[1][i] == 0) == replaces_zeros ? scalar : sources[0][i];
     }
@@ -55,7 +56,8 @@ void IssueDropOut(const Site& site, const AscendC::DropOutShapeInfo& shape, uint
                    has_bits ? kBitDropOutPasses : kByteDropOutPasses,
                    {{d, columns, columns}},
                    {{a, columns, columns}, {mask, mask_bytes, mask_pitch}}};
-  drop.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  drop.is_pure = true;
+  drop.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       // A bit selects, but a byte multiplies, and so lets a NaN through.
       if (!has_bits) {

@@ -48,7 +48,8 @@ void NormalizeRows(const Site& site, const NormalizedShape& shape,
   }
   if (!config.isNoGamma) norm.sources.push_back({operands.gamma, columns});
   if (!config.isNoBeta) norm.sources.push_back({operands.beta, columns});
-  norm.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  norm.is_pure = true;
+  norm.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     const Row& x = sources[0];
     const double mean = std::accumulate(x.begin(), x.end(), 0.0) / x.size();
     const double variance = MeanSquareAbout(mean, x);
@@ -72,7 +73,8 @@ void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling, const 
   const auto [rows, columns, pitch] = NormalizedShapeOf(site, tiling);
   RowFunction norm{
       rows, kRmsNormPasses, {{d, pitch, pitch}}, {{a, columns, pitch}, {gamma, columns}}};
-  norm.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  norm.is_pure = true;
+  norm.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     const Row& x = sources[0];
     const double root = std::sqrt(MeanSquareAbout(0, x) + epsilon);
     for (size_t i = 0; i < x.size(); ++i) results[0][i] = x[i] / root * sources[1][i];

@@ -62,7 +62,8 @@ void AntiQuantize(const Site& site, const AntiQuantization& call, const AntiQuan
   }
   // A chip has no arithmetic in bfloat16, and works in float32 for it.
   const DType sum_dtype = call.d.dtype == DType::kFloat16 ? DType::kFloat16 : DType::kFloat32;
-  function.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  function.is_pure = true;
+  function.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < part.columns; ++i) {
       const int64_t group = i * part.coefficients.columns / part.columns;
       const double offset = call.offset.tensor ? sources[1][group] : call.offset.scalar;
@@ -94,7 +95,8 @@ void IssueDequant(const Site& site, AscendC::DequantParams shape, AscendC::DeQua
     const DType dtype = step == 2 ? DType::kFloat32 : scale.tensor->dtype;
     dequant.sources.push_back({{scale.tensor->address, dtype}, columns * step});
   }
-  dequant.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  dequant.is_pure = true;
+  dequant.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       const double factor = scale.tensor ? sources[1][i * step] : scale.scalar;
       results[0][i] = static_cast<float>(sources[0][i]) * static_cast<float>(factor);

@@ -4,6 +4,7 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
@@ -45,6 +46,10 @@ bool IssueRowFunction(Program& program, const Site& site, const RowFunction& fun
 void ApplyToRows(const Site& site, const RowFunction& function) {
   Program& program = Program::Current();
   if (!IssueRowFunction(program, site, function)) return;
+  if (function.is_pure) {
+    Note<effect::RowsComputed>(program, function.rows, function.results, function.sources,
+                               function.compute);
+  }
   std::vector<Row> results(function.results.size());
   std::vector<Row> sources(function.sources.size());
   for (int64_t row = 0; row < function.rows; ++row) {

@@ -76,7 +76,8 @@ void IssueSoftmax(const Site& site, const SoftmaxShapes& shapes, const VectorOpe
   const SoftmaxMatrix matrix(site, shapes);
   RowFunction softmax{matrix.rows(), kSoftmaxPasses, {matrix.Result(d)}, {matrix.Source(a)}};
   if (found) softmax.results = {matrix.Result(d), BlockPerRow(found->sum), BlockPerRow(found->max)};
-  softmax.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  softmax.is_pure = true;
+  softmax.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     const double max = std::ranges::max(sources[0]);
     const double sum = Exponentiate(sources[0], max, results[0]);
     for (double& y : std::span(results[0]).first(sources[0].size())) {
@@ -96,6 +97,7 @@ void IssueSimpleSoftmax(const Site& site, const SoftmaxShapes& shapes, const Vec
                       kSimpleSoftmaxPasses,
                       {matrix.Result(d)},
                       {matrix.Source(a), BlockPerRow(known.sum), BlockPerRow(known.max)}};
+  softmax.is_pure = true;
   softmax.compute = [](std::span<Row> results, std::span<const Row> sources) {
     const double sum = sources[1][0];
     const double max = sources[2][0];
@@ -120,7 +122,8 @@ void IssueFlashSoftmax(const Site& site, const SoftmaxShapes& shapes, const Vect
     step.results.push_back(per_row(rescale));
     step.sources = {matrix.Source(a), per_row(earlier->sum), per_row(earlier->max)};
   }
-  step.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  step.is_pure = true;
+  step.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     const double earlier_max = earlier ? sources[2][0] : -HUGE_VAL;
     const double max = std::max(std::ranges::max(sources[0]), earlier_max);
     double sum = Exponentiate(sources[0], max, results[0]);
@@ -142,7 +145,8 @@ void IssueSoftmaxGradient(const Site& site, const SoftmaxShapes& shapes, const V
                        kSoftmaxGradientPasses,
                        {sums_only ? BlockPerRow(d) : matrix.Result(d)},
                        {matrix.Source(gradient), matrix.Source(a)}};
-  backward.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  backward.is_pure = true;
+  backward.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     const Row& dy = sources[0];
     const Row& y = sources[1];
     const double sum = std::inner_product(dy.begin(), dy.end(), y.begin(), 0.0);

@@ -58,6 +58,8 @@ void CountScalarWork(DeviceModule& module);
 void MarkSites(DeviceModule& module);
 // accesses.cpp: sends loads and stores that may reach the chip's memory through a hook.
 void TraceAccesses(DeviceModule& module);
+// arithmetic.cpp: tells a recorder, if there is one, of each floating-point operation.
+void TraceArithmetic(DeviceModule& module);
 // variables.cpp: gives each program its own mutable globals.
 void RedirectVariables(DeviceModule& module, const Variables& block_local);
 

@@ -75,6 +75,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
     CountScalarWork(module);
     MarkSites(module);
     TraceAccesses(module);
+    TraceArithmetic(module);
     RedirectVariables(module, block_local);
     DropFalsePromises(module);
 

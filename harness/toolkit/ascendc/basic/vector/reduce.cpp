@@ -7,6 +7,7 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/basic/sync.h"
 
@@ -96,6 +97,7 @@ double ReducedValue(const Site& site, int64_t* index) {
   Program& program = Program::Current();
   if (!program.computes()) program.DemandData();
   OrderPipes(site, {PIPE_V, PIPE_S});
+  if (Recorder* recorder = program.recorder()) recorder->OnReducedValue(program, site);
   if (index != nullptr) *index = program.registers().reduced_index;
   return program.registers().reduced_value;
 }
