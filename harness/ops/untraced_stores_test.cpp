@@ -47,7 +47,7 @@ TEST(UntracedStores, OutsideATensorAreOutOfBounds) {
     return ElementsAre(testing::AllOf(HasSubstr("out_of_bounds"), HasSubstr(bytes + " of 'z'")));
   };
   EXPECT_THAT(RawFindings(128, [](int32_t* z) { std::fill_n(z, 129, 0); }), changes("512 to 516"));
-  EXPECT_THAT(RawFindings(100, [](int32_t* z) { std::fill_n(z, 102, -2); }), changes("400 to 408"));
+  EXPECT_THAT(RawFindings(100, [](int32_t* z) { std::fill_n(z, 102, 3); }), changes("400 to 408"));
   EXPECT_THAT(RawFindings(100, [](int32_t* z) { std::fill_n(z - 1, 101, 7); }), changes("-4 to 0"));
 }
 

@@ -15,9 +15,10 @@ namespace {
 // "Copy.by_count" reads as "Copy (by count)".
 std::string CallTitle(const CallName& call) {
   std::string name = call.text;
-  std::ranges::replace(name, '_', ' ');
   const size_t dot = name.find('.');
-  if (dot == std::string_view::npos) return call.text;
+  if (dot == std::string_view::npos) return name;
+  // A form in capitals is one of the vendor's names.
+  if (name.back() >= 'a') std::ranges::replace(name, '_', ' ');
   return fmt::format("{} ({})", name.substr(0, dot), name.substr(dot + 1));
 }
 

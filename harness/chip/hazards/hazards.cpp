@@ -73,13 +73,14 @@ std::vector<Finding> FindHazards(std::span<const Trace> traces) {
     hazards::CheckLaunch(trace, coverages, report);
     report.AppendTo(trace, &trace - traces.data(), findings);
   }
-  if (!traces.back().completed) return findings;
-  for (size_t i = 0; i < allocations.size(); ++i) {
+  for (size_t i = 0; i < allocations.size() && traces.back().completed; ++i) {
     if (allocations[i].role != Allocation::Role::kOutput) continue;
     if (auto finding = coverages[i].Unwritten(traces, allocations[i])) {
       findings.push_back(*std::move(finding));
     }
   }
+  std::ranges::stable_partition(
+      findings, [](const Finding& finding) { return finding.severity == Severity::kError; });
   return findings;
 }
 

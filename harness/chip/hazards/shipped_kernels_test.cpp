@@ -104,8 +104,9 @@ int RemoveEachWait(const Trace& launch, size_t index) {
   return needed;
 }
 
-TEST(ShippedKernels, AreClean) {
-  for (const auto& [name, traces] : SmokeTraces()) {
+TEST(ShippedKernels, AreCleanWithoutAutomaticSynchronization) {
+  for (auto [name, traces] : SmokeTraces()) {
+    for (Trace& trace : traces) trace.auto_sync = false;
     EXPECT_THAT(FindHazards(traces), testing::IsEmpty()) << name;
   }
 }

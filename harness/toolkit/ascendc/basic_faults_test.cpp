@@ -319,6 +319,135 @@ const Twins kSynchronization[] = {
      {.auto_sync = false}},
 };
 
+constexpr int kInput = 3;
+constexpr int kOutput = 4;
+
+const Twins kMemory[] = {
+    {"PaddingInASum", kUninitializedRead, "'input'",
+     [](const TestChip& chip, bool sound) {
+       const auto x = UbTensor<float>(0);
+       DataCopy(x, chip.Global<float>(kInput), sound ? 24 : 32);
+       PipeBarrier<PIPE_ALL>();
+       ReduceSum(UbTensor<float>(1), x, x, sound ? 24 : 32);
+       (void)UbTensor<float>(1).GetValue(0);
+     }},
+    {"GarbageChoosesLanes", kUninitializedRead, "Compare",
+     [](const TestChip& chip, bool sound) {
+       const auto y = Loaded<float>(chip, 1);
+       const auto bits = UbTensor<uint8_t>(2);
+       CompareScalar(bits, Loaded<float>(chip, 0, 40), 0.0F, CMPMODE::GT, 64);
+       Select(y, bits, y, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+       Keep(chip, y, sound ? 40 : 48);
+     }},
+    {"DataWhereSelectWorks", kUninitializedRead, "Select",
+     [](const TestChip& chip, bool sound) {
+       const auto x = Loaded<float>(chip, 11, sound ? 2048 : 4096);
+       const auto y = UbTensor<float>(1);
+       Select(y, Loaded<uint8_t>(chip, 0), x, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64);
+       Keep(chip, x, sound ? 2048 : 4096);
+     }},
+    {"WorkForTooFewRepeats", kOutOfBounds, "ReduceMax",
+     [](const TestChip& chip, bool sound) {
+       TPipe pipe;
+       ReduceMax(UbTensor<float>(2), Loaded<float>(chip, 1), Taken<float>(pipe, sound ? 16 : 8),
+                 512);
+     }},
+    {"InputAsScratch", kInputModified, "'input'",
+     [](const TestChip& chip, bool sound) {
+       DataCopy(chip.Global<float>(sound ? kOutput : kInput), Loaded<float>(chip, 0), 8);
+     }},
+    {"LastBlockFilledOut", kOutOfBounds, "fills out its last block",
+     [](const TestChip& chip, bool sound) {
+       DataCopy(chip.Global<float>(kOutput), Loaded<float>(chip, 0), sound ? 24 : 32);
+     }},
+    {"TileLoadedTwice", kQueueMisuse, "nothing has read",
+     [](const TestChip& chip, bool sound) {
+       if (!sound) Loaded<float>(chip, 0);
+       Keep(chip, Loaded<float>(chip, 0), 512);
+     }},
+    {"StoresShareALine",
+     kStaleCache,
+     "both write",
+     [](const TestChip& chip, bool sound) {
+       chip.Global<float>(2).SetValue(GetBlockIdx() * (sound ? 16 : 8), 1);
+     },
+     {.block_dim = 2}},
+    {"LineCachedBeforeACopy", kStaleCache, "before the read",
+     [](const TestChip& chip, bool sound) {
+       const auto y = chip.Global<float>(2);
+       (void)y.GetValue(0);
+       Keep(chip, Loaded<float>(chip, 0), 8);
+       (void)(sound ? ReadGmByPassDCache(y.GetPhyAddr(1)) : y.GetValue(1));
+     }},
+};
+
+const Twins kLimits[] = {
+    {"CounterModeLeftOn", kRegisterState, "ends with the mask",
+     [](const TestChip& /*chip*/, bool sound) {
+       SetMaskCount();
+       if (sound) SetMaskNorm();
+     }},
+    {"TooManyRepeats", kIllegalInstruction, "repeats",
+     [](const TestChip& chip, bool sound) {
+       WholeReduceSum(UbTensor<float>(1), Loaded<float>(chip, 0), 64, sound ? 255 : 256, 1, 1, 0);
+     }},
+    {"ReadAfterFree", kQueueMisuse, "after its FreeTensor",
+     [](const TestChip& /*chip*/, bool sound) {
+       TPipe pipe;
+       TQue<TPosition::VECIN, 1> queue;
+       pipe.InitBuffer(queue, 1, 256);
+       const auto x = queue.AllocTensor<float>();
+       if (!sound) queue.FreeTensor(x);
+       Abs(UbTensor<float>(1), x, 64);
+       if (sound) queue.FreeTensor(x);
+     }},
+    {"NinthBufferOfOnePosition", kQueueMisuse, "all 8 event ids",
+     [](const TestChip& /*chip*/, bool sound) {
+       TPipe pipe;
+       TQue<TPosition::VECIN, 1> queues[9];
+       for (auto& queue : queues) {
+         pipe.InitBuffer(queue, 1, 32);
+         queue.FreeTensor(queue.AllocTensor<float>());
+         if (sound) queue.FreeAllEvent();
+       }
+     }},
+    {"SixtyFifthBuffer", kQueueMisuse, "room for 64",
+     [](const TestChip& /*chip*/, bool sound) {
+       TPipe pipe;
+       for (int i = sound ? 1 : 0; i < 65; ++i) Taken<float>(pipe, 8);
+     }},
+    {"SecondPipe", kQueueMisuse, "another TPipe",
+     [](const TestChip& /*chip*/, bool sound) {
+       TPipe first;
+       if (sound) first.Destroy();
+       const TPipe second;
+     }},
+    {"BarrierOnTheScalarPipe", kIllegalInstruction, "PIPE_S",
+     [](const TestChip& /*chip*/, bool sound) { pipe_barrier(sound ? PIPE_V : PIPE_S); }},
+    {"BarrierOnAnAbsentPipe", kDeadlock, "no fixpipe pipe",
+     [](const TestChip& /*chip*/, bool sound) { pipe_barrier(sound ? PIPE_MTE3 : PIPE_FIX); }},
+    {"BarrierForAbsentCores", kDeadlock, "one kind only",
+     [](const TestChip& /*chip*/, bool sound) { sound ? SyncAll<true>() : SyncAll<false>(); }},
+    {"SixteenSignalsAhead",
+     kDeadlock,
+     "counter holds 15",
+     [](const TestChip& /*chip*/, bool sound) {
+       const int signals = sound ? 15 : 16;
+       for (int i = 0; i < signals; ++i) CrossCoreSetFlag<0, PIPE_MTE3>(1);
+       for (int i = 0; i < signals; ++i) CrossCoreWaitFlag(1);
+     },
+     {.block_dim = 2}},
+    {"ScalarOvertakesACopy",
+     kMissingSync,
+     "MTE2_S",
+     [](const TestChip& chip, bool sound) {
+       DataCopy(UbTensor<float>(0), chip.Global<float>(0), 8);
+       if (sound) PipeBarrier<PIPE_ALL>();
+       (void)UbTensor<float>(0).GetValue(0);
+     },
+     {.auto_sync = false}},
+};
+
 class BasicFault : public testing::TestWithParam<Twins> {
  protected:
   static std::vector<std::string> Findings(bool sound) {
@@ -346,6 +475,8 @@ std::string NameOf(const testing::TestParamInfo<Twins>& info) { return info.para
 INSTANTIATE_TEST_SUITE_P(Registers, BasicFault, testing::ValuesIn(kRegisters), NameOf);
 INSTANTIATE_TEST_SUITE_P(Ranges, BasicFault, testing::ValuesIn(kRanges), NameOf);
 INSTANTIATE_TEST_SUITE_P(Overlaps, BasicFault, testing::ValuesIn(kOverlaps), NameOf);
+INSTANTIATE_TEST_SUITE_P(Memory, BasicFault, testing::ValuesIn(kMemory), NameOf);
+INSTANTIATE_TEST_SUITE_P(Limits, BasicFault, testing::ValuesIn(kLimits), NameOf);
 INSTANTIATE_TEST_SUITE_P(Queues, BasicFault, testing::ValuesIn(kQueues), NameOf);
 INSTANTIATE_TEST_SUITE_P(Synchronization, BasicFault, testing::ValuesIn(kSynchronization), NameOf);
 

@@ -54,5 +54,31 @@ TEST(Mailboxes, AWaitNeedsTheSameBlockAndEvent) {
   EXPECT_THAT(finding(1), HasSubstr("deadlock"));
 }
 
+TEST(SoftwareBarrier, JoinsOnlyTheCoresThatItNames) {
+  TestChip chip;
+  std::fill_n(chip.Host<int32_t>(0), 16, 0);
+  const auto kernel = [&] {
+    if (block_idx >= 2) return;
+    AscendC::WriteGmByPassDCache(chip.Host<int32_t>(1) + block_idx, 10 + block_idx);
+    AscendC::SyncAll(chip.Global<int32_t>(0), UbTensor<int32_t>(0), 2);
+    EXPECT_EQ(AscendC::ReadGmByPassDCache(chip.Host<int32_t>(1) + 1 - block_idx), 11 - block_idx);
+  };
+  const Trace trace = chip.Run(kernel, {.block_dim = 4});
+  EXPECT_THAT(FindHazards({&trace, 1}), testing::IsEmpty());
+}
+
+TEST(Workspace, BeginsWithTheSystemsPartOnlyIfTheLaunchSaysSo) {
+  TestChip chip;
+  auto* const workspace = chip.Host<uint8_t>(0);
+  uintptr_t user = 0;
+  const auto kernel = [&] {
+    user = reinterpret_cast<uintptr_t>(AscendC::GetUserWorkspace(workspace));
+  };
+  chip.Run(kernel);
+  EXPECT_EQ(user - reinterpret_cast<uintptr_t>(workspace), 0);
+  chip.Run(kernel, {.system_workspace = workspace});
+  EXPECT_EQ(user - reinterpret_cast<uintptr_t>(workspace), 16 << 20);
+}
+
 }  // namespace
 }  // namespace tilebench

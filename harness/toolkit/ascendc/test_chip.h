@@ -12,7 +12,8 @@
 
 namespace tilebench {
 
-// For tests: a chip with three tensors of 1 MiB in GM, on which a lambda runs as a kernel.
+// For tests: a chip with three tensors of 1 MiB and two of 25 floats in GM, on which a lambda runs
+// as a kernel.
 class TestChip {
  public:
   static constexpr int64_t kTensorBytes = 1 << 20;
@@ -46,7 +47,9 @@ class TestChip {
   Device device;
   Arena arena{{{.name = "a", .bytes = kTensorBytes},
                {.name = "b", .bytes = kTensorBytes},
-               {.name = "c", .bytes = kTensorBytes}}};
+               {.name = "c", .bytes = kTensorBytes},
+               {.name = "input", .bytes = 100, .read_only = true},
+               {.name = "output", .bytes = 100}}};
   std::string printed;
 };
 

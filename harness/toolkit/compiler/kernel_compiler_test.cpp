@@ -189,7 +189,7 @@ TEST_F(KernelCompiler, GivesEachCoreItsVariablesAndReportsThoseThatAChipWouldSha
     static int calls = 0;
     if (variant == 1) ++calls;
     if (variant == 2 && GetBlockIdx() == 3) table[0] = 0;
-    z[GetBlockIdx()] = mine + also[1];)",
+    WriteGmByPassDCache(z + GetBlockIdx(), mine + also[1]);)",
       "__BLOCK_LOCAL__ int mine = 10; [[block_local]] int also[2]; int table[] = {1, 100};");
   for (int run = 0; run < 2; ++run) {
     EXPECT_THAT(Run(PlanFor(0, 8)).outputs[0].Values(),

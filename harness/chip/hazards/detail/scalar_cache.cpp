@@ -152,11 +152,11 @@ class CacheChecker {
     if (stores) copy.dirty |= bytes;
     for (const Write& write : lines_[line].writes) {
       const bool is_own = write.cached && write.access->program == access.program;
-      if (is_own || Before(write.lands, *copy.fill)) continue;
+      if (is_own || Before(write.lands, *copy.fill) || Races(write, access, bytes)) continue;
       // The copy may lack this write.
       if (stores && (write.cached || (write.bytes & ~copy.dirty) != 0)) {
         ReportLostStore(access, *write.access, line);
-      } else if ((write.bytes & bytes & ~copy.dirty) != 0 && Before(*write.access, access)) {
+      } else if ((write.bytes & bytes & ~copy.dirty) != 0) {
         Before(write.lands, access) ? ReportOldLine(access, *write.access, *copy.fill, line)
                                     : ReportUnflushed(*write.access, access, line);
       }
@@ -167,10 +167,10 @@ class CacheChecker {
   void VisitDirect(const SharedAccess& access, int64_t line, uint64_t bytes) {
     const bool stores = access.region->access != Access::kRead;
     for (const Write& write : lines_[line].writes) {
-      if (!write.cached || Before(write.lands, access)) continue;
+      if (!write.cached || Before(write.lands, access) || Races(write, access, bytes)) continue;
       if (stores) {
         ReportLostStore(*write.access, access, line);
-      } else if ((write.bytes & bytes) != 0 && Before(*write.access, access)) {
+      } else if ((write.bytes & bytes) != 0) {
         ReportUnflushed(*write.access, access, line);
       }
     }
@@ -188,6 +188,10 @@ class CacheChecker {
     last->bytes |= earlier;
   }
 
+  // That is a core_race, which no flush would mend.
+  [[nodiscard]] bool Races(const Write& write, const SharedAccess& access, uint64_t bytes) const {
+    return (write.bytes & bytes) != 0 && !Before(*write.access, access);
+  }
   // Within a core, missing_sync checks that the order of issue holds.
   [[nodiscard]] bool Before(const SharedAccess& a, const SharedAccess& b) const {
     return a.program == b.program ? a.time < b.time : order_.Precedes(a, b);
