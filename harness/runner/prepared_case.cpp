@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -33,6 +34,19 @@ Tensor PaddedTo(const Shape& shape, const Tensor& part) {
   Tensor whole(part.dtype(), shape);
   std::memcpy(whole.data(), part.data(), part.bytes());
   return whole;
+}
+
+// A guess at the longest sum behind an element of `output`. A product of two matrices of n elements
+// into one of m adds n / sqrt(m) terms, and a norm or a scan runs along one axis.
+int64_t LongestSum(const LaunchParam& param, const TensorSpec& output) {
+  constexpr int64_t kLongestRow = 1 << 16;  // a longer axis is likelier a flattened tensor
+  const double root = std::sqrt(std::max<int64_t>(ElementCount(output.shape), 1));
+  int64_t terms = 1;
+  for (const TensorSpec& input : param.inputs) {
+    terms = std::max(terms, static_cast<int64_t>(ElementCount(input.shape) / root));
+    for (const int64_t extent : input.shape) terms = std::max(terms, std::min(extent, kLongestRow));
+  }
+  return terms;
 }
 
 }  // namespace
@@ -100,14 +114,16 @@ ExecuteOptions PreparedCase::ExecutionOptions(bool timing_only) const {
 
 std::vector<Expected> PreparedCase::Reference(const std::vector<Tensor>& inputs) const {
   std::vector<Expected> expected = plan_.operation->Reference(plan_.param, inputs);
+  const bool is_built_in = !expected.empty();
   expected.resize(data_->outputs.size());
   for (size_t index = 0; index < expected.size(); ++index) {
     const OutputData& output = data_->outputs[index];
     if (!output.expected) continue;
-    const Tensor values =
-        PaddedTo(plan_.param.outputs[index].shape, output.expected->Read(output.expected_spec));
-    // A double would drop the low bits of a 64-bit integer.
-    expected[index].values = SizeOf(values.dtype()) == 8 ? values : values.As(DType::kFloat64);
+    const TensorSpec& spec = plan_.param.outputs[index];
+    expected[index].values = PaddedTo(spec.shape, output.expected->Read(output.expected_spec));
+    // With a standard named, a built-in operator's own bound holds for the file's values too.
+    if (is_built_in && spec_.field().Has("standard")) continue;
+    expected[index].black_box = {std::max(expected[index].terms, LongestSum(plan_.param, spec))};
   }
   return expected;
 }

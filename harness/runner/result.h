@@ -20,7 +20,7 @@ namespace tilebench {
 enum class CaseStatus : uint8_t {
   kPass,
   kFail,        // a wrong value, or a finding that is an error: a crash or a timeout, too
-  kUnverified,  // nothing was found wrong, but some output was not checked
+  kUnverified,  // nothing was found wrong, but some output was not checked, or zeros would pass
   kError,       // the harness could not run the case
 };
 std::string_view Name(CaseStatus status);

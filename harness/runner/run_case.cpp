@@ -58,7 +58,7 @@ void VerifyOutputs(const PreparedCase& prepared, const std::vector<Tensor>& inpu
     const TensorSpec& spec = prepared.plan().param.outputs[index];
     dump.Write(spec, expected[index].values.As(DType::kFloat64), ".ref");
     const Verdict verdict = Judge(outputs[index], expected[index], prepared.CriteriaFor(index));
-    if (!verdict.caveat.empty()) {
+    if (!verdict.caveat.empty() && !verdict.zeros_pass) {
       result.notices.push_back(fmt::format("{}: {}", spec.name, verdict.caveat));
     }
     result.checks.push_back({spec.name, verdict});
@@ -80,6 +80,10 @@ std::pair<CaseStatus, std::string> StatusOf(const CaseResult& result, const Plan
   for (const TensorSpec& output : plan.param.outputs) {
     if (std::ranges::count(result.checks, output.name, &OutputCheck::name) > 0) continue;
     return {CaseStatus::kUnverified, fmt::format("{} has no `expected` values", output.name)};
+  }
+  for (const auto& [output, verdict] : result.checks) {
+    if (!verdict.zeros_pass) continue;
+    return {CaseStatus::kUnverified, fmt::format("{}: {}", output, verdict.caveat)};
   }
   if (result.checks.empty()) return {CaseStatus::kUnverified, "it has no output"};
   return {CaseStatus::kPass, ""};

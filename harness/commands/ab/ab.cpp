@@ -147,7 +147,7 @@ void SettleWinner(AbResult& result) {
   } else if (comparison.verdict == TimingVerdict::kImprovement) {
     comparison.verdict = TimingVerdict::kUnresolved;
     comparison.reason = "B is faster, but cannot win while it is unverified: " + FewOf(doubted) +
-                        ". Give its outputs `expected` values.";
+                        ". Give it a `reference` or `expected` values that zeros would fail.";
   }
 }
 

@@ -241,9 +241,8 @@ TriageReport TriageFiles(DumpedOutput actual, TensorFile expected) {
     values = values.As(type);
   }
   const CheckedOutput subject = BareOutput(values, truth);
-  report.outputs.push_back(
-      Examine(actual.name.empty() ? actual.file.file.filename().string() : actual.name, subject,
-              {.tolerance = subject.tolerance}));
+  report.outputs.push_back(Examine(
+      actual.name.empty() ? actual.file.file.filename().string() : actual.name, subject, {}));
   return report;
 }
 

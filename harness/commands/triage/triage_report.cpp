@@ -156,6 +156,7 @@ void ListOutput(JsonFields& f, OutputReport& output) {
     ListError(f, "error", verdict.error);
     f("message", verdict.message);
     f("caveat", verdict.caveat);
+    f.Optional("zeros_pass", verdict.zeros_pass);
   });
   f.Object("metrics", [&](JsonFields& f) { ListMetrics(f, output.metrics); });
   ListErrors(f, output);
@@ -182,8 +183,7 @@ OutputReport Examine(std::string name, const CheckedOutput& subject, const Crite
                          .diagnosis = Diagnose(subject)};
   Diagnosis& diagnosis = report.diagnosis;
   // A tolerance that the user chose may allow some bad elements.
-  if (criteria.tolerance && !subject.looks_inside_tolerance && report.verdict.passed &&
-      !diagnosis.sound()) {
+  if (criteria.tolerance && report.verdict.passed && !diagnosis.sound()) {
     diagnosis.others.insert(diagnosis.others.begin(), diagnosis.main);
     std::erase_if(diagnosis.others,
                   [](const NamedCause& other) { return other.cause == Cause::kUnknown; });

@@ -67,6 +67,7 @@ Tolerance ParseTolerance(const JsonField& field, DType dtype) {
   };
   take("rtol", tolerance.rtol);
   take("atol", tolerance.atol);
+  tolerance.atol_follows_data = !field.Has("atol");
   take("max_bad_fraction", tolerance.max_bad_fraction);
   if (tolerance.max_bad_fraction >= 1) field["max_bad_fraction"].Fail("must be less than 1");
   return tolerance;
@@ -87,7 +88,7 @@ void ParseExpected(const JsonField& field, const Plan& plan, OutputData& output)
 }
 
 void ParseOutput(const JsonField& field, const Plan& plan, const TensorSpec& spec,
-                 bool has_standard, OutputData& output) {
+                 OutputData& output) {
   RequireOutputKeys(field);
   const TensorFile described = TensorFile::Parse(field);
   if (described.shape.value_or(spec.shape) != spec.shape ||
@@ -106,10 +107,7 @@ void ParseOutput(const JsonField& field, const Plan& plan, const TensorSpec& spe
   } else if (field.Has("init")) {
     output.init_value = field["init"].AsNumber();
   }
-  if (field.Has("expected")) {
-    ParseExpected(field["expected"], plan, output);
-    if (!has_standard) output.criteria.tolerance = DefaultTolerance(spec.dtype);
-  }
+  if (field.Has("expected")) ParseExpected(field["expected"], plan, output);
   if (field.Has("tolerance")) {
     output.criteria.tolerance = ParseTolerance(field["tolerance"], spec.dtype);
   }
@@ -142,9 +140,9 @@ TensorSpec DescribedTensor(const std::string& name, const JsonField& field, cons
 }  // namespace
 
 CaseData ParseCaseData(const JsonField& definition, const Plan& plan) {
-  const bool has_standard = definition.Has("standard");
-  const Standard standard =
-      has_standard ? ParseName(definition["standard"], ParseStandard) : Standard::kDerived;
+  const Standard standard = definition.Has("standard")
+                                ? ParseName(definition["standard"], ParseStandard)
+                                : Standard::kDerived;
   CaseData data;
   data.recipe =
       RecipeFor(standard, definition.Has("seed") ? definition["seed"].AsInt(0) : DataRecipe().seed);
@@ -166,7 +164,7 @@ CaseData ParseCaseData(const JsonField& definition, const Plan& plan) {
   for (size_t index = 0; index < outputs.size(); ++index) {
     const TensorSpec& spec = plan.param.outputs[index];
     OutputData output = {.expected_spec = spec, .criteria = {.standard = standard}};
-    if (const auto& entry = outputs[index]) ParseOutput(*entry, plan, spec, has_standard, output);
+    if (const auto& entry = outputs[index]) ParseOutput(*entry, plan, spec, output);
     if (const auto& entry = trusted[index]) output.trusted = CheckedFile(*entry, plan, spec);
     data.outputs.push_back(std::move(output));
   }

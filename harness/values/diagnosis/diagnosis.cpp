@@ -193,8 +193,8 @@ std::optional<Diagnosis> DiagnoseHidden(const CheckedOutput& output) {
   constexpr int64_t kSampled = 256;
   constexpr size_t kFewestErrors = 32;
   const Expected& expected = output.expected;
-  if (output.tolerance || !expected.formula.defined() || expected.operand_fraction_bits > 0 ||
-      output.actual.dtype() != DType::kFloat32) {
+  if (output.tolerance || expected.black_box || !expected.formula.defined() ||
+      expected.operand_fraction_bits > 0 || output.actual.dtype() != DType::kFloat32) {
     return {};
   }
   std::vector<double> errors;
@@ -224,46 +224,23 @@ Diagnosis DiagnoseWithin(const CheckedOutput& output, const Allowance& allowance
   return result;
 }
 
-// It stands for the size of partial sums, and one huge element cannot raise it.
-double MedianMagnitude(const Tensor& tensor) {
-  constexpr int64_t kSampled = 4096;
-  std::vector<double> magnitudes;
-  for (const int64_t index : precision::SampleIndices(tensor.size(), kSampled)) {
-    const double magnitude = std::abs(tensor.At(index));
-    if (magnitude > 0 && std::isfinite(magnitude)) magnitudes.push_back(magnitude);
-  }
-  return magnitudes.empty() ? 0 : precision::MedianOf(magnitudes);
-}
-
 }  // namespace
 }  // namespace diagnosis
 
 CheckedOutput BareOutput(Tensor actual, Tensor expected) {
-  constexpr double kLongSumError = 0x1p-12;  // sqrt(K) u for 2^24 terms in float32
-  Tolerance tolerance = DefaultTolerance(actual.dtype());
-  if (IsFloat(actual.dtype())) {
-    // The reference may be the coarser of the two.
-    tolerance.rtol = std::max(tolerance.rtol, DefaultTolerance(expected.dtype()).rtol);
-    tolerance.atol =
-        kLongSumError * diagnosis::MedianMagnitude(expected) + precision::Ulp(0, actual.dtype());
-  }
+  constexpr int64_t kLongSum = int64_t{1} << 18;  // nothing says how long the sums were
   return {.actual = std::move(actual),
-          .expected = {.values = std::move(expected)},
-          .tolerance = tolerance,
-          .looks_inside_tolerance = true};
+          .expected = {.values = std::move(expected), .black_box = BlackBox{kLongSum}}};
 }
 
 Diagnosis Diagnose(const CheckedOutput& output) {
-  if (output.looks_inside_tolerance) {
-    if (auto subtle = diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0)) {
-      return std::move(*subtle);
-    }
-  }
-  using precision::Allowance;
-  const DType dtype = output.actual.dtype();
-  return diagnosis::DiagnoseWithin(
-      output, output.tolerance ? Allowance(output.expected, dtype, *output.tolerance)
-                               : Allowance(output.expected, dtype));
+  const precision::Allowance allowance(
+      output.actual, output.expected,
+      {.tolerance = output.tolerance, .valid_elements = output.valid_elements});
+  Diagnosis result = diagnosis::DiagnoseWithin(output, allowance);
+  if (result.sound() || !output.expected.black_box) return result;
+  // A fault of rounding may have spoiled more elements than a black box's bound shows.
+  return diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0).value_or(result);
 }
 
 }  // namespace tilebench

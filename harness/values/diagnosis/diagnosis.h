@@ -16,11 +16,9 @@ namespace tilebench {
 struct CheckedOutput {
   Tensor actual;
   Expected expected;
-  // For an output whose arithmetic is unknown, what separates right from wrong elements. If there
-  // is none, the derived bound does.
+  // The user's own rule for what separates right from wrong elements. If there is none, the derived
+  // bound does.
   std::optional<Tolerance> tolerance = {};
-  // With a tolerance: also name a rounding fault that stays inside it.
-  bool looks_inside_tolerance = false;
   std::optional<int64_t> valid_elements = {};
   std::vector<Hypothesis> hypotheses = {};
   std::vector<std::string> axes = {};           // of the output
@@ -28,7 +26,7 @@ struct CheckedOutput {
   std::optional<Layout> device_layout = {};
 };
 
-// An output of which nothing is known but its two tensors, which have one shape. Its tolerance
+// An output of which nothing is known but its two tensors, which have one shape. Its bound
 // admits the rounding of a long float32 sum.
 CheckedOutput BareOutput(Tensor actual, Tensor expected);
 

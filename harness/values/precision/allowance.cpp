@@ -1,9 +1,12 @@
 #include "tilebench/values/precision/allowance.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "tilebench/values/precision/detail/vendor_standards.h"
 #include "tilebench/values/precision/numbers.h"
 #include "tilebench/values/precision/terms.h"
 
@@ -25,18 +28,47 @@ double SumWithoutPadding(const Formula& formula, int64_t element, const Terms& t
   return sum;
 }
 
+// None under the derived standard.
+std::optional<Tolerance> ToleranceOf(const Criteria& criteria, const Expected& expected,
+                                     DType dtype) {
+  if (criteria.tolerance || criteria.standard == Standard::kDerived) return criteria.tolerance;
+  if (criteria.standard == Standard::kExact) return Tolerance{};
+  // The vendor lets a float that is quantised to an integer be off by one.
+  if (!IsFloat(dtype)) return Tolerance{.atol = IsFloat(expected.accumulator) ? 1.0 : 0.0};
+  return ElementTolerance(criteria.standard, expected, dtype);
+}
+
 }  // namespace
 
-Allowance::Allowance(const Expected& expected, DType dtype)
-    : expected_(expected), dtype_(dtype), magnitudes_(expected), bound_(expected) {}
+Allowance::Allowance(const Tensor& actual, const Expected& expected, const Criteria& criteria)
+    : expected_(expected),
+      dtype_(actual.dtype()),
+      magnitudes_(expected),
+      tolerance_(ToleranceOf(criteria, expected, dtype_)) {
+  if (expected.black_box && (!tolerance_ || tolerance_->atol_follows_data)) {
+    data_bound_.emplace(actual, expected,
+                        std::min(actual.size(), criteria.valid_elements.value_or(actual.size())));
+  } else if (!tolerance_) {
+    bound_.emplace(expected);
+  }
+}
 
 Allowance::Allowance(const Expected& expected, DType dtype, const Tolerance& tolerance)
     : expected_(expected), dtype_(dtype), magnitudes_(expected), tolerance_(tolerance) {}
 
 double Allowance::MarginAt(double truth, double magnitude) const {
   if (!std::isfinite(truth)) return 0;
-  return bound_ ? bound_->Error(truth, magnitude)
-                : tolerance_.atol + tolerance_.rtol * std::abs(truth);
+  if (bound_) return bound_->Error(truth, magnitude);
+  if (!tolerance_) return data_bound_ ? data_bound_->Error(truth, magnitude) : 0;
+  const double by_data = data_bound_ ? data_bound_->WidestError(truth, magnitude) : HUGE_VAL;
+  return std::min(tolerance_->atol, by_data) + tolerance_->rtol * std::abs(truth);
+}
+
+std::string Allowance::Rule() const {
+  if (!tolerance_) return data_bound_ ? data_bound_->Rule() : "within the error bound";
+  if (tolerance_->rtol == 0 && tolerance_->atol == 0) return "exact";
+  return fmt::format("within rtol {:.3g}, atol {:.3g}{}", tolerance_->rtol, tolerance_->atol,
+                     data_bound_ ? " or less for small values" : "");
 }
 
 double Allowance::Margin(int64_t index, double truth) const {
@@ -46,7 +78,12 @@ double Allowance::Margin(int64_t index, double truth) const {
 bool Allowance::Within(double actual, double truth, double margin, Rounding mode) const {
   if (std::isnan(actual) || std::isnan(truth)) return Same(actual, RoundTo(truth, dtype_));
   if (std::abs(actual - truth) <= margin) return true;
-  if (!bound_) return actual == RoundTo(truth, dtype_, mode);
+  if (!bound_) {
+    // An error that is allowed may take a value past the end of the type's range.
+    const bool overflows = data_bound_ && std::isinf(actual) &&
+                           actual == RoundTo(truth + std::copysign(margin, truth), dtype_, mode);
+    return overflows || actual == RoundTo(truth, dtype_, mode);
+  }
   if (actual >= RoundTo(truth - margin, dtype_, mode) &&
       actual <= RoundTo(truth + margin, dtype_, mode)) {
     return true;
@@ -102,9 +139,14 @@ bool Allowance::AdmitsNonFinite(int64_t index, double actual, double truth) cons
       });
 }
 
+bool Allowance::AdmitsOutsideMargin(int64_t index, double actual, double truth) const {
+  return AdmitsNonFinite(index, actual, truth) ||
+         (data_bound_ && !tolerance_ && data_bound_->AdmitsOtherSide(index, actual));
+}
+
 bool Allowance::Admits(int64_t index, double actual, double truth) const {
   return Within(actual, truth, Margin(index, truth), expected_.rounding) ||
-         AdmitsNonFinite(index, actual, truth);
+         AdmitsOutsideMargin(index, actual, truth);
 }
 
 bool Allowance::WellInsideBound(Share block, std::span<const double> actual,
@@ -120,7 +162,10 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
                            std::span<const double> truth, uint8_t* bad) const {
   std::fill_n(bad, block.size(), 0);
   const bool same_type = expected_.values.dtype() == dtype_;
-  if (same_type && SameBytes(output, expected_.values, block)) return 0;
+  if (same_type && SameBytes(output, expected_.values, block) &&
+      FindExtremes(actual, truth).all_finite) {  // or both may hold poison
+    return 0;
+  }
   if (!same_type && WellInsideBound(block, actual, truth)) return 0;
 
   // A correctly rounded element needs no margin, and in a narrow type nearly all are.
@@ -140,13 +185,14 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
   for (int64_t i = 0; i < block.size(); ++i) {
     if (rounds_to_nearest && actual[i] == nearest[i]) continue;
     const int64_t index = block.begin + i;
-    const double margin = MarginAt(truth[i], magnitudes[i]);
+    const double margin = MarginAt(truth[i], data_bound_ ? Magnitude(index) : magnitudes[i]);
     bool admitted = std::abs(actual[i] - truth[i]) <= margin;
     if (same_type && !IsFloat(dtype_) && margin == 0) {
-      admitted = SameBytes(output, expected_.values, {index, index + 1});  // a double drops bits
+      admitted = SameBytes(output, expected_.values, {index, index + 1}) ||  // a double drops bits
+                 AdmitsOutsideMargin(index, actual[i], truth[i]);
     } else if (!admitted && !(std::isnan(actual[i]) && IsPoison(output, index))) {
       admitted = Within(actual[i], truth[i], margin, expected_.rounding) ||
-                 AdmitsNonFinite(index, actual[i], truth[i]);
+                 AdmitsOutsideMargin(index, actual[i], truth[i]);
     }
     bad[i] = admitted ? 0 : 1;
     count += bad[i];

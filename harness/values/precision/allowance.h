@@ -4,20 +4,24 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/values/precision/detail/blocks.h"
+#include "tilebench/values/precision/detail/data_bound.h"
 #include "tilebench/values/precision/detail/sum_bound.h"
 #include "tilebench/values/precision/expected.h"
 #include "tilebench/values/precision/standard.h"
+#include "tilebench/values/precision/verdict.h"
 
 namespace tilebench::precision {
 
 // The values that each element of an output may hold. `expected` must outlive it.
 class Allowance {
  public:
-  // Whatever the output's rounding makes of a sum that is within its derived bound.
-  Allowance(const Expected& expected, DType dtype);
+  // What `criteria` allow the elements of `actual`, as Judge applies it. Under the derived
+  // standard, that is whatever the output's rounding makes of a value within the bound.
+  Allowance(const Tensor& actual, const Expected& expected, const Criteria& criteria);
   // The correctly rounded value, and any other within `tolerance`.
   Allowance(const Expected& expected, DType dtype, const Tolerance& tolerance);
 
@@ -34,22 +38,30 @@ class Allowance {
   int64_t MarkBad(const Tensor& output, Share block, std::span<const double> actual,
                   std::span<const double> truth, uint8_t* bad) const;
 
-  // The bound on the sum of the element's |terms|; 0 if there is none.
-  [[nodiscard]] double Magnitude(int64_t index) const { return magnitudes_.At(index); }
-  [[nodiscard]] bool derived() const { return bound_.has_value(); }
+  // The bound on the sum of the element's |terms|, or for a black box what stands for it; 0 if
+  // there is none.
+  [[nodiscard]] double Magnitude(int64_t index) const {
+    return data_bound_ ? data_bound_->Scale(index) : magnitudes_.At(index);
+  }
+  [[nodiscard]] bool bounds_a_sum() const { return bound_.has_value(); }
+  // Completes "these elements are not ...".
+  [[nodiscard]] std::string Rule() const;
 
  private:
   // A quick test that most blocks of a sound sum pass. Failing it proves nothing.
   [[nodiscard]] bool WellInsideBound(Share block, std::span<const double> actual,
                                      std::span<const double> truth) const;
   [[nodiscard]] bool AdmitsNonFinite(int64_t index, double actual, double truth) const;
+  [[nodiscard]] bool AdmitsOutsideMargin(int64_t index, double actual, double truth) const;
   [[nodiscard]] bool HasExtremeOperands() const;
 
   const Expected& expected_;
   DType dtype_;
   Magnitudes magnitudes_;
+  // One of these three decides, but for a tolerance whose atol follows the data.
   std::optional<SumBound> bound_;
-  Tolerance tolerance_;
+  std::optional<DataBound> data_bound_;
+  std::optional<Tolerance> tolerance_;
   mutable std::once_flag operands_read_;
   mutable bool has_extreme_operands_ = false;
 };

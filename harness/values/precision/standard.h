@@ -11,7 +11,7 @@ namespace tilebench {
 
 // The rules by which an output can be judged. docs/precision.md defines each.
 enum class Standard : uint8_t {
-  kDerived,  // a bound that follows from the types, the length of the sum and the operands
+  kDerived,  // a bound that follows from the types and the data
   kExact,    // equal to the correctly rounded reference
   kSingle,   // the vendor's single benchmark
   kMixed,    // the vendor's mixed tolerance
@@ -34,6 +34,8 @@ struct Tolerance {
   double rtol = 0;
   double atol = 0;
   double max_bad_fraction = 0;
+  // Nobody chose `atol`, so it is lowered wherever the data of a black box calls for less.
+  bool atol_follows_data = false;
 };
 
 // The mixed standard's rtol and atol, or zero for an integer type, with no bad element allowed.

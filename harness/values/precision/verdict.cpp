@@ -25,7 +25,8 @@ std::string FormatElement(const Tensor& tensor, int64_t index) {
 }
 
 Outcome JudgeElements(const Tensor& actual, const Expected& expected, int64_t count,
-                      const Allowance& allowance, double max_bad_fraction, std::string_view rule) {
+                      const Allowance& allowance, double max_bad_fraction) {
+  const std::string rule = allowance.Rule();
   const Tally tally = TallyBad(actual, expected.values, count, allowance);
   // In an integer type, poison is also an ordinary value, which a tolerance may forgive.
   const bool unwritten = tally.unwritten > 0 && IsFloat(actual.dtype());
@@ -36,35 +37,43 @@ Outcome JudgeElements(const Tensor& actual, const Expected& expected, int64_t co
 
 Outcome JudgeByCriteria(const Tensor& actual, const Expected& expected, int64_t count,
                         const Criteria& criteria, const Allowance& allowance) {
-  if (const auto& tolerance = criteria.tolerance) {
-    return JudgeElements(
-        actual, expected, count, allowance, tolerance->max_bad_fraction,
-        fmt::format("within rtol {:.3g}, atol {:.3g}", tolerance->rtol, tolerance->atol));
-  }
-  if (criteria.standard == Standard::kDerived) {
-    return JudgeElements(actual, expected, count, allowance, 0, "within the error bound");
-  }
-  if (criteria.standard == Standard::kExact) {
-    return JudgeElements(actual, expected, count, allowance, 0, "exact");
-  }
-  if (!IsFloat(actual.dtype())) {
-    return JudgeElements(actual, expected, count, allowance, 0,
-                         IsFloat(expected.accumulator) ? "within 1" : "exact");
+  if (criteria.tolerance || criteria.standard == Standard::kDerived ||
+      criteria.standard == Standard::kExact || !IsFloat(actual.dtype())) {
+    return JudgeElements(actual, expected, count, allowance,
+                         criteria.tolerance.value_or(Tolerance()).max_bad_fraction);
   }
   if (criteria.standard == Standard::kSingle) return JudgeSingle(actual, expected, count);
   if (criteria.standard == Standard::kMixed) return JudgeMixed(actual, expected, count);
   return JudgeDual(actual, expected, count, criteria);
 }
 
-Allowance AllowanceFor(const Expected& expected, DType dtype, const Criteria& criteria) {
-  if (criteria.tolerance) return {expected, dtype, *criteria.tolerance};
-  if (criteria.standard == Standard::kDerived) return {expected, dtype};
-  if (criteria.standard == Standard::kExact) return {expected, dtype, Tolerance{}};
-  // The vendor lets a float that is quantised to an integer be off by one.
-  if (!IsFloat(dtype)) {
-    return {expected, dtype, Tolerance{.atol = IsFloat(expected.accumulator) ? 1.0 : 0.0}};
+// The test of the test: why an output of zeros would pass, though it is wrong; empty if it would
+// not. `allowance` is that of an output which passed.
+std::string WhyZerosPass(const Tensor& actual, const Expected& expected, int64_t count,
+                         const Criteria& criteria, const Allowance& allowance) {
+  constexpr int64_t kSampled = 256;
+  // Where one wrong element fails an output, a sample nearly always finds one.
+  const bool one_fails = criteria.tolerance ? criteria.tolerance->max_bad_fraction == 0
+                                            : criteria.standard <= Standard::kSingle;
+  const auto refuses_zero = [&](int64_t index) {
+    return !allowance.Admits(index, 0, expected.values.At(index));
+  };
+  if (one_fails && std::ranges::any_of(SampleIndices(count, kSampled), refuses_zero)) return "";
+
+  const Tensor zeros(actual.dtype(), actual.shape());
+  const Outcome outcome =
+      JudgeByCriteria(zeros, expected, count, criteria, Allowance(zeros, expected, criteria));
+  const Extremes& extremes = outcome.tally.extremes;
+  if (!outcome.passed || extremes.magnitude == 0) return "";
+  const char* cure = "use inputs that give larger values, or fewer that cancel";
+  if (criteria.tolerance) {
+    cure = "tighten `tolerance`, or leave it out";
+  } else if (criteria.standard > Standard::kExact) {
+    cure = "use the derived standard, or inputs that give larger values";
   }
-  return {expected, dtype, ElementTolerance(criteria.standard, expected, dtype)};
+  return fmt::format(
+      "an output of zeros would pass too, where the largest right value is {:.3g}; {}",
+      extremes.magnitude, cure);
 }
 
 // How many terms of average size fit inside the median element's margin.
@@ -119,7 +128,8 @@ std::string CaveatFor(const Expected& expected, DType dtype, int64_t count,
   if (repeats == size && count > kMostEqualByChance) {
     return "the expected values are all equal, so a misplaced one would not show";
   }
-  const int64_t hidden = allowance.derived() ? TermsInsideMargin(expected, sample, allowance) : 0;
+  const int64_t hidden =
+      allowance.bounds_a_sum() ? TermsInsideMargin(expected, sample, allowance) : 0;
   if (hidden >= kSmallestTile) {
     return fmt::format("the error allowed could hide the loss of {} of a sum's {} terms", hidden,
                        expected.terms);
@@ -135,8 +145,7 @@ Verdict Judge(const Tensor& actual, const Expected& expected, const Criteria& cr
   if (expected.values.size() < count) {
     throw std::invalid_argument("the reference is shorter than the output");
   }
-  const precision::Allowance allowance =
-      precision::AllowanceFor(expected, actual.dtype(), criteria);
+  const precision::Allowance allowance(actual, expected, criteria);
   const auto [passed, tally, reason] =
       precision::JudgeByCriteria(actual, expected, count, criteria, allowance);
 
@@ -154,7 +163,11 @@ Verdict Judge(const Tensor& actual, const Expected& expected, const Criteria& cr
         fmt::format("; {} were never written, or come from memory that was not", tally.unwritten);
   }
   if (passed) {
-    verdict.caveat = precision::CaveatFor(expected, actual.dtype(), count, allowance);
+    verdict.caveat = precision::WhyZerosPass(actual, expected, count, criteria, allowance);
+    verdict.zeros_pass = !verdict.caveat.empty();
+    if (!verdict.zeros_pass) {
+      verdict.caveat = precision::CaveatFor(expected, actual.dtype(), count, allowance);
+    }
   } else if (tally.bad > 0) {
     verdict.message += fmt::format("; the first is {} = {}, expected {}",
                                    FormatShape(Unravel(tally.first_bad, actual.shape())),

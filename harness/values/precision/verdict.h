@@ -11,12 +11,12 @@ namespace tilebench {
 
 struct Criteria {
   Standard standard = Standard::kDerived;
-  // Replaces `standard`. For an output whose arithmetic is unknown, such as a custom kernel's.
+  // The user's own rule, which replaces `standard`.
   std::optional<Tolerance> tolerance = {};
   // Only this many leading elements are judged.
   std::optional<int64_t> valid_elements = {};
   // For the dual benchmark: another implementation's result in the output's precision. If there is
-  // none, one is derived, and the verdict says how.
+  // none, the float32 run stands in or one is derived, and the verdict says how.
   Tensor trusted = {};
 };
 
@@ -31,10 +31,13 @@ struct Verdict {
   int64_t first_bad = -1;  // row-major
   std::string message;     // one line that names the standard and says why it passed or failed
   std::string caveat;      // if not empty, why a pass on this data proves little
+  // It passed, but so would an output of zeros, which is wrong. Then nothing is verified, and
+  // `caveat` says why.
+  bool zeros_pass = false;
 };
 
-// `expected.values` has as many elements as `actual`, and may be of any type. Threaded, with the
-// same result for any thread count.
+// The one judgement of every command. `expected.values` has as many elements as `actual`, and may
+// be of any type. Threaded, with the same result for any thread count.
 Verdict Judge(const Tensor& actual, const Expected& expected, const Criteria& criteria = {});
 
 }  // namespace tilebench

@@ -215,7 +215,8 @@ TEST(Judge, SaysWhenTheDataProvesLittle) {
   EXPECT_THAT(caveat(Tabulate(kFloat64, {100}, [](int64_t i) { return 1e5 + i; })),
               HasSubstr("infinite"));
   EXPECT_THAT(caveat(Tabulate(kFloat64, {100}, [](int64_t) { return 3; })), HasSubstr("all equal"));
-  EXPECT_THAT(caveat(Drawn("a", {100}, Distribution::kTiny), Standard::kMixed),
+  EXPECT_THAT(caveat(Tabulate(kFloat64, {100}, [](int64_t i) { return i < 80 ? 1e-3 : 1; }),
+                     Standard::kMixed),
               HasSubstr("error allowed"));
   EXPECT_EQ(caveat(Drawn("a", {100})), "");
 }

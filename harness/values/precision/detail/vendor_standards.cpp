@@ -87,10 +87,14 @@ double PlainLoop(const Expected& expected, int64_t element) {
   return RunningSum(terms, expected.accumulator);
 }
 
-// A plain loop over each element's terms in the accumulator's type. If that is too much work, the
-// loop is run for a sample, and the other elements take its errors, scaled to their size. Without a
-// formula, it is the correctly rounded reference.
+// A reference function's float32 run, or else a plain loop over each element's terms in the
+// accumulator's type. If that is too much work, the loop is run for a sample, and the other
+// elements take its errors, scaled to their size. Without a formula, it is the correctly rounded
+// reference.
 TrustedResult DeriveTrusted(const Expected& expected, DType dtype) {
+  if (expected.black_box && expected.black_box->float32_run.defined()) {
+    return {expected.black_box->float32_run.As(dtype), "the reference's float32 run"};
+  }
   const int64_t size = expected.values.size();
   Tensor trusted(dtype, expected.values.shape());
   const auto fill = [&](const auto& value_of) {
