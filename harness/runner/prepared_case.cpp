@@ -7,11 +7,12 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "tilebench/base/host_memory.h"
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/case_data.h"
+#include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/request.h"
+#include "tilebench/tensor/stored_tensor.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench {
@@ -25,7 +26,8 @@ std::shared_ptr<const UserKernel> UserKernelOf(const Case& spec) {
     definition.Fail(R"(a custom case needs "kernel": {"source": ..., "entry": ...})");
   }
   const JsonField given = definition["kernel"];
-  return ParseUserKernel(given, given.Has(kTilingFolder) ? given[kTilingFolder].AsString() : ".");
+  return ParseUserKernel(given, given.Has(kTilingFolder) ? given[kTilingFolder].AsString() : ".",
+                         FormatJson(AttrsOf(definition)));
 }
 
 // `part`, followed by zeros up to `shape`.
@@ -51,10 +53,15 @@ int64_t LongestSum(const LaunchParam& param, const TensorSpec& output) {
 
 }  // namespace
 
-PreparedCase::PreparedCase(Case spec) : spec_(std::move(spec)) {
+PreparedCase::PreparedCase(Case spec, std::vector<Shape> output_shapes) : spec_(std::move(spec)) {
   const JsonField definition = spec_.field();
-  const auto operation =
-      IsCustom(definition) ? DescribedOperation(definition) : OperationOf(definition);
+  for (const char* key : {"reference", "attrs"}) {
+    if (!definition.Has(key) || IsCustom(definition)) continue;
+    definition[key].Fail("is for a custom case; a built-in operator has its own, and `params`");
+  }
+  const auto operation = IsCustom(definition)
+                             ? DescribedOperation(definition, std::move(output_shapes))
+                             : OperationOf(definition);
   Request request = ParseRequest(definition, *operation);
   const auto user_kernel = UserKernelOf(spec_);
   request.own_kernel = user_kernel;
@@ -63,9 +70,11 @@ PreparedCase::PreparedCase(Case spec) : spec_(std::move(spec)) {
   data_ = std::make_shared<CaseData>(ParseCaseData(definition, plan_));
 }
 
+bool PreparedCase::has_reference_function() const { return data_->reference.has_value(); }
+
 bool PreparedCase::names_its_inputs() const {
   const auto is_generated = [](const TensorFile& input) { return input.file.empty(); };
-  return spec_.field().Has("seed") || std::ranges::none_of(data_->inputs, is_generated);
+  return spec_.field().Has("seed") || std::ranges::none_of(data_->inputs.files, is_generated);
 }
 
 void PreparedCase::RequireMemory() const {
@@ -76,22 +85,12 @@ void PreparedCase::RequireMemory() const {
   for (const TensorSpec& output : plan_.param.outputs) {
     bytes += ElementCount(output.shape) * (SizeOf(output.dtype) + SizeOf(DType::kFloat64));
   }
-  if (bytes <= HostMemoryBytes()) return;
-  spec_.field().Fail(fmt::format(
-      "its tensors need {} of memory, and this machine has {}; shrink it, or use --timing-only",
-      FormatBytes(bytes), FormatBytes(HostMemoryBytes())));
+  RequireHostMemory(spec_.field(), bytes);
 }
 
 std::vector<Tensor> PreparedCase::Inputs(std::vector<std::string>* notices) const {
   RequireMemory();
-  std::vector<Tensor> inputs;
-  for (const TensorSpec& spec : plan_.param.inputs) {
-    const TensorFile& source = data_->inputs[inputs.size()];
-    inputs.push_back(source.file.empty()
-                         ? Generate(spec.name, spec.dtype, spec.shape, data_->recipe)
-                         : source.ReadRounded(spec, notices));
-  }
-  return inputs;
+  return data_->inputs.Read(plan_.param.inputs, notices);
 }
 
 ExecuteOptions PreparedCase::ExecutionOptions(bool timing_only) const {
@@ -115,15 +114,20 @@ ExecuteOptions PreparedCase::ExecutionOptions(bool timing_only) const {
 std::vector<Expected> PreparedCase::Reference(const std::vector<Tensor>& inputs) const {
   std::vector<Expected> expected = plan_.operation->Reference(plan_.param, inputs);
   const bool is_built_in = !expected.empty();
+  if (data_->reference) expected = data_->reference->Evaluate(inputs, plan_.param.outputs);
   expected.resize(data_->outputs.size());
   for (size_t index = 0; index < expected.size(); ++index) {
     const OutputData& output = data_->outputs[index];
-    if (!output.expected) continue;
     const TensorSpec& spec = plan_.param.outputs[index];
-    expected[index].values = PaddedTo(spec.shape, output.expected->Read(output.expected_spec));
-    // With a standard named, a built-in operator's own bound holds for the file's values too.
-    if (is_built_in && spec_.field().Has("standard")) continue;
-    expected[index].black_box = {std::max(expected[index].terms, LongestSum(plan_.param, spec))};
+    Expected& each = expected[index];
+    if (output.expected) {
+      each.values = PaddedTo(spec.shape, output.expected->Read(output.expected_spec));
+      // With a standard named, a built-in operator's own bound holds for the file's values too.
+      if (!is_built_in || !spec_.field().Has("standard")) each.black_box = BlackBox();
+    }
+    if (each.black_box) {
+      each.black_box->longest_sum = std::max(each.terms, LongestSum(plan_.param, spec));
+    }
   }
   return expected;
 }
@@ -142,12 +146,13 @@ bool PreparedCase::Allows(FindingKind kind) const {
 std::vector<std::filesystem::path> PreparedCase::Files() const {
   std::vector<std::filesystem::path> files;
   const auto add = [&](const std::optional<TensorFile>& tensor) {
-    if (tensor && !tensor->file.empty()) files.push_back(tensor->file);
+    if (tensor && !tensor->file.empty()) files.emplace_back(SplitTensorPath(tensor->file).file);
   };
-  std::ranges::for_each(data_->inputs, add);
+  std::ranges::for_each(data_->inputs.files, add);
   for (const OutputData& output : data_->outputs) {
     std::ranges::for_each(std::array{output.expected, output.init, output.trusted}, add);
   }
+  if (data_->reference) files.push_back(data_->reference->file());
   return files;
 }
 

@@ -19,13 +19,15 @@ struct CaseData;
 // the right size. It holds no tensor, so copies are cheap.
 class PreparedCase {
  public:
-  // Throws InputError, naming the case.
-  explicit PreparedCase(Case spec);
+  // Throws InputError, naming the case. It calls the case's `reference` for any output's shape that
+  // the case leaves out, unless the shapes are known already.
+  explicit PreparedCase(Case spec, std::vector<Shape> output_shapes = {});
 
   [[nodiscard]] const Case& spec() const { return spec_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
   // Whether preparing it compiled a kernel.
   [[nodiscard]] bool compiled() const { return compiled_; }
+  [[nodiscard]] bool has_reference_function() const;
   // Whether it states its `seed` or names a file for every input, rather than rely on a default.
   [[nodiscard]] bool names_its_inputs() const;
 
@@ -37,13 +39,14 @@ class PreparedCase {
   [[nodiscard]] std::vector<Tensor> Inputs(std::vector<std::string>* notices = nullptr) const;
   // With the initial outputs that the case gives.
   [[nodiscard]] ExecuteOptions ExecutionOptions(bool timing_only = false) const;
-  // One per output. Its values are not defined() where a custom case gives no `expected`.
+  // One per output. Its values are not defined() where a custom case gives no `expected` and no
+  // `reference`. Throws InputError for a fault of that function.
   [[nodiscard]] std::vector<Expected> Reference(const std::vector<Tensor>& inputs) const;
   // How output number `output` is judged.
   [[nodiscard]] Criteria CriteriaFor(size_t output) const;
   // Whether the case lists this kind in `allow_findings`.
   [[nodiscard]] bool Allows(FindingKind kind) const;
-  // Every tensor file that it reads.
+  // Every tensor file that it reads, and its reference's source.
   [[nodiscard]] std::vector<std::filesystem::path> Files() const;
 
  private:

@@ -75,11 +75,12 @@ std::pair<CaseStatus, std::string> StatusOf(const CaseResult& result, const Plan
   for (const auto& [output, verdict] : result.checks) {
     if (!verdict.passed) return {CaseStatus::kFail, fmt::format("{}: {}", output, verdict.message)};
   }
-  if (options.timing_only) return {CaseStatus::kUnverified, "it was only timed"};
-  if (!options.verify) return {CaseStatus::kUnverified, "its outputs were not checked"};
+  if (options.timing_only) return {CaseStatus::kUnverified, kOnlyTimed};
+  if (!options.verify) return {CaseStatus::kUnverified, kNotChecked};
   for (const TensorSpec& output : plan.param.outputs) {
     if (std::ranges::count(result.checks, output.name, &OutputCheck::name) > 0) continue;
-    return {CaseStatus::kUnverified, fmt::format("{} has no `expected` values", output.name)};
+    return {CaseStatus::kUnverified,
+            fmt::format("{} has no `expected` values, and none from a `reference`", output.name)};
   }
   for (const auto& [output, verdict] : result.checks) {
     if (!verdict.zeros_pass) continue;
@@ -193,6 +194,24 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
   std::tie(result.status, result.message) = StatusOf(result, plan, options);
   result.host.total_s = watch.Seconds();
   return result;
+}
+
+void VerifyKeptOutputs(const PreparedCase& prepared, const RunOptions& options,
+                       CaseResult& result) {
+  const Stopwatch watch;
+  try {
+    if (result.timed()) {
+      VerifyOutputs(prepared, prepared.Inputs(), result.outputs, {options, result.name}, result);
+      std::tie(result.status, result.message) = StatusOf(result, prepared.plan(), options);
+    }
+  } catch (const InputError& error) {
+    if (!result.failed()) {
+      result.status = CaseStatus::kError;
+      result.message = error.what();
+    }
+  }
+  if (!options.keep_outputs) result.outputs.clear();
+  result.host.total_s += watch.Seconds();
 }
 
 CaseResult ResultBeforeRun(const PreparedCase& prepared) {

@@ -20,6 +20,10 @@ struct RunOptions {
   std::filesystem::path dump_folder = {};  // if set, tensors go to <dump_folder>/<case>/
 };
 
+// The messages of a case that is unverified because its options asked for that.
+constexpr const char* kOnlyTimed = "it was only timed";
+constexpr const char* kNotChecked = "its outputs were not checked";
+
 // What the emulator makes of a case, before any value is judged.
 struct Emulation {
   Execution execution;
@@ -35,6 +39,10 @@ Emulation Emulate(const PreparedCase& prepared, const InputSource& inputs,
 // Emulates and verifies a case in this process, which a faulty kernel can crash or
 // hang. RunSuite guards against that.
 CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options = {});
+
+// Completes the result of a run that kept its outputs and did not verify them, as if it had run
+// with `options`. A fault of the reference makes it an error, unless a finding has failed it.
+void VerifyKeptOutputs(const PreparedCase& prepared, const RunOptions& options, CaseResult& result);
 
 // What is known of a case's result before it runs. Its status is an error.
 CaseResult ResultBeforeRun(const PreparedCase& prepared);

@@ -9,6 +9,7 @@
 #include "tilebench/runner/detail/journal.h"
 #include "tilebench/runner/detail/worker_process.h"
 #include "tilebench/runner/interruption.h"
+#include "tilebench/runner/reference_function.h"
 
 namespace tilebench {
 namespace {
@@ -75,6 +76,7 @@ std::vector<CaseResult> RunSuite(const std::vector<PreparedCase>& cases,
                                  const SuiteOptions& options) {
   if (cases.empty()) return {};
   if (!options.run.timing_only) std::ranges::for_each(cases, &PreparedCase::RequireMemory);
+  SetReferenceTimeout(options.timeout_seconds);
   const int threads = options.threads > 0 ? options.threads : HostThreads();
   const int workers =
       std::min<int64_t>(options.workers > 0 ? options.workers : threads, std::ssize(cases));

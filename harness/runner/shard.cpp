@@ -58,9 +58,10 @@ std::string IdentityOf(const PreparedCase& prepared,
                        std::map<std::string, std::string>& file_hashes) {
   Json data = Json::object();
   for (const char* key : {"name", "seed", "distribution", "standard", "allow_findings", "inputs",
-                          "outputs", "trusted"}) {
+                          "outputs", "trusted", "reference", "attrs"}) {
     data[key] = prepared.spec().definition().value(key, Json());
   }
+  if (data["reference"].is_object()) data["reference"].erase("python");
   MapPaths(data, [&](const std::string& path) {
     std::string& hash = file_hashes[path];
     if (hash.empty()) hash = HashOfFile(path);

@@ -8,18 +8,10 @@
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/tensor/convert.h"
-#include "tilebench/tensor/npy.h"
+#include "tilebench/tensor/stored_tensor.h"
 
 namespace tilebench {
 namespace {
-
-// A flat array stands for any shape, and axes of extent one move no element.
-bool HoldsShape(Shape found, Shape wanted) {
-  if (ElementCount(found) != ElementCount(wanted)) return false;
-  std::erase(found, 1);
-  std::erase(wanted, 1);
-  return found.size() <= 1 || wanted.size() <= 1 || found == wanted;
-}
 
 int64_t CountChanged(const Tensor& before, const Tensor& after) {
   constexpr int64_t kGrain = 8192;
@@ -44,6 +36,13 @@ int64_t CountChanged(const Tensor& before, const Tensor& after) {
 }
 
 }  // namespace
+
+bool HoldsShape(Shape found, Shape wanted) {
+  if (ElementCount(found) != ElementCount(wanted)) return false;
+  std::erase(found, 1);
+  std::erase(wanted, 1);
+  return found.size() <= 1 || wanted.size() <= 1 || found == wanted;
+}
 
 TensorFile TensorFile::Parse(const JsonField& field) {
   TensorFile tensor;
@@ -72,8 +71,8 @@ void TensorFile::Check(const TensorSpec& spec) const {
                                  spec.name, FormatShape(spec.shape)));
   }
   if (file.empty()) return;
-  if (!IsNumpyFile(file)) return CheckRaw(file, dtype.value_or(spec.dtype), stored);
-  const Shape found = ReadNpyHeader(file, dtype.value_or(spec.dtype)).shape;
+  if (!StatesItsShape(file)) return CheckRaw(file, dtype.value_or(spec.dtype), stored);
+  const Shape found = ReadTensorHeader(file, dtype.value_or(spec.dtype)).shape;
   // The vendor's tools group a blocked layout's axes in more than one way.
   if (IsPlain(layout.format) ? HoldsShape(found, stored)
                              : ElementCount(found) == ElementCount(stored)) {
@@ -87,8 +86,8 @@ void TensorFile::Check(const TensorSpec& spec) const {
 Tensor TensorFile::Read(const TensorSpec& spec) const {
   Check(spec);
   const DType declared = dtype.value_or(spec.dtype);
-  const Tensor stored = IsNumpyFile(file)
-                            ? ReadNpy(file, declared)
+  const Tensor stored = StatesItsShape(file)
+                            ? ReadTensor(file, declared)
                             : ReadRaw(file, declared, DeviceShape(spec.shape, layout));
   return IsPlain(layout.format) ? stored.Reshaped(spec.shape)
                                 : FromDevice(stored.data(), stored.dtype(), spec.shape, layout);

@@ -10,9 +10,13 @@
 
 namespace tilebench {
 
-// A user's description of a tensor in a .npy or raw file, with whatever is already known left out.
+// Whether an array of the shape `found` can be taken for one of `wanted`. A flat array stands for
+// any shape, and axes of extent one move no element.
+bool HoldsShape(Shape found, Shape wanted);
+
+// A user's description of a tensor in a file, with whatever is already known left out.
 struct TensorFile {
-  std::filesystem::path file;  // empty if the tensor is to be generated
+  std::filesystem::path file;  // perhaps with a :key; empty if the tensor is to be generated
   std::optional<Shape> shape = {};
   std::optional<DType> dtype = {};  // of a raw file's elements
   Layout layout = {};

@@ -1,3 +1,3 @@
 tilebench_folder(
-  LIBRARIES hwy::hwy
+  LIBRARIES hwy::hwy zip
   PUBLIC_HEADERS dtype.h float_bits.h layout.h rounding.h tensor.h)

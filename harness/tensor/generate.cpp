@@ -1,11 +1,14 @@
 #include "tilebench/tensor/generate.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/base/error.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/convert.h"
@@ -127,6 +130,47 @@ Tensor Generate(std::string_view name, DType dtype, const Shape& shape, const Da
   const uint64_t placement_key = StreamKey(key, "placement");
   if (recipe.distribution == Distribution::kOutliers) AddOutliers(placement_key, tensor);
   if (recipe.distribution == Distribution::kSpecial) AddSpecialValues(placement_key, tensor);
+  return tensor;
+}
+
+ValueRange ValuesInside(ValueRange range, DType dtype, Distribution distribution) {
+  if (range.low < Lowest(dtype) || range.high > Highest(dtype)) {
+    throw InputError(
+        fmt::format("{} holds only {:g} to {:g}", Name(dtype), Lowest(dtype), Highest(dtype)));
+  }
+  if (distribution == Distribution::kIntegers)
+    range = {std::ceil(range.low), std::floor(range.high)};
+  range = {RoundTo(range.low, dtype, Rounding::kCeil),
+           RoundTo(range.high, dtype, Rounding::kFloor)};
+  if (range.low <= range.high) return range;
+  throw InputError(fmt::format("no {} value lies in it; expected [low, high]", Name(dtype)));
+}
+
+Tensor GenerateInside(ValueRange range, std::string_view name, DType dtype, const Shape& shape,
+                      const DataRecipe& recipe) {
+  constexpr double kDeviationsAcross = 8;
+  const ValueRange inside = ValuesInside(range, dtype, recipe.distribution);
+  const bool whole = !IsFloat(dtype) || recipe.distribution == Distribution::kIntegers;
+  const bool normal = !whole && recipe.distribution == Distribution::kNormal;
+  const double end = whole ? inside.high + 1 : inside.high;
+  Tensor tensor(dtype, shape);
+  const uint64_t key = StreamKey(recipe.seed, name);
+  const int64_t size = SizeOf(dtype);
+  ParallelChunks(tensor.size(), detail::kBytesPerTask / size, [&](int64_t begin, int64_t stop) {
+    detail::RandomBatch deviations;
+    std::array<double, std::tuple_size_v<detail::RandomBatch>> values;
+    for (int64_t at = begin; at < stop; at += std::ssize(values)) {
+      const int64_t count = std::min(std::ssize(values), stop - at);
+      if (normal) detail::DrawNormal(SplitMix(key, at), deviations);
+      for (int64_t i = 0; i < count; ++i) {
+        const double share = normal ? 0.5 + deviations[i] / kDeviationsAcross
+                                    : static_cast<double>(SplitMix(key, at + i) >> 11) * 0x1p-53;
+        const double value = inside.low * (1 - share) + end * share;
+        values[i] = std::clamp(whole ? std::floor(value) : value, inside.low, inside.high);
+      }
+      FromDoubles(values.data(), count, dtype, tensor.data() + at * size);
+    }
+  });
   return tensor;
 }
 

@@ -33,9 +33,22 @@ struct DataRecipe {
   int64_t integer_bound = 2;  // lowered to what the type holds exactly
 };
 
+// Both ends are included.
+struct ValueRange {
+  double low = 0;
+  double high = 0;
+};
+
+// The least and the greatest value of the type inside the range; whole numbers if the distribution
+// is kIntegers. Throws InputError if there is none, or if the range passes the type's own.
+ValueRange ValuesInside(ValueRange range, DType dtype, Distribution distribution);
+
 // The same bits on every machine and for any thread count; each seed and `name` gives a stream of
 // its own. Integer types take whole numbers up to 100 in magnitude unless the distribution is
 // kIntegers, and unsigned ones drop the sign.
 Tensor Generate(std::string_view name, DType dtype, const Shape& shape, const DataRecipe& recipe);
+// Uniform over ValuesInside(range), but for kNormal, which spans it with four deviations each way.
+Tensor GenerateInside(ValueRange range, std::string_view name, DType dtype, const Shape& shape,
+                      const DataRecipe& recipe);
 
 }  // namespace tilebench

@@ -97,6 +97,21 @@ TEST(Generate, KeepsItsStreams) {
   EXPECT_NEAR(Sample(Distribution::kNormal).back(), -0.0168419, 1e-7);
 }
 
+TEST(Generate, ReachesBothEndsOfARangeAndNothingOutside) {
+  const auto ends = [](ValueRange range, DType dtype, Distribution distribution) {
+    const auto [least, greatest] = std::ranges::minmax(
+        GenerateInside(range, "x", dtype, {kSamples}, {1, distribution}).Values());
+    return std::pair(least, greatest);
+  };
+  EXPECT_EQ(ends({0, 999}, DType::kInt32, Distribution::kUniform), std::pair(0.0, 999.0));
+  EXPECT_EQ(ends({-2.5, 2.5}, DType::kFloat32, Distribution::kIntegers), std::pair(-2.0, 2.0));
+  // The nearest bfloat16 values to these ends lie outside them.
+  EXPECT_EQ(ends({1.001, 1.999}, DType::kBfloat16, Distribution::kNormal),
+            std::pair(1 + 0x1p-7, 2 - 0x1p-7));
+  EXPECT_THROW(ends({0, 256}, DType::kUint8, Distribution::kUniform), InputError);
+  EXPECT_THROW(ends({0.2, 0.8}, DType::kInt32, Distribution::kUniform), InputError);
+}
+
 TEST(Generate, RefusesAnUnknownDistribution) {
   EXPECT_THROW(ParseDistribution("gauss"), InputError);
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <fstream>
 #include <string>
 #include <system_error>
@@ -12,11 +11,11 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
-#include "tilebench/base/host_memory.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/detail/bytes.h"
 #include "tilebench/tensor/detail/npy_dictionary.h"
+#include "tilebench/tensor/detail/npy_stream.h"
 
 namespace tilebench {
 namespace {
@@ -25,87 +24,33 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::string_view kZipMagic = "PK\x03\x04";
-constexpr std::string_view kLfsPointerStart = "versio";
 constexpr int64_t kMaxNpyHeaderBytes = 1 << 20;
 constexpr int64_t kNpyAlignment = 64;
 
 constexpr const char* kZipAdvice =
-    "it is a zip archive, as numpy.savez (.npz) and torch.save write; save the one array with "
-    "numpy.save";
-constexpr const char* kLfsAdvice =
-    "it looks like a Git LFS pointer; fetch the array with 'git lfs pull'";
+    "it is a zip archive; name it .npz if numpy.savez wrote it, or .pt if torch.save did";
 
-// A file that is read from front to back. Its errors do not yet name it.
-class TensorStream {
- public:
-  explicit TensorStream(const std::filesystem::path& path) {
-    std::error_code error;
-    const auto status = std::filesystem::status(path, error);
-    if (error) throw InputError(error.message());
-    if (!is_regular_file(status)) {
-      throw InputError(is_directory(status) ? "it is a folder" : "it is not a regular file");
-    }
-    stream_.open(path, std::ios::binary | std::ios::ate);
-    if (!stream_) throw InputError(std::generic_category().message(errno));
-    left_ = stream_.tellg();
-    stream_.seekg(0);
-  }
+using detail::ByteSource;
+using detail::CheckFitsHost;
 
-  [[nodiscard]] int64_t left() const { return left_; }
-
-  void Read(void* target, int64_t bytes) {
-    if (!stream_.read(static_cast<char*>(target), bytes)) {
-      throw InputError("it is truncated; save or copy it again");
-    }
-    left_ -= bytes;
-  }
-
-  std::string ReadText(int64_t bytes) {
-    std::string text(bytes, '\0');
-    Read(text.data(), bytes);
-    return text;
-  }
-
-  Tensor ReadElements(DType dtype, const Shape& shape) {
-    Tensor tensor(dtype, shape);
-    Read(tensor.data(), tensor.bytes());
-    return tensor;
-  }
-
- private:
-  std::ifstream stream_;
-  int64_t left_ = 0;
-};
-
-// Opens the file for `use`, and puts its name before any complaint.
 auto WithTensorFile(const std::filesystem::path& path, const auto& use) {
-  try {
-    TensorStream file(path);
+  return detail::NamingFile(path, [&] {
+    detail::FileSource file(path);
     return use(file);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", Printable(path.string()), error.what()));
-  }
-}
-
-void CheckFitsHost(int64_t bytes) {
-  if (bytes > HostMemoryBytes()) {
-    throw InputError(fmt::format("it holds {}, and this machine has {} of memory",
-                                 FormatBytes(bytes), FormatBytes(HostMemoryBytes())));
-  }
+  });
 }
 
 void CheckMagic(std::string_view start) {
   if (start == kNpyMagic) return;
-  if (start.empty()) throw InputError("it is empty");
+  detail::CheckIsFetched(start);
   if (start.starts_with(kZipMagic)) throw InputError(kZipAdvice);
-  if (start == kLfsPointerStart) throw InputError(kLfsAdvice);
   throw InputError(
       "it does not begin as a .npy file does; write it with numpy.save, or name it .bin if it "
       "holds raw elements");
 }
 
 // Leaves the file at the first element.
-detail::NpyDictionary ReadPreamble(TensorStream& file, std::optional<DType> declared) {
+detail::NpyDictionary ReadPreamble(ByteSource& file, std::optional<DType> declared) {
   CheckMagic(file.ReadText(std::min(file.left(), std::ssize(kNpyMagic))));
   uint8_t version[2];
   file.Read(version, sizeof version);
@@ -126,7 +71,7 @@ detail::NpyDictionary ReadPreamble(TensorStream& file, std::optional<DType> decl
     throw InputError(fmt::format(
         "{} {} takes {} bytes, but {} follow the header: {}", Name(array.dtype),
         FormatShape(array.shape), bytes, file.left(),
-        file.left() < bytes ? "it is truncated; save or copy it again"
+        file.left() < bytes ? detail::kTruncated
                             : "it is damaged, or holds several arrays; save one array a file"));
   }
   CheckFitsHost(bytes);
@@ -134,11 +79,11 @@ detail::NpyDictionary ReadPreamble(TensorStream& file, std::optional<DType> decl
 }
 
 // The likeliest reason why a raw file does not have the length of so many elements.
-std::string RawLengthAdvice(TensorStream& file, int64_t elements) {
+std::string RawLengthAdvice(ByteSource& file, int64_t elements) {
   const int64_t bytes = file.left();
-  const std::string start = file.ReadText(std::min(bytes, std::ssize(kLfsPointerStart)));
+  const std::string start = file.ReadText(std::min(bytes, std::ssize(kNpyMagic)));
   if (start.starts_with(kZipMagic)) return kZipAdvice;
-  if (start == kLfsPointerStart) return kLfsAdvice;
+  detail::CheckIsFetched(start);
   for (const int64_t size : {1, 2, 4, 8}) {
     if (bytes == elements * size) {
       return fmt::format("if it holds {}-byte elements, give their type as its dtype", size);
@@ -147,7 +92,7 @@ std::string RawLengthAdvice(TensorStream& file, int64_t elements) {
   return "check the shape and dtype";
 }
 
-void CheckRawLength(TensorStream& file, DType dtype, const Shape& shape) {
+void CheckRawLength(ByteSource& file, DType dtype, const Shape& shape) {
   const int64_t bytes = ElementCount(shape) * SizeOf(dtype);
   if (const int64_t found = file.left(); found != bytes) {
     throw InputError(fmt::format("{} {} takes {} bytes, but it has {}; {}", Name(dtype),
@@ -188,7 +133,7 @@ Tensor FromFortranOrder(Tensor tensor) {
 }  // namespace
 
 bool IsNumpyFile(const std::filesystem::path& path) {
-  if (path.extension() == ".npy" || path.extension() == ".npz") return true;
+  if (path.extension() == ".npy") return true;
   std::error_code ignored;
   if (!is_regular_file(path, ignored)) return false;
   std::string start(kNpyMagic.size(), '\0');
@@ -196,20 +141,24 @@ bool IsNumpyFile(const std::filesystem::path& path) {
   return start == kNpyMagic;
 }
 
-Tensor ReadNpy(const std::filesystem::path& path, std::optional<DType> declared) {
-  return WithTensorFile(path, [&](TensorStream& file) {
-    const detail::NpyDictionary array = ReadPreamble(file, declared);
-    const Tensor tensor = file.ReadElements(array.dtype, array.shape);
-    if (array.big_endian) SwapByteOrder(tensor);
-    return array.fortran_order ? FromFortranOrder(tensor) : tensor;
-  });
+Tensor detail::ReadNpyFrom(ByteSource& source, std::optional<DType> declared) {
+  const NpyDictionary array = ReadPreamble(source, declared);
+  const Tensor tensor = source.ReadElements(array.dtype, array.shape);
+  if (array.big_endian) SwapByteOrder(tensor);
+  return array.fortran_order ? FromFortranOrder(tensor) : tensor;
 }
 
-NpyHeader ReadNpyHeader(const std::filesystem::path& path, std::optional<DType> declared) {
-  return WithTensorFile(path, [&](TensorStream& file) {
-    const detail::NpyDictionary array = ReadPreamble(file, declared);
-    return NpyHeader{array.dtype, array.shape};
-  });
+TensorHeader detail::ReadNpyHeaderFrom(ByteSource& source, std::optional<DType> declared) {
+  const NpyDictionary array = ReadPreamble(source, declared);
+  return {array.dtype, array.shape};
+}
+
+Tensor ReadNpy(const std::filesystem::path& path, std::optional<DType> declared) {
+  return WithTensorFile(path, [&](ByteSource& file) { return ReadNpyFrom(file, declared); });
+}
+
+TensorHeader ReadNpyHeader(const std::filesystem::path& path, std::optional<DType> declared) {
+  return WithTensorFile(path, [&](ByteSource& file) { return ReadNpyHeaderFrom(file, declared); });
 }
 
 void WriteNpy(const std::filesystem::path& path, const Tensor& tensor) {
@@ -226,14 +175,14 @@ void WriteNpy(const std::filesystem::path& path, const Tensor& tensor) {
 }
 
 Tensor ReadRaw(const std::filesystem::path& path, DType dtype, const Shape& shape) {
-  return WithTensorFile(path, [&](TensorStream& file) {
+  return WithTensorFile(path, [&](ByteSource& file) {
     CheckRawLength(file, dtype, shape);
     return file.ReadElements(dtype, shape);
   });
 }
 
 void CheckRaw(const std::filesystem::path& path, DType dtype, const Shape& shape) {
-  WithTensorFile(path, [&](TensorStream& file) { CheckRawLength(file, dtype, shape); });
+  WithTensorFile(path, [&](ByteSource& file) { CheckRawLength(file, dtype, shape); });
 }
 
 }  // namespace tilebench

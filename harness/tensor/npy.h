@@ -9,12 +9,12 @@
 // file and says what is wrong with it.
 namespace tilebench {
 
-struct NpyHeader {
+struct TensorHeader {
   DType dtype = DType::kFloat32;
   Shape shape;
 };
 
-// True if the file is named, or begins, as NumPy's files are. Any other tensor file is raw.
+// True if the file is named, or begins, as a .npy file is.
 bool IsNumpyFile(const std::filesystem::path& path);
 
 // Takes versions 1 to 3, in either byte order, and in C or Fortran order. The tensor has the
@@ -22,7 +22,7 @@ bool IsNumpyFile(const std::filesystem::path& path);
 // if `declared` is bfloat16; `declared` has no other effect.
 Tensor ReadNpy(const std::filesystem::path& path, std::optional<DType> declared = {});
 // Makes every check that ReadNpy does, the file's length included, without reading the elements.
-NpyHeader ReadNpyHeader(const std::filesystem::path& path, std::optional<DType> declared = {});
+TensorHeader ReadNpyHeader(const std::filesystem::path& path, std::optional<DType> declared = {});
 
 // Atomic, and byte for byte what numpy.save writes. Bfloat16 is widened to float32.
 void WriteNpy(const std::filesystem::path& path, const Tensor& tensor);

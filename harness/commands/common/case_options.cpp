@@ -2,6 +2,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/commands/common/shared_options.h"
+#include "tilebench/runner/reference_function.h"
 
 namespace tilebench::cli {
 
@@ -26,6 +27,7 @@ void CaseOptions::Declare(Options& options, const std::string& sources,
 
 std::vector<Case> CaseOptions::Load() const {
   if (threads > 0) SetHostThreads(static_cast<int>(threads));
+  SetReferenceTimeout(timeout_seconds);
   return LoadCases(selection);
 }
 

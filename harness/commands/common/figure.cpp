@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -11,6 +10,7 @@
 #include "tilebench/base/installation.h"
 #include "tilebench/base/json.h"
 #include "tilebench/base/process.h"
+#include "tilebench/base/python.h"
 #include "tilebench/base/text.h"
 
 namespace tilebench::cli {
@@ -48,21 +48,6 @@ Json FigureJson(const Figure& figure) {
                       {"texts", PrintableList(layer.texts)}});
   }
   return {{"wide", figure.wide}, {"x", axis(figure.x)}, {"y", axis(figure.y)}, {"layers", layers}};
-}
-
-std::vector<std::string> PythonCandidates() {
-  const char* chosen = std::getenv("TILEBENCH_PYTHON");
-  if (chosen != nullptr && *chosen != 0) return {chosen};
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(std::string(path != nullptr ? path : "") + ":/usr/local/bin:/usr/bin");
-  std::vector<std::string> candidates;
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const std::string python = folder + "/python3";
-    if (folder.starts_with('/') && std::ranges::count(candidates, python) == 0) {
-      candidates.push_back(python);
-    }
-  }
-  return candidates;
 }
 
 std::vector<std::string> LinesOf(const std::string& text) {

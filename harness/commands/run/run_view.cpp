@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "tilebench/runner/result.h"
+#include "tilebench/runner/run_case.h"
 
 namespace tilebench::cli {
 namespace {
@@ -72,6 +73,10 @@ std::vector<Block::Content> DetailsOf(const CaseResult& result) {
     has_wrong_values |= !verdict.passed;
   }
   if (result.failed() && !has_error && !has_wrong_values) note(result.message);
+  if (result.status == CaseStatus::kUnverified && result.message != kOnlyTimed &&
+      result.message != kNotChecked) {
+    note("unverified: " + result.message);
+  }
   for (const std::string& notice : result.notices) note("notice: " + notice);
   AddPrintedLines(result.printed, details);
 

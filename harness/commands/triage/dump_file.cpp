@@ -6,8 +6,8 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/commands/triage/output_writers.h"
-#include "tilebench/tensor/npy.h"
 #include "tilebench/tensor/rounding.h"
+#include "tilebench/tensor/stored_tensor.h"
 
 namespace tilebench {
 namespace {
@@ -61,7 +61,7 @@ Tensor ReadDumpedOutput(TensorFile file, const Plan& plan, const TensorSpec& out
     TensorFile on_device = file;
     on_device.layout = DeviceTensorOf(plan.info, output.name).layout;
     if (on_device.layout.format == file.layout.format || IsPlain(on_device.layout.format) ||
-        !exists(file.file)) {
+        !exists(std::filesystem::path(SplitTensorPath(file.file).file))) {
       throw;
     }
     throw InputError(fmt::format(
@@ -79,8 +79,8 @@ Tensor ReadDumpedOutput(TensorFile file, const Plan& plan, const TensorSpec& out
 
 Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices,
                 const std::string& shape_origin) {
-  const bool numpy = IsNumpyFile(file.file);
-  if (!numpy && !file.dtype) {
+  const bool described = StatesItsShape(file.file);
+  if (!described && !file.dtype) {
     throw InputError(fmt::format("{}: a raw file does not say what type it holds; give --dtype",
                                  file.file.string()));
   }
@@ -88,7 +88,7 @@ Tensor ReadDump(const TensorFile& file, std::vector<std::string>& notices,
   if (file.shape) {
     spec.shape = *file.shape;
   } else {
-    spec.shape = numpy ? ReadNpyHeader(file.file, file.dtype).shape : FlatShape(file);
+    spec.shape = described ? ReadTensorHeader(file.file, file.dtype).shape : FlatShape(file);
   }
   const Tensor stored = file.Read(spec);
   return file.dtype ? Narrowed(stored, *file.dtype, "the type given", file, notices) : stored;

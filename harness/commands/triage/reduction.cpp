@@ -8,7 +8,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/commands/triage/dump_file.h"
-#include "tilebench/tensor/npy.h"
+#include "tilebench/tensor/stored_tensor.h"
 
 namespace tilebench {
 namespace {
@@ -110,7 +110,7 @@ ReductionCall ReadReductionCall(const TensorFile& input, TensorFile sums, int64_
                                  input.file.string(), rows.shape()[1], kMaxSumLength));
   }
 
-  if (!sums.dtype && !IsNumpyFile(sums.file)) sums.dtype = rows.dtype();
+  if (!sums.dtype && !StatesItsShape(sums.file)) sums.dtype = rows.dtype();
   Tensor results = ReadDump(sums, notices);
   RequireFloats(results, sums);
   if (results.size() != rows.shape()[0]) {

@@ -11,7 +11,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/commands/triage/dump_file.h"
 #include "tilebench/ops/execute.h"
-#include "tilebench/tensor/npy.h"
+#include "tilebench/tensor/stored_tensor.h"
 
 namespace tilebench {
 namespace {
@@ -178,7 +178,8 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
   }
   if (chosen.empty()) {
     throw InputError(
-        fmt::format("{}: there is nothing to compare with; give the output an `expected` file",
+        fmt::format("{}: there is nothing to compare with; give the case a `reference`, or the "
+                    "output an `expected` file",
                     prepared.spec().origin()));
   }
 
@@ -202,7 +203,7 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
     const Criteria criteria = prepared.CriteriaFor(i);
     report.outputs.push_back(Examine(plan.param.outputs[i].name,
                                      SubjectOf(plan, i, inputs, outputs[i], expected[i], criteria),
-                                     criteria));
+                                     criteria, report.emulated));
   }
   std::stable_partition(report.outputs.begin(), report.outputs.end(),
                         [](const OutputReport& output) { return !output.diagnosis.sound(); });
@@ -220,16 +221,16 @@ TriageReport TriageFiles(DumpedOutput actual, TensorFile expected) {
   TriageReport report;
   const bool type_is_stated = actual.file.dtype.has_value();
   if (!expected.shape) expected.shape = actual.file.shape;
-  if (IsNumpyFile(actual.file.file) && !IsNumpyFile(expected.file)) {
-    const NpyHeader header = ReadNpyHeader(actual.file.file, actual.file.dtype);
+  if (StatesItsShape(actual.file.file) && !StatesItsShape(expected.file)) {
+    const TensorHeader header = ReadTensorHeader(actual.file.file, actual.file.dtype);
     if (!expected.shape && IsPlain(actual.file.layout.format)) expected.shape = header.shape;
     if (!expected.dtype) expected.dtype = header.dtype;
   }
-  if (!expected.dtype && !IsNumpyFile(expected.file)) expected.dtype = actual.file.dtype;
+  if (!expected.dtype && !StatesItsShape(expected.file)) expected.dtype = actual.file.dtype;
   const Tensor truth = ReadDump(expected, report.notices);
   actual.file.shape = truth.shape();
   // No chip computes in float64, so a reference of that type says nothing about the dump's.
-  if (!type_is_stated && !IsNumpyFile(actual.file.file) && truth.dtype() != DType::kFloat64) {
+  if (!type_is_stated && !StatesItsShape(actual.file.file) && truth.dtype() != DType::kFloat64) {
     actual.file.dtype = truth.dtype();
   }
   Tensor values = ReadDump(actual.file, report.notices, expected.file.string());

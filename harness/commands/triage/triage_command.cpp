@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/error.h"
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
+#include "tilebench/commands/triage/divergence.h"
+#include "tilebench/commands/triage/model_dump.h"
 #include "tilebench/commands/triage/triage_view.h"
 
 namespace tilebench::cli {
@@ -21,13 +24,15 @@ class TriageCommand : public Command {
             "Say where and why an output is wrong, or that it is sound",
             {"tilebench triage case.json",
              "tilebench triage case.json --actual dw=dump.bin --layout FRACTAL_Z_3D",
-             "tilebench triage --actual out.npy --expected golden.npy"}};
+             "tilebench triage --actual out.npy --expected golden.pt:y",
+             "tilebench triage --actual npu_dump --expected gpu_dump"}};
   }
 
   void Declare(Options& options) override {
     cases_.Declare(options);
-    options.Texts("--actual NAME=FILE", actual_,
-                  "An output dumped from a chip, .npy or raw (default: the emulated output)");
+    options.Texts(
+        "--actual NAME=FILE", actual_,
+        "An output dumped from a chip, or an msprobe folder (default: the emulated output)");
     options.Parsed(
         "--layout NAME",
         [this](const std::string& name) { dump_.layout.format = ParseFormat(name); },
@@ -39,7 +44,8 @@ class TriageCommand : public Command {
         .Integer("--orders N", triage_.other_orders, 0, 1000,
                  "How many other orders of atomic adds to try")
         .ShowDefault();
-    options.Text("--expected FILE", expected_file_, "With no case: the right values");
+    options.Text("--expected FILE", expected_file_,
+                 "With no case: the right values, or their msprobe folder");
     options.Parsed(
         "--expected-dtype NAME",
         [this](const std::string& name) { expected_dtype_ = ParseDType(name); },
@@ -53,7 +59,7 @@ class TriageCommand : public Command {
     const TriageReport report = cases_.given() ? WithCase(console) : WithFiles();
     console.Print(TriageDocument(report, kFindingsOnTerminal));
     if (console.json()) console.PrintJson(ToJson(report));
-    return FailIf(report.cause() != Cause::kNone);
+    return FailIf(report.status() == CaseStatus::kFail);
   }
 
  private:
@@ -78,6 +84,10 @@ class TriageCommand : public Command {
     if (actual_.empty() && (dump_.dtype || dump_.layout.format != Format::kNd)) {
       throw InputError("--layout and --dtype describe the file of --actual, and there is none");
     }
+    if (const auto& sources = cases_.selection.sources;
+        sources.size() == 2 && std::ranges::all_of(sources, IsModelDump)) {
+      throw InputError("to compare two msprobe dumps, say --actual FOLDER --expected FOLDER");
+    }
     const std::vector<Case> cases = cases_.Load();
     if (cases.size() > 1) {
       throw InputError(fmt::format(
@@ -91,6 +101,14 @@ class TriageCommand : public Command {
   [[nodiscard]] TriageReport WithFiles() const {
     if (triage_.dumps.size() != 1 || expected_file_.empty()) {
       throw InputError("triage takes a case, or else one --actual FILE and --expected FILE");
+    }
+    const std::filesystem::path& actual = triage_.dumps[0].file.file;
+    if (IsModelDump(actual) && IsModelDump(expected_file_)) {
+      if (dump_.dtype || dump_.layout.format != Format::kNd || expected_dtype_ || !shape_.empty()) {
+        throw InputError(
+            "an msprobe dump describes its own tensors; leave out the types, --layout and --shape");
+      }
+      return TriageModelDumps(actual, expected_file_);
     }
     TensorFile expected = {.file = expected_file_, .dtype = expected_dtype_};
     if (!shape_.empty()) expected.shape = shape_;

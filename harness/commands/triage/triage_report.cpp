@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "tilebench/runner/result.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {
@@ -172,23 +172,56 @@ void ListOutput(JsonFields& f, OutputReport& output) {
   });
 }
 
+void ListDivergence(JsonFields& f, Divergence& divergence) {
+  f.NullIf("call", divergence.call, "");
+  f("folder", divergence.folder);
+  f("site", divergence.site);
+  f("tensor", divergence.tensor);
+  f("problem", divergence.problem);
+  f("wrong_inputs", divergence.wrong_inputs);
+  f("input_error", divergence.input_error);
+  f("calls_agreeing", divergence.calls_agreeing);
+  f("by_statistics", divergence.by_statistics);
+  f("largest_error", divergence.largest_error);
+  f("largest_error_call", divergence.largest_error_call);
+}
+
+std::string MessageOf(const Divergence& divergence, const std::vector<OutputReport>& outputs) {
+  if (divergence.call.empty()) {
+    return fmt::format("no call diverges, of the {} that were compared", divergence.calls_agreeing);
+  }
+  const bool is_named = !outputs.empty() && outputs[0].diagnosis.main.cause != Cause::kUnknown;
+  return fmt::format("{} is the first call that diverges{}; {}: {}", Printable(divergence.call),
+                     divergence.wrong_inputs.empty() ? "" : ", but its inputs differ already",
+                     Printable(divergence.tensor),
+                     is_named ? outputs[0].message : divergence.problem);
+}
+
 }  // namespace
 
-OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria) {
+OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria,
+                     bool emulated) {
   const Tensor& actual = subject.actual;
   OutputReport report = {.name = std::move(name),
                          .dtype = actual.dtype(),
                          .shape = actual.shape(),
-                         .verdict = Judge(actual, subject.expected, criteria),
-                         .diagnosis = Diagnose(subject)};
-  Diagnosis& diagnosis = report.diagnosis;
-  // A tolerance that the user chose may allow some bad elements.
-  if (criteria.tolerance && report.verdict.passed && !diagnosis.sound()) {
+                         .verdict = Judge(actual, subject.expected, criteria)};
+  CheckedOutput judged = subject;
+  if (report.verdict.zeros_pass) judged.tolerance.reset();  // which would hide any fault
+  Diagnosis& diagnosis = report.diagnosis = Diagnose(judged);
+  // A tolerance or a standard that the user chose may allow more than rounding explains.
+  if ((criteria.tolerance || emulated) && report.verdict.passed && !diagnosis.sound()) {
     diagnosis.others.insert(diagnosis.others.begin(), diagnosis.main);
     std::erase_if(diagnosis.others,
                   [](const NamedCause& other) { return other.cause == Cause::kUnknown; });
-    diagnosis.main = {.mistake = "it has no more bad elements than its tolerance allows",
-                      .share = 1};
+    diagnosis.main = {
+        .mistake =
+            criteria.tolerance
+                ? "it has no more bad elements than its tolerance allows"
+                : fmt::format(
+                      "it meets the {} standard, though rounding does not explain its errors",
+                      report.verdict.standard),
+        .share = 1};
   }
   report.message = Describe(diagnosis.main);
   for (const NamedCause& other : diagnosis.others) report.other_messages.push_back(Describe(other));
@@ -210,8 +243,21 @@ std::string Describe(const NamedCause& explanation) {
                      Percent(explanation.share));
 }
 
+CaseStatus TriageReport::status() const {
+  const auto any_output = [&](auto holds) { return std::ranges::any_of(outputs, holds); };
+  if (cause() != Cause::kNone ||
+      std::ranges::count(findings, Severity::kError, &Finding::severity) > 0 ||
+      (emulated && any_output([](const OutputReport& output) { return !output.verdict.passed; }))) {
+    return CaseStatus::kFail;
+  }
+  const bool zeros_pass =
+      any_output([](const OutputReport& output) { return output.verdict.zeros_pass; });
+  return zeros_pass ? CaseStatus::kUnverified : CaseStatus::kPass;
+}
+
 std::string TriageReport::Message() const {
   if (!stored_message.empty()) return stored_message;
+  if (divergence) return MessageOf(*divergence, outputs);
   if (outputs.empty()) {
     const auto error = std::ranges::find(findings, Severity::kError, &Finding::severity);
     return "the kernel did not finish, so there is no output to examine" +
@@ -220,6 +266,8 @@ std::string TriageReport::Message() const {
   const OutputReport& first = outputs[0];
   const std::string& why = first.message;
   if (!first.diagnosis.sound()) return fmt::format("{} is wrong: {}", first.name, why);
+  if (first.verdict.zeros_pass)
+    return fmt::format("{} is unverified: {}", first.name, first.verdict.caveat);
   std::string message = fmt::format("{} is sound: {}", first.name, why);
   if (!first.verdict.passed) {
     message += fmt::format(", though the {} standard fails it", first.verdict.standard);
@@ -251,6 +299,8 @@ void ListFields(JsonFields& f, TriageReport& report) {
     std::span others = std::span(outputs).subspan(outputs.empty() ? 0 : 1);
     f.List("other_outputs", others, ListOutput);
   }
+  f.Object("divergence", report.divergence, ListDivergence);
+  f("status", Name(report.status()));
   f("findings", report.findings);
   f("notices", report.notices);
 }

@@ -7,6 +7,7 @@
 #include "tilebench/base/json_fields.h"
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/commands/triage/output_writers.h"
+#include "tilebench/runner/result.h"
 #include "tilebench/values/diagnosis/diagnosis.h"
 #include "tilebench/values/diagnosis/locate.h"
 #include "tilebench/values/precision/metrics.h"
@@ -40,8 +41,26 @@ struct OutputReport {
   std::optional<OrderSpread> order_spread;  // if the kernel adds atomically
 };
 
-// Fills all but `writers` and `order_spread`, which need a kernel.
-OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria);
+// Fills all but `writers` and `order_spread`, which need a kernel. An emulated output that `run`
+// passes is never called wrong: whatever is found in it is listed among the other causes.
+OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria,
+                     bool emulated = false);
+
+// Where two dumps of a whole model part ways. Errors are relative to a tensor's size.
+struct Divergence {
+  std::string call;    // the first whose output diverges; empty if none does
+  std::string folder;  // of its step and rank, in the actual dump
+  std::string site;    // the line of Python that made it, if that is known
+  std::string tensor;  // "output.0"
+  std::string problem;
+  std::vector<std::string> wrong_inputs;  // those that differ already
+  double input_error = 0;                 // the largest among the others
+  // Before it in that folder; or in all folders, if no call diverges.
+  int64_t calls_agreeing = 0;
+  int64_t by_statistics = 0;  // how many of their outputs had no elements to compare
+  double largest_error = 0;
+  std::string largest_error_call;
+};
 
 struct TriageReport {
   std::string case_name;  // empty if there was no case
@@ -50,11 +69,15 @@ struct TriageReport {
   std::vector<OutputReport> outputs;
   std::vector<Finding> findings;
   std::vector<std::string> notices;
-  std::string stored_message;  // Message(), in a report that was read back
+  std::optional<Divergence> divergence;  // for dumps of a model, whose one output is that call's
+  std::string stored_message;            // Message(), in a report that was read back
 
   [[nodiscard]] Cause cause() const {
+    if (divergence && divergence->call.empty()) return Cause::kNone;
     return outputs.empty() ? Cause::kUnknown : outputs[0].diagnosis.main.cause;
   }
+  // For an emulated case, the status that `run` gives it, as far as its outputs have a reference.
+  [[nodiscard]] CaseStatus status() const;
   // One sentence on the first output.
   [[nodiscard]] std::string Message() const;
 };

@@ -106,6 +106,32 @@ TEST_F(TriageCommandTest, NamesTheLineOfAUsersKernelThatWroteTheFirstWrongElemen
   EXPECT_EQ(report["writers"]["first_wrong"][0]["line"], 12);
 }
 
+TEST_F(TriageCommandTest, AgreesWithRunUnderEveryRule) {
+  const Tensor z = DumpSum();
+  Tensor near = z.As(DType::kFloat64).Clone();
+  near.Set(5, near.At(5) + 0.05);
+  WriteNpy(program_.Path("near.npy"), near);
+  const std::pair<std::vector<std::string>, const char*> rules[] = {
+      {{"standard=derived"}, "pass"},
+      {{"outputs.z.expected=near.npy"}, "fail"},
+      {{"outputs.z.expected=near.npy", "standard=mixed", "distribution=uniform"}, "pass"},
+      {{"outputs.z.expected=near.npy", "outputs.z.tolerance.atol=0.1"}, "pass"},
+      {{"outputs.z.expected=near.npy", "outputs.z.tolerance.atol=3"}, "unverified"},
+      {{"op=matmul_cast", R"(params={"m": 64, "n": 64, "k": 512})", "tuning=null", "standard=exact",
+        "distribution=uniform"},
+       "fail"}};
+  for (const auto& [settings, status] : rules) {
+    std::vector<std::string> words = {"run", "case.json", "--json"};
+    for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
+    const ProcessResult run = program_.Run(words);
+    words[0] = "triage";
+    const ProcessResult triage = program_.Run(words);
+    EXPECT_EQ(ParseJson(run.out, "run")["cases"][0]["status"], status) << settings.back();
+    EXPECT_EQ(ParseJson(triage.out, "triage")["status"], status) << settings.back();
+    EXPECT_EQ(triage.exit_code, run.exit_code) << settings.back();
+  }
+}
+
 TEST_F(TriageCommandTest, RefusesADumpThatDoesNotFit) {
   const Tensor z = DumpSum();
   WriteRaw("wide.bin", z.As(DType::kFloat32));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tilebench/base/text.h"
 #include "tilebench/commands/run/run_view.h"
 #include "tilebench/values/diagnosis/locate.h"
 #include "tilebench/values/precision/metrics.h"
@@ -106,6 +107,13 @@ std::string SpreadLine(const OrderSpread& spread) {
       spread.failing == 0 ? "none" : std::to_string(spread.failing));
 }
 
+Cell StateOf(const OutputReport& output) {
+  if (!output.diagnosis.sound()) return {"WRONG", Tone::kBad};
+  if (output.verdict.zeros_pass) return {"unverified", Tone::kDoubtful};
+  if (output.verdict.passed) return {"sound", Tone::kGood};
+  return {fmt::format("sound, but FAILS the {} standard", output.verdict.standard), Tone::kBad};
+}
+
 Table OutputFacts(const OutputReport& output, bool emulated) {
   Table facts = Table::OfFacts();
   const NamedCause& main = output.diagnosis.main;
@@ -132,6 +140,40 @@ Table OutputFacts(const OutputReport& output, bool emulated) {
                                                error.actual, error.expected)});
   }
   return facts;
+}
+
+void AddDivergence(const Divergence& divergence, Document& document) {
+  const bool agree = divergence.call.empty();
+  document.Add(
+      Heading{agree ? "No call diverges" : divergence.call + " is the first call that diverges",
+              agree ? Tone::kGood : Tone::kBad});
+  Table facts = Table::OfFacts();
+  if (!agree) {
+    facts.Add({"in     ", divergence.folder});
+    if (!divergence.site.empty()) facts.Add({"from", divergence.site});
+    facts.Add({"output", fmt::format("{}: {}", divergence.tensor, divergence.problem)});
+    facts.Add(
+        {"inputs", divergence.wrong_inputs.empty()
+                       ? fmt::format("agree to {:.2g} of their size, so the fault is in this call",
+                                     divergence.input_error)
+                       : fmt::format("differ already ({}), though no earlier output does: look at "
+                                     "the data, the weights, or a step that was not dumped",
+                                     FewOf(divergence.wrong_inputs))});
+  }
+  std::string agreeing = fmt::format("calls that agree: {}", divergence.calls_agreeing);
+  if (divergence.largest_error > 0) {
+    agreeing += fmt::format("; the furthest off is {}, by {:.2g} of its size",
+                            divergence.largest_error_call, divergence.largest_error);
+  }
+  facts.Add({agree ? "in all" : "before", agreeing});
+  if (divergence.by_statistics > 0) {
+    facts.Add({"but",
+               {fmt::format("{} of their outputs were compared by statistics alone, which miss "
+                            "misplaced elements and small faults; dump with the task `tensor`",
+                            divergence.by_statistics),
+                Tone::kDoubtful}});
+  }
+  document.Add(std::move(facts), 2);
 }
 
 std::string UlpLabel(double ulp) {
@@ -172,6 +214,10 @@ Conclusion ConclusionOfTriage(const TriageReport& report) {
   if (report.cause() != Cause::kNone) {
     conclusion = {Tone::kBad, fmt::format("The output is wrong: {}", Name(report.cause()))};
     std::ranges::replace(conclusion.headline, '_', ' ');
+  } else if (report.status() == CaseStatus::kFail) {
+    conclusion = {Tone::kBad, "The case fails, though rounding explains its values"};
+  } else if (report.status() == CaseStatus::kUnverified) {
+    conclusion = {Tone::kDoubtful, "The output is unverified"};
   }
   conclusion.facts = {{"case", report.case_name},
                       {"output", report.emulated ? "emulated" : "file"},
@@ -193,15 +239,17 @@ Document TriageDocument(const TriageReport& report, int64_t top) {
   if (!name.empty()) {
     document.Add(Heading{fmt::format("{} ({})", name, report.emulated ? "emulated" : "dumped")});
   }
-  if (report.outputs.empty()) {
+  if (report.divergence) {
+    AddDivergence(*report.divergence, document);
+  } else if (report.outputs.empty()) {
     document.Add(
         Paragraph{"The kernel did not finish, so there is no output to examine.", Tone::kBad});
   }
   for (const OutputReport& output : report.outputs) {
-    const bool sound = output.diagnosis.sound();
+    const Cell state = StateOf(output);
     document.Add(Heading{fmt::format("{} {} {} is {}", output.name, Name(output.dtype),
-                                     FormatShape(output.shape), sound ? "sound" : "WRONG"),
-                         sound ? Tone::kGood : Tone::kBad});
+                                     FormatShape(output.shape), state.text),
+                         state.tone});
     document.Add(OutputFacts(output, report.emulated), 2);
     document.Add(ErrorHistogram(output));
     document.Add(ErrorMapFigure(output));

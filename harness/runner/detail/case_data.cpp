@@ -5,16 +5,17 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/host_memory.h"
 #include "tilebench/base/json_fields.h"
-#include "tilebench/tensor/npy.h"
+#include "tilebench/base/text.h"
+#include "tilebench/tensor/stored_tensor.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
 
 namespace tilebench {
 namespace {
 
-TensorFile ParseTensorEntry(const JsonField& field) {
-  field.AllowOnly({"file", "shape", "dtype", "layout"});
-  return TensorFile::Parse(field);
+void RequireInputKeys(const JsonField& input) {
+  input.AllowOnly({"file", "shape", "dtype", "layout", "range"});
 }
 
 void RequireOutputKeys(const JsonField& output) {
@@ -41,7 +42,7 @@ std::vector<std::optional<JsonField>> EntriesFor(const JsonField& definition, co
 }
 
 TensorFile CheckedTensor(const JsonField& field, const Plan& plan, const TensorSpec& spec) {
-  TensorFile tensor = ParseTensorEntry(field);
+  TensorFile tensor = TensorFile::Parse(field);
   if (tensor.file.empty() && tensor.dtype.value_or(spec.dtype) != spec.dtype) {
     field["dtype"].Fail(
         fmt::format("there is no `file` for it to describe, and {} is generated as {}; "
@@ -54,6 +55,7 @@ TensorFile CheckedTensor(const JsonField& field, const Plan& plan, const TensorS
 }
 
 TensorFile CheckedFile(const JsonField& field, const Plan& plan, const TensorSpec& spec) {
+  field.AllowOnly({"file", "shape", "dtype", "layout"});
   if (field["file"].AsString().empty()) field["file"].Fail("is empty");
   return CheckedTensor(field, plan, spec);
 }
@@ -113,8 +115,42 @@ void ParseOutput(const JsonField& field, const Plan& plan, const TensorSpec& spe
   }
 }
 
-// `source` is the entry whose .npy header, if it has one, supplies what `field` leaves out.
-TensorSpec DescribedTensor(const std::string& name, const JsonField& field, const JsonField& source,
+Standard StandardOf(const JsonField& definition) {
+  return definition.Has("standard") ? ParseName(definition["standard"], ParseStandard)
+                                    : Standard::kDerived;
+}
+
+ValueRange ParseRange(const JsonField& input, DType dtype, Distribution distribution) {
+  const JsonField field = input["range"];
+  if (input.Has("file")) field.Fail("is for generated data, and this input has a `file`");
+  const std::vector<JsonField> ends = field.Items();
+  if (ends.size() != 2) field.Fail("expected [low, high]");
+  const ValueRange range = {ends[0].AsNumber(), ends[1].AsNumber()};
+  AtField(field, [&] { return ValuesInside(range, dtype, distribution); });
+  return range;
+}
+
+InputData ParseInputs(const JsonField& definition, const Plan& plan) {
+  InputData data = {RecipeFor(StandardOf(definition), definition.Has("seed")
+                                                          ? definition["seed"].AsInt(0)
+                                                          : DataRecipe().seed)};
+  if (definition.Has("distribution")) {
+    data.recipe.distribution = ParseName(definition["distribution"], ParseDistribution);
+  }
+  for (const auto& entry : EntriesFor(definition, "inputs", plan.param.inputs)) {
+    const TensorSpec& spec = plan.param.inputs[data.files.size()];
+    TensorFile& file = data.files.emplace_back();
+    std::optional<ValueRange>& range = data.ranges.emplace_back();
+    if (!entry) continue;
+    RequireInputKeys(*entry);
+    if (entry->Has("range")) range = ParseRange(*entry, spec.dtype, data.recipe.distribution);
+    file = CheckedTensor(*entry, plan, spec);
+  }
+  return data;
+}
+
+// `source` is the entry whose file, if that states them, supplies what `field` leaves out.
+TensorFile DescribedTensor(const JsonField& field, const JsonField& source,
                            std::optional<DType> case_dtype) {
   TensorFile described = TensorFile::Parse(field);
   if (!IsPlain(described.layout.format)) {
@@ -123,42 +159,72 @@ TensorSpec DescribedTensor(const std::string& name, const JsonField& field, cons
   const TensorFile stored = TensorFile::Parse(source);
   if (!described.shape) described.shape = stored.shape;
   if (!described.dtype) described.dtype = stored.dtype;
-  if (!stored.file.empty() && AtField(source, [&] { return IsNumpyFile(stored.file); })) {
-    const NpyHeader header = AtField(source, [&] {
-      return ReadNpyHeader(stored.file, described.dtype ? described.dtype : case_dtype);
+  if (!stored.file.empty() && AtField(source, [&] { return StatesItsShape(stored.file); })) {
+    const TensorHeader header = AtField(source, [&] {
+      return ReadTensorHeader(stored.file, described.dtype ? described.dtype : case_dtype);
     });
     if (!described.shape) described.shape = header.shape;
     const bool is_rounded = case_dtype && IsFloat(*case_dtype) && IsFloat(header.dtype);
     if (!described.dtype && !is_rounded) described.dtype = header.dtype;
   }
   if (!described.dtype) described.dtype = case_dtype;
-  if (!described.shape) field.Fail("its shape is unknown; give `shape`, or a .npy file");
-  if (!described.dtype) field.Fail("its type is unknown; give `dtype`, or a .npy file");
+  return described;
+}
+
+TensorSpec SpecOf(const std::string& name, const JsonField& field, const TensorFile& described) {
+  if (!described.shape) field.Fail("its shape is unknown; give `shape`, or a file that states it");
+  if (!described.dtype) field.Fail("its type is unknown; give `dtype`, or a file that states it");
   return {name, *described.dtype, *described.shape};
+}
+
+std::vector<Shape> ShapesFromReference(const JsonField& definition,
+                                       const ReferenceFunction& reference,
+                                       const std::vector<TensorSpec>& inputs) {
+  int64_t bytes = 0;
+  for (const TensorSpec& input : inputs) {
+    bytes += ElementCount(input.shape) * (SizeOf(input.dtype) + SizeOf(DType::kFloat64));
+  }
+  RequireHostMemory(definition, bytes);
+  const std::vector<Tensor> values =
+      ParseInputs(definition, {.param = {.inputs = inputs}}).Read(inputs, nullptr);
+  const std::vector<std::string> names = definition["outputs"].Keys();
+  return AtField(definition, [&] { return reference.OutputShapes(values, names); });
 }
 
 }  // namespace
 
-CaseData ParseCaseData(const JsonField& definition, const Plan& plan) {
-  const Standard standard = definition.Has("standard")
-                                ? ParseName(definition["standard"], ParseStandard)
-                                : Standard::kDerived;
-  CaseData data;
-  data.recipe =
-      RecipeFor(standard, definition.Has("seed") ? definition["seed"].AsInt(0) : DataRecipe().seed);
-  if (definition.Has("distribution")) {
-    data.recipe.distribution = ParseName(definition["distribution"], ParseDistribution);
+std::vector<Tensor> InputData::Read(const std::vector<TensorSpec>& specs,
+                                    std::vector<std::string>* notices) const {
+  std::vector<Tensor> inputs;
+  for (const TensorSpec& spec : specs) {
+    const TensorFile& source = files[inputs.size()];
+    if (const std::optional<ValueRange>& range = ranges[inputs.size()]) {
+      inputs.push_back(GenerateInside(*range, spec.name, spec.dtype, spec.shape, recipe));
+    } else {
+      inputs.push_back(source.file.empty() ? Generate(spec.name, spec.dtype, spec.shape, recipe)
+                                           : source.ReadRounded(spec, notices));
+    }
   }
+  return inputs;
+}
+
+void RequireHostMemory(const JsonField& definition, int64_t bytes) {
+  if (bytes <= HostMemoryBytes()) return;
+  definition.Fail(fmt::format(
+      "its tensors need {} of memory, and this machine has {}; shrink it, or use --timing-only{}",
+      FormatBytes(bytes), FormatBytes(HostMemoryBytes()),
+      definition.Has("reference") ? " and give the outputs' shapes" : ""));
+}
+
+CaseData ParseCaseData(const JsonField& definition, const Plan& plan) {
+  const Standard standard = StandardOf(definition);
+  CaseData data = {ParseInputs(definition, plan), ReferenceFunction::Parse(definition)};
   if (definition.Has("allow_findings")) {
     for (const JsonField& kind : definition["allow_findings"].Items()) {
       data.allowed_findings.push_back(ParseName(kind, ParseFindingKind));
     }
   }
 
-  for (const auto& entry : EntriesFor(definition, "inputs", plan.param.inputs)) {
-    const TensorSpec& spec = plan.param.inputs[data.inputs.size()];
-    data.inputs.push_back(entry ? CheckedTensor(*entry, plan, spec) : TensorFile());
-  }
   const auto outputs = EntriesFor(definition, "outputs", plan.param.outputs);
   const auto trusted = EntriesFor(definition, "trusted", plan.param.outputs);
   for (size_t index = 0; index < outputs.size(); ++index) {
@@ -171,7 +237,8 @@ CaseData ParseCaseData(const JsonField& definition, const Plan& plan) {
   return data;
 }
 
-std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition) {
+std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition,
+                                                    std::vector<Shape> output_shapes) {
   std::optional<DType> dtype;
   if (definition.Has("dtype")) dtype = ParseName(definition["dtype"], ParseDType);
 
@@ -179,10 +246,11 @@ std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition)
   if (definition.Has("inputs")) {
     for (const std::string& name : definition["inputs"].Keys()) {
       const JsonField input = definition["inputs"][name];
-      ParseTensorEntry(input);
-      inputs.push_back(DescribedTensor(name, input, input, dtype));
+      RequireInputKeys(input);
+      inputs.push_back(SpecOf(name, input, DescribedTensor(input, input, dtype)));
     }
   }
+  const std::optional<ReferenceFunction> reference = ReferenceFunction::Parse(definition);
   std::vector<TensorSpec> outputs;
   for (const std::string& name : definition["outputs"].Keys()) {
     const JsonField output = definition["outputs"][name];
@@ -192,7 +260,14 @@ std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition)
     }
     JsonField source = HasInitFile(output) ? output["init"] : output;
     if (output.Has("expected")) source = output["expected"];
-    outputs.push_back(DescribedTensor(name, output, source, dtype));
+    TensorFile described = DescribedTensor(output, source, dtype);
+    if (reference && !described.dtype && !inputs.empty()) described.dtype = inputs[0].dtype;
+    if (reference && !described.shape) {
+      if (output_shapes.empty())
+        output_shapes = ShapesFromReference(definition, *reference, inputs);
+      described.shape = output_shapes.at(outputs.size());
+    }
+    outputs.push_back(SpecOf(name, output, described));
   }
   return AtField(definition, [&] { return MakeCustomOperation(inputs, outputs); });
 }

@@ -6,10 +6,22 @@
 #include <vector>
 
 #include "tilebench/chip/trace/finding.h"
+#include "tilebench/runner/reference_function.h"
 #include "tilebench/runner/tensor_file.h"
 #include "tilebench/values/precision/verdict.h"
 
 namespace tilebench {
+
+// Where a case's inputs come from, in the order of their specs.
+struct InputData {
+  DataRecipe recipe;
+  std::vector<TensorFile> files;
+  std::vector<std::optional<ValueRange>> ranges;
+
+  // Adds a notice for each one that rounding to its type changed.
+  [[nodiscard]] std::vector<Tensor> Read(const std::vector<TensorSpec>& specs,
+                                         std::vector<std::string>* notices) const;
+};
 
 struct OutputData {
   std::optional<TensorFile> expected;
@@ -22,8 +34,8 @@ struct OutputData {
 
 // Where a case's values come from, and how they are judged. The lists follow the plan's.
 struct CaseData {
-  DataRecipe recipe;
-  std::vector<TensorFile> inputs;
+  InputData inputs;
+  std::optional<ReferenceFunction> reference;
   std::vector<OutputData> outputs;
   std::vector<FindingKind> allowed_findings;
 };
@@ -31,7 +43,12 @@ struct CaseData {
 // Checks every file against the plan, without reading its elements.
 CaseData ParseCaseData(const JsonField& definition, const Plan& plan);
 
-// The operator that a custom case's `inputs` and `outputs` describe.
-std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition);
+// The operator that a custom case's `inputs` and `outputs` describe. An output's shape that nothing
+// states is taken from `output_shapes`, or if there are none from a call of the case's `reference`.
+std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition,
+                                                    std::vector<Shape> output_shapes = {});
+
+// Throws InputError if this machine has less memory.
+void RequireHostMemory(const JsonField& definition, int64_t bytes);
 
 }  // namespace tilebench

@@ -10,6 +10,7 @@
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/request.h"
+#include "tilebench/tensor/stored_tensor.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
 
@@ -43,18 +44,32 @@ bool IsTensorKey(const KeyPath& key) {
   return std::ranges::any_of(kPatterns, [&](const char* each) { return KeyMatches(key, each); });
 }
 
+bool IsFunctionKey(const KeyPath& key) {
+  return KeyMatches(key, "reference") || KeyMatches(key, "reference.function");
+}
+
 bool IsPathKey(const KeyPath& key, const std::string& value) {
   if (KeyMatches(key, "device")) return IsDevicePath(value);
+  if (KeyMatches(key, "reference.python")) return value.find('/') != std::string::npos;
+  if (IsFunctionKey(key)) return true;
   if (key.size() == 2 && key[0] == "kernel") {
     return key[1] == "source" || key[1] == "include_dirs" || key[1] == kTilingFolder;
   }
   return !key.empty() && key.back() == "file" && IsTensorKey({key.begin(), key.end() - 1});
 }
 
+// Keeps the :key of a tensor's file, and the :function of a reference's.
+std::string MapFileOf(const KeyPath& key, const std::string& text, const PathMap& map) {
+  const std::string file = IsFunctionKey(key)     ? SplitFunction(text).first
+                           : key.back() == "file" ? SplitTensorPath(text).file
+                                                  : text;
+  return map(file) + text.substr(file.size());
+}
+
 // Lists are transparent, so a sweep's values are treated as the key that they are for.
 void MapPathsAt(const KeyPath& key, Json& value, const PathMap& map) {
   if (value.is_string() && IsTensorKey(key)) value = {{"file", value}};
-  if (value.is_string() && IsPathKey(key, value)) value = map(value);
+  if (value.is_string() && IsPathKey(key, value)) value = MapFileOf(key, value, map);
   if (value.is_array()) {
     for (Json& item : value) MapPathsAt(key, item, map);
   }
@@ -97,11 +112,13 @@ void StopSweeping(const KeyPath& key, const KeyPath& prefix, Json& axes) {
   }
 }
 
-// "1x2x2" for a list. A path stands for its file's name.
+// "1x2x2" for a list. A path stands for its file's name, and any key or function in it.
 std::string Token(const Json& value) {
   if (value.is_string()) {
     const std::string text = value;
-    return text.starts_with('/') ? std::filesystem::path(text).stem().string() : text;
+    if (!text.starts_with('/')) return text;
+    const auto [file, part] = SplitFunction(text);
+    return std::filesystem::path(file).stem().string() + (part.empty() ? "" : '-' + part);
   }
   if (!value.is_structured()) return value.dump();
   std::vector<std::string> parts;
@@ -115,13 +132,20 @@ std::string ParamLabel(const ParamSpec& spec, const ParamValue& value) {
   return json.is_string() ? spec.name + '-' + Token(json) : SweepLabel({spec.name}, json);
 }
 
-// A custom operator has no parameters: its outputs say what it is.
-std::vector<std::string> OutputLabels(const JsonField& definition) {
+// A custom operator has no parameters. Its reference and inputs say what it is, or else its
+// outputs.
+std::vector<std::string> CustomLabels(const JsonField& definition) {
   std::vector<std::string> labels;
-  if (!definition.Has("outputs")) return labels;
-  for (const std::string& name : definition["outputs"].Keys()) {
-    const JsonField output = definition["outputs"][name];
-    labels.push_back(output.Has("shape") ? name + Token(output["shape"].json()) : name);
+  if (definition.Has("reference")) {
+    const JsonField reference = definition["reference"];
+    const JsonField named = reference.json().is_object() ? reference["function"] : reference;
+    labels.push_back(SplitFunction(named.AsString()).second);
+  }
+  const char* section = labels.empty() ? "outputs" : "inputs";
+  if (!definition.Has(section)) return labels;
+  for (const std::string& name : definition[section].Keys()) {
+    const JsonField tensor = definition[section][name];
+    labels.push_back(tensor.Has("shape") ? name + Token(tensor["shape"].json()) : name);
   }
   return labels;
 }
@@ -129,6 +153,20 @@ std::vector<std::string> OutputLabels(const JsonField& definition) {
 }  // namespace
 
 KeyPath SplitKey(std::string_view dotted) { return SplitAt('.', dotted); }
+
+std::pair<std::string, std::string> SplitFunction(const std::string& text) {
+  const size_t colon = text.find(':', text.rfind('/') + 1);
+  if (colon == std::string::npos) return {text, ""};
+  return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+Json AttrsOf(const JsonField& definition) {
+  Json attrs = Json::object();
+  if (!definition.Has("attrs")) return attrs;
+  const JsonField given = definition["attrs"];
+  for (const std::string& name : given.Keys()) attrs[name] = given[name].json();
+  return attrs;
+}
 
 bool IsDevicePath(std::string_view device) {
   return device.find('/') != std::string_view::npos || device.ends_with(".json");
@@ -210,7 +248,7 @@ std::string DerivedName(const JsonField& definition) {
     }
     parts.push_back(ParamLabel(spec, given->second));
   }
-  if (custom) std::ranges::copy(OutputLabels(definition), std::back_inserter(parts));
+  if (custom) std::ranges::copy(CustomLabels(definition), std::back_inserter(parts));
   if (request.dtype) {
     parts.emplace_back(Name(*request.dtype));
   } else if (!custom) {

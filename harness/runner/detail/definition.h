@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tilebench/base/json.h"
@@ -36,6 +37,12 @@ Json Nested(const KeyPath& key, Json value);
 void MapPaths(Json& definition, const std::function<std::string(const std::string&)>& map);
 // Makes the paths absolute, taking them as relative to `folder`.
 void AnchorPaths(Json& definition, const std::filesystem::path& folder);
+
+// The file and the function of "golden.py:f". The function is empty if there is none.
+std::pair<std::string, std::string> SplitFunction(const std::string& text);
+
+// A case's `attrs`, or an empty object.
+Json AttrsOf(const JsonField& definition);
 
 // Whether a case's `device` is a file rather than a shipped name.
 bool IsDevicePath(std::string_view device);

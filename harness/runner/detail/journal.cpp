@@ -26,7 +26,7 @@ std::string StampOf(const std::filesystem::path& file) {
 
 std::filesystem::path JournalEntry(const std::filesystem::path& journal,
                                    const PreparedCase& prepared, const RunOptions& options) {
-  Json job = JobToJson(prepared.spec(), options);
+  Json job = JobToJson(prepared, options);
   job.erase("origin");
   std::string key = Encode(job) + FingerprintOfPlan(prepared.plan());
   key += StampOf(InstallRoot() / "lib/libtilebench.so") + StampOf(WorkerProgram());
@@ -47,7 +47,8 @@ std::optional<CaseResult> ReadJournalEntry(const std::filesystem::path& entry) {
 }
 
 void WriteJournalEntry(const std::filesystem::path& entry, const CaseResult& result) {
-  if (result.timed()) WriteFileAtomically(entry, Encode(ReplyToJson(result)));
+  if (result.timed() && result.status != CaseStatus::kError)
+    WriteFileAtomically(entry, Encode(ReplyToJson(result)));
 }
 
 }  // namespace tilebench

@@ -42,8 +42,13 @@ Tensor ParseKeptOutput(const JsonField& field) {
 
 }  // namespace
 
-Json JobToJson(const Case& spec, RunOptions options) {
-  Json job = {{"definition", spec.definition()}, {"origin", spec.origin()}};
+Json JobToJson(const PreparedCase& prepared, RunOptions options) {
+  Json job = {{"definition", prepared.spec().definition()},
+              {"origin", prepared.spec().origin()},
+              {"output_shapes", Json::array()}};
+  for (const TensorSpec& output : prepared.plan().param.outputs) {
+    job["output_shapes"].push_back(output.shape);
+  }
   JsonFields fields(job);
   ListOptions(fields, options);
   return job;
@@ -52,6 +57,9 @@ Json JobToJson(const Case& spec, RunOptions options) {
 Job ParseJob(const Json& json) {
   const JsonField field(json, "a worker's job");
   Job job = {Case(field["definition"].json(), field["origin"].AsString())};
+  for (const JsonField& shape : field["output_shapes"].Items()) {
+    job.output_shapes.push_back(shape.AsInts());
+  }
   JsonFields fields(field);
   ListOptions(fields, job.options);
   return job;
@@ -102,8 +110,9 @@ Json Decode(std::string_view bytes) {
   return message;
 }
 
-bool Send(int socket, const Json& message) {
-  const std::string bytes = Encode(message);
+bool Send(int socket, const Json& message) { return SendBytes(socket, Encode(message)); }
+
+bool SendBytes(int socket, std::string_view bytes) {
   for (size_t sent = 0; sent < bytes.size();) {
     const ssize_t count = send(socket, bytes.data() + sent, bytes.size() - sent, MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) return false;

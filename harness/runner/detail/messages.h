@@ -18,8 +18,9 @@ constexpr const char* kWorkerVariable = "TILEBENCH_WORKER_THREADS";
 struct Job {
   Case spec;
   RunOptions options = {};
+  std::vector<Shape> output_shapes = {};  // so that a worker never has to ask a reference for them
 };
-Json JobToJson(const Case& spec, RunOptions options);
+Json JobToJson(const PreparedCase& prepared, RunOptions options);
 Job ParseJob(const Json& json);
 
 // The whole of a result: its timelines and any outputs too.
@@ -35,5 +36,6 @@ bool IsWhole(std::string_view bytes);
 
 // False if the other end has gone.
 bool Send(int socket, const Json& message);
+bool SendBytes(int socket, std::string_view bytes);
 
 }  // namespace tilebench

@@ -61,12 +61,20 @@ CaseResult WorkerProcess::Run(const PreparedCase& prepared, const RunOptions& op
   if (!process_) Start();
   const Stopwatch watch;
   const Deadline deadline(timeout_seconds);
-  const bool sent = Send(socket_.number(), JobToJson(prepared.spec(), options));
+  // A reference function's process belongs to the suite and outlives any worker, so the outputs
+  // come back to be judged here.
+  const bool judges_here =
+      prepared.has_reference_function() && options.verify && !options.timing_only;
+  RunOptions for_worker = options;
+  for_worker.verify &= !judges_here;
+  for_worker.keep_outputs |= judges_here;
+  const bool sent = Send(socket_.number(), JobToJson(prepared, for_worker));
   const std::string reply = sent ? AwaitReply(deadline) : "";
 
   CaseResult result;
   if (IsWhole(reply)) {
     result = ResultOfReply(prepared, reply);
+    if (judges_here) VerifyKeptOutputs(prepared, options, result);
   } else {
     const bool is_late = deadline.passed();
     const std::string place = AskForCrashSite();

@@ -5,6 +5,8 @@ tilebench_folder(COLD WITHOUT ${plugin_sources}
                  detail/toolkit_macros.h detail/type_codes.h)
 set_source_files_properties(detail/compiler_choice.cpp PROPERTIES COMPILE_DEFINITIONS
   "TILEBENCH_BUILT_WITH=\"${CMAKE_CXX_COMPILER}\";TILEBENCH_CLANG=\"${TILEBENCH_CLANG}\";TILEBENCH_CLANG_MAJOR=\"${TILEBENCH_CLANG_MAJOR}\"")
+set_source_files_properties(reference_program.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TILEBENCH_EIGEN=\"${EIGEN3_INCLUDE_DIR}\"")
 
 if(NOT TILEBENCH_CLANG_MAJOR)
   return()

@@ -1,6 +1,7 @@
 // kernels/<recipe key>/lock                      held while building or removing anything beside it
 // kernels/<recipe key>/<entry hash> /kernel.so   one entry for each state of the headers
 // kernels/<recipe key>/<entry hash> /manifest
+// kernels/<hash>/file                            what FindOrBuildFile made
 //
 // An entry appears by one rename, and is checked in full each time that it is served, so readers
 // take no lock. Its folder's time of modification is when it was last served.
@@ -226,6 +227,26 @@ Build FindOrCompile(const Recipe& recipe) {
   } catch (const fs::filesystem_error& error) {
     throw CacheFailure(error);
   }
+}
+
+fs::path FindOrBuildFile(const std::string& hash,
+                         const std::function<void(const fs::path&)>& build) {
+  const fs::path folder = KernelsFolder() / hash;
+  fs::path file = folder / "file";
+  try {
+    if (!fs::exists(file)) {
+      EvictUnused();
+      const RecipeLock lock(folder);
+      const TemporaryFolder scratch(folder);
+      if (fs::exists(file)) return file;
+      build(scratch.path() / "draft");
+      fs::rename(scratch.path() / "draft", file);
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw CacheFailure(error);
+  }
+  utimensat(AT_FDCWD, file.c_str(), nullptr, 0);
+  return file;
 }
 
 }  // namespace loader

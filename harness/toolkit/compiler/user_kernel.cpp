@@ -235,8 +235,10 @@ class SourceKernel final : public UserKernel {
 }  // namespace loader
 
 std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
-                                                  const std::filesystem::path& folder) {
+                                                  const std::filesystem::path& folder,
+                                                  const std::string& attrs) {
   loader::KernelSpec spec = loader::ParseKernelSpec(kernel, folder);
+  spec.attrs = attrs;
   spec.for_debugger = loader::compiles_for_debugger;
   return std::make_shared<loader::SourceKernel>(std::move(spec));
 }

@@ -28,9 +28,11 @@ class UserKernel : public Kernel {
 // outlives its knowledge of the file that it came from.
 constexpr const char* kTilingFolder = "tiling_folder";
 
-// Reads a case's `kernel` object, whose paths are relative to `folder`. Throws InputError.
+// Reads a case's `kernel` object, whose paths are relative to `folder`. `attrs` are the case's, as
+// JSON. Throws InputError.
 std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
-                                                  const std::filesystem::path& folder);
+                                                  const std::filesystem::path& folder,
+                                                  const std::string& attrs);
 
 // Kernels that this process parses from now on are compiled unoptimised, with debug information.
 void CompileForDebugger();

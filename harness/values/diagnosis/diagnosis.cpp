@@ -16,11 +16,14 @@ using Family = Candidates (*)(const OutputSample&, const Probes&);
 
 // Where two explain an output equally well, the earlier one is named. Those that have nothing to
 // fit come first, since on regular data a fitted one can mimic them.
-constexpr Family kFamilies[] = {RoundingModes, Unwritten,        OutOfRange,      RoundedOperands,
-                                NarrowSums,    OperatorMistakes, MisplacedOutput, MiscountedTerms,
-                                Constants,     MisreadOperands,  MistakenType};
+constexpr Family kFamilies[] = {RoundingModes,   NanFromOverflow, Unwritten,        OutOfRange,
+                                RoundedOperands, NarrowSums,      OperatorMistakes, MisplacedOutput,
+                                MiscountedTerms, Constants,       MisreadOperands,  MistakenType,
+                                RowsAndColumns};
 // Those whose signature is exact enough to be believed inside a tolerance.
 constexpr Family kSubtleFamilies[] = {RoundingModes, NarrowSums, Constants};
+// And these, where nothing else fits.
+constexpr Family kLastFamilies[] = {RowsAndColumns};
 
 // Those that the derived bound of a long float32 sum is wide enough to hide.
 constexpr Family kHiddenFamilies[] = {RoundedOperands, MiscountedTermsOfOneSign};
@@ -133,7 +136,9 @@ void Explain(const OutputSample& sample, Diagnosis& result) {
       const bool is_new =
           cause != best.candidate.cause &&
           std::ranges::find(alternatives, cause, &NamedCause::cause) == alternatives.end();
-      if (causes.empty() && is_new && !Beats(best, other)) {
+      // A constant factor is also one for each row.
+      const bool is_looser = cause == Cause::kRowScale || cause == Cause::kBias;
+      if (causes.empty() && is_new && !is_looser && !Beats(best, other)) {
         alternatives.push_back(CauseOf(sample, other));
       }
     }
@@ -211,6 +216,16 @@ std::optional<Diagnosis> DiagnoseHidden(const CheckedOutput& output) {
   return DiagnoseSubtle(output, kHiddenFamilies, between_quartiles / 2);
 }
 
+// Whether the wrong elements are what the operator's formula gives. The expected values then come
+// from a file that holds something else, and any mistake too slight to matter would match them.
+bool FollowsFormula(const OutputSample& sample) {
+  const size_t following = std::ranges::count_if(sample.wrong(), [&](const Probe* probe) {
+    const double sum = probe->terms.Sum();
+    return probe->terms.size() > 0 && std::isfinite(sum) && sample.Gives(*probe, sum);
+  });
+  return following >= kConsistent * sample.wrong().size();
+}
+
 Diagnosis DiagnoseWithin(const CheckedOutput& output, const Allowance& allowance) {
   Diagnosis result = MarkWrong(output, allowance);
   if (result.wrong_count == 0) {
@@ -220,7 +235,18 @@ Diagnosis DiagnoseWithin(const CheckedOutput& output, const Allowance& allowance
   }
   const OutputSample sample(output, allowance, result.wrong, result.wrong_count);
   result.sampled = std::ssize(sample.wrong());
-  Explain(sample, result);
+  if (!FollowsFormula(sample)) {
+    Explain(sample, result);
+    return result;
+  }
+  CheckedOutput bare = output;
+  bare.expected.formula = {};
+  bare.expected.terms = 1;
+  bare.hypotheses.clear();
+  Explain(OutputSample(bare, allowance, result.wrong, result.wrong_count), result);
+  result.main.advice =
+      "The output is what the operator's own reference gives for these inputs, so check the "
+      "`expected` file, and what it was made from.";
   return result;
 }
 
@@ -240,7 +266,10 @@ Diagnosis Diagnose(const CheckedOutput& output) {
   Diagnosis result = diagnosis::DiagnoseWithin(output, allowance);
   if (result.sound() || !output.expected.black_box) return result;
   // A fault of rounding may have spoiled more elements than a black box's bound shows.
-  return diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0).value_or(result);
+  if (auto subtle = diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0))
+    return *subtle;
+  if (result.main.cause != Cause::kUnknown) return result;
+  return diagnosis::DiagnoseSubtle(output, diagnosis::kLastFamilies, 0).value_or(result);
 }
 
 }  // namespace tilebench

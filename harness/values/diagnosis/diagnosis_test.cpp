@@ -51,6 +51,70 @@ TEST(BareDiagnosis, NamesWhatNeedsNoOperator) {
   }
 }
 
+TEST(BareDiagnosis, FitsAFactorAndAnOffsetToEachRowAndColumn) {
+  const Tensor truth =
+      Generate("g", kFloat64, {4, 12, 96}, {.distribution = Distribution::kNormal});
+  const std::vector<double> own = Generate("own", kFloat64, {96}, {}).Values();
+  const std::pair<const char*, std::function<double(double, int64_t)>> faults[] = {
+      {"bias: values are off by +0.12", [](double g, int64_t) { return g + 0.125; }},
+      {"bias: each column", [&](double g, int64_t i) { return g + own[i % 96] / 4; }},
+      {"bias: each row", [&](double g, int64_t i) { return g + own[i / 96] / 4; }},
+      {"bias: each index of axis 1", [&](double g, int64_t i) { return g + own[i / 96 % 12]; }},
+      {"row_scale: each row", [&](double g, int64_t i) { return g * (1 + own[i / 96] / 10); }},
+      {"row_scale: each column", [&](double g, int64_t i) { return g * own[i % 96]; }},
+      {"and moved by its own offset",
+       [&](double g, int64_t i) { return (g - own[i / 96]) * (1 + own[95 - i / 96] / 2); }},
+      {"scale: values", [](double g, int64_t) { return 1.2 * g; }},
+      {"unknown", [&](double g, int64_t i) { return g + own[i % 89]; }}};
+  for (const DType dtype : {kFloat16, kBfloat16, kFloat32}) {
+    for (const auto& fault : faults) {
+      const Tensor output =
+          Tabulate(dtype, truth.shape(), [&](int64_t i) { return fault.second(truth.At(i), i); });
+      const NamedCause named = Diagnose(BareOutput(output, truth)).main;
+      EXPECT_THAT(std::string(Name(named.cause)) + ": " + named.mistake, HasSubstr(fault.first))
+          << Name(dtype);
+    }
+  }
+}
+
+TEST(BareDiagnosis, FindsTransposedTiles) {
+  const Tensor truth = Generate("g", kFloat64, {2, 64, 96}, {});
+  const auto diagnose = [&](const std::function<int64_t(int64_t, int64_t)>& source) {
+    const Tensor output = Tabulate(kFloat16, truth.shape(),
+                                   [&](int64_t i) { return truth.At(source(i / 96, i % 96)); });
+    return Diagnose(BareOutput(output, truth)).main;
+  };
+  const auto turned = [](int64_t r, int64_t c) {
+    return (r - r % 16 + c % 16) * 96 + c - c % 16 + r % 16;
+  };
+  EXPECT_THAT(diagnose(turned).mistake, HasSubstr("16x16 tiles transposed"));
+  const NamedCause one = diagnose(
+      [&](int64_t r, int64_t c) { return r / 16 == 5 && c / 16 == 2 ? turned(r, c) : r * 96 + c; });
+  EXPECT_THAT(one.mistake, HasSubstr("16x16 tiles transposed"));
+  EXPECT_FALSE(one.everywhere);
+  EXPECT_THAT(diagnose([](int64_t r, int64_t c) {
+                const int64_t tile = r % 64 / 32 * 3 + c / 32;
+                return (r / 64 * 64 + tile % 2 * 32 + r % 32) * 96 + tile / 2 * 32 + c % 32;
+              }).mistake,
+              HasSubstr("32x32 tiles in transposed order"));
+}
+
+TEST(BareDiagnosis, TellsANanOfOverflowFromOneOfUnwrittenMemory) {
+  const auto cause = [](const std::function<double(int64_t)>& value_of) {
+    return Name(DiagnoseBare(value_of).main.cause);
+  };
+  const std::vector<double> g = Truth().Values();
+  const auto row_divided_by_infinity = [&](int64_t i) -> double {
+    const auto is_large = [](double value) { return std::abs(value) > 2; };
+    if (std::ranges::none_of(std::span(g).subspan(i - i % 20, 20), is_large)) return g[i];
+    return is_large(g[i]) ? NAN : 0;
+  };
+  EXPECT_EQ(cause(row_divided_by_infinity), "overflow");
+  EXPECT_EQ(cause([&](int64_t i) { return g[i] > 1.5 ? NAN : g[i]; }), "overflow");
+  EXPECT_EQ(cause([&](int64_t i) { return i % 20 == 19 ? NAN : g[i]; }), "unwritten");
+  EXPECT_EQ(cause([&](int64_t i) { return i < 500 ? g[i] : i % 20 == 0 ? NAN : 0; }), "unwritten");
+}
+
 TEST(BareDiagnosis, SaysHowAnUnknownFaultRelatesToTheRightValues) {
   const Tensor noise = Generate("noise", kFloat64, Truth().shape(), {});
   const NamedCause stale =
@@ -177,6 +241,16 @@ TEST(Diagnosis, FindsRoundedOperandsInsideTheBound) {
   EXPECT_EQ(Name(Diagnose({.actual = output, .expected = sums.expected()}).main.cause),
             "rounded_inputs");
   EXPECT_TRUE(Diagnose({.actual = sums.Summed(), .expected = sums.expected()}).sound());
+}
+
+TEST(Diagnosis, BlamesNoRoundingForExpectedValuesThatAreNotTheOperators) {
+  DotProducts sums(Generate("a", kFloat16, {9, 40}, {}), Generate("b", kFloat16, {9, 40}, {}));
+  Expected expected = sums.expected();
+  expected.values = Generate("other", kFloat64, expected.values.shape(), {});
+  expected.black_box = BlackBox();
+  const NamedCause named = Diagnose({.actual = sums.Summed(), .expected = expected}).main;
+  EXPECT_EQ(Name(named.cause), "unknown") << named.mistake;
+  EXPECT_THAT(named.advice, HasSubstr("`expected` file"));
 }
 
 TEST(Diagnosis, BlamesAFloat16SumThatSticksAt2048) {

@@ -154,7 +154,8 @@ TEST(BlackBox, PassesAttentionThatStoresItsScoresNarrow) {
       const Tensor output = Attention(qkv, dtype);
       const BlackBox box = {96, Attention(qkv, kFloat32), {Attention(nudged, kFloat32)}};
       EXPECT_TRUE(JudgeBox(output, truth, box).passed) << Name(dtype) << deviation;
-      EXPECT_FALSE(JudgeBox(Attention(qkv, dtype, 1), truth, box).passed);
+      // Large scores give most keys next to no weight, so there a whole tile of them is lost.
+      EXPECT_FALSE(JudgeBox(Attention(qkv, dtype, deviation == 1 ? 1 : 16), truth, box).passed);
       // Only the nudged run shows how much large scores amplify their rounding.
       EXPECT_EQ(JudgeBox(output, truth).passed, deviation == 1) << Name(dtype) << deviation;
     }

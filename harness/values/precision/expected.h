@@ -17,6 +17,8 @@ struct BlackBox {
   Tensor float32_run = {};  // the function's result in float32, if there is a function
   // Its results in float32 for inputs that were moved by about a rounding error. Perhaps none.
   std::vector<Tensor> nudged_runs = {};
+  // The relative error that the output takes over from inputs which were already a little off.
+  double inherited_error = 0;
 };
 
 // What an output should hold, and the facts about its arithmetic from which an error bound follows.

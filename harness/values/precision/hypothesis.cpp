@@ -6,7 +6,8 @@ std::string_view Name(Cause cause) {
   constexpr std::string_view kNames[] = {
       "none",           "unwritten",     "missing_terms", "repeated_terms", "low_precision_sum",
       "rounded_inputs", "rounding_mode", "overflow",      "layout",         "row_pitch",
-      "geometry",       "scale",         "unknown"};
+      "geometry",       "scale",         "bias",          "row_scale",      "stale",
+      "narrowing",      "unknown"};
   return kNames[static_cast<int>(cause)];
 }
 

@@ -23,6 +23,10 @@ enum class Cause : uint8_t {
   kRowPitch,
   kGeometry,
   kScale,
+  kBias,
+  kRowScale,   // each row or column is off by its own factor
+  kStale,      // old data
+  kNarrowing,  // a value passes through a narrower type in the kernel
   kUnknown,
 };
 

@@ -38,7 +38,7 @@ TEST(DerivedBound, CatchesOneLostTermOfAVeryLongSum) {
   sums.expected().formula = {};  // which leaves the worst case
   const Verdict blind = Judge(sums.Summed(kFloat32, 1, 1), sums.expected());
   EXPECT_TRUE(blind.passed);
-  EXPECT_THAT(blind.caveat, HasSubstr("error allowed"));
+  EXPECT_THAT(blind.caveat, HasSubstr("zeros would pass"));
 }
 
 TEST(DerivedBound, AdmitsSumsWhoseRoundingErrorsDoNotCancel) {
@@ -89,7 +89,7 @@ TEST(DerivedBound, QuickTestAdmitsNothingThatTheBoundDoesNot) {
                        Drawn("b", {7, 200}, distribution, kFloat32));
       Expected& expected = sums.expected();
       expected.operand_fraction_bits = bits;
-      const precision::Allowance allowance(expected, kFloat32);
+      const precision::Allowance allowance(expected.values.As(kFloat32), expected, {});
       for (int64_t i = 0; i < expected.values.size(); ++i) {
         const double truth = expected.values.At(i);
         Tensor output = expected.values.As(kFloat32);

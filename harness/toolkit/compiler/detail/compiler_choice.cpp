@@ -45,12 +45,17 @@ Words CommandIn(const char* variable) {
   return {std::istream_iterator<std::string>(words), {}};
 }
 
+Words HostCommand() {
+  std::error_code ignored;
+  if (Words named = CommandIn("CXX"); !named.empty()) return named;
+  return {std::filesystem::exists(TILEBENCH_BUILT_WITH, ignored) ? TILEBENCH_BUILT_WITH : "c++"};
+}
+
 Words ChooseCommand(bool has_plugin) {
   std::error_code ignored;
   if (Words named = CommandIn("TILEBENCH_CXX"); !named.empty()) return named;
   if (has_plugin && std::filesystem::exists(TILEBENCH_CLANG, ignored)) return {TILEBENCH_CLANG};
-  if (Words named = CommandIn("CXX"); !named.empty()) return named;
-  return {std::filesystem::exists(TILEBENCH_BUILT_WITH, ignored) ? TILEBENCH_BUILT_WITH : "c++"};
+  return HostCommand();
 }
 
 std::string VersionOf(Words command) {
@@ -65,6 +70,8 @@ std::string VersionOf(Words command) {
 }
 
 }  // namespace
+
+Compiler ChooseHostCompiler() { return {HostCommand(), VersionOf(HostCommand())}; }
 
 Compiler ChooseCompiler() {
   static const std::filesystem::path config = InstallRoot() / "lib/tilebench/kernel_compiler.cfg";

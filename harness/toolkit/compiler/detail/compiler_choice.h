@@ -17,4 +17,7 @@ struct Compiler {
 // InputError if that cannot be run.
 Compiler ChooseCompiler();
 
+// For code that is no kernel, and with no options: $CXX, or the one that built tilebench.
+Compiler ChooseHostCompiler();
+
 }  // namespace tilebench::loader

@@ -61,6 +61,7 @@ struct KernelSpec {
   std::string tiling_struct;  // a name for the struct made from the tiling's fields
   std::vector<std::string> tiling_command;
   std::filesystem::path folder;  // the case's, where the tiling command runs
+  std::string attrs = "{}";      // the case's, as JSON, for that command
 };
 
 // Throws InputError.

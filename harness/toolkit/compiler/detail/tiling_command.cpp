@@ -20,11 +20,12 @@ Json DescribeTensors(const std::vector<TensorSpec>& tensors) {
   return described;
 }
 
-Json TilingRequest(const LaunchParam& param, const Tuning& tuning) {
+Json TilingRequest(const KernelSpec& spec, const LaunchParam& param, const Tuning& tuning) {
   Json request = {{"format", 1},
                   {"inputs", DescribeTensors(param.inputs)},
                   {"outputs", DescribeTensors(param.outputs)},
                   {"params", Json::object()},
+                  {"attrs", Json::parse(spec.attrs)},
                   {"device", param.device.name},
                   {kBlockDim, tuning.at(kBlockDim)},
                   {"tuning", Json::object()}};
@@ -59,7 +60,7 @@ HostTiling RunTilingCommand(const KernelSpec& spec, const LaunchParam& param,
   for (const std::string& word : spec.tiling_command) name += " " + Printable(ShellWord(word));
 
   const ProcessResult result =
-      RunProcess(spec.tiling_command, {.input = FormatJson(TilingRequest(param, tuning)),
+      RunProcess(spec.tiling_command, {.input = FormatJson(TilingRequest(spec, param, tuning)),
                                        .folder = spec.folder,
                                        .timeout_seconds = kTimeoutSeconds});
   if (!result.ok()) {

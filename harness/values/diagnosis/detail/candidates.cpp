@@ -66,6 +66,12 @@ Probes FiniteProbes(Probes probes) {
   return probes;
 }
 
+bool IsAffine(const Probe& probe, DType dtype, double factor, double offset) {
+  const double slack = std::abs(factor) * (probe.margin + precision::Ulp(probe.truth, dtype)) +
+                       precision::Ulp(probe.actual, dtype) + precision::Ulp(offset, dtype);
+  return std::abs(probe.actual - (factor * probe.truth + offset)) <= slack;
+}
+
 double MedianOver(const Probes& probes, const ProbeMeasure& measure) {
   std::vector<double> values;
   values.reserve(probes.size());

@@ -34,6 +34,9 @@ using ProbeMeasure = std::function<double(const Probe&)>;
 
 // Those whose error is finite.
 Probes FiniteProbes(Probes probes);
+// Whether the probe holds its true value times `factor` plus `offset`, applied before the output
+// was rounded to `dtype` or after.
+bool IsAffine(const Probe& probe, DType dtype, double factor, double offset);
 // Of the measures that are finite; 0 if none is.
 double RootMeanSquare(const Probes& probes, const ProbeMeasure& measure);
 // There is at least one probe, and no measure is NaN.
@@ -110,6 +113,7 @@ constexpr int64_t kMostTermsToTryAllTiles = int64_t{1} << 17;
 
 // Each family proposes its candidates for the wrong probes that are still `open`, which are never
 // none. The candidates refer to the sample.
+Candidates NanFromOverflow(const OutputSample& sample, const Probes& open);
 Candidates Unwritten(const OutputSample& sample, const Probes& open);
 Candidates OutOfRange(const OutputSample& sample, const Probes& open);
 Candidates RoundingModes(const OutputSample& sample, const Probes& open);
@@ -121,6 +125,7 @@ Candidates MiscountedTerms(const OutputSample& sample, const Probes& open);
 Candidates Constants(const OutputSample& sample, const Probes& open);
 Candidates MisreadOperands(const OutputSample& sample, const Probes& open);
 Candidates MistakenType(const OutputSample& sample, const Probes& open);
+Candidates RowsAndColumns(const OutputSample& sample, const Probes& open);
 // For errors inside the derived bound, which on data of one sign can hide whole terms.
 Candidates MiscountedTermsOfOneSign(const OutputSample& sample, const Probes& open);
 // Goes by the size of the errors, and reproduces none of them. For when all else has failed.

@@ -190,6 +190,54 @@ void AddBlockedLayouts(const Shape& shape, DType dtype, std::vector<Placement>& 
   }
 }
 
+// Each whole tile of `tall` by `wide` elements, in matrices of `rows` by `columns`, holds its own
+// elements column by column.
+Placement TransposedTiles(int64_t rows, int64_t columns, int64_t tall, int64_t wide,
+                          std::string mistake) {
+  return {Cause::kLayout, std::move(mistake),
+          "Check each tile's transpose: the flag of its load, or a Transpose too many or too few.",
+          [=](int64_t index) {
+            const int64_t row = index / columns % rows;
+            const int64_t column = index % columns;
+            if (row >= RoundDown(rows, tall) || column >= RoundDown(columns, wide)) return index;
+            const int64_t place = row % tall * wide + column % wide;
+            return index + (place % tall - row % tall) * columns + place / tall - column % wide;
+          }};
+}
+
+void AddTransposedTiles(const Shape& shape, std::vector<Placement>& placements) {
+  constexpr int64_t kFractal = 16;
+  constexpr int64_t kLargestTile = 256;
+  const int64_t size = ElementCount(shape);
+  const int64_t rows = shape.size() < 2 ? 1 : shape[shape.size() - 2];
+  const int64_t columns = shape.empty() ? 1 : shape.back();
+  for (int64_t tall = 2; tall <= std::min(rows, kLargestTile); tall *= 2) {
+    for (int64_t wide = 2; wide <= std::min(columns, kLargestTile); wide *= 2) {
+      if (tall != wide && std::min(tall, wide) < kFractal / 2) continue;
+      placements.push_back(TransposedTiles(
+          rows, columns, tall, wide, fmt::format("has its {}x{} tiles transposed", tall, wide)));
+    }
+    // The other half of a transpose: the tiles change places, and each stays as it is.
+    const int64_t across = columns / tall;
+    const int64_t down = rows / tall;
+    if (tall < kFractal / 2 || rows % tall != 0 || columns % tall != 0) continue;
+    if (std::min(across, down) < 2) continue;
+    placements.push_back(
+        {Cause::kLayout, fmt::format("has its {0}x{0} tiles in transposed order", tall),
+         "Check which of a tile's two indices is multiplied by which stride.", [=](int64_t index) {
+           const int64_t tile_row = index / columns % rows / tall;
+           const int64_t tile_column = index % columns / tall;
+           const int64_t tile = tile_row * across + tile_column;
+           return index + ((tile % down - tile_row) * columns + tile / down - tile_column) * tall;
+         }});
+  }
+  if (size >= kFractal * kFractal && size % kFractal == 0) {
+    placements.push_back(
+        TransposedTiles(size / kFractal, kFractal, kFractal, kFractal,
+                        "has each run of 256 elements transposed as a 16x16 tile"));
+  }
+}
+
 // Rows of `width` elements are laid down `written` apart, and picked up `read` apart.
 Placement Pitched(int64_t size, int64_t width, int64_t written, int64_t read) {
   return {Cause::kRowPitch,
@@ -252,6 +300,7 @@ std::vector<Placement> PlacementsOf(const Shape& shape, DType dtype,
   }
   AddPitches(shape, dtype, breadth, placements);
   AddBlockedLayouts(shape, dtype, placements);
+  if (breadth == Breadth::kAll) AddTransposedTiles(shape, placements);
   if (LongAxes(shape).size() > 1) AddStuckAxes(shape, axes, placements);
   return placements;
 }

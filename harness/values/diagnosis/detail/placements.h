@@ -22,7 +22,8 @@ struct Placement {
 // Testing one on an operand means recomputing whole sums, so those get only the likeliest.
 enum class Breadth : uint8_t { kLikeliest, kAll };
 
-// Flips, permutations, blocked layouts, row pitches, and an axis whose stride is ignored.
+// Flips, permutations, blocked layouts, row pitches, transposed tiles, and an axis whose stride is
+// ignored.
 std::vector<Placement> PlacementsOf(const Shape& shape, DType dtype,
                                     const std::vector<std::string>& axes, Breadth breadth);
 

@@ -126,21 +126,16 @@ std::optional<double> FitFactor(Probes probes) {
   return norm > 0 ? along / norm : rough;
 }
 
-// The factor and the offset may have been applied before the output was rounded, or after.
 Candidate Affine(const OutputSample& sample, Cause cause, std::string mistake, std::string advice,
                  double factor, double offset) {
-  return {.cause = cause,
-          .mistake = std::move(mistake),
-          .advice = std::move(advice),
-          .test =
-              [dtype = sample.dtype(), factor, offset](const Probe& probe) {
-                const double slack =
-                    std::abs(factor) * (probe.margin + precision::Ulp(probe.truth, dtype)) +
-                    precision::Ulp(probe.actual, dtype) + precision::Ulp(offset, dtype);
-                return MatchIf(std::abs(probe.actual - (factor * probe.truth + offset)) <= slack);
-              },
-          .freedom = kFittedNumberBits,
-          .loose = true};
+  return {
+      .cause = cause,
+      .mistake = std::move(mistake),
+      .advice = std::move(advice),
+      .test = [dtype = sample.dtype(), factor, offset](
+                  const Probe& probe) { return MatchIf(IsAffine(probe, dtype, factor, offset)); },
+      .freedom = kFittedNumberBits,
+      .loose = true};
 }
 
 }  // namespace
@@ -222,12 +217,17 @@ Candidates Constants(const OutputSample& sample, const Probes& open) {
                    fill),
        kUnwrittenAdvice, [fill](const Probe& probe) { return MatchIf(probe.actual == fill); },
        2 * kFittedNumberBits});
+  const double offset = MedianOver(finite, &Probe::error);
   if (accumulates) {
-    const double offset = MedianOver(finite, &Probe::error);
     candidates.push_back(Affine(sample, Cause::kRepeatedTerms,
                                 fmt::format("sums start from {:.5g}, not from zero", offset),
                                 kZeroFirst, 1, offset));
   }
+  candidates.push_back(
+      Affine(sample, Cause::kBias, fmt::format("values are off by {:+.4g}", offset),
+             "Look for a constant or a zero point that is missing or added twice, or "
+             "for sums that do not start from zero.",
+             1, offset));
   return candidates;
 }
 

@@ -36,8 +36,8 @@ double UnitOf(DType output, DType reference, const BlackBox& box) {
   // this must also cover what the function makes of their errors.
   const double steps = box.float32_run.defined() ? 32 : 128;
   const double long_sum = std::sqrt(box.longest_sum) / 2;
-  return std::max(
-      {RoundoffOf(output), RoundoffOf(reference), kFloat32Roundoff * std::max(steps, long_sum)});
+  return std::max({RoundoffOf(output), RoundoffOf(reference), box.inherited_error,
+                   kFloat32Roundoff * std::max(steps, long_sum)});
 }
 
 // Whether the output is the truth rounded by `mode` rather than to nearest, in so many different
@@ -172,18 +172,26 @@ bool DataBound::IsOtherSide(int64_t index, double actual) const {
          (gives(box_.float32_run) || std::ranges::any_of(box_.nudged_runs, gives));
 }
 
-// Sound arithmetic crosses a boundary about as seldom as the float32 run does. A wrong rule for
-// ties crosses at every other one.
+// Sound arithmetic crosses a boundary about as seldom as the float32 run does, or at one boundary
+// that many elements share, such as half of a row's largest value. A wrong rule for ties crosses
+// often, and at many.
 bool DataBound::TooManyCrossBoundaries(const Tensor& actual, int64_t count) const {
-  constexpr double kByChance = 1e-3;
   constexpr double kTimesFloat32 = 4;
-  double of_output = 0;
-  double of_run = 0;
+  constexpr double kShareByChance = 1e-4;
+  constexpr double kByChance = 4;
+  std::array<double, 2> elements{};  // of the output, and of the run
+  std::array<std::set<double>, 2> boundaries;
   for (int64_t index = 0; index < count; ++index) {
-    of_output += IsOtherSide(index, actual.At(index));
-    of_run += RoundTo(box_.float32_run.At(index), dtype_) != RoundTo(truth_.At(index), dtype_);
+    const double right = RoundTo(truth_.At(index), dtype_);
+    const std::array values = {actual.At(index), RoundTo(box_.float32_run.At(index), dtype_)};
+    for (const int side : {0, 1}) {
+      if (values[side] == right || !IsOtherSide(index, values[side])) continue;
+      elements[side] += 1;
+      boundaries[side].insert(std::abs(values[side] + right));
+    }
   }
-  return of_output > kTimesFloat32 * of_run + kByChance * count + kPastLimitByChance;
+  return elements[0] > kTimesFloat32 * elements[1] + kShareByChance * count + kByChance &&
+         boundaries[0].size() > 1 + kTimesFloat32 * boundaries[1].size();
 }
 
 bool DataBound::AdmitsOtherSide(int64_t index, double actual) const {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// A user's reference function in C++, as a program that answers calls of it.
+namespace tilebench {
+
+// Compiles it for the host, or finds it in the compile cache. Throws InputError with the compiler's
+// first errors.
+std::filesystem::path BuildReferenceProgram(const std::filesystem::path& source,
+                                            const std::string& function);
+
+// The line of `source` that the first of these addresses in the program to have one came from, or
+// 0.
+int64_t SourceLineOf(const std::filesystem::path& program, const std::vector<int64_t>& addresses,
+                     const std::filesystem::path& source);
+
+}  // namespace tilebench
