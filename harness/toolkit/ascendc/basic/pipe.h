@@ -33,7 +33,7 @@ class BufferSupplier {
   }
   // A TBuf may be given several buffers too, of which Get gives the first.
   template <typename Buffer>
-    requires requires { Buffer::kPosition; }
+  requires requires { Buffer::kPosition; }
   bool InitBuffer(Buffer& buffer, uint8_t count, uint32_t bytes) {
     LocalView view = Supply(CallSite("InitBuffer"), Buffer::kPosition, bytes, count);
     if (count > 0) view.bytes /= count;
@@ -46,7 +46,7 @@ class BufferSupplier {
     return true;
   }
   template <typename Pool, typename Shared>
-    requires requires(Shared shared) { shared.memory(); }
+  requires requires(Shared shared) { shared.memory(); }
   bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared) {
     int64_t used = 0;
     pool.Attach(TakeFromPool(tilebench::CallSite("InitBufPool"), shared.memory(), bytes, used));

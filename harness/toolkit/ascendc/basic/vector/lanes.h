@@ -64,8 +64,8 @@ constexpr uint64_t LeadingBits(int64_t count) {
 class Mask {
  public:
   template <typename Integer>
-    requires std::is_integral_v<Integer> || std::is_enum_v<Integer>
-  Mask(Integer length) : length_(length) {}
+  requires std::is_integral_v<Integer> || std::is_enum_v<Integer> Mask(Integer length)
+      : length_(length) {}
   Mask(const uint64_t* bits) : bits_(bits) {}
 
   // Sets the mask register, for elements of this size.

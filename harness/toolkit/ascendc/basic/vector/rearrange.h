@@ -81,8 +81,8 @@ struct CopyRepeatParams {
 
 // The 910B's toolkit lacks this form. The empty pack makes it lose to a kernel's own.
 template <typename T, bool = true, typename... None>
-  requires(sizeof...(None) == 0)
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, None... /*none*/) {
+requires(sizeof...(None) == 0) void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                         uint32_t count, None... /*none*/) {
   Apply(lowering::CheckedSite<T>("Copy", "Copy.by_count"), {}, {count}, lowering::OperandOf(dst),
         lowering::OperandOf(src));
 }
