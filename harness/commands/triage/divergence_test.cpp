@@ -94,18 +94,18 @@ TEST_F(ModelDumps, NamesTheFirstCallItsLineAndItsCause) {
   Dump("gpu/step0/rank0", {});
   Dump("npu/step0/rank0", {.dtype = DType::kFloat16, .faulty = 30, .factor = 1.05});
   program_.Write("npu/step0/rank0/stack.json", R"({"0": [["Torch.mix.30.forward"], [
-    "File /lib/torch/nn/module.py, line 5, in call, \n f()", "File net.py, line 12, in forward, \n y = mix(x)"]]
+    "File /lib/torch/nn/module.py, line 5, in call, \n result = call(x) + 1", "File net.py, line 12, in forward, \n y = mix(x) + x"]]
 })");
   const ProcessResult result =
       program_.Run({"triage", "--actual", "npu", "--expected", "gpu", "--json"});
-EXPECT_EQ(result.exit_code, 1);
-const Json report = ParseJson(result.out, "standard output");
-EXPECT_EQ(report["divergence"]["call"], CallName(30));
-EXPECT_EQ(report["divergence"]["site"], "net.py, line 12, in forward");
-EXPECT_EQ(report["divergence"]["wrong_inputs"], Json::array());
-EXPECT_EQ(report["cause"], "scale");
-EXPECT_EQ(ToJson(FromJson<TriageReport>({report, "the report"}))["divergence"],
-          report["divergence"]);
+  EXPECT_EQ(result.exit_code, 1);
+  const Json report = ParseJson(result.out, "standard output");
+  EXPECT_EQ(report["divergence"]["call"], CallName(30));
+  EXPECT_EQ(report["divergence"]["site"], "net.py, line 12, in forward");
+  EXPECT_EQ(report["divergence"]["wrong_inputs"], Json::array());
+  EXPECT_EQ(report["cause"], "scale");
+  EXPECT_EQ(ToJson(FromJson<TriageReport>({report, "the report"}))["divergence"],
+            report["divergence"]);
 }
 
 TEST_F(ModelDumps, BlamesTheRankWhoseInputsAgreeInTheEarliestStep) {
