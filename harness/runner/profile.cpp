@@ -61,7 +61,10 @@ ModelledLaunch Modelled(const CaseResult& result, const LaunchSummary& launch,
                              .vector = core_cycles(vector_kind)};
   std::ranges::replace(modelled.kernel, '/', '_');
   for (const auto& [on_cube, pipe, column] : kPipeColumns) {
-    const CoreKind kind = on_cube ? CoreKind::kCube : vector_kind;
+    // A coupled core counts as a vector core, and has the pipes that only a cube core has too.
+    const bool is_coupled = ServesCube(pipe) && timing.on(vector_kind).busy(pipe) > 0;
+    const CoreKind kind = on_cube && !is_coupled ? CoreKind::kCube : vector_kind;
+    if (is_coupled) modelled.cube = modelled.vector;
     modelled.busy_cycles[column] = cycles(kind, timing.on(kind).busy(pipe));
   }
   return modelled;
@@ -70,7 +73,7 @@ ModelledLaunch Modelled(const CaseResult& result, const LaunchSummary& launch,
 }  // namespace
 
 std::vector<ModelledLaunch> ModelledLaunches(std::span<const CaseResult> results,
-                                             std::vector<LaunchTiming> CaseTiming::*state) {
+                                             std::vector<LaunchTiming> CaseTiming::* state) {
   std::vector<ModelledLaunch> launches;
   double now_us = 0;
   for (const CaseResult& result : results) {

@@ -103,7 +103,7 @@ std::vector<ProfiledTensor> ProfileTensors(const Plan& plan,
 }
 
 bool UsesHf32(const ProgramTrace& program) {
-  return program.core == CoreKind::kCube &&
+  return (program.core == CoreKind::kCube || program.is_coupled) &&
          std::ranges::any_of(program.events, [](const Event& event) {
            return event.opcode == Opcode::kMmad && (event.traits & Event::kHf32) != 0;
          });

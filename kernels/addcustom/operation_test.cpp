@@ -51,6 +51,18 @@ TEST(AddCustom, AnyLengthTypeAndTuningIsExact) {
   }
 }
 
+TEST(AddCustom, RunsOnAtlasA3AndOnCoupledCores) {
+  for (const char* device : {"ascend910_9391", "ascend910_9362", "ascend310b", "ascend310p"}) {
+    for (const int64_t length : {0, 1, 15, 16, 17, 255, 257, 4099, 70001}) {
+      for (const DType dtype : {DType::kFloat16, DType::kFloat32}) {
+        ExpectCorrectlyRounded(PlanAdd({length}, {{"block_dim", 3}}, dtype, device));
+      }
+    }
+  }
+  EXPECT_THAT(RefusalBy([] { PlanAdd({64}, {}, DType::kBfloat16, "ascend310p"); }),
+              HasSubstr("has no bfloat16"));
+}
+
 TEST(AddCustom, SaysWhyItRefuses) {
   const auto refusal = [](const Shape& shape, const Tuning& tuning, DType dtype = DType::kFloat16) {
     return RefusalBy([&] { PlanAdd(shape, tuning, dtype); });

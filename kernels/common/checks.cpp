@@ -2,16 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/address.h"
 
 namespace tilebench {
 
 Status CheckAscend(const Device& device) {
-  if (device.cores(CoreKind::kCube) > 0 && device.cores(CoreKind::kVector) > 0) {
-    return Status::OkStatus();
+  if (device.is_dsp()) {
+    return Status::Unsupported(fmt::format(
+        "it needs an Ascend chip's cube and vector cores, which {} lacks", device.name));
   }
+  if (!device.table->cores.coupled) return Status::OkStatus();
   return Status::Unsupported(
-      fmt::format("it needs an Ascend chip's cube and vector cores, which {} lacks", device.name));
+      fmt::format("it is written for separate cube and vector cores, and those of {} are coupled",
+                  device.name));
 }
 
 Status CheckAscendFloat(DType dtype) {

@@ -6,7 +6,7 @@
 // Checks that several operators make, so that they refuse in the same words.
 namespace tilebench {
 
-// Whether the device has both cube and vector cores.
+// Whether the device has cube cores, and vector cores apart from them.
 Status CheckAscend(const Device& device);
 
 // Whether it is float16, bfloat16 or float32, the float types of an Ascend chip.

@@ -1,1 +1,1 @@
-tilebench_folder(COLD LIBRARIES xxhash PUBLIC_HEADERS call.h device.h space.h)
+tilebench_folder(COLD LIBRARIES xxhash PUBLIC_HEADERS call.h device.h pipe.h space.h)

@@ -12,6 +12,7 @@
 
 #include "tilebench/base/installation.h"
 #include "tilebench/base/json_fields.h"
+#include "tilebench/base/text.h"
 
 namespace tilebench {
 namespace {
@@ -35,9 +36,112 @@ void AddSignatures(const std::string& words, Signatures& signatures) {
   }
 }
 
+// The enumerator with this Name(), among the first `count`.
+template <typename Enum>
+Enum ParseEnum(std::string_view what, const std::string& name, int count) {
+  std::vector<std::string> names(count);
+  for (int i = 0; i < count; ++i) names[i] = Name(static_cast<Enum>(i));
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw InputError(UnknownName(what, name, names));
+  return static_cast<Enum>(found - names.begin());
+}
+Space ParseSpace(const std::string& name) { return ParseEnum<Space>("memory", name, kSpaceCount); }
+Pipe ParsePipe(const std::string& name) { return ParseEnum<Pipe>("pipe", name, kPipeCount); }
+
+std::vector<std::string> ReadWords(JsonFields& f, std::string_view key) {
+  std::string text;
+  f(key, text);
+  return WordsOf(text);
+}
+
+// A word is NAME, which is defined as 1, or NAME=VALUE.
+void AddMacros(const std::vector<std::string>& words, Macros& macros) {
+  for (const std::string& word : words) {
+    const size_t equals = word.find('=');
+    macros[word.substr(0, equals)] = equals == std::string::npos ? "1" : word.substr(equals + 1);
+  }
+}
+
+void ReadCore(JsonFields& f, Architecture::Core& core) {
+  for (const std::string& name : ReadWords(f, "pipes")) {
+    core.pipes.set(static_cast<int>(ParsePipe(name)));
+  }
+  for (const std::string& name : ReadWords(f, "memories")) {
+    core.memories.set(static_cast<int>(ParseSpace(name)));
+  }
+  AddMacros(ReadWords(f, "macros"), core.macros);
+}
+
+void ReadCores(JsonFields& f, Architecture::Cores& cores) {
+  std::optional<Architecture::Core> coupled;
+  f.Object("coupled", coupled, ReadCore);
+  if (coupled) {
+    cores = {.coupled = true, .cube = *coupled, .vector = *coupled};
+    return;
+  }
+  f("vectors_per_cube", cores.vectors_per_cube);
+  f.Object("cube", [&](JsonFields& f) { ReadCore(f, cores.cube); });
+  f.Object("vector", [&](JsonFields& f) { ReadCore(f, cores.vector); });
+}
+
+// A row is {"GM>UB": "mte2"}. The core that has the local end runs the path; of two, the source's.
+void ReadPaths(JsonFields& f, Architecture& table) {
+  constexpr const char* kMovers[kMoverCount] = {"copy", "load", "drain", "fill"};
+  for (int mover = 0; mover < kMoverCount; ++mover) {
+    std::map<std::string, std::string> rows;
+    f(kMovers[mover], rows);
+    for (const auto& [ends, pipe] : rows) {
+      const size_t arrow = ends.find('>');
+      const Space from = ParseSpace(ends.substr(0, arrow));
+      const Space to = arrow == std::string::npos ? from : ParseSpace(ends.substr(arrow + 1));
+      const bool on_cube = table.cores.cube.memories[static_cast<int>(IsGlobal(from) ? to : from)];
+      const bool is_emulated = pipe != "not emulated";
+      table.paths[Architecture::PathIndex(static_cast<Mover>(mover), from, to)] = {
+          is_emulated ? ParsePipe(pipe) : Pipe::kScalar,
+          on_cube ? CoreKind::kCube : CoreKind::kVector, is_emulated};
+    }
+  }
+}
+
+void ReadCopiesAndCube(JsonFields& f, Architecture& table) {
+  f.Object("copies", [&](JsonFields& f) {
+    f("skips_empty", table.copies.skips_empty);
+    f("wide_strides", table.copies.wide_strides);
+    f("nz_through_ub", table.copies.nz_through_ub);
+    f("nz_float_columns", table.copies.nz_float_columns);
+    f("bias_unit_bytes", table.copies.bias_unit_bytes);
+    f("scale_unit_bytes", table.copies.scale_unit_bytes);
+    f("scale_buffer_bytes", table.copies.scale_buffer_bytes);
+  });
+  f.Object("cube", [&](JsonFields& f) {
+    f("l0a_is_nz", table.cube.l0a_is_nz);
+    f("can_disable_gemv", table.cube.can_disable_gemv);
+    f("has_unit_flags", table.cube.has_unit_flags);
+    f("load_start_counts_strides", table.cube.load_start_counts_strides);
+    f("fills_whole_fractals", table.cube.fills_whole_fractals);
+    f("pipe_zeroes_padding", table.cube.pipe_zeroes_padding);
+    f("quantization_shifts", table.cube.quantization_shifts);
+  });
+}
+
 void ReadArchitecture(JsonFields& f, Architecture& table) {
   f.Header("architecture", 1);
   f("name", table.name);
+  f.Object("cores", [&](JsonFields& f) { ReadCores(f, table.cores); });
+  f.Object("positions", [&](JsonFields& f) {
+    f.Enum("C1", table.positions.c1, ParseSpace);
+    f.Enum("C2", table.positions.c2, ParseSpace);
+  });
+  f.Object("paths", [&](JsonFields& f) { ReadPaths(f, table); });
+  f("constants", table.constants);
+  f.Object("platform", [&](JsonFields& f) {
+    f("soc_version", table.platform.soc_version);
+    f("withheld_bytes", table.platform.withheld_bytes);
+    f("workspace_bytes", table.platform.workspace_bytes);
+    f("l2_bytes_per_cycle", table.platform.l2_bytes_per_cycle);
+    f("memory_bytes_per_cycle", table.platform.memory_bytes_per_cycle);
+  });
+  ReadCopiesAndCube(f, table);
   f.Object("vector", [&](JsonFields& f) {
     f("in_order", table.vector.in_order);
     f("count_sets_mask", table.vector.count_sets_mask);

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
 #include "tilebench/chip/device/call.h"
+#include "tilebench/chip/device/pipe.h"
+#include "tilebench/chip/device/space.h"
 
 namespace tilebench {
 
@@ -26,11 +31,77 @@ class Signatures {
   std::bitset<size_t{ElementType::kCount} * ElementType::kCount> pairs_;
 };
 
+// The families of instructions that carry data from one memory to another. A fill has no source,
+// and is listed as a path from its destination to itself.
+enum class Mover : uint8_t { kCopy, kLoad, kDrain, kFill };
+constexpr int kMoverCount = static_cast<int>(Mover::kFill) + 1;
+
+struct Path {
+  Pipe pipe;
+  CoreKind core;
+  bool is_emulated;
+};
+
+using Macros = std::map<std::string, std::string>;
+
 // What the chips of one generation have in common, from profiles/architectures/<id>.json. Code asks
 // this table what a chip does, and never compares ids.
 struct Architecture {
   int id = 0;  // Ascend C's __NPU_ARCH__
   std::string name;
+
+  struct Core {
+    std::bitset<kPipeCount> pipes;
+    std::bitset<kSpaceCount> memories;
+    Macros macros;  // that a source which is compiled for it sees
+  };
+  // A coupled core is cube and vector core in one, and runs one program. `cube` and `vector` then
+  // both describe all of it.
+  struct Cores {
+    bool coupled = false;
+    int vectors_per_cube = 1;
+    Core cube;
+    Core vector;
+
+    [[nodiscard]] const Core& of(CoreKind kind) const {
+      return kind == CoreKind::kCube ? cube : vector;
+    }
+  } cores;
+  // Where the two positions of a bias lie. All others are the same on every chip.
+  struct Positions {
+    Space c1 = Space::kL1;
+    Space c2 = Space::kBiasTable;
+  } positions;
+  // The values of the vendor's constants that differ between chips, by their names.
+  std::map<std::string, int64_t> constants;
+  // What PlatformAscendC tells a host tiling, beyond the device's own sizes.
+  struct Platform {
+    std::string soc_version;  // an enumerator of SocVersion
+    int withheld_bytes = 0;   // of UB and of L1
+    int workspace_bytes = 0;
+    int l2_bytes_per_cycle = 0;  // nominal rates of one core; no timing is based on them
+    int memory_bytes_per_cycle = 0;
+  } platform;
+
+  struct Copies {
+    bool skips_empty = true;     // a copy of no rows or no bytes does nothing, and is no fault
+    bool wide_strides = false;   // ND to NZ has wider fields, and DataCopyPad a negative stride
+    bool nz_through_ub = false;  // ND to NZ is done in software, in the scratch at the end of UB
+    int nz_float_columns = 8;    // the width of the columns that ND to NZ makes of floats in UB
+    int bias_unit_bytes = 0;     // what a length counts, into BT
+    int scale_unit_bytes = 0;    // and into C2PIPE2GM
+    int scale_buffer_bytes = 0;  // the capacity of C2PIPE2GM
+  } copies;
+  struct Cube {
+    bool l0a_is_nz =
+        false;  // L0A keeps the fractals of one k block together, and not of one m block
+    bool can_disable_gemv = false;
+    bool has_unit_flags = false;
+    bool load_start_counts_strides = false;  // LoadData2DParams's startIndex does, and not fractals
+    bool fills_whole_fractals = false;       // Fill writes 512 bytes a repeat, with no gaps
+    bool pipe_zeroes_padding = false;        // a new TPipe clears the 3D load's padding value
+    bool quantization_shifts = false;        // a scale's word may ask to shift the sum first
+  } cube;
 
   // The rules of the vector unit and of synchronisation, by their keys in the file.
   struct Vector {
@@ -56,7 +127,20 @@ struct Architecture {
     return found == calls.end() ? nullptr : &found->second;
   }
 
+  [[nodiscard]] const std::optional<Path>& PathOf(Mover mover, Space from, Space to) const {
+    return paths[PathIndex(mover, from, to)];
+  }
+  static int PathIndex(Mover mover, Space from, Space to) {
+    return (static_cast<int>(mover) * kSpaceCount + static_cast<int>(from)) * kSpaceCount +
+           static_cast<int>(to);
+  }
+  // The pipe that takes sums out of L0C.
+  [[nodiscard]] Pipe DrainPipe() const {
+    return cores.cube.pipes[static_cast<int>(Pipe::kFixpipe)] ? Pipe::kFixpipe : Pipe::kVector;
+  }
+
   std::unordered_map<uint64_t, Signatures> calls;  // by the hash of the name
+  std::array<std::optional<Path>, size_t{kMoverCount} * kSpaceCount * kSpaceCount> paths;
 };
 
 // The table stays loaded. Throws InputError for an id that has none.

@@ -54,9 +54,11 @@ void CheckConsistency(const Device& device, const DeviceFiles& files) {
   if (device.is_dsp()) return;
   require_power_of_two(device.timing->vector.bank_groups, "ub.bank_groups");
   require_power_of_two(device.timing->vector.bank_span_bytes, "ub.bank_span");
-  if (device.cores(CoreKind::kVector) != 2 * device.cores(CoreKind::kCube)) {
-    files.first().Fail(fmt::format("vector_cores ({}) must be twice cube_cores ({}); set both",
-                                   device.cores(CoreKind::kVector), device.cores(CoreKind::kCube)));
+  const int per_cube = device.table->cores.vectors_per_cube;
+  if (device.cores(CoreKind::kVector) != per_cube * device.cores(CoreKind::kCube)) {
+    files.first().Fail(fmt::format(
+        "vector_cores ({}) must be {} cube_cores ({}); set both", device.cores(CoreKind::kVector),
+        per_cube == 2 ? "twice" : "as many as", device.cores(CoreKind::kCube)));
   }
 }
 

@@ -1,45 +1,19 @@
 #include "tilebench/chip/emulator/copy.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
+#include "tilebench/chip/emulator/rules.h"
 
 namespace tilebench {
 namespace {
 
-struct Route {
-  Space from;
-  Space to;
-  CoreKind core;
-  Pipe pipe;
-};
-
-constexpr Route kRoutes[] = {
-    {Space::kGm, Space::kUb, CoreKind::kVector, Pipe::kMte2},
-    {Space::kUb, Space::kGm, CoreKind::kVector, Pipe::kMte3},
-    {Space::kUb, Space::kUb, CoreKind::kVector, Pipe::kVector},
-    {Space::kGm, Space::kL1, CoreKind::kCube, Pipe::kMte2},
-    {Space::kL1, Space::kGm, CoreKind::kCube, Pipe::kMte3},
-};
-
-// Null if the transfer belongs to the other half of a mixed kernel.
-const Route* RouteOf(Program& program, const Site& site, const Transfer& transfer) {
-  for (const Route& route : kRoutes) {
-    if (route.from != transfer.from.space || route.to != transfer.to.space) continue;
-    return program.Runs(route.core, site) ? &route : nullptr;
-  }
-  const bool is_obsolete = transfer.from.space == Space::kL0C && transfer.to.space == Space::kUb;
-  program.Fail(FindingKind::kIllegalInstruction, site,
-               fmt::format("this call cannot copy from {} to {}{}", Name(transfer.from.space),
-                           Name(transfer.to.space),
-                           is_obsolete ? ": only chips whose cube and vector units share a core "
-                                         "(Ascend 910A, 310P) have that path; use Fixpipe"
-                                       : ""));
+std::optional<Pipe> PipeOf(const Site& site, const Transfer& transfer) {
+  return PipeOfPath(site, Mover::kCopy, transfer.from.space, transfer.to.space);
 }
 
 void CopyMatrixToNz(std::byte* to, const std::byte* from, const Transfer& transfer,
@@ -71,13 +45,13 @@ void RepeatPattern(Pattern value, std::byte* to, int64_t bytes) {
 
 void Copy(const Site& site, const Transfer& transfer) {
   Program& program = Program::Current();
-  const Route* route = RouteOf(program, site, transfer);
-  if (route == nullptr) return;
+  const std::optional<Pipe> pipe = PipeOf(site, transfer);
+  if (!pipe) return;
   const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
   const bool is_atomic = IsGlobal(to.space) && program.modes().atomic.op != AtomicOp::kNone;
   const Extent written{row_bytes, rows, to_pitch};
-  Event event{.opcode = Opcode::kCopy, .pipe = route->pipe, .site = site};
-  if (route->pipe == Pipe::kVector) {
+  Event event{.opcode = Opcode::kCopy, .pipe = *pipe, .site = site};
+  if (*pipe == Pipe::kVector) {
     event.opcode = Opcode::kVector;
     event.variant = static_cast<uint8_t>(VectorCost::kMove);
     event.m = rows * CeilDiv(row_bytes, kRepeatBytes);
@@ -97,11 +71,11 @@ void Copy(const Site& site, const Transfer& transfer) {
 
 void CopyPadded(const Site& site, const Transfer& transfer, const RowPadding& padding) {
   Program& program = Program::Current();
-  const Route* route = RouteOf(program, site, transfer);
+  const std::optional<Pipe> pipe = PipeOf(site, transfer);
   const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
-  if (route == nullptr || row_bytes == 0) return;
+  if (!pipe || row_bytes == 0) return;
   const int64_t padded = RoundUp(padding.left + row_bytes + padding.right, kBlockBytes);
-  if (!program.Issue({.opcode = Opcode::kCopy, .pipe = route->pipe, .site = site},
+  if (!program.Issue({.opcode = Opcode::kCopy, .pipe = *pipe, .site = site},
                      {{to, Access::kWrite, {padded, rows, to_pitch}},
                       {from, Access::kRead, {row_bytes, rows, from_pitch}}})) {
     return;
@@ -121,8 +95,8 @@ void CopyPadded(const Site& site, const Transfer& transfer, const RowPadding& pa
 
 void CopyToNz(const Site& site, const Transfer& transfer, const NzLayout& layout) {
   Program& program = Program::Current();
-  const Route* route = RouteOf(program, site, transfer);
-  if (route == nullptr) return;
+  const std::optional<Pipe> pipe = PipeOf(site, transfer);
+  if (!pipe) return;
   const int64_t columns = CeilDiv(transfer.row_bytes, kBlockBytes);
   // A region has two strides. Spaced-out rows take one, so each matrix is then an event of its own.
   const bool dense = transfer.to_pitch == kBlockBytes;
@@ -136,7 +110,7 @@ void CopyToNz(const Site& site, const Transfer& transfer, const NzLayout& layout
   for (int64_t first = 0; first < layout.matrices; first += together) {
     const Address to = transfer.to + first * layout.to_matrix_pitch;
     const Address from = transfer.from + first * layout.from_matrix_pitch;
-    if (!program.Issue({.opcode = Opcode::kCopyToNz, .pipe = route->pipe, .site = site},
+    if (!program.Issue({.opcode = Opcode::kCopyToNz, .pipe = *pipe, .site = site},
                        {{to, Access::kWrite, written}, {from, Access::kRead, read}})) {
       continue;
     }
@@ -151,11 +125,9 @@ void CopyToNz(const Site& site, const Transfer& transfer, const NzLayout& layout
 
 void Fill(const Site& site, const Address& to, const Extent& extent, Pattern value) {
   Program& program = Program::Current();
-  program.RequireSpace(site, "the destination", to, {Space::kL1, Space::kL0A, Space::kL0B});
-  const Pipe pipe = to.space == Space::kL1 ? Pipe::kMte2 : Pipe::kMte1;
-  if (!program.Runs(CoreKind::kCube, site) ||
-      !program.Issue({.opcode = Opcode::kFill, .pipe = pipe, .site = site},
-                     {{to, Access::kWrite, extent}})) {
+  const std::optional<Pipe> pipe = PipeOfPath(site, Mover::kFill, to.space, to.space);
+  if (!pipe || !program.Issue({.opcode = Opcode::kFill, .pipe = *pipe, .site = site},
+                              {{to, Access::kWrite, extent}})) {
     return;
   }
   Note<effect::Filled>(program, value);

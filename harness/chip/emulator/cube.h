@@ -9,13 +9,11 @@
 #include "tilebench/tensor/dtype.h"
 
 // The cube core's instructions. A fractal is 16 blocks: 16 values of m (or n), each with a block of
-// consecutive k. L0B, and L0A from architecture 3510 on, keep the fractals of one k block together;
-// L0A before that keeps those of one m block together. L0C holds columns of 16 accumulators.
+// consecutive k. L0B keeps the fractals of one k block together. So does L0A where the architecture
+// has l0a_is_nz, and elsewhere those of one m block. L0C holds columns of 16 accumulators.
 namespace tilebench {
 
 struct Device;
-
-constexpr int kArchitecture950 = 3510;
 
 // A grid of fractals from L1 (or GM) into L0A or L0B. Pitches are in bytes.
 struct FractalLoad {

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
+#include "tilebench/chip/emulator/rules.h"
 
 namespace tilebench {
 namespace {
@@ -45,11 +47,8 @@ void TransposeItem(const FractalLoad& load, const std::byte* from, std::byte* to
 void LoadFractals(const Site& site, const FractalLoad& load) {
   Program& program = Program::Current();
   const bool from_gm = IsGlobal(load.from.space);
-  program.RequireSpace(site, "the source", load.from, {Space::kL1, Space::kGm});
-  if (!from_gm || load.to.space != Space::kL1) {
-    program.RequireSpace(site, "the destination", load.to, {Space::kL0A, Space::kL0B});
-  }
-  if (!program.Runs(CoreKind::kCube, site)) return;
+  const std::optional<Pipe> pipe = PipeOfPath(site, Mover::kLoad, load.from.space, load.to.space);
+  if (!pipe) return;
 
   const FractalLoad::Axis& inner = load.inner;
   const FractalLoad::Axis& outer = load.outer;
@@ -62,7 +61,7 @@ void LoadFractals(const Site& site, const FractalLoad& load) {
   };
   const Operand operands[] = {written(0), read(0), written(load.to_second), read(load.from_second)};
   const Event event{.opcode = from_gm ? Opcode::kCopy : Opcode::kLoad2d,
-                    .pipe = from_gm ? Pipe::kMte2 : Pipe::kMte1,
+                    .pipe = *pipe,
                     .traits = load.transposes ? uint8_t{Event::kTransposes} : uint8_t{0},
                     .element_bytes = static_cast<uint8_t>(load.element_bytes),
                     .m = static_cast<uint32_t>(inner.count * outer.count * per_item),

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/copy.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
@@ -39,7 +40,7 @@ class Unfolding {
         plane_bytes_(load.height.size * load.width.size * kBlockBytes),
         fractal_rows_(transposes_ ? CeilDiv(load.k_count, kFractalRows) : m_blocks_),
         fractal_columns_(transposes_ ? CeilDiv(load.m_count, per_block_) : k_blocks_) {
-    if (load.to.space == Space::kL0A && device.architecture < kArchitecture950) {
+    if (load.to.space == Space::kL0A && !device.table->cube.l0a_is_nz) {
       // A transposed row is made of whole 16 x 16 squares.
       row_pitch_ =
           kFractalBytes * (transposes_ ? m_blocks_ * kFractalRows / per_block_ : k_blocks_);

@@ -23,6 +23,8 @@ CoreKind LeadingCore(LaunchKind kind) {
   return kind == LaunchKind::kVector ? CoreKind::kVector : CoreKind::kCube;
 }
 
+bool IsCoupled(const Device& device) { return !device.is_dsp() && device.table->cores.coupled; }
+
 Trace EmptyTrace(const LaunchContext& launch) {
   const LaunchConfig& config = launch.config;
   const int available = CoresFor(launch.device, config.kind);
@@ -33,7 +35,8 @@ Trace EmptyTrace(const LaunchContext& launch) {
               .auto_sync = config.auto_sync,
               .vectors_in_order = launch.device.is_dsp() || launch.device.table->vector.in_order};
   for (int block = 0; block < config.block_dim; ++block) {
-    trace.programs.push_back({.core = LeadingCore(config.kind), .block = block});
+    trace.programs.push_back(
+        {.core = LeadingCore(config.kind), .block = block, .is_coupled = IsCoupled(launch.device)});
     for (int sub = 0; config.kind == LaunchKind::kMix && sub < config.vectors_per_cube; ++sub) {
       trace.programs.push_back({.core = CoreKind::kVector, .block = block, .sub_block = sub});
     }
@@ -186,7 +189,9 @@ std::optional<LaunchResult> LaunchKernel(const Device& device, Arena& arena,
                                          const LaunchConfig& config,
                                          const std::function<void()>& kernel) {
   LaunchContext launch{device, arena, config};
-  if (config.recorder != nullptr) config.recorder->OnLaunch(config);
+  // A block is then one program, whichever units the kernel uses.
+  if (IsCoupled(device)) launch.config.kind = LaunchKind::kVector;
+  if (config.recorder != nullptr) config.recorder->OnLaunch(launch.config);
   return Scheduler(launch, kernel).Run();
 }
 

@@ -9,11 +9,13 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/buffer.h"
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/detail/float_product.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
+#include "tilebench/chip/emulator/rules.h"
 #include "tilebench/tensor/convert.h"
 
 namespace tilebench {
@@ -38,7 +40,7 @@ ProductGrid GridOf(const MatrixProduct& product, const Device& device) {
                    CeilDiv(product.k, per_block)};
   if (product.a_is_vector) {
     grid.a_k_pitch = kBlockBytes;
-  } else if (device.architecture >= kArchitecture950) {
+  } else if (device.table->cube.l0a_is_nz) {
     grid.a_k_pitch *= grid.m_blocks;
   } else {
     const bool pads = product.pads_k_to_16 && product.dtype == DType::kFloat32;

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/chip/emulator/running_program.h"
 
@@ -46,8 +47,16 @@ Program::Program(LaunchContext& launch, ProgramTrace& trace)
       state_{.program = this, .recorder = launch.config.recorder},
       modes_{.saturates = launch.device.saturates} {}
 
+bool Program::HasPipe(Pipe pipe) const {
+  return architecture().cores.of(core()).pipes[static_cast<int>(pipe)];
+}
+
+bool Program::HasMemory(Space space) const {
+  return architecture().cores.of(core()).memories[static_cast<int>(space)];
+}
+
 bool Program::Runs(CoreKind kind, const Site& site) {
-  if (kind == core()) return true;
+  if (kind == core() || trace_.is_coupled) return true;
   if (config().kind == LaunchKind::kMix) return false;
   Fail(FindingKind::kIllegalInstruction, site,
        fmt::format("this needs a {0} core; launch the kernel with core \"{0}\" or \"mix\"",

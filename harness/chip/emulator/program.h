@@ -109,6 +109,9 @@ class Program {
   [[nodiscard]] ProgramVariables& variables() { return variables_; }
   [[nodiscard]] PointerBounds& pointer_bounds() { return pointer_bounds_; }
 
+  // Of this program's core, on an Ascend chip.
+  [[nodiscard]] bool HasPipe(Pipe pipe) const;
+  [[nodiscard]] bool HasMemory(Space space) const;
   // Whether an instruction for that kind of core runs here. Both halves of a mixed kernel run one
   // source, and each skips the other's instructions; in any other kernel the wrong kind is a fault.
   bool Runs(CoreKind kind, const Site& site);

@@ -12,13 +12,12 @@
 namespace tilebench {
 namespace {
 
-// "Copy.by_count" reads as "Copy (by count)".
+// "Fixpipe.to_L1" reads as "Fixpipe (to L1)".
 std::string CallTitle(const CallName& call) {
   std::string name = call.text;
   const size_t dot = name.find('.');
-  if (dot == std::string_view::npos) return name;
-  // A form in capitals is one of the vendor's names.
-  if (name.back() >= 'a') std::ranges::replace(name, '_', ' ');
+  if (dot == std::string::npos) return name;
+  std::ranges::replace(name, '_', ' ');
   return fmt::format("{} ({})", name.substr(0, dot), name.substr(dot + 1));
 }
 
@@ -41,7 +40,36 @@ bool DeviceAddsBfloat16(const Program& program, const Signatures& signatures, El
          !program.architecture().Find("Add")->Has(from, to);
 }
 
+// "GM to UB, UB to GM"
+std::string ListPaths(const Architecture& table, Mover mover) {
+  std::string list;
+  for (int index = 0; index < kSpaceCount * kSpaceCount; ++index) {
+    const auto from = static_cast<Space>(index / kSpaceCount);
+    const auto to = static_cast<Space>(index % kSpaceCount);
+    if (!table.PathOf(mover, from, to)) continue;
+    list += list.empty() ? "" : ", ";
+    list += mover == Mover::kFill ? Name(to) : fmt::format("{} to {}", Name(from), Name(to));
+  }
+  return list;
+}
+
 }  // namespace
+
+std::optional<Pipe> PipeOfPath(const Site& site, Mover mover, Space from, Space to) {
+  Program& program = Program::Current();
+  const std::optional<Path>& path = program.architecture().PathOf(mover, from, to);
+  if (path && path->is_emulated) {
+    return program.Runs(path->core, site) ? std::optional(path->pipe) : std::nullopt;
+  }
+  const std::string way = mover == Mover::kFill
+                              ? fmt::format("into {}", Name(to))
+                              : fmt::format("from {} to {}", Name(from), Name(to));
+  program.Fail(FindingKind::kIllegalInstruction, site,
+               path ? fmt::format("tilebench does not emulate the way {} on {}; go through GM", way,
+                                  program.device().name)
+                    : fmt::format("{} has no path {} for this call, only {}", program.device().name,
+                                  way, ListPaths(program.architecture(), mover)));
+}
 
 void RequireCall(const Site& site, const CallName& call) {
   SignaturesOf(Program::Current(), site, call);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "tilebench/chip/device/call.h"
@@ -10,12 +11,18 @@
 
 namespace tilebench {
 
+enum class Mover : uint8_t;
+
 // An illegal_instruction fault unless the chip's table has the call, and has it for these types.
 void RequireCall(const Site& site, const CallName& call);
 void RequireCall(const Site& site, const CallName& call, ElementType from, ElementType to);
 inline void RequireCall(const Site& site, const CallName& call, ElementType type) {
   RequireCall(site, call, type, type);
 }
+
+// The pipe on which the chip carries data that way, or nothing if the path belongs to the other
+// half of a mixed kernel. If the chip lacks the path, that ends the launch.
+std::optional<Pipe> PipeOfPath(const Site& site, Mover mover, Space from, Space to);
 
 // An operand's bytes, under the name that a message gives them: "the source".
 struct NamedBytes {

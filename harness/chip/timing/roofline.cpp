@@ -22,7 +22,8 @@ std::vector<Roof> ComputeRoofs(const Trace& trace, const Device& device) {
   std::array<double, kCoreKindCount> us{};
   for (const ProgramTrace& program : trace.programs) {
     for (const Event& event : program.events) {
-      us[static_cast<int>(program.core)] += MicrosecondsAtPeak(event, device);
+      const CoreKind unit = event.opcode == Opcode::kMmad ? CoreKind::kCube : program.core;
+      us[static_cast<int>(unit)] += MicrosecondsAtPeak(event, device);
     }
   }
   std::vector<Roof> roofs;

@@ -2,21 +2,11 @@
 
 #include <cstdint>
 
+#include "tilebench/chip/device/pipe.h"
 #include "tilebench/chip/device/space.h"
 #include "tilebench/chip/trace/site.h"
 
 namespace tilebench {
-
-// A core's in-order instruction queues. The scalar pipe issues to the others, which overlap.
-// On a DSP, kMte2 is the DMA channel into private memory and kMte3 the one out of it.
-enum class Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFixpipe };
-constexpr int kPipeCount = static_cast<int>(Pipe::kFixpipe) + 1;
-
-constexpr const char* Name(Pipe pipe) {
-  constexpr const char* kNames[kPipeCount] = {"scalar", "vec",  "mac",    "mte1",
-                                              "mte2",   "mte3", "fixpipe"};
-  return kNames[static_cast<int>(pipe)];
-}
 
 enum class Access : uint8_t {
   kRead,

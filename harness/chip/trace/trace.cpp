@@ -7,6 +7,7 @@
 namespace tilebench {
 
 std::string Describe(const ProgramTrace& program) {
+  if (program.is_coupled) return fmt::format("core of block {}", program.block);
   return fmt::format("{}{} core of block {}", program.sub_block > 0 ? "second " : "",
                      Name(program.core), program.block);
 }

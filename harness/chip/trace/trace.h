@@ -32,6 +32,8 @@ struct ProgramTrace {
   CoreKind core = CoreKind::kVector;
   int block = 0;
   int sub_block = 0;  // which of a mixed block's vector programs this is
+  // Its core is cube and vector core in one, and counts as a vector core with the cube's pipes too.
+  bool is_coupled = false;
   std::vector<Event> events;
   std::vector<Region> regions;
   // Per space: the end of the highest local buffer reserved or touched.

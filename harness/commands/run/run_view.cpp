@@ -172,7 +172,8 @@ Note NoteOfFinding(const Finding& finding) {
 
 std::string PipeLabel(CoreKind core, Pipe pipe) {
   if (core != CoreKind::kDsp) {
-    return std::string(core == CoreKind::kCube ? "aic_" : "aiv_") + Name(pipe);
+    // The cube's own pipes keep their names on a coupled core.
+    return std::string(core == CoreKind::kCube || ServesCube(pipe) ? "aic_" : "aiv_") + Name(pipe);
   }
   if (pipe == Pipe::kMte2) return "dma in";
   return pipe == Pipe::kMte3 ? "dma out" : Name(pipe);

@@ -190,7 +190,7 @@ TEST(DataCopy, RefusesTheFirstChipsPathFromL0CToUb) {
                       AscendC::DataCopyEnhancedParams());
   };
   EXPECT_THAT(TestChip().FirstFinding(kernel, {LaunchKind::kCube}),
-              testing::HasSubstr("use Fixpipe"));
+              testing::HasSubstr("from L0C to UB"));
 }
 
 // Leaves A * B in L0C, for an A of 16 x 32 and a B of 32 x 32, both int8_t.

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <mutex>
 #include <optional>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace fe {
@@ -16,7 +18,15 @@ std::string DeviceOfSoc(const std::string& soc) {
   std::string name = soc;
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   if (!name.starts_with("ascend") || name.ends_with(".json")) return soc;
-  if (name.starts_with("ascend950") || name.starts_with("ascend910_95")) return "ascend950";
+  // Chips that differ only in what a tiling cannot see, or that have one device for the family.
+  constexpr std::pair<const char*, const char*> kFamilies[] = {
+      {"ascend950", "ascend950"},           {"ascend910_95", "ascend950"},
+      {"ascend310p", "ascend310p"},         {"ascend310b", "ascend310b"},
+      {"ascend910_9392", "ascend910_9391"}, {"ascend910_9382", "ascend910_9381"}};
+  for (const auto& [prefix, device] : kFamilies) {
+    if (name.starts_with(prefix)) return device;
+  }
+  if (name == "ascend910_93") return "ascend910_9381";
   return name == "ascend910b" ? "ascend910b2" : name;
 }
 
@@ -37,7 +47,12 @@ using tilebench::CoreKind;
 using tilebench::Space;
 
 SocVersion PlatformAscendC::GetSocVersion() const {
-  return GetCurNpuArch() == NpuArch::DAV_3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
+  const std::map<std::string, SocVersion> versions = {{"ASCEND910B", SocVersion::ASCEND910B},
+                                                      {"ASCEND310P", SocVersion::ASCEND310P},
+                                                      {"ASCEND310B", SocVersion::ASCEND310B},
+                                                      {"ASCEND950", SocVersion::ASCEND950}};
+  const auto found = versions.find(info_->device().table->platform.soc_version);
+  return found == versions.end() ? SocVersion::RESERVED_VERSION : found->second;
 }
 
 NpuArch PlatformAscendC::GetCurNpuArch() const {
@@ -55,9 +70,7 @@ uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreN
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
   const tilebench::Device& device = info_->device();
-  // BT, FB and what the framework keeps of L1 and UB are from the vendor's architecture guide.
-  const bool is_a2 = GetCurNpuArch() == NpuArch::DAV_2201;
-  const int64_t withheld = is_a2 ? 256 : 0;
+  const int64_t withheld = device.table->platform.withheld_bytes;
   const auto bytes = [&]() -> int64_t {
     switch (memType) {
       case CoreMemType::L0_A:
@@ -75,9 +88,9 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
       case CoreMemType::HBM:
         return device.capacity(Space::kGm);
       case CoreMemType::FB:
-        return is_a2 ? 2048 : 4096;
+        return device.table->copies.scale_buffer_bytes;
       case CoreMemType::BT:
-        return is_a2 ? 1024 : 4096;
+        return device.capacity(Space::kBiasTable);
       default:
         return 0;
     }
@@ -86,11 +99,10 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
 }
 
 void PlatformAscendC::GetCoreMemBw(const CoreMemType& memType, uint64_t& bwSize) const {
-  // The nominal rates of the vendor's platform files, which no timing here is based on.
-  const bool is_a2 = GetCurNpuArch() == NpuArch::DAV_2201;
+  const tilebench::Architecture::Platform& platform = info_->device().table->platform;
   bwSize = 0;
-  if (memType == CoreMemType::L2) bwSize = is_a2 ? 110 : 100;
-  if (memType == CoreMemType::HBM) bwSize = is_a2 ? 32 : 31;
+  if (memType == CoreMemType::L2) bwSize = platform.l2_bytes_per_cycle;
+  if (memType == CoreMemType::HBM) bwSize = platform.memory_bytes_per_cycle;
 }
 
 void PlatformAscendC::ReserveLocalMemory(ReservedSize size) {
@@ -98,7 +110,9 @@ void PlatformAscendC::ReserveLocalMemory(ReservedSize size) {
   reserved_ub_ = kLeastBytes << static_cast<int>(size);
 }
 
-uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return 16 << 20; }
+uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const {
+  return info_->device().table->platform.workspace_bytes;
+}
 
 PlatformAscendC* PlatformAscendCManager::GetInstance(const char* customSocVersion) {
   static std::mutex mutex;

@@ -10,6 +10,7 @@
 #include "kernels/addcustom/detail/tiling.h"
 #include "kernels/common/checks.h"
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/address.h"
 #include "tilebench/ops/launch_param.h"
 
@@ -119,6 +120,11 @@ class TiledKernel final : public Kernel {
     if (param.device.cores(CoreKind::kVector) == 0) {
       return Status::Unsupported("it needs an Ascend chip");
     }
+    if (param.dtype == DType::kBfloat16 &&
+        !param.device.table->Find("Cast.NONE")->Has(DType::kBfloat16, DType::kFloat32)) {
+      return Status::Unsupported(
+          fmt::format("{} has no bfloat16; use float16 or float32", param.device.name));
+    }
     return CheckAscendFloat(param.dtype);
   }
 
@@ -128,13 +134,14 @@ class TiledKernel final : public Kernel {
     const int64_t blocks = BlocksFor(param);
     info.tensors = {OnDevice(param.inputs[0]), OnDevice(param.inputs[1]),
                     OnDevice(param.outputs[0]), TilingTensor("tiling", tiling)};
-    info.launches = {{.type = "AddCustom",
-                      .kind = LaunchKind::kVector,
-                      .block_dim = blocks,
-                      .entry = EntryFor(param.dtype),
-                      .inputs = {"x", "y"},
-                      .outputs = {"z"},
-                      .extras = {"tiling"}}};
+    info.launches = {
+        {.type = "AddCustom",
+         .kind = LaunchKind::kVector,
+         .block_dim = blocks,
+         .entry = EntryFor(param.dtype, param.device.table->Find("DataCopyPad") != nullptr),
+         .inputs = {"x", "y"},
+         .outputs = {"z"},
+         .extras = {"tiling"}}};
     info.tuning = TuningOf(tiling);
     info.tuning[kBlockDim] = blocks;
     info.tiling = {

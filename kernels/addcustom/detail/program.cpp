@@ -15,13 +15,20 @@ using AscendC::GlobalTensor;
 using AscendC::LocalTensor;
 using AscendC::TPosition;
 
-template <typename T>
+// Without kCopiesBytes, the blocks share only whole blocks of 32 bytes.
+template <typename T, bool kCopiesBytes>
 class TiledAdd {
  public:
   __aicore__ TiledAdd(GM_ADDR x, GM_ADDR y, GM_ADDR z, const Tiling& tiling) : tiling_(tiling) {
-    const Share runs = ShareOfThisBlock(CeilDiv(tiling.length, tiling.grain));
-    const int64_t begin = std::min(runs.begin * tiling.grain, tiling.length);
-    length_ = std::min(runs.end * tiling.grain, tiling.length) - begin;
+    const int64_t shared = kCopiesBytes ? tiling.length : RoundDown(tiling.length, kPerBlock);
+    const Share runs = ShareOfThisBlock(CeilDiv(shared, tiling.grain));
+    const int64_t begin = std::min(runs.begin * tiling.grain, shared);
+    length_ = std::min(runs.end * tiling.grain, shared) - begin;
+    if constexpr (!kCopiesBytes) {
+      const bool is_last =
+          shared == 0 ? AscendC::GetBlockIdx() == 0 : length_ > 0 && begin + length_ == shared;
+      rest_ = is_last ? tiling.length - shared : 0;
+    }
     x_ = GlobalAt<T>(x)[begin];
     y_ = GlobalAt<T>(y)[begin];
     z_ = GlobalAt<T>(z)[begin];
@@ -48,9 +55,12 @@ class TiledAdd {
       Compute(LengthOf(tile));
       CopyOut(tile);
     }
+    if constexpr (!kCopiesBytes) AddRest();
   }
 
  private:
+  static constexpr int64_t kPerBlock = kBlockBytes / sizeof(T);
+
   using InputQueue = AscendC::TQue<TPosition::VECIN, kMaxBuffers>;
 
   [[nodiscard]] __aicore__ int32_t LengthOf(int64_t tile) const {
@@ -62,9 +72,32 @@ class TiledAdd {
     return {1, LengthOf(tile) * static_cast<int64_t>(sizeof(T)), 0, 0, 0};
   }
 
+  // Adds the tensor's last 32 bytes, some of them for the second time. A tensor that is shorter
+  // than that is left to the scalar unit.
+  __aicore__ void AddRest() {
+    if (rest_ == 0) return;
+    if (length_ == 0) {
+      for (int64_t i = 0; i < rest_; ++i) z_.SetValue(i, x_.GetValue(i) + y_.GetValue(i));
+      AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::SINGLE_CACHE_LINE>(z_);
+      return;
+    }
+    for (GlobalTensor<T>* tensor : {&x_, &y_, &z_})
+      *tensor = (*tensor)[length_ + rest_ - kPerBlock];
+    length_ = kPerBlock;
+    CopyIn(x_queue_, x_, 0);
+    CopyIn(y_queue_, y_, 0);
+    Compute(kPerBlock);
+    AscendC::PipeBarrier<PIPE_MTE3>();
+    CopyOut(0);
+  }
+
   __aicore__ void CopyIn(InputQueue& queue, const GlobalTensor<T>& source, int64_t tile) {
     const LocalTensor<T> local = queue.AllocTensor<T>();
-    AscendC::DataCopyPad(local, source[tile * tiling_.tile_length], BytesOf(tile), {});
+    if constexpr (kCopiesBytes) {
+      AscendC::DataCopyPad(local, source[tile * tiling_.tile_length], BytesOf(tile), {});
+    } else {
+      AscendC::DataCopy(local, source[tile * tiling_.tile_length], LengthOf(tile));
+    }
     queue.EnQue(local);
   }
 
@@ -97,12 +130,17 @@ class TiledAdd {
 
   __aicore__ void CopyOut(int64_t tile) {
     const LocalTensor<T> z = z_queue_.DeQue<T>();
-    AscendC::DataCopyPad(z_[tile * tiling_.tile_length], z, BytesOf(tile));
+    if constexpr (kCopiesBytes) {
+      AscendC::DataCopyPad(z_[tile * tiling_.tile_length], z, BytesOf(tile));
+    } else {
+      AscendC::DataCopy(z_[tile * tiling_.tile_length], z, LengthOf(tile));
+    }
     z_queue_.FreeTensor(z);
   }
 
   Tiling tiling_;
-  int64_t length_;  // of this block's share
+  int64_t length_;    // of this block's share
+  int64_t rest_ = 0;  // elements after it, which fill no block
   GlobalTensor<T> x_;
   GlobalTensor<T> y_;
   GlobalTensor<T> z_;
@@ -114,15 +152,17 @@ class TiledAdd {
   AscendC::TBuf<TPosition::VECCALC> floats_;
 };
 
-template <typename T>
+template <typename T, bool kCopiesBytes>
 __global__ __aicore__ void AddCustom(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR tiling) {
-  TiledAdd<T>(x, y, z, ReadTiling<Tiling>(tiling)).Process();
+  TiledAdd<T, kCopiesBytes>(x, y, z, ReadTiling<Tiling>(tiling)).Process();
 }
 
 }  // namespace
 
-Entry EntryFor(DType dtype) {
-  return ascendc::WithFloatType(dtype, []<typename T>(T) { return EntryOf(AddCustom<T>); });
+Entry EntryFor(DType dtype, bool copies_bytes) {
+  return ascendc::WithFloatType(dtype, [&]<typename T>(T) {
+    return EntryOf(copies_bytes ? AddCustom<T, true> : AddCustom<T, false>);
+  });
 }
 
 }  // namespace tilebench::addcustom

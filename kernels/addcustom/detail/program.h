@@ -5,6 +5,7 @@
 namespace tilebench::addcustom {
 
 // The device code for one element type. Its arguments are x, y, z and a Tiling.
-Entry EntryFor(DType dtype);
+// Without `copies_bytes`, the chip has no DataCopyPad and moves only whole blocks.
+Entry EntryFor(DType dtype, bool copies_bytes);
 
 }  // namespace tilebench::addcustom

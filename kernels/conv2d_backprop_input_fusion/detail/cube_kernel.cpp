@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/common/checks.h"
 #include "kernels/conv2d_backprop_input_fusion/detail/cube_tiling.h"
 #include "kernels/conv2d_backprop_input_fusion/detail/kernels.h"
 #include "kernels/conv2d_backprop_input_fusion/detail/placement.h"
@@ -203,7 +204,7 @@ class CubeKernel final : public Kernel {
     if (param.device.cores(CoreKind::kCube) == 0) {
       return Status::Unsupported("it runs on an Ascend cube core");
     }
-    return Status::OkStatus();
+    return CheckAscend(param.device);
   }
 
   Status Tile(const LaunchParam& param, KernelInfo& info) const override {

@@ -8,8 +8,9 @@
 #include "kernels/common/checks.h"
 #include "kernels/matmul_cast/detail/params.h"
 #include "tilebench/base/text.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/device/timing_constants.h"
-#include "tilebench/chip/emulator/cube.h"
+#include "tilebench/chip/emulator/address.h"
 
 namespace tilebench::matmul_cast {
 namespace {
@@ -46,7 +47,7 @@ class Tiler {
             .input = param_.dtype,
             .output = OutputTypeOf(param_),
             .rounding = RoundingOf(param_),
-            .l0a_is_nz = param_.device.architecture >= kArchitecture950};
+            .l0a_is_nz = param_.device.table->cube.l0a_is_nz};
   }
 
   [[nodiscard]] Status CheckFits(const Tiling& t) const {

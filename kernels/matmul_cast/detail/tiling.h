@@ -92,7 +92,7 @@ struct Tiling {
   DType input;
   DType output;
   Rounding rounding;
-  bool l0a_is_nz;          // as on architecture 3510; on 2201 it is Zz
+  bool l0a_is_nz;          // as in Architecture; otherwise it is Zz
   uint8_t unused[4] = {};  // in place of padding
 
   [[nodiscard]] constexpr TileGrid tiles() const { return {m, n, base_m, base_n}; }

@@ -109,7 +109,9 @@ __aicore__ inline void LoadInOrder(const LocalTensor<half>& to, const LocalTenso
 // A2 wants A's fractals row by row, which img2col with a 1 x 1 filter gives in one instruction.
 __aicore__ inline void LoadA(const LocalTensor<half>& to, const LocalTensor<half>& from,
                              uint32_t rows) {
-  if (__NPU_ARCH__ == 3510) return LoadInOrder(to, from, rows);
+#ifdef __DAV_C310__
+  return LoadInOrder(to, from, rows);
+#endif
   AscendC::LoadData3DParamsV2<half> image;
   image.l1H = 1;
   image.l1W = image.mExtension = rows;

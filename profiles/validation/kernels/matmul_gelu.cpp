@@ -28,7 +28,7 @@ __aicore__ void Gelu(const LocalTensor<float>& y, const LocalTensor<float>& x, i
   AscendC::Div(y, x, y, count);
 }
 
-#if __NPU_ARCH__ == 3510
+#ifdef __DAV_C310__
 constexpr AscendC::FixpipeConfig kRowsToUb = {AscendC::CO2Layout::ROW_MAJOR, true};
 
 __aicore__ void DrainToUb(const Tile& tile, const LocalTensor<float>& sums) {

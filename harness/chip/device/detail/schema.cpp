@@ -94,7 +94,7 @@ class SchemaBuilder {
          {"l0a.capacity", "KiB", Capacity(Space::kL0A), 1, kMostLocalKib},
          {"l0b.capacity", "KiB", Capacity(Space::kL0B), 1, kMostLocalKib},
          {"l0c.capacity", "KiB", Capacity(Space::kL0C), 1, kMostLocalKib},
-         {"bias_table.capacity", "KiB", Capacity(Space::kBiasTable), 1, kMostLocalKib},
+         {"bias_table.capacity", "KiB", Capacity(Space::kBiasTable), 0, kMostLocalKib},
          {"ub.capacity", "KiB", Capacity(Space::kUb), 1, kMostLocalKib},
          {"hf32_fraction", "bits", &device_.hf32_fraction_bits, 0, 22},
          {"has_vector_bfloat16", "boolean", &device_.has_vector_bfloat16},

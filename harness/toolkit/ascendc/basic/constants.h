@@ -13,8 +13,8 @@ constexpr uint32_t ONE_BLK_HALF_NUM = 16;
 constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
 constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16;
 constexpr uint8_t B32_DATA_NUM_PER_BLOCK = 8;
-// The 910B's toolkit lacks this one, so kernels for that chip declare their own.
-#ifndef __DAV_C220__
+// Only the 950's toolkit has this one, so kernels for other chips declare their own.
+#if defined(__DAV_C310__) || !defined(__TILEBENCH__)
 constexpr int32_t ONE_BLOCK_SIZE = 32;
 #endif
 
@@ -50,24 +50,27 @@ constexpr uint32_t F32_INF = 0x7F800000;
 constexpr uint32_t F32_NEG_INF = 0xFF800000;
 constexpr uint32_t F32_NAN = 0x7FC00000;
 
-// In bytes. Before the 950, the vendor's own calls keep the last 8 KiB of UB and the last 128 bytes
-// of L1 for themselves.
-#if defined(__DAV_C310__)
-constexpr uint32_t TOTAL_UB_SIZE = 248 * 1024;
-constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE;
-constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024;
-constexpr uint32_t TOTAL_L0C_SIZE = 256 * 1024;
+// In bytes. A user's kernel is given these by its architecture's table. Built-in kernels are
+// compiled once for all chips, and ask their tiling instead.
+#ifdef __TILEBENCH__
+constexpr uint32_t TOTAL_UB_SIZE = TILEBENCH_TOTAL_UB_SIZE;
+constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TILEBENCH_TOTAL_VEC_LOCAL_SIZE;
+constexpr uint32_t TMP_UB_OFFSET = TILEBENCH_TMP_UB_OFFSET;
+constexpr uint32_t TOTAL_L1_SIZE = TILEBENCH_TOTAL_L1_SIZE;
+constexpr uint32_t TOTAL_L0C_SIZE = TILEBENCH_TOTAL_L0C_SIZE;
+constexpr size_t RESERVED_WORKSPACE = TILEBENCH_RESERVED_WORKSPACE;
 #else
+// A plugin's kernel sees those of the 910B.
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - 8 * 1024;
+constexpr uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
 constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024 - 128;
 constexpr uint32_t TOTAL_L0C_SIZE = 128 * 1024;
+constexpr size_t RESERVED_WORKSPACE = size_t{16} << 20;
 #endif
 constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
 constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
-constexpr uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t CACHE_LINE_SIZE = 64;
-constexpr size_t RESERVED_WORKSPACE = size_t{16} << 20;
 
 }  // namespace AscendC

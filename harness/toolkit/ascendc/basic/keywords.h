@@ -39,8 +39,8 @@
 // For `if ASCEND_IS_AIC { ... }`.
 #define ASCEND_IS_AIC (::AscendC::g_coreType == ::AscendC::AIC)
 #define ASCEND_IS_AIV (::AscendC::g_coreType == ::AscendC::AIV)
-#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
-#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC (!ASCEND_IS_AIC)
+#define ASCEND_IS_NOT_AIV (!ASCEND_IS_AIV)
 
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)

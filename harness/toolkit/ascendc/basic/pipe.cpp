@@ -47,7 +47,7 @@ LocalView TakeMemory(const Site& site, AscendC::TPosition position, int64_t byte
   if (position == AscendC::TPosition::C2PIPE2GM) return {{.offset = offset}, bytes, position};
   const Space space = SpaceOf(position);
   // Each half of a mixed kernel lays out the other's buffers too, and so knows their addresses.
-  if ((space == Space::kUb) == (program.core() == CoreKind::kVector)) {
+  if (program.HasMemory(space)) {
     program.Reserve(space, used, site);
   }
   return {{space, offset, used}, bytes, position};

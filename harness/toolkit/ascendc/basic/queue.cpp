@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
 namespace tilebench::ascendc::detail {
@@ -73,6 +74,8 @@ void ReportLeak(const QueueBuffer& buffer) {
 }
 
 }  // namespace
+
+pipe_t DrainPipe() { return static_cast<pipe_t>(Program::Current().architecture().DrainPipe()); }
 
 void AwaitBuffer(QueueBuffer& buffer, const Site& site) {
   if (!buffer.raised) return;

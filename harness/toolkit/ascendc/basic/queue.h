@@ -6,13 +6,16 @@
 
 namespace tilebench::ascendc::detail {
 
+// The pipe that takes sums out of L0C on the running chip.
+pipe_t DrainPipe();
+
 // The pipes that fill and that empty a buffer whose data goes from one position to another.
-constexpr Handover HandoverOf(AscendC::TPosition from, AscendC::TPosition to) {
+inline Handover HandoverOf(AscendC::TPosition from, AscendC::TPosition to) {
   using enum AscendC::TPosition;
   if (from == VECIN && to == VECOUT) return {PIPE_MTE2, PIPE_MTE3};
   if (from == VECOUT && to == VECIN) return {PIPE_MTE3, PIPE_MTE2};
-  if (from == VECOUT) return {PIPE_V, PIPE_MTE3};
-  if (from == CO1) return {PIPE_M, PIPE_FIX};
+  if (from == VECOUT || from == CO2) return {PIPE_V, PIPE_MTE3};
+  if (from == CO1) return {PIPE_M, DrainPipe()};
   if (to == A2 || to == B2 || to == C2) return {PIPE_MTE1, PIPE_M};
   if (to == A1 || to == B1 || to == C1 || to == TSCM) return {PIPE_MTE2, PIPE_MTE1};
   return {from == GM && to != VECCALC ? PIPE_MTE2 : PIPE_V, PIPE_V};
@@ -20,6 +23,12 @@ constexpr Handover HandoverOf(AscendC::TPosition from, AscendC::TPosition to) {
 
 // That a TPipe can give out, to queues and to TBufs.
 constexpr int kMaxBuffers = 64;
+
+// Whether a plain TQue at this position holds results on their way to GM.
+constexpr bool LeadsOut(AscendC::TPosition position) {
+  using enum AscendC::TPosition;
+  return position == VECOUT || position == CO1 || position == CO2;
+}
 
 // A queue's operations, which are flags between the pipe that fills a buffer and the pipe that
 // empties it.
@@ -130,9 +139,7 @@ class TQueBind : public lowering::Queue {
 };
 
 template <TPosition kAt, int32_t kDepth, auto kConfig = 0>
-class TQue
-    : public TQueBind<kAt == TPosition::VECOUT || kAt == TPosition::CO1 ? kAt : TPosition::GM,
-                      kAt == TPosition::VECOUT || kAt == TPosition::CO1 ? TPosition::GM : kAt,
-                      kDepth, kConfig> {};
+class TQue : public TQueBind<lowering::LeadsOut(kAt) ? kAt : TPosition::GM,
+                             lowering::LeadsOut(kAt) ? TPosition::GM : kAt, kDepth, kConfig> {};
 
 }  // namespace AscendC

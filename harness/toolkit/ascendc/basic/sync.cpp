@@ -16,9 +16,7 @@ constexpr int kCrossFlagCount = 16;  // higher ids wrap
 constexpr int kSyncAllFlag = 14;
 
 bool HasPipe(const Program& program, pipe_t pipe) {
-  if (pipe == PIPE_V) return program.core() == CoreKind::kVector;
-  const bool is_cubes = pipe == PIPE_M || pipe == PIPE_MTE1 || pipe == PIPE_FIX;
-  return !is_cubes || program.core() == CoreKind::kCube;
+  return pipe == PIPE_ALL || program.HasPipe(static_cast<Pipe>(pipe));
 }
 
 bool HasPipes(const Program& program, Handover pipes) {

@@ -32,6 +32,7 @@ void AccessUncached(const Site& site, Access access, const void* address, void* 
 int64_t BlockOfProgram() { return Program::Current().block(); }
 
 int64_t CoreTypeOfProgram() {
+  if (Program::Current().trace().is_coupled) return AscendC::MIX;
   return Program::Current().core() == CoreKind::kCube ? AscendC::AIC : AscendC::AIV;
 }
 

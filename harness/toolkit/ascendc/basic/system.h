@@ -27,7 +27,7 @@ int64_t GetSubBlockIdx();
 int64_t GetSubBlockNum();
 inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 inline int64_t GetTaskRation() { return GetSubBlockNum(); }
-// 2201 or 3510, as __NPU_ARCH__.
+// As __NPU_ARCH__.
 void GetArchVersion(uint32_t& version);
 // Times are modelled after a kernel has run, so this only counts its own calls, and warns of that.
 int64_t GetSystemCycle();
@@ -124,6 +124,8 @@ constexpr int32_t AIV = 2;
 constexpr int32_t g_coreType = AIC;
 #elif defined(__DAV_VEC__)
 constexpr int32_t g_coreType = AIV;
+#elif defined(__TILEBENCH__)
+constexpr int32_t g_coreType = MIX;  // a coupled core
 #else
 constexpr lowering::ProgramVariable g_coreType{lowering::CoreTypeOfProgram};
 #endif

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
 namespace tilebench::ascendc::detail {
@@ -20,15 +21,16 @@ Space SpaceOf(AscendC::TPosition position) {
   switch (position) {
     case A1:
     case B1:
-    case C1:
     case TSCM:
       return Space::kL1;
     case A2:
       return Space::kL0A;
     case B2:
       return Space::kL0B;
+    case C1:
+      return Program::Current().architecture().positions.c1;
     case C2:
-      return Space::kBiasTable;
+      return Program::Current().architecture().positions.c2;
     case CO1:
       return Space::kL0C;
     case CO2:

@@ -4,6 +4,7 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/cube.h"
+#include "tilebench/toolkit/ascendc/basic/cube/mmad.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
 namespace tilebench::ascendc::detail {
@@ -54,8 +55,7 @@ class FactorFeed {
       : site_(site),
         size_(SizeOf(dtype)),
         side_(SquareSide(dtype)),
-        is_k_major_(l0 == TPosition::B2 ||
-                    Program::Current().device().architecture >= kArchitecture950),
+        is_k_major_(l0 == TPosition::B2 || KeepsL0aInNz()),
         l1_(site, TPosition::A1, outer * l1_k * size_),
         l0_(site, l0, outer * l0_k * size_) {}
 
@@ -137,9 +137,8 @@ class BiasFeed {
         table_(site, TPosition::C2, columns * kSumBytes) {}
 
   Address Load(const StoredMatrix& bias, int64_t count) {
-    const Address fetched = l1_.Fill([&](const Address& to) {
-      Copy(site_, {to, bias.origin, count * SizeOf(bias.dtype)});
-    });
+    const Address fetched = l1_.Fill(
+        [&](const Address& to) { Copy(site_, {to, bias.origin, count * SizeOf(bias.dtype)}); });
     const Address loaded =
         table_.Fill([&](const Address& to) { LoadBias(site_, to, fetched, bias.dtype, columns_); });
     l1_.Release();

@@ -8,6 +8,7 @@
 
 #include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
+#include "tilebench/chip/device/architecture.h"
 
 namespace tilebench::loader {
 namespace {
@@ -28,16 +29,14 @@ std::string StartFile(std::string_view name) {
 // The two CPU macros are those of the vendor's own build for a host processor, under which sources
 // leave out what only its device compiler can parse.
 std::string DeviceMacros(int architecture, CoreKind core) {
-  constexpr int kAtlasA2 = 2201;
-  const int generation = architecture == kAtlasA2 ? 220 : 310;
-  const char* unit = core == CoreKind::kCube ? "CUBE" : "VEC";
-  std::string text = Define("__NPU_ARCH__", std::to_string(architecture)) +
-                     Define("__CCE_AICORE__", std::to_string(generation));
-  for (const std::string& name :
-       {fmt::format("__DAV_C{}__", generation), fmt::format("__DAV_C{}_{}__", generation, unit),
-        fmt::format("__DAV_{}__", unit), std::string("__CCE_KT_TEST__"),
-        std::string("ASCENDC_CPU_DEBUG"), std::string("__TILEBENCH__")}) {
+  const Architecture& table = LoadArchitecture(architecture);
+  std::string text = Define("__NPU_ARCH__", std::to_string(architecture));
+  for (const auto& [name, value] : table.cores.of(core).macros) text += Define(name, value);
+  for (const char* name : {"__CCE_KT_TEST__", "ASCENDC_CPU_DEBUG", "__TILEBENCH__"}) {
     text += Define(name, "1");
+  }
+  for (const auto& [name, value] : table.constants) {
+    text += Define("TILEBENCH_" + name, std::to_string(value));
   }
   return text;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
@@ -86,7 +87,7 @@ void CopyBias(const Site& site, const Address& to, const Address& from, DType dt
               const AscendC::DataCopyParams& params) {
   Program& program = Program::Current();
   program.RequireSpace(site, "the destination", to, {Space::kBiasTable});
-  const int64_t unit = kBlockBytes * (program.device().architecture >= kArchitecture950 ? 1 : 2);
+  const int64_t unit = program.architecture().copies.bias_unit_bytes;
   const int64_t count = params.blockLen * unit / SizeOf(dtype);
   const int64_t to_pitch = count * SizeOf(DType::kFloat32) + params.dstStride * unit;
   const int64_t from_pitch = params.blockLen * unit + params.srcStride * kBlockBytes;
@@ -127,7 +128,7 @@ void CopyScales(const AscendC::TBuffAddr& to, const Address& from, int64_t bytes
   // By the vendor's API reference, its quantisation part has 2 KiB before the 950, and then 4.
   const Site site = CallSite("DataCopy");
   Program& program = Program::Current();
-  const int64_t capacity = program.device().architecture >= kArchitecture950 ? 4096 : 2048;
+  const int64_t capacity = program.architecture().copies.scale_buffer_bytes;
   program.RequireRange(site, "the offset in C2PIPE2GM", to.bufferAddr, 0, capacity);
   program.RequireRange(site, "the end in C2PIPE2GM", to.bufferAddr + bytes, 0, capacity);
   std::vector<std::byte>& scales = RegistersOf(program).column_scales;

@@ -1,5 +1,6 @@
 #include "tilebench/toolkit/ascendc/basic/cube/mmad.h"
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
@@ -23,6 +24,8 @@ std::span<std::byte> SparseIndicesOf(const Site& site, const Address& matrix) {
 
 }  // namespace
 
+bool KeepsL0aInNz() { return Program::Current().architecture().cube.l0a_is_nz; }
+
 void LoadSparse(const Site& site, const Address& to, const Address& from, const Address& indices,
                 int64_t first, int64_t fractals) {
   constexpr int64_t kIndexBytes = kFractalBytes / kElementsPerIndexByte;
@@ -42,7 +45,7 @@ void IssueMmad(const Site& site, const Address& c, const Address& a, const Addre
   program.RequireRange(site, "n", params.n, 0, kMaxExtent);
   program.RequireRange(site, "k", params.k, 0, kMaxExtent);
   if (!bias && params.cmatrixSource && !params.cmatrixInitVal) bias = {Space::kBiasTable};
-  const bool can_disable_gemv = program.device().architecture >= kArchitecture950;
+  const bool can_disable_gemv = program.architecture().cube.can_disable_gemv;
   Multiply(site, {.c = c,
                   .a = a,
                   .b = b,

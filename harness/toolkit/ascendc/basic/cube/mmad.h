@@ -38,6 +38,9 @@ struct MmadParams {
 
 namespace tilebench::ascendc::detail {
 
+// Whether the running chip keeps the fractals of one k block together in L0A.
+bool KeepsL0aInNz();
+
 void IssueMmad(const Site& site, const Address& c, const Address& a, const Address& b, DType dtype,
                const AscendC::MmadParams& params, std::optional<Address> bias = {},
                bool is_sparse = false);

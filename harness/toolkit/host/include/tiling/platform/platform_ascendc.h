@@ -58,7 +58,7 @@ class PlatformAscendC {
   [[nodiscard]] uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
   [[nodiscard]] uint32_t GetCoreNumAic() const;
   [[nodiscard]] uint32_t GetCoreNumAiv() const;
-  // Vector cores that belong to no block. Only the 310P has them.
+  // Vector cores that belong to no block. Only the 310P has them, and they are not emulated.
   [[nodiscard]] uint32_t GetCoreNumVector() const { return 0; }
   // The block_dim that runs `sliceNum` vector programs. A count is 0 if the kernel does not use
   // that kind of core.

@@ -9,13 +9,6 @@
 
 namespace ConvBackpropApi::detail {
 
-// The 950 keeps L0A in another order, which changes two parameters.
-__aicore__ inline bool IsAscend950() {
-  uint32_t architecture = 0;
-  AscendC::GetArchVersion(architecture);
-  return architecture == 3510;
-}
-
 // The way of one side of the product from GM, through L1, to L0. Both sides are boxes of an
 // NDC1HWC0 plane that LoadData3D unfolds and transposes; dy is the case of a 1x1 kernel.
 template <typename T, AscendC::TPosition kL1, AscendC::TPosition kL0>
@@ -60,7 +53,7 @@ class Operand {
                                                 ? ZeroMatrix(positions.size(), columns.size())
                                                 : PartOfWindow(positions, columns);
     params.enTranspose = kL0 == AscendC::TPosition::A2;  // L0B is transposed unasked
-    if (IsAscend950()) {
+    if (AscendC::lowering::KeepsL0aInNz()) {
       AscendC::LoadDataRepeatParam repeat;
       repeat.dstStride = CeilDiv(columns.size(), kFractal);
       AscendC::SetLoadDataRepeat(repeat);

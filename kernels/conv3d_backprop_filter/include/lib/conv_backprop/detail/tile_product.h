@@ -130,7 +130,7 @@ class TileProduct {
     params.k = positions.size();
     params.cmatrixInitVal = first;
     // Before the 950, a transposed A has its K in sixteens.
-    params.kDirectionAlign = std::is_same_v<T, float> && !IsAscend950();
+    params.kDirectionAlign = std::is_same_v<T, float> && !AscendC::lowering::KeepsL0aInNz();
     AscendC::Mmad(tile, a, b, params);
     if (m.size() / kFractal * (n.size() / kFractal) < kLeastOrderedFractals) {
       AscendC::PipeBarrier<PIPE_M>();
