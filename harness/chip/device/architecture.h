@@ -85,7 +85,7 @@ struct Architecture {
 
   struct Copies {
     bool skips_empty = true;     // a copy of no rows or no bytes does nothing, and is no fault
-    bool wide_strides = false;   // ND to NZ has wider fields, and DataCopyPad a negative stride
+    bool wide_strides = false;   // of matrices, and a negative one in DataCopyPad
     bool nz_through_ub = false;  // ND to NZ is done in software, in the scratch at the end of UB
     int nz_float_columns = 8;    // the width of the columns that ND to NZ makes of floats in UB
     int bias_unit_bytes = 0;     // what a length counts, into BT
@@ -93,8 +93,7 @@ struct Architecture {
     int scale_buffer_bytes = 0;  // the capacity of C2PIPE2GM
   } copies;
   struct Cube {
-    bool l0a_is_nz =
-        false;  // L0A keeps the fractals of one k block together, and not of one m block
+    bool l0a_is_nz = false;  // L0A keeps the fractals of one k block together
     bool can_disable_gemv = false;
     bool has_unit_flags = false;
     bool load_start_counts_strides = false;  // LoadData2DParams's startIndex does, and not fractals

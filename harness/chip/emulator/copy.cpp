@@ -5,6 +5,7 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/emulator/detail/write_overlap.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/chip/emulator/rules.h"
@@ -33,6 +34,12 @@ void CopyMatrixToNz(std::byte* to, const std::byte* from, const Transfer& transf
   }
 }
 
+Pattern FillerOf(const RowPadding& padding, const std::byte* row, int64_t row_bytes) {
+  Pattern filler{padding.bits.value_or(0), padding.element_bytes};
+  if (!padding.bits) std::memcpy(&filler.bits, row, std::min(filler.bytes, row_bytes));
+  return filler;
+}
+
 }  // namespace
 
 void RepeatPattern(Pattern value, std::byte* to, int64_t bytes) {
@@ -50,6 +57,7 @@ void Copy(const Site& site, const Transfer& transfer) {
   const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
   const bool is_atomic = IsGlobal(to.space) && program.modes().atomic.op != AtomicOp::kNone;
   const Extent written{row_bytes, rows, to_pitch};
+  if (to_pitch < row_bytes && rows > 1) CheckWritesOnce(site, row_bytes, {rows, to_pitch});
   Event event{.opcode = Opcode::kCopy, .pipe = *pipe, .site = site};
   if (*pipe == Pipe::kVector) {
     event.opcode = Opcode::kVector;
@@ -86,11 +94,28 @@ void CopyPadded(const Site& site, const Transfer& transfer, const RowPadding& pa
   for (int64_t row = 0; row < rows; ++row, target += to_pitch, source += from_pitch) {
     std::memcpy(target + padding.left, source, row_bytes);
     if (padded == row_bytes) continue;
-    Pattern filler{padding.bits.value_or(0), padding.element_bytes};
-    if (!padding.bits) std::memcpy(&filler.bits, source, std::min(filler.bytes, row_bytes));
+    const Pattern filler = FillerOf(padding, source, row_bytes);
     RepeatPattern(filler, target, padding.left);
     RepeatPattern(filler, target + padding.left + row_bytes, padded - padding.left - row_bytes);
   }
+}
+
+void CopyCompacted(const Site& site, const Transfer& transfer, const RowPadding& padding) {
+  Program& program = Program::Current();
+  const std::optional<Pipe> pipe = PipeOf(site, transfer);
+  const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
+  const int64_t bytes = rows * row_bytes;
+  const int64_t padded = RoundUp(bytes, kBlockBytes);
+  if (!pipe || !program.Issue({.opcode = Opcode::kCopy, .pipe = *pipe, .site = site},
+                              {{to, Access::kWrite, {padded}},
+                               {from, Access::kRead, {row_bytes, rows, from_pitch}}})) {
+    return;
+  }
+  std::byte* target = program.Bytes(to);
+  for (int64_t row = 0; row < rows; ++row) {
+    std::memcpy(target + row * row_bytes, program.Bytes(from) + row * from_pitch, row_bytes);
+  }
+  RepeatPattern(FillerOf(padding, target, row_bytes), target + bytes, padded - bytes);
 }
 
 void CopyToNz(const Site& site, const Transfer& transfer, const NzLayout& layout) {
@@ -98,6 +123,9 @@ void CopyToNz(const Site& site, const Transfer& transfer, const NzLayout& layout
   const std::optional<Pipe> pipe = PipeOf(site, transfer);
   if (!pipe) return;
   const int64_t columns = CeilDiv(transfer.row_bytes, kBlockBytes);
+  if (transfer.rows == 0 || columns == 0) return;
+  CheckWritesOnce(site, kBlockBytes, {transfer.rows, transfer.to_pitch},
+                  {columns, layout.column_pitch}, {layout.matrices, layout.to_matrix_pitch});
   // A region has two strides. Spaced-out rows take one, so each matrix is then an event of its own.
   const bool dense = transfer.to_pitch == kBlockBytes;
   const int64_t together = dense ? layout.matrices : 1;

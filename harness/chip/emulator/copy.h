@@ -35,6 +35,8 @@ struct RowPadding {
   std::optional<uint64_t> bits = {};  // without them, each row's first element
 };
 void CopyPadded(const Site& site, const Transfer& transfer, const RowPadding& padding);
+// Lays the rows end to end, whatever Transfer::to_pitch says, and pads only after the last.
+void CopyCompacted(const Site& site, const Transfer& transfer, const RowPadding& padding);
 
 // Cuts row-major matrices into columns one block wide. A ragged last block is filled with zeros.
 struct NzLayout {

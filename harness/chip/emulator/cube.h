@@ -15,6 +15,8 @@ namespace tilebench {
 
 struct Device;
 
+constexpr int64_t kSumRowBytes = 64;  // one row of such a column
+
 // A grid of fractals from L1 (or GM) into L0A or L0B. Pitches are in bytes.
 struct FractalLoad {
   struct Axis {
@@ -37,6 +39,7 @@ void LoadFractals(const Site& site, const FractalLoad& load);
 
 // Part of the matrix that unfolds an image of [channel blocks, height, width, one block]. Its row m
 // is an output position, and its column k is (channel block, filter row, filter column, channel).
+// A last plane of [height, width, a few channels] may follow the whole blocks.
 struct Img2col {
   struct Axis {
     int64_t size = 1;
@@ -52,6 +55,7 @@ struct Img2col {
   Axis height;
   Axis width;
   int64_t channel_blocks = 1;
+  int64_t last_channels = 0;  // of that last plane; they divide a block
   int64_t m_start = 0;
   int64_t m_count = 0;
   int64_t k_start = 0;  // in elements, and a multiple of a block
@@ -64,20 +68,27 @@ void Unfold(const Site& site, const Img2col& load);
 // What it does to the bytes, on memory that stands for load.from and load.to.
 void UnfoldOnHost(const Img2col& load, const Device& device, const std::byte* from, std::byte* to);
 
+// Whether an instruction waits for its turn at a tile of L0C, and then passes the turn on. The
+// values are those of Ascend C.
+enum class UnitFlag : uint8_t { kNone = 0, kKeep = 2, kPass = 3 };
+
 // C (+)= A * B. Each element takes its products one at a time, in rising k, by fused float32
 // multiply-adds. The order on a real chip is not published.
 struct MatrixProduct {
   Address c;
   Address a;
   Address b;
-  DType dtype = DType::kFloat16;  // of A and B; int8 accumulates in int32
+  DType dtype = DType::kFloat16;  // of A and B; bytes accumulate in int32
+  bool b_is_signed = false;       // though A is uint8
+  // The sums are float16, and rounded after each block of k, which is a guess.
+  bool sums_halves = false;
   int64_t m = 0;
   int64_t n = 0;
   int64_t k = 0;
   bool accumulates = false;
   bool a_is_vector = false;   // A is one plain row
   bool pads_k_to_16 = false;  // A's rows of float32 fractals are an even number long
-  bool unit_flag = false;
+  UnitFlag unit_flag = UnitFlag::kNone;
   std::optional<Address> bias = {};  // n accumulators in BT, from which each row of C starts
   // With these, B is int8 and holds only two of every four k. Each of its elements has two bits
   // here, the first element's lowest, which say where among the four it stands; the second of a
@@ -94,10 +105,13 @@ void LoadTable(const Site& site, Pipe pipe, std::span<std::byte> table, const Ad
 
 struct Quantization {
   float scale = 1;
-  float bias = 0;  // added after scaling
+  int shift = 0;  // first, to the right; a sum that is shifted is then clamped to 16 bits
+  // For a result of one byte. The offset is added after rounding.
+  int offset = 0;
+  bool is_signed = true;
 };
 
-// Accumulators out of L0C into GM, L1 or a vector core's UB. Pitches are in bytes.
+// Accumulators out of L0C into GM, L1 or UB. Pitches are in bytes.
 struct Drain {
   Address to;
   Address from;
@@ -106,7 +120,8 @@ struct Drain {
   int64_t m = 0;
   int64_t n = 0;
   int64_t from_pitch = 0;  // between columns of 16
-  // 0 writes row-major, `to_pitch` a row. 8 or 16 writes columns that wide, `to_pitch` a column.
+  // 0 writes row-major, `to_pitch` a row. 8, 16 or 32 writes columns that wide, `to_pitch` a
+  // column.
   int64_t column_width = 0;
   int64_t to_pitch = 0;
   int64_t matrices = 1;

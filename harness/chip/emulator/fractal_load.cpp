@@ -4,6 +4,7 @@
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/detail/transpose.h"
+#include "tilebench/chip/emulator/detail/write_overlap.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/chip/emulator/rules.h"
@@ -53,6 +54,8 @@ void LoadFractals(const Site& site, const FractalLoad& load) {
   const FractalLoad::Axis& inner = load.inner;
   const FractalLoad::Axis& outer = load.outer;
   const int64_t per_item = load.transposes && load.element_bytes != 2 ? 2 : 1;
+  CheckWritesOnce(site, kFractalBytes, {inner.count, inner.to_pitch}, {outer.count, outer.to_pitch},
+                  {per_item, load.to_second});
   const auto written = [&](int64_t shift) {
     return GridOperand(load.to + shift, Access::kWrite, load, inner.to_pitch, outer.to_pitch);
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
@@ -43,7 +44,7 @@ class Unfolding {
     if (load.to.space == Space::kL0A && !device.table->cube.l0a_is_nz) {
       // A transposed row is made of whole 16 x 16 squares.
       row_pitch_ =
-          kFractalBytes * (transposes_ ? m_blocks_ * kFractalRows / per_block_ : k_blocks_);
+          kFractalBytes * (transposes_ ? CeilDiv(m_blocks_ * kFractalRows, per_block_) : k_blocks_);
     } else {
       column_pitch_ = kFractalBytes * (load.to_stride > 0 ? load.to_stride : fractal_rows_);
     }
@@ -51,17 +52,26 @@ class Unfolding {
 
   void Check(Program& program, const Site& site) const {
     const int64_t positions = Outputs(load_.height) * out_width_;
-    const int64_t columns = load_.channel_blocks * taps_ * per_block_;
+    const int64_t columns = (load_.channel_blocks * per_block_ + load_.last_channels) * taps_;
     if (load_.m_start >= positions || load_.k_start >= columns ||
-        load_.k_start + load_.k_count > RoundUp(columns, kFractalRows)) {
+        load_.k_start + load_.k_count > RoundUp(columns, std::max(kFractalRows, per_block_))) {
       program.Fail(FindingKind::kIllegalInstruction, site,
                    fmt::format("rows {} to {} and columns {} to {} lie outside the unfolded image, "
                                "which is {} x {}",
                                load_.m_start, load_.m_start + load_.m_count, load_.k_start,
                                load_.k_start + load_.k_count, positions, columns));
     }
-    if (transposes_ && load_.element_bytes == 1) {
-      program.Fail(FindingKind::kIllegalInstruction, site, "8-bit elements cannot be transposed");
+    const auto require_whole = [&](const char* name, int64_t start, int64_t count, int64_t unit,
+                                   int64_t end) {
+      if (count % unit == 0 || start + RoundUp(count, unit) >= end) return;
+      program.Report(FindingKind::kMisaligned, Severity::kError, site,
+                     fmt::format("{} is {}, and must be a multiple of {}, since it stops short of "
+                                 "the last fractal; a chip moves whole fractals",
+                                 name, count, unit));
+    };
+    require_whole("kExtension", load_.k_start, load_.k_count, per_block_, columns);
+    if (load_.element_bytes < 4) {
+      require_whole("mExtension", load_.m_start, load_.m_count, kFractalRows, positions);
     }
   }
 
@@ -89,8 +99,9 @@ class Unfolding {
     return {load_.to, Access::kWrite, extent};
   }
 
-  // In each channel block, from the first pixel under the filter to the last.
-  [[nodiscard]] Operand Read() const {
+  // In each plane, from the first pixel under the filter to the last: of the whole blocks, and of
+  // the last channels.
+  [[nodiscard]] std::pair<Operand, Operand> Read() const {
     const Img2col::Axis& height = load_.height;
     const Img2col::Axis& width = load_.width;
     const int64_t top = Origin(height, load_.m_start / out_width_);
@@ -104,22 +115,28 @@ class Unfolding {
         std::max<int64_t>(top, 0) * width.size + std::clamp<int64_t>(left, 0, width.size);
     const int64_t end =
         std::min(bottom, height.size - 1) * width.size + std::clamp<int64_t>(right, 0, width.size);
-    const int64_t first_plane = first_k_block_ / taps_;
+    const int64_t first_plane = std::min(first_k_block_ / taps_, load_.channel_blocks);
     const int64_t end_plane =
         std::min(CeilDiv(first_k_block_ + k_blocks_, taps_), load_.channel_blocks);
-    return {
-        load_.from + (first_plane * plane_bytes_ + begin * kBlockBytes),
-        Access::kRead,
-        {std::max<int64_t>(end - begin, 0) * kBlockBytes, end_plane - first_plane, plane_bytes_}};
+    const int64_t pixels = std::max<int64_t>(end - begin, 0);
+    const bool reaches_last = first_k_block_ + k_blocks_ > load_.channel_blocks * taps_;
+    const int64_t last_bytes = reaches_last && pixels > 0 ? LastPixelBytes() : 0;
+    const int64_t last_begin = RoundDown(begin * last_bytes, kBlockBytes);
+    return {{load_.from + (first_plane * plane_bytes_ + begin * kBlockBytes),
+             Access::kRead,
+             {pixels * kBlockBytes, end_plane - first_plane, plane_bytes_}},
+            {load_.from + (load_.channel_blocks * plane_bytes_ + last_begin),
+             Access::kRead,
+             {end * last_bytes - last_begin}}};
   }
 
   void Run(const std::byte* image, std::byte* target) const {
     std::byte pad[kBlockBytes];
     RepeatPattern({load_.pad_bits, load_.element_bytes}, pad, kBlockBytes);
     const int64_t filled_k_blocks =
-        transposes_ ? fractal_rows_ * kFractalRows / per_block_ : k_blocks_;
+        transposes_ ? CeilDiv(fractal_rows_ * kFractalRows, per_block_) : k_blocks_;
     const int64_t real_k_blocks =
-        std::min(k_blocks_, load_.channel_blocks * taps_ - first_k_block_);
+        std::clamp<int64_t>(load_.channel_blocks * taps_ - first_k_block_, 0, k_blocks_);
     for (int64_t m_block = 0; m_block < m_blocks_; ++m_block) {
       const Origins origins = OriginsOf(m_block);
       FractalRows rows;
@@ -132,8 +149,13 @@ class Unfolding {
           for (int64_t row = 0; row < kFractalRows; ++row) rows[row] += steps[row];
         }
       }
-      std::ranges::fill(rows, pad);
       for (int64_t k_block = real_k_blocks; k_block < filled_k_blocks; ++k_block) {
+        std::byte gathered[kFractalBytes];
+        RepeatPattern({load_.pad_bits, load_.element_bytes}, gathered, kFractalBytes);
+        if (load_.last_channels > 0 && k_block < k_blocks_) {
+          GatherLastChannels(origins, first_k_block_ + k_block, image, gathered);
+        }
+        RowsOf(gathered, rows);
         Write(rows, m_block, k_block, target);
       }
     }
@@ -180,6 +202,25 @@ class Unfolding {
     }
   }
 
+  [[nodiscard]] int64_t LastPixelBytes() const { return load_.last_channels * load_.element_bytes; }
+
+  // There, a block of k holds the pixels of several taps.
+  void GatherLastChannels(const Origins& origins, int64_t k_block, const std::byte* image,
+                          std::byte* fractal) const {
+    const int64_t bytes = LastPixelBytes();
+    const int64_t first_tap = (k_block - load_.channel_blocks * taps_) * (kBlockBytes / bytes);
+    const std::byte* plane = image + load_.channel_blocks * plane_bytes_;
+    for (int64_t tap = first_tap; tap < std::min(first_tap + kBlockBytes / bytes, taps_); ++tap) {
+      for (int64_t row = 0; row < kFractalRows; ++row) {
+        const int64_t h = origins.h[row] + tap / load_.width.filter * load_.height.dilation;
+        const int64_t w = origins.w[row] + tap % load_.width.filter * load_.width.dilation;
+        if (h < 0 || h >= load_.height.size || w < 0 || w >= load_.width.size) continue;
+        std::memcpy(fractal + row * kBlockBytes + (tap - first_tap) * bytes,
+                    plane + (h * load_.width.size + w) * bytes, bytes);
+      }
+    }
+  }
+
   void Write(const FractalRows& rows, int64_t m_block, int64_t k_block, std::byte* target) const {
     if (!transposes_) {
       target += m_block * row_pitch_ + k_block * column_pitch_;
@@ -189,6 +230,12 @@ class Unfolding {
     } else if (load_.element_bytes == 2) {
       target += k_block * row_pitch_ + m_block * column_pitch_;
       TransposeBlocks<uint16_t>(rows, kFractalRows, target, kBlockBytes);
+    } else if (load_.element_bytes == 1) {
+      target += m_block / 2 * column_pitch_ + m_block % 2 * kFractalRows;
+      for (int64_t half = 0; half < 2 && 2 * k_block + half < fractal_rows_; ++half) {
+        Square<uint8_t>::Transpose([&](int i) { return rows[i] + half * kFractalRows; },
+                                   target + (2 * k_block + half) * row_pitch_, kBlockBytes);
+      }
     } else {
       target += k_block / 2 * row_pitch_ + k_block % 2 * kFractalBytes / 2;
       const int64_t end = std::min(2 * m_block + 2, fractal_columns_);
@@ -228,7 +275,8 @@ void Unfold(const Site& site, const Img2col& load) {
   if (!program.Runs(CoreKind::kCube, site) || load.m_count == 0 || load.k_count == 0) return;
   const Unfolding unfolding(load, program.device());
   unfolding.Check(program, site);
-  if (program.Issue(unfolding.MakeEvent(site), {unfolding.Written(), unfolding.Read()})) {
+  const auto [blocks, last_channels] = unfolding.Read();
+  if (program.Issue(unfolding.MakeEvent(site), {unfolding.Written(), blocks, last_channels})) {
     Note<Img2col>(program, load);
     unfolding.Run(program.Bytes(load.from), program.Bytes(load.to));
   }

@@ -15,8 +15,8 @@
 #include "tilebench/chip/emulator/detail/transpose.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
-#include "tilebench/chip/emulator/rules.h"
 #include "tilebench/tensor/convert.h"
+#include "tilebench/tensor/float_bits.h"
 
 namespace tilebench {
 namespace {
@@ -121,21 +121,45 @@ void MultiplyWidened(Program& program, const MatrixProduct& product, const Produ
                   grid.n_blocks, product.k, grid.per_block, product.accumulates});
 }
 
+void MultiplyIntoHalves(Program& program, const MatrixProduct& product, const ProductGrid& grid) {
+  const auto* a = reinterpret_cast<const uint16_t*>(program.Bytes(product.a));
+  const auto* b = reinterpret_cast<const uint16_t*>(program.Bytes(product.b));
+  auto* c = reinterpret_cast<uint16_t*>(program.Bytes(product.c));
+  constexpr int64_t kSide = kFractalRows;
+  for (int64_t m = 0; m < product.m; ++m) {
+    for (int64_t n = 0; n < product.n; ++n) {
+      uint16_t& accumulator = c[(n / kSide * grid.m_blocks * kSide + m) * kSide + n % kSide];
+      if (!product.accumulates) accumulator = 0;
+      for (int64_t block = 0; block < grid.k_blocks; ++block) {
+        const uint16_t* row =
+            a + (m / kSide * grid.a_m_pitch + block * grid.a_k_pitch) / 2 + m % kSide * kSide;
+        const uint16_t* column = b + (block * grid.n_blocks * kSide + n) * kSide;
+        float sum = Float16ToFloat(accumulator);
+        for (int64_t k = 0; k < std::min(kSide, product.k - block * kSide); ++k) {
+          sum += Float16ToFloat(row[k]) * Float16ToFloat(column[k]);
+        }
+        accumulator = FloatToFloat16(sum);
+      }
+    }
+  }
+}
+
+template <typename Left, typename Right>
 void MultiplyBytes(Program& program, const MatrixProduct& product, const ProductGrid& grid) {
-  const auto* a = reinterpret_cast<const int8_t*>(program.Bytes(product.a));
-  const auto* b = reinterpret_cast<const int8_t*>(program.Bytes(product.b));
+  const auto* a = reinterpret_cast<const Left*>(program.Bytes(product.a));
+  const auto* b = reinterpret_cast<const Right*>(program.Bytes(product.b));
   auto* c = reinterpret_cast<int32_t*>(program.Bytes(product.c));
   // Zeros past k make every block whole, and so the inner loop one that compilers vectorise.
   std::vector<int16_t> row(grid.k_blocks * kBlockBytes);
   for (int64_t m = 0; m < product.m; ++m) {
-    const int8_t* first = a + m / kFractalRows * grid.a_m_pitch + m % kFractalRows * kBlockBytes;
+    const Left* first = a + m / kFractalRows * grid.a_m_pitch + m % kFractalRows * kBlockBytes;
     for (int64_t k = 0; k < product.k; ++k) {
       row[k] = int16_t{first[k / kBlockBytes * grid.a_k_pitch + k % kBlockBytes]};
     }
     for (int64_t n = 0; n < product.n; ++n) {
-      int32_t sum = 0;  // of fewer products than L0A has bytes, each at most 2^14
+      int32_t sum = 0;  // of at most 4095 products, each below 2^16
       for (int64_t block = 0; block < grid.k_blocks; ++block) {
-        const int8_t* column = b + block * grid.n_blocks * kFractalBytes + n * kBlockBytes;
+        const Right* column = b + block * grid.n_blocks * kFractalBytes + n * kBlockBytes;
         for (int k = 0; k < kBlockBytes; ++k) sum += row[block * kBlockBytes + k] * column[k];
       }
       const int64_t c_row = n / kFractalRows * grid.m_blocks * kFractalRows + m;
@@ -218,25 +242,28 @@ void Multiply(const Site& site, MatrixProduct product) {
   program.RequireSpace(site, "the right matrix", product.b, {Space::kL0B});
   if (product.bias) program.RequireSpace(site, "the bias", *product.bias, {Space::kBiasTable});
   if (!program.Runs(CoreKind::kCube, site) || product.k == 0) return;
-  if (product.c.offset % kAccumulatorFractalBytes != 0) {
+  const int64_t sum_fractal_bytes = product.sums_halves ? kFractalBytes : kAccumulatorFractalBytes;
+  if (product.c.offset % sum_fractal_bytes != 0) {
     program.Fail(FindingKind::kMisaligned, site,
                  fmt::format("writes L0C at offset {}, which is not a multiple of {} bytes",
-                             product.c.offset, kAccumulatorFractalBytes));
+                             product.c.offset, sum_fractal_bytes));
   }
   const ProductGrid grid = GridOf(product, program.device());
   const bool hf32 = program.modes().hf32 && product.dtype == DType::kFloat32 &&
                     program.device().hf32_fraction_bits > 0;
   const int64_t k_of_b = product.sparse_indices != nullptr ? CeilDiv(product.k, 4) * 2 : product.k;
+  const bool passes_tile = product.unit_flag == UnitFlag::kPass;
   const Event event{.opcode = Opcode::kMmad,
                     .pipe = Pipe::kCube,
+                    .variant = static_cast<uint8_t>(product.unit_flag),
                     .traits = static_cast<uint8_t>((hf32 ? Event::kHf32 : 0) |
-                                                   (product.unit_flag ? Event::kUnitFlag : 0)),
+                                                   (passes_tile ? Event::kUnitFlag : 0)),
                     .element_bytes = static_cast<uint8_t>(SizeOf(product.dtype)),
                     .m = static_cast<uint32_t>(product.m),
                     .n = static_cast<uint32_t>(product.n),
                     .k = static_cast<uint32_t>(k_of_b),
                     .site = site};
-  const Extent c{grid.m_blocks * grid.n_blocks * kAccumulatorFractalBytes};
+  const Extent c{grid.m_blocks * grid.n_blocks * sum_fractal_bytes};
   const Extent b{CeilDiv(k_of_b, grid.per_block) * grid.n_blocks * kFractalBytes};
   const Operand operands[] = {
       {product.c, product.accumulates ? Access::kUpdate : Access::kWrite, c},
@@ -246,7 +273,7 @@ void Multiply(const Site& site, MatrixProduct product) {
        Access::kRead,
        {grid.n_blocks * kFractalRows * kAccumulatorBytes}}};
   if (!program.Issue(event, std::span(operands).first(product.bias ? 4 : 3))) return;
-  if (product.sparse_indices == nullptr) {
+  if (product.sparse_indices == nullptr && !product.sums_halves) {
     Note<effect::Multiplied>(program, product, grid.a_m_pitch, grid.a_k_pitch,
                              hf32 ? program.device().hf32_fraction_bits : 0);
   }
@@ -255,7 +282,12 @@ void Multiply(const Site& site, MatrixProduct product) {
     product.accumulates = true;
   }
   if (product.sparse_indices != nullptr) return MultiplySparse(program, product, grid);
-  if (product.dtype == DType::kInt8) return MultiplyBytes(program, product, grid);
+  if (product.dtype == DType::kInt8) return MultiplyBytes<int8_t, int8_t>(program, product, grid);
+  if (product.dtype == DType::kUint8) {
+    return product.b_is_signed ? MultiplyBytes<uint8_t, int8_t>(program, product, grid)
+                               : MultiplyBytes<uint8_t, uint8_t>(program, product, grid);
+  }
+  if (product.sums_halves) return MultiplyIntoHalves(program, product, grid);
   MultiplyWidened(program, product, grid, hf32);
 }
 

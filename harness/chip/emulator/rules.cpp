@@ -17,7 +17,10 @@ std::string CallTitle(const CallName& call) {
   std::string name = call.text;
   const size_t dot = name.find('.');
   if (dot == std::string::npos) return name;
-  std::ranges::replace(name, '_', ' ');
+  // A form all in capitals is one of the vendor's names.
+  if (std::any_of(name.begin() + dot, name.end(), [](char c) { return c >= 'a'; })) {
+    std::ranges::replace(name, '_', ' ');
+  }
   return fmt::format("{} ({})", name.substr(0, dot), name.substr(dot + 1));
 }
 
@@ -54,6 +57,12 @@ std::string ListPaths(const Architecture& table, Mover mover) {
 }
 
 }  // namespace
+
+void RequireMultiple(const Site& site, const char* name, int64_t value, int64_t unit) {
+  if (value % unit == 0) return;
+  Program::Current().Fail(FindingKind::kMisaligned, site,
+                          fmt::format("{} is {}, and must be a multiple of {}", name, value, unit));
+}
 
 std::optional<Pipe> PipeOfPath(const Site& site, Mover mover, Space from, Space to) {
   Program& program = Program::Current();

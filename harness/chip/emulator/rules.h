@@ -20,6 +20,9 @@ inline void RequireCall(const Site& site, const CallName& call, ElementType type
   RequireCall(site, call, type, type);
 }
 
+// A `misaligned` fault unless the parameter is a multiple of `unit`.
+void RequireMultiple(const Site& site, const char* name, int64_t value, int64_t unit);
+
 // The pipe on which the chip carries data that way, or nothing if the path belongs to the other
 // half of a mixed kernel. If the chip lacks the path, that ends the launch.
 std::optional<Pipe> PipeOfPath(const Site& site, Mover mover, Space from, Space to);

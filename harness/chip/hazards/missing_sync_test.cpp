@@ -112,6 +112,7 @@ void Multiply(TestProgram core, uint32_t side, Access access, uint8_t traits = 0
   Event& mmad = core.Issue(Opcode::kMmad, Pipe::kCube, {As(access, Bytes(Space::kL0C, 0, 1024))});
   mmad.m = mmad.n = side;
   mmad.traits = traits;
+  mmad.variant = 2;  // its unitFlag: it waits for the tile
 }
 
 TEST(MissingSync, OnlySmallProductsNeedABarrierToAccumulate) {

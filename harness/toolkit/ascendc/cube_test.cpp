@@ -140,6 +140,63 @@ TEST(Cube, Img2colGivesAPaddedStridedDilatedConvolution) {
   }
 }
 
+// The image is [whole blocks, height, width, 16], and then [height, width, the other channels].
+TEST(Cube, Img2colTakesAFewLastChannels) {
+  constexpr int kSide = 5, kPixels = kSide * kSide, kTaps = 9;
+  std::mt19937 random(9);
+  TestChip chip;
+  FillWithSmallIntegers<half>(chip, random);
+  for (const int channels : {4, 8, 20, 40}) {
+    const int depth = kTaps * channels;
+    const auto kernel = [&] {
+      const uint8_t pads[] = {1, 1, 1, 1};
+      const LocalTensor<half> image(TPosition::A1, 0, 0);
+      AscendC::DataCopy(image, chip.Global<half>(0), 2048);
+      AscendC::LoadData(
+          LocalTensor<half>(TPosition::A2, 0, 0), image,
+          AscendC::LoadData3DParamsV2<half>(pads, kSide, kSide, channels, depth, kPixels, 0, 0, 1,
+                                            1, 3, 3, 1, 1, false, false, 2));
+      LoadMatrix(TPosition::B2, LoadNz<half>(chip, 1, depth, 1), depth, 1, true);
+      MultiplyIntoGm<half>(chip, {kPixels, 1, depth});
+    };
+    ASSERT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+    for (int m = 0; m < kPixels; ++m) {
+      float sum = 0;
+      for (int k = 0; k < depth; ++k) {
+        const int first = k / (kTaps * 16) * 16;
+        const int width = std::min(16, channels - first);
+        const int tap = (k - first * kTaps) / width;
+        const int h = m / kSide - 1 + tap / 3;
+        const int w = m % kSide - 1 + tap % 3;
+        const bool inside = h >= 0 && h < kSide && w >= 0 && w < kSide;
+        const int at = first * kPixels + (h * kSide + w) * width + k % width;
+        sum += (inside ? chip.Host<half>(0)[at] : half(2)) * chip.Host<half>(1)[k];
+      }
+      ASSERT_EQ(chip.Host<float>(2)[m], sum) << channels << " channels, at " << m;
+    }
+  }
+}
+
+TEST(Cube, Img2colTransposesBytesOnThe950) {
+  constexpr int kM = 20, kN = 64, kK = 70;
+  std::mt19937 random(10);
+  TestChip chip("ascend950");
+  FillWithSmallIntegers<int8_t>(chip, random);
+  const auto kernel = [&] {
+    LoadMatrix(TPosition::A2, LoadNz<int8_t>(chip, 0, kM, kK), kM, kK, false);
+    LoadMatrix(TPosition::B2, LoadNz<int8_t>(chip, 1, kK, kN), kK, kN, true);
+    MultiplyIntoGm<int8_t>(chip, {kM, kN, kK});
+  };
+  ASSERT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+  for (int i = 0; i < kM * kN; ++i) {
+    int sum = 0;
+    for (int k = 0; k < kK; ++k) {
+      sum += chip.Host<int8_t>(0)[i / kN * kK + k] * chip.Host<int8_t>(1)[k * kN + i % kN];
+    }
+    ASSERT_EQ(chip.Host<int32_t>(2)[i], sum) << i;
+  }
+}
+
 TEST(Cube, Hf32RoundsTheOperandsAndInfinityTimesZeroIsNan) {
   TestChip chip;
   chip.Host<float>(0)[0] = 1 + 0x3p-12F;
@@ -174,7 +231,7 @@ TEST(Mmad, StartsEachRowFromTheBiasTable) {
     AscendC::DataCopy(bias, LoadNz<half>(chip, 1, 1, 32), {1, 1, 0, 0});
     const LocalTensor<float> c(TPosition::CO1, 0, 0);
     AscendC::Mmad(c, LocalTensor<half>(TPosition::A2, 0, 0), LocalTensor<half>(TPosition::B2, 0, 0),
-                  bias, {20, 32, 16});
+                  bias, {20, 32, 16, 0, false, false});
     AscendC::SetFixpipeNz2ndFlag(1, 0, 0);
     AscendC::DataCopy(chip.Global<float>(2), c,
                       AscendC::DataCopyCO12DstParams(32, 20, 32, 32, NoQuant, 1, false, true));
@@ -190,7 +247,7 @@ TEST(DataCopy, RefusesTheFirstChipsPathFromL0CToUb) {
                       AscendC::DataCopyEnhancedParams());
   };
   EXPECT_THAT(TestChip().FirstFinding(kernel, {LaunchKind::kCube}),
-              testing::HasSubstr("from L0C to UB"));
+              testing::HasSubstr("use Fixpipe"));
 }
 
 // Leaves A * B in L0C, for an A of 16 x 32 and a B of 32 x 32, both int8_t.
@@ -270,6 +327,68 @@ TEST(Fixpipe, TakesAScaleForEachColumn) {
   }
 }
 
+TEST(Fixpipe, ShiftsScalesRoundsAndOffsetsBytesInMergedColumns) {
+  std::mt19937 random(11);
+  TestChip chip;
+  FillWithSmallIntegers<int8_t>(chip, random);
+  const auto kernel = [&] {
+    const LocalTensor<int32_t> c = MultiplyBytesInL0c(chip);
+    AscendC::FixpipeParamsV220 params(32, 16, 16, 16);
+    params.quantPre = REQ8;
+    // A shift of 1, a scale of 2.5, an offset of 3, and a sign.
+    params.deqScalar = std::bit_cast<uint32_t>(2.5F) | 1ULL << 36 | 3ULL << 37 | 1ULL << 46;
+    AscendC::Fixpipe<int8_t, int32_t, AscendC::CFG_NZ>(chip.Global<int8_t>(2), c, params);
+    params.nSize = 16;
+    params.deqScalar &= ~(1ULL << 46);
+    AscendC::Fixpipe<uint8_t, int32_t, AscendC::CFG_NZ>(chip.Global<uint8_t>(2)[1024], c, params);
+  };
+  ASSERT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+  for (int m = 0; m < 16; ++m) {
+    for (int n = 0; n < 32; ++n) {
+      const int value =
+          static_cast<int>(std::nearbyint(2.5 * (ByteProductAt(chip, m, n) >> 1))) + 3;
+      ASSERT_EQ(chip.Host<int8_t>(2)[m * 32 + n], std::clamp(value, -128, 127));
+      if (n >= 16) continue;
+      ASSERT_EQ(chip.Host<uint8_t>(2)[1024 + m * 16 + n], std::clamp(value, 0, 255));
+    }
+  }
+}
+
+// One fractal of each operand, B given as [n, k], with a bias that goes through L0C.
+template <typename Sum, typename Left, typename Right>
+void CheckProductOnThe310P() {
+  constexpr int kK = 32 / sizeof(Left);
+  std::mt19937 random(12);
+  TestChip chip("ascend310p");
+  FillWithSmallIntegers<Right>(chip, random);
+  const auto kernel = [&] {
+    const LocalTensor<Left> a(TPosition::A2, 0, 0);
+    const LocalTensor<Right> b(TPosition::B2, 0, 0);
+    const LocalTensor<Sum> c(TPosition::CO1, 0, 0);
+    AscendC::LoadData(a, chip.Global<Left>(0), {0, 1, 1});
+    AscendC::LoadData(b, chip.Global<Right>(1), {0, 1, 1});
+    AscendC::BroadCastVecToMM(c, UbTensor<Sum>(0, Ramp(16)), 1, 1, 0, 0);
+    AscendC::Mmad(c, a, b, {16, 16, kK, 0, false, false});
+    AscendC::DataCopyEnhancedParams enhanced(AscendC::BlockMode::BLOCK_MODE_MATRIX);
+    enhanced.isRelu = true;
+    AscendC::DataCopy(UbTensor<Sum>(1), c, {1, 1, 0, 0}, enhanced);
+    AscendC::DataCopy(chip.Global<Sum>(2), UbTensor<Sum>(1), 256);
+  };
+  ASSERT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+  for (int i = 0; i < 256; ++i) {
+    const Left* row = chip.Host<Left>(0) + i / 16 * kK;
+    const double sum = std::inner_product(row, row + kK, chip.Host<Right>(1) + i % 16 * kK, 0.0);
+    ASSERT_EQ(chip.Host<Sum>(2)[i], std::max(sum + i % 16, 0.0)) << i;
+  }
+}
+
+TEST(Cube, ACoupledCoreMultipliesItsOwnTypesIntoUb) {
+  CheckProductOnThe310P<float, half, half>();
+  CheckProductOnThe310P<half, half, half>();
+  CheckProductOnThe310P<int32_t, uint8_t, int8_t>();
+  CheckProductOnThe310P<int32_t, uint8_t, uint8_t>();
+}
+
 TEST(Mmad, ASparseMatrixKeepsTwoOfEveryFour) {
   constexpr int kN = 32;
   constexpr int kK = 128;
@@ -320,6 +439,7 @@ TEST(LoadData, ThePackedFormUnfoldsAsThePlainOneDoes) {
       const LocalTensor<half> image = LoadNz<half>(chip, 0, 9 * 12, 16);
       if (is_packed) {
         AscendC::Load3DSetFMatrixCal(9, 12, pads);
+        AscendC::SetLoadDataPaddingValue(half(0));
         AscendC::LoadData(a, image,
                           AscendC::LoadData3DParamsV2Pro{.channelSize = 16,
                                                          .extConfig = 0x0002'0020'0010'0030,

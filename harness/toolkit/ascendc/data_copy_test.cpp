@@ -41,13 +41,50 @@ TEST_F(Copying, PaddingFollowsTheDocumentedRules) {
     const auto local = UbTensor<float>(0);
     AscendC::DataCopyPad(local, source_[5], {2, 12, 4, 0, 0}, {});
     EXPECT_THAT(ValuesOf(local, 10), ElementsAre(5, 6, 7, 5, 5, 5, 5, 5, 9, 10));
-    AscendC::DataCopyPad(local, source_[5], {1, 12, 0, 0, 0}, {true, 1, 1, -1});
-    EXPECT_THAT(ValuesOf(local, 8), ElementsAre(-1, 5, 6, 7, -1, -1, -1, -1));
     AscendC::DataCopyPad(local, source_[5], {1, 4, 0, 0, 0}, {false, 0, 1, -1});
     EXPECT_THAT(ValuesOf(local, 2), ElementsAre(5, IsNan()));
+    AscendC::DataCopyPad(local, source_[5], {1, 12, 0, 0, 0}, {true, 1, 1, -1});
+    EXPECT_THAT(ValuesOf(local, 8), ElementsAre(-1, 5, 6, 7, -1, -1, -1, -1));
+    AscendC::DataCopyPad(local, source_[5], {1, 4, 0, 0, 0}, {false, 0, 1, -2});
+    EXPECT_THAT(ValuesOf(local, 2), ElementsAre(5, -1));
     AscendC::DataCopyPad(chip_.Global<float>(1), local, {2, 4, 0, 4, 0});
   });
   EXPECT_THAT(std::vector(chip_.Host<float>(1), chip_.Host<float>(1) + 4), ElementsAre(5, 0, 9, 0));
+}
+
+TEST_F(Copying, ParametersDefaultToOneRow) {
+  EXPECT_EQ(AscendC::DataCopyParams().blockCount, 1);
+  EXPECT_EQ(AscendC::DataCopyExtParams().blockCount, 1);
+}
+
+TEST_F(Copying, FloatsBecomeColumnsOfSixteenInUb) {
+  EXPECT_EQ(chip_.FirstFinding([&] {
+    AscendC::DataCopy(UbTensor<float>(0), source_, {1, 2, 32, 0, 32, 4, 2, 0});
+    for (const int piece : {0, 1, 2, 3}) {
+      EXPECT_EQ(ValuesOf(UbTensor<float>(0)[16 * piece], 16),
+                Ramp(16, piece % 2 * 32 + piece / 2 * 16));
+    }
+  }),
+            "");
+}
+
+TEST(DataCopyPad, The950PacksRowsAndRepeatsOne) {
+  using AscendC::PaddingMode;
+  TestChip chip("ascend950");
+  std::iota(chip.Host<float>(0), chip.Host<float>(0) + 16, 0);
+  const auto kernel = [&] {
+    const auto local = UbTensor<float>(0);
+    AscendC::DataCopyPad<float, PaddingMode::Compact>(local, chip.Global<float>(0), {3, 8, 4, 0, 0},
+                                                      {true, 0, 0, -1});
+    EXPECT_THAT(ValuesOf(local, 8), ElementsAre(0, 1, 3, 4, 6, 7, -1, -1));
+    AscendC::DataCopyPad<float, PaddingMode::Compact>(chip.Global<float>(1), local,
+                                                      {2, 12, 0, 4, 0});
+    AscendC::DataCopyPad(local, chip.Global<float>(0), {2, 32, -32, 0, 0}, {});
+    EXPECT_EQ(ValuesOf(local[8], 8), Ramp(8));
+  };
+  EXPECT_EQ(chip.FirstFinding(kernel), "");
+  EXPECT_THAT(std::vector(chip.Host<float>(1), chip.Host<float>(1) + 7),
+              ElementsAre(0, 1, 3, 0, 4, 6, 7));
 }
 
 TEST_F(Copying, FaultsNameTheCallAndTheBytes) {
@@ -62,10 +99,9 @@ TEST_F(Copying, FaultsNameTheCallAndTheBytes) {
     AscendC::DataCopy(UbTensor<float>(0), AscendC::GlobalTensor<float>(), 8);
   }),
               HasSubstr("null or unset"));
-  EXPECT_THAT(chip_.FirstFinding([&] {
-    AscendC::DataCopy(UbTensor<float>(0), source_, {4096, 1, 0, 0});
-  }),
-              HasSubstr("blockCount is 4096, and the hardware takes 0 to 4095"));
+  EXPECT_THAT(
+      chip_.FirstFinding([&] { AscendC::DataCopy(UbTensor<float>(0), source_, {4096, 1, 0, 0}); }),
+      HasSubstr("blockCount is 4096, and the hardware takes 0 to 4095"));
 }
 
 TEST_F(Copying, PrintedTextComesInProgramOrder) {

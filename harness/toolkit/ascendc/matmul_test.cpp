@@ -102,13 +102,16 @@ void CheckEveryVariant() {
                                      .baseK = 16 * size(2),
                                      .iterateOrder = size(2) - 1};
     SCOPED_TRACE(round);
-    Problem<In, Out, kFormat> problem(round / 8 % 2 == 0 ? "ascend910b2" : "ascend950", sizes,
-                                      round);
+    // The 310P multiplies no float.
+    constexpr const char* kDevices[] = {"ascend910b2", "ascend950", "ascend310b",
+                                        sizeof(In) == 4 ? "ascend910b2" : "ascend310p"};
+    Problem<In, Out, kFormat> problem(kDevices[round / 8], sizes, round);
     problem.Check(
         [&] {
           AscendC::Matmul<InGm<In, kFormat>, InGm<In, kFormat>, InGm<Out, kFormat>> matmul;
           REGIST_MATMUL_OBJ(nullptr, nullptr, matmul, &problem.tiling);
           problem.Bind(matmul);
+          matmul.SetLocalWorkspace(AscendC::LocalTensor<uint8_t>(TPosition::VECCALC, 0, 4096));
           matmul.IterateAll(problem.chip.template Global<Out>(2));
         },
         LaunchKind::kCube);
@@ -155,6 +158,7 @@ TEST(Matmul, TilesReachUbPackedOrInPlace) {
       problem.Bind(matmul);
       AscendC::TQue<TPosition::VECOUT, 1> queue;
       pipe.InitBuffer(queue, 1, 40 * 24 * sizeof(float));
+      matmul.SetWorkspace(problem.workspace(), 0);
       if (form == kStreamed) matmul.Iterate<false>();
       const int step = form == kWhole ? 40 : 16;
       for (int row = 0; row < 40; row += step) {

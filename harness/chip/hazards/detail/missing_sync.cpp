@@ -39,7 +39,9 @@ bool OrderedByHardware(const Event& earlier, const Event& later, Space space) {
     return (earlier.m / kFractalSide) * (earlier.n / kFractalSide) >= kFractalsThatHideLatency;
   }
   if ((earlier.traits & Event::kUnitFlag) == 0) return false;
-  return later.opcode == Opcode::kMmad || (later.traits & Event::kUnitFlag) != 0;
+  // An Mmad's `variant` is its unitFlag. Even one that does not pass the tile on waits for it.
+  return (later.opcode == Opcode::kMmad && later.variant != 0) ||
+         (later.traits & Event::kUnitFlag) != 0;
 }
 
 // With automatic synchronisation, the vendor's compiler orders a vector core's scalar unit and its

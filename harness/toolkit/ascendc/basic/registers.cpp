@@ -9,6 +9,8 @@ void Registers::OnEnd() {
                    "the kernel ends with the mask in counter mode, which the next kernel on this "
                    "core can inherit; call SetMaskNorm and ResetMask");
   }
+  CheckAtomicsAtEnd();
+  cube.unit_flags.CheckAtEnd();
 }
 
 }  // namespace tilebench::ascendc::detail

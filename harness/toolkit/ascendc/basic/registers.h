@@ -9,9 +9,8 @@
 
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/vector.h"
-#include "tilebench/toolkit/ascendc/basic/cube/fixpipe.h"
-#include "tilebench/toolkit/ascendc/basic/cube/load_data.h"
 #include "tilebench/toolkit/ascendc/basic/event_ids.h"
+#include "tilebench/toolkit/ascendc/basic/mover_registers.h"
 #include "tilebench/toolkit/ascendc/basic/pipe.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 
@@ -77,17 +76,8 @@ struct Registers final : LanguageState {
   int64_t kept_count = 0;  // by the last GatherMask
   DType reduced_dtype = DType::kFloat32;
 
-  // Of the copies and the cube.
-  std::optional<uint64_t> copy_padding;
-  FeatureMap feature_map;
-  uint64_t feature_map_padding = 0;
-  int64_t unfold_stride = 0;
-  AscendC::Nz2NdParams drained_matrices;
-  uint64_t quantization_scalar = 0;
-  // Two small memories that only one pipe touches, and that therefore need no place in the trace.
-  std::vector<std::byte> column_scales;   // C2PIPE2GM
-  int64_t column_scales_offset = -1;      // from SetFixPipeConfig
-  std::vector<std::byte> sparse_indices;  // a byte for every four of L0B
+  CopyRegisters copies;
+  CubeRegisters cube;
 
   std::set<AscendC::ShapeInfo> shapes;  // tensors point to these, and so stay small
   uint8_t* system_workspace = nullptr;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/basic/constants.h"
 #include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
@@ -75,11 +76,15 @@ GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
 
 void InitSocState() {
   SetAtomicNone();
+  lowering::ClearFeatureMapPadding();
   SetMaskNorm();
   ResetMask();
 }
 
-void SetHF32Mode(bool enable) { Program::Current().modes().hf32 = enable; }
+void SetHF32Mode(bool enable) {
+  if (enable) tilebench::RequireCall(tilebench::CallSite("SetHF32Mode"), "SetHF32Mode");
+  Program::Current().modes().hf32 = enable;
+}
 
 void SetHF32TransMode(bool nearest_zero) {
   using enum tilebench::Hf32Ties;

@@ -7,6 +7,7 @@
 
 #include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
 #include "tilebench/toolkit/ascendc/basic/copy/sliced_copy.h"
+#include "tilebench/toolkit/ascendc/basic/cube/enhanced_copy.h"
 #include "tilebench/toolkit/ascendc/basic/cube/fixpipe.h"
 #include "tilebench/toolkit/ascendc/basic/cube/load_data.h"
 #include "tilebench/toolkit/ascendc/basic/cube/mmad.h"

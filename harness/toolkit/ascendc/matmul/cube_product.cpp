@@ -4,6 +4,7 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/cube.h"
+#include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/basic/cube/mmad.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
@@ -157,6 +158,69 @@ class BiasFeed {
   Stage table_;
 };
 
+// On a core without a Fixpipe or a bias table, the bias and C pass through UB.
+class UbPassage {
+ public:
+  UbPassage(const Site& site, const LocalView& workspace, int64_t columns)
+      : site_(site), workspace_(workspace) {
+    if (workspace.bytes >= kFractalRows * columns * kSumBytes) return;
+    Program::Current().Fail(FindingKind::kBufferOverflow, site,
+                            "on this chip a Matmul moves C through UB, at least 16 rows of baseN "
+                            "sums at a time; give it that memory with SetLocalWorkspace");
+  }
+
+  // Starts every row of a tile in L0C from the bias.
+  void SpreadBias(const StoredMatrix& bias, int64_t count, const MatrixProduct& step) const {
+    const Address& row = workspace_.address;
+    const Address fetched = row + step.n * kSumBytes;
+    const int64_t size = SizeOf(bias.dtype);
+    OrderPipes(site_, {PIPE_V, PIPE_MTE2});
+    CopyPadded(site_, {size == kSumBytes ? row : fetched, bias.origin, count * size},
+               {.right = (step.n - count) * size, .element_bytes = size, .bits = 0});
+    OrderPipes(site_, {PIPE_MTE2, PIPE_V});
+    if (size != kSumBytes) {
+      Apply(site_, {.op = VectorOp::kCast}, {.count = step.n}, {row, DType::kFloat32},
+            {fetched, bias.dtype});
+      IssueBarrier(site_, PIPE_V);
+    }
+    for (int64_t column = 0; column < step.n / kFractalRows; ++column) {
+      Copy(site_, {step.c + column * step.m * kSumRowBytes, row + column * kSumRowBytes,
+                   kSumRowBytes, step.m, kSumRowBytes, 0});
+    }
+    OrderPipes(site_, {PIPE_V, PIPE_M});
+  }
+
+  // Does what `drain` describes, into GM, as many rows at a time as the workspace holds.
+  void Store(const Drain& drain) const {
+    const int64_t size = SizeOf(drain.to_dtype);
+    const bool is_nz = drain.column_width != 0;
+    const int64_t padded_row = RoundUp(drain.n, kFractalRows) * size;
+    const int64_t most = workspace_.bytes / padded_row;
+    for (int64_t first = 0; first < drain.m; first += most) {
+      Drain part = drain;
+      part.to = workspace_.address;
+      part.from.offset += first * kSumRowBytes;
+      part.m = std::min(most, drain.m - first);
+      part.to_pitch = is_nz ? part.m * kFractalRows * size : padded_row;
+      DrainAccumulators(site_, part);
+      OrderPipes(site_, {PIPE_V, PIPE_MTE3});
+      Copy(site_, {drain.to + first * (is_nz ? kFractalRows * size : drain.to_pitch), part.to,
+                   is_nz ? part.to_pitch : drain.n * size,
+                   is_nz ? CeilDiv(drain.n, kFractalRows) : part.m, drain.to_pitch, part.to_pitch});
+      OrderPipes(site_, {PIPE_MTE3, PIPE_V});
+    }
+  }
+
+  void Finish() const {
+    IssueBarrier(site_, PIPE_V);
+    LeaveGarbage(site_, workspace_.address, workspace_.bytes);
+  }
+
+ private:
+  const Site& site_;
+  LocalView workspace_;
+};
+
 class ProductRun {
  public:
   explicit ProductRun(const CubeProduct& product)
@@ -166,12 +230,16 @@ class ProductRun {
         base_{Padded(std::min(product.base.m, product.size.m)),
               Padded(std::min(product.base.n, product.size.n)),
               Padded(std::min(product.base.k, product.size.k))},
-        bias_(product.bias ? std::make_optional<BiasFeed>(site_, base_.n) : std::nullopt),
+        passage_(DrainPipe() == PIPE_FIX
+                     ? std::nullopt
+                     : std::make_optional<UbPassage>(site_, product.local_workspace, base_.n)),
+        bias_(product.bias && !passage_ ? std::make_optional<BiasFeed>(site_, base_.n)
+                                        : std::nullopt),
         l1_k_(DepthInL1()),
         a_(site_, TPosition::A2, dtype_, base_.m, l1_k_, base_.k),
         b_(site_, TPosition::B2, dtype_, base_.n, l1_k_, base_.k) {}
 
-  // Unit flags order L0C, so it needs no queue.
+  // Unit flags order L0C, or else plain flags, so it needs no queue.
   void Run() {
     const int64_t tile_bytes = base_.m * base_.n * kSumBytes;
     const int count = BuffersThatFit(TPosition::CO1, tile_bytes);
@@ -185,6 +253,7 @@ class ProductRun {
     }
     for (const Stage* stage : {&a_.l1(), &a_.l0(), &b_.l1(), &b_.l0()}) stage->Finish();
     if (bias_) bias_->Finish();
+    if (passage_) passage_->Finish();
   }
 
  private:
@@ -196,6 +265,11 @@ class ProductRun {
     const int64_t step_bytes = (base_.m + base_.n) * base_.k * SizeOf(dtype_);
     const int64_t spare = AscendC::TPipe::Spare(TPosition::A1).bytes;
     return base_.k * std::clamp<int64_t>(spare / (2 * step_bytes), 1, kMaxSteps);
+  }
+
+  [[nodiscard]] UnitFlag UnitFlagOfStep(bool is_last) const {
+    if (passage_) return UnitFlag::kNone;
+    return is_last ? UnitFlag::kPass : UnitFlag::kKeep;
   }
 
   void Accumulate(const Tile& tile, const Address& sums) {
@@ -215,7 +289,7 @@ class ProductRun {
                             .k = step,
                             .accumulates = start + at > 0,
                             .pads_k_to_16 = true,
-                            .unit_flag = start + at + step == k});
+                            .unit_flag = UnitFlagOfStep(start + at + step == k)});
       }
       a_.l1().Release();
       b_.l1().Release();
@@ -226,6 +300,9 @@ class ProductRun {
     constexpr int64_t kFractalsThatNeedNoBarrier = 10;
     if (bias_ && !step.accumulates) {
       step.bias = bias_->Load(product_.bias->From(0, tile.column), tile.columns);
+    } else if (product_.bias && !step.accumulates) {
+      passage_->SpreadBias(product_.bias->From(0, tile.column), tile.columns, step);
+      step.accumulates = true;
     }
     Multiply(site_, step);
     if (step.m / kFractalRows * (step.n / kFractalRows) < kFractalsThatNeedNoBarrier) {
@@ -238,23 +315,33 @@ class ProductRun {
 
   void Store(const Tile& tile, const Address& sums) const {
     const StoredMatrix c = product_.c.From(tile.row, tile.column);
-    DrainAccumulators(site_,
-                      {.to = c.origin,
-                       .from = sums,
-                       .to_dtype = c.dtype,
-                       .from_dtype = IsFloat(dtype_) ? DType::kFloat32 : DType::kInt32,
-                       .m = tile.rows,
-                       .n = tile.columns,
-                       .from_pitch = Padded(tile.rows) * kFractalRows * kSumBytes,
-                       .column_width = c.nz_width,
-                       .to_pitch = c.pitch * std::max<int64_t>(c.nz_width, 1) * SizeOf(c.dtype),
-                       .unit_flag = true});
+    const Drain drain{.to = c.origin,
+                      .from = sums,
+                      .to_dtype = c.dtype,
+                      .from_dtype = IsFloat(dtype_) ? DType::kFloat32 : DType::kInt32,
+                      .m = tile.rows,
+                      .n = tile.columns,
+                      .from_pitch = Padded(tile.rows) * kFractalRows * kSumBytes,
+                      .column_width = c.nz_width,
+                      .to_pitch = c.pitch * std::max<int64_t>(c.nz_width, 1) * SizeOf(c.dtype),
+                      .unit_flag = !passage_};
+    const bool to_ub = !IsGlobal(c.origin.space);
+    if (passage_) {
+      OrderPipes(site_, {PIPE_M, PIPE_V});
+      to_ub ? DrainAccumulators(site_, drain) : passage_->Store(drain);
+      OrderPipes(site_, {PIPE_V, PIPE_M});
+      return;
+    }
+    if (to_ub) OrderPipes(site_, {PIPE_V, PIPE_FIX});
+    DrainAccumulators(site_, drain);
+    if (to_ub) OrderPipes(site_, {PIPE_FIX, PIPE_V});
   }
 
   const CubeProduct& product_;
   const Site& site_;
   DType dtype_;
   ProductSize base_;  // padded
+  std::optional<UbPassage> passage_;
   std::optional<BiasFeed> bias_;
   int64_t l1_k_;
   FactorFeed a_;
@@ -278,7 +365,8 @@ void RunProduct(const CubeProduct& product) {
   const auto reserved = registers.reserved;
   const auto buffers = std::ssize(registers.buffers);
   const auto queues = std::ssize(registers.queues);
-  if (product.atomic != Atomic::kNone) SetAtomicMode(product.atomic, product.c.dtype);
+  const Site atomic_since = registers.copies.atomic_since;
+  if (product.atomic != Atomic::kNone) SetAtomicMode(product.site, product.atomic, product.c.dtype);
   if (product.hf32) {
     program.modes().hf32 = true;
     program.modes().hf32_ties =
@@ -289,6 +377,7 @@ void RunProduct(const CubeProduct& product) {
 
   // The memory and the queues were only borrowed.
   program.modes() = modes;
+  registers.copies.atomic_since = atomic_since;
   registers.reserved = reserved;
   registers.buffers.erase(registers.buffers.begin() + buffers, registers.buffers.end());
   registers.queues.erase(registers.queues.begin() + queues, registers.queues.end());

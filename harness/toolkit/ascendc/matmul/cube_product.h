@@ -5,7 +5,7 @@
 
 #include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
 
-// A whole matrix product on one cube core, from GM to GM.
+// A whole matrix product on one core, from GM to GM. A coupled core may also leave C in its UB.
 namespace tilebench::ascendc::detail {
 
 // Row-major, or cut into columns `nz_width` elements wide that are each row-major.
@@ -57,6 +57,7 @@ struct CubeProduct {
   Atomic atomic = Atomic::kNone;
   bool hf32 = false;
   bool hf32_ties_away = false;  // from zero, rather than to even
+  LocalView local_workspace;    // through which a core without a Fixpipe moves C and the bias
 
   [[nodiscard]] Tile TileAt(int64_t index) const;
 };

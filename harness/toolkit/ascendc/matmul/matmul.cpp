@@ -4,7 +4,9 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
+#include "tilebench/toolkit/ascendc/matmul/tiling_checks.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
@@ -42,7 +44,7 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF) {
     tiling_.iterateOrder = static_cast<int32_t>(fixed_.cfg.iterateOrder);
   }
-  const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
+  const auto settle = [&](int32_t TCubeTiling::* size, int32_t fallback) {
     if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
     if (tiling_.*size == 0) tiling_.*size = fallback;
   };
@@ -87,8 +89,25 @@ void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& 
   End();
 }
 
+void MatmulState::BindBias(const Site& site, const Address& address) {
+  RequireCall(site, "Matmul.bias", bias_.dtype);
+  if (IsComplete(tiling_) && tiling_.isBias == 0) {
+    Program::Current().Fault(FindingKind::kIllegalInstruction, site,
+                             "the tiling's isBias is 0, so a chip has set no memory aside for a "
+                             "bias; enable the bias in the host's tiling");
+  }
+  Bind(site, bias_, address, false);
+}
+
+void MatmulState::SetHF32(bool enable, int32_t ties_away) {
+  if (enable) RequireCall(CallSite("SetHF32"), "Matmul.HF32");
+  hf32_ = enable;
+  hf32_ties_away_ = ties_away != 0;
+}
+
 int64_t MatmulState::TileCount(const Site& site) const {
   if (unsupported_ != nullptr) Unsupported(unsupported_);
+  RequireCall(site, "Matmul", a_.dtype, c_.dtype);
   const AscendC::TCubeTiling& t = tiling_;
   if (std::min({t.baseM, t.baseN, t.baseK, t.singleCoreK}) <= 0 ||
       std::min({t.M, t.N, t.Ka, t.Kb, t.singleCoreM, t.singleCoreN, n_of_c_}) < 0) {
@@ -129,8 +148,10 @@ CubeProduct MatmulState::ProductFrom(const Site& site, int64_t row, int64_t colu
                       .walks_n_first = t.iterateOrder == 1,
                       .atomic = static_cast<Atomic>(to.atomic),
                       .hf32 = hf32_,
-                      .hf32_ties_away = hf32_ties_away_};
+                      .hf32_ties_away = hf32_ties_away_,
+                      .local_workspace = local_workspace_};
   if (bias_.address) product.bias = StoredMatrix{*bias_.address, bias_.dtype}.From(0, column);
+  if (IsComplete(t)) CheckTiling(t, product);
   return product;
 }
 
@@ -149,6 +170,13 @@ void MatmulState::ComputeTile(const Site& site, const Destination& to) {
   if (tile_ == kBeforeFirstTile || tile_ >= TileCount(site)) {
     Program::Current().Fail(FindingKind::kQueueMisuse, site,
                             "there is no tile to take; call it once for each that Iterate gives");
+  }
+  Program& program = Program::Current();
+  if (is_asynchronous_ && !has_workspace_ && !IsGlobal(to.address.space) &&
+      !program.device().has_l0c_to_ub && program.config().kind == LaunchKind::kMix) {
+    program.Fault(FindingKind::kIllegalInstruction, site,
+                  "a chip keeps the tiles of an asynchronous Iterate in GM until they are taken; "
+                  "call SetWorkspace before Iterate");
   }
   Compute(site, tile_, to);
 }

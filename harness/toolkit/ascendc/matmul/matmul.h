@@ -66,10 +66,7 @@ class MatmulState {
   // A size of -1 stays as it is.
   void SetSingleShape(int m, int n, int k);
   void SetTail(int m = -1, int n = -1, int k = -1) { SetSingleShape(m, n, k); }
-  void SetHF32(bool enable = false, int32_t ties_away = 0) {
-    hf32_ = enable;
-    hf32_ties_away_ = ties_away != 0;
-  }
+  void SetHF32(bool enable = false, int32_t ties_away = 0);
   void DisableBias() { bias_.address.reset(); }
   void ClearBias() { DisableBias(); }
 
@@ -84,12 +81,16 @@ class MatmulState {
     is_tile_due_ = false;
   }
 
-  // Every call has finished when it returns, and needs no memory of the caller's.
+  // Every call has finished when it returns, so a GM workspace is only asked for, and not used.
   void WaitIterateAll() {}
   void WaitGetTensorC() {}
   template <typename... Memory>
-  void SetWorkspace(const Memory&... /*workspace*/) {}
-  void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& /*workspace*/) {}
+  void SetWorkspace(const Memory&... /*workspace*/) {
+    has_workspace_ = true;
+  }
+  void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& workspace) {
+    local_workspace_ = workspace.view();
+  }
   void SetSubBlockIdx(uint8_t /*index*/) {}
   // Only callbacks read these.
   void SetUserDefInfo(uint64_t /*tiling*/) {}
@@ -121,6 +122,7 @@ class MatmulState {
       : a_(a), b_(b), c_(c), bias_(bias), fixed_(fixed), unsupported_(unsupported) {}
 
   void Bind(const Site& site, MatmulOperand& operand, const Address& address, bool is_transposed);
+  void BindBias(const Site& site, const Address& address);
   void ComputeTile(const Site& site, const Destination& to);
   void ComputeAll(const Site& site, Destination to);
 
@@ -144,6 +146,8 @@ class MatmulState {
   const char* unsupported_;  // refused once the product is asked for
   AscendC::TCubeTiling tiling_;
   int n_of_c_ = 0;
+  bool has_workspace_ = false;
+  LocalView local_workspace_;
   bool hf32_ = false;
   bool hf32_ties_away_ = false;
   int64_t tile_ = kBeforeFirstTile;
@@ -176,6 +180,7 @@ inline void InitMatmuls() {}
 inline void InitMatmuls(MatmulState& /*object*/) {}
 template <typename... Rest>
 void InitMatmuls(MatmulState& object, const void* tiling, Rest&&... rest) {
+  static_assert(sizeof...(Rest) <= 6, "REGIST_MATMUL_OBJ takes at most 4 Matmul objects");
   object.Init(static_cast<const AscendC::TCubeTiling*>(tiling));
   InitMatmuls(rest...);
 }
@@ -231,7 +236,7 @@ class Matmul : public lowering::MatmulState {
       lowering::Unsupported("this bias; floats take a float bias, and int8_t an int32_t one");
     }
     if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
-      Bind(tilebench::CallSite("SetBias"), bias_, bias.address(), false);
+      BindBias(tilebench::CallSite("SetBias"), bias.address());
     }
   }
 

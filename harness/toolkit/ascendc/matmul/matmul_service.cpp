@@ -20,6 +20,17 @@ void AskCube(const CubeProduct& product) {
                         site);
 }
 
+void CheckRowsInUb(const CubeProduct& product) {
+  const StoredMatrix& c = product.c;
+  if (c.nz_width != 0 || c.pitch == product.size.n || product.size.m == 1 ||
+      c.pitch * SizeOf(c.dtype) % kBlockBytes == 0) {
+    return;
+  }
+  Program::Current().Fail(
+      FindingKind::kMisaligned, product.site,
+      "C's rows in UB are not whole blocks of 32 bytes; use CubeFormat::ND_ALIGN");
+}
+
 // The tile comes through this program's part of the scratch memory.
 void AskCubeForUb(const CubeProduct& product) {
   Program& program = Program::Current();
@@ -39,9 +50,6 @@ void AskCubeForUb(const CubeProduct& product) {
       c.pitch * unit, length * unit};
   if (c.pitch == length || transfer.rows == 1) {
     transfer = {transfer.to, transfer.from, transfer.rows * transfer.row_bytes};
-  } else if (transfer.to_pitch % kBlockBytes != 0) {
-    program.Fail(FindingKind::kMisaligned, site,
-                 "C's rows in UB are not whole blocks of 32 bytes; use CubeFormat::ND_ALIGN");
   }
   CubeProduct staged = product;
   staged.c = {transfer.from, c.dtype, length, c.nz_width};
@@ -73,11 +81,13 @@ bool AnswerClient(Program& program, int sub_block) {
 
 void RequestProduct(const CubeProduct& product) {
   Program& program = Program::Current();
+  const bool to_ub = !IsGlobal(product.c.origin.space);
+  if (to_ub) CheckRowsInUb(product);
   if (RegistersOf(program).matmul.has_server) {
-    return IsGlobal(product.c.origin.space) ? AskCube(product) : AskCubeForUb(product);
+    return to_ub ? AskCubeForUb(product) : AskCube(product);
   }
   if (!program.Runs(CoreKind::kCube, product.site)) return;
-  if (!IsGlobal(product.c.origin.space)) {
+  if (to_ub && !program.HasMemory(Space::kUb)) {
     program.Fail(FindingKind::kIllegalInstruction, product.site,
                  "a C in UB needs core \"mix\", and a source without ASCENDC_CUBE_ONLY");
   }

@@ -2,11 +2,10 @@
 
 #include <concepts>
 #include <cstdint>
-#include <optional>
 
+#include "tilebench/toolkit/ascendc/basic/copy/atomic.h"
+#include "tilebench/toolkit/ascendc/basic/copy/moved_type.h"
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
-
-enum pad_t : uint8_t { PAD_NONE };
 
 namespace AscendC {
 
@@ -14,7 +13,7 @@ namespace AscendC {
 
 // In blocks of 32 bytes, except in DataCopyPad. A stride is the gap from one row's end to the next.
 struct DataCopyParams {
-  constexpr DataCopyParams() : DataCopyParams(DEFAULT_BLK_NUM, 0, 0, 0) {}
+  constexpr DataCopyParams() : DataCopyParams(1, 0, 0, 0) {}
   constexpr DataCopyParams(int64_t count, int64_t length, int64_t src, int64_t dst)
       : blockCount(count), blockLen(length), srcStride(src), dstStride(dst) {}
   uint16_t blockCount;
@@ -31,7 +30,7 @@ struct DataCopyParams {
 
 // The length, and the gap in GM, are in bytes; the gap in UB is in blocks.
 struct DataCopyExtParams {
-  constexpr DataCopyExtParams(int64_t count = 8, int64_t length = 0, int64_t src = 0,
+  constexpr DataCopyExtParams(int64_t count = 1, int64_t length = 0, int64_t src = 0,
                               int64_t dst = 0, int64_t reserved = 0)
       : blockCount(count), blockLen(length), srcStride(src), dstStride(dst), rsv(reserved) {}
   constexpr explicit DataCopyExtParams(const DataCopyParams& narrow)
@@ -105,62 +104,38 @@ struct Nz2NdParamsFull {
   uint16_t dstNdMatrixStride;  // elements
 };
 
-// These steer the first chip's path from L0C to UB, and every other path ignores them.
-enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR };
-enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
-struct DataCopyEnhancedParams {
-  constexpr DataCopyEnhancedParams(BlockMode mode = BlockMode::BLOCK_MODE_NORMAL,
-                                   DeqScale scale = DeqScale::DEQ_NONE, uint64_t value = 0,
-                                   uint8_t store_mode = 0, bool relu = false, pad_t pad = PAD_NONE,
-                                   uint64_t pad_value = 0)
-      : blockMode(mode),
-        deqScale(scale),
-        deqValue(value),
-        sidStoreMode(store_mode),
-        isRelu(relu),
-        padMode(pad),
-        padValue(pad_value) {}
-  BlockMode blockMode;
-  DeqScale deqScale;
-  uint64_t deqValue;
-  uint8_t sidStoreMode;
-  bool isRelu;
-  pad_t padMode;
-  uint64_t padValue;
-};
+// Compact lays DataCopyPad's rows end to end in the core's memory.
+enum class PaddingMode : uint8_t { Normal, Compact };
 
 }  // namespace AscendC
 
 namespace tilebench::ascendc::detail {
 
 void CopyElements(const Site& site, const Address& to, const Address& from, int64_t count,
-                  int64_t element_bytes);
-void CopyBlocks(const Site& site, const Address& to, const Address& from,
+                  MovedType type);
+void CopyBlocks(const Site& site, const Address& to, const Address& from, MovedType type,
                 const AscendC::DataCopyParams& params);
-void CopyNdToNz(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+void CopyNdToNz(const Site& site, const Address& to, const Address& from, MovedType type,
                 const AscendC::Nd2NzParams& params);
-void CopyNzToNd(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+void CopyNzToNd(const Site& site, const Address& to, const Address& from, MovedType type,
                 const AscendC::Nz2NdParamsFull& params);
-// Into BT, where a length counts twice the usual block before architecture 3510.
-void CopyBias(const Site& site, const Address& to, const Address& from, DType dtype,
-              const AscendC::DataCopyParams& params);
-void CopyBytesIn(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
-                 const AscendC::DataCopyExtParams& params, const AscendC::DataCopyPadParams& pad);
-void CopyBytesOut(const Site& site, const Address& to, const Address& from,
-                  const AscendC::DataCopyExtParams& params);
-// From L1 into the Fixpipe's buffer of scales, where a length counts four blocks.
+// Into BT, where a length counts the architecture's bias_unit_bytes.
+void CopyBias(const Site& site, const Address& to, const Address& from, ElementType to_type,
+              ElementType from_type, const AscendC::DataCopyParams& params);
+void CopyBytesIn(const Site& site, const Address& to, const Address& from, MovedType type,
+                 const AscendC::DataCopyExtParams& params, const AscendC::DataCopyPadParams& pad,
+                 AscendC::PaddingMode mode);
+void CopyBytesOut(const Site& site, const Address& to, const Address& from, MovedType type,
+                  const AscendC::DataCopyExtParams& params, AscendC::PaddingMode mode);
+// From L1 into the Fixpipe's buffer of scales, where a length counts scale_unit_bytes.
 inline bool HoldsScales(const AscendC::LocalTensor<uint64_t>& tensor) {
   return tensor.GetPosition() == static_cast<int32_t>(AscendC::TPosition::C2PIPE2GM);
 }
 void CopyScales(const AscendC::TBuffAddr& to, const Address& from,
                 const AscendC::DataCopyParams& params);
 void CopyScales(const AscendC::TBuffAddr& to, const Address& from, int64_t bytes);
-void SetCopyPadding(uint64_t bits);
+void SetCopyPadding(const Site& site, uint64_t bits);
 void FillGlobal(const Site& site, const Address& to, int64_t count, Pattern value);
-
-enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
-// What is left out stays as it is.
-void SetAtomicMode(std::optional<Atomic> operation, std::optional<DType> dtype);
 
 }  // namespace tilebench::ascendc::detail
 
@@ -175,7 +150,8 @@ void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count) {
     }
   }
   lowering::CopyElements(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
-                         std::is_same_v<T, int4b_t> ? count / 2 : count, sizeof(T));
+                         std::is_same_v<T, int4b_t> ? count / 2 : count,
+                         lowering::MovedTypeOf<T>());
 }
 
 template <typename T, template <typename> class To, template <typename> class From>
@@ -185,70 +161,65 @@ void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params
       return lowering::CopyScales(dst.address_, src.address(), params);
     }
   }
-  lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
-}
-
-template <typename T, typename U, template <typename> class To, template <typename> class From>
-void DataCopy(const To<T>& dst, const From<U>& src, const DataCopyParams& params,
-              const DataCopyEnhancedParams& /*enhanced*/) {
-  lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(), params);
+  lowering::CopyBlocks(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                       lowering::MovedTypeOf<T>(), params);
 }
 
 template <typename T>
-requires(SupportType<T, half, bfloat16_t>()) void DataCopy(const LocalTensor<float>& dst,
-                                                           const LocalTensor<T>& src,
-                                                           const DataCopyParams& params) {
+  requires(SupportType<T, half, bfloat16_t>())
+void DataCopy(const LocalTensor<float>& dst, const LocalTensor<T>& src,
+              const DataCopyParams& params) {
   lowering::CopyBias(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
-                     lowering::DTypeOf<T>(), params);
+                     tilebench::DType::kFloat32, lowering::DTypeOf<T>(), params);
 }
 
 template <typename T, std::same_as<Nz2NdParamsFull> Params>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
-  lowering::CopyNzToNd(tilebench::CallSite("DataCopy"), dst.address(), src.address(), sizeof(T),
-                       params);
+  lowering::CopyNzToNd(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                       lowering::MovedTypeOf<T>(), params);
 }
 
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params) {
-  lowering::CopyNdToNz(tilebench::CallSite("DataCopy"), dst.address(), src.address(), sizeof(T),
-                       params);
+  lowering::CopyNdToNz(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                       lowering::MovedTypeOf<T>(), params);
 }
 
-template <typename T>
+template <typename T, PaddingMode kMode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                  const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad) {
   const uint64_t bits = lowering::PatternOf(pad.paddingValue).bits;
-  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
-                        params, {pad.isPad, pad.leftPadding, pad.rightPadding, bits});
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(),
+                        lowering::MovedTypeOf<T>(), params,
+                        {pad.isPad, pad.leftPadding, pad.rightPadding, bits}, kMode);
 }
 
 // A deduced parameter takes no braced list, which keeps these overloads apart.
-template <typename T, std::same_as<DataCopyPadParams> Pad>
-requires(!std::same_as<T, uint64_t>) void DataCopyPad(const LocalTensor<T>& dst,
-                                                      const GlobalTensor<T>& src,
-                                                      const DataCopyExtParams& params,
-                                                      const Pad& pad) {
-  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
-                        params, pad);
+template <typename T, PaddingMode kMode = PaddingMode::Normal, std::same_as<DataCopyPadParams> Pad>
+  requires(!std::same_as<T, uint64_t>)
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                 const DataCopyExtParams& params, const Pad& pad) {
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(),
+                        lowering::MovedTypeOf<T>(), params, pad, kMode);
 }
 
-template <typename T, std::same_as<DataCopyParams> Params>
+template <typename T, PaddingMode kMode = PaddingMode::Normal, std::same_as<DataCopyParams> Params>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
                  const DataCopyPadParams& pad) {
-  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(), sizeof(T),
-                        DataCopyExtParams(params), pad);
+  lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(),
+                        lowering::MovedTypeOf<T>(), DataCopyExtParams(params), pad, kMode);
 }
 
-template <typename T, typename Params = DataCopyExtParams>
+template <typename T, PaddingMode kMode = PaddingMode::Normal, typename Params = DataCopyExtParams>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
   lowering::CopyBytesOut(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(),
-                         DataCopyExtParams(params));
+                         lowering::MovedTypeOf<T>(), DataCopyExtParams(params), kMode);
 }
 
-// What DataCopyPad pads with when its isPad is false.
+// What DataCopyPad pads with when its isPad is false. One whose isPad is true sets it too.
 template <typename T, TPosition = TPosition::MAX>
 void SetPadValue(T value) {
-  lowering::SetCopyPadding(lowering::PatternOf(value).bits);
+  lowering::SetCopyPadding(tilebench::CallSite("SetPadValue"), lowering::PatternOf(value).bits);
 }
 
 // Fills GM through the spare end of UB, and waits until it is done.
@@ -267,25 +238,5 @@ template <typename T>
 void Fill(const GlobalTensor<T>& dst, uint64_t count, std::type_identity_t<T> value) {
   InitGlobalMemory(dst, count, value);
 }
-
-// Later copies into GM combine with what is there, until SetAtomicNone.
-template <typename T>
-void SetAtomicAdd() {
-  SetAtomicMode(lowering::Atomic::kAdd, lowering::DTypeOf<T>());
-}
-template <typename T>
-void SetAtomicMax() {
-  SetAtomicMode(lowering::Atomic::kMax, lowering::DTypeOf<T>());
-}
-template <typename T>
-void SetAtomicMin() {
-  SetAtomicMode(lowering::Atomic::kMin, lowering::DTypeOf<T>());
-}
-template <typename T>
-void SetAtomicType() {
-  lowering::SetAtomicMode({}, lowering::DTypeOf<T>());
-}
-inline void SetAtomicNone() { SetAtomicMode(lowering::Atomic::kNone, {}); }
-inline void DisableDmaAtomic() { SetAtomicNone(); }
 
 }  // namespace AscendC

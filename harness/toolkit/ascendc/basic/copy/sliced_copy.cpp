@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/rules.h"
+#include "tilebench/toolkit/ascendc/basic/copy/atomic.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
@@ -37,6 +39,11 @@ class SliceWalk {
                            1);
       program.RequireRange(site, "shapeValue", Length(axis - 1), 1, UINT32_MAX);
     }
+    for (int axis = 0; axis < rank; ++axis) {
+      const AscendC::SliceInfo& slice = tensor_.slices[axis];
+      program.RequireRange(site, "endIndex", slice.endIndex, slice.startIndex,
+                           Length(axis) != 0 ? Length(axis) : UINT32_MAX);
+    }
   }
 
   // A line is the pieces of the first axis, at one index of every other.
@@ -65,8 +72,11 @@ class SliceWalk {
 }  // namespace
 
 void CopySlices(const Site& site, const SlicedTensor& to, const SlicedTensor& from, int64_t rank,
-                int64_t element_bytes) {
+                MovedType type) {
   Program& program = Program::Current();
+  RequireCall(site, "DataCopy.slices", type.type);
+  CheckAtomicType(site, to.address, type.type);
+  const int64_t element_bytes = type.bytes;
   program.RequireRange(site, "dimValue", rank, 1, AscendC::K_MAX_DIM);
   const SliceWalk target(to, element_bytes);
   const SliceWalk source(from, element_bytes);

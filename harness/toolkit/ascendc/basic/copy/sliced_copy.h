@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "tilebench/toolkit/ascendc/basic/copy/moved_type.h"
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
 namespace AscendC {
@@ -29,7 +30,7 @@ struct SlicedTensor {
   const AscendC::SliceInfo* slices;
 };
 void CopySlices(const Site& site, const SlicedTensor& to, const SlicedTensor& from, int64_t rank,
-                int64_t element_bytes);
+                MovedType type);
 
 }  // namespace tilebench::ascendc::detail
 
@@ -38,9 +39,9 @@ namespace AscendC {
 template <typename T, template <typename> class To, template <typename> class From>
 void DataCopy(const To<T>& dst, const From<T>& src, const SliceInfo* dst_slices,
               const SliceInfo* src_slices, uint32_t rank = 1) {
-  lowering::CopySlices(tilebench::CallSite("DataCopy"),
-                       {dst.address(), dst.GetShapeInfo(), dst_slices},
-                       {src.address(), src.GetShapeInfo(), src_slices}, rank, sizeof(T));
+  lowering::CopySlices(
+      tilebench::CallSite("DataCopy"), {dst.address(), dst.GetShapeInfo(), dst_slices},
+      {src.address(), src.GetShapeInfo(), src_slices}, rank, lowering::MovedTypeOf<T>());
 }
 
 }  // namespace AscendC

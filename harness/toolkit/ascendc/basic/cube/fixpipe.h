@@ -84,6 +84,8 @@ struct FixpipeParamsV220 : lowering::FixpipeFields, Nz2NdParams {
   }
 };
 
+using FixpipeParamsM300 = FixpipeParamsV220;
+
 struct QuantParams {
   constexpr QuantParams(QuantMode_t mode = NoQuant, uint64_t scalar = 0)
       : quantPre(mode), deqScalar(scalar) {}
@@ -162,7 +164,9 @@ struct FixpipeEnds {
   std::optional<Address> scales =
       {};  // in L1, one for each column; otherwise those of SetFixPipeConfig
 };
-void SetColumnScales(const AscendC::TBuffAddr& scales);
+void ConfigureFixpipe(const Site& site, const AscendC::TBuffAddr& scales, bool clears_unit_flags);
+// How far a word of quantization parameters asks to shift a sum.
+int ShiftIn(uint64_t word);
 // These parameters choose the layout themselves.
 void IssueFixpipe(const Site& site, FixpipeEnds ends, const AscendC::FixpipeColumns& params);
 void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
@@ -193,6 +197,17 @@ void Fixpipe(const To<T>& dst, const LocalTensor<U>& src,
   lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
                          {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format},
                          params, params.params, params.dualDstCtl, params.subBlockId);
+}
+
+template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
+          template <typename> class To, CO2Layout kLayout>
+void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,
+             const FixpipeParamsArch3510<kLayout>& params) {
+  using lowering::DTypeOf;
+  lowering::IssueFixpipe(
+      tilebench::CallSite("Fixpipe"),
+      {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format, scales.address()},
+      params, params.params, params.dualDstCtl, params.subBlockId);
 }
 
 template <typename T, typename U, template <typename> class To,
@@ -231,16 +246,18 @@ void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint
       {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), {}, scales.address()}, params);
 }
 
-// Names the scales, in C2PIPE2GM, of later copies out of L0C.
+// Names the scales, in C2PIPE2GM, of later copies out of L0C. A tensor in L0C names none.
 template <typename T, bool kSetsRelu = false>
-void SetFixPipeConfig(const LocalTensor<T>& scales, bool /*unit_flag*/ = false) {
+void SetFixPipeConfig(const LocalTensor<T>& scales, bool clears_unit_flags = false) {
   if (kSetsRelu) lowering::Unsupported("a ReLU with a slope for each column");
-  lowering::SetColumnScales(scales.address_);
+  lowering::ConfigureFixpipe(tilebench::CallSite("SetFixPipeConfig"), scales.address_,
+                             clears_unit_flags);
 }
+// The slopes are reserved: no mode reads them.
 template <typename T>
-void SetFixPipeConfig(const LocalTensor<T>& slopes, const LocalTensor<T>& /*scales*/,
-                      bool /*unit_flag*/ = false) {
-  SetFixPipeConfig<T, true>(slopes);
+void SetFixPipeConfig(const LocalTensor<T>& /*slopes*/, const LocalTensor<T>& scales,
+                      bool clears_unit_flags = false) {
+  SetFixPipeConfig(scales, clears_unit_flags);
 }
 
 }  // namespace AscendC

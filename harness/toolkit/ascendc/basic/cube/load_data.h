@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 
+#include "tilebench/toolkit/ascendc/basic/copy/moved_type.h"
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
 // From L1 into the cube's operand buffers. Fields are wider than the hardware's, so that a value
@@ -114,20 +115,23 @@ struct UnfoldParams : FeatureMap {
   bool fMatrixCtrl = false;
 };
 
-void Load2d(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+void Load2d(const Site& site, const Address& to, const Address& from, MovedType type,
             const AscendC::LoadData2DParams& params);
-void Load2d(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+void Load2d(const Site& site, const Address& to, const Address& from, MovedType type,
             const AscendC::LoadData2DParamsV2& params);
-void Load2d(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+void Load2d(const Site& site, const Address& to, const Address& from, MovedType type,
             const AscendC::LoadData2dTransposeParams& params);
 // With the feature map and the padding that were set last.
-void Load3d(const Site& site, const Address& to, const Address& from, int64_t element_bytes,
+void Load3d(const Site& site, const Address& to, const Address& from, MovedType type,
             const UnfoldParams& params);
 UnfoldParams Unpack(const AscendC::LoadData3DParamsV2Pro& packed);
-void SetFeatureMap(const FeatureMap& map);
+void SetFeatureMap(const FeatureMap& map, bool of_right_matrix = false);
 void SetFeatureMapPadding(uint64_t bits);
-void FillLocal(const Site& site, const Address& to, int64_t repeats, int64_t blocks, int64_t gap,
-               Pattern value);
+// What InitSocState does to that.
+void ClearFeatureMapPadding();
+void RequireUnfoldStride(const Site& site);
+void FillLocal(const Site& site, const Address& to, ElementType type, int64_t repeats,
+               int64_t blocks, int64_t gap, Pattern value);
 
 }  // namespace tilebench::ascendc::detail
 
@@ -190,26 +194,26 @@ struct InitConstValueParams {
 
 template <typename T, template <typename> class From>
 void LoadData(const LocalTensor<T>& dst, const From<T>& src, const LoadData2DParams& params) {
-  lowering::Load2d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
-                   params);
+  lowering::Load2d(tilebench::CallSite("LoadData"), dst.address(), src.address(),
+                   lowering::MovedTypeOf<T>(), params);
 }
 
 template <typename T, template <typename> class From, std::same_as<LoadData2DParamsV2> Params>
 void LoadData(const LocalTensor<T>& dst, const From<T>& src, const Params& params) {
-  lowering::Load2d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
-                   params);
+  lowering::Load2d(tilebench::CallSite("LoadData"), dst.address(), src.address(),
+                   lowering::MovedTypeOf<T>(), params);
 }
 
 template <typename T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params) {
   lowering::Load2d(tilebench::CallSite("LoadDataWithTranspose"), dst.address(), src.address(),
-                   sizeof(T), params);
+                   lowering::MovedTypeOf<T>(), params);
 }
 
-inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[4],
-                       FmatrixMode /*mode*/) {
-  lowering::SetFeatureMap({{pads[0], pads[1], pads[2], pads[3]}, height, width});
+inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[4], FmatrixMode mode) {
+  lowering::SetFeatureMap({{pads[0], pads[1], pads[2], pads[3]}, height, width},
+                          mode == FmatrixMode::FMATRIX_RIGHT);
 }
 
 template <typename T>
@@ -217,7 +221,7 @@ void SetLoadDataPaddingValue(T value) {
   lowering::SetFeatureMapPadding(lowering::PatternOf(value).bits);
 }
 
-// Takes dstStride. More than one repeat is refused.
+// Takes dstStride, which counts only where L0A is in NZ. More than one repeat is refused.
 void SetLoadDataRepeat(const LoadDataRepeatParam& params);
 inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParam& params) {
   SetLoadDataRepeat(params);
@@ -228,26 +232,28 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
               const LoadData3DParamsV2<T>& params) {
   if (kConfig.isSetFMatrix) lowering::SetFeatureMap(params);
   if (kConfig.isSetPadding) SetLoadDataPaddingValue(params.padValue);
-  lowering::Load3d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
-                   params);
+  lowering::Load3d(tilebench::CallSite("LoadData"), dst.address(), src.address(),
+                   lowering::MovedTypeOf<T>(), params);
 }
 
 template <typename T, std::same_as<LoadData3DParamsV2Pro> Params>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params) {
-  lowering::Load3d(tilebench::CallSite("LoadData"), dst.address(), src.address(), sizeof(T),
-                   lowering::Unpack(params));
+  lowering::Load3d(tilebench::CallSite("LoadData"), dst.address(), src.address(),
+                   lowering::MovedTypeOf<T>(), lowering::Unpack(params));
 }
 
 template <typename T, const IsResetLoad3dConfig& kConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG>
 void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                         const LoadData3DParamsV2<T>& params) {
+  lowering::RequireUnfoldStride(tilebench::CallSite("LoadDataWithStride"));
   LoadData<T, kConfig>(dst, src, params);
 }
 
 template <typename T>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<T>& params) {
-  lowering::FillLocal(tilebench::CallSite("Fill"), dst.address(), params.repeatTimes,
-                      params.blockNum, params.dstGap, lowering::PatternOf(params.initValue));
+  lowering::FillLocal(tilebench::CallSite("Fill"), dst.address(), lowering::MovedTypeOf<T>().type,
+                      params.repeatTimes, params.blockNum, params.dstGap,
+                      lowering::PatternOf(params.initValue));
 }
 
 template <typename T>

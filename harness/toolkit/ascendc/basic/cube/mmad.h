@@ -41,25 +41,23 @@ namespace tilebench::ascendc::detail {
 // Whether the running chip keeps the fractals of one k block together in L0A.
 bool KeepsL0aInNz();
 
-void IssueMmad(const Site& site, const Address& c, const Address& a, const Address& b, DType dtype,
-               const AscendC::MmadParams& params, std::optional<Address> bias = {},
-               bool is_sparse = false);
+struct ProductTypes {
+  ElementType sum;
+  ElementType left;
+  ElementType right;
+  ElementType bias = sum;
+};
+template <typename... Types>
+constexpr ProductTypes ProductTypesOf() {
+  return {MovedTypeOf<Types>().type...};
+}
+
+void IssueMmad(const Site& site, const Address& c, const Address& a, const Address& b,
+               const ProductTypes& types, const AscendC::MmadParams& params,
+               std::optional<Address> bias = {}, bool is_sparse = false);
 // Into L0B, and into the table of indices beside it.
 void LoadSparse(const Site& site, const Address& to, const Address& from, const Address& indices,
                 int64_t first, int64_t fractals);
-
-template <typename Sum, typename Left, typename Right>
-DType FactorType() {
-  if constexpr (std::is_same_v<Left, AscendC::int4b_t>) {
-    Unsupported("Mmad of int4b_t");
-  } else {
-    static_assert(std::is_same_v<Left, Right> &&
-                      AscendC::SupportType<Left, half, bfloat16_t, float, int8_t>() &&
-                      std::is_same_v<Sum, std::conditional_t<sizeof(Left) == 1, int32_t, float>>,
-                  "Mmad takes half, bfloat16_t or float into float, or int8_t into int32_t");
-    return DTypeOf<Left>();
-  }
-}
 
 }  // namespace tilebench::ascendc::detail
 
@@ -69,14 +67,15 @@ template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
           const MmadParams& params) {
   lowering::IssueMmad(tilebench::CallSite("Mmad"), dst.address(), fm.address(), filter.address(),
-                      lowering::FactorType<T, U, S>(), params);
+                      lowering::ProductTypesOf<T, U, S>(), params);
 }
 
+// The bias counts only with a cmatrixInitVal of false.
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter,
           const LocalTensor<V>& bias, const MmadParams& params) {
   lowering::IssueMmad(tilebench::CallSite("Mmad"), dst.address(), fm.address(), filter.address(),
-                      lowering::FactorType<T, U, S>(), params, bias.address());
+                      lowering::ProductTypesOf<T, U, S, V>(), params, bias.address());
 }
 
 // A right matrix that keeps two of every four k, and for each of its fractals 128 bytes that say
@@ -95,7 +94,7 @@ void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm,
                     const LocalTensor<U>& filter, const MmadParams& params) {
   static_assert(std::is_same_v<U, int8_t>, "a sparse matrix holds int8_t");
   lowering::IssueMmad(tilebench::CallSite("MmadWithSparse"), dst.address(), fm.address(),
-                      filter.address(), lowering::FactorType<T, U, U>(), params, {}, true);
+                      filter.address(), lowering::ProductTypesOf<T, U, U>(), params, {}, true);
 }
 
 // The order in which the cube walks a tile changes neither the values nor the modelled time.
