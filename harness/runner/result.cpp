@@ -39,7 +39,7 @@ void ListCheck(JsonFields& f, OutputCheck& check) {
   f.AtLeast("first_bad", verdict.first_bad, -1);
   f("message", verdict.message);
   f("caveat", verdict.caveat);
-  f.Optional("zeros_pass", verdict.zeros_pass);
+  f.OmitEmpty("zeros_pass", verdict.zeros_pass);
 }
 
 }  // namespace

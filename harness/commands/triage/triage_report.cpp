@@ -156,7 +156,7 @@ void ListOutput(JsonFields& f, OutputReport& output) {
     ListError(f, "error", verdict.error);
     f("message", verdict.message);
     f("caveat", verdict.caveat);
-    f.Optional("zeros_pass", verdict.zeros_pass);
+    f.OmitEmpty("zeros_pass", verdict.zeros_pass);
   });
   f.Object("metrics", [&](JsonFields& f) { ListMetrics(f, output.metrics); });
   ListErrors(f, output);

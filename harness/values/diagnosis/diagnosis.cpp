@@ -36,6 +36,7 @@ bool Beats(const Match& other, const Match& best) {
   constexpr double kClearGain = 1.02;
   constexpr double kClearLead = 0.1;
   const double gain = static_cast<double>(other.explained.size()) / best.explained.size();
+  if (other.candidate.general) return gain > kClearGain;
   return gain > kClearGain || (gain >= 1 && other.consistency > best.consistency + kClearLead);
 }
 
@@ -136,9 +137,7 @@ void Explain(const OutputSample& sample, Diagnosis& result) {
       const bool is_new =
           cause != best.candidate.cause &&
           std::ranges::find(alternatives, cause, &NamedCause::cause) == alternatives.end();
-      // A constant factor is also one for each row.
-      const bool is_looser = cause == Cause::kRowScale || cause == Cause::kBias;
-      if (causes.empty() && is_new && !is_looser && !Beats(best, other)) {
+      if (causes.empty() && is_new && !other.candidate.general && !Beats(best, other)) {
         alternatives.push_back(CauseOf(sample, other));
       }
     }

@@ -43,6 +43,16 @@ TEST(BlackBox, JudgesAlikeAtAnyScale) {
   }
 }
 
+TEST(BlackBox, HoldsALoneElementToTheMiddleLimit) {
+  const auto passes = [](double value) {
+    return JudgeBox(Tensor::FromValues(kFloat16, {1}, {value}),
+                    Tensor::FromValues(kFloat64, {1}, {3}))
+        .passed;
+  };
+  EXPECT_TRUE(passes(3.012));
+  EXPECT_FALSE(passes(3.03));
+}
+
 TEST(BlackBox, FailsFloat32ThatWentThroughHalf) {
   const Tensor truth = Normal("g", {1000});
   EXPECT_FALSE(JudgeBox(truth.As(kFloat16).As(kFloat32), truth, {1 << 18}).passed);

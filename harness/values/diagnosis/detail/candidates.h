@@ -104,6 +104,8 @@ struct Candidate {
   bool predicts_zeros = false;
   // It is fitted so freely that it counts only if the right elements obey it too.
   bool must_hold_everywhere = false;
+  // Simpler ones are special cases of it, so it is named only if it explains more than they do.
+  bool general = false;
 };
 
 using Candidates = std::vector<Candidate>;

@@ -132,7 +132,8 @@ std::optional<Candidate> FittedLines(const OutputSample& sample, const Probes& o
                            IsAffine(probe, dtype, fit->second.factor, fit->second.offset));
           },
       .freedom = kChoiceBits,
-      .loose = true};
+      .loose = true,
+      .general = true};
   if (model == LineModel::kBoth) {
     candidate.mistake += fmt::format(", and moved by its own offset, {}", span(offsets));
   } else if (model == LineModel::kOffset) {

@@ -162,7 +162,10 @@ void DataBound::ChooseLimit(const Tensor& actual, int64_t count) {
     for (size_t i = 0; i < past.size(); ++i) past[i] += units > kErrorLimits[i].units;
   }
   for (size_t i = 0; i < past.size(); ++i) {
-    if (past[i] > kErrorLimits[i].share * measured + kPastLimitByChance) limit_ = i;
+    // But a lone element, such as a loss, is unlikely to lie far out in the tail.
+    const bool is_tightest = i + 1 == past.size();
+    const double slack = std::min(kPastLimitByChance, is_tightest ? measured : measured / 2);
+    if (past[i] > kErrorLimits[i].share * measured + slack) limit_ = i;
   }
 }
 
