@@ -16,6 +16,8 @@ struct TimingConstants {
     double row_cycles = 0;    // added for each row
     double issue_cycles = 0;  // the least time for which an instruction holds the port
     double same_address_ns = 0;
+    double split_cycles = 0;  // added for each line that a row touches only for its misplacement
+    double misaligned_cycles = 0;  // and for each line's worth of rows that start misaligned
   };
 
   struct LocalPath {
@@ -32,9 +34,16 @@ struct TimingConstants {
 
   struct Scalar {
     double issue_cycles = 0;
+    double operand_cycles = 0;
     double flag_cycles = 0;
-    double local_access_cycles = 0;
+    double flag_delay_cycles = 0;
+    double queue_call_cycles = 0;
+    double buffer_cycles = 0;
+    double pipe_start_cycles = 0;
+    double local_access_cycles = 0;  // a read
+    double local_write_cycles = 0;
     double global_access_cycles = 0;
+    double cache_miss_cycles = 0;
     int queue_depth = 1;
     double cross_flag_ns = 0;
     std::array<double, kScalarOpCount> op_cycles{};  // by ScalarOp
@@ -48,7 +57,9 @@ struct TimingConstants {
     int least_burst_bytes = 0;
     double misaligned_row_bytes = 0;
     double write_buffer_bytes = 0;
-    int request_bytes = 512;  // also L2's line
+    double shared_line_ns = 0;
+    double atomic_passes = 2;  // through L2, for each byte of an atomic update
+    int request_bytes = 512;   // also L2's line
     int aligned_bytes = 1;
     int requests_in_flight = 1;
   } memory;
@@ -79,6 +90,7 @@ struct TimingConstants {
     double drain_cycles = 0;
     double load_drain_cycles = 0;
     double img2col_limit_cycles = 0;
+    double l1_contention = 0;  // the fraction by which a load into L0 slows during an ND to NZ
   } cube;
 
   struct Vector {
@@ -88,6 +100,15 @@ struct TimingConstants {
     double math_elements_per_cycle = 1;
     double reduce_cycles = 1;
     double gather_cycles = 1;
+    double drain_cycles = 0;
+    double ragged_cycles = 0;
+    double fused_cycles = 0;  // a repeat of a simple call that is fused with the last; 0 if none is
+    double divide_cycles = 1;
+    double multiply_add_cycles = 1;
+    double float_sum_cycles = 1;
+    double float_block_sum_cycles = 1;
+    double gathered_elements_per_cycle = 1;
+    double compact_cycles = 1;
     int bank_groups = 1;
     int64_t bank_span_bytes = 1;
     int write_lag_repeats = 0;

@@ -11,7 +11,7 @@ namespace {
 
 int64_t AlignmentOf(const Region& region, const Event& event) {
   const bool is_reduced = event.opcode == Opcode::kVector && region.access == Access::kWrite &&
-                          event.variant == static_cast<uint8_t>(VectorCost::kReduce);
+                          IsReduction(static_cast<VectorCost>(event.variant));
   if (event.opcode == Opcode::kScalar || is_reduced) return event.element_bytes;
   const Space space = region.space;
   if (space == Space::kL0A || space == Space::kL0B) return kFractalBytes;

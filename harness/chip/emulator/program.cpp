@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/chip/emulator/running_program.h"
 
@@ -77,6 +78,10 @@ bool Program::Issue(Event event, std::span<const Operand> operands) {
   }
   scalar_runs_.CloseAll();
 
+  // A buffer's address is a run-time value, which the call must fetch. A fixed one is a constant.
+  for (const Operand& operand : operands) {
+    if (operand.address.limit != INT64_MAX) Spend(device().timing->scalar.operand_cycles);
+  }
   // Long work gets an event of its own, and so shows in the timeline.
   constexpr double kLongWorkCycles = 64;
   const double cycles = TakeScalarCycles();

@@ -126,6 +126,9 @@ class Program {
   // Checks and traces one load or store of the scalar unit, and returns its bytes on the host.
   std::byte* AccessScalar(const ScalarAccess& access, const Operand& element);
 
+  // Books scalar work inside a call, which delays the next instruction.
+  void Spend(double cycles) { spent_cycles_ += cycles; }
+
   // The host bytes behind an address that Issue has checked.
   [[nodiscard]] std::byte* Bytes(const Address& address) const;
   // All of a local memory, for a debugger. Null if the chip has none.
@@ -210,7 +213,7 @@ class Program {
   void StopIfOvertaken() {
     if (launch_.first_faulty_block.load(std::memory_order_relaxed) < block() && !stopping_) Stop();
   }
-  // The cycles of the kernel's own operations since the last call.
+  // The cycles of the kernel's own operations, and those spent, since the last call.
   double TakeScalarCycles();
   void IssueScalarWork(double cycles, const Site& next);
   Region CheckedRegion(const Operand& operand, const Event& event);
@@ -222,6 +225,7 @@ class Program {
   CoreState state_;
   ProgramVariables variables_;
   PointerBounds pointer_bounds_;
+  double spent_cycles_ = 0;
   int64_t instructions_ = 0;
   int64_t global_loads_ = 0;
   int64_t budgeted_bytes_ = 0;        // of this trace, that the launch knows of

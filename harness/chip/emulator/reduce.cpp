@@ -163,7 +163,9 @@ void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, co
       fills || (rows > 1 && lanes.count) ? per_row : CeilDiv(last_row_lanes, group);
   walk.Use({d, Access::kWrite, {used * result_bytes, rows, pitch}});
   walk.Use(a, Access::kRead);
-  if (!walk.Issue(VectorCost::kReduce)) return;
+  const VectorCost sum =
+      reduction.group <= Group::kBlock ? VectorCost::kBlockSum : VectorCost::kSum;
+  if (!walk.Issue(reduction.op == VectorOp::kAdd ? sum : VectorCost::kReduce)) return;
   walk.Note<effect::Reduced>(reduction, a, group, per_row);
 
   std::vector<Partial> results = ReduceGroups(reduction, walk, a, group);

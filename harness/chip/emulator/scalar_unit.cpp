@@ -2,6 +2,7 @@
 // arithmetic.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/timing_constants.h"
@@ -12,7 +13,8 @@ namespace tilebench {
 
 double Program::TakeScalarCycles() {
   const auto& weights = device().timing->scalar.op_cycles;
-  const double cycles = std::inner_product(weights.begin(), weights.end(), state_.counts, 0.0);
+  const double cycles = std::inner_product(weights.begin(), weights.end(), state_.counts,
+                                           std::exchange(spent_cycles_, 0));
   std::ranges::fill(state_.counts, 0);
   return cycles;
 }

@@ -82,7 +82,7 @@ void GatherPieces(const Site& site, const Lanes& lanes, int64_t lanes_per_piece,
   if (overwritten) CheckOverlap(site, destination, {"the source", table + *overwritten, size});
   const int64_t first = RoundDown(table.offset + lowest, kBlockBytes) - table.offset;
   walk.Use({table + first, Access::kRead, {highest + size - first}});
-  if (!walk.Issue(lanes_per_piece == 1 ? VectorCost::kGather : VectorCost::kMove)) return;
+  if (!walk.Issue(lanes_per_piece == 1 ? VectorCost::kGather : VectorCost::kGatherBlocks)) return;
   NoteShuffle(walk, d, table, position);
   std::vector<uint64_t> gathered(walk.end());
   const std::byte* source = program.Bytes(table);
@@ -161,7 +161,7 @@ int64_t Compact(const Site& site, const Compaction& compaction, const Address& d
   walk.Use({d, Access::kWrite, {count * size}});
   walk.Use(source);
   walk.Use(pattern);
-  if (!walk.Issue(VectorCost::kMove)) return count;
+  if (!walk.Issue(VectorCost::kCompact)) return count;
   NoteShuffle(LaneWalk(site, {count}, size), {d, a.dtype}, a.address,
               [&](int64_t i) { return kept[i]; });
   std::byte* to = program.Bytes(d);

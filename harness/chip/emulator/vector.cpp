@@ -14,8 +14,10 @@ namespace {
 VectorCost CostOf(const Elementwise& operation) {
   if (operation.op == VectorOp::kCopy) return VectorCost::kMove;
   if (operation.op == VectorOp::kDiv) return VectorCost::kDivide;
+  if (operation.op >= VectorOp::kMulAddDst && !operation.scalar) return VectorCost::kMultiplyAdd;
   if (operation.op == VectorOp::kCast || operation.to != operation.from) return VectorCost::kCast;
-  const bool is_math = operation.op >= VectorOp::kExp && operation.op <= VectorOp::kReciprocal;
+  const bool is_math = operation.op == VectorOp::kExp || operation.op == VectorOp::kLn ||
+                       operation.op == VectorOp::kSqrt;
   return is_math ? VectorCost::kMath : VectorCost::kSimple;
 }
 

@@ -12,7 +12,7 @@ namespace tilebench {
 
 // Raised whenever a change to tilebench's code, rather than to a device file, moves modelled times.
 // That includes the built-in kernels, and what the kernel compiler counts.
-constexpr int kTimingModelVersion = 2;
+constexpr int kTimingModelVersion = 3;
 
 // Every time here is modelled, in microseconds from the start of its own launch.
 

@@ -45,7 +45,9 @@ enum class Opcode : uint8_t {
   kImg2col,   // m fractals from L1 to L0; each spans n output rows on average; k = stride along W
   kMmad,      // an m x k by k x n product; element_bytes and kHf32 give the input type
   kFixpipe,   // an m x n tile out of L0C
-  kVector,  // m repeats of up to 256 bytes per operand; `variant` is a VectorCost, `id` a Dataflow
+  // m repeats of up to 256 bytes per operand, in all of the n instructions that it stands for (0 is
+  // 1). `variant` is a VectorCost, and `id` a Dataflow.
+  kVector,
   kDspVector,  // m x n x k multiply-adds, n along the lanes; k = 0 only moves or clears m x n
   kScalar,     // m reads or writes of up to 8 bytes; with no region, only its scalar_cycles
   kGarbage,    // what a call leaves in its scratch, which is the one region; it takes no time
@@ -64,7 +66,23 @@ enum class Opcode : uint8_t {
 constexpr bool IsSync(Opcode opcode) { return opcode >= Opcode::kSetFlag; }
 
 // Families of vector instructions that share a rate and a start-up cost.
-enum class VectorCost : uint8_t { kSimple, kCast, kFill, kMove, kDivide, kMath, kReduce, kGather };
+enum class VectorCost : uint8_t {
+  kSimple,
+  kCast,
+  kFill,
+  kMove,
+  kDivide,
+  kMath,
+  kMultiplyAdd,
+  kGather,  // of elements
+  kGatherBlocks,
+  kCompact,
+  kReduce,  // a maximum or a minimum
+  kSum,
+  kBlockSum,
+};
+
+constexpr bool IsReduction(VectorCost cost) { return cost >= VectorCost::kReduce; }
 
 // Where a vector instruction takes each part of its destination from.
 enum class Dataflow : uint8_t {

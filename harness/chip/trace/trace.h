@@ -64,6 +64,18 @@ struct Trace {
   bool auto_sync = true;  // whether the vendor's compiler would add its flags and barriers
   bool vectors_in_order = false;  // as in Architecture
 
+  // Whether the vendor's compiler puts flags between this access of the scalar unit and the other
+  // pipes' accesses of the same bytes. It does on a vector core, but not through a raw pointer.
+  [[nodiscard]] bool CompilerOrders(CoreKind core, const Event& scalar_access) const {
+    return auto_sync && core == CoreKind::kVector &&
+           (scalar_access.traits & Event::kRawPointer) == 0;
+  }
+  // Whether the scalar unit waits for another pipe's earlier work on the bytes that it is about to
+  // use, without being told to. A DSP's scalar and vector units share one instruction stream.
+  [[nodiscard]] bool ScalarUnitAwaits(CoreKind core, Pipe pipe, const Event& scalar_access) const {
+    return core == CoreKind::kDsp ? pipe == Pipe::kVector : CompilerOrders(core, scalar_access);
+  }
+
   // The index of the allocation that a traced global offset lies in.
   [[nodiscard]] int AllocationAt(int64_t offset) const;
 };

@@ -82,13 +82,17 @@ void ReadRows(const fs::path& path, std::vector<MeasuredRow>& rows) {
     ladder.AllowOnly({"name", "sources", "case", "tiling", "rows"});
     const Layer shared = Layer().With(file).With(ladder);
     for (const JsonField& row : ladder["rows"].Items()) {
-      row.AllowOnly({"id", "set", "about", "case", "tiling", "scale", "measured_us"});
-      rows.push_back({.ladder = ladder["name"].AsString(),
-                      .set = row.Has("set") ? ParseRowSet(row["set"]) : RowSet::kValidation,
-                      .about = row.Has("about") ? row["about"].AsString() : "",
-                      .spec = CaseOf(shared.With(row), row, path),
-                      .scale = row.Has("scale") ? PositiveNumber(row["scale"]) : 1,
-                      .measured = ParseTimes(row["measured_us"])});
+      row.AllowOnly(
+          {"id", "set", "about", "case", "tiling", "kernel", "cache", "scale", "measured_us"});
+      rows.push_back(
+          {.ladder = ladder["name"].AsString(),
+           .set = row.Has("set") ? ParseRowSet(row["set"]) : RowSet::kValidation,
+           .about = row.Has("about") ? row["about"].AsString() : "",
+           .spec = CaseOf(shared.With(row), row, path),
+           .kernel = (row.Has("kernel") ? row["kernel"] : ladder["name"]).AsString(),
+           .is_cold = row.Has("cache") && row["cache"].AsChoice("state", {"warm", "cold"}) == 1,
+           .scale = row.Has("scale") ? PositiveNumber(row["scale"]) : 1,
+           .measured = ParseTimes(row["measured_us"])});
     }
   }
 }
@@ -107,7 +111,8 @@ std::set<fs::path> FilesOf(const fs::path& source) {
 }  // namespace
 
 std::string_view Name(RowSet set) {
-  constexpr std::string_view kNames[] = {"calibration", "validation", "library"};
+  constexpr std::string_view kNames[] = {"calibration", "validation", "library", "fitted",
+                                         "held_out"};
   return kNames[static_cast<int>(set)];
 }
 

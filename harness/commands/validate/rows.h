@@ -16,8 +16,11 @@ enum class RowSet : uint8_t {
   kCalibration,  // the device files' constants were fitted to these
   kValidation,   // held out from the fit
   kLibrary,      // another's kernel of unknown tiling, set against our default one
+  kFitted,       // kernels as people write them, to which constants were fitted too
+  kHeldOut,      // more of those, held out
 };
-constexpr RowSet kRowSets[] = {RowSet::kCalibration, RowSet::kValidation, RowSet::kLibrary};
+constexpr RowSet kRowSets[] = {RowSet::kCalibration, RowSet::kValidation, RowSet::kLibrary,
+                               RowSet::kFitted, RowSet::kHeldOut};
 std::string_view Name(RowSet set);
 
 struct MeasuredTime {
@@ -36,6 +39,8 @@ struct MeasuredRow {
   RowSet set = RowSet::kValidation;
   std::string about;
   Case spec;                           // named after the row
+  std::string kernel;                  // rows of one kernel count as one in a mean by kernel
+  bool is_cold = false;                // whether L2 held nothing of its tensors
   double scale = 1;                    // the measured kernel did this many times the case's work
   std::vector<MeasuredTime> measured;  // never empty; the task comes first
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/installation.h"
@@ -17,8 +18,8 @@ double ModelledMicroseconds(const MeasuredTime& time, std::span<const LaunchTimi
   if (!time.pipe) return TotalMicroseconds(launches);
   double us = 0;
   for (const LaunchTiming& launch : launches) {
-    // The first kind that worked, so the cube cores of a mixed launch.
-    const auto kind = std::ranges::find_if(launch.core_times, &CoreTimes::cores);
+    const auto kind = std::ranges::find_if(
+        launch.core_times, [&](const CoreTimes& times) { return times.busy(*time.pipe) > 0; });
     if (kind != launch.core_times.end()) us += kind->busy(*time.pipe);
   }
   return us;
@@ -32,6 +33,13 @@ bool AreRungsOfOneLadder(const ScoredRow& a, const ScoredRow& b) {
          a.row.measured[0].pipe == b.row.measured[0].pipe;
 }
 
+void Include(ErrorSummary& summary, double error, const std::string& name) {
+  summary.mean += (error - summary.mean) / ++summary.rows;
+  if (error < summary.worst) return;
+  summary.worst = error;
+  summary.worst_row = name;
+}
+
 Json SummaryJson(const ErrorSummary& summary) {
   return {{"rows", summary.rows},
           {"mean_error", summary.mean},
@@ -43,6 +51,7 @@ Json RowJson(const ScoredRow& scored) {
   const MeasuredRow& row = scored.row;
   Json json = {{"id", row.spec.name()},
                {"ladder", row.ladder},
+               {"kernel", row.kernel},
                {"set", Name(row.set)},
                {"about", row.about}};
   if (scored.modelled_us.empty()) json["failure"] = scored.failure;
@@ -62,8 +71,9 @@ ScoredRow Score(MeasuredRow row, const CaseResult& result) {
     scored.failure = result.message;
     return scored;
   }
+  const auto& launches = scored.row.is_cold ? result.timing.cold : result.timing.warm;
   for (const MeasuredTime& time : scored.row.measured) {
-    scored.modelled_us.push_back(ModelledMicroseconds(time, result.timing.warm) * scored.row.scale);
+    scored.modelled_us.push_back(ModelledMicroseconds(time, launches) * scored.row.scale);
   }
   return scored;
 }
@@ -74,15 +84,20 @@ ErrorSummary SummarizeErrors(std::span<const ScoredRow> rows, RowSet set,
   for (const ScoredRow& scored : rows) {
     for (size_t i = 0; i < scored.modelled_us.size(); ++i) {
       if (scored.row.set != set || scored.row.measured[i].pipe != pipe) continue;
-      const double error = std::abs(scored.Error(i));
-      ++summary.rows;
-      summary.mean += error;
-      if (error < summary.worst) continue;
-      summary.worst = error;
-      summary.worst_row = scored.row.spec.name();
+      Include(summary, std::abs(scored.Error(i)), scored.row.spec.name());
     }
   }
-  if (summary.rows > 0) summary.mean /= summary.rows;
+  return summary;
+}
+
+ErrorSummary SummarizeByKernel(std::span<const ScoredRow> rows, RowSet set) {
+  std::map<std::string, std::vector<ScoredRow>> kernels;
+  for (const ScoredRow& scored : rows) kernels[scored.row.kernel].push_back(scored);
+  ErrorSummary summary;
+  for (const auto& [kernel, own] : kernels) {
+    const ErrorSummary errors = SummarizeErrors(own, set);
+    if (errors.rows > 0) Include(summary, errors.mean, kernel);
+  }
   return summary;
 }
 
@@ -107,20 +122,23 @@ ErrorLimits RecordedErrorLimits() {
   const Json document = ReadJsonFile(path);
   const JsonField limits(document, path.string());
   return {limits["validation_mean_error"].AsNumber(), limits["validation_worst_error"].AsNumber(),
-          limits["misranked_pairs"].AsInt(0)};
+          limits["misranked_pairs"].AsInt(0), limits["held_out_mean_error"].AsNumber(),
+          limits["held_out_worst_error"].AsNumber()};
 }
 
 std::vector<std::string> Breaches(std::span<const ScoredRow> rows, const ErrorLimits& limits) {
   std::vector<std::string> breaches;
   const auto check = [&](std::string_view what, double error, double limit) {
     if (error <= limit) return;
-    breaches.push_back(
-        fmt::format("the {} validation error has grown to {:.2f}%, past the recorded {:.2f}%", what,
-                    100 * error, 100 * limit));
+    breaches.push_back(fmt::format("the {} error has grown to {:.2f}%, past the recorded {:.2f}%",
+                                   what, 100 * error, 100 * limit));
   };
   const ErrorSummary summary = SummarizeErrors(rows, RowSet::kValidation);
-  check("mean", summary.mean, limits.validation_mean);
-  check("worst", summary.worst, limits.validation_worst);
+  check("mean validation", summary.mean, limits.validation_mean);
+  check("worst validation", summary.worst, limits.validation_worst);
+  const ErrorSummary held_out = SummarizeByKernel(rows, RowSet::kHeldOut);
+  check("held-out kernels' mean", held_out.mean, limits.held_out_mean);
+  check("worst held-out kernel's", held_out.worst, limits.held_out_worst);
   const int64_t misranked = RankRungs(rows).misranked.size();
   if (misranked > limits.misranked_pairs) {
     breaches.push_back(fmt::format("{} pairs of rungs are ranked wrongly, against the recorded {}",
@@ -137,6 +155,7 @@ Json ValidationDocument(std::span<const ScoredRow> rows, const std::vector<std::
   for (const RowSet set : kRowSets) {
     Json& summary = document["sets"][std::string(Name(set))] =
         SummaryJson(SummarizeErrors(rows, set));
+    summary["by_kernel"] = SummaryJson(SummarizeByKernel(rows, set));
     for (int index = 0; index < kPipeCount; ++index) {
       const auto pipe = static_cast<Pipe>(index);
       const ErrorSummary errors = SummarizeErrors(rows, set, pipe);

@@ -13,7 +13,7 @@ namespace tilebench {
 
 struct ScoredRow {
   MeasuredRow row;
-  std::vector<double> modelled_us;  // warm, beside row.measured. Empty if the case failed
+  std::vector<double> modelled_us;  // beside row.measured. Empty if the case failed
   std::string failure = {};
 
   // Modelled over measured, less one.
@@ -22,7 +22,7 @@ struct ScoredRow {
   }
 };
 
-// Pipe times are those of the cube cores where a launch has any, and are summed over launches.
+// Pipe times are those of the cube cores where these use the pipe, and are summed over launches.
 ScoredRow Score(MeasuredRow row, const CaseResult& result);
 
 // Of the errors' absolute values.
@@ -36,6 +36,9 @@ struct ErrorSummary {
 // For one pipe, or without one for the task, over the rows of a set that measure it.
 ErrorSummary SummarizeErrors(std::span<const ScoredRow> rows, RowSet set,
                              std::optional<Pipe> pipe = std::nullopt);
+
+// The same over kernels, each with the mean error of its task times. `rows` counts kernels.
+ErrorSummary SummarizeByKernel(std::span<const ScoredRow> rows, RowSet set);
 
 // Two rungs of a ladder count as a pair if the chip's times differ by more than this.
 constexpr double kRankingMargin = 0.05;
@@ -57,6 +60,8 @@ struct ErrorLimits {
   double validation_mean = 0;
   double validation_worst = 0;
   int64_t misranked_pairs = 0;
+  double held_out_mean = 0;  // by kernel
+  double held_out_worst = 0;
 };
 
 // Those of the shipped rows. Throws InputError.

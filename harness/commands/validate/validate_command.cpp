@@ -57,11 +57,14 @@ void AddLadder(std::span<const ScoredRow> rows, Document& document) {
 void AddErrorSummary(std::span<const ScoredRow> rows, Document& document) {
   Table table({"set", "time of", ">rows", ">mean error", ">worst", "worst row"});
   for (const RowSet set : kRowSets) {
+    const auto add = [&](std::string_view time, const ErrorSummary& errors) {
+      if (errors.rows == 0) return;
+      table.Add({Name(set), time, std::to_string(errors.rows), PlainPercent(errors.mean),
+                 PlainPercent(errors.worst), errors.worst_row});
+    };
+    if (set >= RowSet::kFitted) add("task, by kernel", SummarizeByKernel(rows, set));
     for (const std::optional<Pipe> pipe : TaskAndPipes()) {
-      const ErrorSummary errors = SummarizeErrors(rows, set, pipe);
-      if (errors.rows == 0) continue;
-      table.Add({Name(set), MeasuredTime{pipe}.name(), std::to_string(errors.rows),
-                 PlainPercent(errors.mean), PlainPercent(errors.worst), errors.worst_row});
+      add(MeasuredTime{pipe}.name(), SummarizeErrors(rows, set, pipe));
     }
   }
   document.Add(std::move(table));
@@ -111,7 +114,7 @@ class ValidateCommand : public Command {
   void Declare(Options& options) override {
     cases_.Declare(options, "ROWS",
                    "Files or folders of measured rows (default: the shipped ones)");
-    options.Choice("--only", only_, {"calibration", "validation", "library"},
+    options.Choice("--only", only_, {"calibration", "validation", "library", "fitted", "held_out"},
                    "Take only the rows of this set");
     options.Flag("--print-cases", print_cases_,
                  "Print the rows as a case file, for run or explain, instead of timing them");

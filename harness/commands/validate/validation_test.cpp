@@ -68,6 +68,7 @@ TEST(MeasuredRows, TheShippedOnesHoldMostRungsOutOfTheFit) {
   const std::vector<MeasuredRow> rows = LoadMeasuredRows({ShippedRowsFolder()});
   EXPECT_EQ(std::ranges::count(rows, RowSet::kCalibration, &MeasuredRow::set), 32);
   EXPECT_EQ(std::ranges::count(rows, RowSet::kValidation, &MeasuredRow::set), 46);
+  EXPECT_EQ(std::ranges::count(rows, RowSet::kHeldOut, &MeasuredRow::set), 42);
 }
 
 TEST(Scores, ScaleTheWarmTimesOfAllLaunches) {
@@ -89,6 +90,24 @@ TEST(Scores, KeepTheSetsApartAndDoNotLetSignsCancel) {
   EXPECT_EQ(errors.rows, 2);
   EXPECT_NEAR(errors.mean, 0.15, 1e-12);
   EXPECT_EQ(errors.worst_row, "a");
+}
+
+TEST(Scores, CountAKernelOnceHoweverManyRowsItHas) {
+  std::vector<ScoredRow> rows = Modelled(110, 114.4, 260);
+  for (ScoredRow& scored : rows) scored.row.set = RowSet::kHeldOut;
+  rows[2].row.kernel = "lone";
+  const ErrorSummary errors = SummarizeByKernel(rows, RowSet::kHeldOut);
+  EXPECT_NEAR(errors.mean, 0.2, 1e-12);
+  EXPECT_EQ(errors.worst_row, "lone");
+  EXPECT_THAT(Breaches(rows, {.held_out_mean = 0.25, .held_out_worst = 0.25}),
+              ElementsAre(HasSubstr("worst held-out")));
+}
+
+TEST(Scores, TakeTheColdTimeOfAColdRow) {
+  CaseResult result{.status = CaseStatus::kUnverified, .launches = {{}}};
+  result.timing = {.cold = {{.duration_us = 30}}, .warm = {{.duration_us = 10}}};
+  const MeasuredRow row = Rows(R"({"id": "r", "cache": "cold", "measured_us": {"task": 5}})")[0];
+  EXPECT_THAT(Score(row, result).modelled_us, ElementsAre(30));
 }
 
 TEST(Scores, RankOnlyRungsThatDifferOnTheChip) {

@@ -56,7 +56,8 @@ class FreeFlags {
 constexpr uint32_t kFractalSide = 16;
 
 // A piece of a row-major matrix into L1, as packed columns of fractals.
-__aicore__ inline void CopyToFractals(const LocalTensor<half>& to, const GlobalTensor<half>& from,
+template <typename T>
+__aicore__ inline void CopyToFractals(const LocalTensor<T>& to, const GlobalTensor<T>& from,
                                       uint32_t rows, uint32_t columns, uint32_t pitch) {
   AscendC::Nd2NzParams piece;
   piece.ndNum = 1;

@@ -23,6 +23,7 @@ class SchemaBuilder {
     } else {
       AddAscendChip();
       AddAscendPipes();
+      AddAscendDetails();
     }
     return std::move(constants_);
   }
@@ -30,6 +31,11 @@ class SchemaBuilder {
  private:
   void Add(std::initializer_list<Constant> constants) {
     constants_.insert(constants_.end(), constants);
+  }
+  // A constant that a format-1 file may lack. It then has the 910B1's value.
+  void AddNewer(const std::string& name, std::string_view unit, double& target, double fallback,
+                double min = 0) {
+    Add({{.name = name, .unit = unit, .target = &target, .min = min, .fallback = fallback}});
   }
   int* Cores(CoreKind kind) { return &device_.core_counts[static_cast<int>(kind)]; }
   int64_t* Capacity(Space space) { return &device_.capacities[static_cast<int>(space)]; }
@@ -74,6 +80,7 @@ class SchemaBuilder {
     AddLoadPath("load", timing_.load);
     AddGlobalPath("store", timing_.store);
     AddLocalPath("local", timing_.local);
+    AddNewer("scalar.local_write", "cycles", scalar.local_write_cycles, 8);
   }
 
   void AddScalarOps() {
@@ -131,6 +138,32 @@ class SchemaBuilder {
          {"ub.bank_groups", "count", &vector.bank_groups, 1, 64},
          {"ub.bank_span", "KiB", &vector.bank_span_bytes, 1, kMostLocalKib},
          {"ub.write_lag", "repeats", &vector.write_lag_repeats}});
+  }
+
+  void AddAscendDetails() {
+    auto& scalar = timing_.scalar;
+    auto& vector = timing_.vector;
+    AddNewer("scalar.operand", "cycles", scalar.operand_cycles, 5);
+    AddNewer("scalar.flag_delay", "cycles", scalar.flag_delay_cycles, 10);
+    AddNewer("scalar.queue_call", "cycles", scalar.queue_call_cycles, 20);
+    AddNewer("scalar.buffer", "cycles", scalar.buffer_cycles, 15);
+    AddNewer("scalar.pipe_start", "cycles", scalar.pipe_start_cycles, 100);
+    AddNewer("scalar.cache_miss", "cycles", scalar.cache_miss_cycles, 200);
+    AddNewer("memory.shared_line", "ns", timing_.memory.shared_line_ns, 36);
+    AddNewer("memory.atomic_passes", "count", timing_.memory.atomic_passes, 2, 1);
+    AddNewer("load_nz.split", "cycles", timing_.load_nz.split_cycles, 8);
+    AddNewer("load_nz.misaligned", "cycles", timing_.load_nz.misaligned_cycles, 22);
+    AddNewer("cube.l1_contention", "fraction", timing_.cube.l1_contention, 0.15);
+    AddNewer("vector.drain", "cycles", vector.drain_cycles, 6);
+    AddNewer("vector.ragged", "cycles", vector.ragged_cycles, 15);
+    AddNewer("vector.fused", "cycles", vector.fused_cycles, 0);
+    AddNewer("vector.divide", "cycles", vector.divide_cycles, 4);
+    AddNewer("vector.multiply_add", "cycles", vector.multiply_add_cycles, 6);
+    AddNewer("vector.float_sum", "cycles", vector.float_sum_cycles, 3);
+    AddNewer("vector.float_block_sum", "cycles", vector.float_block_sum_cycles, 1);
+    AddNewer("vector.gather_rate", "elements/cycle", vector.gathered_elements_per_cycle, 5.33,
+             kLeastRate);
+    AddNewer("vector.compact", "cycles", vector.compact_cycles, 14);
   }
 
   void AddDsp() {

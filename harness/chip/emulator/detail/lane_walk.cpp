@@ -89,8 +89,8 @@ void LaneWalk::Use(const Operand& operand) {
 Dataflow LaneWalk::DataflowFor(VectorCost cost) const {
   if (!is_exact_) return Dataflow::kUnknown;
   if (dataflow_) return *dataflow_;
-  if (cost == VectorCost::kCast || cost == VectorCost::kReduce) return Dataflow::kScaled;
-  const bool moves = cost == VectorCost::kGather || cost == VectorCost::kMove;
+  if (cost == VectorCost::kCast || IsReduction(cost)) return Dataflow::kScaled;
+  const bool moves = cost == VectorCost::kMove || cost >= VectorCost::kGather;
   return moves ? Dataflow::kUnknown : Dataflow::kInOrder;
 }
 
@@ -104,6 +104,7 @@ bool LaneWalk::Issue(VectorCost cost, int passes) {
                          .element_bytes = static_cast<uint8_t>(kRepeatBytes / per_repeat_),
                          .id = static_cast<uint16_t>(DataflowFor(cost)),
                          .m = static_cast<uint32_t>(repeats_ * passes),
+                         .n = static_cast<uint32_t>(passes),
                          .site = site_},
                         operands_);
 }

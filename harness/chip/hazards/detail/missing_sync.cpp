@@ -44,17 +44,8 @@ bool OrderedByHardware(const Event& earlier, const Event& later, Space space) {
          (later.traits & Event::kUnitFlag) != 0;
 }
 
-// With automatic synchronisation, the vendor's compiler orders a vector core's scalar unit and its
-// other pipes, both ways: at GetValue and SetValue, but not at an access through a pointer.
-bool CompilerOrders(const Trace& trace, CoreKind core, const Event& scalar_access) {
-  return trace.auto_sync && core == CoreKind::kVector &&
-         (scalar_access.traits & Event::kRawPointer) == 0;
-}
-
-// A DSP's scalar and vector units share one instruction stream.
 bool ScalarUnitWaits(const Trace& trace, CoreKind core, Pipe earlier, const Event& later) {
-  if (later.pipe != Pipe::kScalar) return false;
-  return core == CoreKind::kDsp ? earlier == Pipe::kVector : CompilerOrders(trace, core, later);
+  return later.pipe == Pipe::kScalar && trace.ScalarUnitAwaits(core, earlier, later);
 }
 
 std::string Cure(CoreKind core, Pipe earlier, Pipe later) {
@@ -112,7 +103,7 @@ class PipeChecker {
   [[nodiscard]] bool CanBeOvertaken(const Event& event, const Region& region) const {
     if (event.pipe != Pipe::kScalar) return true;
     return region.space == Space::kUb && region.access != Access::kRead &&
-           !CompilerOrders(trace_, program_.core, event);
+           !trace_.CompilerOrders(program_.core, event);
   }
 
   void Visit(const Event& event, Time time, const Region& region) {

@@ -78,11 +78,17 @@ bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
   if (step.awaits != 0) {
     const Moment mark = marks_[step.awaits];
     if (mark.ns == kNotYet) return false;
+    const Moment reached = at;
     at = Later(at, {mark.ns - step.overlap_ns, mark.cause});
+    // A Fixpipe waits for the unit flag inside the instruction, which a profiler counts as busy.
+    if (step.pipe == Pipe::kFixpipe && step.kind != Step::Kind::kFlag) {
+      pipe.busy_ns += std::max(at.ns - std::max(reached.ns, pipe.done.ns), 0.0);
+    }
   }
+  if (step.drains != 0 && !AwaitPipes(step.drains, step.pipe, at)) return false;
   switch (step.kind) {
     case Step::Kind::kWork: {
-      const double free_ns = at.ns + step.hold_ns;
+      const double free_ns = at.ns + HoldNs(step, at.ns);
       Occupy(step.pipe, at, free_ns, free_ns + step.drain_ns, program_->trace->events[index].site,
              1);
       if (step.sets != 0) marks_[step.sets] = pipe.done;
@@ -92,7 +98,9 @@ bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
       BeginTransfer(index, pipe, at);
       break;
     case Step::Kind::kFlag:
-      if (step.sets != 0) marks_[step.sets] = Later(pipe.done, at);
+      if (step.sets == 0) break;
+      marks_[step.sets] = Later(pipe.done, at);
+      marks_[step.sets].ns += chip_.flag_delay_ns;
       break;
     case Step::Kind::kBarrier:
       at = Later(pipe.done, at);
@@ -110,6 +118,26 @@ bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
   }
   pipe.free = at;
   return true;
+}
+
+bool Core::AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at) {
+  Moment done = at;
+  for (int index = 1; index < kPipeCount; ++index) {
+    const PipeState& pipe = pipes_[index];
+    if ((pipes >> index & 1) == 0) continue;
+    const bool is_other = index != static_cast<int>(waiter);
+    if (is_other && (pipe.queued != 0 || pipe.transferring)) return false;
+    done = Later(done, {pipe.done.ns + (is_other ? chip_.flag_delay_ns : 0), pipe.done.cause});
+  }
+  at = done;
+  return true;
+}
+
+double Core::HoldNs(const Step& step, double start_ns) {
+  const PipeState& filler = state(Pipe::kMte2);
+  const bool contends = step.pipe == Pipe::kMte1 && filler.scatters_into_l1 &&
+                        (filler.transferring || filler.done.ns > start_ns);
+  return step.hold_ns * (contends ? 1 + chip_.constants.cube.l1_contention : 1);
 }
 
 void Core::Arrive(const Step& step, Moment at) {
@@ -137,6 +165,7 @@ bool Core::Meet(const Step& step, Moment& at) {
 void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
   const Step& step = program_->steps[index];
   pipe.transferring = true;
+  pipe.scatters_into_l1 = step.scatters_into_l1;
   pipe.transfer_step = index;
   pipe.place = {};
   chip_.event_queue.push({at.ns, number_, TimedEvent::Kind::kBurst, step.pipe});
@@ -152,7 +181,8 @@ void Core::SendBurst(Pipe pipe) {
   const Step& step = program_->steps[sender.transfer_step];
   const Transfer& transfer = program_->transfers[step.item];
   const bool is_first = sender.place == Transfer::Place{};
-  const MemorySystem::Times times = chip_.memory.Serve(transfer, sender.place, sender.free.ns);
+  const MemorySystem::Times times =
+      chip_.memory.Serve(transfer, number_, sender.place, sender.free.ns);
   Occupy(pipe, sender.free, times.free_ns, times.done_ns,
          program_->trace->events[sender.transfer_step].site, is_first ? 1 : 0);
   if (!transfer.EndsAt(sender.place)) {

@@ -39,6 +39,7 @@ struct Meeting {
 struct Chip {
   const TimingConstants& constants;
   MemorySystem memory;
+  double flag_delay_ns;
   std::vector<Meeting> meetings = {};
   std::priority_queue<TimedEvent, std::vector<TimedEvent>, std::greater<>> event_queue = {};
   CriticalPath critical_path = {};
@@ -82,6 +83,7 @@ class Core {
     uint32_t tail = 0;
     uint32_t queued = 0;
     bool transferring = false;
+    bool scatters_into_l1 = false;  // its last transfer does
     uint32_t transfer_step = 0;
     Transfer::Place place;
   };
@@ -92,6 +94,9 @@ class Core {
   bool Drain(PipeState& pipe);
   // Returns false, having done nothing, if the step must wait. Otherwise moves `at` to its start.
   bool Begin(uint32_t index, PipeState& pipe, Moment& at);
+  bool AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at);
+  // How long the step holds its pipe if it starts then.
+  double HoldNs(const Step& step, double start_ns);
   bool Meet(const Step& step, Moment& at);
   void Arrive(const Step& step, Moment at);
   void BeginTransfer(uint32_t index, PipeState& pipe, Moment at);

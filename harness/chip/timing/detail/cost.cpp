@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "tilebench/base/arithmetic.h"
 
@@ -55,32 +56,45 @@ Cost MmadCost(const Event& event, const TimingConstants& chip) {
   return {chip.cube.start_cycles + padded / rate, chip.cube.drain_cycles};
 }
 
-Cost VectorInstructionCost(const Event& event, std::span<const Region> operands,
-                           const TimingConstants::Vector& unit, Banks& banks) {
-  double start = unit.start_cycles;
-  double per_repeat = 1;
+double CyclesPerRepeat(const Event& event, const TimingConstants::Vector& unit) {
+  const double elements = kRepeatBytes / ElementBytes(event);
+  const bool is_wide = event.element_bytes >= 4;
+  using enum VectorCost;
+  // clang-format off
   switch (static_cast<VectorCost>(event.variant)) {
-    case VectorCost::kSimple:
-      break;
-    case VectorCost::kCast:
-      start = unit.cast_start_cycles;
-      break;
-    case VectorCost::kFill:
-    case VectorCost::kMove:
-      start = unit.fill_start_cycles;
-      break;
-    case VectorCost::kDivide:
-    case VectorCost::kMath:
-      per_repeat = kRepeatBytes / ElementBytes(event) / unit.math_elements_per_cycle;
-      break;
-    case VectorCost::kReduce:
-      per_repeat = unit.reduce_cycles;
-      break;
-    case VectorCost::kGather:
-      per_repeat = unit.gather_cycles;
-      break;
+    case kDivide:       return unit.divide_cycles;
+    case kMath:         return elements / unit.math_elements_per_cycle;
+    case kMultiplyAdd:  return unit.multiply_add_cycles;
+    case kGather:       return elements / unit.gathered_elements_per_cycle;
+    case kGatherBlocks: return unit.gather_cycles;
+    case kCompact:      return unit.compact_cycles;
+    case kReduce:       return unit.reduce_cycles;
+    case kSum:          return is_wide ? unit.float_sum_cycles : unit.reduce_cycles;
+    case kBlockSum:     return is_wide ? unit.float_block_sum_cycles : unit.reduce_cycles;
+    default:            return 1;
   }
-  return {start + std::max(per_repeat * event.m, banks.Cycles(operands, event.m))};
+  // clang-format on
+}
+
+Cost VectorInstructionCost(const Event& event, std::span<const Region> operands,
+                           const TimingConstants::Vector& unit, Banks& banks, bool follows) {
+  const auto kind = static_cast<VectorCost>(event.variant);
+  double start = kind == VectorCost::kCast ? unit.cast_start_cycles : unit.start_cycles;
+  if (kind == VectorCost::kFill || kind == VectorCost::kMove) start = unit.fill_start_cycles;
+  if (kind == VectorCost::kSimple && operands.size() == 3 &&
+      operands[1].bytes() % static_cast<int64_t>(kRepeatBytes) != 0) {
+    start += unit.ragged_cycles;
+  }
+  const double per_repeat = CyclesPerRepeat(event, unit);
+  const int64_t calls = std::max<int64_t>(event.n, 1);
+  const int64_t repeats = event.m / calls;
+  const double alone = start + std::max(per_repeat * repeats, banks.Cycles(operands, repeats));
+  // Each further call of a sequence waits for the one before, unless they share registers.
+  const double further = unit.fused_cycles == 0 ? unit.drain_cycles + alone
+                         : per_repeat > 1       ? per_repeat * repeats
+                                                : unit.fused_cycles * repeats;
+  return {(follows && unit.fused_cycles > 0 ? further : alone) + (calls - 1) * further,
+          unit.drain_cycles};
 }
 
 Cost DspVectorCost(const Event& event, const TimingConstants::Dsp& unit) {
@@ -92,23 +106,46 @@ Cost DspVectorCost(const Event& event, const TimingConstants::Dsp& unit) {
 Cost ScalarCost(const Event& event, std::span<const Region> regions,
                 const TimingConstants::Scalar& unit) {
   const bool is_far = !regions.empty() && regions[0].space <= Space::kShared;
-  const double access_cycles = is_far ? unit.global_access_cycles : unit.local_access_cycles;
-  return {event.scalar_cycles + event.m * access_cycles};
+  const bool writes = !regions.empty() && regions[0].access != Access::kRead;
+  const double local_cycles = writes ? unit.local_write_cycles : unit.local_access_cycles;
+  return {event.scalar_cycles + event.m * (is_far ? unit.global_access_cycles : local_cycles)};
+}
+
+// What the rows lose on the port by where they start in their lines, which repeats after a few.
+double PlacementCycles(const Region& region, const TimingConstants::Path& path,
+                       const TimingConstants::Memory& memory) {
+  const int64_t line_bytes = memory.request_bytes;
+  if (path.split_cycles + path.misaligned_cycles == 0) return 0;
+  const int64_t period = line_bytes / std::gcd(region.row_pitch, line_bytes);
+  const int64_t sampled = std::min<int64_t>(region.rows, period);
+  double cycles = 0;
+  for (int64_t row = 0; row < sampled; ++row) {
+    const int64_t start = (region.offset + row * region.row_pitch) % line_bytes;
+    if (CeilDiv(start + region.row_bytes, line_bytes) > CeilDiv(region.row_bytes, line_bytes)) {
+      cycles += path.split_cycles;
+    }
+    if (start % memory.aligned_bytes != 0 && start + region.row_bytes > line_bytes) {
+      cycles += path.misaligned_cycles * region.row_bytes / line_bytes;
+    }
+  }
+  return cycles * region.rows * region.planes / sampled;
 }
 
 }  // namespace
 
 Cost CostOf(const Event& event, std::span<const Region> regions, const TimingConstants& chip,
-            Banks& banks) {
+            Banks& banks, bool follows) {
   switch (event.opcode) {
     case Opcode::kMmad:
       return MmadCost(event, chip);
     case Opcode::kVector:
-      return VectorInstructionCost(event, regions, chip.vector, banks);
+      return VectorInstructionCost(event, regions, chip.vector, banks, follows);
     case Opcode::kDspVector:
       return DspVectorCost(event, chip.dsp);
     case Opcode::kScalar:
       return ScalarCost(event, regions, chip.scalar);
+    case Opcode::kFlushCache:
+      return {event.scalar_cycles};
     case Opcode::kGarbage:
       return {};
     default:
@@ -119,7 +156,13 @@ Cost CostOf(const Event& event, std::span<const Region> regions, const TimingCon
   if (global == nullptr) return LocalMoveCost(event, regions[0], chip);
   const TimingConstants::Path& path = PathOf(event, regions, *global, chip);
   return {path.row_cycles * global->rows * global->planes +
+          PlacementCycles(*global, path, chip.memory) +
           PortBytes(event, *global) / path.bytes_per_cycle};
+}
+
+double IssueCycles(const Event& event, const TimingConstants::Scalar& unit) {
+  if (event.opcode == Opcode::kGarbage) return 0;
+  return unit.issue_cycles * (event.opcode == Opcode::kVector ? std::max<uint32_t>(event.n, 1) : 1);
 }
 
 const Region* GlobalSide(const Event& event, std::span<const Region> regions) {

@@ -14,9 +14,12 @@ struct Cost {
   double drain = 0;  // from then until the result is there
 };
 
-// For any event but a flag or a barrier.
+// For any event but a flag or a barrier. It `follows` if a compiler could fuse it with the last.
 Cost CostOf(const Event& event, std::span<const Region> regions, const TimingConstants& chip,
-            Banks& banks);
+            Banks& banks, bool follows = false);
+
+// What the scalar unit spends on issuing it to another pipe.
+double IssueCycles(const Event& event, const TimingConstants::Scalar& unit);
 
 constexpr bool MovesData(Opcode opcode) {
   return opcode <= Opcode::kImg2col || opcode == Opcode::kFixpipe;

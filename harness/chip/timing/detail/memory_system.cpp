@@ -111,9 +111,10 @@ double MemorySystem::ServedNs(const Transfer& transfer, const Burst& burst, bool
   const double read_ns = (burst.read_bytes + wasted_bytes) / memory_.read_gb_per_s;
   if (cached || region.space == Space::kShared) {
     // An atomic update reads the line and then writes it. A miss holds up the hits behind it.
-    const int64_t moved_bytes = burst.bytes * (region.access == Access::kAtomic ? 2 : 1);
+    const double moved_bytes =
+        burst.bytes * (region.access == Access::kAtomic ? memory_.atomic_passes : 1);
     const double bytes =
-        std::max<int64_t>(moved_bytes - burst.read_bytes, 0) +
+        std::max(moved_bytes - burst.read_bytes, 0.0) +
         (burst.misaligned_rows - burst.misaligned_memory_rows) * memory_.misaligned_row_bytes;
     served_ns =
         std::max(served_ns, Book(on_chip_free_ns_, start_ns, bytes / on_chip_.gb_per_s + read_ns));
@@ -136,7 +137,23 @@ double MemorySystem::SlotsNs(const Transfer& transfer, const Burst& burst) const
                                                        : slots_ns;
 }
 
-MemorySystem::Times MemorySystem::Serve(const Transfer& transfer, Transfer::Place& place,
+// Cores take turns at a line. One core's own accesses follow each other freely.
+double MemorySystem::TurnNs(const Region& region, int core, double start_ns) {
+  constexpr int kHashBits = 12;
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  if (region.bytes() >= memory_.request_bytes || memory_.shared_line_ns == 0) return start_ns;
+  line_uses_.resize(1 << kHashBits);
+  const int64_t line = region.offset >> line_shift_;
+  LineUse& last = line_uses_[line * kGoldenRatio >> (64 - kHashBits)];
+  double turn_ns = start_ns;
+  if (last.line == line) {
+    turn_ns = std::max(start_ns, last.ns + (last.core == core ? 0 : memory_.shared_line_ns));
+  }
+  last = {line, core, turn_ns};
+  return turn_ns;
+}
+
+MemorySystem::Times MemorySystem::Serve(const Transfer& transfer, int core, Transfer::Place& place,
                                         double start_ns) {
   const Region& region = transfer.region;
   const bool cached = region.space == Space::kGm && !region.bypasses_l2 && on_chip_.cache_bytes > 0;
@@ -156,7 +173,8 @@ MemorySystem::Times MemorySystem::Serve(const Transfer& transfer, Transfer::Plac
   const double free_ns =
       std::max(served_ns, start_ns + std::max(SlotsNs(transfer, burst), issue_ns));
   const double latency_ns = burst.memory_requests > 0 ? memory_.latency_ns : on_chip_.latency_ns;
-  return {free_ns, std::max(free_ns, served_ns + latency_ns)};
+  const double answered_ns = std::max(served_ns, TurnNs(region, core, start_ns)) + latency_ns;
+  return {free_ns, std::max(free_ns, answered_ns)};
 }
 
 }  // namespace tilebench::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/timing/detail/l2_cache.h"
@@ -47,8 +48,8 @@ class MemorySystem {
   // line that will be used, and holds dirty every line that will be written.
   MemorySystem(const TimingConstants& chip, L2Cache* l2, Traffic& traffic);
 
-  // Serves the burst that begins at `place`, and moves that to its end.
-  Times Serve(const Transfer& transfer, Transfer::Place& place, double start_ns);
+  // Serves a core's burst that begins at `place`, and moves that to its end.
+  Times Serve(const Transfer& transfer, int core, Transfer::Place& place, double start_ns);
 
  private:
   struct Burst {
@@ -63,6 +64,13 @@ class MemorySystem {
     int64_t misaligned_memory_rows = 0;
   };
 
+  // The last access to a part of a line.
+  struct LineUse {
+    int64_t line = -1;
+    int core = 0;
+    double ns = 0;
+  };
+
   enum class Route : uint8_t {
     kThroughL2,
     kAllHits,  // through a null L2
@@ -73,6 +81,8 @@ class MemorySystem {
   Burst TakeBurst(Region region, Transfer::Place& place);
   // When the port, L2 and memory have all done their part. It books the last two.
   double ServedNs(const Transfer& transfer, const Burst& burst, bool cached, double start_ns);
+  // When it is the turn of an access that takes only part of one line.
+  double TurnNs(const Region& region, int core, double start_ns);
   // For how long the burst's requests take up the pipe's slots.
   [[nodiscard]] double SlotsNs(const Transfer& transfer, const Burst& burst) const;
 
@@ -83,6 +93,7 @@ class MemorySystem {
   int line_shift_;
   double miss_slot_ns_;  // a request's latency, over the number that wait it out together
   double hit_slot_ns_;
+  std::vector<LineUse> line_uses_;  // by a hash of the line
   double memory_free_ns_ = 0;
   double on_chip_free_ns_ = 0;
 };

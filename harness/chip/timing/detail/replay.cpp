@@ -26,8 +26,14 @@ class Dispatcher {
   [[nodiscard]] std::span<const Core> cores() const { return cores_; }
 
   // Ends when nothing more can happen, which a deadlock only brings sooner. False after one.
-  bool Run(double start_ns) {
+  bool Run() {
+    // The teams start one after another.
+    const TimingConstants::Launch& launch = chip_.constants.launch;
+    double start_ns = launch.base_ns;
     for (int leader = 0; leader < cores_.size(); leader += team_size_) {
+      for (const Core& core : Team(leader)) {
+        start_ns += core.kind() == CoreKind::kCube ? launch.cube_core_ns : launch.vector_core_ns;
+      }
       StartNextBlock(leader, {start_ns});
     }
     while (!chip_.event_queue.empty()) {
@@ -74,14 +80,6 @@ class Dispatcher {
   size_t next_block_ = 0;
 };
 
-double LaunchNs(std::span<const Core> cores, const TimingConstants::Launch& launch) {
-  double ns = launch.base_ns;
-  for (const Core& core : cores) {
-    ns += core.kind() == CoreKind::kCube ? launch.cube_core_ns : launch.vector_core_ns;
-  }
-  return ns;
-}
-
 std::array<CoreTimes, kCoreKindCount> MeanTimes(std::span<const Core> cores) {
   std::array<CoreTimes, kCoreKindCount> kinds;
   for (const Core& core : cores) core.AddTo(kinds[static_cast<int>(core.kind())]);
@@ -99,17 +97,17 @@ LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
                     const TimingOptions& options) {
   const TimingConstants& constants = *device.timing;
   LaunchTiming timing{.traffic = script.traffic};
-  Chip chip{constants, MemorySystem(constants, l2, timing.traffic)};
+  Chip chip{constants, MemorySystem(constants, l2, timing.traffic),
+            constants.scalar.flag_delay_cycles * kNsPerUs / device.clock_mhz};
   for (const int quorum : script.quorums) chip.meetings.push_back({.missing = quorum});
   Dispatcher dispatcher(script, chip);
   if (options.timeline_spans > 0) {
     chip.timeline.emplace(options.timeline_spans, dispatcher.cores().size());
   }
 
-  const double start_ns = LaunchNs(dispatcher.cores(), constants.launch);
-  timing.completed = dispatcher.Run(start_ns) && script.completed;
+  timing.completed = dispatcher.Run() && script.completed;
 
-  const Moment end = Later({start_ns}, Dispatcher::FinishOf(dispatcher.cores()));
+  const Moment end = Later({constants.launch.base_ns}, Dispatcher::FinishOf(dispatcher.cores()));
   timing.duration_us = end.ns / kNsPerUs;
   timing.core_times = MeanTimes(dispatcher.cores());
   chip.critical_path.Attribute(end, timing.core_times);

@@ -9,6 +9,7 @@
 #include "tilebench/base/parallel.h"
 #include "tilebench/chip/timing/detail/cost.h"
 #include "tilebench/chip/timing/detail/moment.h"
+#include "tilebench/chip/timing/detail/scalar_cache.h"
 
 namespace tilebench::detail {
 namespace {
@@ -22,15 +23,17 @@ struct LaunchShare {
 
 class ProgramWriter {
  public:
-  ProgramWriter(const Device& device, Banks& banks, ProgramScript& script, LaunchShare& share)
+  ProgramWriter(const Device& device, const Trace& trace, Banks& banks, ProgramScript& script,
+                LaunchShare& share)
       : chip_(*device.timing),
         cycle_ns_(kNsPerUs / device.clock_mhz),
         banks_(banks),
         script_(script),
-        share_(share) {}
+        share_(share),
+        implied_(trace, *script.trace, chip_.scalar.queue_depth) {}
 
-  void Write(const ProgramTrace& program) {
-    script_.trace = &program;
+  void Write() {
+    const ProgramTrace& program = *script_.trace;
     script_.steps.reserve(program.events.size());
     script_.transfers.reserve(std::ranges::count_if(program.events, MovesData, &Event::opcode));
     for (const Event& event : program.events) {
@@ -73,8 +76,10 @@ class ProgramWriter {
     step.issue_ns = (event.scalar_cycles + chip_.scalar.flag_cycles) * cycle_ns_;
     if (event.opcode == Opcode::kSetFlag) {
       step.sets = MarkOf(event.pipe, event.peer, event.id, &Flag::sets);
+      if (event.peer == Pipe::kScalar) last_set_from_ = event.pipe;
     } else if (event.opcode == Opcode::kWaitFlag) {
       step.awaits = MarkOf(event.peer, event.pipe, event.id, &Flag::waits);
+      if (event.pipe == Pipe::kScalar && event.peer == last_set_from_) implied_.Drained(event.peer);
     } else if (event.opcode == Opcode::kBarrier) {
       step.kind = Step::Kind::kBarrier;
     } else if (event.opcode == Opcode::kBarrierAll) {
@@ -87,11 +92,15 @@ class ProgramWriter {
   }
 
   void WriteWork(const Event& event, std::span<const Region> regions, Step& step) {
-    const Cost cost = CostOf(event, regions, chip_, banks_);
-    if (event.opcode != Opcode::kScalar) {
-      const double issue_cycles = event.opcode == Opcode::kGarbage ? 0 : chip_.scalar.issue_cycles;
-      step.issue_ns = (event.scalar_cycles + issue_cycles) * cycle_ns_;
+    Cost cost = CostOf(event, regions, chip_, banks_, FollowsItsLike(event));
+    if (event.pipe == Pipe::kScalar) {
+      cost.hold += CacheMisses(event, regions) * chip_.scalar.cache_miss_cycles;
+    } else {
+      step.issue_ns = (event.scalar_cycles + IssueCycles(event, chip_.scalar)) * cycle_ns_;
     }
+    if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
+    step.drains = implied_.Add(event);
+    step.scatters_into_l1 = event.opcode == Opcode::kCopyToNz;
     step.hold_ns = cost.hold * cycle_ns_;
     step.drain_ns = cost.drain * cycle_ns_;
     const Region* global = GlobalSide(event, regions);
@@ -112,6 +121,24 @@ class ProgramWriter {
     if (event.opcode == Opcode::kMmad || event.opcode == Opcode::kFixpipe) {
       FollowUnitFlag(event, regions, step);
     }
+  }
+
+  // Two elementwise calls over equally many repeats, with nothing between them, make one loop.
+  [[nodiscard]] bool FollowsItsLike(const Event& event) const {
+    const auto is_elementwise = [](const Event& call) {
+      return call.opcode == Opcode::kVector &&
+             static_cast<VectorCost>(call.variant) < VectorCost::kGather;
+    };
+    if (&event == script_.trace->events.data()) return false;
+    const Event& last = (&event)[-1];
+    return is_elementwise(event) && is_elementwise(last) && event.m == last.m;
+  }
+
+  // A flush counts as one trip to memory.
+  int64_t CacheMisses(const Event& event, std::span<const Region> regions) {
+    if (event.opcode == Opcode::kFlushCache) return cache_.Flush(event), 1;
+    if (regions.empty() || regions[0].space != Space::kGm) return 0;
+    return (event.traits & Event::kUncached) != 0 ? event.m : cache_.Touch(regions[0]);
   }
 
   // The unit flag hands a tile over piece by piece, so the taker runs beside the giver.
@@ -139,6 +166,9 @@ class ProgramWriter {
   Banks& banks_;
   ProgramScript& script_;
   LaunchShare& share_;
+  ImpliedWaits implied_;
+  Pipe last_set_from_ = Pipe::kScalar;  // a pipe that has got no work since its flag to the scalar
+  ScalarCache cache_;
   std::unordered_map<int, Flag> flags_;
   std::vector<Handover> handovers_;  // oldest first
 };
@@ -223,13 +253,14 @@ Script WriteScript(const Trace& trace, const Device& device) {
   Script script{.programs = std::vector<ProgramScript>(count), .completed = trace.completed};
   std::vector<LaunchShare> shares(count);
   constexpr int kChunksPerThread = 4;  // few, since the programs of a chunk share what Banks learns
-  ParallelChunks(
-      count, count / (kChunksPerThread * HostThreads()) + 1, [&](int64_t begin, int64_t end) {
-        Banks banks(device.timing->vector);
-        for (int64_t i = begin; i < end; ++i) {
-          ProgramWriter(device, banks, script.programs[i], shares[i]).Write(trace.programs[i]);
-        }
-      });
+  ParallelChunks(count, count / (kChunksPerThread * HostThreads()) + 1,
+                 [&](int64_t begin, int64_t end) {
+                   Banks banks(device.timing->vector);
+                   for (int64_t i = begin; i < end; ++i) {
+                     script.programs[i].trace = &trace.programs[i];
+                     ProgramWriter(device, trace, banks, script.programs[i], shares[i]).Write();
+                   }
+                 });
 
   for (size_t i = 0; i < count; ++i) {
     if (i == 0 || trace.programs[i].block != trace.programs[i - 1].block) {

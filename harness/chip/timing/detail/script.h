@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tilebench/chip/device/device.h"
+#include "tilebench/chip/timing/detail/implied_waits.h"
 #include "tilebench/chip/timing/detail/memory_system.h"
 #include "tilebench/chip/timing/timing.h"
 #include "tilebench/chip/trace/trace.h"
@@ -24,6 +25,8 @@ struct Step {
 
   Kind kind = Kind::kWork;
   Pipe pipe = Pipe::kScalar;
+  PipeSet drains = 0;  // the pipes whose earlier work it waits for, besides any mark
+  bool scatters_into_l1 = false;
   // A mark is one raising of a flag, numbered within its program from 1. 0 stands for none.
   uint32_t awaits = 0;
   uint32_t sets = 0;

@@ -6,6 +6,7 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/basic/system.h"
 
@@ -70,6 +71,11 @@ LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, i
 
 void ResetPool(const Site& site, const void* pool) { RetireQueues(site, pool); }
 
+void SpendOnBuffers(int buffers) {
+  Program& program = Program::Current();
+  program.Spend(buffers * program.device().timing->scalar.buffer_cycles);
+}
+
 void CheckPoolBuffers(const Site& site, int buffers, int capacity) {
   if (buffers <= capacity) return;
   Program::Current().Report(
@@ -106,6 +112,7 @@ void TPipe::Init() {
   Program& program = Program::Current();
   auto& registers = RegistersOf(program);
   registers.pipe = this;
+  program.Spend(program.device().timing->scalar.pipe_start_cycles);
   InitSocState();
   if (program.core() == tilebench::CoreKind::kCube) {
     while (registers.preset_flags < program.architecture().sync.preset_cube_flags) {

@@ -13,6 +13,8 @@ LocalView TakeFromPool(const Site& site, const LocalView& pool, int64_t bytes, i
 
 // Waits for the freed buffers of a pool's queues.
 void ResetPool(const Site& site, const void* pool);
+// The scalar work of setting them up.
+void SpendOnBuffers(int buffers);
 // Warns of more buffers than the pool's type has room for.
 void CheckPoolBuffers(const Site& site, int buffers, int capacity);
 
@@ -56,6 +58,7 @@ class BufferSupplier {
  private:
   LocalView Supply(const Site& site, AscendC::TPosition position, int64_t bytes, int count,
                    bool are_buffers = true) {
+    SpendOnBuffers(count);
     if (are_buffers) static_cast<Source*>(this)->Count(site, count);
     const int64_t blocks = (bytes + kBlockBytes - 1) / kBlockBytes;
     return static_cast<Source*>(this)->Take(site, position, blocks * kBlockBytes * count);

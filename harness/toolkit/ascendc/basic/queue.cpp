@@ -6,6 +6,7 @@
 #include <span>
 
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
 namespace tilebench::ascendc::detail {
@@ -44,7 +45,13 @@ std::span<QueueBuffer> BuffersOf(const QueueState& queue) {
   return std::span(RegistersOf().buffers).subspan(queue.first_buffer, queue.buffers);
 }
 
+void SpendOnCall() {
+  Program& program = Program::Current();
+  program.Spend(program.device().timing->scalar.queue_call_cycles);
+}
+
 void Release(QueueBuffer& buffer, State state, Handover pipes, const Site& site) {
+  SpendOnCall();
   buffer.state = state;
   buffer.since = site;
   if (pipes.from == pipes.to) return IssueBarrier(site, pipes.from);
@@ -57,6 +64,7 @@ void Release(QueueBuffer& buffer, State state, Handover pipes, const Site& site)
 }
 
 LocalView Hold(QueueBuffer& buffer, const Site& site) {
+  SpendOnCall();
   AwaitBuffer(buffer, site);
   buffer.state = State::kHeld;
   buffer.since = site;

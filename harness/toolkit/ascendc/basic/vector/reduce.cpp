@@ -6,6 +6,7 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
@@ -90,7 +91,11 @@ void ReduceAll(const Site& site, AscendC::ReduceType type, bool with_index, cons
     SpoilMask(site);
   }
   // On such a chip it is the scalar unit that stores the result.
+  const TimingConstants::Scalar& scalar = program.device().timing->scalar;
   OrderPipes(site, {PIPE_V, PIPE_S});
+  program.Spend(scalar.local_access_cycles + scalar.local_write_cycles);
+  OrderPipes(site, {PIPE_S, PIPE_V});
+  OrderPipes(site, {PIPE_S, PIPE_MTE3});
 }
 
 double ReducedValue(const Site& site, int64_t* index) {
