@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "tilebench/chip/device/device.h"
@@ -26,6 +27,11 @@ struct CoreTimes {
   // The part of the launch's critical path that lies on each pipe. Not a mean.
   std::array<double, kPipeCount> critical_us{};
   std::vector<double> finish_us;  // per core
+  // Means over the programs, of what each pays however little work it has. The start-up lasts until
+  // all is done that was issued before the first transfer of its own data: of anything, that is,
+  // but what all programs read. The drain begins when the last transfer has been sent.
+  double startup_us = 0;
+  double drain_us = 0;
 
   [[nodiscard]] double busy(Pipe pipe) const { return busy_us[static_cast<int>(pipe)]; }
 };
@@ -67,12 +73,26 @@ struct Span {
   double busy_us = 0;  // less than its length only where a long timeline was thinned
 };
 
+// What one source line costs on one pipe. All but the critical time are means over the cores.
+struct LineTime {
+  std::string file;  // empty for a program's start, and without the kernel compiler
+  int line = 0;
+  std::string call;
+  CoreKind core = CoreKind::kVector;
+  Pipe pipe = Pipe::kScalar;
+  double busy_us = 0;
+  double stall_us = 0;    // in which the pipe waits there for another
+  double startup_us = 0;  // the part of the busy time that lies in programs' start-up
+  double critical_us = 0;
+};
+
 struct LaunchTiming {
   double duration_us = 0;  // the whole task: dispatch, execution and the completion reply
   std::array<CoreTimes, kCoreKindCount> core_times;
   Traffic traffic;
   bool completed = true;       // false if the trace was cut short or deadlocks
   std::vector<Span> timeline;  // empty unless asked for
+  std::vector<LineTime> lines;  // likewise
 
   [[nodiscard]] const CoreTimes& on(CoreKind kind) const {
     return core_times[static_cast<int>(kind)];
@@ -93,6 +113,7 @@ struct TimingOptions {
   // If not 0, each launch keeps a timeline of about this many spans at most: past that,
   // neighbouring instructions of a pipe merge.
   int64_t timeline_spans = 0;
+  bool by_line = false;
 };
 
 // Replays a case's launches back to back, cold and then warm. The result depends on the arguments

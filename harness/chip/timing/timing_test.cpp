@@ -129,15 +129,122 @@ TEST(Memory, CoresThatReadTheSameAddressesTakeTurns) {
   EXPECT_EQ(same.traffic.l2_hit_bytes + same.traffic.l2_miss_bytes, 0);
 }
 
+TEST(Memory, CoresThatReadPiecesOfOneLineTakeTurns) {
+  const auto time = [](int64_t pitch) {
+    return Warm(Launch(CoreKind::kVector, 8, 8, [&](Program& program) {
+      for (int i = 0; i < 32; ++i) program.Load({.row_bytes = 2, .offset = program.block * pitch});
+    }));
+  };
+  EXPECT_GT(time(64).duration_us, 3 * time(512).duration_us);
+}
+
+TEST(Memory, RowsThatStraddleLinesAreSlowerToRearrange) {
+  const auto time = [](int64_t pitch) {
+    return Warm(Launch(CoreKind::kCube, 1, 1, [&](Program& program) {
+      program.Load({.rows = 256, .row_bytes = 512, .row_pitch = pitch}, Space::kL1);
+      program.events.back().opcode = Opcode::kCopyToNz;
+    })).on(CoreKind::kCube).busy(Pipe::kMte2);
+  };
+  EXPECT_GT(time(8192 + 128), 1.5 * time(8192));
+  EXPECT_GT(time(8192 + 64), 1.5 * time(8192 + 128));
+}
+
+TEST(Scalar, WaitsForWhatItReadsOnlyWhereTheCompilerWouldMakeIt) {
+  const auto time = [](int64_t offset, uint8_t traits, bool auto_sync) {
+    Trace trace = Launch(CoreKind::kVector, 1, 1, [&](Program& program) {
+      for (int i = 0; i < 100; ++i) {
+        program.Load({.row_bytes = 32});
+        program.Emit({.traits = traits, .m = 1},
+                     {{.space = Space::kUb, .row_bytes = 4, .offset = offset}});
+      }
+    });
+    trace.auto_sync = auto_sync;
+    return Warm(trace).duration_us;
+  };
+  const double unordered = time(64, 0, true);
+  EXPECT_GT(time(0, 0, true), unordered + 100 * 0.9 * Chip().timing->on_chip.latency_ns / 1000);
+  EXPECT_EQ(time(0, Event::kRawPointer, true), unordered);
+  EXPECT_EQ(time(0, 0, false), unordered);
+}
+
+TEST(Scalar, MissesItsCacheOncePerLineUntilAFlush) {
+  const auto cycles = [](uint32_t bytes, bool flushes) {
+    return Cycles(Warm(Launch(CoreKind::kVector, 1, 1, [&](Program& program) {
+      program.Emit({}, {{.row_bytes = bytes}});
+      if (flushes) program.Emit({.opcode = Opcode::kFlushCache, .k = 1});
+      program.Emit({}, {{.row_bytes = bytes}});
+    })).duration_us);
+  };
+  const double miss = Chip().timing->scalar.cache_miss_cycles;
+  EXPECT_NEAR(cycles(256, false) - cycles(64, false), 3 * miss, 0.1);
+  EXPECT_NEAR(cycles(64, true) - cycles(64, false), 2 * miss, 0.1);
+}
+
+TEST(Vector, NeighbouringCallsFuseOnThe950UnlessABarrierPartsThem) {
+  const auto busy = [](const char* device, bool barrier) {
+    const Trace trace = Launch(CoreKind::kVector, 1, 1, [&](Program& program) {
+      program.Add(0, 0, 0, 64);
+      if (barrier) program.Emit({.opcode = Opcode::kBarrier, .pipe = Pipe::kVector});
+      program.Add(0, 0, 0, 64);
+    });
+    return Time(trace, LoadDevice(device)).warm[0].on(CoreKind::kVector).busy(Pipe::kVector);
+  };
+  EXPECT_LT(busy("ascend950", false), 0.75 * busy("ascend950", true));
+  EXPECT_DOUBLE_EQ(busy("ascend910b1", false), busy("ascend910b1", true));
+}
+
+// A table that all programs load, `setup` cycles of scalar work, and then tiles of their own.
+LaunchTiming WithSetUp(float setup, int tiles, uint32_t tile_bytes) {
+  const Trace trace = Launch(CoreKind::kVector, 2, 2, [&](Program& program) {
+    program.Load({.row_bytes = 1024});
+    program.Emit({.scalar_cycles = setup, .site = {"scalar code", "k.cpp", 3}});
+    for (int tile = 0; tile < tiles; ++tile) {
+      const int64_t offset = (1 + program.block * tiles + tile) * kMiB;
+      program.Load({.row_bytes = tile_bytes, .offset = offset});
+      program.Order(Pipe::kMte2, Pipe::kMte3);
+      program.Store(offset, tile_bytes);
+    }
+  });
+  return TimeLaunches({&trace, 1}, Chip(), {.by_line = true}).warm[0];
+}
+
+TEST(Programs, StartUpAndDrainDoNotDependOnTheWork) {
+  const CoreTimes small = WithSetUp(1000, 1, 1024).on(CoreKind::kVector);
+  const CoreTimes large = WithSetUp(1000, 8, 32768).on(CoreKind::kVector);
+  const CoreTimes slow = WithSetUp(3000, 1, 1024).on(CoreKind::kVector);
+  EXPECT_NEAR(large.startup_us, small.startup_us, 1e-6);
+  EXPECT_NEAR(large.drain_us, small.drain_us, 0.2 * small.drain_us);
+  EXPECT_NEAR(Cycles(slow.startup_us - small.startup_us), 2000, 0.1);
+}
+
+TEST(Lines, AccountForEachPipesTimeAndForTheCriticalPath) {
+  const LaunchTiming timing = WithSetUp(1000, 4, 32768);
+  const CoreTimes& times = timing.on(CoreKind::kVector);
+  std::array<double, kPipeCount> busy_us{};
+  double critical_us = 0;
+  double stall_us = 0;
+  for (const LineTime& line : timing.lines) {
+    busy_us[static_cast<int>(line.pipe)] += line.busy_us;
+    critical_us += line.critical_us;
+    stall_us += line.stall_us;
+    if (line.file == "k.cpp") {
+      EXPECT_NEAR(Cycles(line.startup_us), 1000, 0.1);
+    }
+  }
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) EXPECT_NEAR(busy_us[pipe], times.busy_us[pipe], 1e-9);
+  EXPECT_NEAR(critical_us, std::reduce(times.critical_us.begin(), times.critical_us.end()), 1e-9);
+  EXPECT_GT(stall_us, 0);
+}
+
 TEST(Vector, BankConflictsDoubleTheRepeats) {
   const auto cycles = [](int64_t z, int64_t x, int64_t y) {
     const Trace trace = Launch(CoreKind::kVector, 1, 1, [&](Program& p) { p.Add(z, x, y, 64); });
     return Cycles(Warm(trace).on(CoreKind::kVector).busy(Pipe::kVector));
   };
-  EXPECT_NEAR(cycles(0x20000, 0, 0x10100), 22 + 64, 0.01);
-  EXPECT_NEAR(cycles(0x20000, 0, 0x4000), 22 + 128, 0.01);
-  EXPECT_NEAR(cycles(0x20000, 0, 0), 22 + 64, 0.01);  // one block is broadcast
-  EXPECT_NEAR(cycles(0x4020, 0, 0x10100), 22 + 64 + 49, 0.01);
+  EXPECT_NEAR(cycles(0x20000, 0, 0x10100), 28 + 64, 0.01);
+  EXPECT_NEAR(cycles(0x20000, 0, 0x4000), 28 + 128, 0.01);
+  EXPECT_NEAR(cycles(0x20000, 0, 0), 28 + 64, 0.01);  // one block is broadcast
+  EXPECT_NEAR(cycles(0x4020, 0, 0x10100), 28 + 64 + 49, 0.01);
 }
 
 TEST(Vector, StallsAreTheCyclesThatConflictsAdd) {

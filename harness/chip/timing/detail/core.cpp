@@ -19,9 +19,9 @@ void Core::Start(const ProgramScript& program, Moment start) {
   ++programs_;
   next_step_ = 0;
   marks_.assign(program.marks, {.ns = kNotYet});
-  static constexpr Site kProgramStart = {.call = "program start"};
+  sent_ns_ = 0;
   const double ready_ns = start.ns + chip_.constants.launch.program_ns;
-  Occupy(Pipe::kScalar, start, ready_ns, ready_ns, kProgramStart, 1);
+  Occupy(Pipe::kScalar, kProgramStart, start, ready_ns, ready_ns, 1);
 }
 
 bool Core::Run() {
@@ -33,6 +33,8 @@ bool Core::Run() {
     }
   }
   if (next_step_ < program_->steps.size() || !Idle()) return false;
+  startups_ns_ += started_ns_ - program_start_ns_;
+  if (sent_ns_ > 0) drains_ns_ += Finish().ns - sent_ns_;
   program_ = nullptr;
   return true;
 }
@@ -54,8 +56,13 @@ bool Core::Issue() {
       if (++pipe.tail == pipe.queue.size()) pipe.tail = 0;
       ++pipe.queued;
     }
+    const Moment before = scalar.free;
     scalar.free.ns += step.issue_ns;
-    scalar.busy_ns += step.issue_ns;
+    const uint32_t line = Book(Pipe::kScalar, next_step_, step.issue_ns);
+    if (chip_.ledger && step.issue_ns > 0) {
+      scalar.free.cause = chip_.critical_path.Add(kind_, Pipe::kScalar, line, before, scalar.free.ns);
+    }
+    if (IsInStartUp(next_step_)) started_ns_ = std::max(started_ns_, scalar.free.ns);
   }
   return next_step_ != first;
 }
@@ -75,22 +82,27 @@ bool Core::Drain(PipeState& pipe) {
 
 bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
   const Step& step = program_->steps[index];
+  const double idle_ns = std::max(at.ns, pipe.done.ns);
   if (step.awaits != 0) {
     const Moment mark = marks_[step.awaits];
     if (mark.ns == kNotYet) return false;
-    const Moment reached = at;
     at = Later(at, {mark.ns - step.overlap_ns, mark.cause});
-    // A Fixpipe waits for the unit flag inside the instruction, which a profiler counts as busy.
-    if (step.pipe == Pipe::kFixpipe && step.kind != Step::Kind::kFlag) {
-      pipe.busy_ns += std::max(at.ns - std::max(reached.ns, pipe.done.ns), 0.0);
-    }
   }
   if (step.drains != 0 && !AwaitPipes(step.drains, step.pipe, at)) return false;
+  if (step.kind == Step::Kind::kBarrierAll) {
+    if (!Idle()) return false;
+    at = Finish();
+  }
+  if (step.kind == Step::Kind::kMeet && !Meet(step, at)) return false;
+  if (const double waited_ns = at.ns - idle_ns; waited_ns > 0) {
+    // A Fixpipe waits for the unit flag inside the instruction, which a profiler counts as busy.
+    const bool is_busy = step.pipe == Pipe::kFixpipe && step.kind <= Step::Kind::kTransfer;
+    Book(step.pipe, index, is_busy ? waited_ns : 0, is_busy ? 0 : waited_ns);
+  }
   switch (step.kind) {
     case Step::Kind::kWork: {
       const double free_ns = at.ns + HoldNs(step, at.ns);
-      Occupy(step.pipe, at, free_ns, free_ns + step.drain_ns, program_->trace->events[index].site,
-             1);
+      Occupy(step.pipe, index, at, free_ns, free_ns + step.drain_ns, 1);
       if (step.sets != 0) marks_[step.sets] = pipe.done;
       return true;
     }
@@ -105,15 +117,11 @@ bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
     case Step::Kind::kBarrier:
       at = Later(pipe.done, at);
       break;
-    case Step::Kind::kBarrierAll:
-      if (!Idle()) return false;
-      at = Finish();
-      break;
     case Step::Kind::kArrive:
       Arrive(step, Later(pipe.done, at));
       break;
+    case Step::Kind::kBarrierAll:
     case Step::Kind::kMeet:
-      if (!Meet(step, at)) return false;
       break;
   }
   pipe.free = at;
@@ -183,8 +191,8 @@ void Core::SendBurst(Pipe pipe) {
   const bool is_first = sender.place == Transfer::Place{};
   const MemorySystem::Times times =
       chip_.memory.Serve(transfer, number_, sender.place, sender.free.ns);
-  Occupy(pipe, sender.free, times.free_ns, times.done_ns,
-         program_->trace->events[sender.transfer_step].site, is_first ? 1 : 0);
+  Occupy(pipe, sender.transfer_step, sender.free, times.free_ns, times.done_ns, is_first ? 1 : 0);
+  sent_ns_ = std::max(sent_ns_, times.free_ns);
   if (!transfer.EndsAt(sender.place)) {
     chip_.event_queue.push({times.free_ns, number_, TimedEvent::Kind::kBurst, pipe});
     return;
@@ -193,20 +201,37 @@ void Core::SendBurst(Pipe pipe) {
   if (step.sets != 0) marks_[step.sets] = sender.done;
 }
 
-void Core::Occupy(Pipe pipe, Moment start, double free_ns, double done_ns, const Site& site,
+const Site& Core::SiteOf(uint32_t step) const {
+  static constexpr Site kStart = {.call = "program start"};
+  return step == kProgramStart ? kStart : program_->trace->events[step].site;
+}
+
+uint32_t Core::Book(Pipe pipe, uint32_t step, double busy_ns, double stall_ns) {
+  state(pipe).busy_ns += busy_ns;
+  if (!chip_.ledger) return 0;
+  const uint32_t index = chip_.ledger->IndexOf(SiteOf(step), kind_, pipe);
+  LineTime& line = (*chip_.ledger)[index];
+  line.busy_us += busy_ns / kNsPerUs;
+  line.stall_us += stall_ns / kNsPerUs;
+  if (IsInStartUp(step)) line.startup_us += busy_ns / kNsPerUs;
+  return index;
+}
+
+void Core::Occupy(Pipe pipe, uint32_t step, Moment start, double free_ns, double done_ns,
                   int instructions) {
   PipeState& worker = state(pipe);
-  const uint32_t work = chip_.critical_path.Add(kind_, pipe, start, done_ns);
   // Time in which instructions overlap counts once.
   const double from_ns = std::max(start.ns, worker.done.ns);
+  const double busy_ns = std::max(worker.done.ns, done_ns) - from_ns;
+  const uint32_t work =
+      chip_.critical_path.Add(kind_, pipe, Book(pipe, step, busy_ns), start, done_ns);
   worker.free = {free_ns, work};
   worker.done = Later(worker.done, {done_ns, work});
-  const double busy_ns = worker.done.ns - from_ns;
-  worker.busy_ns += busy_ns;
+  if (IsInStartUp(step)) started_ns_ = std::max(started_ns_, done_ns);
   if (!chip_.timeline) return;
   chip_.timeline->Add(
       number_, pipe,
-      {&site, program_->trace->block, instructions, from_ns, worker.done.ns, busy_ns});
+      {&SiteOf(step), program_->trace->block, instructions, from_ns, worker.done.ns, busy_ns});
 }
 
 bool Core::Idle() const {
@@ -225,6 +250,8 @@ void Core::AddTo(CoreTimes& times) const {
   ++times.cores;
   times.programs += programs_;
   times.core_us += (earlier_programs_ns_ + finish_ns - program_start_ns_) / kNsPerUs;
+  times.startup_us += startups_ns_ / kNsPerUs;
+  times.drain_us += drains_ns_ / kNsPerUs;
   times.finish_us.push_back(finish_ns / kNsPerUs);
   for (int pipe = 0; pipe < kPipeCount; ++pipe) {
     times.busy_us[pipe] += pipes_[pipe].busy_ns / kNsPerUs;

@@ -44,6 +44,7 @@ struct Chip {
   std::priority_queue<TimedEvent, std::vector<TimedEvent>, std::greater<>> event_queue = {};
   CriticalPath critical_path = {};
   std::optional<Timeline> timeline = {};
+  std::optional<LineLedger> ledger = {};
 };
 
 // One core: a scalar pipe that issues a program's steps into the bounded queues of the other pipes.
@@ -69,6 +70,7 @@ class Core {
 
  private:
   static constexpr double kNotYet = -1;
+  static constexpr uint32_t kProgramStart = UINT32_MAX;  // in place of a step
 
   struct Queued {
     uint32_t step = 0;
@@ -100,9 +102,16 @@ class Core {
   bool Meet(const Step& step, Moment& at);
   void Arrive(const Step& step, Moment at);
   void BeginTransfer(uint32_t index, PipeState& pipe, Moment at);
-  // Books work from `start`: the pipe is held until `free_ns`, and the result comes at `done_ns`.
-  void Occupy(Pipe pipe, Moment start, double free_ns, double done_ns, const Site& site,
+  // Books a step's work from `start`: the pipe is held until `free_ns`, and the result comes at
+  // `done_ns`.
+  void Occupy(Pipe pipe, uint32_t step, Moment start, double free_ns, double done_ns,
               int instructions);
+  // Books time on a pipe, and on the step's line if a ledger is kept. Gives its place there.
+  uint32_t Book(Pipe pipe, uint32_t step, double busy_ns, double stall_ns = 0);
+  [[nodiscard]] const Site& SiteOf(uint32_t step) const;
+  [[nodiscard]] bool IsInStartUp(uint32_t step) const {
+    return step == kProgramStart || step < program_->first_own_step;
+  }
   [[nodiscard]] bool Idle() const;
 
   Chip& chip_;
@@ -116,6 +125,10 @@ class Core {
   int programs_ = 0;
   double program_start_ns_ = 0;
   double earlier_programs_ns_ = 0;
+  double started_ns_ = 0;  // the end of this program's start-up, so far
+  double sent_ns_ = 0;     // when its last transfer left
+  double startups_ns_ = 0;  // summed over the programs that have ended
+  double drains_ns_ = 0;
 };
 
 }  // namespace tilebench::detail

@@ -86,6 +86,8 @@ std::array<CoreTimes, kCoreKindCount> MeanTimes(std::span<const Core> cores) {
   for (CoreTimes& times : kinds) {
     if (times.cores == 0) continue;
     times.core_us /= times.cores;
+    times.startup_us /= times.programs;
+    times.drain_us /= times.programs;
     for (double& busy_us : times.busy_us) busy_us /= times.cores;
   }
   return kinds;
@@ -105,12 +107,14 @@ LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
     chip.timeline.emplace(options.timeline_spans, dispatcher.cores().size());
   }
 
+  if (options.by_line) chip.ledger.emplace();
   timing.completed = dispatcher.Run() && script.completed;
 
   const Moment end = Later({constants.launch.base_ns}, Dispatcher::FinishOf(dispatcher.cores()));
   timing.duration_us = end.ns / kNsPerUs;
   timing.core_times = MeanTimes(dispatcher.cores());
-  chip.critical_path.Attribute(end, timing.core_times);
+  chip.critical_path.Attribute(end, timing.core_times, chip.ledger ? &*chip.ledger : nullptr);
+  if (chip.ledger) timing.lines = std::move(*chip.ledger).Means(timing.core_times);
   if (chip.timeline) timing.timeline.reserve(chip.timeline->size());
   for (const Core& core : dispatcher.cores()) core.AppendSpans(timing.timeline);
   return timing;

@@ -196,6 +196,14 @@ void CountSharers(std::span<ProgramScript> wave, int line_bytes) {
   } while (reads.size() > 1);
 }
 
+// By CountSharers, a read that the whole wave makes is of something that all need, such as a table.
+uint32_t FirstOwnStep(const ProgramScript& program, int alike) {
+  const auto first = std::ranges::find_if(program.steps, [&](const Step& step) {
+    return step.kind == Step::Kind::kTransfer && program.transfers[step.item].sharers < std::max(alike, 2);
+  });
+  return first == program.steps.end() ? 0 : first - program.steps.begin();
+}
+
 // Numbers the rounds of the cross-core flags.
 class MeetingNumbers {
  public:
@@ -277,8 +285,13 @@ Script WriteScript(const Trace& trace, const Device& device) {
     const size_t first = script.block_starts[block];
     const size_t size =
         script.block_starts[std::min(block + script.blocks_at_once, blocks)] - first;
-    CountSharers(std::span(script.programs).subspan(first, size),
-                 device.timing->memory.request_bytes);
+    const std::span<ProgramScript> wave = std::span(script.programs).subspan(first, size);
+    CountSharers(wave, device.timing->memory.request_bytes);
+    std::array<int, kCoreKindCount> alike{};
+    for (const ProgramScript& program : wave) ++alike[static_cast<int>(program.trace->core)];
+    for (ProgramScript& program : wave) {
+      program.first_own_step = FirstOwnStep(program, alike[static_cast<int>(program.trace->core)]);
+    }
   }
   if (std::ranges::any_of(shares,
                           [](const LaunchShare& part) { return !part.cross_steps.empty(); })) {

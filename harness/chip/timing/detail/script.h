@@ -41,6 +41,7 @@ struct ProgramScript {
   const ProgramTrace* trace = nullptr;
   std::vector<Step> steps;  // one per event
   std::vector<Transfer> transfers;
+  uint32_t first_own_step = 0;  // the first transfer of its own data; 0 if there is none
   uint32_t marks = 1;  // one past the last
 };
 
