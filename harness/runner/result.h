@@ -11,6 +11,7 @@
 #include "tilebench/chip/timing/timing.h"
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/ops/launch_param.h"
+#include "tilebench/runner/similar_kernels.h"
 #include "tilebench/tensor/layout.h"
 #include "tilebench/times/records/profile.h"
 #include "tilebench/values/precision/verdict.h"
@@ -82,6 +83,7 @@ struct CaseResult {
   // Parallel lists, which are empty unless every launch ran to its end.
   std::vector<LaunchSummary> launches;
   CaseTiming timing;
+  std::optional<LikelyError> likely_error;  // of the warm time; none on an uncalibrated device
 
   // If RunOptions asks for them: hashes of the instructions issued, source lines apart, and of
   // the set of output bytes written, whoever wrote them.

@@ -139,8 +139,10 @@ Emulation Emulate(const PreparedCase& prepared, const InputSource& inputs,
     if (task == 1) {
       emulation.findings = FindingsOf(prepared, traces, options.check_hazards);
     } else if (emulation.execution.completed()) {
-      emulation.timing = TimeLaunches(traces, prepared.plan().param.device,
-                                      {.timeline_spans = options.timeline_spans});
+      emulation.timing =
+          TimeLaunches(traces, prepared.plan().param.device,
+                       {.timeline_spans = options.timeline_spans, .by_line = options.by_line});
+      for (LaunchTiming& cold : emulation.timing.cold) cold.lines.clear();
     }
   });
   emulation.host_seconds = emulation.execution.host_seconds + watch.Seconds();
@@ -178,6 +180,11 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
   if (execution.completed() && std::ranges::all_of(timing.warm, &LaunchTiming::completed)) {
     result.launches = SummarizeLaunches(plan, execution.traces);
     result.timing = std::move(timing);
+    if (result.calibrated) {
+      result.likely_error =
+          LikelyErrorOf(SignatureOf(result.timing.warm, plan.param.device.architecture),
+                        ShippedMeasuredKernels());
+    }
   }
   if (options.fingerprints) result.fingerprint = FingerprintOfInstructions(execution.traces);
   if (options.written_ranges) {

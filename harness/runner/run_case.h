@@ -16,6 +16,7 @@ struct RunOptions {
   bool fingerprints = false;    // fills CaseResult::fingerprint
   bool written_ranges = false;  // fills CaseResult::written_ranges
   bool keep_outputs = false;
+  bool by_line = false;                    // fills the warm launches' lines
   int64_t timeline_spans = 0;              // per launch, as in TimingOptions
   std::filesystem::path dump_folder = {};  // if set, tensors go to <dump_folder>/<case>/
 };

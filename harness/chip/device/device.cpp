@@ -86,6 +86,9 @@ Device LoadDevice(const std::string& name_or_path) {
     const double value = Assign(constant, files.Gives(constant) ? files.ValueOf(constant)
                                                                 : JsonField(fallback, "a default"));
     values += fmt::format("{}={};", constant.name, value);
+    if (value != 0 && (constant.is_time() || constant.is_rate()) && files.IsGuessed(constant)) {
+      device.guessed.push_back(constant.name);
+    }
   }
   device.capacities[static_cast<int>(Space::kResident)] = device.capacity(Space::kPrivate);
   device.fingerprint = fmt::format("{:016x}", XXH3_64bits(values.data(), values.size()));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "tilebench/chip/device/space.h"
 
@@ -18,6 +19,7 @@ struct Device {
   std::string summary;
   std::string fingerprint;  // changes with any value that can change a result or a time
   bool calibrated = false;  // whether the timing constants were checked against a real chip
+  std::vector<std::string> guessed;  // the times and rates among them that are marked so
   double clock_mhz = 0;
 
   std::array<int, kCoreKindCount> core_counts{};

@@ -16,6 +16,10 @@ Json StoredValue(const detail::Constant& constant) {
   return std::visit([](const auto* value) { return Json(*value); }, constant.target);
 }
 
+detail::Family FamilyOf(const Device& device) {
+  return device.is_dsp() ? detail::Family::kDsp : detail::Family::kAscend;
+}
+
 }  // namespace
 
 std::vector<std::string> ShippedDeviceNames() {
@@ -30,8 +34,18 @@ std::vector<std::string> ShippedDeviceNames() {
   return names;
 }
 
+Device Slowed(Device device, std::span<const std::string> constants, double factor) {
+  const auto timing = std::make_shared<TimingConstants>(*device.timing);
+  for (const detail::Constant& constant : detail::SchemaOf(FamilyOf(device), device, *timing)) {
+    if (std::ranges::count(constants, constant.name) == 0) continue;
+    *std::get<double*>(constant.target) *= constant.is_rate() ? 1 / factor : factor;
+  }
+  device.timing = timing;
+  return device;
+}
+
 std::string FormatDevice(const Device& device) {
-  const detail::Family family = device.is_dsp() ? detail::Family::kDsp : detail::Family::kAscend;
+  const detail::Family family = FamilyOf(device);
   // A schema points at values that it may change.
   Device chip = device;
   TimingConstants timing = *device.timing;

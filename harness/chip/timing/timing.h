@@ -89,9 +89,10 @@ struct LineTime {
 struct LaunchTiming {
   double duration_us = 0;  // the whole task: dispatch, execution and the completion reply
   std::array<CoreTimes, kCoreKindCount> core_times;
+  double dispatch_us = 0;  // until the last core has begun
   Traffic traffic;
-  bool completed = true;       // false if the trace was cut short or deadlocks
-  std::vector<Span> timeline;  // empty unless asked for
+  bool completed = true;        // false if the trace was cut short or deadlocks
+  std::vector<Span> timeline;   // empty unless asked for
   std::vector<LineTime> lines;  // likewise
 
   [[nodiscard]] const CoreTimes& on(CoreKind kind) const {

@@ -140,10 +140,14 @@ TEST(Memory, CoresThatReadPiecesOfOneLineTakeTurns) {
 
 TEST(Memory, RowsThatStraddleLinesAreSlowerToRearrange) {
   const auto time = [](int64_t pitch) {
-    return Warm(Launch(CoreKind::kCube, 1, 1, [&](Program& program) {
-      program.Load({.rows = 256, .row_bytes = 512, .row_pitch = pitch}, Space::kL1);
-      program.events.back().opcode = Opcode::kCopyToNz;
-    })).on(CoreKind::kCube).busy(Pipe::kMte2);
+    return Warm(Launch(CoreKind::kCube, 1, 1,
+                       [&](Program& program) {
+                         program.Load({.rows = 256, .row_bytes = 512, .row_pitch = pitch},
+                                      Space::kL1);
+                         program.events.back().opcode = Opcode::kCopyToNz;
+                       }))
+        .on(CoreKind::kCube)
+        .busy(Pipe::kMte2);
   };
   EXPECT_GT(time(8192 + 128), 1.5 * time(8192));
   EXPECT_GT(time(8192 + 64), 1.5 * time(8192 + 128));
@@ -170,10 +174,10 @@ TEST(Scalar, WaitsForWhatItReadsOnlyWhereTheCompilerWouldMakeIt) {
 TEST(Scalar, MissesItsCacheOncePerLineUntilAFlush) {
   const auto cycles = [](uint32_t bytes, bool flushes) {
     return Cycles(Warm(Launch(CoreKind::kVector, 1, 1, [&](Program& program) {
-      program.Emit({}, {{.row_bytes = bytes}});
-      if (flushes) program.Emit({.opcode = Opcode::kFlushCache, .k = 1});
-      program.Emit({}, {{.row_bytes = bytes}});
-    })).duration_us);
+                    program.Emit({}, {{.row_bytes = bytes}});
+                    if (flushes) program.Emit({.opcode = Opcode::kFlushCache, .k = 1});
+                    program.Emit({}, {{.row_bytes = bytes}});
+                  })).duration_us);
   };
   const double miss = Chip().timing->scalar.cache_miss_cycles;
   EXPECT_NEAR(cycles(256, false) - cycles(64, false), 3 * miss, 0.1);
@@ -231,7 +235,8 @@ TEST(Lines, AccountForEachPipesTimeAndForTheCriticalPath) {
       EXPECT_NEAR(Cycles(line.startup_us), 1000, 0.1);
     }
   }
-  for (int pipe = 0; pipe < kPipeCount; ++pipe) EXPECT_NEAR(busy_us[pipe], times.busy_us[pipe], 1e-9);
+  for (int pipe = 0; pipe < kPipeCount; ++pipe)
+    EXPECT_NEAR(busy_us[pipe], times.busy_us[pipe], 1e-9);
   EXPECT_NEAR(critical_us, std::reduce(times.critical_us.begin(), times.critical_us.end()), 1e-9);
   EXPECT_GT(stall_us, 0);
 }

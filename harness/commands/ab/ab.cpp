@@ -108,6 +108,22 @@ AbCase RunArms(const ArmPair& pair, const SuiteOptions& options) {
   return both;
 }
 
+// Of a difference. If this much rests on guesses, a note says so.
+constexpr double kDoubtfulShare = 0.5;
+
+void ExplainDifference(const ArmPair& pair, double threshold, const SuiteOptions& options,
+                       AbCase& both) {
+  constexpr double kLeastPart = 0.05;  // of the difference, for a line to be named
+  constexpr size_t kMostLines = 8;
+  const double us = both.b.warm_us() - both.a.warm_us();
+  if (!both.a.timed() || !both.b.timed() || std::abs(us) <= threshold * both.a.warm_us()) return;
+  both.moved_lines = MovedLines(SourceLinesOf(both.a.timing.warm, both.a),
+                                SourceLinesOf(both.b.timing.warm, both.b), &SourceLine::busy_us,
+                                kLeastPart * std::abs(us));
+  both.moved_lines.resize(std::min(both.moved_lines.size(), kMostLines));
+  both.guesses = WeighGuesses(std::array{pair.a, pair.b}, us, options, kDoubtfulShare);
+}
+
 std::vector<std::string> NamesWhere(const std::vector<AbCase>& cases, auto holds) {
   std::vector<std::string> names;
   for (const AbCase& both : cases) {
@@ -202,6 +218,7 @@ AbResult RunAb(const std::vector<ArmPair>& pairs, const SuiteOptions& suite_opti
   SuiteOptions options = suite_options;
   options.run.fingerprints = true;
   options.run.keep_outputs = true;
+  options.run.by_line = true;
   if (suite_options.on_start) {
     options.on_start = [&](const Case& next, int64_t done, int64_t /*total*/) {
       suite_options.on_start(next, 2 * std::ssize(result.cases) + done, 2 * std::ssize(pairs));
@@ -214,9 +231,17 @@ AbResult RunAb(const std::vector<ArmPair>& pairs, const SuiteOptions& suite_opti
       CompareProfiles(ProfileOfResults(ResultsOf(result.cases, &AbCase::a), "A"),
                       ProfileOfResults(ResultsOf(result.cases, &AbCase::b), "B"), compare_options);
   SettleWinner(result);
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    ExplainDifference(pairs[i], result.comparison.threshold, options, result.cases[i]);
+  }
   std::vector<std::string>& notes = result.comparison.notes;
   for (const ArmPair& pair : pairs) {
     for (const std::string& note : pair.notes) notes.push_back(pair.a.spec().name() + ": " + note);
+  }
+  for (const AbCase& both : result.cases) {
+    if (!both.guesses || std::abs(both.guesses->share) < kDoubtfulShare) continue;
+    notes.push_back(fmt::format("{}: of the difference, {}; confirm it on a chip", both.a.name,
+                                both.guesses->Describe()));
   }
   const auto same =
       NamesWhere(result.cases, [](const AbCase& both) { return both.ran_the_same(); });
@@ -240,6 +265,8 @@ void ListFields(JsonFields& f, const AbResult& result) {
     f("elements", both.elements);
     f("differing_elements", both.differing_elements);
     f("ran_the_same", both.ran_the_same());
+    f("moved_lines", both.moved_lines);
+    f("guessed", both.guesses);
   });
 }
 
@@ -259,6 +286,7 @@ AbResult ReadAb(const std::filesystem::path& folder) {
     f.List("cases", result.cases, [](JsonFields& f, AbCase& both) {
       f("elements", both.elements);
       f("differing_elements", both.differing_elements);
+      f.Optional("moved_lines", both.moved_lines);
     });
     f.Check("cases", a.cases.size() == result.cases.size() && b.cases.size() == a.cases.size(),
             "does not match the arms' runs");

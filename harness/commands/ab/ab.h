@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "tilebench/runner/guesses.h"
 #include "tilebench/runner/prepared_case.h"
 #include "tilebench/runner/run_suite.h"
+#include "tilebench/runner/source_lines.h"
 #include "tilebench/tensor/tensor.h"
 #include "tilebench/times/analysis/compare.h"
 
@@ -35,6 +37,9 @@ struct AbCase {
   CaseResult b;
   int64_t elements = 0;
   std::optional<int64_t> differing_elements;  // none if an arm gave no outputs
+  // Both are filled only if the arms' warm times differ by more than the threshold.
+  std::vector<MovedLine> moved_lines = {};
+  std::optional<Guesses> guesses = {};  // of that difference
 
   // The same instructions on the same device, with the same results.
   [[nodiscard]] bool ran_the_same() const;

@@ -147,6 +147,16 @@ void ListExplanation(JsonFields& f, const CaseExplanation& explanation) {
   f.List("launches", explanation.budgets, [&](JsonFields& f, const LaunchBudget& budget) {
     ListExplainedLaunch(f, explanation, &budget - explanation.budgets.data());
   });
+  f("likely_error", explanation.result.likely_error);
+  f("guessed", explanation.guesses);
+  if (!explanation.lines.empty()) {
+    f.List("lines", explanation.lines, [](JsonFields& f, const SourceLine& line) {
+      f.Write(line);
+      f("critical_us", line.critical_us);
+      f("core", line.core);
+      f("pipe", line.pipe);
+    });
+  }
   f.List("advice", explanation.advice, [](JsonFields& f, const Advice& advice) {
     f("kind", advice.kind);
     f("remedy", advice.remedy);
@@ -220,8 +230,15 @@ CaseExplanation Explain(const PreparedCase& prepared, const SuiteOptions& suite_
           {BufferUses(traces[i], device), RooflineOf(traces[i], timing.warm.at(i), device)});
     }
     explanation.advice = AdviseFromTraces(traces, device, timing);
+    if (options.by_line) {
+      explanation.lines =
+          SourceLinesOf(TimeLaunches(traces, device, {.by_line = true}).warm, explanation.result);
+    }
   }
-  if (options.try_knobs) AddKnobAdvice(trials, explanation.advice);
+  if (options.try_knobs) {
+    AddKnobAdvice(trials, explanation.advice);
+    explanation.guesses = WeighGuesses({&prepared, 1}, explanation.result.warm_us(), suite_options);
+  }
   std::ranges::stable_sort(explanation.advice, std::greater(), &Advice::gain);
   return explanation;
 }

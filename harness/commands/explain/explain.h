@@ -8,7 +8,9 @@
 #include "tilebench/chip/timing/roofline.h"
 #include "tilebench/chip/timing/timing.h"
 #include "tilebench/commands/explain/advice.h"
+#include "tilebench/runner/guesses.h"
 #include "tilebench/runner/run_suite.h"
+#include "tilebench/runner/source_lines.h"
 
 namespace tilebench {
 
@@ -50,14 +52,18 @@ struct CaseExplanation {
   CaseResult result;  // of a timing-only run
   Device device;
   std::vector<std::pair<std::string, int64_t>> tiling;  // KernelInfo::tiling
-  // Both are empty if the result failed.
+  // These are empty if the result failed.
   std::vector<LaunchBudget> budgets = {};  // parallel to result.launches
-  std::vector<Advice> advice = {};         // the largest gain first
+  std::vector<SourceLine> lines = {};      // if asked for
+  std::optional<Guesses> guesses = {};
+  std::vector<Advice> advice = {};  // the largest gain first
 };
 
 struct ExplainOptions {
-  // Whether each knob is also tried at its other candidates, one at a time.
+  // Whether each knob is also tried at its other candidates, one at a time, and the device's
+  // guessed constants are weighed.
   bool try_knobs = true;
+  bool by_line = false;
 };
 
 // Times the case in a worker and, if it is sound there, once more in this process for its traces.

@@ -9,6 +9,7 @@
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/explain/explain.h"
+#include "tilebench/commands/explain/lines_view.h"
 #include "tilebench/commands/explain/trials.h"
 #include "tilebench/commands/run/run_view.h"
 
@@ -173,10 +174,14 @@ Document ExplanationDocument(const CaseExplanation& explanation) {
     if (const auto& tiling = explanation.tiling; !tiling.empty()) {
       table.Add({"tiling", FormatTuning(Tuning(tiling.begin(), tiling.end()))});
     }
+    table.Add({"trust", result.likely_error ? result.likely_error->Describe()
+                                            : "no measured kernel is like it"});
+    if (explanation.guesses) table.Add({"", explanation.guesses->Describe()});
     document.Add(std::move(table), 2);
     for (size_t i = 0; i < explanation.budgets.size(); ++i) {
       AddLaunchBudget(explanation, i, document);
     }
+    AddAnnotatedSource(explanation.lines, result, document);
     AddAdvice(explanation.advice, document);
   }
   AddResultDetails(result, document);
@@ -187,22 +192,27 @@ Document ExplanationDocument(const CaseExplanation& explanation) {
 class ExplainCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
-    return {"explain",
-            "Show where a case's time goes, and what would help",
-            {"tilebench explain cases.json", "tilebench explain nightly --filter c3d_conv3b",
-             "tilebench explain --set op=addcustom --set 'params.shape=[4096,1024]'"}};
+    return {
+        "explain",
+        "Show where a case's time goes, and what would help",
+        {"tilebench explain cases.json --lines", "tilebench explain nightly --filter c3d_conv3b",
+         "tilebench explain --set op=addcustom --set 'params.shape=[4096,1024]'"}};
   }
 
   void Declare(Options& options) override {
     cases_.Declare(options);
-    options.Flag("--quick", quick_, "Do not try each knob at its other values");
+    options.Flag("--quick", quick_,
+                 "Do not try other values of the knobs, nor of guessed constants");
+    options.Flag("--lines", lines_,
+                 "Show the kernel's source with each line's time, pipe and stalls");
   }
 
   Exit Run(Console& console) override {
     std::vector<CaseExplanation> explanations;
     bool failed = false;
     for (const PreparedCase& prepared : PrepareAll(cases_.Load())) {
-      explanations.push_back(Explain(prepared, cases_.ForSuite(console), {.try_knobs = !quick_}));
+      explanations.push_back(
+          Explain(prepared, cases_.ForSuite(console), {.try_knobs = !quick_, .by_line = lines_}));
       console.Print(ExplanationDocument(explanations.back()));
       failed |= explanations.back().result.failed();
     }
@@ -217,6 +227,7 @@ class ExplainCommand : public Command {
  private:
   CaseOptions cases_;
   bool quick_ = false;
+  bool lines_ = false;
 };
 
 TILEBENCH_REGISTER_COMMAND(ExplainCommand);

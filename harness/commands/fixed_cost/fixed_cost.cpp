@@ -21,20 +21,14 @@ SweptPoint PointOf(int64_t block_dim, const CaseResult& result, size_t launch) {
   SweptPoint point{.block_dim = block_dim,
                    .programs = result.launches[launch].block_dim,
                    .us = result.warm_us()};
-  // Of the kind of core that works longest: its time, and the wait before its first program.
-  double core_us = 0;
-  double before_us = 0;
   for (const CoreTimes& times : result.timing.warm[launch].core_times) {
-    if (times.core_us > core_us) {
-      core_us = times.core_us;
-      before_us = SampleMean(times.finish_us) - core_us;
-    }
     point.compute_us += times.cores * (times.busy(Pipe::kScalar) + times.busy(Pipe::kVector) +
                                        times.busy(Pipe::kCube));
     for (const double busy_us : times.busy_us) point.work_pipes_us += times.cores * busy_us;
     point.work_pipes_us -= times.cores * times.busy(Pipe::kScalar);
   }
-  point.outside_us = point.us - result.timing.warm[launch].duration_us + before_us;
+  point.outside_us =
+      point.us - result.timing.warm[launch].duration_us + result.timing.warm[launch].dispatch_us;
   return point;
 }
 
@@ -91,6 +85,12 @@ class CaseSweep {
     launch_ = LongestLaunch(usual_.timing.warm);
     swept_.block_dim = usual_.tuning.Get(kBlockDim, usual_.launches[launch_].block_dim);
     swept_.points.push_back(PointOf(swept_.block_dim, usual_, launch_));
+    const LaunchTiming& timing = usual_.timing.warm[launch_];
+    const CoreTimes& longest =
+        *std::ranges::max_element(timing.core_times, {}, &CoreTimes::core_us);
+    swept_.startup_us = longest.startup_us;
+    swept_.drain_us = longest.drain_us;
+    if (usual_.op == "custom") swept_.lines = SourceLinesOf({&timing, 1}, usual_);
     fit_to_ = ComparableCounts(swept_.name, cores(), options);
     std::set<int64_t> block_dims = BlockDimsFor(swept_.block_dim, cores(), options);
     block_dims.insert(fit_to_.begin(), fit_to_.end());
@@ -179,7 +179,9 @@ std::vector<FixedCostCase> SweepFixedCost(const std::vector<PreparedCase>& cases
   SuiteOptions verified = timed;
   timed.run.timing_only = true;
   timed.workers = 0;  // one per thread
-  std::vector<CaseResult> usual = RunSuite(cases, options.verify ? verified : timed);
+  SuiteOptions first = options.verify ? verified : timed;
+  first.run.by_line = true;
+  std::vector<CaseResult> usual = RunSuite(cases, first);
 
   std::vector<CaseSweep> sweeps;
   std::vector<PreparedCase> points;

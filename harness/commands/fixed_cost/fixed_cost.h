@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tilebench/runner/run_suite.h"
+#include "tilebench/runner/source_lines.h"
 #include "tilebench/times/analysis/wave_model.h"
 
 namespace tilebench {
@@ -38,6 +39,7 @@ struct FixedCostFit {
   // The compute pipes' busy time that does not grow with the number of programs. It shows more work
   // per element even where copies hide it.
   double compute_us = 0;
+  double repeated_us = 0;     // and that which each program adds
   double per_element_ns = 0;  // the model's work, over the outputs' elements
   double fixed_share = 0;  // of the usual time, the part that goes to starting cores and programs
 };
@@ -53,7 +55,11 @@ struct FixedCostCase {
   std::string message;                     // why it failed, or has no fit or a poor one
   int64_t elements = 0;                    // of its outputs
   int64_t block_dim = 0;                   // the usual one
-  std::vector<SweptPoint> points;          // by rising block_dim; none if the case failed
+  // From the trace at that block_dim, as in CoreTimes.
+  double startup_us = 0;
+  double drain_us = 0;
+  std::vector<SourceLine> lines;   // none for a built-in kernel, whose source is not at hand
+  std::vector<SweptPoint> points;  // by rising block_dim; none if the case failed
   std::vector<DroppedPoint> dropped;
   std::optional<FixedCostFit> fit;
   bool best_does_less_work = false;  // than the usual block_dim

@@ -19,7 +19,12 @@ constexpr const char* kFixedCostFile = "fixed_cost.json";
 // The default for the least rise that counts, as a fraction.
 constexpr double kFixedCostThreshold = 0.05;
 
-// What the gate compares of a fit.
+struct SweptTime {
+  int64_t programs = 0;
+  double us = 0;
+};
+
+// What the gate compares of a FixedCostCase.
 struct FittedCosts {
   int64_t cores = 1;
   double fixed_us = 0;
@@ -28,6 +33,11 @@ struct FittedCosts {
   std::string device_fingerprint;
   std::set<int64_t> programs = {};  // the counts that were fitted, if they are known
   std::string timing_model = kFirstTimingModel;
+  double startup_us = 0;
+  double drain_us = 0;
+  double repeated_us = 0;
+  std::vector<SweptTime> swept_us = {};  // at the fitted counts, which rise
+  std::vector<SourceLine> lines = {};
 };
 
 // By case name. A case that had no fit has no costs.
@@ -60,8 +70,8 @@ struct FixedCostChange {
   }
 };
 
-// One change per case. A rise past the threshold is put down to whichever cost rose by the larger
-// fraction, since more work per element also lengthens each program's start and end.
+// One change per case. The traces say which cost rose, and the sweep must prove it: a case that is
+// no slower at any count never regresses.
 std::vector<FixedCostChange> GateFixedCost(const std::vector<FixedCostCase>& cases,
                                            const FixedCostBaseline& baseline,
                                            double threshold = kFixedCostThreshold);

@@ -45,6 +45,7 @@ void ListCostChange(JsonFields& f, FixedCostChange& change) {
     f("baseline_fixed_us", costs.fixed_us);
     f("baseline_work_us", costs.work_us);
   });
+  if (change.baseline) f.OmitEmpty("baseline_startup_us", change.baseline->startup_us);
   f("device_model_changed", change.device_model_changed);
 }
 
@@ -83,12 +84,16 @@ void ListFields(JsonFields& f, FixedCostReport& report) {
     f.Enum("status", swept.status, CaseStatus::kError);
     f("message", swept.message);
     f.Inline(swept.fit, ListFit);
+    if (swept.fit) f.OmitEmpty("repeated_us", swept.fit->repeated_us);
+    f.OmitEmpty("startup_us", swept.startup_us);
+    f.OmitEmpty("drain_us", swept.drain_us);
     ListGain(f, swept);
     if (f.Has("verdict", !report.changes.empty())) {
       if (f.reading()) report.changes.resize(report.cases.size());
       ListCostChange(f, report.changes[&swept - report.cases.data()]);
     }
     ListSweptPoints(f, swept);
+    if (f.Has("lines", !swept.lines.empty())) f("lines", swept.lines);
   });
 }
 

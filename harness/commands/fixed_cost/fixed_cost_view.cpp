@@ -39,6 +39,8 @@ std::vector<Cell> FixedCostRow(const FixedCostCase& swept) {
           Name(swept.status),
           std::to_string(swept.block_dim),
           FormatUs(swept.Usual().us),
+          FormatUs(swept.startup_us),
+          FormatUs(swept.drain_us),
           swept.fit ? FormatUs(swept.fit->model.fixed_us) : "-",
           swept.fit ? ShareText(swept.fit->fixed_share) : "-",
           swept.fit ? ShareText(swept.fit->error) : "-",
@@ -124,20 +126,21 @@ Document FixedCostDocument(const FixedCostReport& report, bool points) {
                                     {std::to_string(risen), "cost more than in a baseline"}}});
   document.BeginSection("Fixed cost");
   AddSweepFigures(cases, changes, document);
-  Table table({"case", "status", ">block_dim", ">us", ">fixed us", ">share", ">fit error", ">best",
-               ">gain", ">predicted", "type", changes.empty() ? "" : "+>baseline fixed us"});
+  Table table({"case", "status", ">block_dim", ">us", ">start-up us", ">drain us", ">fixed us",
+               ">share", ">fit error", ">best", ">gain", ">predicted", "type",
+               changes.empty() ? "" : "+>baseline start-up us"});
   for (size_t i = 0; i < cases.size(); ++i) {
     if (points && !cases[i].failed()) AddSweep(cases[i], document);
     table.Add(FixedCostRow(cases[i]));
     if (!changes.empty() && changes[i].baseline) {
-      table.rows.back().back() = FormatUs(changes[i].baseline->fixed_us);
+      table.rows.back().back() = FormatUs(changes[i].baseline->startup_us);
     }
   }
   document.Add(std::move(table));
   const bool calibrated = std::ranges::all_of(cases, &FixedCostCase::calibrated);
-  document.Add(
-      Paragraph{fmt::format("Times are modelled and warm{}. The fixed cost is per program.",
-                            calibrated ? "" : ", some on uncalibrated devices")});
+  document.Add(Paragraph{fmt::format(
+      "Times are modelled and warm{}. Start-up, drain and the fitted fixed cost are per program.",
+      calibrated ? "" : ", some on uncalibrated devices")});
   for (const FixedCostCase& swept : cases) AddSweepRemarks(swept, document);
   for (size_t i = 0; i < changes.size(); ++i) {
     const FixedCostChange& change = changes[i];

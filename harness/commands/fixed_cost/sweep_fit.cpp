@@ -27,8 +27,8 @@ std::set<int64_t> ProgramCountsToFit(int cores, const std::set<int64_t>& preferr
   return whole_waves.size() >= kLeastFitPoints ? whole_waves : all;
 }
 
-// Where the least-squares line through the fitted (programs, compute time) meets zero programs.
-double ComputeWithoutPrograms(const std::vector<SweptPoint>& points) {
+// The least-squares line through the fitted (programs, compute time).
+void FitCompute(const std::vector<SweptPoint>& points, FixedCostFit& fit) {
   double count = 0, x = 0, y = 0, xx = 0, xy = 0;
   for (const SweptPoint& point : points) {
     if (!point.fitted) continue;
@@ -38,7 +38,8 @@ double ComputeWithoutPrograms(const std::vector<SweptPoint>& points) {
     xx += 1.0 * point.programs * point.programs;
     xy += point.programs * point.compute_us;
   }
-  return std::max(0.0, (y * xx - x * xy) / (count * xx - x * x));
+  fit.compute_us = std::max(0.0, (y * xx - x * xy) / (count * xx - x * x));
+  fit.repeated_us = std::max(0.0, (count * xy - x * y) / (count * xx - x * x));
 }
 
 // The launch's own costs are not fitted, but read off the points with fewest and most cores.
@@ -74,7 +75,8 @@ void FitSweep(int cores, const std::set<int64_t>& preferred, FixedCostCase& swep
   WaveModel model = FitWaveModel(waves, LaunchCosts(cores, swept.points));
   const SweptPoint& fewest = swept.points.front();
   if (!fewest.fitted && fewest.programs < cores) FitLoneWork(fewest.wave(), model);
-  swept.fit = {model, model.WorstError(waves), ComputeWithoutPrograms(swept.points)};
+  swept.fit = {model, model.WorstError(waves)};
+  FitCompute(swept.points, *swept.fit);
   if (swept.fit->error > kPoorFit) {
     swept.message =
         "the fit is poor, as the work may not divide evenly among the programs; go by the swept "

@@ -9,6 +9,7 @@
 #include "tilebench/base/hash.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/chip/device/device_file.h"
+#include "tilebench/runner/guesses.h"
 #include "tilebench/runner/profile.h"
 
 namespace tilebench {
@@ -69,21 +70,19 @@ CaseTimes TimesOf(const CaseResult& result, const Device& device) {
 void AddCosts(const std::vector<FixedCostCase>& sweeps, Snapshot& times) {
   for (auto& [name, costs] : BaselineOf(sweeps)) {
     if (!costs) continue;
-    for (double* us : {&costs->fixed_us, &costs->work_us, &costs->compute_us}) {
+    for (double* us : {&costs->fixed_us, &costs->work_us, &costs->compute_us, &costs->startup_us,
+                       &costs->drain_us, &costs->repeated_us}) {
       *us = ToTenthsOfNs(*us);
     }
+    for (auto& [programs, us] : costs->swept_us) us = ToTenthsOfNs(us);
     times.cases.at(name).costs = costs;
   }
 }
 
-// Workers load a case's device by its path, so the model is written into `scratch`.
 std::optional<PreparedCase> OnDeviceModel(const Case& spec, const Json& model,
                                           const std::filesystem::path& scratch) {
-  const std::string text = FormatJson(model);
-  const std::filesystem::path file = scratch / (HashOf(text) + ".json");
-  if (!exists(file)) WriteFileAtomically(file, text);
   try {
-    return PreparedCase(spec.With({"device=" + Json(file.string()).dump()}));
+    return OnDevice(spec, FormatJson(model), scratch);
   } catch (const InputError&) {
     return std::nullopt;  // its tiles need the new device's buffers, say
   }

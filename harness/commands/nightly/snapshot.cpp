@@ -31,6 +31,19 @@ void ListCaseTimes(JsonFields& f, std::string& name, CaseTimes& times) {
     f.Check("fitted_programs", costs.programs.empty() || *costs.programs.begin() >= 1,
             "expected counts of at least 1");
   });
+  if (times.costs) {
+    FittedCosts& costs = *times.costs;
+    f.OmitEmpty("startup_us", costs.startup_us);
+    f.OmitEmpty("drain_us", costs.drain_us);
+    f.OmitEmpty("repeated_us", costs.repeated_us);
+    if (f.Has("swept", !costs.swept_us.empty())) {
+      f.List("swept", costs.swept_us, [](JsonFields& f, SweptTime& point) {
+        f.AtLeast("programs", point.programs, 1);
+        f("us", point.us);
+      });
+    }
+    if (f.Has("lines", !costs.lines.empty())) f("lines", costs.lines);
+  }
   f("kernel", times.kernel);
   f.AtLeast("block_dim", times.block_dim, 0);
   f("pipes_us", times.pipes);

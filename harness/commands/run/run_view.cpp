@@ -121,7 +121,7 @@ Document RunDocument(const Run& run) {
 }
 
 void AddResultTable(std::span<const CaseResult> results, Document& document) {
-  Table table({"case", "device", "+kernel", "verdict", ">error", ">warm us", ">cold us",
+  Table table({"case", "device", "+kernel", "verdict", ">error", ">warm us", ">cold us", ">+/-",
                "busiest pipe", "+"});
   bool any_uncalibrated = false;
   for (const CaseResult& result : results) {
@@ -129,18 +129,22 @@ void AddResultTable(std::span<const CaseResult> results, Document& document) {
       const char mark = result.calibrated ? ' ' : '*';
       return result.timed() ? fmt::format("{:.2f}{}", us, mark) : "- ";
     };
-    table.Add({result.name, result.device, result.kernel,
-               Cell(VerdictOfResult(result), ToneOfStatus(result.status)), ErrorOfResult(result),
-               time(result.warm_us()), time(result.cold_us()),
-               result.timed() ? BusiestPipeOfResult(result) : "-",
-               result.status == CaseStatus::kUnverified ? result.message : ""});
+    table.Add(
+        {result.name, result.device, result.kernel,
+         Cell(VerdictOfResult(result), ToneOfStatus(result.status)), ErrorOfResult(result),
+         time(result.warm_us()), time(result.cold_us()),
+         result.likely_error ? fmt::format("{:.0f}%", 100 * result.likely_error->fraction) : "?",
+         result.timed() ? BusiestPipeOfResult(result) : "-",
+         result.status == CaseStatus::kUnverified ? result.message : ""});
     any_uncalibrated |= result.timed() && !result.calibrated;
   }
   document.BeginAppendix("All cases");
   document.Add(std::move(table));
   document.Add(Gap{});
-  document.Add(Paragraph{
-      "Times are modelled. Error is the largest difference over the largest reference value."});
+  document.Add(
+      Paragraph{"Times are modelled, and +/- is the model's error on the measured kernels most "
+                "like the case."});
+  document.Add(Paragraph{"Error is the largest difference over the largest reference value."});
   if (any_uncalibrated) {
     document.Add(Paragraph{"* uncalibrated: this device's model was not checked against a chip."});
   }

@@ -65,13 +65,14 @@ Json RowJson(const ScoredRow& scored) {
 
 }  // namespace
 
-ScoredRow Score(MeasuredRow row, const CaseResult& result) {
+ScoredRow Score(MeasuredRow row, const CaseResult& result, int architecture) {
   ScoredRow scored{std::move(row)};
   if (result.failed() || !result.timed()) {
     scored.failure = result.message;
     return scored;
   }
   const auto& launches = scored.row.is_cold ? result.timing.cold : result.timing.warm;
+  scored.signature = SignatureOf(launches, architecture);
   for (const MeasuredTime& time : scored.row.measured) {
     scored.modelled_us.push_back(ModelledMicroseconds(time, launches) * scored.row.scale);
   }
@@ -99,6 +100,23 @@ ErrorSummary SummarizeByKernel(std::span<const ScoredRow> rows, RowSet set) {
     if (errors.rows > 0) Include(summary, errors.mean, kernel);
   }
   return summary;
+}
+
+std::vector<MeasuredKernel> RecordOf(std::span<const ScoredRow> rows) {
+  const auto round = [](double& value, double steps) { value = std::round(value * steps) / steps; };
+  std::vector<MeasuredKernel> kernels;
+  for (const ScoredRow& scored : rows) {
+    const MeasuredRow& row = scored.row;
+    if (row.set == RowSet::kLibrary || scored.modelled_us.empty() || row.measured[0].pipe) continue;
+    auto kernel = std::ranges::find(kernels, row.kernel, &MeasuredKernel::name);
+    if (kernel == kernels.end()) kernel = kernels.insert(kernel, {row.kernel});
+    TimeSignature& signature = kernel->rows.emplace_back(scored.signature);
+    round(signature.us, 10);
+    for (double& share : signature.shares) round(share, 100);
+    kernel->error += std::abs(scored.Error(0));
+  }
+  for (MeasuredKernel& kernel : kernels) round(kernel.error /= kernel.rows.size(), 1000);
+  return kernels;
 }
 
 Ranking RankRungs(std::span<const ScoredRow> rows) {

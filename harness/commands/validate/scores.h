@@ -15,6 +15,7 @@ struct ScoredRow {
   MeasuredRow row;
   std::vector<double> modelled_us;  // beside row.measured. Empty if the case failed
   std::string failure = {};
+  TimeSignature signature = {};
 
   // Modelled over measured, less one.
   [[nodiscard]] double Error(size_t index) const {
@@ -23,7 +24,7 @@ struct ScoredRow {
 };
 
 // Pipe times are those of the cube cores where these use the pipe, and are summed over launches.
-ScoredRow Score(MeasuredRow row, const CaseResult& result);
+ScoredRow Score(MeasuredRow row, const CaseResult& result, int architecture = 0);
 
 // Of the errors' absolute values.
 struct ErrorSummary {
@@ -39,6 +40,9 @@ ErrorSummary SummarizeErrors(std::span<const ScoredRow> rows, RowSet set,
 
 // The same over kernels, each with the mean error of its task times. `rows` counts kernels.
 ErrorSummary SummarizeByKernel(std::span<const ScoredRow> rows, RowSet set);
+
+// What LikelyErrorOf goes by: every kernel with a task time, but the library's.
+std::vector<MeasuredKernel> RecordOf(std::span<const ScoredRow> rows);
 
 // Two rungs of a ladder count as a pair if the chip's times differ by more than this.
 constexpr double kRankingMargin = 0.05;

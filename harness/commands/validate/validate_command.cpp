@@ -101,6 +101,14 @@ Document ScoresDocument(std::span<const ScoredRow> rows, const std::vector<std::
   return document;
 }
 
+// Another version of clang moves the errors a little.
+bool Agree(const std::vector<MeasuredKernel>& a, const std::vector<MeasuredKernel>& b) {
+  constexpr double kSlack = 0.01;
+  return std::ranges::equal(a, b, [](const MeasuredKernel& one, const MeasuredKernel& other) {
+    return one.name == other.name && std::abs(one.error - other.error) <= kSlack;
+  });
+}
+
 class ValidateCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
@@ -118,6 +126,8 @@ class ValidateCommand : public Command {
                    "Take only the rows of this set");
     options.Flag("--print-cases", print_cases_,
                  "Print the rows as a case file, for run or explain, instead of timing them");
+    options.Text("--record FILE", record_,
+                 "Write each kernel's error there, as profiles/validation/errors.json holds it");
   }
 
   Exit Run(Console& console) override {
@@ -135,11 +145,13 @@ class ValidateCommand : public Command {
     SuiteOptions options = cases_.ForSuite(console);
     options.run = {.timing_only = true, .check_hazards = false};
     options.workers = 0;
-    const std::vector<CaseResult> results = RunSuite(PrepareAll(cases), options);
+    const std::vector<PreparedCase> prepared = PrepareAll(cases);
+    const std::vector<CaseResult> results = RunSuite(prepared, options);
     std::vector<ScoredRow> scored;
     scored.reserve(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) {
-      scored.push_back(Score(std::move(rows[i]), results[i]));
+      scored.push_back(
+          Score(std::move(rows[i]), results[i], prepared[i].plan().param.device.architecture));
     }
     return Report(scored, console);
   }
@@ -167,6 +179,14 @@ class ValidateCommand : public Command {
     const bool gated = !cases_.given() && cases_.selection.filter.empty() && only_.empty();
     std::vector<std::string> problems;
     if (gated) problems = Breaches(rows, RecordedErrorLimits());
+    std::vector<MeasuredKernel> record = RecordOf(rows);
+    if (!record_.empty()) {
+      WriteFields(record_, [&](JsonFields& f) { ListFields(f, record); });
+    } else if (gated && !Agree(record, ShippedMeasuredKernels())) {
+      problems.emplace_back(
+          "the errors that results quote are out of date; run with --record "
+          "profiles/validation/errors.json");
+    }
     for (const ScoredRow& scored : rows) {
       if (!scored.modelled_us.empty()) continue;
       problems.push_back(fmt::format("{} failed: {}", scored.row.spec.name(), scored.failure));
@@ -179,6 +199,7 @@ class ValidateCommand : public Command {
 
   CaseOptions cases_;
   std::string only_;
+  std::string record_;
   bool print_cases_ = false;
 };
 

@@ -18,6 +18,7 @@ void ListOptions(JsonFields& f, RunOptions& options) {
   f.AtLeast("timeline_spans", options.timeline_spans, 0);
   f("dump_folder", options.dump_folder);
   f("timing_only", options.timing_only);
+  f("by_line", options.by_line);
   f("verify", options.verify);
   f("check_hazards", options.check_hazards);
   f("fingerprints", options.fingerprints);

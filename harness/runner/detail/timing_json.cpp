@@ -104,6 +104,18 @@ bool ParseSpans(std::string_view text, const std::vector<Site>& sites, std::vect
   return true;
 }
 
+void ListLine(JsonFields& f, LineTime& line) {
+  f("file", line.file);
+  f("line", line.line);
+  f("call", line.call);
+  f.Enum("core", line.core, CoreKind::kDsp);
+  f.Enum("pipe", line.pipe, Pipe::kFixpipe);
+  f("busy_us", line.busy_us);
+  f("stall_us", line.stall_us);
+  f("startup_us", line.startup_us);
+  f("critical_us", line.critical_us);
+}
+
 void ListTimeline(JsonFields& f, LaunchTiming& timing) {
   std::vector<Site> sites;
   std::string spans = FormatSpans(timing.timeline, sites);
@@ -128,9 +140,13 @@ void ListFields(JsonFields& f, LaunchTiming& timing) {
       f("core_us", times.core_us);
       ListPipes(f, "busy_us", times.busy_us);
       ListPipes(f, "critical_us", times.critical_us);
+      f.OmitEmpty("startup_us", times.startup_us);
+      f.OmitEmpty("drain_us", times.drain_us);
     });
   }
+  f.OmitEmpty("dispatch_us", timing.dispatch_us);
   ListTraffic(f, timing.traffic);
+  if (f.Has("lines", !timing.lines.empty())) f.List("lines", timing.lines, ListLine);
 }
 
 void ListTimelines(JsonFields& f, CaseTiming& timing) {

@@ -20,7 +20,7 @@ namespace {
 // Shares begin on a line of L2, since transfers that straddle lines are slower.
 constexpr int64_t kGrainBytes = 512;
 // A core adds about this much of a tensor in the time that it takes to start one more.
-constexpr int64_t kCoreStartBytes = 16 << 10;
+constexpr int64_t kCoreStartBytes = 2 << 10;
 // Transfers of this size come near the peak bandwidth.
 constexpr int64_t kTileBytes = 16 << 10;
 

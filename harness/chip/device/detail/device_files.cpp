@@ -133,6 +133,12 @@ JsonField DeviceFiles::Entry(const std::string& name) const {
   return (*file)["constants"][name];
 }
 
+bool DeviceFiles::IsGuessed(const Constant& constant) const {
+  if (!Gives(constant)) return false;
+  const JsonField entry = Entry(constant.name);
+  return entry.json().is_object() && entry.Has("mark") && entry["mark"].AsString() == "guessed";
+}
+
 JsonField DeviceFiles::ValueOf(const Constant& constant) const {
   JsonField entry = Entry(constant.name);
   if (!entry.json().is_object()) return entry;

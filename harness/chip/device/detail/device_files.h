@@ -37,6 +37,7 @@ class DeviceFiles {
   [[nodiscard]] JsonField Entry(const std::string& name) const;
   // That entry's value. An entry is a bare value, or a value with its provenance.
   [[nodiscard]] JsonField ValueOf(const Constant& constant) const;
+  [[nodiscard]] bool IsGuessed(const Constant& constant) const;
   [[nodiscard]] bool Gives(const Constant& constant) const {
     return FileWith(constant.name) != nullptr;
   }

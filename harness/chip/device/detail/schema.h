@@ -25,6 +25,8 @@ struct Constant {
   // For a constant that is newer than the first device files, which lack it and must still open.
   std::optional<double> fallback = {};
 
+  [[nodiscard]] bool is_time() const { return unit == "ns" || unit == "cycles"; }
+  [[nodiscard]] bool is_rate() const { return unit.find('/') != std::string_view::npos; }
   [[nodiscard]] int64_t BytesPerUnit() const {
     if (unit == "GiB") return 1 << 30;
     if (unit == "MiB") return 1 << 20;

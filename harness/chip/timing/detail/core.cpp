@@ -60,7 +60,8 @@ bool Core::Issue() {
     scalar.free.ns += step.issue_ns;
     const uint32_t line = Book(Pipe::kScalar, next_step_, step.issue_ns);
     if (chip_.ledger && step.issue_ns > 0) {
-      scalar.free.cause = chip_.critical_path.Add(kind_, Pipe::kScalar, line, before, scalar.free.ns);
+      scalar.free.cause =
+          chip_.critical_path.Add(kind_, Pipe::kScalar, line, before, scalar.free.ns);
     }
     if (IsInStartUp(next_step_)) started_ns_ = std::max(started_ns_, scalar.free.ns);
   }

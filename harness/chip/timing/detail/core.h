@@ -125,8 +125,8 @@ class Core {
   int programs_ = 0;
   double program_start_ns_ = 0;
   double earlier_programs_ns_ = 0;
-  double started_ns_ = 0;  // the end of this program's start-up, so far
-  double sent_ns_ = 0;     // when its last transfer left
+  double started_ns_ = 0;   // the end of this program's start-up, so far
+  double sent_ns_ = 0;      // when its last transfer left
   double startups_ns_ = 0;  // summed over the programs that have ended
   double drains_ns_ = 0;
 };

@@ -24,17 +24,19 @@ class Dispatcher {
   }
 
   [[nodiscard]] std::span<const Core> cores() const { return cores_; }
+  [[nodiscard]] double dispatched_ns() const { return dispatched_ns_; }
 
   // Ends when nothing more can happen, which a deadlock only brings sooner. False after one.
   bool Run() {
     // The teams start one after another.
     const TimingConstants::Launch& launch = chip_.constants.launch;
-    double start_ns = launch.base_ns;
+    dispatched_ns_ = launch.base_ns;
     for (int leader = 0; leader < cores_.size(); leader += team_size_) {
       for (const Core& core : Team(leader)) {
-        start_ns += core.kind() == CoreKind::kCube ? launch.cube_core_ns : launch.vector_core_ns;
+        dispatched_ns_ +=
+            core.kind() == CoreKind::kCube ? launch.cube_core_ns : launch.vector_core_ns;
       }
-      StartNextBlock(leader, {start_ns});
+      StartNextBlock(leader, {dispatched_ns_});
     }
     while (!chip_.event_queue.empty()) {
       const TimedEvent next = chip_.event_queue.top();
@@ -78,6 +80,7 @@ class Dispatcher {
   std::vector<Core> cores_;
   int team_size_ = 1;
   size_t next_block_ = 0;
+  double dispatched_ns_ = 0;
 };
 
 std::array<CoreTimes, kCoreKindCount> MeanTimes(std::span<const Core> cores) {
@@ -112,6 +115,7 @@ LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
 
   const Moment end = Later({constants.launch.base_ns}, Dispatcher::FinishOf(dispatcher.cores()));
   timing.duration_us = end.ns / kNsPerUs;
+  timing.dispatch_us = dispatcher.dispatched_ns() / kNsPerUs;
   timing.core_times = MeanTimes(dispatcher.cores());
   chip.critical_path.Attribute(end, timing.core_times, chip.ledger ? &*chip.ledger : nullptr);
   if (chip.ledger) timing.lines = std::move(*chip.ledger).Means(timing.core_times);

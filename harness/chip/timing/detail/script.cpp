@@ -199,7 +199,8 @@ void CountSharers(std::span<ProgramScript> wave, int line_bytes) {
 // By CountSharers, a read that the whole wave makes is of something that all need, such as a table.
 uint32_t FirstOwnStep(const ProgramScript& program, int alike) {
   const auto first = std::ranges::find_if(program.steps, [&](const Step& step) {
-    return step.kind == Step::Kind::kTransfer && program.transfers[step.item].sharers < std::max(alike, 2);
+    return step.kind == Step::Kind::kTransfer &&
+           program.transfers[step.item].sharers < std::max(alike, 2);
   });
   return first == program.steps.end() ? 0 : first - program.steps.begin();
 }

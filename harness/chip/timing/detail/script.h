@@ -42,7 +42,7 @@ struct ProgramScript {
   std::vector<Step> steps;  // one per event
   std::vector<Transfer> transfers;
   uint32_t first_own_step = 0;  // the first transfer of its own data; 0 if there is none
-  uint32_t marks = 1;  // one past the last
+  uint32_t marks = 1;           // one past the last
 };
 
 // What the cold and the warm replay of a launch have in common. The trace must outlive it.

@@ -27,14 +27,16 @@ class CriticalPath {
   }
 
   // Walks back from `end`. Between two pieces of work, the scalar pipe was issuing or signalling.
-  void Attribute(Moment end, std::array<CoreTimes, kCoreKindCount>& times, LineLedger* ledger) const {
+  void Attribute(Moment end, std::array<CoreTimes, kCoreKindCount>& times,
+                 LineLedger* ledger) const {
     while (end.cause != 0) {
       const Work& work = works_[end.cause];
       auto& critical_us = times[static_cast<int>(work.core)].critical_us;
       const double left_ns = std::clamp(end.ns, work.start_ns, work.end_ns);
       critical_us[static_cast<int>(Pipe::kScalar)] += std::max(end.ns - left_ns, 0.0) / kNsPerUs;
       critical_us[static_cast<int>(work.pipe)] += (left_ns - work.start_ns) / kNsPerUs;
-      if (ledger != nullptr) (*ledger)[work.line].critical_us += (std::max(end.ns, left_ns) - work.start_ns) / kNsPerUs;
+      if (ledger != nullptr)
+        (*ledger)[work.line].critical_us += (std::max(end.ns, left_ns) - work.start_ns) / kNsPerUs;
       end = {std::min(end.ns, work.start_ns), work.cause};
     }
   }

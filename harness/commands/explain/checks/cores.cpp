@@ -50,7 +50,8 @@ std::optional<Advice> CheckScalarAccess(const TracedCase& traced) {
                 fmt::format("the scalar unit reads or writes {:.0f} elements", sites.weight()),
                 sites.Worst(),
                 traced.GainOnOtherChip([](TimingConstants& chip) {
-                  chip.scalar.local_access_cycles = chip.scalar.global_access_cycles = 0;
+                  chip.scalar.local_access_cycles = chip.scalar.local_write_cycles = 0;
+                  chip.scalar.global_access_cycles = chip.scalar.cache_miss_cycles = 0;
                 }),
                 /*gain_is_bound=*/true};
 }
@@ -60,15 +61,17 @@ std::optional<Advice> CheckBalance(const TracedCase& traced) {
   const LaunchTiming& launch = traced.timing.warm[LongestLaunch(traced.timing.warm)];
   const CoreKind kind = launch.CriticalPipe().core;
   const Balance balance = BalanceOf(launch.on(kind));
+  // Cores start one after another, and with equal work end so too.
+  const double stagger_us = launch.dispatch_us - traced.device.timing->launch.base_ns / 1000;
   const double idle_us = balance.last_us - balance.mean_us;
-  const double idle_share = idle_us / TotalMicroseconds(traced.timing.warm);
-  if (idle_share < kLongWait) return std::nullopt;
+  const double total_us = TotalMicroseconds(traced.timing.warm);
+  if (idle_us - stagger_us / 2 < kLongWait * total_us) return std::nullopt;
   return Advice{.kind = AdviceKind::kBalance,
                 .remedy = "share the work more evenly among the cores",
                 .evidence = fmt::format(
                     "the {} cores finish at {:.2f} us on average, and the last at {:.2f} us",
                     Name(kind), balance.mean_us, balance.last_us),
-                .gain = idle_share,
+                .gain = idle_us / total_us,
                 .gain_is_bound = true};
 }
 

@@ -147,7 +147,7 @@ std::optional<Advice> CheckRowLength(const TracedCase& traced) {
 }
 
 // The replay would show a gain for almost any kernel, so this asks for strong evidence first: many
-// small copies, in a launch that mostly waits for copies and yet is far from its roofline.
+// small copies, in a launch that mostly issues or awaits copies and yet is far from its roofline.
 std::optional<Advice> CheckCopySize(const TracedCase& traced) {
   constexpr int64_t kSmallBytes = 2048;
   constexpr int64_t kManyPerProgram = 16;
@@ -156,7 +156,7 @@ std::optional<Advice> CheckCopySize(const TracedCase& traced) {
   const LaunchTiming& timing = traced.timing.warm[longest];
   double copying_us = 0;
   for (const CoreTimes& times : timing.core_times) {
-    for (const Pipe pipe : {Pipe::kMte2, Pipe::kMte3}) {
+    for (const Pipe pipe : {Pipe::kScalar, Pipe::kMte2, Pipe::kMte3}) {
       copying_us += times.critical_us[static_cast<int>(pipe)];
     }
   }
@@ -169,15 +169,15 @@ std::optional<Advice> CheckCopySize(const TracedCase& traced) {
   });
   const int64_t count = copies.sites.count();
   if (2 * count < copies.all || count < kManyPerProgram * trace.block_dim) return std::nullopt;
-  return Advice{
-      AdviceKind::kSmallCopies,
-      "move more with each copy",
-      fmt::format("{} move {:.0f} B on average, and copies are {:.0f}% of the critical path",
-                  copies.Count(), copies.sites.weight() / count,
-                  100 * copying_us / timing.duration_us),
-      copies.sites.Worst(),
-      traced.GainIfEdited(RemoveScalarCode, RemoveCostsPerInstruction),
-      /*gain_is_bound=*/true};
+  return Advice{AdviceKind::kSmallCopies,
+                "move more with each copy",
+                fmt::format("{} move {:.0f} B on average, and copies with their scalar work are "
+                            "{:.0f}% of the critical path",
+                            copies.Count(), copies.sites.weight() / count,
+                            100 * copying_us / timing.duration_us),
+                copies.sites.Worst(),
+                traced.GainIfEdited(RemoveScalarCode, RemoveCostsPerInstruction),
+                /*gain_is_bound=*/true};
 }
 
 std::optional<Advice> CheckSameAddress(const TracedCase& traced) {

@@ -1,0 +1,123 @@
+#include "tilebench/runner/source_lines.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
+
+namespace tilebench {
+
+std::string SourceLine::Place() const {
+  if (line == 0) return "no line";
+  return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
+}
+
+void ListFields(JsonFields& f, SourceLine& line) {
+  f("file", line.file);
+  f("line", line.line);
+  f("text", line.text);
+  f("busy_us", line.busy_us);
+  f("stall_us", line.stall_us);
+  f("startup_us", line.startup_us);
+}
+
+std::vector<std::string> ReadSourceText(const std::string& file, const CaseResult& result) {
+  constexpr int64_t kMaxSourceBytes = 16 << 20;
+  const Json::json_pointer key("/kernel/source");
+  if (result.definition == nullptr || !result.definition->contains(key)) return {};
+  // The compiler names a file from the source's folder, or by its whole path.
+  const std::filesystem::path source = result.definition->at(key).get<std::string>();
+  std::vector<std::string> lines;
+  try {
+    boost::split(lines, ReadFile(source.parent_path() / file, kMaxSourceBytes),
+                 boost::is_any_of("\n"));
+  } catch (const InputError&) {
+    return {};
+  }
+  for (std::string& line : lines) {
+    boost::replace_all(line, "\t", "    ");
+    line = Printable(boost::trim_right_copy(line));
+  }
+  return lines;
+}
+
+std::vector<SourceLine> SourceLinesOf(std::span<const LaunchTiming> launches,
+                                      const CaseResult& result) {
+  struct Merged {
+    SourceLine line;
+    double longest_us = -1;
+  };
+  // Work without a line is told apart by its call.
+  std::map<std::tuple<std::string, int, std::string>, Merged> merged;
+  for (const LaunchTiming& launch : launches) {
+    for (const LineTime& part : launch.lines) {
+      auto& [line, longest_us] = merged[{part.file, part.line, part.line == 0 ? part.call : ""}];
+      line.busy_us += part.busy_us;
+      line.stall_us += part.stall_us;
+      line.startup_us += part.startup_us;
+      line.critical_us += part.critical_us;
+      if (part.busy_us + part.stall_us <= longest_us) continue;
+      longest_us = part.busy_us + part.stall_us;
+      std::tie(line.file, line.line, line.text, line.core, line.pipe) =
+          std::tie(part.file, part.line, part.call, part.core, part.pipe);
+    }
+  }
+  std::vector<SourceLine> lines;
+  std::vector<std::string> text;
+  for (auto& [place, entry] : merged) {
+    SourceLine& line = entry.line;
+    if (lines.empty() || lines.back().file != line.file) text = ReadSourceText(line.file, result);
+    if (line.line >= 1 && line.line <= std::ssize(text)) {
+      line.text = boost::trim_left_copy(text[line.line - 1]);
+    }
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+void ListFields(JsonFields& f, MovedLine& moved) {
+  f("file", moved.line.file);
+  f("line", moved.line.line);
+  f("text", moved.line.text);
+  f("before_us", moved.before_us);
+  f("after_us", moved.after_us);
+}
+
+std::vector<MovedLine> MovedLines(std::span<const SourceLine> before,
+                                  std::span<const SourceLine> after, double SourceLine::*time,
+                                  double least_us) {
+  struct Pair {
+    MovedLine moved;
+    std::array<std::optional<double>, 2> stalls_us;  // of the sides that have the line
+  };
+  std::map<std::string, Pair> pairs;
+  for (const bool is_after : {false, true}) {
+    for (const SourceLine& line : is_after ? after : before) {
+      auto& [moved, stalls_us] = pairs[line.text];
+      if (!stalls_us[is_after] || line.*time > moved.line.*time) moved.line = line;
+      (is_after ? moved.after_us : moved.before_us) += line.*time;
+      stalls_us[is_after] = stalls_us[is_after].value_or(0) + line.stall_us;
+    }
+  }
+  std::vector<MovedLine> lines;
+  for (auto& [text, pair] : pairs) {
+    if (time == &SourceLine::busy_us && !(pair.stalls_us[0] && pair.stalls_us[1])) {
+      pair.moved.before_us += pair.stalls_us[0].value_or(0);
+      pair.moved.after_us += pair.stalls_us[1].value_or(0);
+    }
+    if (std::abs(pair.moved.change_us()) >= least_us) lines.push_back(std::move(pair.moved));
+  }
+  std::ranges::stable_sort(lines, std::greater(),
+                           [](const MovedLine& moved) { return std::abs(moved.change_us()); });
+  return lines;
+}
+
+}  // namespace tilebench
