@@ -85,6 +85,7 @@ void ListFields(JsonFields& f, CaseResult& result) {
   f("findings", result.findings);
   f("notices", result.notices);
   f("printed", result.printed);
+  f.OmitEmpty("approximate_call", result.approximate_call);
   f("compiled", result.compiled);
   f("tuning", result.tuning);
   f.Object("host", [&](JsonFields& f) {

@@ -78,7 +78,8 @@ struct CaseResult {
   std::vector<OutputCheck> checks;
   std::vector<Finding> findings;  // those that the case allows are warnings here
   std::vector<std::string> notices;
-  std::string printed;  // by the kernel
+  std::string printed;           // by the kernel
+  std::string approximate_call;  // the first whose result a chip only approximates, with its line
 
   // Parallel lists, which are empty unless every launch ran to its end.
   std::vector<LaunchSummary> launches;

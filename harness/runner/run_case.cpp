@@ -48,6 +48,24 @@ struct TensorDump {
   }
 };
 
+std::string FirstApproximateCall(std::span<const Trace> traces) {
+  for (const Trace& trace : traces) {
+    for (const ProgramTrace& program : trace.programs) {
+      for (const Event& event : program.events) {
+        if ((event.traits & Event::kApproximate) != 0) return Describe(event.site);
+      }
+    }
+  }
+  return "";
+}
+
+// The output as a chip's 8 bits of precision could leave it, with half of their worst error.
+Tensor AsApproximated(const Tensor& output) {
+  std::vector<double> values = output.Values();
+  for (double& value : values) value *= 1 - 0x1p-9;
+  return Tensor::FromValues(output.dtype(), output.shape(), values);
+}
+
 void VerifyOutputs(const PreparedCase& prepared, const std::vector<Tensor>& inputs,
                    const std::vector<Tensor>& outputs, const TensorDump& dump, CaseResult& result) {
   const Stopwatch watch;
@@ -60,6 +78,14 @@ void VerifyOutputs(const PreparedCase& prepared, const std::vector<Tensor>& inpu
     const Verdict verdict = Judge(outputs[index], expected[index], prepared.CriteriaFor(index));
     if (!verdict.caveat.empty() && !verdict.zeros_pass) {
       result.notices.push_back(fmt::format("{}: {}", spec.name, verdict.caveat));
+    }
+    if (verdict.passed && !result.approximate_call.empty() && IsFloat(spec.dtype) &&
+        !Judge(AsApproximated(outputs[index]), expected[index], prepared.CriteriaFor(index))
+             .passed) {
+      result.notices.push_back(fmt::format(
+          "{}: {} is exact here, but has only about 8 bits on a chip. If it feeds this output, a "
+          "chip cannot meet the tolerance; use Sqrt and Div",
+          spec.name, result.approximate_call));
     }
     result.checks.push_back({spec.name, verdict});
   }
@@ -193,6 +219,7 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
 
   if (!options.timing_only) {
     const bool verifies = options.verify && execution.completed();
+    result.approximate_call = FirstApproximateCall(execution.traces);
     execution.traces.clear();  // the reference can reuse their memory
     dump.Write(plan.param.outputs, execution.outputs);
     if (verifies) VerifyOutputs(prepared, inputs, execution.outputs, dump, result);

@@ -20,6 +20,7 @@ struct CoreState {
   int32_t compiler = 0;                  // clang's major version, once compiled code has run
   Program* program = nullptr;            // null outside a launch
   Recorder* recorder = nullptr;
+  const Site* work = nullptr;  // the last loop or division since the last instruction
 };
 
 // One load or store in the kernel's code.

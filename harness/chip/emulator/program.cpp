@@ -78,18 +78,18 @@ bool Program::Issue(Event event, std::span<const Operand> operands) {
   }
   scalar_runs_.CloseAll();
 
+  // Long work gets an event of its own, and so shows at its own line.
+  constexpr double kLongWorkCycles = 20;
+  double cycles = TakeScalarCycles();
+  if (cycles >= kLongWorkCycles && state_.work != nullptr) {
+    IssueScalarWork(std::exchange(cycles, 0), event.site);
+  }
+  state_.work = nullptr;
   // A buffer's address is a run-time value, which the call must fetch. A fixed one is a constant.
   for (const Operand& operand : operands) {
-    if (operand.address.limit != INT64_MAX) Spend(device().timing->scalar.operand_cycles);
+    if (operand.address.limit != INT64_MAX) cycles += device().timing->scalar.operand_cycles;
   }
-  // Long work gets an event of its own, and so shows in the timeline.
-  constexpr double kLongWorkCycles = 64;
-  const double cycles = TakeScalarCycles();
-  if (cycles >= kLongWorkCycles) {
-    IssueScalarWork(cycles, event.site);
-  } else {
-    event.scalar_cycles = static_cast<float>(cycles);
-  }
+  event.scalar_cycles = static_cast<float>(cycles + std::exchange(spent_cycles_, 0));
 
   event.first_region = trace_.regions.size();
   for (const Operand& operand : operands) {
@@ -118,7 +118,7 @@ bool Program::Record(const Event& event) {
 }
 
 void Program::EndTrace() {
-  const double cycles = TakeScalarCycles();
+  const double cycles = TakeScalarCycles() + spent_cycles_;
   if (cycles > 0) IssueScalarWork(cycles, CallSite(""));
   if (recorder() != nullptr) recorder()->OnProgramEnd(*this);
   if (extension_) extension_->OnEnd();

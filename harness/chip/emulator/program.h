@@ -213,7 +213,7 @@ class Program {
   void StopIfOvertaken() {
     if (launch_.first_faulty_block.load(std::memory_order_relaxed) < block() && !stopping_) Stop();
   }
-  // The cycles of the kernel's own operations, and those spent, since the last call.
+  // The cycles of the kernel's own operations since the last call.
   double TakeScalarCycles();
   void IssueScalarWork(double cycles, const Site& next);
   Region CheckedRegion(const Operand& operand, const Event& event);

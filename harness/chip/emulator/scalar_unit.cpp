@@ -13,15 +13,14 @@ namespace tilebench {
 
 double Program::TakeScalarCycles() {
   const auto& weights = device().timing->scalar.op_cycles;
-  const double cycles = std::inner_product(weights.begin(), weights.end(), state_.counts,
-                                           std::exchange(spent_cycles_, 0));
+  const double cycles = std::inner_product(weights.begin(), weights.end(), state_.counts, 0.0);
   std::ranges::fill(state_.counts, 0);
   return cycles;
 }
 
 void Program::IssueScalarWork(double cycles, const Site& next) {
-  Record(
-      {.scalar_cycles = static_cast<float>(cycles), .site = {"scalar code", next.file, next.line}});
+  const Site& at = state_.work != nullptr && state_.work->line != 0 ? *state_.work : next;
+  Record({.scalar_cycles = static_cast<float>(cycles), .site = {"scalar code", at.file, at.line}});
 }
 
 std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& element) {
@@ -43,7 +42,8 @@ std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& elem
               .m = static_cast<uint32_t>(CeilDiv(bytes, kWordBytes)),
               .site = access.site};
   const ScalarRuns::Step step{access.origin, CheckedRegion(element, event), event.m,
-                              TakeScalarCycles()};
+                              TakeScalarCycles() + std::exchange(spent_cycles_, 0)};
+  state_.work = nullptr;
   if (!scalar_runs_.Continue(step)) {
     event.scalar_cycles = static_cast<float>(step.cycles);
     event.first_region = trace_.regions.size();

@@ -92,6 +92,9 @@ TEST(Ab, TheFasterOfTwoRightArmsWins) {
   EXPECT_FALSE(result.cases[0].ran_the_same());
   EXPECT_FALSE(result.failed());
   EXPECT_THAT(result.comparison.rows[0].explanation, HasSubstr("aiv_vec"));
+  ASSERT_FALSE(result.cases[0].moved_lines.empty());
+  EXPECT_THAT(result.cases[0].moved_lines[0].line.text, HasSubstr("Add(c, a, b, kTile)"));
+  EXPECT_LT(result.cases[0].guesses->share, 0.5);
   EXPECT_TRUE(Ab({}, {.passes = 9}).failed());
 }
 
@@ -136,6 +139,7 @@ TEST(FixedCost, SetUpWorkTripsTheGateThoughTheTotalHardlyMoves) {
   const std::vector<FixedCostCase> after = Swept({.setups = 4});
   EXPECT_LT(after[0].Usual().us / before[0].Usual().us, 1.01);
   EXPECT_EQ(GateFixedCost(after, BaselineOf(before))[0].verdict, FixedCostVerdict::kRegression);
+  EXPECT_THAT(GateFixedCost(after, BaselineOf(before))[0].message, HasSubstr("at add.cpp:16 +"));
   EXPECT_EQ(GateFixedCost(before, BaselineOf(after))[0].verdict, FixedCostVerdict::kImprovement);
   EXPECT_EQ(GateFixedCost(Swept({.passes = 5}), BaselineOf(before))[0].verdict,
             FixedCostVerdict::kPerElementRegression);
@@ -145,6 +149,13 @@ TEST(FixedCost, SetUpWorkTripsTheGateThoughTheTotalHardlyMoves) {
   WriteDocument(folder.path() / kFixedCostFile, FixedCostReport{before});
   EXPECT_EQ(GateFixedCost(before, ReadFixedCostBaseline(folder.path()), 0)[0].verdict,
             FixedCostVerdict::kUnchanged);
+}
+
+TEST(FixedCost, NoRiseCountsThatTheSweepDoesNotShow) {
+  const std::vector<FixedCostCase> before = Swept({.passes = 9});
+  const std::vector<FixedCostCase> after = Swept({.setups = 2});
+  EXPECT_GT(after[0].startup_us, 1.05 * before[0].startup_us);
+  EXPECT_EQ(GateFixedCost(after, BaselineOf(before))[0].verdict, FixedCostVerdict::kImprovement);
 }
 
 TEST(FixedCost, AnotherBlockDimOrAnotherSweepIsNoChangeInCost) {

@@ -1,6 +1,7 @@
 #include "tilebench/commands/fixed_cost/fixed_cost.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <span>
 #include <utility>
@@ -90,7 +91,8 @@ class CaseSweep {
         *std::ranges::max_element(timing.core_times, {}, &CoreTimes::core_us);
     swept_.startup_us = longest.startup_us;
     swept_.drain_us = longest.drain_us;
-    if (usual_.op == "custom") swept_.lines = SourceLinesOf({&timing, 1}, usual_);
+    if (prepared.spec().definition().contains("/kernel/source"_json_pointer))
+      swept_.lines = SourceLinesOf({&timing, 1}, usual_);
     fit_to_ = ComparableCounts(swept_.name, cores(), options);
     std::set<int64_t> block_dims = BlockDimsFor(swept_.block_dim, cores(), options);
     block_dims.insert(fit_to_.begin(), fit_to_.end());

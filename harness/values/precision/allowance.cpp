@@ -190,7 +190,7 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
     if (same_type && !IsFloat(dtype_) && margin == 0) {
       admitted = SameBytes(output, expected_.values, {index, index + 1}) ||  // a double drops bits
                  AdmitsOutsideMargin(index, actual[i], truth[i]);
-    } else if (!admitted && !(std::isnan(actual[i]) && IsPoison(output, index))) {
+    } else if (!admitted && !(std::isnan(actual[i]) && LooksUnwritten(output, index, truth[i]))) {
       admitted = Within(actual[i], truth[i], margin, expected_.rounding) ||
                  AdmitsOutsideMargin(index, actual[i], truth[i]);
     }

@@ -26,6 +26,11 @@ double Quantum(double value) {
   return std::ldexp(1.0, exponent - kDigits + std::countr_zero(digits));
 }
 
+bool LooksUnwritten(const Tensor& tensor, int64_t index, double truth) {
+  constexpr int kShownBits = 19;  // the sign, the exponent and the fraction that bfloat16 has
+  return IsPoison(tensor, index) && std::countl_one(std::bit_cast<uint64_t>(truth)) < kShownBits;
+}
+
 bool IsPoison(const Tensor& tensor, int64_t index) {
   const int64_t bytes = SizeOf(tensor.dtype());
   const std::byte* element = tensor.data() + index * bytes;

@@ -29,6 +29,8 @@ double Quantum(double value);
 
 // Whether every byte of the element is still kPoisonByte.
 bool IsPoison(const Tensor& tensor, int64_t index);
+// The same, unless the truth is that very NaN, as when a kernel copies one from its input.
+bool LooksUnwritten(const Tensor& tensor, int64_t index, double truth);
 
 // The upper of the middle values. There is at least one, and none is NaN.
 double MedianOf(std::vector<double> values);

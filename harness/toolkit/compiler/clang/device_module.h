@@ -54,7 +54,7 @@ using Variables = llvm::SmallPtrSet<llvm::Value*, 4>;
 void Simplify(DeviceModule& module);
 // scalar_work.cpp
 void CountScalarWork(DeviceModule& module);
-// sites.cpp: tells each call and loop its source line.
+// sites.cpp: tells each call, loop and division its source line.
 void MarkSites(DeviceModule& module);
 // accesses.cpp: sends loads and stores that may reach the chip's memory through a hook.
 void TraceAccesses(DeviceModule& module);

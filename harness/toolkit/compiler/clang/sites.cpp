@@ -9,6 +9,7 @@
 
 #include "tilebench/chip/emulator/hooks.h"
 #include "tilebench/toolkit/compiler/clang/device_module.h"
+#include "tilebench/toolkit/compiler/clang/scalar_work.h"
 
 namespace tilebench::pass {
 namespace {
@@ -33,10 +34,10 @@ std::string NameOfCall(const llvm::Function* callee) {
   return says_little ? "" : name;
 }
 
-llvm::StoreInst* MarkSite(DeviceModule& module, llvm::Instruction& before, llvm::Constant* site) {
+llvm::StoreInst* MarkSite(DeviceModule& module, llvm::Instruction& before, llvm::Constant* site,
+                          size_t field = offsetof(CoreState, site)) {
   llvm::IRBuilder<> builder(&before);
-  return builder.CreateStore(module.Struct(site),
-                             module.CoreField(builder, offsetof(CoreState, site)));
+  return builder.CreateStore(module.Struct(site), module.CoreField(builder, field));
 }
 
 void MarkCalls(DeviceModule& module, llvm::Function& function) {
@@ -63,6 +64,16 @@ void MarkLoops(DeviceModule& module, llvm::Function& function) {
     if (llvm::isa<llvm::CallBase>(before)) before = head;  // that call needs its own mark
     if (llvm::isa<llvm::CallBase>(before)) continue;
     MarkSite(module, *before, module.Site("the loop", *head))->setVolatile(true);
+    MarkSite(module, *before, module.Site("scalar code", *head), offsetof(CoreState, work));
+  }
+}
+
+void MarkDivisions(DeviceModule& module, llvm::Function& function) {
+  for (llvm::Instruction& instruction : instructions(function)) {
+    const std::optional<ScalarOp> op = ScalarOpOf(instruction);
+    if (op != ScalarOp::kDivide && op != ScalarOp::kFloatDivide) continue;
+    MarkSite(module, instruction, module.Site("scalar code", instruction),
+             offsetof(CoreState, work));
   }
 }
 
@@ -73,6 +84,7 @@ void MarkSites(DeviceModule& module) {
     if (OwnerOf(*function) != Owner::kKernel) continue;
     MarkCalls(module, *function);
     MarkLoops(module, *function);
+    MarkDivisions(module, *function);
   }
 }
 

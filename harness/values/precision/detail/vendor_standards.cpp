@@ -163,7 +163,7 @@ DualSums MeasureDual(const Tensor& actual, const Expected& expected, const Tenso
       const auto [value, truth, other] = std::array{values[i], truths[i], others[i]};
       if (!std::isfinite(value) || !std::isfinite(truth)) {
         const bool right = Same(value, other) || Same(value, RoundTo(truth, actual.dtype()));
-        if (!right || IsPoison(actual, block.begin + i)) {
+        if (!right || LooksUnwritten(actual, block.begin + i, truth)) {
           total.wrong_non_finite.AddBad(actual, block.begin + i);
         }
       } else if (std::abs(truth) < limits.small_value) {
