@@ -15,12 +15,14 @@ STYLES = {
     "library": ("^", "none", "#8c8c8c"),
     "calibration": ("o", "none", "#d9730d"),
     "validation": ("o", "#1f63b5", "#1f63b5"),
+    "fitted": ("s", "none", "#d9730d"),
+    "held_out": ("s", "#14804a", "#14804a"),
 }
 BAND_PERCENT = 25
 
 
 def draw(document: dict[str, Any]) -> Figure:
-    """The times themselves on the left, and the ladders' errors on the right."""
+    """The times themselves on the left, and the errors on the right."""
     figure = Figure(figsize=(9, 4), layout="constrained")
     times, errors = figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2)
     tasks = [row for row in document["rows"] if "task" in row.get("times", {})]
@@ -39,7 +41,7 @@ def draw(document: dict[str, Any]) -> Figure:
             errors.scatter(measured, [100 * point["error"] for point in points], **style)
 
     times.axline((1, 1), (10, 10), color="black", linewidth=0.6, zorder=0)
-    times.set(xscale="log", yscale="log", xlabel="measured (us)", ylabel="modelled, warm (us)")
+    times.set(xscale="log", yscale="log", xlabel="measured (us)", ylabel="modelled (us)")
     times.legend(frameon=False)
     errors.axhspan(-BAND_PERCENT, BAND_PERCENT, color="#f0f0f0", zorder=0)
     errors.axhline(0, color="black", linewidth=0.6, zorder=1)
