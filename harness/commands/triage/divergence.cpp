@@ -15,10 +15,10 @@
 namespace tilebench {
 namespace {
 
-// A call's unit of error is this many times its inputs' relative error, and no more than the cap,
-// so that errors which grow call by call are reported in the end.
+// A call's unit of error is this many times its inputs' relative error. At the cap, an output of
+// zeros still fails.
 constexpr double kGainOfACall = 2;
-constexpr double kMostInherited = 0x1p-5;
+constexpr double kMostInherited = 0.25;
 
 double InheritedFrom(double error) { return std::min(kGainOfACall * error, kMostInherited); }
 

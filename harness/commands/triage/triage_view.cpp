@@ -154,8 +154,7 @@ void AddDivergence(const Divergence& divergence, Document& document) {
     facts.Add({"output", fmt::format("{}: {}", divergence.tensor, divergence.problem)});
     facts.Add(
         {"inputs", divergence.wrong_inputs.empty()
-                       ? fmt::format("agree to {:.2g} of their size, so the fault is in this call",
-                                     divergence.input_error)
+                       ? fmt::format("agree to {:.2g} of their size", divergence.input_error)
                        : fmt::format("differ already ({}), though no earlier output does: look at "
                                      "the data, the weights, or a step that was not dumped",
                                      FewOf(divergence.wrong_inputs))});
@@ -166,6 +165,14 @@ void AddDivergence(const Divergence& divergence, Document& document) {
                             divergence.largest_error_call, divergence.largest_error);
   }
   facts.Add({agree ? "in all" : "before", agreeing});
+  constexpr double kTellingError = 0.02;
+  if (divergence.largest_error > kTellingError) {
+    facts.Add({"but",
+               {fmt::format("errors built up to {}, and from there on a fault a few times that "
+                            "size passes for rounding; dump both in a wider type",
+                            Percent(divergence.largest_error)),
+                Tone::kDoubtful}});
+  }
   if (divergence.by_statistics > 0) {
     facts.Add({"but",
                {fmt::format("{} of their outputs were compared by statistics alone, which miss "

@@ -98,26 +98,17 @@ bool FollowsTruth(const Probes& probes, const ProbeMeasure& measure) {
   return std::abs(2 * agreeing - count) > kDeviations * std::sqrt(count);
 }
 
-// What to try when no hypothesis fits, from how the wrong values relate to the right ones.
-std::string AdviceWithoutCause(const OutputSample& sample) {
+// What can be said when no hypothesis fits: how the wrong values relate to the right ones.
+std::string UnknownMistake(const OutputSample& sample) {
   constexpr size_t kFewestProbes = 64;
+  std::string text = "no hypothesis reproduces most of the wrong elements";
   const Probes finite = FiniteProbes(sample.wrong());
-  if (finite.size() >= kFewestProbes) {
-    if (!FollowsTruth(finite, &Probe::actual)) {
-      return "The wrong values bear no relation to the right ones. Fill the output with NaN before "
-             "the launch, to see whether they are stale memory; then check offsets and inputs.";
-    }
-    if (!FollowsTruth(finite, &Probe::error)) {
-      return "The right values are there, with something unrelated added. If sums are added into "
-             "the output, zero it first; otherwise look for a bias, or for a few misread terms.";
-    }
-  }
-  if (sample.wrong_share() < 0.5) {
-    return "Most of the output is right, which suggests a fault of indexing or synchronisation. "
-           "Try the exact standard's small integers.";
-  }
-  return "Errors everywhere suggest a missing step or other inputs. Check that both sides had the "
-         "same inputs, then try inputs of ones.";
+  if (finite.size() < kFewestProbes) return text;
+  if (!FollowsTruth(finite, &Probe::actual))
+    return text + ", which bear no relation to the right ones";
+  if (!FollowsTruth(finite, &Probe::error))
+    return text + ", which are the right ones plus something unrelated";
+  return text;
 }
 
 // Takes the best explanation, then the best for what that leaves, and so on.
@@ -156,8 +147,7 @@ void Explain(const OutputSample& sample, Diagnosis& result) {
     causes.erase(causes.begin());
     causes.insert(causes.end(), alternatives.begin(), alternatives.end());
   } else {
-    result.main = {Cause::kUnknown, "no hypothesis reproduces most of the wrong elements",
-                   AdviceWithoutCause(sample)};
+    result.main = {Cause::kUnknown, UnknownMistake(sample)};
   }
   result.others = std::move(causes);
 }

@@ -120,9 +120,10 @@ TEST(BareDiagnosis, SaysHowAnUnknownFaultRelatesToTheRightValues) {
   const NamedCause stale =
       DiagnoseBare([&](int64_t i) { return i < 400 ? Truth().At(i) : 1e-5 * noise.At(i); }).main;
   EXPECT_EQ(Name(stale.cause), "unknown") << stale.mistake;  // and no tiny factor
-  EXPECT_THAT(stale.advice, HasSubstr("stale memory"));
-  EXPECT_THAT(DiagnoseBare([&](int64_t i) { return Truth().At(i) + noise.At(i); }).main.advice,
-              HasSubstr("zero it first"));
+  EXPECT_THAT(stale.mistake, HasSubstr("no relation"));
+  EXPECT_EQ(stale.advice, "");
+  EXPECT_THAT(DiagnoseBare([&](int64_t i) { return Truth().At(i) + noise.At(i); }).main.mistake,
+              HasSubstr("plus something unrelated"));
 }
 
 TEST(BareDiagnosis, SharesTheErrorBetweenTwoFaults) {
