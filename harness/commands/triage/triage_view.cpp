@@ -142,11 +142,14 @@ Table OutputFacts(const OutputReport& output, bool emulated) {
   return facts;
 }
 
+std::string HeadlineOf(const Divergence& divergence) {
+  if (divergence.call.empty()) return "No call diverges";
+  return divergence.call + " is the first call that diverges";
+}
+
 void AddDivergence(const Divergence& divergence, Document& document) {
   const bool agree = divergence.call.empty();
-  document.Add(
-      Heading{agree ? "No call diverges" : divergence.call + " is the first call that diverges",
-              agree ? Tone::kGood : Tone::kBad});
+  document.Add(Heading{HeadlineOf(divergence), agree ? Tone::kGood : Tone::kBad});
   Table facts = Table::OfFacts();
   if (!agree) {
     facts.Add({"in     ", divergence.folder});
@@ -226,6 +229,7 @@ Conclusion ConclusionOfTriage(const TriageReport& report) {
   } else if (report.status() == CaseStatus::kUnverified) {
     conclusion = {Tone::kDoubtful, "The output is unverified"};
   }
+  if (report.divergence) conclusion.headline = HeadlineOf(*report.divergence);
   conclusion.facts = {{"case", report.case_name},
                       {"output", report.emulated ? "emulated" : "file"},
                       {"finding", report.Message()}};

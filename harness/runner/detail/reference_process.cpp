@@ -156,12 +156,13 @@ Json StartAndAsk(const ReferenceSource& source, const Json& request, double time
     return process->Ask(request, timeout_seconds);
   }
   Json lacking = {{"error", "no Python was found"}};
-  for (const std::string& python :
-       source.python.empty() ? PythonCandidates() : std::vector{source.python}) {
+  const std::vector pythons =
+      source.python.empty() ? PythonCandidates() : std::vector{source.python};
+  for (const std::string& python : pythons) {
     try {
       start({python, "-B", InstallRoot() / "share/tilebench/run_reference.py", source.file});
     } catch (const InputError& error) {
-      if (!source.python.empty()) lacking["error"] = error.what();
+      if (pythons.size() == 1) lacking["error"] = error.what();
       continue;
     }
     Json reply = process->Ask(request, timeout_seconds);

@@ -72,6 +72,11 @@ bool IsAffine(const Probe& probe, DType dtype, double factor, double offset) {
   return std::abs(probe.actual - (factor * probe.truth + offset)) <= slack;
 }
 
+std::string FormatFactor(double factor) {
+  const double digits = std::clamp(3 - std::log10(std::abs(factor - 1)), 5.0, 9.0);
+  return fmt::format("{:.{}g}", factor, std::isnan(digits) ? 1 : static_cast<int>(digits));
+}
+
 double MedianOver(const Probes& probes, const ProbeMeasure& measure) {
   std::vector<double> values;
   values.reserve(probes.size());

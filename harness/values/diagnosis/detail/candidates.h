@@ -37,6 +37,8 @@ Probes FiniteProbes(Probes probes);
 // Whether the probe holds its true value times `factor` plus `offset`, applied before the output
 // was rounded to `dtype` or after.
 bool IsAffine(const Probe& probe, DType dtype, double factor, double offset);
+// With enough digits to show how far it is from 1.
+std::string FormatFactor(double factor);
 // Of the measures that are finite; 0 if none is.
 double RootMeanSquare(const Probes& probes, const ProbeMeasure& measure);
 // There is at least one probe, and no measure is NaN.

@@ -114,14 +114,15 @@ std::optional<Candidate> FittedLines(const OutputSample& sample, const Probes& o
   }
   if (factors.empty()) return {};
 
-  const auto span = [](const std::vector<double>& values) {
-    const auto [least, greatest] = std::ranges::minmax(values);
-    return fmt::format("from {:.4g} to {:.4g}", least, greatest);
-  };
+  const auto [least, greatest] = std::ranges::minmax(factors);
+  const std::string factor_span =
+      fmt::format("from {} to {}", FormatFactor(least), FormatFactor(greatest));
+  const std::string offset_span =
+      fmt::format("from {:.4g} to {:.4g}", std::ranges::min(offsets), std::ranges::max(offsets));
   Candidate candidate = {
       .cause = Cause::kRowScale,
       .mistake =
-          fmt::format("each {} is multiplied by its own factor, {}", lines.name, span(factors)),
+          fmt::format("each {} is multiplied by its own factor, {}", lines.name, factor_span),
       .advice = fmt::format("Check what each {} is divided or scaled by: a sum, a norm or a scale "
                             "that lost terms, or belongs to another.",
                             lines.name),
@@ -135,11 +136,11 @@ std::optional<Candidate> FittedLines(const OutputSample& sample, const Probes& o
       .loose = true,
       .general = true};
   if (model == LineModel::kBoth) {
-    candidate.mistake += fmt::format(", and moved by its own offset, {}", span(offsets));
+    candidate.mistake += fmt::format(", and moved by its own offset, {}", offset_span);
   } else if (model == LineModel::kOffset) {
     candidate.cause = Cause::kBias;
     candidate.mistake =
-        fmt::format("each {} is off by its own offset, {}", lines.name, span(offsets));
+        fmt::format("each {} is off by its own offset, {}", lines.name, offset_span);
     candidate.advice = fmt::format(
         "Check what is added to each {}: a bias, a mean or a zero point that is missing, applied "
         "twice, or belongs to another.",

@@ -206,7 +206,7 @@ Candidates Constants(const OutputSample& sample, const Probes& open) {
   }
   if (const std::optional<double> factor = FitFactor(finite)) {
     candidates.push_back(
-        Affine(sample, Cause::kScale, fmt::format("values are multiplied by {:.5g}", *factor),
+        Affine(sample, Cause::kScale, "values are multiplied by " + FormatFactor(*factor),
                "Look for a loss scale, a mean taken for a sum, a sign, or a scalar argument.",
                *factor, 0));
   }
