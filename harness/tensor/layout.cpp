@@ -62,20 +62,21 @@ class ChannelsFirstForm : public DeviceForm {
         groups_(layout.groups),
         plane_(shape[3] * shape[4]),
         group_channels_(filter_ ? shape[1] : shape[1] / groups_),
-        group_blocks_(CeilDiv(group_channels_, c0_)),
+        merged_(filter_ ? layout.merged_groups : 1),
+        group_blocks_(CeilDiv(merged_ * group_channels_, c0_)),
         blocks_(filter_ ? group_blocks_ : group_blocks_ * groups_),
         group_filters_(shape[0] / groups_) {}
 
   [[nodiscard]] Shape shape() const override {
     if (!filter_) return {shape_[0], shape_[2], blocks_, shape_[3], shape_[4], c0_};
-    return {groups_ * shape_[2] * blocks_ * plane_, CeilDiv(group_filters_, kFractalRows),
-            kFractalRows, c0_};
+    return {groups_ / merged_ * shape_[2] * blocks_ * plane_,
+            CeilDiv(merged_filters(), kFractalRows), kFractalRows, c0_};
   }
 
   [[nodiscard]] int64_t IndexOf(int64_t index) const override {
     const int64_t row = index / host_pitch();
     const int64_t channel = row % shape_[1];
-    const int64_t in_group = channel % group_channels_;
+    const int64_t in_group = FirstLane(row / shape_[1]) + channel % group_channels_;
     const int64_t block = channel / group_channels_ * group_blocks_ + in_group / c0_;
     return PlaneStart(row / shape_[1], index / plane_ % shape_[2], block) +
            index % plane_ * device_pitch() + in_group % c0_;
@@ -91,12 +92,17 @@ class ChannelsFirstForm : public DeviceForm {
         const int64_t block = panel / cuts % blocks_;
         const int64_t depth = panel / cuts / blocks_ % shape_[2];
         const int64_t outer = panel / cuts / blocks_ / shape_[2];
-        const int64_t in_group = block % group_blocks_ * c0_;
+        // The block's first lane, as a channel of the group; negative where another group has it.
+        const int64_t start = block % group_blocks_ * c0_ - FirstLane(outer);
+        const int64_t in_group = std::max<int64_t>(start, 0);
+        const int64_t channels = std::min(start + c0_, group_channels_) - in_group;
+        if (channels <= 0) continue;
         const int64_t channel = block / group_blocks_ * group_channels_ + in_group;
         mover.Transposed(
             {(outer * shape_[1] + channel) * host_pitch() + depth * plane_ + point, host_pitch()},
-            {PlaneStart(outer, depth, block) + point * device_pitch(), device_pitch()},
-            std::min(c0_, group_channels_ - in_group), std::min(points, plane_ - point));
+            {PlaneStart(outer, depth, block) + point * device_pitch() + in_group - start,
+             device_pitch()},
+            channels, std::min(points, plane_ - point));
       }
     });
   }
@@ -107,14 +113,20 @@ class ChannelsFirstForm : public DeviceForm {
   // From one channel to the next on the host, and from one point to the next on the device.
   [[nodiscard]] int64_t host_pitch() const { return shape_[2] * plane_; }
   [[nodiscard]] int64_t device_pitch() const {
-    return filter_ ? RoundUp(group_filters_, kFractalRows) * c0_ : c0_;
+    return filter_ ? RoundUp(merged_filters(), kFractalRows) * c0_ : c0_;
+  }
+  [[nodiscard]] int64_t merged_filters() const { return merged_ * group_filters_; }
+
+  // Where a filter's channels begin among those of the groups that are merged with its own.
+  [[nodiscard]] int64_t FirstLane(int64_t outer) const {
+    return filter_ ? outer / group_filters_ % merged_ * group_channels_ : 0;
   }
 
   [[nodiscard]] int64_t PlaneStart(int64_t outer, int64_t depth, int64_t block) const {
-    const int64_t volume = filter_ ? outer / group_filters_ : outer;
+    const int64_t volume = filter_ ? outer / merged_filters() : outer;
     const int64_t start =
         ((volume * shape_[2] + depth) * blocks_ + block) * plane_ * device_pitch();
-    return filter_ ? start + outer % group_filters_ * c0_ : start;
+    return filter_ ? start + outer % merged_filters() * c0_ : start;
   }
 
   Shape shape_;
@@ -123,6 +135,7 @@ class ChannelsFirstForm : public DeviceForm {
   int64_t groups_;
   int64_t plane_;
   int64_t group_channels_;
+  int64_t merged_;
   int64_t group_blocks_;
   int64_t blocks_;
   int64_t group_filters_;

@@ -31,7 +31,7 @@ struct Layout {
   Format format = Format::kNd;
   int64_t c0 = 16;  // channels per block: 32 bytes of the cube's input type
   int64_t groups = 1;
-  // FRACTAL_ZT only: each run of this many groups is stored as one, whose filter is block-diagonal.
+  // Filters only: each run of this many groups is stored as one, whose filter is block-diagonal.
   int64_t merged_groups = 1;
 };
 

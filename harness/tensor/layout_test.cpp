@@ -31,6 +31,12 @@ TEST(Layout, PlacesAFilterAsDocumented) {
   const int64_t index = (((38 * 10 + 9) * 2 + 1) * 3 + 2) * 3 + 0;
   EXPECT_EQ(Unravel(DeviceIndex(index, shape, layout), DeviceShape(shape, layout)),
             (Shape{36 + (1 * 2 + 1) * 9 + 6, 1, 2, 1}));
+
+  // With the two groups merged, it is filter 38 of 40, and its channel 9 is channel 19 of 20.
+  const Layout merged = {Format::kFractalZ3d, 8, 2, 2};
+  EXPECT_EQ(DeviceShape(shape, merged), (Shape{54, 3, 16, 8}));
+  EXPECT_EQ(Unravel(DeviceIndex(index, shape, merged), DeviceShape(shape, merged)),
+            (Shape{(1 * 3 + 2) * 9 + 6, 2, 6, 3}));
 }
 
 TEST(Layout, PlacesChannelsLastTensorsAsDocumented) {
@@ -73,7 +79,7 @@ TEST(Layout, MovesEveryElementAndZeroesThePadding) {
           {Format::kNdc1hwc0, c0, groups});
       ExpectBulkFormsAgreeWithDeviceIndex(
           dtype, {groups * up_to(20), up_to(35), up_to(2), up_to(5), up_to(5)},
-          {Format::kFractalZ3d, c0, groups});
+          {Format::kFractalZ3d, c0, groups, trial % 2 == 0 ? groups : 1});
       ExpectBulkFormsAgreeWithDeviceIndex(dtype, {2, up_to(3), up_to(3), groups * 4 * up_to(8)},
                                           {Format::kNhwc1c0, c0, groups});
       ExpectBulkFormsAgreeWithDeviceIndex(dtype,

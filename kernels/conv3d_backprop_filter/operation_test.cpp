@@ -68,6 +68,43 @@ TEST(Conv3d, RandomShapesAndKnobsAreExact) {
   }
 }
 
+TEST(Conv3d, MergedGroupsAreExact) {
+  Dice dice(3);
+  for (int i = 0; i < 24 && !HasFailure(); ++i) {
+    const int64_t channels = dice.OneOf({1, 1, 3, 7, 20});
+    Request request =
+        Conv({2, 24 * channels, 3, 6, 7}, {24 * dice.OneOf({1, 2, 5}), channels, 2, 3, 3},
+             {{"groups", int64_t{24}}, {"transdata", i % 3 != 0}});
+    request.kernel = kBothKernels[i % 2];
+    request.dtype = dice.OneOf({DType::kFloat16, DType::kFloat32});
+    request.tuning = SomeOf(dice, {{"merged_groups", dice.OneOf({2, 3, 8, 24})}}, /*odds=*/2);
+    ExpectRight(PlanOf(request));
+  }
+  // More taps than TransData takes at once.
+  ExpectRight(PlanOf(
+      Conv({1, 18, 1, 1, 700}, {6, 3, 1, 1, 600}, {{"groups", int64_t{6}}, {"transdata", true}})));
+}
+
+TEST(Conv3d, MergedGroupsNeedNoAutomaticSynchronisation) {
+  const Plan plan = PlanOf(
+      Conv({1, 72, 3, 6, 7}, {48, 3, 2, 3, 3}, {{"groups", int64_t{24}}, {"transdata", true}}));
+  Execution execution = Execute(plan, Ones(plan));
+  for (Trace& trace : execution.traces) trace.auto_sync = false;
+  EXPECT_THAT(FindHazards(execution.traces), testing::IsEmpty());
+}
+
+TEST(Conv3d, MergesGroupsOnlyWhereThatSavesPadding) {
+  const auto merged = [](int64_t groups, int64_t channels) {
+    return PlanOf(Conv({1, groups * channels, 1, 4, 4}, {groups * channels, channels, 1, 1, 1},
+                       {{"groups", groups}}))
+        .info.tuning.at("merged_groups");
+  };
+  EXPECT_EQ(merged(96, 1), 16);
+  EXPECT_EQ(merged(32, 4), 4);
+  EXPECT_EQ(merged(13, 1), 13);
+  EXPECT_EQ(merged(8, 16), 1);
+}
+
 TEST(Conv3d, CutsTheWidthWhereWholeRowsDoNotFit) {
   for (const int64_t patch : {16, 32}) {
     const Request request =
@@ -111,6 +148,7 @@ TEST(Conv3d, NonFiniteInputsReachOnlyTheirOwnSums) {
         Conv({2, 6, 3, 7, 9}, {10, 3, 2, 3, 3},
              {{"groups", int64_t{2}}, {"stride", Shape{1, 2, 1}}, {"padding", Shape(6, 1)}});
     request.dtype = dtype;
+    request.tuning = {{"merged_groups", 2}};
     const Plan plan = PlanOf(request);
     std::vector<Tensor> inputs = InputsOf(plan, Distribution::kIntegers);
     inputs[0].Set(0, std::numeric_limits<double>::infinity());
@@ -219,6 +257,8 @@ TEST(Conv3d, RefusesKnobsAndDevicesThatCannotServe) {
   EXPECT_THAT(RefusalOf(request), HasSubstr("does not fit L0A, L0B and L0C"));
   request.tuning = {{"cut_width", 0}};
   EXPECT_THAT(RefusalOf(request), HasSubstr("whole rows"));
+  request.tuning = {{"merged_groups", 2}};
+  EXPECT_THAT(RefusalOf(request), HasSubstr("a divisor of groups"));
   request.tuning = {};
   request.device = "mt7004";
   EXPECT_THAT(RefusalOf(request), HasSubstr("Ascend"));

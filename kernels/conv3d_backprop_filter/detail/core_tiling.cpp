@@ -223,7 +223,7 @@ Status ChooseCoreTiling(const LaunchParam& param, CoreTiling& tiling, Tuning& ch
   const Device& device = param.device;
   const Capacities capacities = CapacitiesOf(device);
   const bool may_cut = tuning.Get("cut_width", 1) == 1;
-  const Geometry g = may_cut ? Flattened(GeometryOf(param)) : GeometryOf(param);
+  const Geometry g = may_cut ? Flattened(MergedGeometryOf(param)) : MergedGeometryOf(param);
   // A tile's sum stays in L0C through batch and depth, which is the tiler's split along M and N.
   const Tiler tiler(g, capacities, Split::kMN);
   const Blocking base = BaseBlock(tiler, g, tuning);

@@ -21,10 +21,11 @@ struct CubeTensors {
   DeviceTensor x, dy, dw;
 
   explicit CubeTensors(const LaunchParam& param) {
-    const Geometry g = GeometryOf(param);
+    const Geometry g = MergedGeometryOf(param);
     x = OnDevice(param.inputs[0], {Format::kNdc1hwc0, g.c0(), g.groups});
     dy = OnDevice(param.inputs[1], x.layout);
-    dw = OnDevice(param.outputs[0], {Format::kFractalZ3d, g.c0(), g.groups});
+    dw = OnDevice(param.outputs[0],
+                  {Format::kFractalZ3d, g.c0(), param.params.Int("groups"), MergedGroups(param)});
     // The user's names then belong to the NCDHW tensors, and these are workspaces.
     if (param.params.Bool("transdata")) {
       for (DeviceTensor* tensor : {&x, &dy, &dw}) tensor->name += "_blocked";
@@ -85,6 +86,11 @@ class FilterGradientKernel final : public Kernel {
                      1,
                      kMaxSlices,
                      {1, 2, 4, 8, 24}});
+    knobs.push_back({kMergedGroupsKnob,
+                     "groups that the cube takes as one; a divisor of groups",
+                     1,
+                     1024,
+                     {1, 4, 8, 16, 32}});
     return knobs;
   }
 
@@ -92,6 +98,13 @@ class FilterGradientKernel final : public Kernel {
 
   Status Tile(const LaunchParam& param, KernelInfo& info) const override {
     const Device& device = param.device;
+    const int64_t groups = param.params.Int("groups");
+    const int64_t merged = MergedGroups(param);
+    if (groups % merged != 0) {
+      return Status::Invalid(
+          fmt::format("tuning.{}: expected a divisor of groups, which is {}, not {}",
+                      kMergedGroupsKnob, groups, merged));
+    }
     const CubeTensors tensors(param);
     if (Status status = CheckSize(tensors, device); !status.Ok()) return status;
     Schedule schedule;
@@ -110,7 +123,8 @@ class FilterGradientKernel final : public Kernel {
     }
     const int64_t blocks = given_blocks.value_or(
         std::min<int64_t>(device.cores(CoreKind::kCube), schedule.tiles() * schedule.slices));
-    info.tuning.insert({{"split_k", schedule.slices}, {kBlockDim, blocks}});
+    info.tuning.insert(
+        {{"split_k", schedule.slices}, {kBlockDim, blocks}, {kMergedGroupsKnob, merged}});
     const auto& t = schedule.core.dw;
     info.tiling = {{"tiles", schedule.tiles()},
                    {"l2_rounds", schedule.rounds},
