@@ -341,6 +341,118 @@ const Twins kMatmuls[] = {
      LaunchKind::kCube, "ascend310p"},
 };
 
+template <typename Product>
+void Prepare(Product& matmul, const TestChip& chip, const TCubeTiling& tiling) {
+  matmul.Init(&tiling);
+  matmul.SetTensorA(chip.Global<half>(0));
+  matmul.SetTensorB(chip.Global<half>(1));
+  matmul.SetLocalWorkspace(LocalTensor<uint8_t>(TPosition::VECCALC, 0, 4096));
+}
+
+constexpr FixpipeConfig kRowsToUb{CO2Layout::ROW_MAJOR, true};
+
+const Twins kMatmulUse[] = {
+    {"SecondObjectBeforeEnd", kQueueMisuse, "End",
+     [](const TestChip& chip, bool sound) {
+       Matmul<Halves, Halves, Floats> first;
+       Matmul<Halves, Halves, Floats> second;
+       Prepare(first, chip, CompleteTiling());
+       Prepare(second, chip, CompleteTiling());
+       first.IterateAll(chip.Global<float>(2));
+       if (sound) first.End();
+       second.IterateAll(chip.Global<float>(2)[1024]);
+       second.End();
+     }},
+    {"FloatsNotTransposedAsTheirTypeSays", kIllegalInstruction, "ISTRANS",
+     [](const TestChip& chip, bool sound) {
+       const TCubeTiling tiling = CompleteTiling();
+       Matmul<MatmulType<TPosition::GM, CubeFormat::ND, float, true>, Floats, Floats> matmul;
+       matmul.Init(&tiling);
+       matmul.SetTensorA(chip.Global<float>(0), sound);
+       matmul.SetTensorB(chip.Global<float>(1));
+       matmul.IterateAll(chip.Global<float>(2));
+     }},
+    {"RaggedRowsOnThe310P", kMisaligned, "32 bytes",
+     [](const TestChip& chip, bool sound) {
+       TCubeTiling tiling = CompleteTiling();
+       tiling.N = sound ? 24 : 20;
+       RunMatmul(chip, tiling, false, 4096);
+     },
+     LaunchKind::kCube, "ascend310p"},
+    {"AsynchronousOnThe310B", kIllegalInstruction, "asynchronous",
+     [](const TestChip& chip, bool sound) {
+       Matmul<Halves, Halves, Floats> matmul;
+       Prepare(matmul, chip, CompleteTiling());
+       const auto c = chip.Global<float>(2);
+       sound ? matmul.IterateAll(c) : matmul.IterateAll<false>(c);
+     },
+     LaunchKind::kCube, "ascend310b"},
+    {"TileLargerThanItsBuffer", kOutOfBounds, "past its buffer",
+     [](const TestChip& chip, bool sound) {
+       TPipe pipe;
+       Matmul<Halves, Halves, MatmulType<TPosition::VECIN, CubeFormat::ND, float>> matmul;
+       REGIST_MATMUL_OBJ(&pipe, chip.Host<uint8_t>(1) + (1 << 19), matmul);
+       Prepare(matmul, chip, CompleteTiling());
+       TBuf<TPosition::VECIN> tile;
+       pipe.InitBuffer(tile, sound ? 4096 : 2048);
+       while (matmul.Iterate()) matmul.GetTensorC(tile.Get<float>(), 0, true);
+     },
+     LaunchKind::kMix},
+    {"ResultReadBeforeWaitIterateAll", kCoreRace, "IterateAll",
+     [](const TestChip& chip, bool sound) {
+       Matmul<Halves, Halves, Floats> matmul;
+       REGIST_MATMUL_OBJ(nullptr, nullptr, matmul);
+       Prepare(matmul, chip, CompleteTiling());
+       const auto c = chip.Global<float>(2)[GetSubBlockIdx() * 1024];
+       matmul.IterateAll<false>(c, 0, false, true);
+       if (sound) matmul.WaitIterateAll();
+       DataCopy(UbTensor<float>(0), c, 1024);
+       if (!sound) matmul.WaitIterateAll();
+     },
+     LaunchKind::kMix},
+};
+
+const Twins kPlacement[] = {
+    {"HalvedTileWithACast", kIllegalInstruction, "dualDstCtl",
+     [](const TestChip& chip, bool sound) {
+       FixpipeParamsArch3510<> params(32, 32, 32, 32);
+       params.quantPre = F322F16;
+       params.dualDstCtl = sound ? 0 : 1;
+       Fixpipe<half, float, kRowsToUb>(UbTensor<half>(0), Sums(chip), params);
+     },
+     LaunchKind::kMix, "ascend950"},
+    {"IntoUbWithoutIsToUb", kIllegalInstruction, "isToUB",
+     [](const TestChip& chip, bool sound) {
+       const FixpipeParamsArch3510<> params(32, 32, 32, 32);
+       const auto sums = Sums(chip);
+       sound ? Fixpipe<float, float, kRowsToUb>(UbTensor<float>(0), sums, params)
+             : Fixpipe(UbTensor<float>(0), sums, params);
+     },
+     LaunchKind::kMix, "ascend950"},
+    {"RaggedRowsIntoUb", kMisaligned, "nSize",
+     [](const TestChip& chip, bool sound) {
+       Fixpipe<float, float, kRowsToUb>(UbTensor<float>(0), Sums(chip),
+                                        FixpipeParamsArch3510<>(sound ? 24 : 20, 32, 32, 32));
+     },
+     LaunchKind::kMix, "ascend950"},
+    {"RowMajorMatricesCollide", kOverlap, "twice",
+     [](const TestChip& chip, bool sound) {
+       Fixpipe(chip.Global<float>(2), Sums(chip),
+               FixpipeParamsV220(16, 32, 32, 32, false, NoQuant, 0, 2, 2, sound ? 16 : 8, 0));
+     }},
+    {"LoadIntoHalfAFractal", kMisaligned, "512",
+     [](const TestChip& chip, bool sound) {
+       LoadData(At<half>(TPosition::A2)[sound ? 256 : 128], Loaded<half>(chip, TPosition::A1),
+                {0, 1, 1});
+     }},
+    {"StrideNeverSet", kRegisterState, "SetLoadDataRepeatWithStride",
+     [](const TestChip& chip, bool sound) {
+       if (sound) SetLoadDataRepeatWithStride({.dstStride = 2});
+       LoadDataWithStride(At<half>(TPosition::A2), Loaded<half>(chip, TPosition::A1), Window());
+     },
+     LaunchKind::kCube, "ascend950"},
+};
+
 class CopyOrCubeFault : public testing::TestWithParam<Twins> {
  protected:
   static std::vector<std::string> Findings(bool sound) {
@@ -373,6 +485,8 @@ INSTANTIATE_TEST_SUITE_P(Loads, CopyOrCubeFault, testing::ValuesIn(kLoads), Name
 INSTANTIATE_TEST_SUITE_P(Products, CopyOrCubeFault, testing::ValuesIn(kProducts), NameOf);
 INSTANTIATE_TEST_SUITE_P(Drains, CopyOrCubeFault, testing::ValuesIn(kDrains), NameOf);
 INSTANTIATE_TEST_SUITE_P(Matmuls, CopyOrCubeFault, testing::ValuesIn(kMatmuls), NameOf);
+INSTANTIATE_TEST_SUITE_P(MatmulUse, CopyOrCubeFault, testing::ValuesIn(kMatmulUse), NameOf);
+INSTANTIATE_TEST_SUITE_P(Placement, CopyOrCubeFault, testing::ValuesIn(kPlacement), NameOf);
 
 }  // namespace
 }  // namespace tilebench::copy_cube_faults

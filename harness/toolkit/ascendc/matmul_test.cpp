@@ -94,18 +94,21 @@ void CheckEveryVariant() {
   for (int round = 0; round < 32; ++round) {
     const auto size = [&](int most) { return 1 + static_cast<int>(random() % most); };
     const int most = round % 3 == 0 ? 9 : 70;
-    const AscendC::TCubeTiling sizes{.M = size(most),
-                                     .N = size(most),
-                                     .Ka = size(2 * most),
-                                     .baseM = 32,
-                                     .baseN = 32 * size(2),
-                                     .baseK = 16 * size(2),
-                                     .iterateOrder = size(2) - 1};
+    AscendC::TCubeTiling sizes{.M = size(most),
+                               .N = size(most),
+                               .Ka = size(2 * most),
+                               .baseM = 32,
+                               .baseN = 32 * size(2),
+                               .baseK = 16 * size(2),
+                               .iterateOrder = size(2) - 1};
     SCOPED_TRACE(round);
-    // The 310P multiplies no float.
+    // The 310P multiplies no float, transposes no A of bytes, and writes whole blocks.
+    const bool is_last_device = round / 8 == 3;
+    if (is_last_device) sizes.N = RoundUp(sizes.N, 8);
+    const int variant = is_last_device && sizeof(In) == 1 ? round & ~1 : round;
     constexpr const char* kDevices[] = {"ascend910b2", "ascend950", "ascend310b",
                                         sizeof(In) == 4 ? "ascend910b2" : "ascend310p"};
-    Problem<In, Out, kFormat> problem(kDevices[round / 8], sizes, round);
+    Problem<In, Out, kFormat> problem(kDevices[round / 8], sizes, variant);
     problem.Check(
         [&] {
           AscendC::Matmul<InGm<In, kFormat>, InGm<In, kFormat>, InGm<Out, kFormat>> matmul;

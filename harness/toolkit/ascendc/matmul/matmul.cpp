@@ -1,10 +1,14 @@
 #include "tilebench/toolkit/ascendc/matmul/matmul.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/rules.h"
+#include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 #include "tilebench/toolkit/ascendc/matmul/tiling_checks.h"
 
@@ -32,6 +36,14 @@ Factor FactorOf(const MatmulOperand& operand, bool is_k_inner, int64_t outer, in
   return Factor{whole, is_k_inner}.From(first, 0);
 }
 
+// The vendor's library compiles these forms for any chip, but gets them right only on some.
+void RequireForm(const Site& site, const CallName& form, const char* what,
+                 FindingKind kind = FindingKind::kIllegalInstruction) {
+  Program& program = Program::Current();
+  if (program.architecture().Find(form) != nullptr) return;
+  program.Fault(kind, site, fmt::format("on {}, a Matmul cannot {}", program.device().name, what));
+}
+
 }  // namespace
 
 void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pipe*/) {
@@ -44,7 +56,7 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF) {
     tiling_.iterateOrder = static_cast<int32_t>(fixed_.cfg.iterateOrder);
   }
-  const auto settle = [&](int32_t TCubeTiling::* size, int32_t fallback) {
+  const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
     if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
     if (tiling_.*size == 0) tiling_.*size = fallback;
   };
@@ -59,7 +71,7 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   settle(&TCubeTiling::baseN, kDefaultBaseN);
   settle(&TCubeTiling::baseK, kDefaultBaseKBytes / SizeOf(a_.dtype));
   n_of_c_ = 0;
-  End();
+  Rewind();
 }
 
 void MatmulState::SetOrgShape(int m, int n, int k_of_a, int k_of_b, int n_of_c) {
@@ -74,7 +86,7 @@ void MatmulState::SetSingleShape(int m, int n, int k) {
   if (m != -1) tiling_.singleCoreM = m;
   if (n != -1) tiling_.singleCoreN = n;
   if (k != -1) tiling_.singleCoreK = k;
-  End();
+  Rewind();
 }
 
 void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& address,
@@ -84,9 +96,17 @@ void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& 
                             "a chip transposes a matrix only if its MatmulType allows it; set "
                             "ISTRANS, the fourth argument, to true");
   }
+  if (operand.may_be_transposed && !is_transposed && SizeOf(operand.dtype) != 2 &&
+      IsComplete(tiling_) && &operand != &bias_) {
+    Program::Current().Report(
+        FindingKind::kIllegalInstruction, Severity::kWarning, site,
+        "the MatmulType has ISTRANS, and the matrix is not transposed. Unless "
+        "its elements have 16 bits, a chip may then lay out L1 otherwise than "
+        "the tiling did");
+  }
   operand.address = address;
   operand.is_transposed = is_transposed;
-  End();
+  Rewind();
 }
 
 void MatmulState::BindBias(const Site& site, const Address& address) {
@@ -103,6 +123,48 @@ void MatmulState::SetHF32(bool enable, int32_t ties_away) {
   if (enable) RequireCall(CallSite("SetHF32"), "Matmul.HF32");
   hf32_ = enable;
   hf32_ties_away_ = ties_away != 0;
+}
+
+void MatmulState::End() {
+  Rewind();
+  const void*& unended = RegistersOf().matmul.unended;
+  if (unended == this) unended = nullptr;
+}
+
+void MatmulState::WaitIterateAll() { AwaitProduct(CallSite("WaitIterateAll")); }
+
+void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whole) const {
+  Program& program = Program::Current();
+  MatmulClient& client = RegistersOf(program).matmul;
+  const bool to_ub = !IsGlobal(to.address.space);
+  if (to.is_asynchronous || (!is_whole && is_asynchronous_)) {
+    RequireForm(site, is_whole ? CallName("Matmul.async_IterateAll") : "Matmul.async_Iterate",
+                "make this call in its asynchronous form");
+  }
+  if (to.is_packed) RequireForm(site, "Matmul.sequential", "take enSequentialWrite");
+  if (is_whole && to_ub) RequireForm(site, "Matmul.all_to_UB", "IterateAll into UB");
+  if (a_.format == CubeFormat::VECTOR) RequireForm(site, "Matmul.VECTOR", "take a VECTOR");
+  if (c_.format == CubeFormat::ND_ALIGN) RequireForm(site, "Matmul.ND_ALIGN", "write ND_ALIGN");
+  if (a_.is_transposed && a_.dtype == DType::kInt8) {
+    RequireForm(site, "Matmul.transposed_int8", "transpose an A of int8");
+  }
+  if (c_.format == CubeFormat::ND && tiling_.N * SizeOf(c_.dtype) % kBlockBytes != 0) {
+    RequireForm(site, "Matmul.ragged_rows", "write rows that are no multiple of 32 bytes in ND",
+                FindingKind::kMisaligned);
+  }
+  if (!is_whole && is_asynchronous_ && to_ub && !has_workspace_ && client.has_server &&
+      !program.device().has_l0c_to_ub) {
+    program.Fault(FindingKind::kIllegalInstruction, site,
+                  "a chip keeps the tiles of an asynchronous Iterate in GM until they are taken; "
+                  "call SetWorkspace before Iterate");
+  }
+  if (client.unended != nullptr && client.unended != this) {
+    program.Report(FindingKind::kQueueMisuse, Severity::kWarning, site,
+                   "another Matmul object has computed, and has not called End. On a chip the two "
+                   "may then use the same buffers");
+  }
+  // A cube core that serves IterateAll ends it by itself.
+  client.unended = is_whole && client.has_server ? nullptr : this;
 }
 
 int64_t MatmulState::TileCount(const Site& site) const {
@@ -122,7 +184,7 @@ bool MatmulState::Advance(const Site& site, bool accumulates, bool waits) {
   if (accumulates) Unsupported("enPartialSum; add the parts with enAtomic");
   is_asynchronous_ = !waits;
   is_tile_due_ = ++tile_ < TileCount(site);
-  if (!is_tile_due_) End();
+  if (!is_tile_due_) Rewind();
   return is_tile_due_;
 }
 
@@ -171,22 +233,17 @@ void MatmulState::ComputeTile(const Site& site, const Destination& to) {
     Program::Current().Fail(FindingKind::kQueueMisuse, site,
                             "there is no tile to take; call it once for each that Iterate gives");
   }
-  Program& program = Program::Current();
-  if (is_asynchronous_ && !has_workspace_ && !IsGlobal(to.address.space) &&
-      !program.device().has_l0c_to_ub && program.config().kind == LaunchKind::kMix) {
-    program.Fault(FindingKind::kIllegalInstruction, site,
-                  "a chip keeps the tiles of an asynchronous Iterate in GM until they are taken; "
-                  "call SetWorkspace before Iterate");
-  }
+  CheckUse(site, to, false);
   Compute(site, tile_, to);
 }
 
 void MatmulState::ComputeAll(const Site& site, Destination to) {
   const int64_t tiles = TileCount(site);
-  End();
+  Rewind();
   if (tiles == 0) return;
+  CheckUse(site, to, true);
   if (IsGlobal(to.address.space) && !to.is_packed) {
-    return RequestProduct(ProductFrom(site, 0, 0, to));
+    return RequestProduct(ProductFrom(site, 0, 0, to), !to.is_awaited);
   }
   for (int64_t tile = 0; tile < tiles; ++tile) {
     const int64_t elements = Compute(site, tile, to);

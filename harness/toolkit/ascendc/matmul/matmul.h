@@ -76,13 +76,10 @@ class MatmulState {
   bool Iterate(bool accumulates = false) {
     return Advance(tilebench::CallSite("Iterate"), accumulates, kWaits);
   }
-  void End() {
-    tile_ = kBeforeFirstTile;
-    is_tile_due_ = false;
-  }
+  void End();
 
-  // Every call has finished when it returns, so a GM workspace is only asked for, and not used.
-  void WaitIterateAll() {}
+  // Any other call has finished when it returns, so a GM workspace is only asked for, and not used.
+  void WaitIterateAll();
   void WaitGetTensorC() {}
   template <typename... Memory>
   void SetWorkspace(const Memory&... /*workspace*/) {
@@ -114,6 +111,8 @@ class MatmulState {
     Address address;
     uint8_t atomic = 0;      // none, add, maximum, minimum
     bool is_packed = false;  // a tile goes to the start, rather than to its place in C
+    bool is_asynchronous = false;
+    bool is_awaited = false;  // by WaitIterateAll
   };
 
   MatmulState(const AscendC::MatmulApiStaticTiling& fixed, const char* unsupported,
@@ -134,6 +133,12 @@ class MatmulState {
  private:
   static constexpr int64_t kBeforeFirstTile = -1;
 
+  void Rewind() {
+    tile_ = kBeforeFirstTile;
+    is_tile_due_ = false;
+  }
+  // The rules on forms that only some chips have, and on taking turns with other objects.
+  void CheckUse(const Site& site, const Destination& to, bool is_whole) const;
   bool Advance(const Site& site, bool accumulates, bool waits);
   [[nodiscard]] int64_t TileCount(const Site& site) const;
   // The product that gives the single part of C, from this row and column on.
@@ -243,7 +248,8 @@ class Matmul : public lowering::MatmulState {
   template <bool kWaits = true, template <typename> class Tensor>
   void GetTensorC(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false) {
     const bool streams = !kWaits && std::is_same_v<Tensor<Output>, LocalTensor<Output>>;
-    ComputeTile(tilebench::CallSite("GetTensorC"), {c.address(), atomic, is_packed || streams});
+    ComputeTile(tilebench::CallSite("GetTensorC"),
+                {c.address(), atomic, is_packed || streams, !kWaits});
   }
 
   template <bool = true>
@@ -251,11 +257,12 @@ class Matmul : public lowering::MatmulState {
     lowering::Unsupported("a GetTensorC that returns its tile");
   }
 
-  template <bool = true, template <typename> class Tensor>
+  template <bool kWaits = true, template <typename> class Tensor>
   void IterateAll(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false,
-                  bool /*is_awaited*/ = false, bool is_fake = false) {
+                  bool is_awaited = false, bool is_fake = false) {
     if (is_fake) lowering::Unsupported("IterateAll with fakeMsg");
-    ComputeAll(tilebench::CallSite("IterateAll"), {c.address(), atomic, is_packed});
+    ComputeAll(tilebench::CallSite("IterateAll"),
+               {c.address(), atomic, is_packed, !kWaits, !kWaits && is_awaited});
   }
 };
 

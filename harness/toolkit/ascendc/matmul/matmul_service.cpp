@@ -1,5 +1,7 @@
 #include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 
+#include <utility>
+
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/basic/system.h"
@@ -9,15 +11,16 @@ namespace tilebench::ascendc::detail {
 namespace {
 
 // The request follows the program's earlier stores to GM, which the product may read.
-void AskCube(const CubeProduct& product) {
+void AskCube(const CubeProduct& product, bool waits = true) {
   Program& program = Program::Current();
   const Site& site = product.site;
-  const int64_t client = AscendC::GetBlockIdx();
-  RegistersOf(program).matmul.request = product;
-  program.SetCrossFlag(Scope::kMailbox, Pipe::kMte3, MailboxId(site, client, kProductRequestEvent),
-                       site);
-  program.WaitCrossFlag(Scope::kMailbox, Pipe::kScalar, MailboxId(site, client, kProductReplyEvent),
-                        site);
+  AwaitProduct(site);
+  MatmulClient& client = RegistersOf(program).matmul;
+  client.request = product;
+  client.awaits_reply = true;
+  program.SetCrossFlag(Scope::kMailbox, Pipe::kMte3,
+                       MailboxId(site, AscendC::GetBlockIdx(), kProductRequestEvent), site);
+  if (waits) AwaitProduct(site);
 }
 
 void CheckRowsInUb(const CubeProduct& product) {
@@ -79,12 +82,19 @@ bool AnswerClient(Program& program, int sub_block) {
 
 }  // namespace
 
-void RequestProduct(const CubeProduct& product) {
+void AwaitProduct(const Site& site) {
+  Program& program = Program::Current();
+  if (!std::exchange(RegistersOf(program).matmul.awaits_reply, false)) return;
+  program.WaitCrossFlag(Scope::kMailbox, Pipe::kScalar,
+                        MailboxId(site, AscendC::GetBlockIdx(), kProductReplyEvent), site);
+}
+
+void RequestProduct(const CubeProduct& product, bool waits) {
   Program& program = Program::Current();
   const bool to_ub = !IsGlobal(product.c.origin.space);
   if (to_ub) CheckRowsInUb(product);
   if (RegistersOf(program).matmul.has_server) {
-    return to_ub ? AskCubeForUb(product) : AskCube(product);
+    return to_ub ? AskCubeForUb(product) : AskCube(product, waits);
   }
   if (!program.Runs(CoreKind::kCube, product.site)) return;
   if (to_ub && !program.HasMemory(Space::kUb)) {

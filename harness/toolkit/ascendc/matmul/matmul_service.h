@@ -14,10 +14,14 @@ struct MatmulClient {
   bool has_server = false;
   int sessions_ended = 0;  // on a cube program, those that it has served
   std::optional<CubeProduct> request;
+  bool awaits_reply = false;
+  const void* unended = nullptr;   // the Matmul object that must call End before another computes
   std::optional<Address> scratch;  // of the whole launch
 };
 
-// Returns once C is written. On a vector program, C may be one tile in UB.
-void RequestProduct(const CubeProduct& product);
+// On a vector program, C may be one tile in UB. It is written when this returns; unless `waits`,
+// only after AwaitProduct or the next request.
+void RequestProduct(const CubeProduct& product, bool waits = true);
+void AwaitProduct(const Site& site);
 
 }  // namespace tilebench::ascendc::detail

@@ -190,6 +190,26 @@ void FollowUnitFlags(const Site& site, const Drain& whole, int flag) {
        whole.from_matrix_pitch});
 }
 
+void CheckUbTarget(const Site& site, const Drain& drain, const UbTarget& target) {
+  Program& program = Program::Current();
+  const bool to_ub = drain.to.space == Space::kUb;
+  program.RequireRange(site, "dualDstCtl", target.split, kUnsplit,
+                       to_ub ? kSplitColumns : kUnsplit);
+  if (!IsGlobal(drain.to.space) && target.is_meant != to_ub) {
+    program.Fault(FindingKind::kIllegalInstruction, site,
+                  fmt::format("the destination is in {}, but by the FixpipeConfig's isToUB a chip "
+                              "writes {}",
+                              Name(drain.to.space), target.is_meant ? "UB" : "L1"));
+  }
+  if (target.split != kUnsplit && (drain.relu || drain.to_dtype != drain.from_dtype)) {
+    program.Fail(FindingKind::kIllegalInstruction, site,
+                 "with dualDstCtl, a chip can neither convert the sums nor apply a ReLU");
+  }
+  if (to_ub && drain.column_width == 0) {
+    RequireMultiple(site, "nSize", drain.n, kBlockBytes / SizeOf(drain.to_dtype));
+  }
+}
+
 // Gives each vector core half of the rows, or of the columns.
 void DrainHalves(const Site& site, Drain drain, int split) {
   if (split == kSplitRows ? drain.m % 2 != 0 : drain.n % 32 != 0) {
@@ -200,9 +220,6 @@ void DrainHalves(const Site& site, Drain drain, int split) {
   (split == kSplitRows ? drain.m : drain.n) /= 2;
   DrainColumns(site, drain);
   drain.to.peer = 2;
-  if (split == kSplitColumns && drain.quantization.size() > 1) {
-    drain.quantization = drain.quantization.subspan(drain.n);
-  }
   drain.from.offset +=
       split == kSplitRows ? drain.m * kSumRowBytes : drain.n / kFractalRows * drain.from_pitch;
   DrainColumns(site, drain);
@@ -268,7 +285,7 @@ void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
 }
 
 void IssueFixpipe(const Site& site, const FixpipeEnds& ends, const FixpipeFields& fields,
-                  const AscendC::Nz2NdParams& matrices, int split, bool second_core) {
+                  const AscendC::Nz2NdParams& matrices, const UbTarget& target) {
   Program& program = Program::Current();
   // A device file that adds the path into UB gets the parameters for it too.
   if (!program.device().has_l0c_to_ub || program.trace().is_coupled) {
@@ -279,12 +296,12 @@ void IssueFixpipe(const Site& site, const FixpipeEnds& ends, const FixpipeFields
   const std::vector<Quantization> quantization = QuantizationOf(site, ends, fields);
   drain.quantization = quantization;
   const bool to_ub = drain.to.space == Space::kUb;
-  program.RequireRange(site, "dualDstCtl", split, kUnsplit, to_ub ? kSplitColumns : kUnsplit);
-  if (to_ub) drain.to.peer = split == kUnsplit && second_core ? 2 : 1;
-  if (split == kUnsplit) {
+  CheckUbTarget(site, drain, target);
+  if (to_ub) drain.to.peer = target.split == kUnsplit && target.second_core ? 2 : 1;
+  if (target.split == kUnsplit) {
     DrainColumns(site, drain);
   } else {
-    DrainHalves(site, drain, split);
+    DrainHalves(site, drain, target.split);
   }
   FollowUnitFlags(site, drain, fields.unitFlag);
 }

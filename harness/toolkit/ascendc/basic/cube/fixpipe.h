@@ -173,8 +173,13 @@ void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
                   const AscendC::FixpipeParamsV220& params);
 void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
                   const AscendC::DataCopyCO12DstParams& params);
+struct UbTarget {
+  bool is_meant;  // FixpipeConfig::isToUB
+  int split;      // dualDstCtl
+  bool second_core;
+};
 void IssueFixpipe(const Site& site, const FixpipeEnds& ends, const FixpipeFields& fields,
-                  const AscendC::Nz2NdParams& matrices, int split, bool second_core);
+                  const AscendC::Nz2NdParams& matrices, const UbTarget& target);
 
 }  // namespace tilebench::ascendc::detail
 
@@ -196,7 +201,8 @@ void Fixpipe(const To<T>& dst, const LocalTensor<U>& src,
   using lowering::DTypeOf;
   lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
                          {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format},
-                         params, params.params, params.dualDstCtl, params.subBlockId);
+                         params, params.params,
+                         {kConfig.isToUB, params.dualDstCtl, params.subBlockId});
 }
 
 template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
@@ -207,7 +213,7 @@ void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint
   lowering::IssueFixpipe(
       tilebench::CallSite("Fixpipe"),
       {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format, scales.address()},
-      params, params.params, params.dualDstCtl, params.subBlockId);
+      params, params.params, {kConfig.isToUB, params.dualDstCtl, params.subBlockId});
 }
 
 template <typename T, typename U, template <typename> class To,
