@@ -30,8 +30,17 @@ TEST(PlatformAscendC, DescribesTheNamedChip) {
   EXPECT_EQ(MemorySize(PlatformAscendC(&newer), CoreMemType::L0_C), 256 << 10);
 }
 
+TEST(PlatformAscendC, KnowsTheFamiliesOfLaterDevices) {
+  fe::PlatFormInfos coupled("Ascend310P3");
+  EXPECT_EQ(PlatformAscendC(&coupled).GetSocVersion(), SocVersion::ASCEND310P);
+  EXPECT_EQ(PlatformAscendC(&coupled).GetCoreNum(), 8);
+  EXPECT_EQ(MemorySize(PlatformAscendC(&coupled), CoreMemType::UB), 256 << 10);
+  fe::PlatFormInfos a3("Ascend910_9392");
+  EXPECT_EQ(PlatformAscendC(&a3).GetCoreNumAic(), 24);
+}
+
 TEST(PlatformAscendC, RefusesOtherChips) {
-  EXPECT_THROW(fe::PlatFormInfos("Ascend310P3"), tilebench::InputError);
+  EXPECT_THROW(fe::PlatFormInfos("Ascend610"), tilebench::InputError);
   EXPECT_THROW(fe::PlatFormInfos("mt7004"), tilebench::InputError);
 }
 
