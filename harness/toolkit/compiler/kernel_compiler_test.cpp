@@ -201,5 +201,13 @@ TEST_F(KernelCompiler, GivesEachCoreItsVariablesAndReportsThoseThatAChipWouldSha
   EXPECT_THAT(Findings(2, 8), Finds("core_race: .*block 3 changes .* 'table'"));
 }
 
+TEST_F(KernelCompiler, GivesEveryCoreAGlobalThatIsInitialisedAtLoading) {
+  WriteKernel("WriteGmByPassDCache(z + GetBlockIdx(), kTwo);",
+              "constexpr uint32_t kBits = 0x40000000; const float kTwo = *(float*)&kBits;");
+  const Execution first = Run(PlanFor(0, 8));
+  EXPECT_THAT(first.outputs[0].Values(), testing::Each(2));
+  EXPECT_THAT(FindHazards(first.traces), IsEmpty());
+}
+
 }  // namespace
 }  // namespace tilebench::loader

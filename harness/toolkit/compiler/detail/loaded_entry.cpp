@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "tilebench/base/error.h"
+#include "tilebench/chip/emulator/hooks.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/toolkit/ascendc/basic/system.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul.h"
@@ -27,7 +28,11 @@ class LazyLibrary {
   EntryFunction Function() {
     const std::scoped_lock lock(mutex_);
     if (function_ != nullptr) return function_;
+    // Loading runs the initialisers of globals. They are no work of the program that came first:
+    // they set the values that every program starts from.
+    const CoreState running = std::exchange(*tilebench_core(), {});
     void* library = dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL);
+    *tilebench_core() = running;
     void* symbol = library != nullptr ? dlsym(library, kEntrySymbol) : nullptr;
     if (symbol == nullptr) {
       throw InputError(
