@@ -106,6 +106,11 @@ TEST(Quantization, AntiQuantHasAScaleAndAnOffsetForEachGroup) {
     expect([](int i) { return i / 64 * 32 + i % 32; });
     AscendC::AscendAntiQuant<int8_t, half, true>(y, x, offsets, scales, 64, {2, 2, 2, 2});
     expect([](int i) { return i / 32; });
+    auto one_row = offsets;
+    const uint32_t shape[] = {1, 32};
+    one_row.SetShapeInfo({2, shape, AscendC::DataFormat::ND});
+    AscendC::AscendAntiQuant<int8_t, half, false>(y, x, one_row, scales, 4);
+    expect([](int i) { return i % 32; });
 
     auto nibbles = UbTensor<uint8_t>(0, {0xF3}).ReinterpretCast<AscendC::int4b_t>();
     nibbles.SetSize(2);

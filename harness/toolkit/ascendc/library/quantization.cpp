@@ -22,6 +22,10 @@ int64_t GroupsAlongK(const Site& site, const AntiQuantization& call) {
   if (!call.scale.tensor) return 1;
   int64_t groups = call.is_k_inner ? call.shape.scaleWidth : call.shape.scaleHeight;
   if (groups == 0) groups = call.scale.tensor->shape.shape[call.is_k_inner ? 1 : 0];
+  // The page counts the offset's rows, and the vendor's form for half needs no shape of the scale.
+  if (groups == 0 && !call.is_k_inner && call.offset.tensor && call.d.dtype == DType::kFloat16) {
+    groups = call.offset.tensor->shape.shape[0];
+  }
   if (groups == 0 || call.k % groups != 0) {
     Program::Current().Fail(FindingKind::kIllegalInstruction, site,
                             fmt::format("the scale's shape cuts a k of {} into {} groups; give it "
