@@ -43,6 +43,7 @@ void CheckLaunch(const Trace& trace, std::span<Coverage> coverages, Report& repo
   });
   if (!trace.completed) return;
   CheckCrossCounters(trace, order, summaries, report);
+  const PolledFlags flags(trace, summaries, report);
 
   std::vector<std::vector<SharedAccess>> accesses(sharing.memory_count());
   for (const std::span<const SharedAccess> stretch : order.schedule()) {
@@ -53,7 +54,7 @@ void CheckLaunch(const Trace& trace, std::span<Coverage> coverages, Report& repo
     if (is_global) CheckScalarCache(trace, order, summaries, accesses[memory], part);
     if (!is_global ||
         coverages[memory].Replay(trace, trace.allocations[memory], accesses[memory], part)) {
-      CheckCoreRaces(trace, order, std::move(accesses[memory]), part);
+      CheckCoreRaces(trace, order, flags, std::move(accesses[memory]), part);
     }
   });
 }

@@ -209,5 +209,37 @@ TEST_F(KernelCompiler, GivesEveryCoreAGlobalThatIsInitialisedAtLoading) {
   EXPECT_THAT(FindHazards(first.traces), IsEmpty());
 }
 
+TEST_F(KernelCompiler, OrdersCoresByAPolledFlag) {
+  WriteKernel(R"(auto* flag = (__gm__ int32_t*)x;
+    if (GetBlockIdx() == 0) {
+      for (int i = 0; i < 8 - (variant == 1); ++i) WriteGmByPassDCache(z + i, 1);
+      if (variant != 2) DataSyncBarrier<MemDsbT::DDR>();
+      WriteGmByPassDCache(flag, 1);
+      if (variant == 1) WriteGmByPassDCache(z + 7, 1);
+      if (variant == 3) WriteGmByPassDCache(flag, 2);
+      return;
+    }
+    if (variant == 4) {
+      for (int turn = 0; turn < 9 && ReadGmByPassDCache(flag) == 0;) ++turn;
+    } else if (variant == 5) {
+      while (ReadGmByPassDCache(flag) == 0) {}
+    } else {
+      if (variant == 6) ReadGmByPassDCache(z + 7);
+      while (true) {
+        const int32_t seen = ReadGmByPassDCache(flag);
+        if (seen != 0) { ReadGmByPassDCache(z + 7); return; }
+      }
+    }
+    ReadGmByPassDCache(z + 7);)");
+  const auto races = [&](int variant) {
+    return std::ranges::count_if(Findings(variant, 2), [](const std::string& finding) {
+      return finding.find("in no fixed order") != std::string::npos;
+    });
+  };
+  EXPECT_THAT(Findings(0, 2), testing::Contains(ContainsRegex("k.cpp:19 .* wait for .* k.cpp:7 ")));
+  for (const int sound : {0, 5}) EXPECT_EQ(races(sound), 0) << sound;
+  for (const int faulty : {1, 2, 3, 4, 6}) EXPECT_GT(races(faulty), 0) << faulty;
+}
+
 }  // namespace
 }  // namespace tilebench::loader

@@ -25,8 +25,8 @@ struct AccessGroup {
 
 class RaceFinder {
  public:
-  RaceFinder(const Trace& trace, const CoreOrder& order, Report& report)
-      : trace_(trace), order_(order), report_(report) {}
+  RaceFinder(const Trace& trace, const CoreOrder& order, const PolledFlags& flags, Report& report)
+      : trace_(trace), order_(order), flags_(flags), report_(report) {}
 
   // Sweeps the groups by address, setting each against the earlier ones that reach into it.
   void Run(std::vector<SharedAccess>& accesses) {
@@ -53,6 +53,10 @@ class RaceFinder {
 
   [[nodiscard]] const Event& EventOf(const SharedAccess& access) const {
     return EventAt(trace_.programs[access.program], access.time);
+  }
+
+  [[nodiscard]] bool Precedes(const SharedAccess& a, const SharedAccess& b) const {
+    return order_.Precedes(a, b) || flags_.Precedes(a, b);
   }
 
   static std::vector<AccessGroup> Group(std::vector<SharedAccess>& accesses) {
@@ -94,14 +98,12 @@ class RaceFinder {
   bool Race(Visits few, Visits many, ByteRange bytes) {
     if (few.size() > many.size()) std::swap(few, many);
     for (const SharedAccess& access : few) {
-      const auto precedes = [&](const SharedAccess& other) {
-        return order_.Precedes(other, access);
-      };
+      const auto precedes = [&](const SharedAccess& other) { return Precedes(other, access); };
       size_t reach = 1;  // the prefix usually grows by one access or so
       while (reach < many.size() && precedes(many[reach - 1])) reach *= 2;
       const Visits near = many.first(std::min(reach, many.size()));
       many = many.subspan(std::ranges::partition_point(near, precedes) - near.begin());
-      if (!many.empty() && !order_.Precedes(access, many[0])) {
+      if (!many.empty() && !Precedes(access, many[0])) {
         ReportRace(access, many[0], bytes);
         return true;
       }
@@ -126,6 +128,7 @@ class RaceFinder {
 
   const Trace& trace_;
   const CoreOrder& order_;
+  const PolledFlags& flags_;
   Report& report_;
   ByteSet polled_;
   int races_ = 0;
@@ -133,9 +136,9 @@ class RaceFinder {
 
 }  // namespace
 
-void CheckCoreRaces(const Trace& trace, const CoreOrder& order, std::vector<SharedAccess> accesses,
-                    Report& report) {
-  RaceFinder(trace, order, report).Run(accesses);
+void CheckCoreRaces(const Trace& trace, const CoreOrder& order, const PolledFlags& flags,
+                    std::vector<SharedAccess> accesses, Report& report) {
+  RaceFinder(trace, order, flags, report).Run(accesses);
 }
 
 }  // namespace tilebench::hazards

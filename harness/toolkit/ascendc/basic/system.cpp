@@ -30,6 +30,10 @@ void AccessUncached(const Site& site, Access access, const void* address, void* 
   access == Access::kRead ? std::memcpy(value, element, bytes) : std::memcpy(element, value, bytes);
 }
 
+void AwaitScalarAccesses(const Site& site) {
+  Program::Current().Issue({.opcode = Opcode::kBarrier, .pipe = Pipe::kScalar, .site = site});
+}
+
 int64_t BlockOfProgram() { return Program::Current().block(); }
 
 int64_t CoreTypeOfProgram() {

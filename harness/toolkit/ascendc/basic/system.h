@@ -15,6 +15,8 @@ void FlushScalarCache(const Site& site, const void* address);
 // One element of GM, past that cache.
 void AccessUncached(const Site& site, Access access, const void* address, void* value,
                     int64_t bytes);
+// Keeps the scalar unit's later accesses to GM behind its earlier ones.
+void AwaitScalarAccesses(const Site& site);
 
 }  // namespace tilebench::ascendc::detail
 
@@ -74,8 +76,11 @@ void DataCacheCleanAndInvalid(const LocalTensor<T>& /*tensor*/) {}
 template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, T /*offset*/) {}
 inline void ICachePreLoad(int64_t /*length*/) {}
-template <MemDsbT>
-void DataSyncBarrier() {}
+template <MemDsbT kMemory>
+void DataSyncBarrier() {
+  if (kMemory != MemDsbT::ALL && kMemory != MemDsbT::DDR) return;
+  lowering::AwaitScalarAccesses(tilebench::CallSite("DataSyncBarrier"));
+}
 
 template <typename T>
 T ReadGmByPassDCache(T* address) {
