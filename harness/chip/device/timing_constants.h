@@ -40,7 +40,12 @@ struct TimingConstants {
     double queue_call_cycles = 0;
     double buffer_cycles = 0;
     double pipe_start_cycles = 0;
-    double local_access_cycles = 0;  // a read
+    double matmul_start_cycles = 0;
+    double matmul_tile_cycles = 0;
+    double matmul_fetch_cycles = 0;
+    double matmul_step_cycles = 0;
+    double matmul_constant_share = 1;  // of those four, with a tiling fixed at compile time
+    double local_access_cycles = 0;    // a read
     double local_write_cycles = 0;
     double global_access_cycles = 0;
     double cache_miss_cycles = 0;

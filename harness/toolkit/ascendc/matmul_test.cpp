@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <random>
 
@@ -51,7 +53,7 @@ class Problem {
 
   // Runs the kernel, which must leave `times` the product in C, with no finding.
   void Check(const std::function<void()>& kernel, LaunchKind kind, int times = 1) {
-    const Trace trace = chip.Run(kernel, {.kind = kind});
+    trace = chip.Run(kernel, {.kind = kind});
     for (const Finding& finding : trace.findings) ADD_FAILURE() << finding.message;
     for (const Finding& finding : FindHazards({&trace, 1})) ADD_FAILURE() << finding.message;
     for (int m = 0; m < tiling.M; ++m) {
@@ -66,6 +68,7 @@ class Problem {
 
   TestChip chip;
   AscendC::TCubeTiling tiling;
+  Trace trace;  // of the last Check
 
  private:
   static constexpr int kBiasStart = kSecondHalf / sizeof(Out);
@@ -126,6 +129,131 @@ TEST(Matmul, MatchesPlainLoopsForAnyShapeTranspositionAndBias) {
   CheckEveryVariant<float, float>();
   CheckEveryVariant<int8_t, int32_t>();
   CheckEveryVariant<half, half, CubeFormat::NZ>();
+}
+
+int EventsOn(const Trace& trace, Pipe pipe) {
+  return std::ranges::count_if(trace.programs[0].events, [&](const Event& event) {
+    return event.pipe == pipe && event.region_count > 0;
+  });
+}
+
+template <const auto& kConfig>
+int CopiesIntoL1(const AscendC::TCubeTiling& tiling, int variant = 0) {
+  Problem<half, float> problem("ascend910b2", tiling, variant);
+  problem.Check(
+      [&] {
+        AscendC::Matmul<InGm<half>, InGm<half>, InGm<float>, InGm<float>, kConfig> matmul;
+        matmul.Init(&problem.tiling);
+        problem.Bind(matmul);
+        matmul.IterateAll(problem.chip.Global<float>(2));
+      },
+      LaunchKind::kCube);
+  return EventsOn(problem.trace, Pipe::kMte2);
+}
+
+TEST(Matmul, AnyDepthsAndStepsGiveTheProduct) {
+  std::mt19937 random(1);
+  const auto upto = [&](int most) { return 1 + static_cast<int>(random() % most); };
+  for (int round = 0; round < 40; ++round) {
+    SCOPED_TRACE(round);
+    AscendC::TCubeTiling t{.M = upto(70), .N = upto(70), .Ka = upto(90)};
+    t.baseM = t.baseN = t.baseK = 16;
+    for (int32_t* step : {&t.stepM, &t.stepN, &t.stepKa, &t.stepKb}) *step = upto(4);
+    for (int32_t* buffers : {&t.dbL0A, &t.dbL0B, &t.dbL0C}) *buffers = upto(2);
+    t.depthA1 = t.stepM * t.stepKa * upto(2);
+    t.depthB1 = t.stepN * t.stepKb * upto(2);
+    t.iterateOrder = upto(2) - 1;
+    t.isBias = 1;
+    CopiesIntoL1<AscendC::CFG_NORM>(t, round);
+    CopiesIntoL1<AscendC::CFG_MDL>(t, round);
+  }
+}
+
+TEST(Matmul, TheTilingSaysWhatStaysInL1) {
+  // Three tiles side by side, of four steps each.
+  AscendC::TCubeTiling t{.M = 16, .N = 48, .Ka = 64, .baseM = 16, .baseN = 16, .baseK = 16};
+  t.stepM = t.stepN = t.stepKa = t.stepKb = t.depthA1 = t.depthB1 = 1;
+  EXPECT_EQ(CopiesIntoL1<AscendC::CFG_NORM>(t), 12 + 12);
+  t.stepKa = t.depthA1 = 4;
+  t.stepKb = t.depthB1 = 2;
+  EXPECT_EQ(CopiesIntoL1<AscendC::CFG_NORM>(t), 4 + 12);
+  EXPECT_EQ(CopiesIntoL1<AscendC::CFG_MDL>(t), 1 + 6);
+}
+
+TEST(Matmul, IterateComputesAndMayAddToTheLastTile) {
+  TestChip chip;
+  chip.Host<half>(0)[0] = 3;
+  chip.Host<half>(0)[1] = 4;
+  chip.Host<half>(1)[0] = 5;
+  const AscendC::TCubeTiling tiling{.M = 1, .N = 1, .Ka = 1};
+  const auto kernel = [&](bool first_accumulates) {
+    AscendC::Matmul<InGm<half>, InGm<half>, InGm<float>> matmul;
+    matmul.Init(&tiling);
+    matmul.SetTensorB(chip.Global<half>(1));
+    for (const int part : {0, 1}) {
+      matmul.SetTensorA(chip.Global<half>(0)[part]);
+      matmul.Iterate(part == 1 || first_accumulates);
+    }
+    matmul.GetTensorC(chip.Global<float>(2));
+  };
+  ASSERT_EQ(chip.FirstFinding([&] { kernel(false); }, {LaunchKind::kCube}), "");
+  EXPECT_EQ(chip.Host<float>(2)[0], 35);
+  EXPECT_THAT(chip.FirstFinding([&] { kernel(true); }, {LaunchKind::kCube}),
+              HasSubstr("pass false for the first part"));
+}
+
+TEST(Matmul, QuantisesByOneScaleOrByOneForEachColumn) {
+  constexpr int kColumns = 20;
+  TestChip chip;
+  chip.Host<int8_t>(0)[0] = 3;
+  for (int n = 0; n < kColumns; ++n) {
+    chip.Host<int8_t>(1)[n] = -2;
+    chip.Host<uint64_t>(0)[8 + n] = std::bit_cast<uint32_t>(0.25F * n);
+  }
+  const AscendC::TCubeTiling tiling{.M = 1, .N = kColumns, .Ka = 1, .baseN = 16};
+  const auto finding = [&](int scales) {
+    const auto kernel = [&] {
+      AscendC::Matmul<InGm<int8_t>, InGm<int8_t>, InGm<half>> matmul;
+      matmul.Init(&tiling);
+      matmul.SetTensorA(chip.Global<int8_t>(0));
+      matmul.SetTensorB(chip.Global<int8_t>(1));
+      if (scales == 1) matmul.SetQuantScalar(std::bit_cast<uint32_t>(0.5F));
+      if (scales > 1) matmul.SetQuantVector(chip.Global<uint64_t>(0)[8]);
+      matmul.IterateAll(chip.Global<half>(2));
+    };
+    return chip.FirstFinding(kernel, {LaunchKind::kCube});
+  };
+  EXPECT_THAT(finding(0), HasSubstr("needs a scale"));
+  for (const int scales : {1, kColumns}) {
+    ASSERT_EQ(finding(scales), "");
+    for (int n = 0; n < kColumns; ++n) {
+      EXPECT_EQ(static_cast<float>(chip.Host<half>(2)[n]), scales == 1 ? -3 : -1.5F * n);
+    }
+  }
+}
+
+TEST(Matmul, OnlyThe950AppliesARelu) {
+  static constexpr AscendC::MatmulConfig kWithRelu{.enableRelu = true};
+  const auto finding = [](TestChip& chip) {
+    chip.Host<half>(0)[0] = 3;
+    chip.Host<half>(1)[0] = -1;
+    chip.Host<half>(1)[1] = 2;
+    const AscendC::TCubeTiling tiling{.M = 1, .N = 8, .Ka = 1};
+    const auto kernel = [&] {
+      AscendC::Matmul<InGm<half>, InGm<half>, InGm<float>, InGm<float>, kWithRelu> matmul;
+      matmul.Init(&tiling);
+      matmul.SetTensorA(chip.Global<half>(0));
+      matmul.SetTensorB(chip.Global<half>(1));
+      matmul.IterateAll(chip.Global<float>(2));
+    };
+    return chip.FirstFinding(kernel, {LaunchKind::kCube});
+  };
+  TestChip older;
+  EXPECT_THAT(finding(older), HasSubstr("enableRelu"));
+  TestChip chip("ascend950");
+  ASSERT_EQ(finding(chip), "");
+  EXPECT_EQ(chip.Host<float>(2)[0], 0);
+  EXPECT_EQ(chip.Host<float>(2)[1], 6);
 }
 
 TEST(Matmul, BothVectorCoresAreServedAndMayAddToOneResult) {
@@ -279,7 +407,7 @@ TEST(Matmul, AConfigurationHasTheVendorsFields) {
 void OwnCopy() {}
 
 TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
-  static constexpr AscendC::MatmulConfig kWithRelu{.enableRelu = true};
+  static constexpr AscendC::MatmulConfig kPartial{.isPartialOutput = true};
   using Plain = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, half>;
   using Bytes = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, int8_t>;
   using InL1 = AscendC::MatmulType<TPosition::TSCM, CubeFormat::NZ, half>;
@@ -295,9 +423,9 @@ TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
         {LaunchKind::kCube});
   };
   using testing::HasSubstr;
-  EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, kWithRelu>()),
-              HasSubstr("enableRelu"));
-  EXPECT_THAT(finding(AscendC::Matmul<Bytes, Bytes, Plain>()), HasSubstr("of these types"));
+  EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, kPartial>()),
+              HasSubstr("isPartialOutput"));
+  EXPECT_THAT(finding(AscendC::Matmul<Plain, Bytes, Plain>()), HasSubstr("of these types"));
   EXPECT_THAT(finding(AscendC::Matmul<InL1, Plain, Plain>()), HasSubstr("outside GM"));
   using Callbacks = AscendC::MatmulCallBackFunc<nullptr, OwnCopy>;
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, AscendC::CFG_NORM, Callbacks>()),

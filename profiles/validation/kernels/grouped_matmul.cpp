@@ -5,7 +5,6 @@
 #include "pieces.h"
 
 struct GroupedTiling {
-  uint32_t tile_m;
   uint32_t depth;  // tiles that a cube core may be ahead
   uint32_t vectors;
   uint32_t step_ka;
@@ -13,22 +12,27 @@ struct GroupedTiling {
 
 constexpr uint32_t kGroups = 8, kRows = 1024, kK = 1024, kN = 8192;
 constexpr uint32_t kTileN = 256, kBlockN = 1024, kStrip = 24;
+#ifdef __DAV_C310__
+constexpr uint32_t kTileM = 256;
+#else
+constexpr uint32_t kTileM = 128;
+#endif
 constexpr uint16_t kReady = 5, kTaken = 3;
 
 // Calls visit(group, row, column) for each of this core's blocks of four tiles.
 template <typename Visit>
-__aicore__ void ForEachBlock(const GroupedTiling& t, const Visit& visit) {
+__aicore__ void ForEachBlock(const Visit& visit) {
   constexpr uint32_t kAcross = kN / kBlockN;
-  const uint32_t per_group = kRows / t.tile_m * kAcross;
+  const uint32_t per_group = kRows / kTileM * kAcross;
   for (uint32_t block = get_block_idx(); block < kGroups * per_group; block += GetBlockNum()) {
-    visit(block / per_group, block / kAcross * t.tile_m, block % kAcross * kBlockN);
+    visit(block / per_group, block / kAcross * kTileM, block % kAcross * kBlockN);
   }
 }
 
 __aicore__ inline GlobalTensor<int32_t> Slot(const GroupedTiling& t, GM_ADDR workspace,
                                              uint32_t tile) {
   const uint32_t slot = get_block_idx() + tile % t.depth * GetBlockNum();
-  return Global<int32_t>(workspace)[slot * t.tile_m * kTileN];
+  return Global<int32_t>(workspace)[slot * kTileM * kTileN];
 }
 
 __aicore__ void Multiply(const GroupedTiling& t, TPipe& pipe, GM_ADDR a, GM_ADDR b,
@@ -37,10 +41,8 @@ __aicore__ void Multiply(const GroupedTiling& t, TPipe& pipe, GM_ADDR a, GM_ADDR
   tiling.M = kRows;
   tiling.N = kN;
   tiling.Ka = tiling.Kb = tiling.singleCoreK = kK;
-  tiling.singleCoreM = tiling.baseM = t.tile_m;
+  tiling.singleCoreM = kTileM;
   tiling.singleCoreN = kBlockN;
-  tiling.baseN = kTileN;
-  tiling.baseK = 128;
   tiling.stepM = tiling.stepN = tiling.dbL0C = 1;
   tiling.stepKa = t.step_ka;
   tiling.depthA1 = 2 * t.step_ka;
@@ -48,19 +50,20 @@ __aicore__ void Multiply(const GroupedTiling& t, TPipe& pipe, GM_ADDR a, GM_ADDR
   tiling.depthB1 = 8;
   tiling.dbL0A = tiling.dbL0B = 2;
   using Sums = MatmulType<TPosition::GM, CubeFormat::ND, int32_t>;
-  static constexpr MatmulConfig kConfig = [] {
-    MatmulConfig config = CFG_MDL;
+  static constexpr MatmulApiStaticTiling kConfig = [] {
+    MatmulConfig config = GetMMConfig<MatmulConfigMode::CONFIG_MDL>(
+        MatmulShapeParams{.basicM = kTileM, .basicN = kTileN, .basicK = 128});
     config.enUnitFlag = true;
-    return config;
+    return GetMatmulApiTiling(config);
   }();
   MatmulImpl<MatmulType<TPosition::GM, CubeFormat::ND, int8_t>,
              MatmulType<TPosition::GM, CubeFormat::NZ, int8_t>, Sums, Sums, kConfig>
       product;
   product.Init(&tiling, &pipe);
   uint32_t tile = 0;
-  ForEachBlock(t, [&](uint32_t group, uint32_t row, uint32_t column) {
+  ForEachBlock([&](uint32_t group, uint32_t row, uint32_t column) {
     product.SetOrgShape(kRows, kN, kK);
-    product.SetSingleShape(t.tile_m, kBlockN, kK);
+    product.SetSingleShape(kTileM, kBlockN, kK);
     product.SetTensorA(Global<int8_t>(a)[row * kK]);
     product.SetTensorB(Global<int8_t>(b)[(group * kN + column) * kK]);
     for (; product.Iterate(); ++tile) {
@@ -87,15 +90,15 @@ class Epilogue {
   __aicore__ void Run(GM_ADDR workspace) {
     uint32_t tile = 0;
     uint32_t strip = 0;
-    ForEachBlock(t_, [&](uint32_t group, uint32_t row, uint32_t block_column) {
+    ForEachBlock([&](uint32_t group, uint32_t row, uint32_t block_column) {
       for (uint32_t column = block_column; column < block_column + kBlockN; column += kTileN) {
         LoadPiece<float>(column_scales_, scales_, group * kN + column, kTileN);
         const LocalTensor<float> scales = column_scales_.DeQue<float>();
         const GlobalTensor<int32_t> sums = Slot(t_, workspace, tile++);
         CrossCoreWaitFlag(kReady);
-        for (uint32_t top = 0; top < t_.tile_m; top += kStrip) {
+        for (uint32_t top = 0; top < kTileM; top += kStrip) {
           if (strip++ % t_.vectors != GetSubBlockIdx()) continue;
-          Finish(sums[top * kTileN], scales, row + top, column, Least(kStrip, t_.tile_m - top));
+          Finish(sums[top * kTileN], scales, row + top, column, Least(kStrip, kTileM - top));
         }
         column_scales_.FreeTensor(scales);
         CrossCoreSetFlag<2, PIPE_MTE2>(kTaken);

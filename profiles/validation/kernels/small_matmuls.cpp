@@ -19,14 +19,15 @@ extern "C" __global__ __aicore__ void small_matmuls(GM_ADDR a, GM_ADDR b, GM_ADD
   for (uint32_t i = 0; i < sizeof tiling / 4; ++i) {
     reinterpret_cast<uint32_t*>(&tiling)[i] = batch->words[i];
   }
-  // The measured tiler's choice is not published. These are the largest base sizes that fit twice.
+  // The measured tiler's choice is not published. These base sizes fill L0A twice.
   tiling.usedCoreNum = 1;
-  tiling.M = tiling.singleCoreM = tiling.baseM = kM;
+  tiling.M = tiling.singleCoreM = kM;
   tiling.N = tiling.singleCoreN = tiling.baseN = kN;
   tiling.Ka = tiling.Kb = tiling.singleCoreK = kK;
-  tiling.baseK = 64;
+  tiling.baseM = tiling.baseK = 128;
   tiling.stepM = tiling.stepN = 1;
-  tiling.stepKa = tiling.stepKb = tiling.depthA1 = tiling.depthB1 = 4;
+  tiling.stepKa = tiling.stepKb = tiling.depthB1 = 2;
+  tiling.depthA1 = 4;
   tiling.dbL0A = tiling.dbL0B = 2;
   tiling.dbL0C = 1;
 

@@ -148,6 +148,11 @@ class SchemaBuilder {
     AddNewer("scalar.queue_call", "cycles", scalar.queue_call_cycles, 20);
     AddNewer("scalar.buffer", "cycles", scalar.buffer_cycles, 15);
     AddNewer("scalar.pipe_start", "cycles", scalar.pipe_start_cycles, 100);
+    AddNewer("scalar.matmul_start", "cycles", scalar.matmul_start_cycles, 600);
+    AddNewer("scalar.matmul_tile", "cycles", scalar.matmul_tile_cycles, 400);
+    AddNewer("scalar.matmul_fetch", "cycles", scalar.matmul_fetch_cycles, 90);
+    AddNewer("scalar.matmul_step", "cycles", scalar.matmul_step_cycles, 190);
+    AddNewer("scalar.matmul_constant", "fraction", scalar.matmul_constant_share, 0.55);
     AddNewer("scalar.cache_miss", "cycles", scalar.cache_miss_cycles, 200);
     AddNewer("memory.shared_line", "ns", timing_.memory.shared_line_ns, 36);
     AddNewer("memory.atomic_passes", "count", timing_.memory.atomic_passes, 2, 1);

@@ -22,6 +22,7 @@ constexpr Handover PipesOf(AscendC::HardEvent event) {
 
 void ForgetBuffers(Registers& registers) {
   registers.pipe_buffers = 0;
+  registers.matmul.engine = {};
   registers.buffers.clear();
   registers.queues.clear();
   registers.reserved = {};

@@ -1,161 +1,58 @@
 #include "tilebench/toolkit/ascendc/matmul/cube_product.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <vector>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/rules.h"
-#include "tilebench/toolkit/ascendc/basic/cube/mmad.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
+#include "tilebench/toolkit/ascendc/matmul/factor_feed.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
 
+using AscendC::TPipe;
 using AscendC::TPosition;
 
 constexpr int64_t kSumBytes = 4;
+constexpr int64_t kScaleBytes = sizeof(uint64_t);
 
-// The side of the least square that a load can transpose. Operands are padded to it.
-int64_t SquareSide(DType dtype) { return SizeOf(dtype) == 1 ? kBlockBytes : kFractalRows; }
+const TimingConstants::Scalar& ScalarCosts() { return Program::Current().device().timing->scalar; }
 
-// Two buffers if they fit, otherwise one.
-int BuffersThatFit(TPosition position, int64_t bytes) {
-  return 2 * bytes <= AscendC::TPipe::Spare(position).bytes ? 2 : 1;
-}
-
-// A queue through which one buffer passes at a time: filled, used, and then released.
-class Stage : private Queue {
- public:
-  Stage(const Site& site, TPosition position, int64_t bytes)
-      : Queue(position, HandoverOf(TPosition::GM, position), 1), site_(site) {
-    const int count = BuffersThatFit(position, bytes);
-    Attach(site, AscendC::TPipe::Take(site, position, count * bytes), count);
-  }
-
-  template <typename Filler>
-  Address Fill(const Filler& fill) {
-    held_ = Allocate(site_);
-    fill(held_.address);
-    Push(site_, held_, pipes_);
-    return Pop(site_).address;
-  }
-  void Release() const { Free(site_, held_); }
-  // Lets no later load overtake the last users of these buffers.
-  void Finish() const { AwaitFreed(site_); }
-
- private:
-  const Site& site_;
-  LocalView held_;
-};
-
-// Carries A or B from GM through L1 into L0.
-class FactorFeed {
- public:
-  // The sizes are padded: of a tile's outer axis, and of k in L1 and in L0.
-  FactorFeed(const Site& site, TPosition l0, DType dtype, int64_t outer, int64_t l1_k, int64_t l0_k)
-      : site_(site),
-        size_(SizeOf(dtype)),
-        side_(SquareSide(dtype)),
-        is_k_major_(l0 == TPosition::B2 || KeepsL0aInNz()),
-        l1_(site, TPosition::A1, outer * l1_k * size_),
-        l0_(site, l0, outer * l0_k * size_) {}
-
-  // Brings the factor's first `outer` by `k` elements into L1, in columns one block wide.
-  void Fetch(const Factor& factor, int64_t outer, int64_t k) {
-    const StoredMatrix& stored = factor.matrix;
-    const int64_t rows = factor.is_k_inner ? outer : k;
-    const int64_t row_bytes = (factor.is_k_inner ? k : outer) * size_;
-    is_k_inner_ = factor.is_k_inner;
-    outer_ = outer;
-    column_pitch_ = RoundUp(rows, side_) * kBlockBytes;
-    fetched_ = l1_.Fill([&](const Address& to) {
-      if (stored.nz_width == 0) {
-        CopyToNz(site_, {to, stored.origin, row_bytes, rows, kBlockBytes, stored.pitch * size_},
-                 {column_pitch_});
-      } else {
-        Copy(site_, {to, stored.origin, rows * kBlockBytes, CeilDiv(row_bytes, kBlockBytes),
-                     column_pitch_, stored.pitch * kBlockBytes});
-      }
-    });
-  }
-
-  // Brings `k` of what was fetched, from `first` on, into L0.
-  Address Load(int64_t first, int64_t k) {
-    return l0_.Fill([&](const Address& to) { LoadFractals(site_, LoadOf(to, first, k)); });
-  }
-
-  [[nodiscard]] const Stage& l1() const { return l1_; }
-  [[nodiscard]] const Stage& l0() const { return l0_; }
-
- private:
-  [[nodiscard]] FractalLoad LoadOf(const Address& to, int64_t first, int64_t k) const {
-    const int64_t per_block = kBlockBytes / size_;
-    const int64_t outer_fractals = RoundUp(outer_, side_) / kFractalRows;
-    const int64_t k_fractals = RoundUp(k, side_) / per_block;
-    const int64_t outer_pitch = (is_k_major_ ? 1 : k_fractals) * kFractalBytes;
-    const int64_t k_pitch = (is_k_major_ ? outer_fractals : 1) * kFractalBytes;
-    if (is_k_inner_) {
-      return {.to = to,
-              .from = fetched_ + first / per_block * column_pitch_,
-              .element_bytes = size_,
-              .inner = {CeilDiv(outer_, kFractalRows), outer_pitch, kFractalBytes},
-              .outer = {CeilDiv(k, per_block), k_pitch, column_pitch_}};
-    }
-    // Where a square's second fractal was never fetched, the first stands in: nothing uses either.
-    const bool is_stacked = size_ == 1;
-    const bool has_second = is_stacked ? k > kFractalRows : outer_ > per_block;
-    const int64_t second = is_stacked ? kFractalBytes : column_pitch_;
-    return {.to = to,
-            .from = fetched_ + first * kBlockBytes,
-            .element_bytes = size_,
-            .inner = {CeilDiv(outer_, side_), side_ / kFractalRows * outer_pitch,
-                      side_ / per_block * column_pitch_},
-            .outer = {CeilDiv(k, side_), side_ / per_block * k_pitch, side_ * kBlockBytes},
-            .transposes = true,
-            .to_second = is_stacked ? outer_pitch : k_pitch,
-            .from_second = has_second ? second : 0};
-  }
-
-  const Site& site_;
-  int64_t size_;
-  int64_t side_;
-  bool is_k_major_;  // L0 keeps the fractals of one block of k together
-  Stage l1_;
-  Stage l0_;
-  // Of the last Fetch.
-  Address fetched_;
-  bool is_k_inner_ = true;
-  int64_t outer_ = 0;
-  int64_t column_pitch_ = 0;
-};
+}  // namespace
 
 class BiasFeed {
  public:
   BiasFeed(const Site& site, int64_t columns)
-      : site_(site),
-        columns_(columns),
-        l1_(site, TPosition::C1, columns * kSumBytes),
+      : columns_(columns),
+        l1_(site, TPosition::C1, columns * kSumBytes, 1),
         table_(site, TPosition::C2, columns * kSumBytes) {}
 
-  Address Load(const StoredMatrix& bias, int64_t count) {
-    const Address fetched = l1_.Fill(
-        [&](const Address& to) { Copy(site_, {to, bias.origin, count * SizeOf(bias.dtype)}); });
-    const Address loaded =
-        table_.Fill([&](const Address& to) { LoadBias(site_, to, fetched, bias.dtype, columns_); });
-    l1_.Release();
-    return loaded;
+  Address Load(const Site& site, const StoredMatrix& bias, int64_t count) {
+    l1_.Fill(site, [&](const Address& to) {
+      Copy(site, {to, bias.origin, count * SizeOf(bias.dtype)});
+    });
+    loaded_ = table_.Fill(
+        site, [&](const Address& to) { LoadBias(site, to, l1_.At(0), bias.dtype, columns_); });
+    l1_.Release(site, 0);
+    return table_.At(loaded_);
   }
-  void Release() const { table_.Release(); }
-  void Finish() const {
-    l1_.Finish();
-    table_.Finish();
+  void Release(const Site& site) const { table_.Release(site, loaded_); }
+  void Finish(const Site& site) const {
+    l1_.Finish(site);
+    table_.Finish(site);
   }
 
  private:
-  const Site& site_;
   int64_t columns_;
   Stage l1_;
   Stage table_;
+  int loaded_ = 0;
 };
 
 // On a core without a Fixpipe or a bias table, the bias and C pass through UB.
@@ -221,166 +118,309 @@ class UbPassage {
   LocalView workspace_;
 };
 
-class ProductRun {
- public:
-  explicit ProductRun(const CubeProduct& product)
-      : product_(product),
-        site_(product.site),
-        dtype_(product.a.matrix.dtype),
-        base_{Padded(std::min(product.base.m, product.size.m)),
-              Padded(std::min(product.base.n, product.size.n)),
-              Padded(std::min(product.base.k, product.size.k))},
-        passage_(DrainPipe() == PIPE_FIX
-                     ? std::nullopt
-                     : std::make_optional<UbPassage>(site_, product.local_workspace, base_.n)),
-        bias_(product.bias && !passage_ ? std::make_optional<BiasFeed>(site_, base_.n)
-                                        : std::nullopt),
-        l1_k_(DepthInL1()),
-        a_(site_, TPosition::A2, dtype_, base_.m, l1_k_, base_.k),
-        b_(site_, TPosition::B2, dtype_, base_.n, l1_k_, base_.k) {}
+// All that decides where a product's buffers lie. Products that agree in it can share them.
+struct Layout {
+  explicit Layout(const CubeProduct& product)
+      : dtype(product.a.matrix.dtype),
+        base{PadToSquare(std::min(product.base.m, product.size.m), dtype),
+             PadToSquare(std::min(product.base.n, product.size.n), dtype),
+             PadToSquare(std::min(product.base.k, product.size.k), dtype)},
+        steps(CeilDiv(product.size.k, base.k)),
+        buffering(product.buffering),
+        has_bias(product.bias.has_value()),
+        has_scales(product.scales.has_value()) {}
 
-  // Unit flags order L0C, or else plain flags, so it needs no queue.
-  void Run() {
-    const int64_t tile_bytes = base_.m * base_.n * kSumBytes;
-    const int count = BuffersThatFit(TPosition::CO1, tile_bytes);
-    const Address sums = AscendC::TPipe::Take(site_, TPosition::CO1, count * tile_bytes).address;
-    const int64_t tiles =
-        CeilDiv(product_.size.m, product_.base.m) * CeilDiv(product_.size.n, product_.base.n);
-    for (int64_t index = 0; index < tiles; ++index) {
-      const Tile tile = product_.TileAt(index);
-      Accumulate(tile, sums + index % count * tile_bytes);
-      Store(tile, sums + index % count * tile_bytes);
-    }
-    for (const Stage* stage : {&a_.l1(), &a_.l0(), &b_.l1(), &b_.l0()}) stage->Finish();
-    if (bias_) bias_->Finish();
-    if (passage_) passage_->Finish();
-  }
+  bool operator==(const Layout&) const = default;
 
- private:
-  [[nodiscard]] int64_t Padded(int64_t extent) const { return RoundUp(extent, SquareSide(dtype_)); }
-
-  // A few steps of k at once make the rows that come from GM long enough to be quick.
-  [[nodiscard]] int64_t DepthInL1() const {
-    constexpr int64_t kMaxSteps = 4;
-    const int64_t step_bytes = (base_.m + base_.n) * base_.k * SizeOf(dtype_);
-    const int64_t spare = AscendC::TPipe::Spare(TPosition::A1).bytes;
-    return base_.k * std::clamp<int64_t>(spare / (2 * step_bytes), 1, kMaxSteps);
-  }
-
-  [[nodiscard]] UnitFlag UnitFlagOfStep(bool is_last) const {
-    if (passage_) return UnitFlag::kNone;
-    return is_last ? UnitFlag::kPass : UnitFlag::kKeep;
-  }
-
-  void Accumulate(const Tile& tile, const Address& sums) {
-    const int64_t k = product_.size.k;
-    for (int64_t start = 0; start < k; start += l1_k_) {
-      const int64_t depth = std::min(l1_k_, k - start);
-      a_.Fetch(product_.a.From(tile.row, start), tile.rows, depth);
-      b_.Fetch(product_.b.From(tile.column, start), tile.columns, depth);
-      for (int64_t at = 0; at < depth; at += base_.k) {
-        const int64_t step = std::min(base_.k, depth - at);
-        MultiplyStep(tile, {.c = sums,
-                            .a = a_.Load(at, step),
-                            .b = b_.Load(at, step),
-                            .dtype = dtype_,
-                            .m = Padded(tile.rows),
-                            .n = Padded(tile.columns),
-                            .k = step,
-                            .accumulates = start + at > 0,
-                            .pads_k_to_16 = true,
-                            .unit_flag = UnitFlagOfStep(start + at + step == k)});
-      }
-      a_.l1().Release();
-      b_.l1().Release();
-    }
-  }
-
-  void MultiplyStep(const Tile& tile, MatrixProduct step) {
-    constexpr int64_t kFractalsThatNeedNoBarrier = 10;
-    if (bias_ && !step.accumulates) {
-      step.bias = bias_->Load(product_.bias->From(0, tile.column), tile.columns);
-    } else if (product_.bias && !step.accumulates) {
-      passage_->SpreadBias(product_.bias->From(0, tile.column), tile.columns, step);
-      step.accumulates = true;
-    }
-    Multiply(site_, step);
-    if (step.m / kFractalRows * (step.n / kFractalRows) < kFractalsThatNeedNoBarrier) {
-      IssueBarrier(site_, PIPE_M);
-    }
-    a_.l0().Release();
-    b_.l0().Release();
-    if (step.bias) bias_->Release();
-  }
-
-  void Store(const Tile& tile, const Address& sums) const {
-    const StoredMatrix c = product_.c.From(tile.row, tile.column);
-    const Drain drain{.to = c.origin,
-                      .from = sums,
-                      .to_dtype = c.dtype,
-                      .from_dtype = IsFloat(dtype_) ? DType::kFloat32 : DType::kInt32,
-                      .m = tile.rows,
-                      .n = tile.columns,
-                      .from_pitch = Padded(tile.rows) * kFractalRows * kSumBytes,
-                      .column_width = c.nz_width,
-                      .to_pitch = c.pitch * std::max<int64_t>(c.nz_width, 1) * SizeOf(c.dtype),
-                      .unit_flag = !passage_};
-    const bool to_ub = !IsGlobal(c.origin.space);
-    if (passage_) {
-      OrderPipes(site_, {PIPE_M, PIPE_V});
-      to_ub ? DrainAccumulators(site_, drain) : passage_->Store(drain);
-      OrderPipes(site_, {PIPE_V, PIPE_M});
-      return;
-    }
-    if (to_ub) OrderPipes(site_, {PIPE_V, PIPE_FIX});
-    DrainAccumulators(site_, drain);
-    if (to_ub) OrderPipes(site_, {PIPE_FIX, PIPE_V});
-  }
-
-  const CubeProduct& product_;
-  const Site& site_;
-  DType dtype_;
-  ProductSize base_;  // padded
-  std::optional<UbPassage> passage_;
-  std::optional<BiasFeed> bias_;
-  int64_t l1_k_;
-  FactorFeed a_;
-  FactorFeed b_;
+  DType dtype;
+  ProductSize base;  // padded
+  int64_t steps;
+  Buffering buffering;
+  bool has_bias;
+  bool has_scales;
 };
+
+namespace {
+
+// The bytes of L1 that a tiling asks for, if its blocks have this size.
+int64_t BytesInL1(const Buffering& asked, const ProductSize& base, DType dtype) {
+  return (asked.a.depth * base.m + asked.b.depth * base.n) * base.k * SizeOf(dtype);
+}
+
+// The plans for A and B: the tiling's, or else a few steps at once, which make the rows that come
+// from GM long enough to be quick. Our padding of bytes can overfill L1 where a chip's does not.
+std::pair<L1Plan, L1Plan> PlansOf(const CubeProduct& product, const Layout& layout) {
+  constexpr int64_t kMaxSteps = 4;
+  const ProductSize& base = layout.base;
+  const int64_t spare = TPipe::Spare(TPosition::A1).bytes;
+  Buffering asked = layout.buffering;
+  if (asked.a.depth <= 0 || asked.b.depth <= 0 || BytesInL1(asked, base, layout.dtype) > spare) {
+    const int64_t step_bytes = (base.m + base.n) * base.k * SizeOf(layout.dtype);
+    const int64_t steps = std::clamp<int64_t>(spare / (2 * step_bytes), 1, kMaxSteps);
+    asked.a = asked.b = {.depth = 2 * step_bytes <= spare ? 2 * steps : 1, .k_step = steps};
+    asked.fetches_steps = true;
+  }
+  return {PlanL1(asked.a, asked.fetches_steps, base.k, product.size.k),
+          PlanL1(asked.b, asked.fetches_steps, base.k, product.size.k)};
+}
+
+void CheckRoomInL1(const CubeProduct& product) {
+  const int64_t asked = BytesInL1(product.buffering, product.base, product.a.matrix.dtype);
+  const LocalView spare = TPipe::Spare(TPosition::A1);
+  if (asked <= spare.bytes) return;
+  Program::Current().Fault(
+      FindingKind::kBufferOverflow, product.site,
+      fmt::format("by the tiling's depthA1 and depthB1, a chip needs {} bytes of L1, and the "
+                  "kernel's own buffers leave {}",
+                  asked, spare.bytes));
+}
 
 }  // namespace
 
+// The buffers of one layout, and the instructions that go through them.
+class ProductRun {
+ public:
+  explicit ProductRun(const CubeProduct& product)
+      : site_(product.site),
+        layout_(product),
+        reserved_before_(RegistersOf().reserved),
+        has_fixpipe_(DrainPipe() == PIPE_FIX),
+        uses_unit_flag_(has_fixpipe_ && product.buffering.uses_unit_flag &&
+                        Program::Current().architecture().cube.has_unit_flags),
+        bias_(product.bias && has_fixpipe_ ? std::make_optional<BiasFeed>(site_, layout_.base.n)
+                                           : std::nullopt),
+        scales_(TPipe::Take(site_, TPosition::A1, product.scales ? layout_.base.n * kScaleBytes : 0)
+                    .address),
+        plans_(PlansOf(product, layout_)),
+        a_(site_, TPosition::A2, layout_.dtype, layout_.base.m, layout_.base.k, plans_.first,
+           product.buffering.a.l0_buffers),
+        b_(site_, TPosition::B2, layout_.dtype, layout_.base.n, layout_.base.k, plans_.second,
+           product.buffering.b.l0_buffers),
+        sums_(site_, TPosition::CO1, layout_.base.m * layout_.base.n * kSumBytes,
+              product.buffering.l0c_buffers),
+        reserved_(RegistersOf().reserved) {
+    // An earlier product may have left its last Fixpipe to the unit flags.
+    if (has_fixpipe_ && !uses_unit_flag_) OrderPipes(site_, {PIPE_FIX, PIPE_M});
+  }
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+
+  void Forget() {
+    a_.Forget();
+    b_.Forget();
+  }
+
+  // Goes on with the sums that another run, for tiles of the same size, has left in L0C.
+  void InheritSums(const ProductRun& earlier) { in_l0c_ = earlier.in_l0c_ % sums_.count(); }
+
+  void Compute(const CubeProduct& product, const Tile& tile, bool accumulates) {
+    site_ = product.site;
+    SpendOnProduct(ScalarCosts().matmul_tile_cycles, product.is_constant);
+    if (!accumulates) in_l0c_ = sums_.Acquire(site_);
+    a_.Begin(product, product.a.From(tile.row, 0), tile.row / product.base.m, tile.rows);
+    b_.Begin(product, product.b.From(tile.column, 0), tile.column / product.base.n, tile.columns);
+    for (int64_t k = 0; k < product.size.k; k += layout_.base.k) {
+      SpendOnProduct(ScalarCosts().matmul_step_cycles, product.is_constant);
+      for (const bool ahead : {false, true}) {
+        a_.Fetch(k, ahead);
+        b_.Fetch(k, ahead);
+      }
+      a_.Await(k);
+      b_.Await(k);
+      const int64_t length = std::min(layout_.base.k, product.size.k - k);
+      MultiplyStep(product, tile,
+                   {.c = sums_.At(in_l0c_),
+                    .a = a_.Load(k, length),
+                    .b = b_.Load(k, length),
+                    .dtype = layout_.dtype,
+                    .m = PadToSquare(tile.rows, layout_.dtype),
+                    .n = PadToSquare(tile.columns, layout_.dtype),
+                    .k = length,
+                    .accumulates = accumulates || k > 0,
+                    .pads_k_to_16 = true,
+                    .unit_flag = UnitFlagOfStep(k + length == product.size.k)});
+    }
+  }
+
+  void Store(const CubeProduct& product, const Tile& tile, const ProductOutput& output) {
+    site_ = product.site;
+    const StoredMatrix& c = output.c;
+    const std::vector<Quantization> quantization = QuantizationOf(product, tile, c.dtype);
+    const Drain drain{.to = c.origin,
+                      .from = sums_.At(in_l0c_),
+                      .to_dtype = c.dtype,
+                      .from_dtype = IsFloat(layout_.dtype) ? DType::kFloat32 : DType::kInt32,
+                      .m = tile.rows,
+                      .n = tile.columns,
+                      .from_pitch = PadToSquare(tile.rows, layout_.dtype) * kSumRowBytes,
+                      .column_width = c.nz_width,
+                      .to_pitch = c.pitch * std::max<int64_t>(c.nz_width, 1) * SizeOf(c.dtype),
+                      .relu = product.relu,
+                      .quantization = quantization,
+                      .unit_flag = uses_unit_flag_};
+    const bool to_ub = !IsGlobal(c.origin.space);
+    if (!uses_unit_flag_) {
+      sums_.Publish(site_, in_l0c_);
+      sums_.Await(site_, in_l0c_);
+    }
+    if (has_fixpipe_) {
+      if (to_ub) OrderPipes(site_, {PIPE_V, PIPE_FIX});
+      DrainAccumulators(site_, drain);
+      if (to_ub) OrderPipes(site_, {PIPE_FIX, PIPE_V});
+    } else {
+      const UbPassage passage(site_, product.local_workspace, layout_.base.n);
+      to_ub ? DrainAccumulators(site_, drain) : passage.Store(drain);
+      passage.Finish();
+    }
+    if (!uses_unit_flag_) sums_.Release(site_, in_l0c_);
+  }
+
+  // The memory was only borrowed. Where the kernel has taken more since, it stays taken.
+  void Finish() {
+    a_.Finish(site_);
+    b_.Finish(site_);
+    sums_.Finish(site_);
+    if (bias_) bias_->Finish(site_);
+    auto& reserved = RegistersOf().reserved;
+    for (size_t space = 0; space < reserved.size(); ++space) {
+      if (reserved[space] == reserved_[space]) reserved[space] = reserved_before_[space];
+    }
+  }
+
+ private:
+  [[nodiscard]] UnitFlag UnitFlagOfStep(bool is_last) const {
+    if (!uses_unit_flag_) return UnitFlag::kNone;
+    return is_last ? UnitFlag::kPass : UnitFlag::kKeep;
+  }
+
+  void MultiplyStep(const CubeProduct& product, const Tile& tile, MatrixProduct step) {
+    constexpr int64_t kFractalsThatNeedNoBarrier = 10;
+    if (bias_ && !step.accumulates) {
+      step.bias = bias_->Load(site_, product.bias->From(0, tile.column), tile.columns);
+    } else if (product.bias && !step.accumulates) {
+      UbPassage(site_, product.local_workspace, layout_.base.n)
+          .SpreadBias(product.bias->From(0, tile.column), tile.columns, step);
+      step.accumulates = true;
+    }
+    Modes& modes = Program::Current().modes();
+    const Modes before = modes;
+    if (product.hf32) {
+      modes.hf32 = true;
+      modes.hf32_ties = product.hf32_ties_away ? Hf32Ties::kAwayFromZero : Hf32Ties::kToEven;
+    }
+    Multiply(site_, step);
+    modes = before;
+    if (step.m / kFractalRows * (step.n / kFractalRows) < kFractalsThatNeedNoBarrier) {
+      IssueBarrier(site_, PIPE_M);
+    }
+    a_.Release();
+    b_.Release();
+    if (step.bias) bias_->Release(site_);
+  }
+
+  // A scale for each column comes through L1.
+  [[nodiscard]] std::vector<Quantization> QuantizationOf(const CubeProduct& product,
+                                                         const Tile& tile, DType to) const {
+    std::vector<uint64_t> words;
+    if (product.scale) words = {*product.scale};
+    if (product.scales) {
+      words.resize(tile.columns);
+      Copy(site_,
+           {scales_, *product.scales + tile.column * kScaleBytes, tile.columns * kScaleBytes});
+      OrderPipes(site_, {PIPE_MTE2, PIPE_FIX});
+      LoadTable(site_, Pipe::kFixpipe, std::as_writable_bytes(std::span(words)), scales_);
+      OrderPipes(site_, {PIPE_FIX, PIPE_MTE2});
+    }
+    std::vector<Quantization> columns(words.size());
+    std::ranges::transform(words, columns.begin(), [&](uint64_t word) {
+      return QuantizationIn(Program::Current(), site_, word, to);
+    });
+    return columns;
+  }
+
+  Site site_;  // of the latest call
+  Layout layout_;
+  std::array<int64_t, kSpaceCount> reserved_before_;
+  bool has_fixpipe_;
+  bool uses_unit_flag_;
+  std::optional<BiasFeed> bias_;
+  Address scales_;
+  std::pair<L1Plan, L1Plan> plans_;
+  FactorFeed a_;
+  FactorFeed b_;
+  Stage sums_;
+  std::array<int64_t, kSpaceCount> reserved_;
+  int in_l0c_ = 0;
+};
+
+int64_t CubeProduct::TileCount() const { return CeilDiv(size.m, base.m) * CeilDiv(size.n, base.n); }
+
+// The walk goes down bands of C that are stepN tiles wide, row by row; or across bands that are
+// stepM tiles high, column by column.
 Tile CubeProduct::TileAt(int64_t index) const {
   const int64_t down = CeilDiv(size.m, base.m);
   const int64_t across = CeilDiv(size.n, base.n);
-  const int64_t row = (walks_n_first ? index / across : index % down) * base.m;
-  const int64_t column = (walks_n_first ? index % across : index / down) * base.n;
+  const int64_t length = walks_n_first ? across : down;
+  const int64_t step = (walks_n_first ? buffering.a : buffering.b).outer_step;
+  const int64_t band_start = index / (step * length) * step;
+  const int64_t width = std::min(step, (walks_n_first ? down : across) - band_start);
+  const int64_t in_band = index - band_start * length;
+  const int64_t along = in_band / width;
+  const int64_t aside = band_start + in_band % width;
+  const int64_t row = (walks_n_first ? aside : along) * base.m;
+  const int64_t column = (walks_n_first ? along : aside) * base.n;
   return {row, column, std::min(base.m, size.m - row), std::min(base.n, size.n - column)};
 }
 
-void RunProduct(const CubeProduct& product) {
-  Program& program = Program::Current();
-  Registers& registers = RegistersOf(program);
-  const Modes modes = program.modes();
-  const auto reserved = registers.reserved;
-  const auto buffers = std::ssize(registers.buffers);
-  const auto queues = std::ssize(registers.queues);
-  const Site atomic_since = registers.copies.atomic_since;
-  if (product.atomic != Atomic::kNone) SetAtomicMode(product.site, product.atomic, product.c.dtype);
-  if (product.hf32) {
-    program.modes().hf32 = true;
-    program.modes().hf32_ties =
-        product.hf32_ties_away ? Hf32Ties::kAwayFromZero : Hf32Ties::kToEven;
+void SpendOnProduct(double cycles, bool is_constant) {
+  Program::Current().Spend(is_constant ? cycles * ScalarCosts().matmul_constant_share : cycles);
+}
+
+void CubeEngine::Compute(const CubeProduct& product, int64_t tile, bool accumulates) {
+  const Layout layout(product);
+  if (accumulates && !(tile_in_l0c_ && run_->layout().base.m == layout.base.m &&
+                       run_->layout().base.n == layout.base.n)) {
+    Program::Current().Fail(FindingKind::kIllegalInstruction, product.site,
+                            "enPartialSum adds to the tile that the last Iterate left in L0C, and "
+                            "there is none of this size; pass false for the first part");
   }
+  if (!run_ || run_->layout() != layout) {
+    const std::shared_ptr<const ProductRun> earlier = run_;
+    Close();
+    CheckRoomInL1(product);
+    run_ = std::make_shared<ProductRun>(product);
+    if (accumulates) run_->InheritSums(*earlier);
+  }
+  if (walk_ != product.walk) run_->Forget();
+  walk_ = product.walk;
+  run_->Compute(product, product.TileAt(tile), accumulates);
+  tile_in_l0c_ = tile;
+}
 
-  ProductRun(product).Run();
-
-  // The memory and the queues were only borrowed.
+void CubeEngine::Take(const CubeProduct& product, int64_t tile, const ProductOutput& output) {
+  if (walk_ != product.walk || tile_in_l0c_ != tile || run_->layout() != Layout(product)) {
+    Compute(product, tile);
+  }
+  Program& program = Program::Current();
+  Site& atomic_since = RegistersOf(program).copies.atomic_since;
+  const Modes modes = program.modes();
+  const Site since = atomic_since;
+  if (output.atomic != Atomic::kNone) SetAtomicMode(product.site, output.atomic, output.c.dtype);
+  run_->Store(product, product.TileAt(tile), output);
   program.modes() = modes;
-  registers.copies.atomic_since = atomic_since;
-  registers.reserved = reserved;
-  registers.buffers.erase(registers.buffers.begin() + buffers, registers.buffers.end());
-  registers.queues.erase(registers.queues.begin() + queues, registers.queues.end());
+  atomic_since = since;
+  tile_in_l0c_.reset();
+  if (tile + 1 == product.TileCount()) Close();
+}
+
+void CubeEngine::EndWalk(int64_t walk) {
+  if (walk == walk_) Close();
+}
+
+void CubeEngine::Close() {
+  if (run_) run_->Finish();
+  run_.reset();
+  tile_in_l0c_.reset();
 }
 
 }  // namespace tilebench::ascendc::detail

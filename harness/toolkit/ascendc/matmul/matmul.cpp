@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
@@ -28,12 +28,25 @@ StoredMatrix MatrixAt(const Address& address, const MatmulOperand& operand, int6
   return {address, operand.dtype, RoundUp(columns, unit)};
 }
 
-// A or B, of which `outer` counts along m or n, from position `first` on that axis.
-Factor FactorOf(const MatmulOperand& operand, bool is_k_inner, int64_t outer, int64_t k,
-                int64_t first) {
-  const StoredMatrix whole = MatrixAt(*operand.address, operand, is_k_inner ? outer : k,
-                                      is_k_inner ? k : outer, kBlockBytes / SizeOf(operand.dtype));
-  return Factor{whole, is_k_inner}.From(first, 0);
+// A or B, of which `outer` counts along m or n.
+Factor FactorOf(const MatmulOperand& operand, bool is_k_inner, int64_t outer, int64_t k) {
+  return {MatrixAt(*operand.address, operand, is_k_inner ? outer : k, is_k_inner ? k : outer,
+                   kBlockBytes / SizeOf(operand.dtype)),
+          is_k_inner};
+}
+
+bool IsQuantized(DType input, DType output) {
+  return IsFloat(input) ? SizeOf(output) == 1 : output != DType::kInt32;
+}
+
+Buffering BufferingOf(const AscendC::TCubeTiling& t, const AscendC::MatmulConfig& config) {
+  // The vendor's library doubles L0A and L0B together or not at all.
+  const int l0_buffers = t.dbL0A == 1 || t.dbL0B == 1 ? 1 : 0;
+  return {.a = {std::max(t.depthA1, 0), std::max(t.stepM, 1), std::max(t.stepKa, 1), l0_buffers},
+          .b = {std::max(t.depthB1, 0), std::max(t.stepN, 1), std::max(t.stepKb, 1), l0_buffers},
+          .l0c_buffers = t.dbL0C,
+          .fetches_steps = config.doMultiDataLoad || config.doSpecialMDL,
+          .uses_unit_flag = config.enUnitFlag};
 }
 
 // The vendor's library compiles these forms for any chip, but gets them right only on some.
@@ -70,8 +83,21 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   settle(&TCubeTiling::baseM, kDefaultBaseM);
   settle(&TCubeTiling::baseN, kDefaultBaseN);
   settle(&TCubeTiling::baseK, kDefaultBaseKBytes / SizeOf(a_.dtype));
+  for (const auto field : {&TCubeTiling::depthA1, &TCubeTiling::depthB1, &TCubeTiling::stepM,
+                           &TCubeTiling::stepN, &TCubeTiling::stepKa, &TCubeTiling::stepKb,
+                           &TCubeTiling::dbL0A, &TCubeTiling::dbL0B, &TCubeTiling::dbL0C}) {
+    settle(field, 0);
+  }
   n_of_c_ = 0;
+  SpendOnProduct(Program::Current().device().timing->scalar.matmul_start_cycles, is_constant());
+  RegistersOf().matmul.engine.EndWalk(walk_);
   Rewind();
+}
+
+void MatmulState::Rewind() {
+  walk_ = NewWalk();
+  tile_ = kBeforeFirstTile;
+  is_tile_due_ = false;
 }
 
 void MatmulState::SetOrgShape(int m, int n, int k_of_a, int k_of_b, int n_of_c) {
@@ -111,7 +137,7 @@ void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& 
 
 void MatmulState::BindBias(const Site& site, const Address& address) {
   RequireCall(site, "Matmul.bias", bias_.dtype);
-  if (IsComplete(tiling_) && tiling_.isBias == 0) {
+  if (IsComplete(tiling_) && tiling_.isBias == 0 && fixed_.depthA1 == 0) {
     Program::Current().Fault(FindingKind::kIllegalInstruction, site,
                              "the tiling's isBias is 0, so a chip has set no memory aside for a "
                              "bias; enable the bias in the host's tiling");
@@ -126,6 +152,7 @@ void MatmulState::SetHF32(bool enable, int32_t ties_away) {
 }
 
 void MatmulState::End() {
+  RegistersOf().matmul.engine.EndWalk(walk_);
   Rewind();
   const void*& unended = RegistersOf().matmul.unended;
   if (unended == this) unended = nullptr;
@@ -169,7 +196,11 @@ void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whol
 
 int64_t MatmulState::TileCount(const Site& site) const {
   if (unsupported_ != nullptr) Unsupported(unsupported_);
-  RequireCall(site, "Matmul", a_.dtype, c_.dtype);
+  const bool is_quantized = IsQuantized(a_.dtype, c_.dtype);
+  if (is_quantized && DrainPipe() != PIPE_FIX) Unsupported("a quantised Matmul on this chip");
+  if (fixed_.cfg.enableRelu) RequireCall(site, "Matmul.enableRelu");
+  const DType sums = IsFloat(a_.dtype) ? DType::kFloat32 : DType::kInt32;
+  RequireCall(site, "Matmul", a_.dtype, is_quantized ? sums : c_.dtype);
   const AscendC::TCubeTiling& t = tiling_;
   if (std::min({t.baseM, t.baseN, t.baseK, t.singleCoreK}) <= 0 ||
       std::min({t.M, t.N, t.Ka, t.Kb, t.singleCoreM, t.singleCoreN, n_of_c_}) < 0) {
@@ -181,48 +212,71 @@ int64_t MatmulState::TileCount(const Site& site) const {
 }
 
 bool MatmulState::Advance(const Site& site, bool accumulates, bool waits) {
-  if (accumulates) Unsupported("enPartialSum; add the parts with enAtomic");
   is_asynchronous_ = !waits;
-  is_tile_due_ = ++tile_ < TileCount(site);
-  if (!is_tile_due_) Rewind();
+  const int64_t tiles = TileCount(site);
+  if (accumulates && tiles > 1) {
+    Program::Current().Fail(FindingKind::kIllegalInstruction, site,
+                            "with enPartialSum, a chip needs the single part of C to be one tile");
+  }
+  is_tile_due_ = ++tile_ < tiles;
+  if (is_tile_due_) {
+    StartTile(Product(site), tile_, accumulates);
+  } else {
+    Rewind();
+  }
   return is_tile_due_;
 }
 
-CubeProduct MatmulState::ProductFrom(const Site& site, int64_t row, int64_t column,
-                                     const Destination& to) const {
+CubeProduct MatmulState::Product(const Site& site) const {
   Program& program = Program::Current();
   if (!a_.address || !b_.address) {
     program.Fail(FindingKind::kIllegalInstruction, site, "call SetTensorA and SetTensorB first");
   }
-  program.RequireRange(site, "enAtomic", to.atomic, 0, static_cast<int>(Atomic::kMin));
-  if (to.atomic != 0) program.RequireSpace(site, "an atomic C", to.address, {Space::kGm});
   const AscendC::TCubeTiling& t = tiling_;
-  const StoredMatrix c =
-      IsGlobal(to.address.space)
-          ? MatrixAt(to.address, c_, t.M, n_of_c_ != 0 ? n_of_c_ : t.N, kFractalRows)
-          : MatrixAt(to.address, c_, t.singleCoreM, t.singleCoreN, kFractalRows);
   CubeProduct product{.site = site,
-                      .a = FactorOf(a_, !a_.is_transposed, t.M, t.Ka, row),
-                      .b = FactorOf(b_, b_.is_transposed, t.N, t.Kb, column),
-                      .c = c.From(row, column),
-                      .size = {t.singleCoreM - row, t.singleCoreN - column, t.singleCoreK},
+                      .walk = walk_,
+                      .a = FactorOf(a_, !a_.is_transposed, t.M, t.Ka),
+                      .b = FactorOf(b_, b_.is_transposed, t.N, t.Kb),
+                      .size = {t.singleCoreM, t.singleCoreN, t.singleCoreK},
                       .base = {t.baseM, t.baseN, t.baseK},
+                      .buffering = BufferingOf(t, fixed_.cfg),
                       .walks_n_first = t.iterateOrder == 1,
-                      .atomic = static_cast<Atomic>(to.atomic),
+                      .relu = fixed_.cfg.enableRelu,
+                      .is_constant = is_constant(),
                       .hf32 = hf32_,
                       .hf32_ties_away = hf32_ties_away_,
                       .local_workspace = local_workspace_};
-  if (bias_.address) product.bias = StoredMatrix{*bias_.address, bias_.dtype}.From(0, column);
+  if (bias_.address) product.bias = StoredMatrix{*bias_.address, bias_.dtype};
+  if (IsQuantized(a_.dtype, c_.dtype)) {
+    if (!scale_ && !scales_) {
+      program.Fail(FindingKind::kIllegalInstruction, site,
+                   "a C of this type needs a scale; call SetQuantScalar or SetQuantVector first");
+    }
+    product.scale = scale_;
+    product.scales = scales_;
+  }
   if (IsComplete(t)) CheckTiling(t, product);
   return product;
 }
 
+ProductOutput MatmulState::OutputOf(const Site& site, const Destination& to) const {
+  Program& program = Program::Current();
+  program.RequireRange(site, "enAtomic", to.atomic, 0, static_cast<int>(Atomic::kMin));
+  if (to.atomic != 0) program.RequireSpace(site, "an atomic C", to.address, {Space::kGm});
+  const AscendC::TCubeTiling& t = tiling_;
+  return {IsGlobal(to.address.space)
+              ? MatrixAt(to.address, c_, t.M, n_of_c_ != 0 ? n_of_c_ : t.N, kFractalRows)
+              : MatrixAt(to.address, c_, t.singleCoreM, t.singleCoreN, kFractalRows),
+          static_cast<Atomic>(to.atomic)};
+}
+
 int64_t MatmulState::Compute(const Site& site, int64_t tile, const Destination& to) const {
-  const Tile place = ProductFrom(site, 0, 0, to).TileAt(tile);
-  CubeProduct product = ProductFrom(site, place.row, place.column, to);
-  product.size = {place.rows, place.columns, product.size.k};
-  if (to.is_packed) product.c = MatrixAt(to.address, c_, place.rows, place.columns, kFractalRows);
-  RequestProduct(product);
+  ProductRequest request{Product(site), tile, OutputOf(site, to)};
+  const Tile place = request.product.TileAt(tile);
+  StoredMatrix& c = request.output.c;
+  c = to.is_packed ? MatrixAt(to.address, c_, place.rows, place.columns, kFractalRows)
+                   : c.From(place.row, place.column);
+  RequestProduct(request);
   return place.rows * place.columns;
 }
 
@@ -243,7 +297,7 @@ void MatmulState::ComputeAll(const Site& site, Destination to) {
   if (tiles == 0) return;
   CheckUse(site, to, true);
   if (IsGlobal(to.address.space) && !to.is_packed) {
-    return RequestProduct(ProductFrom(site, 0, 0, to), !to.is_awaited);
+    return RequestProduct({Product(site), std::nullopt, OutputOf(site, to)}, !to.is_awaited);
   }
   for (int64_t tile = 0; tile < tiles; ++tile) {
     const int64_t elements = Compute(site, tile, to);

@@ -12,6 +12,7 @@
 namespace tilebench::ascendc::detail {
 
 struct CubeProduct;
+struct ProductOutput;
 
 struct MatmulOperand {
   DType dtype = DType::kFloat16;
@@ -34,14 +35,17 @@ constexpr const char* UnsupportedProduct(const AscendC::MatmulConfig& config) {
   using AscendC::CubeFormat, AscendC::SupportType;
   using Input = typename A::T;
   using Output = typename C::T;
-  constexpr bool kMultipliesFloats = SupportType<Input, half, bfloat16_t, float>() &&
-                                     SupportType<Output, half, bfloat16_t, float>();
+  constexpr bool kGivesBytes = SupportType<Output, int8_t, uint8_t>();
+  constexpr bool kMultipliesFloats =
+      SupportType<Input, half, bfloat16_t, float>() &&
+      (SupportType<Output, half, bfloat16_t, float>() || kGivesBytes);
   constexpr bool kMultipliesBytes =
-      std::is_same_v<Input, int8_t> && std::is_same_v<Output, int32_t>;
+      std::is_same_v<Input, int8_t> && (SupportType<Output, int32_t, half>() || kGivesBytes);
   if (!std::is_same_v<Input, typename B::T> || !(kMultipliesFloats || kMultipliesBytes)) {
-    return "a Matmul of these types; it multiplies floats of one type into a float, or int8_t into "
-           "int32_t";
+    return "a Matmul of these types; it multiplies floats of one type into a float or a byte, or "
+           "int8_t into int32_t, half or a byte";
   }
+  if (kGivesBytes && C::format == CubeFormat::NZ) return "a Matmul whose C is bytes in NZ";
   if (A::pos != AscendC::TPosition::GM || B::pos != AscendC::TPosition::GM) {
     return "a Matmul whose A or B is outside GM";
   }
@@ -70,7 +74,20 @@ class MatmulState {
   void DisableBias() { bias_.address.reset(); }
   void ClearBias() { DisableBias(); }
 
-  // Moves on to the next tile, which GetTensorC then computes. Unless kWaits, one call is
+  // For a C that is quantised. The words are those of a Fixpipe.
+  void SetQuantScalar(uint64_t scale) {
+    scale_ = scale;
+    scales_.reset();
+  }
+  void SetQuantVector(const AscendC::GlobalTensor<uint64_t>& scales) {
+    scales_ = scales.address();
+    scale_.reset();
+  }
+  void SetQuantVector(const AscendC::LocalTensor<uint64_t>& /*scales*/) {
+    Unsupported("a Matmul whose scales are outside GM");
+  }
+
+  // Computes the next tile in L0C, from where GetTensorC moves it out. Unless kWaits, one call is
   // enough: GetTensorC moves on by itself from a tile that has been taken.
   template <bool kWaits = true>
   bool Iterate(bool accumulates = false) {
@@ -101,8 +118,6 @@ class MatmulState {
   TILEBENCH_DECLARED_ONLY(SetAntiQuantScalar)
   TILEBENCH_DECLARED_ONLY(SetAntiQuantVector)
   TILEBENCH_DECLARED_ONLY(SetBatchNum)
-  TILEBENCH_DECLARED_ONLY(SetQuantScalar)
-  TILEBENCH_DECLARED_ONLY(SetQuantVector)
   TILEBENCH_DECLARED_ONLY(SetSparseIndex)
   TILEBENCH_DECLARED_ONLY(WaitIterateBatch)
 
@@ -133,17 +148,16 @@ class MatmulState {
  private:
   static constexpr int64_t kBeforeFirstTile = -1;
 
-  void Rewind() {
-    tile_ = kBeforeFirstTile;
-    is_tile_due_ = false;
-  }
+  // Begins another walk, at the first tile.
+  void Rewind();
   // The rules on forms that only some chips have, and on taking turns with other objects.
   void CheckUse(const Site& site, const Destination& to, bool is_whole) const;
   bool Advance(const Site& site, bool accumulates, bool waits);
   [[nodiscard]] int64_t TileCount(const Site& site) const;
-  // The product that gives the single part of C, from this row and column on.
-  [[nodiscard]] CubeProduct ProductFrom(const Site& site, int64_t row, int64_t column,
-                                        const Destination& to) const;
+  [[nodiscard]] bool is_constant() const { return fixed_.baseM > 0; }
+  [[nodiscard]] CubeProduct Product(const Site& site) const;
+  // The single part of C.
+  [[nodiscard]] ProductOutput OutputOf(const Site& site, const Destination& to) const;
   // Returns how many elements it has.
   int64_t Compute(const Site& site, int64_t tile, const Destination& to) const;
 
@@ -155,6 +169,9 @@ class MatmulState {
   LocalView local_workspace_;
   bool hf32_ = false;
   bool hf32_ties_away_ = false;
+  std::optional<uint64_t> scale_;
+  std::optional<Address> scales_;
+  int64_t walk_ = 0;
   int64_t tile_ = kBeforeFirstTile;
   bool is_tile_due_ = false;      // Iterate has given it, and GetTensorC has not taken it
   bool is_asynchronous_ = false;  // as the last Iterate was

@@ -68,9 +68,9 @@ struct MatmulBiasParams {
   bool enableSetBias = true;
 };
 
-// In the vendor's order, since kernels list the values. Most fields choose how the vendor's code
-// moves data, and here all products move it alike. Those that would change a result are honoured
-// (the sizes, enableSetBias, iterateOrder) or refused (see UnsupportedOption).
+// In the vendor's order, since kernels list the values. The template (doNorm, doMultiDataLoad) and
+// enUnitFlag choose how data moves; finer tuning is ignored. Fields that would change a result are
+// honoured (the sizes, enableSetBias, iterateOrder, enableRelu) or refused (see UnsupportedOption).
 struct MatmulConfig {
   bool doNorm = false;
   bool doBasicBlock = false;
@@ -259,7 +259,6 @@ constexpr const char* UnsupportedOption(const options::MatmulConfig& config) {
   if (config.intraBlockPartSum) return "a Matmul with intraBlockPartSum";
   if (config.isPartialOutput) return "a Matmul with isPartialOutput";
   if (config.isEnableChannelSplit) return "a Matmul with isEnableChannelSplit";
-  if (config.enableRelu) return "a Matmul with enableRelu";
   return nullptr;
 }
 

@@ -10,18 +10,32 @@
 // trace.
 namespace tilebench::ascendc::detail {
 
+// One tile, which goes to the origin of C, or else every tile, each to its place.
+struct ProductRequest {
+  CubeProduct product;
+  std::optional<int64_t> tile;
+  ProductOutput output;
+};
+
 struct MatmulClient {
   bool has_server = false;
   int sessions_ended = 0;  // on a cube program, those that it has served
-  std::optional<CubeProduct> request;
+  int64_t walks = 0;       // that this program has begun
+  std::optional<ProductRequest> request;
   bool awaits_reply = false;
   const void* unended = nullptr;   // the Matmul object that must call End before another computes
   std::optional<Address> scratch;  // of the whole launch
+  CubeEngine engine;
 };
 
+// A name for a walk that no other of this block has.
+int64_t NewWalk();
+// Starts a tile, if this program has the cube. A server, which has two clients and one L0C,
+// computes a tile only when it is asked for.
+void StartTile(const CubeProduct& product, int64_t tile, bool accumulates);
 // On a vector program, C may be one tile in UB. It is written when this returns; unless `waits`,
 // only after AwaitProduct or the next request.
-void RequestProduct(const CubeProduct& product, bool waits = true);
+void RequestProduct(const ProductRequest& request, bool waits = true);
 void AwaitProduct(const Site& site);
 
 }  // namespace tilebench::ascendc::detail

@@ -31,29 +31,6 @@ QuantMode_t ScalarModeOf(QuantMode_t mode) {
   return mode >= VDEQF16 ? static_cast<QuantMode_t>(mode - VDEQF16 + DEQF16) : mode;
 }
 
-// The scale is a float32 cut to 10 fraction bits. Bits 37 to 45 are a signed offset, and bit 46
-// says whether a result of one byte has a sign.
-Quantization QuantizationIn(Program& program, const Site& site, uint64_t word, DType to) {
-  const Quantization by{.scale = std::bit_cast<float>(static_cast<uint32_t>(word) & 0xFFFFE000),
-                        .shift = ShiftIn(word),
-                        .offset = static_cast<int>(static_cast<int64_t>(word << 18) >> 55),
-                        .is_signed = (word >> 46 & 1) != 0};
-  if (!program.computes()) return by;
-  if (!std::isnormal(by.scale) && by.scale != 0) {
-    program.Report(FindingKind::kIllegalInstruction, Severity::kError, site,
-                   fmt::format("a scale is {}, and a chip takes no infinity, NaN or subnormal "
-                               "number; the low 32 bits of the word are those of a float",
-                               by.scale));
-  }
-  if (SizeOf(to) == 1 && by.is_signed != (to == DType::kInt8)) {
-    program.Report(FindingKind::kIllegalInstruction, Severity::kWarning, site,
-                   fmt::format("the result is {}, but by bit 46 of the scale's word a chip "
-                               "saturates it as {}",
-                               Name(to), by.is_signed ? "int8" : "uint8"));
-  }
-  return by;
-}
-
 [[noreturn]] void FailUnset(const Site& site, const char* what, const char* setter) {
   Program::Current().Fail(FindingKind::kRegisterState, site,
                           fmt::format("takes {} from a register that the kernel has not set, where "
@@ -226,6 +203,29 @@ void DrainHalves(const Site& site, Drain drain, int split) {
 }
 
 }  // namespace
+
+// The scale is a float32 cut to 10 fraction bits. Bits 37 to 45 are a signed offset, and bit 46
+// says whether a result of one byte has a sign.
+Quantization QuantizationIn(Program& program, const Site& site, uint64_t word, DType to) {
+  const Quantization by{.scale = std::bit_cast<float>(static_cast<uint32_t>(word) & 0xFFFFE000),
+                        .shift = ShiftIn(word),
+                        .offset = static_cast<int>(static_cast<int64_t>(word << 18) >> 55),
+                        .is_signed = (word >> 46 & 1) != 0};
+  if (!program.computes()) return by;
+  if (!std::isnormal(by.scale) && by.scale != 0) {
+    program.Report(FindingKind::kIllegalInstruction, Severity::kError, site,
+                   fmt::format("a scale is {}, and a chip takes no infinity, NaN or subnormal "
+                               "number; the low 32 bits of the word are those of a float",
+                               by.scale));
+  }
+  if (SizeOf(to) == 1 && by.is_signed != (to == DType::kInt8)) {
+    program.Report(FindingKind::kIllegalInstruction, Severity::kWarning, site,
+                   fmt::format("the result is {}, but by bit 46 of the scale's word a chip "
+                               "saturates it as {}",
+                               Name(to), by.is_signed ? "int8" : "uint8"));
+  }
+  return by;
+}
 
 int ShiftIn(uint64_t word) {
   const bool shifts = Program::Current().architecture().cube.quantization_shifts;

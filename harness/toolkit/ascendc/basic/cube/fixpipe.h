@@ -6,6 +6,11 @@
 
 #include "tilebench/toolkit/ascendc/basic/tensors.h"
 
+namespace tilebench {
+class Program;
+struct Quantization;
+}  // namespace tilebench
+
 enum QuantMode_t : uint8_t {
   NoQuant,
   F322F16,
@@ -167,6 +172,8 @@ struct FixpipeEnds {
 void ConfigureFixpipe(const Site& site, const AscendC::TBuffAddr& scales, bool clears_unit_flags);
 // How far a word of quantization parameters asks to shift a sum.
 int ShiftIn(uint64_t word);
+// All that such a word asks for, if the result has this type.
+Quantization QuantizationIn(Program& program, const Site& site, uint64_t word, DType to);
 // These parameters choose the layout themselves.
 void IssueFixpipe(const Site& site, FixpipeEnds ends, const AscendC::FixpipeColumns& params);
 void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
