@@ -110,7 +110,6 @@ void ReadCopiesAndCube(JsonFields& f, Architecture& table) {
     f("nz_through_ub", table.copies.nz_through_ub);
     f("nz_float_columns", table.copies.nz_float_columns);
     f("bias_unit_bytes", table.copies.bias_unit_bytes);
-    f("scale_unit_bytes", table.copies.scale_unit_bytes);
     f("scale_buffer_bytes", table.copies.scale_buffer_bytes);
   });
   f.Object("cube", [&](JsonFields& f) {
@@ -120,6 +119,7 @@ void ReadCopiesAndCube(JsonFields& f, Architecture& table) {
     f("load_start_counts_strides", table.cube.load_start_counts_strides);
     f("fills_whole_fractals", table.cube.fills_whole_fractals);
     f("pipe_zeroes_padding", table.cube.pipe_zeroes_padding);
+    f("matrix_stride_rows", table.cube.matrix_stride_rows);
     f("quantization_shifts", table.cube.quantization_shifts);
   });
 }

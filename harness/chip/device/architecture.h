@@ -89,7 +89,6 @@ struct Architecture {
     bool nz_through_ub = false;  // ND to NZ is done in software, in the scratch at the end of UB
     int nz_float_columns = 8;    // the width of the columns that ND to NZ makes of floats in UB
     int bias_unit_bytes = 0;     // what a length counts, into BT
-    int scale_unit_bytes = 0;    // and into C2PIPE2GM
     int scale_buffer_bytes = 0;  // the capacity of C2PIPE2GM
   } copies;
   struct Cube {
@@ -99,6 +98,7 @@ struct Architecture {
     bool load_start_counts_strides = false;  // LoadData2DParams's startIndex does, and not fractals
     bool fills_whole_fractals = false;       // Fill writes 512 bytes a repeat, with no gaps
     bool pipe_zeroes_padding = false;        // a new TPipe clears the 3D load's padding value
+    int matrix_stride_rows = 16;             // of 16 sums, that a Fixpipe's srcNdStride counts
     bool quantization_shifts = false;        // a scale's word may ask to shift the sum first
   } cube;
 

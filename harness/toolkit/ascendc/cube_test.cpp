@@ -288,9 +288,25 @@ TEST(Fixpipe, CountsColumnsInItsEarlierForm) {
   }
 }
 
-TEST(Fixpipe, TakesAScaleForEachColumn) {
+TEST(Fixpipe, CountsTheStrideOfMatricesInTheChipsUnit) {
+  for (const auto& [device, stride] : {std::pair("ascend910b2", 1), std::pair("ascend950", 16)}) {
+    std::mt19937 random(13);
+    TestChip chip(device);
+    FillWithSmallIntegers<int8_t>(chip, random);
+    const AscendC::FixpipeParamsV220 params(16, 16, 16, 16, false, NoQuant, 0, 2, stride, 256, 0);
+    const auto kernel = [&] {
+      AscendC::Fixpipe(chip.Global<int32_t>(2), MultiplyBytesInL0c(chip), params);
+    };
+    ASSERT_EQ(chip.FirstFinding(kernel, {LaunchKind::kCube}), "");
+    for (int i = 0; i < 256; ++i) {
+      ASSERT_EQ(chip.Host<int32_t>(2)[256 + i], ByteProductAt(chip, i / 16, 16 + i % 16));
+    }
+  }
+}
+
+void CheckScalesOfColumns(const char* device) {
   std::mt19937 random(6);
-  TestChip chip;
+  TestChip chip(device);
   FillWithSmallIntegers<int8_t>(chip, random);
   constexpr int kScalesAt = 4096;
   const auto scale = [](int n) { return 0.25F * static_cast<float>(n + 1); };
@@ -325,6 +341,10 @@ TEST(Fixpipe, TakesAScaleForEachColumn) {
       ASSERT_EQ(chip.Host<half>(2)[1024 + m * 32 + n], expected);
     }
   }
+}
+
+TEST(Fixpipe, TakesAScaleForEachColumn) {
+  for (const char* device : {"ascend910b2", "ascend950"}) CheckScalesOfColumns(device);
 }
 
 TEST(Fixpipe, ShiftsScalesRoundsAndOffsetsBytesInMergedColumns) {

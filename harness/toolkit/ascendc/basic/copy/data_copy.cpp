@@ -17,6 +17,8 @@ namespace {
 constexpr int64_t kMaxCopyRows = 4095;
 constexpr int64_t kMaxPaddedRowBytes = 2097151;
 constexpr int64_t kMaxNzExtent = 16384;
+// The page gives the 950 half of this, but the vendor's library doubles the counts there.
+constexpr int64_t kScaleUnitBytes = 128;
 
 void CheckBlockCounts(const Site& site, int64_t rows, int64_t blocks) {
   Program& program = Program::Current();
@@ -277,13 +279,12 @@ void CopyBytesOut(const Site& site, const Address& to, const Address& from, Move
 }
 
 void CopyScales(const AscendC::TBuffAddr& to, const Address& from, int64_t bytes) {
-  constexpr int64_t kAlignment = 128;
   const Site site = CallSite("DataCopy");
   Program& program = Program::Current();
   const int64_t capacity = program.architecture().copies.scale_buffer_bytes;
   program.RequireRange(site, "the offset in C2PIPE2GM", to.bufferAddr, 0, capacity);
   program.RequireRange(site, "the end in C2PIPE2GM", to.bufferAddr + bytes, 0, capacity);
-  RequireMultiple(site, "the offset in C2PIPE2GM", to.bufferAddr, kAlignment);
+  RequireMultiple(site, "the offset in C2PIPE2GM", to.bufferAddr, kScaleUnitBytes);
   std::vector<std::byte>& scales = RegistersOf(program).cube.column_scales;
   scales.resize(capacity, std::byte{0xFF});
   LoadTable(site, Pipe::kFixpipe, std::span(scales).subspan(to.bufferAddr, bytes), from);
@@ -291,10 +292,9 @@ void CopyScales(const AscendC::TBuffAddr& to, const Address& from, int64_t bytes
 
 void CopyScales(const AscendC::TBuffAddr& to, const Address& from,
                 const AscendC::DataCopyParams& params) {
-  const int64_t unit = Program::Current().architecture().copies.scale_unit_bytes;
-  const int64_t bytes = params.blockLen * unit;
+  const int64_t bytes = params.blockLen * kScaleUnitBytes;
   for (int64_t row = 0; row < params.blockCount; ++row) {
-    CopyScales({.bufferAddr = to.bufferAddr + row * (bytes + params.dstStride * unit)},
+    CopyScales({.bufferAddr = to.bufferAddr + row * (bytes + params.dstStride * kScaleUnitBytes)},
                from + row * (bytes + params.srcStride * kBlockBytes), bytes);
   }
 }

@@ -127,7 +127,7 @@ void CopyBytesIn(const Site& site, const Address& to, const Address& from, Moved
                  AscendC::PaddingMode mode);
 void CopyBytesOut(const Site& site, const Address& to, const Address& from, MovedType type,
                   const AscendC::DataCopyExtParams& params, AscendC::PaddingMode mode);
-// From L1 into the Fixpipe's buffer of scales, where a length counts scale_unit_bytes.
+// From L1 into the Fixpipe's buffer of scales, where a length counts four blocks.
 inline bool HoldsScales(const AscendC::LocalTensor<uint64_t>& tensor) {
   return tensor.GetPosition() == static_cast<int32_t>(AscendC::TPosition::C2PIPE2GM);
 }
@@ -166,9 +166,9 @@ void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& params
 }
 
 template <typename T>
-  requires(SupportType<T, half, bfloat16_t>())
-void DataCopy(const LocalTensor<float>& dst, const LocalTensor<T>& src,
-              const DataCopyParams& params) {
+requires(SupportType<T, half, bfloat16_t>()) void DataCopy(const LocalTensor<float>& dst,
+                                                           const LocalTensor<T>& src,
+                                                           const DataCopyParams& params) {
   lowering::CopyBias(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
                      tilebench::DType::kFloat32, lowering::DTypeOf<T>(), params);
 }
@@ -196,9 +196,10 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
 
 // A deduced parameter takes no braced list, which keeps these overloads apart.
 template <typename T, PaddingMode kMode = PaddingMode::Normal, std::same_as<DataCopyPadParams> Pad>
-  requires(!std::same_as<T, uint64_t>)
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                 const DataCopyExtParams& params, const Pad& pad) {
+requires(!std::same_as<T, uint64_t>) void DataCopyPad(const LocalTensor<T>& dst,
+                                                      const GlobalTensor<T>& src,
+                                                      const DataCopyExtParams& params,
+                                                      const Pad& pad) {
   lowering::CopyBytesIn(tilebench::CallSite("DataCopyPad"), dst.address(), src.address(),
                         lowering::MovedTypeOf<T>(), params, pad, kMode);
 }

@@ -252,7 +252,7 @@ void IssueFixpipe(const Site& site, const FixpipeEnds& ends,
   const std::vector<Quantization> quantization = QuantizationOf(site, ends, params);
   drain.quantization = quantization;
   if (drain.column_width != 0) drain.to_pitch = params.dstStride * kBlockBytes;
-  drain.from_matrix_pitch *= kFractalRows;
+  drain.from_matrix_pitch *= program.architecture().cube.matrix_stride_rows;
   if (drain.matrices > 1 && !program.architecture().copies.wide_strides) {
     program.RequireRange(site, "srcNdStride", params.srcNdStride, 0, kMaxMatrixStride);
     program.RequireRange(site, "dstNdStride", params.dstNdStride, 0, UINT16_MAX);

@@ -76,7 +76,7 @@ struct FixpipeFields {
 
 namespace AscendC {
 
-// In NZ, dstStride counts blocks. srcNdStride counts fractals of accumulators.
+// In NZ, dstStride counts blocks. srcNdStride counts fractals of accumulators, or on the 950 rows.
 struct FixpipeParamsV220 : lowering::FixpipeFields, Nz2NdParams {
   using FixpipeFields::FixpipeFields;
   FixpipeParamsV220(int64_t n, int64_t m, int64_t src, int64_t dst, bool relu, QuantMode_t quant,
