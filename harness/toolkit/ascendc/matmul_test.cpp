@@ -256,6 +256,38 @@ TEST(Matmul, OnlyThe950AppliesARelu) {
   EXPECT_EQ(chip.Host<float>(2)[1], 6);
 }
 
+TEST(Matmul, ABatchRepeatsTheMatricesOfItsShorterSide) {
+  using Input =
+      AscendC::MatmulType<TPosition::GM, CubeFormat::ND, float, false, AscendC::LayoutMode::NORMAL>;
+  const AscendC::TCubeTiling tiling{.M = 1, .N = 8, .Ka = 1};
+  for (const LaunchKind kind : {LaunchKind::kCube, LaunchKind::kMix}) {
+    TestChip chip;
+    for (int i = 0; i < 32; ++i) {
+      chip.Host<float>(0)[i] = 1 + i;
+      chip.Host<float>(1)[i] = 2 * i;
+    }
+    const auto finding = [&](int count_of_a) {
+      const auto kernel = [&] {
+        AscendC::Matmul<Input, Input, Input> matmul;
+        REGIST_MATMUL_OBJ(nullptr, nullptr, matmul, &tiling);
+        if (AscendC::GetSubBlockIdx() == 1) return;
+        matmul.SetTensorA(chip.Global<float>(0));
+        matmul.SetTensorB(chip.Global<float>(1));
+        matmul.SetBias(chip.Global<float>(0));
+        if (kind == LaunchKind::kMix) {
+          return matmul.IterateBatch(chip.Global<float>(2), count_of_a, 4, false);
+        }
+        matmul.SetBatchNum(count_of_a, 4);
+        matmul.IterateBatch(chip.Global<float>(2), false, 0, false);
+      };
+      return chip.FirstFinding(kernel, {kind});
+    };
+    EXPECT_THAT(finding(3), HasSubstr("one divides the other"));
+    ASSERT_EQ(finding(2), "");
+    for (int i = 0; i < 32; ++i) EXPECT_EQ(chip.Host<float>(2)[i], (i < 16 ? 2 : 4) * i + 1 + i);
+  }
+}
+
 TEST(Matmul, BothVectorCoresAreServedAndMayAddToOneResult) {
   Problem<half, float> problem("ascend910b2", {.M = 40, .N = 24, .Ka = 50, .baseM = 16}, 4);
   problem.Check(
@@ -431,8 +463,8 @@ TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, AscendC::CFG_NORM, Callbacks>()),
               HasSubstr("callbacks"));
   EXPECT_THAT(
-      chip.FirstFinding([] { AscendC::Matmul<Plain, Plain, Plain>().IterateBatch<false>(1, 2); }),
-      HasSubstr("does not emulate IterateBatch"));
+      chip.FirstFinding([] { AscendC::Matmul<Plain, Plain, Plain>().IterateNBatch<false>(1, 2); }),
+      HasSubstr("does not emulate IterateNBatch"));
 }
 
 }  // namespace

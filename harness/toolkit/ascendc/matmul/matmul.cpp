@@ -69,7 +69,7 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF) {
     tiling_.iterateOrder = static_cast<int32_t>(fixed_.cfg.iterateOrder);
   }
-  const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
+  const auto settle = [&](int32_t TCubeTiling::* size, int32_t fallback) {
     if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
     if (tiling_.*size == 0) tiling_.*size = fallback;
   };
@@ -303,6 +303,47 @@ void MatmulState::ComputeAll(const Site& site, Destination to) {
     const int64_t elements = Compute(site, tile, to);
     if (to.is_packed) to.address.offset += elements * SizeOf(c_.dtype);
   }
+}
+
+void MatmulState::ComputeBatch(const Site& site, Destination to, Pair counts, Pair strides,
+                               bool accumulates) {
+  Program& program = Program::Current();
+  RequireForm(site, "Matmul.batch", "multiply a batch");
+  if (batch_ && !RegistersOf(program).matmul.has_server) {
+    accumulates = counts[0] != 0;
+    to.atomic = static_cast<uint8_t>(counts[1]);
+    counts = *batch_;
+  }
+  const auto [least, most] = std::minmax(counts[0], counts[1]);
+  if (least <= 0 || most % least != 0 || !fixed_.cfg.doNorm || IsQuantized(a_.dtype, c_.dtype)) {
+    program.Fail(FindingKind::kIllegalInstruction, site,
+                 "a batch needs the Norm template, no quantisation, and positive counts of A and B "
+                 "of which one divides the other; a cube core gives them with SetBatchNum");
+  }
+  const AscendC::TCubeTiling& t = tiling_;
+  const Pair sizes{int64_t{t.M} * t.Ka, int64_t{t.N} * t.Kb};
+  const auto is_dense = [&](int side) {
+    return strides[side] == 0 || strides[side] == sizes[side];
+  };
+  if (accumulates || to.is_packed || !IsGlobal(to.address.space) || !is_dense(0) || !is_dense(1) ||
+      a_.format != CubeFormat::ND || b_.format != CubeFormat::ND || c_.format != CubeFormat::ND ||
+      t.M != t.singleCoreM || t.N != t.singleCoreN || t.Ka != t.singleCoreK || t.Kb != t.Ka) {
+    Unsupported("this IterateBatch; it takes whole ND matrices that lie end to end in GM");
+  }
+  if (TileCount(site) == 0) return;
+  const CubeProduct first = Product(site);
+  const std::optional<Address> bias = bias_.address;
+  // The shorter side repeats each of its matrices.
+  for (int64_t index = 0; index < most; ++index) {
+    a_.address = first.a.matrix.origin + index / (most / counts[0]) * sizes[0] * SizeOf(a_.dtype);
+    b_.address = first.b.matrix.origin + index / (most / counts[1]) * sizes[1] * SizeOf(b_.dtype);
+    if (bias && fixed_.cfg.isBiasBatch) bias_.address = *bias + index * t.N * SizeOf(bias_.dtype);
+    ComputeAll(site, to);
+    to.address.offset += int64_t{t.M} * t.N * SizeOf(c_.dtype);
+  }
+  a_.address = first.a.matrix.origin;
+  b_.address = first.b.matrix.origin;
+  bias_.address = bias;
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -71,6 +72,7 @@ class MatmulState {
   void SetSingleShape(int m, int n, int k);
   void SetTail(int m = -1, int n = -1, int k = -1) { SetSingleShape(m, n, k); }
   void SetHF32(bool enable = false, int32_t ties_away = 0);
+  void SetBatchNum(int32_t of_a, int32_t of_b) { batch_ = {of_a, of_b}; }
   void DisableBias() { bias_.address.reset(); }
   void ClearBias() { DisableBias(); }
 
@@ -98,6 +100,7 @@ class MatmulState {
   // Any other call has finished when it returns, so a GM workspace is only asked for, and not used.
   void WaitIterateAll();
   void WaitGetTensorC() {}
+  void WaitIterateBatch() {}
   template <typename... Memory>
   void SetWorkspace(const Memory&... /*workspace*/) {
     has_workspace_ = true;
@@ -113,13 +116,10 @@ class MatmulState {
 
   TILEBENCH_DECLARED_ONLY(GetBatchC)
   TILEBENCH_DECLARED_ONLY(GetBatchTensorC)
-  TILEBENCH_DECLARED_ONLY(IterateBatch)
   TILEBENCH_DECLARED_ONLY(IterateNBatch)
   TILEBENCH_DECLARED_ONLY(SetAntiQuantScalar)
   TILEBENCH_DECLARED_ONLY(SetAntiQuantVector)
-  TILEBENCH_DECLARED_ONLY(SetBatchNum)
   TILEBENCH_DECLARED_ONLY(SetSparseIndex)
-  TILEBENCH_DECLARED_ONLY(WaitIterateBatch)
 
  protected:
   struct Destination {
@@ -130,6 +130,9 @@ class MatmulState {
     bool is_awaited = false;  // by WaitIterateAll
   };
 
+  // Of A and of B.
+  using Pair = std::array<int64_t, 2>;
+
   MatmulState(const AscendC::MatmulApiStaticTiling& fixed, const char* unsupported,
               const MatmulOperand& a, const MatmulOperand& b, const MatmulOperand& c,
               const MatmulOperand& bias)
@@ -139,6 +142,9 @@ class MatmulState {
   void BindBias(const Site& site, const Address& address);
   void ComputeTile(const Site& site, const Destination& to);
   void ComputeAll(const Site& site, Destination to);
+  // After SetBatchNum, a core that computes for itself passes enPartialSum and enAtomic where a
+  // vector core passes `counts`.
+  void ComputeBatch(const Site& site, Destination to, Pair counts, Pair strides, bool accumulates);
 
   MatmulOperand a_;
   MatmulOperand b_;
@@ -171,6 +177,7 @@ class MatmulState {
   bool hf32_ties_away_ = false;
   std::optional<uint64_t> scale_;
   std::optional<Address> scales_;
+  std::optional<Pair> batch_;
   int64_t walk_ = 0;
   int64_t tile_ = kBeforeFirstTile;
   bool is_tile_due_ = false;      // Iterate has given it, and GetTensorC has not taken it
@@ -280,6 +287,18 @@ class Matmul : public lowering::MatmulState {
     if (is_fake) lowering::Unsupported("IterateAll with fakeMsg");
     ComputeAll(tilebench::CallSite("IterateAll"),
                {c.address(), atomic, is_packed, !kWaits, !kWaits && is_awaited});
+  }
+
+  template <bool = true, bool = false, template <typename> class Tensor>
+  void IterateBatch(const Tensor<Output>& c, uint32_t batch_a, uint32_t batch_b, bool is_packed,
+                    uint32_t stride_a = 0, uint32_t stride_b = 0, uint32_t /*stride_c*/ = 0,
+                    bool accumulates = false, uint8_t atomic = 0) {
+    if (A::layout != LayoutMode::NORMAL || B::layout != LayoutMode::NORMAL ||
+        (C::layout != LayoutMode::NORMAL && C::layout != LayoutMode::BNGS1S2)) {
+      lowering::Unsupported("IterateBatch in a LayoutMode other than NORMAL");
+    }
+    ComputeBatch(tilebench::CallSite("IterateBatch"), {c.address(), atomic, is_packed},
+                 {batch_a, batch_b}, {stride_a, stride_b}, accumulates);
   }
 };
 
