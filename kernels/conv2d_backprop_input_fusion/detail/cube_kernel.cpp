@@ -67,6 +67,11 @@ constexpr double kL0bFractalCycles = 4;
 constexpr double kL2BytesPerCycle = 64;
 constexpr double kFixpipeBytesPerCycle = 100;
 constexpr double kCubeInstructionCycles = 40;
+// The scalar unit's cycles for the program's queue calls and arithmetic, rounded from the model's.
+constexpr double kScalarTileCycles = 400;
+constexpr double kScalarStepCycles = 350;
+constexpr double kScalarMmadCycles = 220;
+constexpr double kScalarCopyCycles = 35;  // of one tap's weights, or one row of sums
 
 CubeTiler::CubeTiler(const LaunchParam& param, const Geometry& geometry)
     : device_(param.device),
@@ -151,7 +156,8 @@ double CubeTiler::Cost(const Tile& tile) const {
   const double m = CeilDiv(tile.pixels(), kFractalRows);
   const double n = CeilDiv(tile.in_channels, kFractalRows);
   const double k = steps * CeilDiv(tile.depth(), ChannelBlock(dtype_));
-  const double issuing = steps * CeilDiv(tile.depth(), tiling.base_k) * kCubeInstructionCycles;
+  const double mmads = steps * CeilDiv(tile.depth(), tiling.base_k);
+  const double issuing = mmads * kCubeInstructionCycles;
   const bool straddles = tile.rows > 1 && tile.columns % kFractalRows != 0;
   const double rows_spanned = straddles ? 1 + static_cast<double>(kFractalRows) / tile.columns : 0;
 
@@ -162,11 +168,14 @@ double CubeTiler::Cost(const Tile& tile) const {
   const double w_load = tiling.w_l1.bytes / kL2BytesPerCycle + tile.taps() * kCubeInstructionCycles;
   const double mte2 = steps * (dy_load + (KeepsWeights(tile) ? 0 : w_load));
   const bool one_store = rows_.count == 1 && tile.columns == whole_.columns;
-  const double fixpipe = tiling.l0c.bytes / kFixpipeBytesPerCycle +
-                         (one_store ? 1 : tile.rows) * kCubeInstructionCycles;
+  const double stores = one_store ? 1 : tile.rows;
+  const double fixpipe = tiling.l0c.bytes / kFixpipeBytesPerCycle + stores * kCubeInstructionCycles;
+  const double scalar =
+      kScalarTileCycles + steps * kScalarStepCycles + mmads * kScalarMmadCycles +
+      (stores + (KeepsWeights(tile) ? 0 : steps * tile.taps())) * kScalarCopyCycles;
 
   // Pipes overlap, though never perfectly; the store does so only with a second L0C buffer.
-  const double per_tile = std::max({cube, mte1, mte2, fixpipe}) + (cube + mte1 + mte2) / 8 +
+  const double per_tile = std::max({cube, mte1, mte2, fixpipe, scalar}) + (cube + mte1 + mte2) / 8 +
                           (tiling.l0c.count == 1 ? fixpipe : fixpipe / 8);
   return TilesPerCore(CubeTileCount(geometry_, count), blocks_, cores_) * per_tile + dy_load +
          w_load + fixpipe;

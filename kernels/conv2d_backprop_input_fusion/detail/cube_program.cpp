@@ -58,7 +58,8 @@ class CubeCore {
   __aicore__ void SumTile(const CubeTile& tile) {
     LocalTensor<float> sums = sums_queue_.AllocTensor<float>();
     bool started = false;
-    for (int64_t index = 0; index < work_.StepsOf(tile); ++index) {
+    const int64_t steps = work_.StepsOf(tile);
+    for (int64_t index = 0; index < steps; ++index) {
       const CubeStep step = work_.StepAt(tile, index);
       if (step.dy_pixels() == 0) continue;
       LoadWeights(tile, step);
@@ -79,13 +80,12 @@ class CubeCore {
     const int64_t origin =
         (tile.group * padded_.out_channels + step.out_channels.begin) / kC0 * block_pitch +
         tile.in_channels.begin;
-    const auto source_of = [&](int64_t tap) {
-      const int64_t r = tile.rows.phase.Tap(step.rows.taps.begin + tap / step.columns.taps.size());
-      const int64_t s =
-          tile.columns.phase.Tap(step.columns.taps.begin + tap % step.columns.taps.size());
-      return origin + (r * geometry_.width.kernel + s) * tap_pitch;
+    const auto source_of = [&](int64_t r, int64_t s) {
+      return origin +
+             (tile.rows.phase.Tap(r) * geometry_.width.kernel + tile.columns.phase.Tap(s)) *
+                 tap_pitch;
     };
-    if (!ReplaceWeights(source_of(0))) return;
+    if (!ReplaceWeights(source_of(step.rows.taps.begin, step.columns.taps.begin))) return;
 
     const int64_t blocks = CeilDiv(step.out_channels.size(), kC0);
     const bool strided = block_pitch - n <= kMaxCopyPitch;
@@ -95,9 +95,12 @@ class CubeCore {
     copy.srcStride = strided ? block_pitch - n : 0;
     copy.dstStride = (step.taps() - 1) * n;
     for (int64_t block = 0; block < blocks; block += copy.blockCount) {
-      for (int64_t tap = 0; tap < step.taps(); ++tap) {
-        AscendC::DataCopy(weights_[(block * step.taps() + tap) * n * kC0],
-                          w_[(source_of(tap) + block * block_pitch) * kC0], copy);
+      int64_t target = block * step.taps() * n;
+      for (int64_t r = step.rows.taps.begin; r < step.rows.taps.end; ++r) {
+        for (int64_t s = step.columns.taps.begin; s < step.columns.taps.end; ++s, target += n) {
+          AscendC::DataCopy(weights_[target * kC0],
+                            w_[(source_of(r, s) + block * block_pitch) * kC0], copy);
+        }
       }
     }
     PublishWeights();
@@ -146,8 +149,9 @@ class CubeCore {
                            step.out_channels.begin;
     const LocalTensor<T> window = dy_queue_.AllocTensor<T>();
     for (int64_t pixel = 0; pixel < step.dy_pixels(); pixel += copy.ndNum * copy.nValue) {
+      const int64_t row = pixel / columns.size();
       const int64_t source =
-          origin + pixel / columns.size() * row_pitch + pixel % columns.size() * pixel_pitch;
+          origin + row * row_pitch + (pixel - row * columns.size()) * pixel_pitch;
       AscendC::DataCopy(window[pixel * kC0], dy_[source], copy);
     }
     dy_queue_.EnQue(window);
@@ -246,7 +250,8 @@ class CubeCore {
     LocalTensor<float> sums = sums_queue_.DeQue<float>();
     const int64_t channel = tile.group * padded_.in_channels + tile.in_channels.begin;
     for (int64_t pixel = 0; pixel < tile.pixels(); pixel += store.mSize) {
-      const int64_t target = origin + pixel / columns * row_step + pixel % columns * width.stride;
+      const int64_t row = pixel / columns;
+      const int64_t target = origin + row * row_step + (pixel - row * columns) * width.stride;
       AscendC::Fixpipe(dx_[target * padded_.channels() + channel], sums[pixel * kFractalRows],
                        store);
     }

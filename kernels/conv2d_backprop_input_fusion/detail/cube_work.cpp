@@ -16,7 +16,11 @@ StepSide SideOf(const Axis& axis, const TileSide& side, Share taps) {
 }  // namespace
 
 CubeWork::CubeWork(const CubeTiling& tiling)
-    : geometry_(tiling.geometry), tile_(tiling.tile), whole_(WholePhase(geometry_, tiling.dtype)) {}
+    : geometry_(tiling.geometry),
+      tile_(tiling.tile),
+      whole_(WholePhase(geometry_, tiling.dtype)),
+      first_rows_(PhaseOf(geometry_.height, 0)),
+      first_columns_(PhaseOf(geometry_.width, 0)) {}
 
 int64_t CubeWork::tiles() const { return CubeTileCount(geometry_, CountTiles(whole_, tile_)); }
 
@@ -24,11 +28,12 @@ int64_t CubeWork::tiles() const { return CubeTileCount(geometry_, CountTiles(who
 // Channels change slowest, so that consecutive tiles can share their weights.
 CubeTile CubeWork::TileAt(int64_t index) const {
   PieceIndex pieces(index);
-  const auto next_phase = [&](const Axis& axis) {
-    return PhaseOf(axis, pieces.Next(PhasesOf(axis).count, 1).begin);
+  const auto next_phase = [&](const Axis& axis, const Phase& first) {
+    const int64_t phase = pieces.Next(PhaseCount(axis), 1).begin;
+    return phase == 0 ? first : PhaseOf(axis, phase);
   };
-  const Phase column_phase = next_phase(geometry_.width);
-  const Phase row_phase = next_phase(geometry_.height);
+  const Phase column_phase = next_phase(geometry_.width, first_columns_);
+  const Phase row_phase = next_phase(geometry_.height, first_rows_);
   CubeTile tile;
   tile.columns = SideOf(column_phase, pieces.Next(whole_.columns, tile_.columns));
   tile.rows = SideOf(row_phase, pieces.Next(whole_.rows, tile_.rows));

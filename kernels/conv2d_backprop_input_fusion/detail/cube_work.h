@@ -55,6 +55,9 @@ class CubeWork {
   Geometry geometry_;
   Tile tile_;
   Tile whole_;
+  // Phase 0 of each axis, which is its only one without a stride.
+  Phase first_rows_;
+  Phase first_columns_;
 };
 
 }  // namespace tilebench::conv2d

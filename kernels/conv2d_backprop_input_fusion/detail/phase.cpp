@@ -5,9 +5,11 @@
 
 namespace tilebench::conv2d {
 
+int64_t PhaseCount(const Axis& axis) { return std::min(axis.stride, axis.input); }
+
 Phases PhasesOf(const Axis& axis) {
   const int64_t common = std::gcd(axis.stride, axis.dilation);
-  return {.count = std::min(axis.stride, axis.input),
+  return {.count = PhaseCount(axis),
           .most_positions = CeilDiv(axis.input, axis.stride),
           .most_taps = CeilDiv(axis.kernel, axis.stride / common),
           .tap_step = axis.stride / common,

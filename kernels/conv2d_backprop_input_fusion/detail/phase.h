@@ -34,8 +34,9 @@ struct Phases {
   int64_t source_step = 1;
 };
 
+int64_t PhaseCount(const Axis& axis);
 Phases PhasesOf(const Axis& axis);
-// Takes first < PhasesOf(axis).count.
+// Takes first < PhaseCount(axis).
 Phase PhaseOf(const Axis& axis, int64_t first);
 
 // The stretch of dy that some positions of a phase read through some of its taps. Where it reaches

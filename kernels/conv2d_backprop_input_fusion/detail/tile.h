@@ -42,9 +42,11 @@ class PieceIndex {
 
   // This index's piece of [0, extent) cut every `size`. The axis asked for first changes fastest.
   constexpr Share Next(int64_t extent, int64_t size) {
+    if (extent <= size) return {0, extent};  // most axes are not cut, and dividing is slow
     const int64_t pieces = CeilDiv(extent, size);
-    const int64_t begin = rest_ % pieces * size;
-    rest_ /= pieces;
+    const int64_t slower = rest_ / pieces;
+    const int64_t begin = (rest_ - slower * pieces) * size;
+    rest_ = slower;
     return {begin, std::min(extent, begin + size)};
   }
 

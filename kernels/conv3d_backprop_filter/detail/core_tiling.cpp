@@ -37,7 +37,8 @@ std::optional<int64_t> LargestWindow(const Tiler& tiler, const Geometry& g, cons
   int64_t largest = 0;
   // After taps() tiles at most, they begin at the same taps again.
   for (int64_t n = 0; n < std::min(g.n(), g.taps() * b.n); n += b.n) {
-    const api::InputWindow window = api::WindowOf(tiling, positions, api::RunFrom(n, b.n, g.n()));
+    const api::InputWindow window =
+        api::WindowOf(tiling, positions, api::BoxOfColumns(tiling, api::RunFrom(n, b.n, g.n())));
     if (!WithinLimits(window.h, g.h) || !WithinLimits(window.w, g.w) ||
         n - window.first_column > api::kMaxColumnStart) {
       return std::nullopt;
@@ -104,7 +105,7 @@ std::optional<WidthCut> CutWidth(const Tiler& tiler, const Geometry& geometry, i
 
 constexpr int64_t kMaxBase = 2048;
 constexpr int64_t kMaxSteps = 64;
-constexpr int64_t kLargestDefault = 256;  // of the tiler's extents along M and N
+constexpr int64_t kLargestDefault = 256;  // to which an extent is grown
 
 // With a 1x1 kernel, no stride and no padding, a plane may as well be one long row. Cutting that
 // loads exactly the pixels needed, where whole rows would overlap.
@@ -156,6 +157,14 @@ Blocking BaseBlock(const Tiler& tiler, const Geometry& g, const Tuning& tuning) 
       b.n += kFractalRows;
     }
     b.n = EvenTile(g.n(), b.n);
+  }
+
+  if (!tuning.contains("base_k")) {
+    // Each Mmad costs the scalar unit eight queue calls, so K takes the room that M and N leave.
+    while (b.k < std::min(g.k(), kLargestDefault) &&
+           tiler.FitsL0({.m = b.m, .n = b.n, .k = b.k + kFractalRows})) {
+      b.k += kFractalRows;
+    }
   }
 
   b.l0c_buffers = 2;

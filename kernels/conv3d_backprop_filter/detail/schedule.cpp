@@ -25,12 +25,26 @@ double InputPerPosition(const CoreTiling& core, Share columns) {
   const TConv3DBpFilterTiling& t = core.dw;
   const int64_t positions =
       std::min(int64_t{t.stepKb} * t.baseK, int64_t{t.wo} * (core.cut_width ? 1 : t.ho));
-  const auto window = ConvBackpropApi::detail::WindowOf(t, {0, positions}, columns);
+  const auto window =
+      WindowOf(t, {0, positions}, ConvBackpropApi::detail::BoxOfColumns(t, columns));
   return 1.0 * window.channel_blocks.size() * window.h.extent * window.w.extent * t.channelSize /
          positions;
 }
 
-// Rough cycles, which only steer the split: the busiest of the cube, MTE1 and MTE2, then Fixpipe.
+// The scalar unit's cycles for each position. An Mmad takes eight queue calls, as does a load of
+// both sides into L1, and the arithmetic around them is reckoned in such calls too.
+double IssuingPerPosition(const CoreTiling& core, const TimingConstants& rates) {
+  constexpr double kCallsPerMmad = 12;
+  constexpr double kCallsPerLoad = 24;
+  const TConv3DBpFilterTiling& t = core.dw;
+  const int64_t segment = int64_t{t.wo} * (core.cut_width ? 1 : t.ho);
+  const int64_t mmads = CeilDiv(segment, t.baseK);
+  return (kCallsPerMmad * mmads + kCallsPerLoad * CeilDiv(mmads, t.stepKb)) *
+         rates.scalar.queue_call_cycles / segment;
+}
+
+// Rough cycles, which only steer the split: the busiest of the cube, MTE1, MTE2 and the scalar
+// unit, then Fixpipe.
 struct TaskCycles {
   double summing = 0;
   double storing = 0;
@@ -50,7 +64,8 @@ struct TaskCycles {
         bytes * (m / rates.to_l0a.bytes_per_cycle + n * slowdown / rates.to_l0b.bytes_per_cycle);
     const double loading =
         bytes * (m + InputPerPosition(schedule.core, task.n)) / l2_bytes_per_cycle;
-    summing = std::max({cube, unfolding, loading}) * task.k.size();
+    summing = std::max({cube, unfolding, loading, IssuingPerPosition(schedule.core, rates)}) *
+              task.k.size();
     storing = m * n * sizeof(float) / rates.store_l0c.bytes_per_cycle;
   }
 
@@ -112,11 +127,13 @@ int64_t SlicesForBalance(const Schedule& schedule, const Device& device,
                          std::optional<int64_t> blocks) {
   constexpr int64_t kUnitsPerBlock = 64;
   const LongestTile tile = LongestTileOf(schedule, device);
-  const int64_t fine =
-      CeilDiv(kUnitsPerBlock * blocks.value_or(device.cores(CoreKind::kCube)), schedule.tiles());
+  const int64_t most_blocks = blocks.value_or(device.cores(CoreKind::kCube));
+  const int64_t fine = CeilDiv(kUnitsPerBlock * most_blocks, schedule.tiles());
   const auto worthwhile = static_cast<int64_t>(tile.cycles.summing / tile.cycles.storing);
   const int64_t one_each = CeilDiv(blocks.value_or(1), schedule.tiles());
-  return std::min({std::max(std::min(fine, worthwhile), one_each), tile.grains, kMaxSlices});
+  // A block stores once for all its slices of a tile. So if each block has work, more cost nothing.
+  const int64_t slices = worthwhile * schedule.tiles() > most_blocks ? fine : worthwhile;
+  return std::min({std::max(slices, one_each), tile.grains, kMaxSlices});
 }
 
 int64_t SlicesWorthStoring(const Schedule& schedule, const Device& device) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 #include "kernels/common/checks.h"
@@ -25,6 +26,23 @@ constexpr int64_t kLongestLoadBytes = 1024;
 constexpr int64_t kStripElements = 8192;
 // What the vendor's framework holds back by default. GatherMask uses it on architecture 3510.
 constexpr int64_t kReservedUbBytes = (8 << 10) + 256;
+
+// The mean cycles for which a row of a matrix holds the ND to NZ port. Unless the pitch is a
+// multiple of a line, rows start all over their lines, and some straddle one.
+double RowCycles(const TimingConstants& chip, int64_t bytes, int64_t pitch) {
+  const int64_t line = chip.memory.request_bytes;
+  const int64_t starts = line / std::gcd(pitch, line);
+  const int64_t apart = line / starts;
+  // The starts from which the row passes the end of a line, if it is `length` bytes long.
+  const auto crossing = [&](int64_t length) {
+    return std::min(1.0, 1.0 * ((length - 1) / apart) / starts);
+  };
+  const double misaligned = std::max(0.0, 1 - 1.0 * apart / chip.memory.aligned_bytes);
+  const TimingConstants::Path& port = chip.load_nz;
+  return bytes / port.bytes_per_cycle + port.row_cycles +
+         crossing((bytes - 1) % line + 1) * port.split_cycles +
+         misaligned * crossing(bytes) * port.misaligned_cycles * bytes / line;
+}
 
 class Tiler {
  public:
@@ -113,10 +131,12 @@ class Tiler {
     const double multiply =
         t.tile_elements() / chip.CubeMacsPerCycle(SizeOf(t.input), /*hf32=*/false) * t.k;
     const double bytes = (t.base_m + t.base_n) * SizeOf(t.input) * t.k;
-    const double rows = t.k + t.base_m * CeilDiv(t.k, t.base_k * t.step_a);
-    const double load =
-        std::max(bytes / chip.load_nz.bytes_per_cycle + rows * chip.load_nz.row_cycles,
-                 bytes * blocks / chip.on_chip.gb_per_s * cycles_per_ns);
+    const int64_t element = SizeOf(t.input);
+    const int64_t a_row = std::min(t.k, t.base_k * t.step_a);
+    const double port =
+        t.base_m * CeilDiv(t.k, a_row) * RowCycles(chip, a_row * element, t.k * element) +
+        t.k * RowCycles(chip, std::min(t.n, t.base_n) * element, t.n * element);
+    const double load = std::max(port, bytes * blocks / chip.on_chip.gb_per_s * cycles_per_ns);
     const double store = t.tile_elements() * sizeof(float) / chip.store_l0c.bytes_per_cycle;
     const double tile = std::max({multiply, load, store}) + chip.on_chip.latency_ns * cycles_per_ns;
     const double start_ns = chip.launch.cube_core_ns + kVectorsPerCube * chip.launch.vector_core_ns;

@@ -53,17 +53,23 @@ class TileProduct {
     // L1 is filled afresh for each segment of K: a plane, or with the width cut, an output row.
     const int64_t area = int64_t{t_->ho} * t_->wo;
     const int64_t period = cut_width_ ? t_->wo : area;
+    Plane plane;
+    int64_t segment_end = RoundDown(p_.k.begin, period);
     for (int64_t k = p_.k.begin; k < p_.k.end;) {
-      const Share segment = RunFrom(k, period - k % period, p_.k.end);
-      const int64_t plane = k / area;
-      const int64_t end = segment.end - plane * area;
-      for (int64_t step = 0; k < segment.end; ++step) {
-        const Share positions = RunFrom(k - plane * area, t_->baseK, end);
-        if (step % t_->stepKa == 0) {
-          LoadA(plane, RunFrom(positions.begin, t_->stepKa * t_->baseK, end), m);
+      if (k >= plane.k.end) plane = PlaneAt(k);
+      segment_end += period;
+      const int64_t end = std::min(segment_end, p_.k.end) - plane.k.begin;
+      int64_t a_end = 0;  // of the positions that L1 holds
+      int64_t b_end = 0;
+      while (k - plane.k.begin < end) {
+        const Share positions = RunFrom(k - plane.k.begin, t_->baseK, end);
+        if (positions.begin >= a_end) {
+          a_end = std::min(positions.begin + t_->stepKa * t_->baseK, end);
+          LoadA(plane, {positions.begin, a_end}, m);
         }
-        if (step % t_->stepKb == 0) {
-          LoadB(plane, RunFrom(positions.begin, t_->stepKb * t_->baseK, end), n);
+        if (positions.begin >= b_end) {
+          b_end = std::min(positions.begin + t_->stepKb * t_->baseK, end);
+          LoadB(plane, {positions.begin, b_end}, n);
         }
         Multiply(tile, m, n, positions, k == p_.k.begin);
         k += positions.size();
@@ -79,6 +85,25 @@ class TileProduct {
  private:
   static constexpr int64_t kC0 = kBlockBytes / sizeof(T);
 
+  // An output plane's part of K, and where it and the plane of x that it meets begin, in elements.
+  struct Plane {
+    Share k;
+    int64_t dy_origin = 0;
+    int64_t x_origin = 0;
+  };
+
+  __aicore__ Plane PlaneAt(int64_t k) const {
+    const int64_t area = int64_t{t_->ho} * t_->wo;
+    const int64_t plane = k / area;
+    const int64_t entry = plane / p_.depths.size();
+    const int64_t depth = p_.depths.begin + plane - entry * p_.depths.size();
+    const int64_t dy_index = entry * t_->dout + depth;
+    const int64_t x_index = entry * t_->di + depth * t_->strideD + p_.depth_shift;
+    return {.k = {plane * area, (plane + 1) * area},
+            .dy_origin = p_.dy_origin + dy_index * t_->group * RoundUp(t_->cout, kC0) * area,
+            .x_origin = p_.x_origin + x_index * t_->group * t_->cin1G * t_->hi * t_->wi * kC0};
+  }
+
   // If one buffer holds all of K, it takes the whole step of tiles around `tile` and is kept for
   // them: `held` remembers which. Returns what must be loaded, which may be nothing.
   __aicore__ Share ToLoad(Share tile, Share whole, int64_t step, Share positions,
@@ -89,13 +114,10 @@ class TileProduct {
     return held;
   }
 
-  __aicore__ void LoadA(int64_t plane, Share positions, Share tile) {
+  __aicore__ void LoadA(const Plane& plane, Share positions, Share tile) {
     const Share m = ToLoad(tile, {p_.m.begin, RoundUp(p_.m.end, kFractal)}, t_->stepM * t_->baseM,
                            positions, a_holds_);
     if (m.size() == 0) return;
-    const int64_t area = int64_t{t_->ho} * t_->wo;
-    const int64_t index = plane / p_.depths.size() * t_->dout + OutputDepth(plane);
-    const int64_t origin = p_.dy_origin + index * t_->group * RoundUp(t_->cout, kC0) * area;
     // In float32, a fractal of M spans two channel blocks, and dy may lack the second.
     const Share blocks = {m.begin / kC0, CeilDiv(std::min(m.end, p_.m.end), kC0)};
     const InputWindow window = {
@@ -104,20 +126,17 @@ class TileProduct {
         .w = {.extent = positions.size(), .count = positions.size(), .first = positions.begin},
         .first_position = positions.begin,
         .first_column = m.begin};
-    a_.Load(dy_, origin, 1, area, window, m.end / kC0 - blocks.end);
+    a_.Load(dy_, plane.dy_origin, 1, plane.k.size(), window, m.end / kC0 - blocks.end);
   }
 
-  __aicore__ void LoadB(int64_t plane, Share positions, Share tile) {
+  __aicore__ void LoadB(const Plane& plane, Share positions, Share tile) {
     const Share n = ToLoad(tile, p_.n, t_->stepN * t_->baseN, positions, b_holds_);
     if (n.size() == 0) return;
-    const int64_t index =
-        plane / p_.depths.size() * t_->di + OutputDepth(plane) * t_->strideD + p_.depth_shift;
-    const int64_t origin = p_.x_origin + index * t_->group * t_->cin1G * t_->hi * t_->wi * kC0;
-    b_.Load(x_, origin, t_->hi, t_->wi, WindowOf(*t_, positions, n));
-  }
-
-  __aicore__ int64_t OutputDepth(int64_t plane) const {
-    return p_.depths.begin + plane % p_.depths.size();
+    if (n.begin != boxed_.begin || n.end != boxed_.end) {
+      boxed_ = n;
+      box_ = BoxOfColumns(*t_, n);
+    }
+    b_.Load(x_, plane.x_origin, t_->hi, t_->wi, WindowOf(*t_, positions, box_));
   }
 
   __aicore__ void Multiply(const AscendC::LocalTensor<float>& tile, Share m, Share n,
@@ -148,6 +167,8 @@ class TileProduct {
   Operand<T, AscendC::TPosition::B1, AscendC::TPosition::B2> b_;
   Share a_holds_;
   Share b_holds_;
+  Share boxed_;  // the columns that box_ was found for
+  ColumnBox box_;
 };
 
 }  // namespace ConvBackpropApi::detail

@@ -8,7 +8,8 @@
 #include "tilebench/base/arithmetic.h"
 
 // Which part of x lies behind a piece of the unfolded matrix. It is plain arithmetic, so the host
-// sizes L1 with the code by which the kernel fills it.
+// sizes L1 with the code by which the kernel fills it. The kernel runs it for every load, so it
+// divides as seldom as it can.
 namespace ConvBackpropApi::detail {
 
 using AscendC::tiling::TConv3DBpFilterTiling;
@@ -30,9 +31,14 @@ struct Rectangle {
   Share rows;
   Share columns;
 
-  constexpr Rectangle(Share run, int64_t width)
-      : rows{run.begin / width, CeilDiv(run.end, width)}, columns{0, width} {
-    if (rows.size() == 1) columns = {run.begin % width, run.begin % width + run.size()};
+  constexpr Rectangle(Share run, int64_t width) {
+    const int64_t row = run.begin / width;
+    rows = {row, row + 1};
+    columns = {run.begin - row * width, run.end - row * width};
+    if (columns.end > width) {
+      rows.end = CeilDiv(run.end, width);
+      columns = {0, width};
+    }
   }
 };
 
@@ -63,13 +69,16 @@ struct AxisOfX {
     const int64_t tap_step = taps.size() > 1 ? dilation : 0;
     AxisWindow window = {.filter = taps.size()};
     if (may_skip) window.pitch = std::max<int64_t>(std::gcd(output_step, tap_step), 1);
-    window.stride = std::max<int64_t>(output_step / window.pitch, 1);
-    window.dilation = std::max<int64_t>(tap_step / window.pitch, 1);
+    const auto in_pitches = [pitch = window.pitch](int64_t lines) {
+      return pitch == 1 ? lines : CeilDiv(lines, pitch);
+    };
+    window.stride = std::max<int64_t>(in_pitches(output_step), 1);
+    window.dilation = std::max<int64_t>(in_pitches(tap_step), 1);
     window.extent = (outputs.size() - 1) * window.stride + (taps.size() - 1) * window.dilation + 1;
 
     const int64_t start = outputs.begin * stride + taps.begin * dilation - pad;
     const auto lines_before = [&](int64_t line) {
-      return std::min(CeilDiv(std::max<int64_t>(line - start, 0), window.pitch), window.extent);
+      return std::min(in_pitches(std::max<int64_t>(line - start, 0)), window.extent);
     };
     window.pad_before = lines_before(0);
     window.count = lines_before(length) - window.pad_before;
@@ -90,23 +99,35 @@ struct InputWindow {
   [[nodiscard]] constexpr bool all_padding() const { return h.count == 0 || w.count == 0; }
 };
 
-// The window behind rows `positions` and columns `columns` of a plane's K x N matrix. It narrows to
-// part of the width if the positions lie in one output row, and to part of the kernel if the
-// columns lie in one channel block.
-inline InputWindow WindowOf(const TConv3DBpFilterTiling& t, Share positions, Share columns) {
+// The channel blocks and taps around some columns of a plane's K x N matrix. They narrow to part
+// of the kernel if the columns lie in one channel block.
+struct ColumnBox {
+  Share channel_blocks;
+  Share tap_rows;
+  Share tap_columns;
+  int64_t first_column = 0;
+};
+
+inline ColumnBox BoxOfColumns(const TConv3DBpFilterTiling& t, Share columns) {
   const int64_t c0 = t.channelSize;
   const int64_t taps = int64_t{t.hk} * t.wk;
-  const Rectangle outputs(positions, t.wo);
   const Rectangle blocks({columns.begin / c0, columns.end / c0}, taps);
   const Rectangle kernel(blocks.columns, t.wk);
-  return {
-      .channel_blocks = blocks.rows,
-      .h = AxisOfX{t.hi, t.strideH, t.dilationH, t.padUp, true}.Window(outputs.rows, kernel.rows),
-      .w = AxisOfX{t.wi, t.strideW, t.dilationW, t.padLeft, false}.Window(outputs.columns,
-                                                                          kernel.columns),
-      .first_position = outputs.rows.begin * t.wo + outputs.columns.begin,
-      .first_column =
+  return {blocks.rows, kernel.rows, kernel.columns,
           (blocks.rows.begin * taps + kernel.rows.begin * t.wk + kernel.columns.begin) * c0};
+}
+
+// The window behind rows `positions` of those columns. It narrows to part of the width if the
+// positions lie in one output row.
+inline InputWindow WindowOf(const TConv3DBpFilterTiling& t, Share positions, const ColumnBox& box) {
+  const Rectangle outputs(positions, t.wo);
+  return {
+      .channel_blocks = box.channel_blocks,
+      .h = AxisOfX{t.hi, t.strideH, t.dilationH, t.padUp, true}.Window(outputs.rows, box.tap_rows),
+      .w = AxisOfX{t.wi, t.strideW, t.dilationW, t.padLeft, false}.Window(outputs.columns,
+                                                                          box.tap_columns),
+      .first_position = outputs.rows.begin * t.wo + outputs.columns.begin,
+      .first_column = box.first_column};
 }
 
 // The output planes for which kernel plane `kd` falls inside x rather than in its padding.
