@@ -158,6 +158,10 @@ void ReadArchitecture(JsonFields& f, Architecture& table) {
     f("wait_heeds_mode", table.sync.wait_heeds_mode);
     f("preset_cube_flags", table.sync.preset_cube_flags);
   });
+  f.Object("library", [&](JsonFields& f) {
+    f("works_in_ub", table.library.works_in_ub);
+    f("sorts_proposals", table.library.sorts_proposals);
+  });
 
   // The groups only order the file. A call that stands in several rows takes the types of all.
   std::map<std::string, std::map<std::string, std::string>> groups;

@@ -119,6 +119,11 @@ struct Architecture {
     bool wait_heeds_mode = false;  // CrossCoreWaitFlag uses its mode and pipe
     int preset_cube_flags = 0;  // M_MTE1 ids that a TPipe sets at its start and awaits at its end
   } sync;
+  // The vendor's high-level calls.
+  struct Library {
+    bool works_in_ub = false;      // they keep intermediate results in scratch, not in registers
+    bool sorts_proposals = false;  // Sort and its kin work on region proposals, not on records
+  } library;
 
   // Null if these chips lack the call.
   [[nodiscard]] const Signatures* Find(const CallName& call) const {

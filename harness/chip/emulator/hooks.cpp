@@ -84,6 +84,16 @@ void* tilebench_arithmetic(tilebench::CoreState* core,
   return nullptr;
 }
 
+void* tilebench_refuse(tilebench::CoreState* core, const tilebench::Site* site) {
+  using namespace tilebench;  // NOLINT(google-build-using-namespace)
+  if (core->program == nullptr || core->program->core() == CoreKind::kDsp) return nullptr;
+  core->program->Fault(FindingKind::kIllegalInstruction, *site,
+                       "device code may not allocate, as new, malloc and the standard containers "
+                       "do, nor open files or use virtual functions or typeid; the vendor's "
+                       "compiler refuses it");
+  return nullptr;
+}
+
 void* tilebench_variable(tilebench::CoreState* core, const tilebench::VariableUse* use) {
   return core->program != nullptr ? core->program->variables().CopyOf(*use) : use->variable;
 }

@@ -65,6 +65,9 @@ void* tilebench_access(tilebench::CoreState* core, void* pointer, const void* ba
 void* tilebench_arithmetic(tilebench::CoreState* core,
                            const tilebench::ScalarArithmetic* arithmetic, double a, double b);
 
+// The kernel is about to do what only a host can. Returns null.
+void* tilebench_refuse(tilebench::CoreState* core, const tilebench::Site* site);
+
 // The running program's own copy of the variable.
 void* tilebench_variable(tilebench::CoreState* core, const tilebench::VariableUse* use);
 }

@@ -87,7 +87,8 @@ bool Program::Issue(Event event, std::span<const Operand> operands) {
   state_.work = nullptr;
   // A buffer's address is a run-time value, which the call must fetch. A fixed one is a constant.
   for (const Operand& operand : operands) {
-    if (operand.address.limit != INT64_MAX) cycles += device().timing->scalar.operand_cycles;
+    if (operand.address.limit == INT64_MAX || (event.traits & Event::kUntimed) != 0) continue;
+    cycles += device().timing->scalar.operand_cycles;
   }
   event.scalar_cycles = static_cast<float>(cycles + std::exchange(spent_cycles_, 0));
 

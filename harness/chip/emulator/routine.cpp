@@ -23,6 +23,11 @@ double Evaluate(Routine routine, double a, double b) {
   return a;
 }
 
+void Evaluate(Routine routine, std::span<double> d, std::span<const double> a,
+              std::span<const double> b) {
+  EvaluateDoubles(routine, d.data(), a.data(), b.data(), std::ssize(d));
+}
+
 void ApplyRoutine(const Site& site, Routine routine, int64_t count, const VectorOperand& d,
                   const OperandOrScalar& a, const OperandOrScalar& b) {
   LaneWalk walk(site, {count}, SizeOf(d.dtype));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "tilebench/chip/emulator/vector.h"
 
@@ -35,8 +36,10 @@ enum class Routine : uint8_t {
   kSigmoid,
   kGelu,
   kFasterGeluV2,
+  kRelu,
   // From here on there is a b.
-  kSwish,  // a * sigmoid(a * b)
+  kSwish,      // a * sigmoid(a * b)
+  kExpSeries,  // with b terms for a's fraction
   kPower,
   kHypot,
   kFmod,
@@ -44,6 +47,9 @@ enum class Routine : uint8_t {
 };
 
 double Evaluate(Routine routine, double a, double b = 0);
+// Element by element. d may be a or b.
+void Evaluate(Routine routine, std::span<double> d, std::span<const double> a,
+              std::span<const double> b);
 
 // On the first `count` elements. A scalar source has d's type.
 void ApplyRoutine(const Site& site, Routine routine, int64_t count, const VectorOperand& d,

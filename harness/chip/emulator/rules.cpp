@@ -118,7 +118,10 @@ bool CheckOverlap(const Site& site, const NamedBytes& a, const NamedBytes& b, Ov
 void LeaveGarbage(const Site& site, const Address& address, int64_t bytes) {
   Program& program = Program::Current();
   if (!program.Runs(CoreKind::kVector, site)) return;
-  if (program.Issue({.opcode = Opcode::kGarbage, .pipe = Pipe::kVector, .site = site},
+  if (program.Issue({.opcode = Opcode::kGarbage,
+                     .pipe = Pipe::kVector,
+                     .traits = Event::kUntimed,
+                     .site = site},
                     {{address, Access::kWrite, {bytes}}})) {
     std::memset(program.Bytes(address), kPoisonByte, bytes);
   }

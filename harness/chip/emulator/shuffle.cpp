@@ -177,10 +177,10 @@ void BroadcastBlocks(const Site& site, int64_t repeats, const VectorOperand& d, 
   walk.Use(d, Access::kWrite);
   walk.Use({a, Access::kRead, {blocks * size}});
   walk.SetDataflow(Dataflow::kScaled);
-  // One repeat reads its 8 elements before it writes.
+  // A repeat reads its 8 elements before it writes, so only the later repeats' are at risk.
   if (repeats > 1 && d.block_stride == 1 && walk.RepeatPitch(d) == kRepeatBytes) {
-    CheckOverlap(site, {"the destination", d.address, repeats * kRepeatBytes},
-                 {"the source", a, blocks * size});
+    CheckOverlap(site, {"the destination", d.address, (repeats - 1) * kRepeatBytes},
+                 {"the source", a + blocks / repeats * size, (blocks - blocks / repeats) * size});
   }
   if (!walk.Issue(VectorCost::kMove)) return;
   NoteShuffle(walk, d, a, [&](int64_t lane) { return lane * size / kBlockBytes * size; });

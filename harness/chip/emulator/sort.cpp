@@ -70,6 +70,10 @@ std::array<int64_t, 4> MergeLists(const Site& site, const Merging& merging, cons
       if (taken[list] == lengths[list]) continue;
       if (best < 0 || RankOf(dtype, head(list)) > RankOf(dtype, head(best))) best = list;
     }
+    if (taken[best] > 0 && RankOf(dtype, head(best)) > RankOf(dtype, head(best) - kRecordBytes)) {
+      program.Report(FindingKind::kIllegalInstruction, Severity::kWarning, site,
+                     "a list is not sorted by falling score, so neither is a chip's result");
+    }
     std::memcpy(&merged.emplace_back(), head(best), kRecordBytes);
     if (++taken[best] == lengths[best] && stops_early) break;
   }

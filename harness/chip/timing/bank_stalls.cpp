@@ -10,7 +10,7 @@ std::vector<float> BankStallCycles(const ProgramTrace& program, const Device& de
   std::vector<float> stalls(program.events.size());
   for (size_t i = 0; i < stalls.size(); ++i) {
     const Event& event = program.events[i];
-    if (event.opcode != Opcode::kVector) continue;
+    if (event.opcode != Opcode::kVector || (event.traits & Event::kUntimed) != 0) continue;
     stalls[i] = detail::CostOf(event, program.RegionsOf(event), chip, banks).hold -
                 detail::CostOf(event, {}, chip, banks).hold;
   }

@@ -120,6 +120,8 @@ struct Event {
     kApproximate = 32,
     // On the copy by which a software barrier reads its counters. Every core may clear those.
     kPolls = 64,
+    // It only shows the hazard checks a step of a call whose whole time another event has.
+    kUntimed = 128,
   };
 
   Opcode opcode = Opcode::kScalar;

@@ -1,44 +1,11 @@
 // Kernels that each break one rule of the vendor's reference, and their sound twins.
-#include <gmock/gmock.h>
-
-#include "tilebench/chip/hazards/hazards.h"
-#include "tilebench/toolkit/ascendc/test_chip.h"
+#include "tilebench/toolkit/ascendc/test_twins.h"
 
 namespace tilebench {
 namespace {
 
 using namespace AscendC;
 using enum FindingKind;
-
-struct Twins {
-  const char* name;
-  FindingKind kind;
-  const char* says;
-  void (*kernel)(const TestChip& chip, bool sound);
-  LaunchConfig config = {};
-};
-
-template <typename T>
-LocalTensor<T> Loaded(const TestChip& chip, int slot, int count = 512) {
-  const LocalTensor<T> tensor = UbTensor<T>(slot);
-  DataCopy(tensor, chip.Global<T>(0), count);
-  PipeBarrier<PIPE_ALL>();
-  return tensor;
-}
-
-template <typename T>
-void Keep(const TestChip& chip, const LocalTensor<T>& tensor, int count) {
-  PipeBarrier<PIPE_ALL>();
-  DataCopy(chip.Global<T>(2), tensor, count);
-  PipeBarrier<PIPE_ALL>();
-}
-
-template <typename T>
-LocalTensor<T> Taken(TPipe& pipe, int count) {
-  TBuf<> buffer;
-  pipe.InitBuffer(buffer, count * sizeof(T));
-  return buffer.Get<T>();
-}
 
 constexpr TransposeParamsExt kToNhwc(1, 3, 16, 16, TransposeType::TRANSPOSE_NCHW2NHWC);
 
@@ -448,29 +415,9 @@ const Twins kLimits[] = {
      {.auto_sync = false}},
 };
 
-class BasicFault : public testing::TestWithParam<Twins> {
- protected:
-  static std::vector<std::string> Findings(bool sound) {
-    TestChip chip;
-    std::fill_n(chip.Host<char>(0), TestChip::kTensorBytes, 0);
-    std::fill_n(chip.Host<char>(1), TestChip::kTensorBytes, 0);
-    const Trace trace = chip.Run([&] { GetParam().kernel(chip, sound); }, GetParam().config);
-    std::vector<std::string> found;
-    for (const Finding& finding : FindHazards({&trace, 1})) {
-      found.push_back(std::string(Name(finding.kind)) + ": " + finding.message);
-    }
-    return found;
-  }
-};
+class BasicFault : public testing::TestWithParam<Twins> {};
 
-TEST_P(BasicFault, IsFoundAndItsTwinIsClean) {
-  using namespace testing;
-  EXPECT_THAT(Findings(true), IsEmpty());
-  EXPECT_THAT(Findings(false), Contains(AllOf(StartsWith(std::string(Name(GetParam().kind))),
-                                              HasSubstr(GetParam().says))));
-}
-
-std::string NameOf(const testing::TestParamInfo<Twins>& info) { return info.param.name; }
+TEST_P(BasicFault, IsFoundAndItsTwinIsClean) { CheckTwins(GetParam()); }
 
 INSTANTIATE_TEST_SUITE_P(Registers, BasicFault, testing::ValuesIn(kRegisters), NameOf);
 INSTANTIATE_TEST_SUITE_P(Ranges, BasicFault, testing::ValuesIn(kRanges), NameOf);

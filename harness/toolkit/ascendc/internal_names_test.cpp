@@ -35,8 +35,8 @@ TEST(Signatures, LetACallBePassedAsAPointer) {
     binary(x, x, x, 2);
     masked(x, x, x, 2, 1, {});
     with_scalar(x, x, 1.5F, 2);
-    library(x, x, 2);
-    EXPECT_THAT(ValuesOf(x, 2), ElementsAre(17, 37));
+    library(x[8], x, 2);
+    EXPECT_THAT(ValuesOf(x[8], 2), ElementsAre(17, 37));
   });
 }
 

@@ -38,7 +38,7 @@ TEST(Routines, AgreeWithTheCLibraryFarPastFloat32) {
 }
 
 TEST(MathLibrary, TakesScratchAndCountOrNeither) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     auto a = UbTensor<float>(0, {2.5, -1.25, 0});
     auto d = UbTensor<float>(1);
     const auto scratch = UbTensor<uint8_t>(2);
@@ -67,7 +67,7 @@ TEST(MathLibrary, TakesScratchAndCountOrNeither) {
 }
 
 TEST(MathLibrary, GatesOneSourceByTheOther) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto a = UbTensor<float>(0, {2, 3});
     const auto gate = UbTensor<float>(1, {2.5, -1});
     const auto d = UbTensor<float>(2);
@@ -77,6 +77,58 @@ TEST(MathLibrary, GatesOneSourceByTheOther) {
     EXPECT_NEAR((AscendC::SwiGLU(d, a, gate, 2, 2), d.GetValue(1)), -3 / (1 + std::exp(2)), 1e-6);
     EXPECT_NEAR((AscendC::Exp<float, 10>(d, gate, 2), d.GetValue(1)), std::exp(-1), 1e-7);
   });
+}
+
+TEST(MathLibrary, KeepsTheErrorsOfTheVendorsFormulas) {
+  OnCoreWithPipe([] {
+    const auto d = UbTensor<float>(1);
+    AscendC::Exp<float, 2>(d, UbTensor<float>(0, {0.5}), 1);
+    EXPECT_EQ(d.GetValue(0), 1.625);
+    AscendC::Fmod(d, UbTensor<float>(0, {1e10}), UbTensor<float>(2, {3}), 1);
+    EXPECT_NE(d.GetValue(0), std::fmod(1e10, 3));
+    // From 2048 on, halves are 2 apart, and each repeat is made from the one before.
+    const auto halves = UbTensor<half>(3);
+    AscendC::Arange(halves, 2048, 0x1p-7, 512);
+    EXPECT_THAT(ValuesOf(halves[511], 1), ElementsAre(2048));
+  });
+}
+
+TEST(MathLibrary, LeavesTheMaskFull) {
+  OnCoreWithPipe([] {
+    const auto a = UbTensor<float>(0, Ramp(64));
+    const auto d = UbTensor<float>(1);
+    AscendC::SetMaskCount();
+    AscendC::SetVectorMask<float, AscendC::MaskMode::COUNTER>(3);
+    AscendC::Tanh(d, a, 1);
+    AscendC::Abs<float, false>(d, a, AscendC::MASK_PLACEHOLDER, 1, {});
+    EXPECT_EQ(ValuesOf(d, 64), Ramp(64));
+  });
+}
+
+TEST(MathLibrary, JudgesEachBreachByWhatAChipMakesOfIt) {
+  using AscendC::LocalTensor;
+  const auto judge = [](const auto& kernel, const char* device = "ascend910b2") -> std::string {
+    const auto findings =
+        TestChip(device).Run([&] { kernel(UbTensor<float>(0, Ramp(64, 0, 0.01))); }).findings;
+    if (findings.empty()) return "none";
+    return std::string(Name(findings[0].severity)) + " " + std::string(Name(findings[0].kind));
+  };
+  const auto scratch = [](uint32_t bytes) {
+    return LocalTensor<uint8_t>(AscendC::TPosition::VECCALC, kSlotBytes, bytes);
+  };
+  EXPECT_EQ(judge([&](auto x) { Gelu(x, x, scratch(768), 64); }), "none");
+  EXPECT_EQ(judge([&](auto x) { Gelu(x, x, scratch(256), 64); }), "warning buffer_overflow");
+  EXPECT_EQ(judge([&](auto x) { Gelu(x, x, scratch(224), 64); }), "error buffer_overflow");
+  EXPECT_EQ(judge([&](auto x) { Gelu(x, x, 64); }), "error illegal_instruction");
+  EXPECT_EQ(judge([&](auto x) { Gelu(x, x, 64); }, "ascend950"), "none");
+  EXPECT_EQ(judge([&](auto x) { Gelu(x, x, scratch(768), 64); }, "ascend310b"),
+            "error illegal_instruction");
+  EXPECT_EQ(judge([&](auto x) { Gelu(x[8], x, scratch(768), 32); }), "error overlap");
+  EXPECT_EQ(judge([&](auto x) { Tanh(x, x, scratch(256), 64); }), "warning overlap");
+  EXPECT_EQ(judge([&](auto x) { Silu(x, x, 64); }), "error overlap");
+  EXPECT_EQ(judge([&](auto x) { Silu(x, x, 64); }, "ascend950"), "warning overlap");
+  EXPECT_EQ(judge([&](auto x) { Acosh(x[64], x, scratch(256), 64); }),
+            "warning illegal_instruction");
 }
 
 auto AreNear(const std::vector<double>& values) {
@@ -92,13 +144,14 @@ AscendC::LocalTensor<float> PaddedRows(int slot, const std::vector<double>& firs
 }
 
 TEST(Softmax, TakesItsShapeFromTheCallTheTensorOrTheTiling) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     auto a = PaddedRows(0, {1000, 1000, 1000}, {0, std::log(3), -HUGE_VAL});
     const auto d = UbTensor<float>(1);
     const auto sum = UbTensor<float>(2);
     const auto max = UbTensor<float>(3);
     AscendC::SoftMax<float, true>(d, sum, max, a, UbTensor<uint8_t>(4), {}, {2, 8, 2, 3});
-    EXPECT_THAT(ValuesOf(d, 4), AreNear({1.0 / 3, 1.0 / 3, 1.0 / 3, 0}));
+    EXPECT_THAT(ValuesOf(d, 3), AreNear({1.0 / 3, 1.0 / 3, 1.0 / 3}));
+    EXPECT_TRUE(std::isnan(d.GetValue(3)));  // of the source's garbage
     EXPECT_THAT(ValuesOf(d[8], 3), AreNear({0.25, 0.75, 0}));
     EXPECT_THAT(ValuesOf(sum[7], 2), AreNear({3, 4.0 / 3}));
     EXPECT_THAT(ValuesOf(max[7], 2), AreNear({1000, std::log(3)}));
@@ -107,7 +160,7 @@ TEST(Softmax, TakesItsShapeFromTheCallTheTensorOrTheTiling) {
     const uint32_t original[] = {2, 3};
     a.SetShapeInfo({2, padded, 2, original, AscendC::DataFormat::ND});
     AscendC::SimpleSoftMax(UbTensor<float>(5), sum, max, a, {});
-    EXPECT_THAT(ValuesOf(UbTensor<float>(5), 16), AreNear(ValuesOf(d, 16)));
+    EXPECT_THAT(ValuesOf(UbTensor<float>(5)[8], 3), AreNear(ValuesOf(d[8], 3)));
     AscendC::LogSoftMax(d, sum, max, a, UbTensor<uint8_t>(4), {});
     EXPECT_THAT(ValuesOf(d[8], 1), AreNear({std::log10(0.25)}));
 
@@ -126,11 +179,11 @@ TEST(Softmax, TakesItsShapeFromTheCallTheTensorOrTheTiling) {
 constexpr AscendC::SoftmaxConfig kTwoColumns{.oriSrcM = 1, .oriSrcK = 2};
 
 TEST(Softmax, TakesItsColumnsFromAConfiguration) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto d = UbTensor<float>(1);
     AscendC::SoftMax<float, false, false, kTwoColumns>(
         d, UbTensor<float>(0, Ramp(8, 1, 0)), UbTensor<uint8_t>(2), {.srcM = 1, .srcK = 8});
-    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(0.5, 0.5, 0));
+    EXPECT_THAT(ValuesOf(d, 2), ElementsAre(0.5, 0.5));
   });
 }
 
@@ -139,21 +192,21 @@ TEST(Softmax, RefusesRowsThatDoNotStartOnABlock) {
     AscendC::SoftMax<float>(UbTensor<float>(1), UbTensor<float>(0, Ramp(10)),
                             {.srcM = 2, .srcK = 5});
   };
-  EXPECT_THAT(TestChip().FirstFinding(kernel), testing::HasSubstr("20 bytes apart"));
+  EXPECT_THAT(TestChip().FirstFinding(WithPipe(kernel)), testing::HasSubstr("20 bytes apart"));
 }
 
 TEST(Softmax, TwoOnlineStepsGiveTheStatisticsOfOne) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto a = UbTensor<float>(0, Ramp(16, 0, 0.25));
     const auto d = UbTensor<float>(1);
     const auto sum = UbTensor<float>(2);
     const auto max = UbTensor<float>(3);
     const auto rescale = UbTensor<float>(4);
     const AscendC::SoftMaxTiling tiling;
-    AscendC::SoftMax<float>(UbTensor<float>(5), sum, max, a, tiling, {1, 16});
-    AscendC::SoftmaxFlashV2<float>(d, sum[8], max[8], a, rescale, sum, max, tiling, {1, 8});
+    AscendC::SoftMax<float>(UbTensor<float>(5), sum, max, a, tiling, {1, 16, 1, 16});
+    AscendC::SoftmaxFlashV2<float>(d, sum[8], max[8], a, rescale, sum, max, tiling, {1, 8, 1, 8});
     AscendC::SoftmaxFlashV2<float, true>(d[8], sum[8], max[8], a[8], rescale, sum[8], max[8],
-                                         tiling, {1, 8});
+                                         tiling, {1, 8, 1, 8});
     EXPECT_THAT(ValuesOf(sum[8], 8), AreNear(ValuesOf(sum, 8)));
     EXPECT_EQ(max.GetValue(8), 3.75);
     EXPECT_NEAR(d.GetValue(0) * rescale.GetValue(0), std::exp(-3.75), 1e-7);
@@ -161,38 +214,51 @@ TEST(Softmax, TwoOnlineStepsGiveTheStatisticsOfOne) {
 }
 
 TEST(Softmax, HasAGradient) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto dy = UbTensor<float>(0, {4, 8});
     const auto y = UbTensor<float>(1, {0.25, 0.75});
     const auto d = UbTensor<float>(2);
     AscendC::SoftmaxGrad<float>(d, dy, y, {}, false, {1, 8, 1, 2});
-    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(-0.75, 0.75, 0));
+    EXPECT_THAT(ValuesOf(d, 2), ElementsAre(-0.75, 0.75));
     AscendC::SoftmaxGrad<float>(d, dy, y, {}, true, {1, 8, 1, 2});
     EXPECT_EQ(ValuesOf(d, 8), Ramp(8, 7, 0));
   });
 }
 
 TEST(Normalization, WorksOnTheOriginalColumnsOfEachRow) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto a = PaddedRows(0, {1, 1, 1}, {-1, 2, 5});
     const auto gamma = UbTensor<float>(1, {1, 2, 3});
     const auto d = UbTensor<float>(2);
     AscendC::RmsNorm(d, a, gamma, 6, {1, 2, 8, 3});
-    EXPECT_THAT(ValuesOf(d[8], 4), ElementsAre(-0.25, 1, 3.75, 0));
+    EXPECT_THAT(ValuesOf(d[8], 3), ElementsAre(-0.25, 1, 3.75));
+    AscendC::RmsNorm(d, a, gamma, 6, {1, 2, 8, 3, /*reciprocalOfHLength=*/1});
+    EXPECT_THAT(ValuesOf(d[8], 1), AreNear({-1.0 / 6}));
+  });
+}
+
+TEST(Normalization, ALayerNormSumsThePaddingToo) {
+  OnCoreWithPipe([] {
+    const auto a = UbTensor<float>(0, {1, 1, 1, 1, 1, 1, 1, 1, -1, 2, 5, 2, 0, 0, 0, 0});
+    const auto gamma = UbTensor<float>(1, Ramp(8, 1));
+    const auto beta = UbTensor<float>(5, Ramp(8, 10, 10));
+    const auto d = UbTensor<float>(2);
     const auto mean = UbTensor<float>(3);
     const auto variance = UbTensor<float>(4);
-    AscendC::LayerNorm(d, mean, variance, a, gamma, UbTensor<float>(5, {10, 20, 30}), 3,
-                       {2, 1, 8, 3});
-    EXPECT_THAT(ValuesOf(d[8], 3), ElementsAre(9, 20, 33));
-    EXPECT_THAT(ValuesOf(mean, 2), ElementsAre(1, 2));
-    EXPECT_THAT(ValuesOf(variance, 2), ElementsAre(0, 6));
+    AscendC::LayerNorm(d, mean, variance, a, gamma, beta, 0.75, {2, 1, 8});
+    EXPECT_THAT(ValuesOf(mean, 2), ElementsAre(1, 1));
+    EXPECT_THAT(ValuesOf(variance, 2), ElementsAre(0, 3.25));
+    EXPECT_THAT(ValuesOf(d[8], 3), ElementsAre(9, 21, 36));
+    AscendC::LayerNorm(d, mean, variance, a, gamma, beta, 0.75, {2, 1, 8, 4});
+    EXPECT_THAT(ValuesOf(mean, 2), ElementsAre(2, 2));
+    EXPECT_THAT(ValuesOf(variance, 2), ElementsAre(2, 8.5));
   });
 }
 
 constexpr AscendC::CumSumConfig kDownColumns{.isLastAxis = false, .outputLastRow = true};
 
 TEST(CumSum, RunsAlongEitherAxis) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto a = UbTensor<float>(0, Ramp(16));
     const auto d = UbTensor<float>(1);
     const auto last_row = UbTensor<float>(2);
@@ -223,31 +289,72 @@ TEST(NumericLimits, AreThoseOfEachType) {
 }
 
 TEST(AxisReduce, SkipsTheRowsPadding) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     namespace axes = AscendC::Pattern::Reduce;
     const auto a = UbTensor<float>(0, Ramp(16));
     const auto d = UbTensor<float>(1);
     const uint32_t shape[] = {2, 3};
     AscendC::ReduceSum<float, axes::AR>(d, a, shape, true);
     EXPECT_THAT(ValuesOf(d, 2), ElementsAre(3, 27));
-    AscendC::ReduceMean<float, axes::RA, true>(d, a, UbTensor<uint8_t>(2), shape, true);
-    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(4, 5, 6));
     AscendC::Mean(d, a, {2, 8, 4});
     EXPECT_THAT(ValuesOf(d, 2), ElementsAre(1.5, 9.5));
+    AscendC::ReduceMean<float, axes::RA, true>(d, a, UbTensor<uint8_t>(2), shape, true);
+    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(4, 5, 6));
+  });
+}
+
+TEST(AxisReduce, FoldsAtAPowerOfTwo) {
+  OnCoreWithPipe([] {
+    // The two large terms meet first, and so the small ones survive.
+    namespace axes = AscendC::Pattern::Reduce;
+    std::vector<double> terms(80, 0);
+    terms[0] = 1e8;
+    terms[64] = -1e8;
+    terms[8] = 1;
+    const auto a = UbTensor<float>(0, terms);
+    const auto d = UbTensor<float>(1);
+    const uint32_t one_row[] = {1, 80};
+    const uint32_t ten_rows[] = {10, 8};
+    EXPECT_EQ((AscendC::ReduceSum<float, axes::AR>(d, a, one_row, true), d.GetValue(0)), 1);
+    EXPECT_EQ((AscendC::ReduceSum<float, axes::RA>(d, a, ten_rows, true), d.GetValue(0)), 1);
+  });
+}
+
+TEST(AxisReduce, TakesRowsAsPackedOnThe950) {
+  const auto kernel = [] {
+    const auto d = UbTensor<float>(1);
+    const uint32_t shape[] = {2, 3};
+    AscendC::ReduceSum<float, AscendC::Pattern::Reduce::AR>(d, UbTensor<float>(0, Ramp(6)), shape,
+                                                            true);
+    EXPECT_THAT(ValuesOf(d, 2), ElementsAre(3, 12));
+    AscendC::ReduceMin<float, AscendC::Pattern::Reduce::RA>(d, UbTensor<float>(0, Ramp(6, 5, -1)),
+                                                            shape, true);
+    EXPECT_THAT(ValuesOf(d, 3), ElementsAre(2, 1, 0));
+  };
+  EXPECT_EQ(TestChip("ascend950").FirstFinding(kernel), "");
+}
+
+TEST(AxisReduce, AMeanOfHalvesCanAddInFloat) {
+  OnCoreWithPipe([] {
+    const auto d = UbTensor<half>(1);
+    const auto a = UbTensor<half>(0, Ramp(16, 60000, 0));
+    EXPECT_EQ((AscendC::Mean(d, a, {1, 16, 16}), d.GetValue(0)), HUGE_VAL);
+    EXPECT_EQ((AscendC::Mean<half, float>(d, a, {1, 16, 16}), d.GetValue(0)), 60000);
   });
 }
 
 TEST(Reshaping, BroadcastsEitherAxisAndTransposesImages) {
-  OnVectorCore([] {
-    const auto a = UbTensor<half>(0, Ramp(12));
+  OnCoreWithPipe([] {
+    const auto a = UbTensor<half>(0, Ramp(16));
     const auto d = UbTensor<half>(1);
     const uint32_t shape[] = {2, 3};
     const uint32_t column[] = {2, 1};
-    const uint32_t row[] = {1, 3};
+    const uint32_t wide[] = {2, 16};
+    const uint32_t row[] = {1, 16};
     AscendC::Broadcast<half, 2, 1>(d, a, shape, column);
     EXPECT_THAT(ValuesOf(d, 6), ElementsAre(0, 0, 0, 1, 1, 1));
-    AscendC::BroadCast<half, 2, 0>(d, a, shape, row);
-    EXPECT_THAT(ValuesOf(d, 6), ElementsAre(0, 1, 2, 0, 1, 2));
+    AscendC::BroadCast<half, 2, 0>(d, a, wide, row);
+    EXPECT_THAT(ValuesOf(d[14], 4), ElementsAre(14, 15, 0, 1));
     AscendC::Transpose(d, a, UbTensor<uint8_t>(2),
                        {2, 2, 1, 3, AscendC::TransposeType::TRANSPOSE_NCHW2NHWC});
     EXPECT_THAT(ValuesOf(d, 12), ElementsAre(0, 3, 1, 4, 2, 5, 6, 9, 7, 10, 8, 11));
@@ -272,7 +379,7 @@ void CheckSort(int groups) {
 
 TEST(Sorting, IsDescendingAndStable) {
   for (const int groups : {1, 3, 5, 17}) {
-    OnVectorCore([&] {
+    OnCoreWithPipe([&] {
       CheckSort<float>(groups);
       CheckSort<half>(groups);
     });
@@ -280,7 +387,7 @@ TEST(Sorting, IsDescendingAndStable) {
 }
 
 TEST(Sorting, AMergeCanStopWhenAListRunsOut) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto lists = UbTensor<float>(0, {9, 0, 7, 0, 8, 0, 1, 0});
     const uint16_t lengths[] = {2, 2, 0, 0};
     uint32_t taken[4];

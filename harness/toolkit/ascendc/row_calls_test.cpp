@@ -24,19 +24,20 @@ AscendC::LocalTensor<uint8_t> TwoMaskRows(const std::vector<double>& first,
 }
 
 TEST(Masking, SelectTakesItsFirstSourceWhereTheByteIsZero) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto x = UbTensor<float>(0, Ramp(16, 1));
     const auto y = UbTensor<float>(1);
     const auto mask = TwoMaskRows({0, 1, 7}, {1, 0, 0});
-    AscendC::SelectWithBytesMask(y, x, -1.0F, mask, {}, {2, 8, 32});
+    AscendC::SelectWithBytesMask<float, uint8_t, false>(y, x, -1.0F, mask, UbTensor<uint8_t>(3),
+                                                        {2, 8, 32});
     EXPECT_THAT(ValuesOf(y, 11), ElementsAre(1, -1, -1, 4, 5, 6, 7, 8, -1, 10, 11));
-    AscendC::Select(y, -1.0F, x, mask, {}, {2, 8, 32});
+    AscendC::Select(y, -1.0F, x, mask, UbTensor<uint8_t>(3), {2, 8, 32});
     EXPECT_THAT(ValuesOf(y, 10), ElementsAre(-1, 2, 3, -1, -1, -1, -1, -1, 9, -1));
   });
 }
 
 TEST(Masking, DropOutTakesBytesOrBits) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto x = UbTensor<float>(0, Ramp(128, 1));
     const auto y = UbTensor<float>(1);
     AscendC::DropOut(y, x, TwoMaskRows({1, 0, 1}, {0, 1}), 0.5F, {2, 8, 32});
@@ -51,7 +52,7 @@ TEST(Masking, DropOutTakesBytesOrBits) {
 }
 
 TEST(Masking, SelectTakesAScalarOrItsBitsFromTheComparisonRegister) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto x = UbTensor<float>(0, Ramp(64, 1));
     const auto y = UbTensor<float>(1);
     const auto bits = UbTensor<uint8_t>(2, {0b0101});
@@ -66,7 +67,7 @@ TEST(Masking, SelectTakesAScalarOrItsBitsFromTheComparisonRegister) {
 }
 
 TEST(Quantization, DequantScalesEachColumn) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto sums = UbTensor<int32_t>(0, Ramp(16, 1));
     auto scales = UbTensor<float>(1, Ramp(8, 0.5, 0.5));
     const auto y = UbTensor<float>(2, std::vector<double>(16, -1));
@@ -90,7 +91,7 @@ TEST(Quantization, DequantScalesEachColumn) {
 }
 
 TEST(Quantization, AntiQuantHasAScaleAndAnOffsetForEachGroup) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     auto x = UbTensor<int8_t>(0, Ramp(128, -64));
     x.SetSize(128);
     const auto y = UbTensor<half>(1);
@@ -126,7 +127,7 @@ TEST(Quantization, AntiQuantHasAScaleAndAnOffsetForEachGroup) {
 }
 
 TEST(TopK, RanksEachRow) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     std::vector<double> rows(64, 0);
     rows[5] = rows[20] = 7;
     rows[9] = 8;
@@ -151,7 +152,7 @@ TEST(TopK, RanksEachRow) {
 TEST(RowStatistics, AFlashSoftmaxCanPackThem) {
   static constexpr AscendC::SoftmaxConfig kPacked{false, 0, 0,
                                                   AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto x = UbTensor<float>(0, {1, 1, 1, 1, 1, 1, 1, 1, 3, 3, 3, 3, 3, 3, 3, 3});
     const auto sum = UbTensor<float>(1, {2, 5});
     const auto max = UbTensor<float>(2, {1, 2});
@@ -166,7 +167,7 @@ TEST(RowStatistics, AFlashSoftmaxCanPackThem) {
 
 TEST(RowStatistics, ALayerNormOfAMatrixGivesTheReciprocalDeviation) {
   static constexpr AscendC::LayerNormConfig kNoBeta{.isNoBeta = true};
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto x = UbTensor<float>(0, {1, 5, 0, 0, 0, 0, 0, 0, 10, 2});
     const auto y = UbTensor<float>(1);
     const auto mean = UbTensor<float>(2);
@@ -189,13 +190,13 @@ TEST(Turning, ATilingGivesTheMatrixsShape) {
                                 {.param1 = 16, .param2 = 32});
     EXPECT_THAT(ValuesOf(y[15], 3), ElementsAre(15 * 32, 1, 33));
   };
-  OnVectorCore([&] { turn(AscendC::TransposeType::TRANSPOSE_ND2ND_ONLY); });
+  OnCoreWithPipe([&] { turn(AscendC::TransposeType::TRANSPOSE_ND2ND_ONLY); });
   EXPECT_THAT(TestChip().FirstFinding([&] { turn(AscendC::TransposeType::TRANSPOSE_NZ2ND_0213); }),
               HasSubstr("does not emulate ConfusionTranspose"));
 }
 
 TEST(Turning, GatherbTakesWholeBlocks) {
-  OnVectorCore([] {
+  OnCoreWithPipe([] {
     const auto y = UbTensor<half>(1);
     AscendC::Gatherb(y, UbTensor<half>(0, Ramp(256)), UbTensor<uint32_t>(2, Ramp(16, 480, -32)), 2,
                      {2, 16});

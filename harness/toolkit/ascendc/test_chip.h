@@ -53,14 +53,27 @@ class TestChip {
   std::string printed;
 };
 
+constexpr int kSlotBytes = 16 << 10;
+
 inline void OnVectorCore(const std::function<void()>& kernel) {
   EXPECT_EQ(TestChip().FirstFinding(kernel), "");
 }
 
+// The kernel under a TPipe that has handed out the first ten slots, and leaves the rest as scratch.
+inline std::function<void()> WithPipe(const std::function<void()>& kernel) {
+  return [=] {
+    AscendC::TPipe pipe;
+    AscendC::TBuf<> slots;
+    pipe.InitBuffer(slots, 10 * kSlotBytes);
+    kernel();
+  };
+}
+
+inline void OnCoreWithPipe(const std::function<void()>& kernel) { OnVectorCore(WithPipe(kernel)); }
+
 // In a kernel: a tensor in slot number `slot` of UB, which starts with these values.
 template <typename T>
 AscendC::LocalTensor<T> UbTensor(int slot, const std::vector<double>& values = {}) {
-  constexpr int kSlotBytes = 16 << 10;
   const AscendC::LocalTensor<T> tensor(AscendC::TPosition::VECCALC, slot * kSlotBytes,
                                        kSlotBytes / sizeof(T));
   for (size_t i = 0; i < values.size(); ++i) tensor.SetValue(i, values[i]);

@@ -51,6 +51,20 @@ class KernelCompiler : public TracedKernel {
 
 auto Finds(const char* pattern) { return ElementsAre(ContainsRegex(pattern)); }
 
+TEST_F(KernelCompiler, RefusesWhatOnlyAHostCanDo) {
+  WriteKernel(R"(float held[8]; for (int i = 0; i < 8; ++i) z[i] = *new (held + i) float(i);
+    if (variant == 1) { float* p = new float[variant]; z[0] = *p = 1; delete[] p; }
+    if (variant == 2) { float* p = (float*)malloc(4 * variant); z[0] = *p = 1; free(p); }
+    if (variant == 3) { std::vector<float> values(variant); z[0] = values[1]; }
+    if (variant == 4) { Shape shape; z[0] = shape.Area(); })",
+              "\n#include <vector>\n#line 1\nstruct Shape { virtual float Area() { return 1; } };");
+  EXPECT_THAT(Findings(0), IsEmpty());
+  EXPECT_THAT(Findings(1), Finds("illegal_instruction: a use of the heap at k.cpp:4"));
+  EXPECT_THAT(Findings(2), Finds("illegal_instruction: a use of the heap at k.cpp:5"));
+  EXPECT_THAT(Findings(3), Finds("illegal_instruction: a use of the heap at k.cpp:6"));
+  EXPECT_THAT(Findings(4), Finds("illegal_instruction: a use of a virtual function"));
+}
+
 TEST_F(KernelCompiler, ChecksAccessesThroughGlobalPointers) {
   WriteKernel(R"(for (int i = 0; i < 8 - (variant == 1); ++i) z[i] = x[i];
     if (variant == 2) z[0] = x[5000];

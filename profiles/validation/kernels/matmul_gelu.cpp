@@ -9,7 +9,7 @@ constexpr uint16_t kTileReady = 0;
 constexpr uint16_t kUbFree = 1;
 
 // x / (1 + exp(-2 u)), which is the tanh form with u = sqrt(2 / pi) (x + 0.044715 x^3).
-__aicore__ void Gelu(const LocalTensor<float>& y, const LocalTensor<float>& x, int32_t count) {
+__aicore__ void GeluByExp(const LocalTensor<float>& y, const LocalTensor<float>& x, int32_t count) {
   const auto then = [] { AscendC::PipeBarrier<PIPE_V>(); };
   AscendC::Mul(y, x, x, count);
   then();
@@ -63,7 +63,7 @@ __aicore__ void Activate(const Rung& rung, GM_ADDR c) {
       AscendC::DataCopy(x, c_gm, AscendC::DataCopyParams(rows, tile.columns / kPerBlock, gap, 0));
       Order<HardEvent::MTE2_V>();
     }
-    Gelu(y, x, count);
+    GeluByExp(y, x, count);
     if (kDirect) AscendC::CrossCoreSetFlag<kWithinBlock, PIPE_V>(kUbFree);
     Order<HardEvent::V_MTE3>();
     AscendC::DataCopy(c_gm, y, AscendC::DataCopyParams(rows, tile.columns / kPerBlock, 0, gap));

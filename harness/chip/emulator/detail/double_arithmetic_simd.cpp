@@ -83,7 +83,18 @@ Doubles Raised(Doubles base, Doubles exponent) {
                 Choose(is_complex, NAN, Choose(is_odd, WithSignOf(base, size), size)));
 }
 
-double Remainder(double a, double b) { return std::fmod(a, b); }
+// The vendor's formula, in float32. It loses digits as the quotient grows.
+double Remainder(double a, double b) {
+  const double quotient = std::trunc(static_cast<float>(a / b));
+  return a - static_cast<float>(quotient * b);
+}
+// The start of the series of exp(x): 1 and that many terms.
+double ExpSeries(double x, double terms) {
+  double sum = 1;
+  for (int term = terms >= 1 && terms <= UINT8_MAX ? static_cast<int>(terms) : 0; term > 0; --term)
+    sum = 1 + sum * x / term;
+  return sum;
+}
 double ExclusiveOr(double a, double b) {
   return static_cast<double>(std::llrint(a) ^ std::llrint(b));
 }
@@ -117,6 +128,9 @@ HWY_INLINE Doubles ResultOf(Routine routine, Doubles a, Doubles b) {
     case kSigmoid: return Logistic(a);
     case kGelu:    return TanhGelu(a);
     case kFasterGeluV2: return QuadraticGelu(a);
+    case kRelu:    return Rectified(a);
+    case kExpSeries: return Exp(Whole(a, Rounding::kFloor)) *
+                            LaneByLane(ExpSeries, a - Whole(a, Rounding::kFloor), b);
     case kSwish:   return a * Logistic(a * b);
     case kPower:   return Raised(a, b);
     case kHypot:   return Hypotenuse(a, b);

@@ -146,8 +146,6 @@ Cost CostOf(const Event& event, std::span<const Region> regions, const TimingCon
       return ScalarCost(event, regions, chip.scalar);
     case Opcode::kFlushCache:
       return {event.scalar_cycles};
-    case Opcode::kGarbage:
-      return {};
     default:
       break;
   }
@@ -161,7 +159,6 @@ Cost CostOf(const Event& event, std::span<const Region> regions, const TimingCon
 }
 
 double IssueCycles(const Event& event, const TimingConstants::Scalar& unit) {
-  if (event.opcode == Opcode::kGarbage) return 0;
   return unit.issue_cycles * (event.opcode == Opcode::kVector ? std::max<uint32_t>(event.n, 1) : 1);
 }
 

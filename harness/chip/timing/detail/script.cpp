@@ -39,7 +39,10 @@ class ProgramWriter {
     for (const Event& event : program.events) {
       Step& step = script_.steps.emplace_back();
       step.pipe = event.pipe;
-      if (IsSync(event.opcode)) {
+      if ((event.traits & Event::kUntimed) != 0) {
+        step.pipe = Pipe::kScalar;  // so that it takes no place in a pipe's queue
+        step.hold_ns = event.scalar_cycles * cycle_ns_;
+      } else if (IsSync(event.opcode)) {
         WriteSync(event, step);
       } else {
         WriteWork(event, program.RegionsOf(event), step);

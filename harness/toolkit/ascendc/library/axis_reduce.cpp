@@ -1,52 +1,243 @@
 #include "tilebench/toolkit/ascendc/library/axis_reduce.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
 namespace tilebench::ascendc::detail {
+namespace {
+
+// A matrix in UB.
+struct Rows {
+  VectorOperand first;
+  int64_t pitch;  // bytes
+
+  VectorOperand operator[](int64_t row) const { return {first.address + row * pitch, first.dtype}; }
+};
+
+// The greatest power of two below `length`: where the vendor's sequences first fold it.
+int64_t FoldOf(int64_t length) {
+  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(length - 1)));
+}
+
+void ReduceEachRow(const Site& site, VectorOp op, int64_t rows, int64_t columns,
+                   const VectorOperand& d, const Rows& a) {
+  for (int64_t row = 0; row < rows; ++row) {
+    Reduce(site, {op}, {columns}, d.address + row * SizeOf(d.dtype), a[row]);
+  }
+}
+
+void Average(const LibraryCall& call, int64_t results, int64_t terms, const VectorOperand& d) {
+  const double share = RoundTo(1.0 / static_cast<double>(terms), d.dtype);
+  call.Barrier();
+  Apply(call.site(), {.op = VectorOp::kMul, .scalar = share}, {results}, d, d);
+}
+
+// The rows past the fold are combined with the first ones, and then each half with the other.
+void FoldRows(const LibraryCall& call, const AxisReduction& reduction, const VectorOperand& d,
+              const Rows& a, const Rows& work) {
+  const Site& site = call.site();
+  const int64_t per_row = a.pitch / SizeOf(d.dtype);
+  const auto lanes = [&](int64_t rows) { return Lanes{(rows - 1) * per_row + reduction.columns}; };
+  int64_t fold = FoldOf(reduction.rows);
+  const int64_t paired = reduction.rows - fold;
+  Apply(site, {reduction.op}, lanes(paired), work[0], a[0], a[fold]);
+  if (paired < fold && !reduction.reuses_source) {
+    Apply(site, {}, lanes(fold - paired), work[paired], a[paired]);
+  }
+  for (fold /= 2; fold > 0; fold /= 2) {
+    call.Barrier();
+    Apply(site, {reduction.op}, lanes(fold), work[0], work[0], work[fold]);
+  }
+  call.Barrier();
+  Apply(site, {}, {reduction.columns}, d, work[0]);
+}
+
+// Each row's columns past the fold are added to its first ones, which are then summed as a tree.
+void FoldColumns(const LibraryCall& call, const AxisReduction& reduction, const VectorOperand& d,
+                 const Rows& a, const Rows& work) {
+  const int64_t fold = FoldOf(reduction.columns);
+  const int64_t bytes = fold * SizeOf(d.dtype);
+  if (!reduction.reuses_source) {
+    Copy(call.site(), {work.first.address, a.first.address, bytes, reduction.rows, bytes, a.pitch});
+    call.Barrier();
+  }
+  for (int64_t row = 0; row < reduction.rows; ++row) {
+    Apply(call.site(), {VectorOp::kAdd}, {reduction.columns - fold}, work[row], work[row],
+          VectorOperand{a[row].address + bytes, d.dtype});
+  }
+  call.Barrier();
+  ReduceEachRow(call.site(), VectorOp::kAdd, reduction.rows, fold, d, work);
+}
+
+// Of the work area, which is the scratch or else the source itself.
+int64_t WorkBytes(const AxisReduction& reduction, const Rows& a) {
+  if (!reduction.along_rows) return FoldOf(reduction.rows) * a.pitch;
+  const int64_t size = SizeOf(a.first.dtype);
+  const int64_t row_bytes = reduction.columns * size;
+  if (reduction.op == VectorOp::kAdd) {
+    return row_bytes > kRepeatBytes ? reduction.rows * FoldOf(reduction.columns) * size : 0;
+  }
+  if (row_bytes <= kBlockBytes) return 0;
+  return reduction.rows * (row_bytes < kRepeatBytes ? kBlockBytes : kRepeatBytes);
+}
+
+// In one event, for rows that do not begin on blocks.
+void ReducePackedRows(const Site& site, const AxisReduction& reduction, const VectorOperand& d,
+                      const VectorOperand& a) {
+  constexpr int kGuessedPasses = 2;
+  if (SizeOf(a.dtype) > SizeOf(DType::kInt32)) Unsupported("ragged rows of 64-bit integers");
+  RowFunction function{1,
+                       kGuessedPasses,
+                       {{d, reduction.along_rows ? reduction.rows : reduction.columns}},
+                       {{a, reduction.rows * reduction.columns}}};
+  function.is_pure = true;
+  function.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+    for (int64_t i = 0; i < std::ssize(sources[0]); ++i) {
+      const int64_t row = i / reduction.columns;
+      const int64_t column = i % reduction.columns;
+      const double x = sources[0][i];
+      double& y = results[0][reduction.along_rows ? row : column];
+      if (reduction.op == VectorOp::kAdd) {
+        y += x;
+      } else if ((reduction.along_rows ? column : row) == 0 || std::isnan(x) ||
+                 (reduction.op == VectorOp::kMax ? x > y : x < y)) {
+        y = x;
+      }
+    }
+  };
+  ApplyToRows(site, function);
+}
+
+void IssueReduction(const LibraryCall& call, const AxisReduction& reduction, const VectorOperand& d,
+                    const Rows& a, bool may_fold) {
+  const Site& site = call.site();
+  const auto work = [&](int64_t pitch) {
+    return reduction.reuses_source ? a : Rows{{call.scratch(), d.dtype}, pitch};
+  };
+  if (a.pitch % kBlockBytes != 0) return ReducePackedRows(site, reduction, d, a.first);
+  if (reduction.along_rows) {
+    if (may_fold && reduction.op == VectorOp::kAdd) {
+      return FoldColumns(call, reduction, d, a, work(FoldOf(reduction.columns) * SizeOf(d.dtype)));
+    }
+    return ReduceEachRow(site, reduction.op, reduction.rows, reduction.columns, d, a);
+  }
+  if (may_fold) return FoldRows(call, reduction, d, a, work(a.pitch));
+  Apply(site, {}, {reduction.columns}, d, a[0]);
+  for (int64_t row = 1; row < reduction.rows; ++row) {
+    call.Barrier();
+    Apply(site, {reduction.op}, {reduction.columns}, d, d, a[row]);
+  }
+}
+
+}  // namespace
 
 void ReduceAxis(const Site& site, const AxisReduction& reduction, const VectorOperand& d,
-                const VectorOperand& a) {
-  const auto& [op, averages, along_rows, rows, columns, row_pitch] = reduction;
-  const int64_t size = SizeOf(a.dtype);
-  for (int64_t row = 0; row < rows; ++row) {
-    const VectorOperand source{a.address + row * RoundUp(row_pitch * size, kBlockBytes), a.dtype};
-    if (along_rows) {
-      Reduce(site, {op}, {columns}, d.address + row * size, source);
-    } else if (row == 0) {
-      Apply(site, {}, {columns}, d, source);
-    } else {
-      Apply(site, {op}, {columns}, d, d, source);
-    }
+                const VectorOperand& a, const ScratchArgument& scratch) {
+  const auto& [op, averages, along_rows, reuses_source, rows, columns, is_padded] = reduction;
+  const CallName sum =
+      averages ? CallName("ReduceMean.by_pattern") : CallName("ReduceSum.by_pattern");
+  RequireCall(site, op == VectorOp::kAdd ? sum : CallName("ReduceMax.by_pattern"), a.dtype);
+  if (rows == 0 || columns == 0) return;
+  const int64_t row_bytes = columns * SizeOf(a.dtype);
+  // A library that works in UB takes each row to be padded to a block. The others take none to be.
+  if (WorksInUb() && !is_padded) {
+    RequireMultiple(site, "without srcInnerPad, a row's length in bytes", row_bytes, kBlockBytes);
   }
-  if (!averages) return;
-  const double share = RoundTo(1.0 / static_cast<double>(along_rows ? columns : rows), a.dtype);
-  Apply(site, {.op = VectorOp::kMul, .scalar = share}, {along_rows ? rows : columns}, d, d);
+  const Rows matrix{a, WorksInUb() ? RoundUp(row_bytes, kBlockBytes) : row_bytes};
+  const int64_t results = along_rows ? rows : columns;
+  const int64_t work_bytes = WorksInUb() ? WorkBytes(reduction, matrix) : 0;
+
+  LibraryCall call(site, {.tolerated = "dst=src", .is_composed = true}, scratch);
+  call.Writes("dst", d.address, {results * SizeOf(d.dtype)});
+  call.Reads("src", a.address, {row_bytes, rows, matrix.pitch});
+  if (!reuses_source) {
+    call.Needs(ScratchUse::Fixed(work_bytes));
+  } else if (work_bytes > 0) {
+    call.Spoils(a.address, along_rows ? (rows - 1) * matrix.pitch + row_bytes : work_bytes);
+  }
+  call.Run([&] {
+    IssueReduction(call, reduction, d, matrix,
+                   work_bytes > 0 && (reuses_source || call.has_scratch()));
+    if (averages) Average(call, results, along_rows ? columns : rows, d);
+  });
+}
+
+void SumRows(const Site& site, const AscendC::SumParams& shape, std::optional<DType> averages,
+             const VectorOperand& d, const VectorOperand& a, const ScratchArgument& scratch) {
+  RequireCall(site, averages ? CallName("Mean") : CallName("Sum"), a.dtype);
+  if (averages) RequireCall(site, "Mean.accumulator", a.dtype, *averages);
+  const int64_t size = SizeOf(a.dtype);
+  Program::Current().RequireRange(site, "n", shape.n, 1, shape.inner);
+  if (shape.outter > 1) RequireMultiple(site, "inner, in bytes,", shape.inner * size, kBlockBytes);
+  if (averages && *averages != a.dtype) {
+    constexpr int kGuessedPasses = 3;
+    RowCall call(site, {.tolerated = "dst=src", .read_first = "src"}, scratch, shape.outter,
+                 kGuessedPasses);
+    call.Result("dst", {d, 1, 1});
+    call.Source("src", {a, shape.n, shape.inner});
+    call.Needs(ScratchUse::Fixed(shape.inner * SizeOf(*averages) + kBlockBytes));
+    return call.Compute([](std::span<Row> results, std::span<const Row> sources) {
+      const Row& x = sources[0];
+      results[0][0] = std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
+    });
+  }
+  // The scratch holds a sum for each repeat of a row, if there are several.
+  const int64_t repeats = CeilDiv(shape.n * size, kRepeatBytes);
+  LibraryCall call(site,
+                   {.tolerated = "dst=src",
+                    .written_last = averages || repeats == 1 ? "dst" : "",
+                    .is_composed = true,
+                    .leaves_odd_mask = repeats > 1},
+                   scratch);
+  call.Writes("dst", d.address, {shape.outter * size});
+  call.Reads("src", a.address, {shape.n * size, shape.outter, shape.inner * size});
+  call.Needs(ScratchUse::Fixed(repeats > 1 ? repeats * size : 0));
+  call.Run([&] {
+    ReduceEachRow(site, VectorOp::kAdd, shape.outter, shape.n, d, {a, shape.inner * size});
+    if (averages) Average(call, shape.outter, shape.n, d);
+  });
 }
 
 void IssueCumulativeSum(const Site& site, const AscendC::CumSumConfig& config,
                         const AscendC::CumSumInfo& shape, const VectorOperand& d,
-                        const VectorOperand& last_row, const VectorOperand& a) {
+                        const VectorOperand& last_row, const VectorOperand& a,
+                        const ScratchArgument& scratch) {
+  RequireCall(site, "CumSum", a.dtype, d.dtype);
+  Program::Current().RequireRange(site, "outter", shape.outter, 1, INT32_MAX);
+  Program::Current().RequireRange(site, "inner", shape.inner, 1, INT32_MAX);
+  RequireMultiple(site, "inner, in bytes,", shape.inner * SizeOf(a.dtype), kBlockBytes);
   // A guess: the additions, and along the last axis a transposition each way.
   const int passes = config.isLastAxis ? 5 : 1;
-  RowFunction scan{
-      shape.outter, passes, {{d, shape.inner, shape.inner}}, {{a, shape.inner, shape.inner}}};
-  if (config.outputLastRow) scan.results.push_back({last_row, shape.inner});
-  Row sums;
-  scan.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  RowCall call(site, {.in_place = "dst=src", .read_first = "src"}, scratch, shape.outter, passes);
+  call.Result("dst", {d, shape.inner, shape.inner});
+  if (config.outputLastRow) call.Result("lastRow", {last_row, shape.inner});
+  call.Source("src", {a, shape.inner, shape.inner});
+  // Halves are added as floats. Rows are transposed 16 at a time.
+  const bool is_half = a.dtype == DType::kFloat16;
+  const int64_t columns = shape.inner;
+  call.Needs(
+      config.isLastAxis
+          ? ScratchOfRows(CeilDiv(shape.outter, kFractalRows),
+                          kFractalRows * columns * (is_half ? 6 : 8))
+          : ScratchUse::Fixed(is_half ? shape.outter * columns * SizeOf(DType::kFloat32) : 0));
+
+  const auto add = [](double x, double y) -> double { return static_cast<float>(x + y); };
+  Row sums(columns);
+  const auto compute = [&](std::span<Row> results, std::span<const Row> sources) {
     const Row& row = sources[0];
-    sums.resize(row.size());
     if (config.isLastAxis) {
-      std::partial_sum(row.begin(), row.end(), sums.begin());
+      std::partial_sum(row.begin(), row.end(), sums.begin(), add);
     } else {
-      std::ranges::transform(row, sums, sums.begin(), std::plus());
+      std::ranges::transform(row, sums, sums.begin(), add);
     }
     std::ranges::fill(results, sums);
   };
-  ApplyToRows(site, scan);
+  call.Compute(compute, /*is_pure=*/false);
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
+#include <optional>
 
 #include "tilebench/toolkit/ascendc/basic/vector/lanes.h"
+#include "tilebench/toolkit/ascendc/library/scratch.h"
 
-// The vendor's high-level reductions and running sums of a matrix along one axis. Scratch memory is
-// left alone.
+// The vendor's high-level reductions and running sums of a matrix along one axis.
 namespace AscendC {
 
 enum class CumSumAlgorithm : uint8_t { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
@@ -16,9 +16,14 @@ struct CumSumConfig {
   bool outputLastRow = false;
   CumSumAlgorithm algorithm = CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE;
 };
-// The vendor's API reference does not give this default. It is a guess, as is taking "the last row"
-// literally along the last axis, where one sample in that reference shows the last column.
 inline constexpr CumSumConfig defaultCumSumConfig = {.outputLastRow = true};
+
+struct SumParams {
+  uint32_t outter = 1;
+  uint32_t inner = 0;  // the rows' pitch
+  uint32_t n = 0;
+};
+using MeanParams = SumParams;
 
 struct CumSumInfo {
   uint32_t outter = 0;
@@ -33,17 +38,22 @@ struct AxisReduction {
   VectorOp op = VectorOp::kAdd;  // or kMax or kMin
   bool averages = false;
   bool along_rows = true;  // one result a row; otherwise one a column
+  bool reuses_source = false;
   int64_t rows = 0;
   int64_t columns = 0;
-  int64_t row_pitch = 0;  // elements, before rounding up to a block
+  bool is_padded = true;  // the call's srcInnerPad
 };
-// One reduction a row, or one elementwise instruction a row.
 void ReduceAxis(const Site& site, const AxisReduction& reduction, const VectorOperand& d,
-                const VectorOperand& a);
+                const VectorOperand& a, const ScratchArgument& scratch);
+
+// With `averages`, the type in which it adds.
+void SumRows(const Site& site, const AscendC::SumParams& shape, std::optional<DType> averages,
+             const VectorOperand& d, const VectorOperand& a, const ScratchArgument& scratch);
 
 void IssueCumulativeSum(const Site& site, const AscendC::CumSumConfig& config,
                         const AscendC::CumSumInfo& shape, const VectorOperand& d,
-                        const VectorOperand& last_row, const VectorOperand& a);
+                        const VectorOperand& last_row, const VectorOperand& a,
+                        const ScratchArgument& scratch);
 
 }  // namespace tilebench::ascendc::detail
 
@@ -55,26 +65,19 @@ using AR = std::true_type;
 using RA = std::false_type;
 }  // namespace Pattern::Reduce
 
-struct SumParams {
-  uint32_t outter = 1;
-  uint32_t inner = 0;  // the rows' pitch
-  uint32_t n = 0;
-};
-using MeanParams = SumParams;
-
 #define TILEBENCH_BY_PATTERN(Name, kOp, kAverages)                                          \
-  template <typename T, typename Axes, bool = false>                                        \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,    \
-            bool /*padded*/) {                                                              \
-    lowering::ReduceAxis(                                                                   \
-        tilebench::CallSite(#Name),                                                         \
-        {tilebench::VectorOp::kOp, kAverages, Axes::value, shape[0], shape[1], shape[1]},   \
-        lowering::OperandOf(dst), lowering::OperandOf(src));                                \
+  template <typename T, typename Axes, bool kReusesSource = false>                          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                           \
+            const lowering::ScratchArgument& scratch, const uint32_t* shape, bool padded) { \
+    ReduceAxis(tilebench::CallSite(#Name),                                                  \
+               {tilebench::VectorOp::kOp, kAverages, Axes::value, kReusesSource, shape[0],  \
+                shape[1], padded},                                                          \
+               lowering::OperandOf(dst), lowering::OperandOf(src), scratch);                \
   }                                                                                         \
-  template <typename T, typename Axes, bool = false>                                        \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&, \
-            const uint32_t* shape, bool padded) {                                           \
-    Name<T, Axes>(dst, src, shape, padded);                                                 \
+  template <typename T, typename Axes, bool kReusesSource = false>                          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,    \
+            bool padded) {                                                                  \
+    Name<T, Axes, kReusesSource>(dst, src, lowering::ScratchArgument(), shape, padded);     \
   }
 TILEBENCH_BY_PATTERN(ReduceSum, kAdd, false)
 TILEBENCH_BY_PATTERN(ReduceMean, kAdd, true)
@@ -82,32 +85,38 @@ TILEBENCH_BY_PATTERN(ReduceMax, kMax, false)
 TILEBENCH_BY_PATTERN(ReduceMin, kMin, false)
 #undef TILEBENCH_BY_PATTERN
 
-#define TILEBENCH_OF_ROWS(Name, kAverages, ...)                                              \
-  template <typename T, __VA_ARGS__, bool = false, bool = false>                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& params) { \
-    lowering::ReduceAxis(                                                                    \
-        tilebench::CallSite(#Name),                                                          \
-        {tilebench::VectorOp::kAdd, kAverages, true, params.outter, params.n, params.inner}, \
-        lowering::OperandOf(dst), lowering::OperandOf(src));                                 \
-  }                                                                                          \
-  template <typename T, __VA_ARGS__, bool = false, bool = false>                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&,  \
-            const SumParams& params) {                                                       \
-    Name(dst, src, params);                                                                  \
-  }
-TILEBENCH_OF_ROWS(Sum, false, int32_t = -1)
-TILEBENCH_OF_ROWS(Mean, true, std::same_as<T> = T)
-#undef TILEBENCH_OF_ROWS
+template <typename T, int32_t = -1, bool = false, bool = false>
+void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+         const lowering::ScratchArgument& scratch, const SumParams& shape) {
+  SumRows(tilebench::CallSite("Sum"), shape, {}, lowering::OperandOf(dst), lowering::OperandOf(src),
+          scratch);
+}
+template <typename T, int32_t = -1, bool = false, bool = false>
+void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& shape) {
+  Sum(dst, src, {}, shape);
+}
 
+template <typename T, typename Accumulator = T, bool = false, bool = false, int32_t = -1>
+void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+          const lowering::ScratchArgument& scratch, const MeanParams& shape) {
+  SumRows(tilebench::CallSite("Mean"), shape, lowering::DTypeOf<Accumulator>(),
+          lowering::OperandOf(dst), lowering::OperandOf(src), scratch);
+}
+template <typename T, typename Accumulator = T, bool = false, bool = false, int32_t = -1>
+void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const MeanParams& shape) {
+  Mean<T, Accumulator>(dst, src, {}, shape);
+}
+
+// "The last row" is taken literally, along either axis.
 template <typename = void, const CumSumConfig& kConfig = defaultCumSumConfig>
 void CumSum(lowering::AnyTensor dst, lowering::AnyTensor last_row, lowering::AnyTensor src,
-            const CumSumInfo& shape) {
-  IssueCumulativeSum(tilebench::CallSite("CumSum"), kConfig, shape, dst, last_row, src);
+            const lowering::ScratchArgument& scratch, const CumSumInfo& shape) {
+  IssueCumulativeSum(tilebench::CallSite("CumSum"), kConfig, shape, dst, last_row, src, scratch);
 }
 template <typename = void, const CumSumConfig& kConfig = defaultCumSumConfig>
 void CumSum(lowering::AnyTensor dst, lowering::AnyTensor last_row, lowering::AnyTensor src,
-            const lowering::Scratch&, const CumSumInfo& shape) {
-  IssueCumulativeSum(tilebench::CallSite("CumSum"), kConfig, shape, dst, last_row, src);
+            const CumSumInfo& shape) {
+  CumSum<void, kConfig>(dst, last_row, src, {}, shape);
 }
 
 }  // namespace AscendC

@@ -1,5 +1,10 @@
 #include "tilebench/toolkit/ascendc/library/masking.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
@@ -21,27 +26,45 @@ uint32_t DropOutModeOf(const AscendC::DropOutShapeInfo& shape) {
 }  // namespace
 
 void IssueMaskedFill(const Site& site, const AscendC::SelectWithBytesMaskShapeInfo& shape,
-                     const VectorOperand& d, const VectorOperand& a, double scalar,
-                     const VectorOperand& mask, bool replaces_zeros) {
+                     const Masking& masking, double scalar, bool replaces_zeros, bool reuses_mask) {
+  constexpr int64_t kLeastScratch = 1024;
+  constexpr int64_t kMaskUnit = 16;
+  const auto& [d, a, mask, scratch] = masking;
+  RequireCall(site, "Select.by_bytes", a.dtype);
+  RequireCall(site, "Select.byte_mask", mask.dtype);
   const int64_t columns = shape.srcLastAxis;
+  const int64_t count = columns * shape.firstAxis;
   Program::Current().RequireRange(site, "maskLastAxis", shape.maskLastAxis, columns, UINT32_MAX);
-  RowFunction fill{shape.firstAxis,
-                   kMaskedFillPasses,
-                   {{d, columns, columns}},
-                   {{a, columns, columns}, {mask, columns, shape.maskLastAxis}}};
-  fill.is_pure = true;
-  fill.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+  RowCall call(site, {.in_place = "dst=src"}, scratch, shape.firstAxis, kMaskedFillPasses);
+  call.Result("dst", {d, columns, columns});
+  call.Source("src", {a, columns, columns});
+  call.Source("mask", {mask, columns, shape.maskLastAxis});
+  int64_t copy_bytes = 0;
+  if (shape.maskLastAxis != columns && shape.firstAxis > 1) {
+    RequireMultiple(site, "maskLastAxis", shape.maskLastAxis,
+                    std::max(kMaskUnit, kBlockBytes / SizeOf(mask.dtype)));
+    copy_bytes = count * SizeOf(mask.dtype);
+    if (reuses_mask) call.Spoils(mask.address, std::exchange(copy_bytes, 0));
+  }
+  call.Needs(
+      {.least = kLeastScratch + copy_bytes, .part = copy_bytes + count * SizeOf(DType::kFloat16)});
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       results[0][i] = (sources[1][i] == 0) == replaces_zeros ? scalar : sources[0][i];
     }
-  };
-  ApplyToRows(site, fill);
+  });
 }
 
 void IssueDropOut(const Site& site, const AscendC::DropOutShapeInfo& shape, uint32_t mode,
-                  const VectorOperand& d, const VectorOperand& a, const VectorOperand& mask,
-                  float keep_probability) {
+                  const Masking& masking, float keep_probability) {
+  const auto& [d, a, mask, scratch] = masking;
   Program& program = Program::Current();
+  RequireCall(site, "DropOut", a.dtype);
+  if (!(keep_probability > 0 && keep_probability <= 1)) {
+    program.Fault(
+        FindingKind::kIllegalInstruction, site,
+        fmt::format("keepProb is {}, and must be above 0 and at most 1", keep_probability));
+  }
   program.RequireRange(site, "dropOutMode", mode, 0, AscendC::DROPOUT_MODE_BIT_MISALIGN);
   if (mode == 0) mode = DropOutModeOf(shape);
   const bool has_bits = mode >= AscendC::DROPOUT_MODE_BIT_ALIGN;
@@ -52,12 +75,22 @@ void IssueDropOut(const Site& site, const AscendC::DropOutShapeInfo& shape, uint
   const int64_t mask_pitch = is_packed ? mask_bytes : shape.maskLastAxis;
   program.RequireRange(site, "maskLastAxis", mask_pitch, mask_bytes, UINT32_MAX);
   const double scale = RoundTo(1 / keep_probability, a.dtype);
-  RowFunction drop{shape.firstAxis,
-                   has_bits ? kBitDropOutPasses : kByteDropOutPasses,
-                   {{d, columns, columns}},
-                   {{a, columns, columns}, {mask, mask_bytes, mask_pitch}}};
-  drop.is_pure = true;
-  drop.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+  RowCall call(
+      site,
+      {.in_place = "dst=src", .read_first = has_bits ? "" : "mask", .needs_normal_mask = has_bits},
+      scratch, shape.firstAxis, has_bits ? kBitDropOutPasses : kByteDropOutPasses);
+  call.Result("dst", {d, columns, columns});
+  call.Source("src", {a, columns, columns});
+  call.Source("mask", {mask, mask_bytes, mask_pitch});
+  if (mask_pitch != mask_bytes && shape.firstAxis > 1) {
+    RequireMultiple(site, "the number of the mask's bytes that count in a row", mask_bytes, 2);
+    call.Spoils(mask.address, shape.firstAxis * mask_bytes);
+  }
+  // Bits need a repeat of zeros. Bytes become halves, and for floats then floats.
+  const int64_t halves = shape.firstAxis * columns * SizeOf(DType::kFloat16);
+  const int64_t least = has_bits ? kRepeatBytes : (SizeOf(a.dtype) == 2 ? 2 : 6) * kBlockBytes;
+  call.Needs({least, 2 * kRepeatBytes, has_bits ? kRepeatBytes : halves});
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       // A bit selects, but a byte multiplies, and so lets a NaN through.
       if (!has_bits) {
@@ -66,8 +99,7 @@ void IssueDropOut(const Site& site, const AscendC::DropOutShapeInfo& shape, uint
         results[0][i] = sources[0][i] * scale;
       }
     }
-  };
-  ApplyToRows(site, drop);
+  });
 }
 
 }  // namespace tilebench::ascendc::detail

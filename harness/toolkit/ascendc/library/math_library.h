@@ -1,210 +1,229 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "tilebench/chip/emulator/routine.h"
 #include "tilebench/toolkit/ascendc/basic/vector/compare.h"
 #include "tilebench/toolkit/ascendc/basic/vector/elementwise.h"
-#include "tilebench/toolkit/ascendc/basic/vector/rearrange.h"
+#include "tilebench/toolkit/ascendc/library/scratch.h"
 
-// The vendor's high-level elementwise calls. Each may be given scratch memory, which is left alone,
-// and without a count takes the whole tensor.
+// The vendor's high-level elementwise calls. Each may be given scratch memory, and without a count
+// takes the whole tensor. Their rules are in math_rules.cpp.
 namespace tilebench::ascendc::detail {
 
-template <typename T, typename First, typename Second = int>
-void IssueRoutine(const char* call, Routine routine, int64_t count,
-                  const AscendC::LocalTensor<T>& dst, const First& a, const Second& b = 0) {
-  ApplyRoutine(CallSite(call), routine, count, OperandOf(dst), SecondSource<T>(a),
-               SecondSource<T>(b));
-}
-
-// A call without a count takes all of its first source, or of dst if that source is a scalar.
-template <typename T, typename Source>
-uint32_t WholeCount(const AscendC::LocalTensor<T>& dst, const Source& source) {
-  if constexpr (std::is_same_v<Source, AscendC::LocalTensor<T>>) {
-    return source.GetSize();
+// A call without a count takes all of its first source that is a tensor.
+template <typename First, typename Second>
+uint32_t WholeCount(const First& src0, const Second& src1) {
+  if constexpr (requires { src0.GetSize(); }) {
+    return src0.GetSize();
   } else {
-    return dst.GetSize();
+    return src1.GetSize();
   }
 }
+
+struct MathCall {
+  CallName name;
+  bool option;  // the call's isReuseSource or highPrecision
+  int64_t count;
+  VectorOperand d;
+  OperandOrScalar a;
+  std::optional<OperandOrScalar> b;
+  ScratchArgument scratch;
+  int64_t room;  // the fewest elements that d and a say they have
+};
+
+template <typename T, typename U>
+MathCall MathOfOne(const CallName& name, bool option, const AscendC::LocalTensor<T>& dst,
+                   const AscendC::LocalTensor<U>& src, const ScratchArgument& scratch,
+                   uint32_t count) {
+  return {name,
+          option,
+          count,
+          OperandOf(dst),
+          {OperandOf(src)},
+          {},
+          scratch,
+          std::min(dst.GetSize(), src.GetSize())};
+}
+
+template <typename T, typename First, typename Second>
+MathCall MathOfTwo(const CallName& name, const AscendC::LocalTensor<T>& dst, const First& src0,
+                   const Second& src1, const ScratchArgument& scratch, uint32_t count) {
+  return {name,
+          false,
+          count,
+          OperandOf(dst),
+          SecondSource<T>(src0),
+          SecondSource<T>(src1),
+          scratch,
+          std::min(dst.GetSize(), WholeCount(src0, src1))};
+}
+
+// `parameter` is the routine's b, for a call of one source.
+void IssueRoutine(const Site& site, const MathCall& math, Routine routine, double parameter = 0);
+void IssueInstruction(const Site& site, const MathCall& math, const Elementwise& operation);
+// a times the activation of b.
+void IssueGate(const Site& site, const MathCall& math, Routine activation, double parameter = 0);
+// `first` adds the first value.
+void IssueProgression(const Site& site, const VectorOperand& d, const Elementwise& first,
+                      double step, int64_t count);
 
 }  // namespace tilebench::ascendc::detail
 
-// The other three forms of Name(dst, src, count).
-#define TILEBENCH_FORMS_OF_ONE(Name)                                                          \
-  template <typename T, bool = false, bool = false>                                           \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src) {                           \
-    Name(dst, src, src.GetSize());                                                            \
-  }                                                                                           \
-  template <typename T, bool = false, bool = false>                                           \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&) { \
-    Name(dst, src, src.GetSize());                                                            \
-  }                                                                                           \
-  template <typename T, bool = false, bool = false>                                           \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&,   \
-            uint32_t count) {                                                                 \
-    Name(dst, src, count);                                                                    \
+// One form of a call. Kernels pass calls as pointers, so each has the vendor's own signature.
+#define TILEBENCH_FORM_OF_ONE(Name, parameters, scratch, count, Issue, ...)                      \
+  template <typename T, bool kOption = false, bool = false>                                      \
+  void Name parameters {                                                                         \
+    using enum tilebench::Routine;                                                               \
+    lowering::Issue(tilebench::CallSite(#Name),                                                  \
+                    lowering::MathOfOne(#Name, kOption, dst, src, scratch, count), __VA_ARGS__); \
+  }
+#define TILEBENCH_FORM_OF_TWO(Name, parameters, scratch, count, Issue, kRoutine)     \
+  template <typename T, bool = false, bool = false, typename First, typename Second> \
+  void Name parameters {                                                             \
+    lowering::Issue(tilebench::CallSite(#Name),                                      \
+                    lowering::MathOfTwo(#Name, dst, src0, src1, scratch, count),     \
+                    tilebench::Routine::kRoutine);                                   \
   }
 
-// The other three forms of Name(dst, src0, src1, count).
-#define TILEBENCH_FORMS_OF_TWO(Name)                                                 \
-  template <typename T, bool = false, bool = false, typename First, typename Second> \
-  void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1) {      \
-    Name(dst, src0, src1, lowering::WholeCount(dst, src0));                          \
-  }                                                                                  \
-  template <typename T, bool = false, bool = false, typename First, typename Second> \
-  void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1,        \
-            const lowering::Scratch&) {                                              \
-    Name(dst, src0, src1, lowering::WholeCount(dst, src0));                          \
-  }                                                                                  \
-  template <typename T, bool = false, bool = false, typename First, typename Second> \
-  void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1,        \
-            const lowering::Scratch&, uint32_t count) {                              \
-    Name(dst, src0, src1, count);                                                    \
-  }
+// With and without scratch, and with and without a count.
+#define TILEBENCH_FORMS(FORM, OPERANDS, whole, Name, ...)                                  \
+  FORM(Name, (OPERANDS), {}, whole, __VA_ARGS__)                                           \
+  FORM(Name, (OPERANDS, uint32_t count), {}, count, __VA_ARGS__)                           \
+  FORM(Name, (OPERANDS, const lowering::Scratch& scratch), scratch, whole, __VA_ARGS__)    \
+  FORM(Name, (OPERANDS, const lowering::Scratch& scratch, uint32_t count), scratch, count, \
+       __VA_ARGS__)
+#define TILEBENCH_ONE_SOURCE const LocalTensor<T>&dst, const LocalTensor<T>&src
+#define TILEBENCH_TWO_SOURCES const LocalTensor<T>&dst, const First &src0, const Second &src1
 
-#define TILEBENCH_ROUTINE_OF_ONE(Name, kRoutine)                                    \
-  template <typename T, bool = false, bool = false>                                 \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) { \
-    lowering::IssueRoutine(#Name, tilebench::Routine::kRoutine, count, dst, src);   \
-  }                                                                                 \
-  TILEBENCH_FORMS_OF_ONE(Name)
-
-// Either source may be a scalar.
-#define TILEBENCH_ROUTINE_OF_TWO(Name, kRoutine)                                                \
-  template <typename T, bool = false, bool = false, typename First, typename Second>            \
-  void Name(const LocalTensor<T>& dst, const First& src0, const Second& src1, uint32_t count) { \
-    lowering::IssueRoutine(#Name, tilebench::Routine::kRoutine, count, dst, src0, src1);        \
-  }                                                                                             \
-  TILEBENCH_FORMS_OF_TWO(Name)
+// After the name come the function that issues the call, and its last arguments.
+#define TILEBENCH_OF_ONE(...) \
+  TILEBENCH_FORMS(TILEBENCH_FORM_OF_ONE, TILEBENCH_ONE_SOURCE, src.GetSize(), __VA_ARGS__)
+#define TILEBENCH_OF_TWO(...)                                                                     \
+  TILEBENCH_FORMS(TILEBENCH_FORM_OF_TWO, TILEBENCH_TWO_SOURCES, lowering::WholeCount(src0, src1), \
+                  __VA_ARGS__)
 
 namespace AscendC {
 
-TILEBENCH_ROUTINE_OF_ONE(Acos, kAcos)
-TILEBENCH_ROUTINE_OF_ONE(Acosh, kAcosh)
-TILEBENCH_ROUTINE_OF_ONE(Asin, kAsin)
-TILEBENCH_ROUTINE_OF_ONE(Asinh, kAsinh)
-TILEBENCH_ROUTINE_OF_ONE(Atan, kAtan)
-TILEBENCH_ROUTINE_OF_ONE(Atanh, kAtanh)
-TILEBENCH_ROUTINE_OF_ONE(Ceil, kCeil)
-TILEBENCH_ROUTINE_OF_ONE(Cos, kCos)
-TILEBENCH_ROUTINE_OF_ONE(Cosh, kCosh)
-TILEBENCH_ROUTINE_OF_ONE(Erf, kErf)
-TILEBENCH_ROUTINE_OF_ONE(Erfc, kErfc)
-TILEBENCH_ROUTINE_OF_ONE(FasterGeluV2, kFasterGeluV2)
-TILEBENCH_ROUTINE_OF_ONE(Floor, kFloor)
-TILEBENCH_ROUTINE_OF_ONE(Frac, kFrac)
-TILEBENCH_ROUTINE_OF_ONE(Gelu, kGelu)
-TILEBENCH_ROUTINE_OF_ONE(Log10, kLog10)
-TILEBENCH_ROUTINE_OF_ONE(Log2, kLog2)
-TILEBENCH_ROUTINE_OF_ONE(Rint, kRound)
-TILEBENCH_ROUTINE_OF_ONE(Round, kRound)
-TILEBENCH_ROUTINE_OF_ONE(Sigmoid, kSigmoid)
-TILEBENCH_ROUTINE_OF_ONE(Sign, kSign)
-TILEBENCH_ROUTINE_OF_ONE(Sin, kSin)
-TILEBENCH_ROUTINE_OF_ONE(Sinh, kSinh)
-TILEBENCH_ROUTINE_OF_ONE(Tan, kTan)
-TILEBENCH_ROUTINE_OF_ONE(Tanh, kTanh)
-TILEBENCH_ROUTINE_OF_ONE(Trunc, kTrunc)
-TILEBENCH_ROUTINE_OF_TWO(Fmod, kFmod)
-TILEBENCH_ROUTINE_OF_TWO(Hypot, kHypot)
-TILEBENCH_ROUTINE_OF_TWO(Power, kPower)
-TILEBENCH_ROUTINE_OF_TWO(Xor, kXor)
+TILEBENCH_OF_ONE(Acos, IssueRoutine, kAcos)
+TILEBENCH_OF_ONE(Acosh, IssueRoutine, kAcosh)
+TILEBENCH_OF_ONE(Asin, IssueRoutine, kAsin)
+TILEBENCH_OF_ONE(Asinh, IssueRoutine, kAsinh)
+TILEBENCH_OF_ONE(Atan, IssueRoutine, kAtan)
+TILEBENCH_OF_ONE(Atanh, IssueRoutine, kAtanh)
+TILEBENCH_OF_ONE(Ceil, IssueRoutine, kCeil)
+TILEBENCH_OF_ONE(Cos, IssueRoutine, kCos)
+TILEBENCH_OF_ONE(Cosh, IssueRoutine, kCosh)
+TILEBENCH_OF_ONE(Erf, IssueRoutine, kErf)
+TILEBENCH_OF_ONE(Erfc, IssueRoutine, kErfc)
+TILEBENCH_OF_ONE(FasterGeluV2, IssueRoutine, kFasterGeluV2)
+TILEBENCH_OF_ONE(Floor, IssueRoutine, kFloor)
+TILEBENCH_OF_ONE(Frac, IssueRoutine, kFrac)
+TILEBENCH_OF_ONE(Gelu, IssueRoutine, kGelu)
+TILEBENCH_OF_ONE(Log10, IssueRoutine, kLog10)
+TILEBENCH_OF_ONE(Log2, IssueRoutine, kLog2)
+TILEBENCH_OF_ONE(Rint, IssueRoutine, kRound)
+TILEBENCH_OF_ONE(Round, IssueRoutine, kRound)
+TILEBENCH_OF_ONE(Sigmoid, IssueRoutine, kSigmoid)
+TILEBENCH_OF_ONE(Sign, IssueRoutine, kSign)
+TILEBENCH_OF_ONE(Sin, IssueRoutine, kSin)
+TILEBENCH_OF_ONE(Sinh, IssueRoutine, kSinh)
+TILEBENCH_OF_ONE(Tan, IssueRoutine, kTan)
+TILEBENCH_OF_ONE(Tanh, IssueRoutine, kTanh)
+TILEBENCH_OF_ONE(Trunc, IssueRoutine, kTrunc)
+TILEBENCH_OF_ONE(FasterGelu, IssueRoutine, kSwish, 1.702)
+TILEBENCH_OF_ONE(Silu, IssueRoutine, kSwish, 1)
+TILEBENCH_OF_ONE(Log, IssueInstruction, {tilebench::VectorOp::kLn})
+
+// Either source may be a scalar.
+TILEBENCH_OF_TWO(Fmod, IssueRoutine, kFmod)
+TILEBENCH_OF_TWO(Hypot, IssueRoutine, kHypot)
+TILEBENCH_OF_TWO(Power, IssueRoutine, kPower)
+TILEBENCH_OF_TWO(Xor, IssueRoutine, kXor)
+
+// src0 times an activation of src1.
+TILEBENCH_OF_TWO(GeGLU, IssueGate, kGelu)
+TILEBENCH_OF_TWO(ReGlu, IssueGate, kRelu)
 
 template <typename T, bool = false, bool = false>
-void Log(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-  Ln(dst, src, count);
+void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+            const float& beta, const lowering::ScratchArgument& scratch, uint32_t count) {
+  IssueGate(tilebench::CallSite("SwiGLU"),
+            lowering::MathOfTwo("SwiGLU", dst, src0, src1, scratch, count),
+            tilebench::Routine::kSwish, beta);
 }
-TILEBENCH_FORMS_OF_ONE(Log)
-
-// x * sigmoid(beta * x), and its two special cases.
-template <typename T, bool = false>
-void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
-           std::type_identity_t<T> beta) {
-  lowering::IssueRoutine("Swish", tilebench::Routine::kSwish, count, dst, src, beta);
-}
-template <typename T, bool = false, bool = false>
-void Silu(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-  lowering::IssueRoutine("Silu", tilebench::Routine::kSwish, count, dst, src, 1);
-}
-TILEBENCH_FORMS_OF_ONE(Silu)
-template <typename T, bool = false, bool = false>
-void FasterGelu(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-  lowering::IssueRoutine("FasterGelu", tilebench::Routine::kSwish, count, dst, src, 1.702);
-}
-TILEBENCH_FORMS_OF_ONE(FasterGelu)
-
-// src0 times an activation of src1. As on a chip, dst may be neither source.
-template <typename T, bool = false, bool = false>
-void GeGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-           uint32_t count) {
-  Gelu(dst, src1, count);
-  Mul(dst, dst, src0, count);
-}
-TILEBENCH_FORMS_OF_TWO(GeGLU)
-
-template <typename T, bool = false, bool = false>
-void ReGlu(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-           uint32_t count) {
-  Relu(dst, src1, count);
-  Mul(dst, dst, src0, count);
-}
-TILEBENCH_FORMS_OF_TWO(ReGlu)
-
 template <typename T, bool = false, bool = false>
 void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
             const float& beta, uint32_t count) {
-  Swish(dst, src1, count, beta);
-  Mul(dst, dst, src0, count);
+  SwiGLU(dst, src0, src1, beta, lowering::ScratchArgument(), count);
 }
 template <typename T, bool = false, bool = false>
 void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            const float& beta, const lowering::Scratch& /*scratch*/, uint32_t count) {
-  SwiGLU(dst, src0, src1, beta, count);
-}
-template <typename T, bool = false, bool = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            const float& beta, const lowering::Scratch& /*scratch*/ = {}) {
-  SwiGLU(dst, src0, src1, beta, src0.GetSize());
+            const float& beta, const lowering::ScratchArgument& scratch = {}) {
+  SwiGLU(dst, src0, src1, beta, scratch, src0.GetSize());
 }
 
-// The basic calls, in the forms that take a series' length or scratch memory.
-template <typename T, uint8_t kTaylorTerms, bool = false>
-requires(kTaylorTerms > 1) void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                                    uint32_t count) {
-  Exp(dst, src, count);
+// x * sigmoid(beta * x)
+template <typename T, bool = false>
+void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
+           std::type_identity_t<T> beta) {
+  IssueRoutine(tilebench::CallSite("Swish"),
+               lowering::MathOfOne("Swish", false, dst, src, {}, count), tilebench::Routine::kSwish,
+               static_cast<double>(beta));
 }
-template <typename T, uint8_t kTaylorTerms, bool = false>
-void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch& /*scratch*/,
-         uint32_t count) {
-  Exp(dst, src, count);
+
+// The exponential of the whole part, times a series for the fraction. With no terms, the basic Exp.
+template <typename T, uint8_t kTerms, bool kReusesSource = false>
+void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+         const lowering::ScratchArgument& scratch, uint32_t count) {
+  const tilebench::Site site = tilebench::CallSite("Exp");
+  if (kTerms == 0) {
+    return IssueInstruction(site, MathOfOne("Exp", false, dst, src, scratch, count),
+                            {tilebench::VectorOp::kExp});
+  }
+  IssueRoutine(site, MathOfOne("Exp.by_series", kReusesSource, dst, src, scratch, count),
+               tilebench::Routine::kExpSeries, kTerms);
 }
+// A 0 or a 1 here would be taken for the basic Exp's isSetMask.
+template <typename T, uint8_t kTerms, bool kReusesSource = false>
+requires(kTerms > 1) void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                              uint32_t count) {
+  Exp<T, kTerms, kReusesSource>(dst, src, lowering::ScratchArgument(), count);
+}
+
 template <typename T, typename U, bool = false>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, std::type_identity_t<U> scalar,
-          const lowering::Scratch& /*scratch*/, uint32_t count) {
-  Axpy(dst, src, scalar, count);
+          const lowering::Scratch& scratch, uint32_t count) {
+  IssueInstruction(tilebench::CallSite("Axpy"),
+                   lowering::MathOfOne("Axpy.with_scratch", false, dst, src, scratch, count),
+                   {.op = tilebench::VectorOp::kMulAddDst, .scalar = static_cast<double>(scalar)});
 }
 
-#define TILEBENCH_CLAMP(Name, Bound)                                                             \
-  template <typename T, bool = false>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, std::type_identity_t<T> limit, \
-            uint32_t count) {                                                                    \
-    Bound(dst, src, limit, count);                                                               \
-  }                                                                                              \
-  template <typename T, bool = false>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const lowering::Scratch&,      \
-            std::type_identity_t<T> limit, uint32_t count) {                                     \
-    Bound(dst, src, limit, count);                                                               \
+#define TILEBENCH_CLAMP(Name, kOp)                                                                \
+  template <typename T, bool = false>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, std::type_identity_t<T> limit,  \
+            uint32_t count) {                                                                     \
+    IssueInstruction(tilebench::CallSite(#Name),                                                  \
+                     lowering::MathOfOne(#Name, false, dst, src, {}, count),                      \
+                     {.op = tilebench::VectorOp::kOp, .scalar = static_cast<double>(limit)});     \
+  }                                                                                               \
+  template <typename T, bool = false>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                 \
+            const lowering::Scratch& /*unused*/, std::type_identity_t<T> limit, uint32_t count) { \
+    Name(dst, src, limit, count);                                                                 \
   }
-TILEBENCH_CLAMP(ClampMax, Mins)
-TILEBENCH_CLAMP(ClampMin, Maxs)
+TILEBENCH_CLAMP(ClampMax, kMin)
+TILEBENCH_CLAMP(ClampMin, kMax)
 
 template <typename T>
 void Arange(const LocalTensor<T>& dst, std::type_identity_t<T> first, std::type_identity_t<T> step,
             int32_t count) {
-  CreateVecIndex(dst, 0, count);
-  Muls(dst, dst, step, count);
-  Adds(dst, dst, first, count);
+  tilebench::Elementwise add{.op = tilebench::VectorOp::kAdd, .scalar = static_cast<double>(first)};
+  if constexpr (std::is_same_v<T, int64_t>) add.exact_scalar = first;
+  lowering::IssueProgression(tilebench::CallSite("Arange"), lowering::OperandOf(dst), add,
+                             static_cast<double>(step), count);
 }
 
 template <typename T>
@@ -216,7 +235,10 @@ void ArithProgression(const LocalTensor<T>& dst, std::type_identity_t<T> first,
 }  // namespace AscendC
 
 #undef TILEBENCH_CLAMP
-#undef TILEBENCH_FORMS_OF_ONE
-#undef TILEBENCH_FORMS_OF_TWO
-#undef TILEBENCH_ROUTINE_OF_ONE
-#undef TILEBENCH_ROUTINE_OF_TWO
+#undef TILEBENCH_FORM_OF_ONE
+#undef TILEBENCH_FORM_OF_TWO
+#undef TILEBENCH_FORMS
+#undef TILEBENCH_ONE_SOURCE
+#undef TILEBENCH_TWO_SOURCES
+#undef TILEBENCH_OF_ONE
+#undef TILEBENCH_OF_TWO

@@ -13,86 +13,127 @@ namespace {
 constexpr int kRmsNormPasses = 5;
 constexpr int kLayerNormPasses = 11;
 
+constexpr CallRules kRmsNormRules{
+    .in_place = "dst=src", .read_first = "src", .stalls_scalar_unit = true};
+constexpr CallRules kLayerNormRules{.in_place = "dst=src", .read_first = "src"};
+constexpr CallRules kMatrixNormRules{.tolerated = "dst=src", .stalls_scalar_unit = true};
+
 struct NormalizedShape {
   int64_t rows;
   int64_t columns;
   int64_t pitch;
+  double share;  // by which a row's sum becomes its mean
 };
 
+// A chip takes the reciprocal from the tiling. Its last bit of rounding is left out here.
+double ShareOf(int64_t columns, float tiled) {
+  const double share = 1.0 / static_cast<double>(columns);
+  return tiled == 0 || tiled == static_cast<float>(share) ? share : tiled;
+}
+
 template <typename Tiling>
-NormalizedShape NormalizedShapeOf(const Site& site, const Tiling& tiling) {
+NormalizedShape NormalizedShapeOf(const Site& site, const Tiling& tiling, float tiled_share) {
   Program& program = Program::Current();
   program.RequireRange(site, "the tiling's bLength", tiling.bLength, 1, INT32_MAX);
   program.RequireRange(site, "the tiling's sLength", tiling.sLength, 1, INT32_MAX);
   program.RequireRange(site, "the tiling's hLength", tiling.hLength, 1, INT32_MAX);
   program.RequireRange(site, "the tiling's originalHLength", tiling.originalHLength, 0,
                        tiling.hLength);
-  return {int64_t{tiling.bLength} * tiling.sLength,
-          tiling.originalHLength != 0 ? tiling.originalHLength : tiling.hLength, tiling.hLength};
+  const int64_t columns = tiling.originalHLength != 0 ? tiling.originalHLength : tiling.hLength;
+  return {int64_t{tiling.bLength} * tiling.sLength, columns, tiling.hLength,
+          ShareOf(columns, tiled_share)};
 }
 
-double MeanSquareAbout(double centre, const Row& row) {
+// For this many copies of each row as floats, of which the tiling may put `tiled` in each.
+ScratchUse ScratchOfCopies(const NormalizedShape& shape, int64_t copies, int64_t tiled) {
+  return ScratchOfRows(shape.rows, copies * shape.pitch * sizeof(float), tiled / shape.pitch);
+}
+
+double MeanSquareAbout(double centre, const Row& row, const NormalizedShape& shape) {
   double sum = 0;
-  for (const double x : row) sum += (x - centre) * (x - centre);
-  return sum / row.size();
+  for (const double x : std::span(row).first(shape.columns)) sum += (x - centre) * (x - centre);
+  return sum * shape.share;
 }
 
-void NormalizeRows(const Site& site, const NormalizedShape& shape,
-                   const AscendC::LayerNormConfig& config, const LayerNormOperands& operands,
-                   double epsilon) {
-  const auto [rows, columns, pitch] = shape;
-  RowFunction norm{
-      rows, kLayerNormPasses, {{operands.d, pitch, pitch}}, {{operands.a, columns, pitch}}};
-  if (!config.isOnlyOutput) {
-    norm.results.insert(norm.results.end(), {{operands.mean, 1, 1}, {operands.spread, 1, 1}});
-  }
-  if (!config.isNoGamma) norm.sources.push_back({operands.gamma, columns});
-  if (!config.isNoBeta) norm.sources.push_back({operands.beta, columns});
-  norm.is_pure = true;
-  norm.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+void NormalizeRows(RowCall& call, const NormalizedShape& shape,
+                   const AscendC::LayerNormConfig& config, const NormOperands& operands) {
+  call.Result("dst", {operands.d, shape.pitch, shape.pitch});
+  call.Result("the mean", {operands.mean, 1, 1});
+  call.Result(config.isOutputRstd ? "rstd" : "the variance", {operands.spread, 1, 1});
+  call.Source("src", {operands.a, shape.pitch, shape.pitch});
+  if (!config.isNoGamma) call.Source("gamma", {operands.gamma, shape.pitch});
+  if (!config.isNoBeta) call.Source("beta", {operands.beta, shape.pitch});
+  const double epsilon = operands.epsilon;
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const Row& x = sources[0];
-    const double mean = std::accumulate(x.begin(), x.end(), 0.0) / x.size();
-    const double variance = MeanSquareAbout(mean, x);
+    const double mean = std::accumulate(x.begin(), x.begin() + shape.columns, 0.0) * shape.share;
+    const double variance = MeanSquareAbout(mean, x, shape);
     const double deviation = std::sqrt(variance + epsilon);
     for (size_t i = 0; i < x.size(); ++i) {
       results[0][i] = (x[i] - mean) / deviation;
       if (!config.isNoGamma) results[0][i] *= sources[1][i];
       if (!config.isNoBeta) results[0][i] += sources.back()[i];
     }
-    if (config.isOnlyOutput) return;
     results[1][0] = mean;
     results[2][0] = config.isOutputRstd ? 1 / deviation : variance;
-  };
-  ApplyToRows(site, norm);
+  });
 }
 
 }  // namespace
 
-void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling, const VectorOperand& d,
-                  const VectorOperand& a, const VectorOperand& gamma, double epsilon) {
-  const auto [rows, columns, pitch] = NormalizedShapeOf(site, tiling);
-  RowFunction norm{
-      rows, kRmsNormPasses, {{d, pitch, pitch}}, {{a, columns, pitch}, {gamma, columns}}};
-  norm.is_pure = true;
-  norm.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling,
+                  const NormOperands& operands, bool is_basic_block) {
+  RequireCall(site, "RmsNorm", operands.a.dtype, operands.d.dtype);
+  RequireCall(site, "RmsNorm", operands.gamma.dtype, operands.d.dtype);
+  NormalizedShape shape = NormalizedShapeOf(site, tiling, tiling.reciprocalOfHLength);
+  if (is_basic_block && WorksInUb()) {
+    CheckBasicBlock(site, shape.rows, shape.pitch, false);
+    shape.columns = shape.pitch;  // that form sums the padding too
+  }
+  RowCall call(site, kRmsNormRules, operands.scratch, shape.rows, kRmsNormPasses);
+  call.Result("dst", {operands.d, shape.pitch, shape.pitch});
+  call.Source("src", {operands.a, shape.pitch, shape.pitch});
+  call.Source("gamma", {operands.gamma, shape.pitch});
+  ScratchUse use =
+      ScratchOfCopies(shape, operands.a.dtype == DType::kFloat16 ? 2 : 1, tiling.mainBshLength);
+  use.least += kBlockBytes;  // for the rows' sums
+  call.Needs(use);
+  const double epsilon = operands.epsilon;
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const Row& x = sources[0];
-    const double root = std::sqrt(MeanSquareAbout(0, x) + epsilon);
+    const double root = std::sqrt(MeanSquareAbout(0, x, shape) + epsilon);
     for (size_t i = 0; i < x.size(); ++i) results[0][i] = x[i] / root * sources[1][i];
-  };
-  ApplyToRows(site, norm);
+  });
 }
 
 void IssueLayerNorm(const Site& site, const AscendC::LayerNormTiling& tiling,
-                    const LayerNormOperands& operands, double epsilon) {
-  NormalizeRows(site, NormalizedShapeOf(site, tiling), {.isOutputRstd = false}, operands, epsilon);
+                    const NormOperands& operands, bool reuses_source) {
+  for (const VectorOperand& other :
+       {operands.a, operands.gamma, operands.beta, operands.mean, operands.spread}) {
+    RequireCall(site, "LayerNorm", other.dtype, operands.d.dtype);
+  }
+  NormalizedShape shape = NormalizedShapeOf(site, tiling, tiling.lastDimValueBack);
+  if (WorksInUb()) shape.columns = shape.pitch;  // the padding is summed too
+  RowCall call(site, kLayerNormRules, operands.scratch, shape.rows, kLayerNormPasses);
+  const bool works_in_source = reuses_source && operands.a.dtype == DType::kFloat32;
+  if (works_in_source) call.Spoils(operands.a.address, shape.rows * shape.pitch * sizeof(float));
+  call.Needs(ScratchOfCopies(shape, works_in_source ? 2 : 3, tiling.oneTmpSize));
+  NormalizeRows(call, shape, {.isOutputRstd = false}, operands);
 }
 
 void IssueLayerNorm(const Site& site, const AscendC::LayerNormPara& shape,
-                    const AscendC::LayerNormConfig& config, const LayerNormOperands& operands,
-                    double epsilon) {
+                    const AscendC::LayerNormSeparateTiling& tiling,
+                    const AscendC::LayerNormConfig& config, const NormOperands& operands) {
+  RequireCall(site, "LayerNorm.of_a_matrix", operands.a.dtype, operands.d.dtype);
+  RequireCall(site, "LayerNorm.gamma", operands.a.dtype, operands.gamma.dtype);
+  if (!config.isOutputRstd) RequireCall(site, "LayerNorm.variance");
+  if (config.isOnlyOutput) RequireCall(site, "LayerNorm.isOnlyOutput");
   Program::Current().RequireRange(site, "rLength", shape.rLength, 1, shape.rLengthWithPadding);
-  NormalizeRows(site, {shape.aLength, shape.rLength, shape.rLengthWithPadding}, config, operands,
-                epsilon);
+  const NormalizedShape rows{shape.aLength, shape.rLength, shape.rLengthWithPadding,
+                             ShareOf(shape.rLength, 0)};
+  RowCall call(site, kMatrixNormRules, operands.scratch, rows.rows, kLayerNormPasses);
+  call.Needs(ScratchOfCopies(rows, 2, tiling.oneTmpSize));
+  NormalizeRows(call, rows, config, operands);
 }
 
 }  // namespace tilebench::ascendc::detail

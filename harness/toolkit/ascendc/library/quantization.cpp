@@ -81,8 +81,10 @@ void AntiQuantize(const Site& site, const AntiQuantization& call, const AntiQuan
 
 }  // namespace
 
-void IssueDequant(const Site& site, AscendC::DequantParams shape, AscendC::DeQuantMode mode,
-                  const VectorOperand& d, const VectorOperand& a, const Coefficients& scale) {
+void IssueDequant(const Site& site, Dequantization dequant, AscendC::DequantParams shape,
+                  AscendC::DeQuantMode mode) {
+  const auto& [d, a, scale, scale_dtype, scratch] = dequant;
+  RequireCall(site, "AscendDequant", scale_dtype, d.dtype);
   Program::Current().RequireRange(site, "calCount", shape.calCount, 1, shape.n);
   const int64_t per_block = kBlockBytes / SizeOf(d.dtype);
   if (mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && shape.m == 1 &&
@@ -90,52 +92,71 @@ void IssueDequant(const Site& site, AscendC::DequantParams shape, AscendC::DeQua
     shape = {shape.n / shape.calCount, shape.calCount, shape.calCount};
   }
   const int64_t columns = shape.calCount;
-  RowFunction dequant{shape.m,
-                      kDequantPasses,
-                      {{d, columns, RoundUp(shape.n, per_block)}},
-                      {{a, columns, shape.n}}};
-  const int64_t step = scale.tensor && scale.tensor->dtype == DType::kUint64 ? 2 : 1;
+  RowCall call(site, {.tolerated = "dst=src", .read_first = "deqScale"}, scratch, shape.m,
+               kDequantPasses);
+  call.Result("dst", {d, columns, RoundUp(shape.n, per_block)});
+  call.Source("src", {a, columns, shape.n});
+  const int64_t step = scale_dtype == DType::kUint64 ? 2 : 1;
   if (scale.tensor) {
-    const DType dtype = step == 2 ? DType::kFloat32 : scale.tensor->dtype;
-    dequant.sources.push_back({{scale.tensor->address, dtype}, columns * step});
+    call.Source("deqScale", {{scale.tensor->address, step == 2 ? DType::kFloat32 : scale_dtype},
+                             columns * step});
   }
-  dequant.is_pure = true;
-  dequant.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+  // The scales as floats, and then rows.
+  ScratchUse use = ScratchOfRows(shape.m, int64_t{shape.n} * sizeof(float));
+  use.least += columns * sizeof(float);
+  call.Needs(use);
+  call.Compute([=, scalar = scale.scalar](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
-      const double factor = scale.tensor ? sources[1][i * step] : scale.scalar;
+      const double factor = sources.size() > 1 ? sources[1][i * step] : scalar;
       results[0][i] = static_cast<float>(sources[0][i]) * static_cast<float>(factor);
     }
-  };
-  ApplyToRows(site, dequant);
+  });
 }
 
-void IssueDequant(const Site& site, uint32_t count, uint32_t columns, const VectorOperand& d,
-                  const VectorOperand& a, const Coefficients& scale) {
+void IssueDequant(const Site& site, Dequantization dequant, uint32_t count, uint32_t columns) {
   constexpr auto kAsGiven = AscendC::DeQuantMode::DEQUANT_WITH_MULTI_ROW;
   Program::Current().RequireRange(site, "the scale's size", columns, 1, UINT32_MAX);
   const uint32_t rows = count / columns;
   const uint32_t rest = count % columns;
-  if (rows > 0) IssueDequant(site, {rows, columns, columns}, kAsGiven, d, a, scale);
+  if (rows > 0) IssueDequant(site, dequant, {rows, columns, columns}, kAsGiven);
   if (rest == 0) return;
-  const int64_t pitch = RoundUp(columns, kBlockBytes / SizeOf(d.dtype));
-  IssueDequant(site, {1, columns, rest}, kAsGiven, ElementsOn(d, rows * pitch),
-               ElementsOn(a, count - rest), scale);
+  dequant.d = ElementsOn(dequant.d, rows * RoundUp(columns, kBlockBytes / SizeOf(dequant.d.dtype)));
+  dequant.a = ElementsOn(dequant.a, count - rest);
+  IssueDequant(site, dequant, {1, columns, rest}, kAsGiven);
 }
 
-void IssueAntiQuant(const Site& site, const AntiQuantization& call) {
-  if (!call.scale.tensor && !call.offset.tensor) {
-    return AntiQuantize(site, call, {0, 1, call.count, {.columns = 1}, 0});
+void IssueAntiQuant(const Site& site, const AntiQuantization& anti) {
+  constexpr int64_t kLeastScratch = 1024;
+  RequireCall(site, "AscendAntiQuant", anti.has_nibbles ? ElementType::Int4() : DType::kInt8,
+              anti.d.dtype);
+  const bool is_per_tensor = !anti.scale.tensor && !anti.offset.tensor;
+  if (!is_per_tensor) Program::Current().RequireRange(site, "k", anti.k, 1, anti.count);
+  if (!is_per_tensor && anti.is_k_inner) {
+    RequireMultiple(site, "the k of a transposed matrix", anti.k, kBlockBytes);
   }
-  Program::Current().RequireRange(site, "k", call.k, 1, call.count);
-  const int64_t n = call.count / call.k;
-  const int64_t groups = GroupsAlongK(site, call);
-  if (call.is_k_inner) {
-    return AntiQuantize(site, call, {0, n, call.k, {.columns = groups, .pitch = groups}, 0});
+  const int64_t n = is_per_tensor ? 1 : anti.count / anti.k;
+  const int64_t groups = GroupsAlongK(site, anti);
+
+  LibraryCall call(site, {}, anti.scratch);
+  call.Writes("dst", anti.d.address, {anti.count * SizeOf(anti.d.dtype)});
+  call.Reads("src", anti.from, {anti.has_nibbles ? anti.count / 2 : anti.count});
+  const Extent coefficients{groups * n * SizeOf(anti.d.dtype)};
+  if (anti.scale.tensor) call.Reads("scale", anti.scale.tensor->address, coefficients);
+  if (anti.offset.tensor) call.Reads("offset", anti.offset.tensor->address, coefficients);
+  if (anti.d.dtype == DType::kBfloat16) {
+    call.Needs({.least = kLeastScratch,
+                .part = is_per_tensor ? anti.count * SizeOf(DType::kFloat32) : kLeastScratch});
   }
-  const int64_t rows = call.k / groups;
-  for (int64_t group = 0; group < groups; ++group) {
-    AntiQuantize(site, call, {group * rows, rows, n, {.columns = n}, group * n});
-  }
+  call.Run([&] {
+    if (is_per_tensor) return AntiQuantize(site, anti, {0, 1, anti.count, {.columns = 1}, 0});
+    if (anti.is_k_inner) {
+      return AntiQuantize(site, anti, {0, n, anti.k, {.columns = groups, .pitch = groups}, 0});
+    }
+    const int64_t rows = anti.k / groups;
+    for (int64_t group = 0; group < groups; ++group) {
+      AntiQuantize(site, anti, {group * rows, rows, n, {.columns = n}, group * n});
+    }
+  });
 }
 
 }  // namespace tilebench::ascendc::detail

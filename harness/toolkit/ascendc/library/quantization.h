@@ -5,8 +5,9 @@
 #include <optional>
 
 #include "tilebench/toolkit/ascendc/basic/vector/compare.h"
+#include "tilebench/toolkit/ascendc/library/scratch.h"
 
-// From quantised integers back to floats. Scratch memory is left alone.
+// From quantised integers back to floats.
 namespace AscendC {
 
 // With SINGLE_ROW, one long row that holds several runs of calCount is taken for that many rows.
@@ -40,11 +41,25 @@ struct Coefficients {
   double scalar = 0;
 };
 
-void IssueDequant(const Site& site, AscendC::DequantParams shape, AscendC::DeQuantMode mode,
-                  const VectorOperand& d, const VectorOperand& a, const Coefficients& scale);
+struct Dequantization {
+  VectorOperand d;
+  VectorOperand a;
+  Coefficients scale;
+  DType scale_dtype;
+  ScratchArgument scratch;
+};
+
+template <typename Scale, typename T>
+Dequantization DequantizationOf(const AscendC::LocalTensor<T>& dst,
+                                const AscendC::LocalTensor<int32_t>& src, const Coefficients& scale,
+                                const ScratchArgument& scratch) {
+  return {OperandOf(dst), OperandOf(src), scale, DTypeOf<Scale>(), scratch};
+}
+
+void IssueDequant(const Site& site, Dequantization dequant, AscendC::DequantParams shape,
+                  AscendC::DeQuantMode mode);
 // The first `count` elements, in rows as long as the scale.
-void IssueDequant(const Site& site, uint32_t count, uint32_t columns, const VectorOperand& d,
-                  const VectorOperand& a, const Coefficients& scale);
+void IssueDequant(const Site& site, Dequantization dequant, uint32_t count, uint32_t columns);
 
 struct AntiQuantization {
   VectorOperand d;
@@ -56,6 +71,7 @@ struct AntiQuantization {
   Coefficients offset;
   Coefficients scale;
   AscendC::AntiQuantShapeInfo shape;
+  ScratchArgument scratch;
 };
 void IssueAntiQuant(const Site& site, const AntiQuantization& call);
 
@@ -67,49 +83,52 @@ namespace AscendC {
 // half.
 template <typename T, typename Scale, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
-                   const LocalTensor<Scale>& scale, DequantParams shape) {
-  lowering::IssueDequant(tilebench::CallSite("AscendDequant"), shape, kMode,
-                         lowering::OperandOf(dst), lowering::OperandOf(src), scale);
-}
-template <typename T, std::convertible_to<float> Scale,
-          DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, Scale scale,
+                   const LocalTensor<Scale>& scale, const lowering::ScratchArgument& scratch,
                    DequantParams shape) {
-  lowering::IssueDequant(tilebench::CallSite("AscendDequant"), shape, kMode,
-                         lowering::OperandOf(dst), lowering::OperandOf(src),
-                         static_cast<float>(scale));
+  IssueDequant(tilebench::CallSite("AscendDequant"),
+               lowering::DequantizationOf<Scale>(dst, src, scale, scratch), shape, kMode);
 }
-template <typename T, typename Scale, DeQuantMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
-                   const LocalTensor<Scale>& scale, uint32_t count) {
-  lowering::IssueDequant(tilebench::CallSite("AscendDequant"), count, scale.GetSize(),
-                         lowering::OperandOf(dst), lowering::OperandOf(src), scale);
-}
-
 template <typename T, typename Scale, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
-                   const LocalTensor<Scale>& scale, const lowering::Scratch& /*scratch*/,
-                   DequantParams shape) {
-  AscendDequant<T, Scale, kMode>(dst, src, scale, shape);
+                   const LocalTensor<Scale>& scale, DequantParams shape) {
+  AscendDequant<T, Scale, kMode>(dst, src, scale, lowering::ScratchArgument(), shape);
 }
 template <typename T, std::convertible_to<float> Scale,
           DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, Scale scale,
-                   const lowering::Scratch& /*scratch*/, DequantParams shape) {
-  AscendDequant<T, Scale, kMode>(dst, src, scale, shape);
+                   const lowering::ScratchArgument& scratch, DequantParams shape) {
+  IssueDequant(tilebench::CallSite("AscendDequant"),
+               lowering::DequantizationOf<Scale>(dst, src, scale, scratch), shape, kMode);
+}
+template <typename T, std::convertible_to<float> Scale,
+          DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
+void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, Scale scale,
+                   DequantParams shape) {
+  AscendDequant<T, Scale, kMode>(dst, src, scale, lowering::ScratchArgument(), shape);
+}
+template <typename T, typename Scale, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
+void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
+                   const LocalTensor<Scale>& scale, const lowering::ScratchArgument& scratch,
+                   uint32_t count) {
+  IssueDequant(tilebench::CallSite("AscendDequant"),
+               lowering::DequantizationOf<Scale>(dst, src, scale, scratch), count, scale.GetSize());
+}
+template <typename T, typename Scale, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
+void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
+                   const LocalTensor<Scale>& scale, uint32_t count) {
+  AscendDequant<T, Scale, kMode>(dst, src, scale, lowering::ScratchArgument(), count);
 }
 template <typename T, typename Scale, DeQuantMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
-                   const LocalTensor<Scale>& scale, const lowering::Scratch& /*scratch*/,
-                   uint32_t count) {
-  AscendDequant(dst, src, scale, count);
+                   const LocalTensor<Scale>& scale) {
+  AscendDequant(dst, src, scale, src.GetSize());
 }
 // Deduced, so that a braced list is a DequantParams.
 template <typename T, typename Scale, DeQuantMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW,
-          typename Byte = uint8_t>
+          typename Byte>
 void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
-                   const LocalTensor<Scale>& scale, const LocalTensor<Byte>& /*scratch*/ = {}) {
-  AscendDequant(dst, src, scale, src.GetSize());
+                   const LocalTensor<Scale>& scale, const LocalTensor<Byte>& scratch) {
+  AscendDequant(dst, src, scale, scratch, src.GetSize());
 }
 
 // scale * (src + offset), of a [k, n] matrix, or if it is transposed an [n, k] one. Tensors of
@@ -117,24 +136,25 @@ void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src,
 template <typename In, typename Out, bool kIsTransposed>
 void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<In>& src,
                      const lowering::Coefficients& offset, const lowering::Coefficients& scale,
-                     uint32_t k, const AntiQuantShapeInfo& shape = {}) {
+                     const lowering::ScratchArgument& scratch, uint32_t k,
+                     const AntiQuantShapeInfo& shape = {}) {
   static_assert(SupportType<In, int8_t, int4b_t>(), "AscendAntiQuant takes int8_t or int4b_t");
   lowering::IssueAntiQuant(tilebench::CallSite("AscendAntiQuant"),
                            {lowering::OperandOf(dst), src.address(), std::is_same_v<In, int4b_t>,
-                            src.GetSize(), k, kIsTransposed, offset, scale, shape});
+                            src.GetSize(), k, kIsTransposed, offset, scale, shape, scratch});
 }
 template <typename In, typename Out, bool kIsTransposed>
 void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<In>& src,
                      const lowering::Coefficients& offset, const lowering::Coefficients& scale,
-                     const lowering::Scratch& /*scratch*/, uint32_t k,
-                     const AntiQuantShapeInfo& shape = {}) {
-  AscendAntiQuant<In, Out, kIsTransposed>(dst, src, offset, scale, k, shape);
+                     uint32_t k, const AntiQuantShapeInfo& shape = {}) {
+  AscendAntiQuant<In, Out, kIsTransposed>(dst, src, offset, scale, lowering::ScratchArgument(), k,
+                                          shape);
 }
 template <typename In, typename Out, bool kIsTransposed>
 void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<In>& src,
-                     const lowering::Coefficients& scale, const lowering::Scratch& /*scratch*/,
+                     const lowering::Coefficients& scale, const lowering::Scratch& scratch,
                      uint32_t k, const AntiQuantShapeInfo& shape = {}) {
-  AscendAntiQuant<In, Out, kIsTransposed>(dst, src, 0.0, scale, k, shape);
+  AscendAntiQuant<In, Out, kIsTransposed>(dst, src, 0.0, scale, scratch, k, shape);
 }
 
 }  // namespace AscendC

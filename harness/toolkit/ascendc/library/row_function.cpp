@@ -2,12 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
+#include "tilebench/tensor/convert.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
+
+Extent ExtentOf(const RowOperand& operand, int64_t rows) {
+  const int64_t size = SizeOf(operand.tensor.dtype);
+  return {operand.columns * size, operand.pitch == 0 ? std::min<int64_t>(rows, 1) : rows,
+          operand.pitch * size};
+}
 
 bool IssueRowFunction(Program& program, const Site& site, const RowFunction& function) {
   const RowOperand& matrix = function.sources[0];
@@ -19,20 +29,14 @@ bool IssueRowFunction(Program& program, const Site& site, const RowFunction& fun
   }
   std::vector<Operand> operands;
   const auto use = [&](const RowOperand& operand, Access access) {
-    const int64_t size = SizeOf(operand.tensor.dtype);
-    program.RequireSpace(site, "an operand", operand.tensor.address, {Space::kUb});
-    operands.push_back(
-        {operand.tensor.address,
-         access,
-         {operand.columns * size, operand.pitch == 0 ? 1 : function.rows, operand.pitch * size}});
+    operands.push_back({operand.tensor.address, access, ExtentOf(operand, function.rows)});
   };
   for (const RowOperand& result : function.results) use(result, Access::kWrite);
   for (const RowOperand& source : function.sources) use(source, Access::kRead);
 
   constexpr int64_t kFloatBytes = SizeOf(DType::kFloat32);
   const int64_t row_repeats = CeilDiv(matrix.columns * kFloatBytes, kRepeatBytes);
-  return program.Runs(CoreKind::kVector, site) &&
-         program.Issue({.opcode = Opcode::kVector,
+  return program.Issue({.opcode = Opcode::kVector,
                         .pipe = Pipe::kVector,
                         .variant = static_cast<uint8_t>(VectorCost::kSimple),
                         .element_bytes = kFloatBytes,
@@ -53,26 +57,58 @@ void ApplyToRows(const Site& site, const RowFunction& function) {
   std::vector<Row> results(function.results.size());
   std::vector<Row> sources(function.sources.size());
   for (int64_t row = 0; row < function.rows; ++row) {
-    const auto element = [&](const RowOperand& operand, int64_t column) {
-      const int64_t index = row * operand.pitch + column;
-      return program.Bytes(operand.tensor.address + index * SizeOf(operand.tensor.dtype));
+    const auto start = [&](const RowOperand& operand) {
+      return program.Bytes(operand.tensor.address +
+                           row * operand.pitch * SizeOf(operand.tensor.dtype));
     };
     for (size_t i = 0; i < sources.size(); ++i) {
       const RowOperand& source = function.sources[i];
       sources[i].resize(source.columns);
-      for (int64_t column = 0; column < source.columns; ++column) {
-        sources[i][column] = Load(source.tensor.dtype, element(source, column));
-      }
+      ToDoubles(source.tensor.dtype, start(source), source.columns, sources[i].data());
     }
     for (size_t i = 0; i < results.size(); ++i) results[i].assign(function.results[i].columns, 0);
     function.compute(results, sources);
     for (size_t i = 0; i < results.size(); ++i) {
       const RowOperand& result = function.results[i];
-      for (int64_t column = 0; column < result.columns; ++column) {
-        Store(results[i][column], result.tensor.dtype, element(result, column));
-      }
+      FromDoubles(results[i].data(), result.columns, result.tensor.dtype, start(result));
     }
   }
+}
+
+void RowCall::Result(const char* name, const RowOperand& result) {
+  Writes(name, result.tensor.address, ExtentOf(result, function_.rows));
+  function_.results.push_back(result);
+}
+
+void RowCall::Source(const char* name, const RowOperand& source) {
+  Reads(name, source.tensor.address, ExtentOf(source, function_.rows));
+  function_.sources.push_back(source);
+}
+
+void RowCall::Compute(effect::RowRule compute, bool is_pure) {
+  function_.compute = std::move(compute);
+  function_.is_pure = is_pure;
+  Run([&] { ApplyToRows(site(), function_); });
+}
+
+void CheckBasicBlock(const Site& site, int64_t rows, int64_t columns, bool needs_whole_rows) {
+  constexpr int64_t kRows = 8;
+  constexpr int64_t kColumns = 64;
+  constexpr int64_t kTooManyColumns = 2048;
+  const bool columns_fit = columns % kColumns == 0 && columns < kTooManyColumns;
+  if (columns_fit && rows % kRows == 0) return;
+  const bool survives = columns_fit && !needs_whole_rows;
+  Program::Current().Report(
+      FindingKind::kIllegalInstruction, survives ? Severity::kWarning : Severity::kError, site,
+      fmt::format(
+          "isBasicBlock promises rows in eights, and under {} columns in {}s, but the shape "
+          "is {} x {}; a chip {} part of the matrix out",
+          kTooManyColumns, kColumns, rows, columns, survives ? "may leave" : "leaves"));
+}
+
+ScratchUse ScratchOfRows(int64_t rows, int64_t row_bytes, int64_t tiled_rows) {
+  if (tiled_rows > 0) return ScratchUse::Fixed(std::min(rows, tiled_rows) * row_bytes);
+  return {.least = row_bytes, .part = rows * row_bytes};
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tilebench/chip/emulator/effects.h"
+#include "tilebench/toolkit/ascendc/library/library_call.h"
 
 // A high-level call that works on a matrix in UB row by row. A chip builds it from many vector
 // instructions. Here it is one event, computed in double and rounded once.
@@ -24,6 +25,29 @@ struct RowFunction {
   bool is_pure = false;
 };
 
+// In the body of a LibraryCall.
 void ApplyToRows(const Site& site, const RowFunction& function);
+
+// A call that is one RowFunction. Operands reach `compute` in the order in which they are named.
+class RowCall : public LibraryCall {
+ public:
+  RowCall(const Site& site, const CallRules& rules, const ScratchArgument& scratch, int64_t rows,
+          int passes)
+      : LibraryCall(site, rules, scratch), function_{rows, passes} {}
+
+  void Result(const char* name, const RowOperand& result);
+  void Source(const char* name, const RowOperand& source);
+  void Compute(effect::RowRule compute, bool is_pure = true);
+
+ private:
+  RowFunction function_;
+};
+
+// The shape that isBasicBlock promises. Some of the vendor's sequences survive ragged rows.
+void CheckBasicBlock(const Site& site, int64_t rows, int64_t columns, bool needs_whole_rows);
+
+// For a call that takes as many rows at a time as its scratch holds, at `row_bytes` each. A tiling
+// may fix that number instead, as `tiled_rows`.
+ScratchUse ScratchOfRows(int64_t rows, int64_t row_bytes, int64_t tiled_rows = 0);
 
 }  // namespace tilebench::ascendc::detail

@@ -7,6 +7,7 @@
 
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/routine.h"
+#include "tilebench/toolkit/ascendc/basic/sync.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
 namespace tilebench::ascendc::detail {
@@ -19,39 +20,72 @@ constexpr int kSimpleSoftmaxPasses = 5;
 constexpr int kFlashSoftmaxPasses = 7;
 constexpr int kSoftmaxGradientPasses = 5;
 
+constexpr CallRules kSoftmaxRules{.in_place = "dst=src", .written_last = "dst"};
+constexpr CallRules kLogSoftmaxRules{.tolerated = "dst=src"};
+constexpr CallRules kSimpleSoftmaxRules{.in_place = "dst=src"};
+constexpr CallRules kFlashSoftmaxRules{.in_place = "dst=src sum=inSum max=inMax",
+                                       .written_last = "sum"};
+constexpr CallRules kSoftmaxGradientRules{
+    .in_place = "dst=src dst=grad", .read_first = "grad src", .stalls_scalar_unit = true};
+
+constexpr int64_t kFloatsPerRepeat = kRepeatBytes / sizeof(float);
+constexpr int64_t kFloatsPerBlock = kBlockBytes / sizeof(float);
+
+AscendC::SoftMaxShapeInfo ShapeOf(const SoftmaxSetup& setup) {
+  if (setup.given.srcM != 0 && setup.given.srcK != 0) return setup.given;
+  const AscendC::ShapeInfo& label = setup.of_source;
+  AscendC::SoftMaxShapeInfo shape = setup.of_tiling;
+  if (label.shapeDim > 0 && label.shape[label.shapeDim - 1] != 0) {
+    shape.srcK = label.shape[label.shapeDim - 1];
+    shape.srcM = AscendC::GetShapeSize(label) / shape.srcK;
+    if (label.originalShapeDim > 0) shape.oriSrcK = label.originalShape[label.originalShapeDim - 1];
+  }
+  if (shape.oriSrcK == 0) shape.oriSrcK = shape.srcK;
+  return shape;
+}
+
 class SoftmaxMatrix {
  public:
-  SoftmaxMatrix(const Site& site, const SoftmaxShapes& shapes) : shape_(shapes.given) {
-    const AscendC::ShapeInfo& label = shapes.of_source;
-    if (shape_.srcK == 0 && label.shapeDim > 0) {
-      shape_.srcK = label.shape[label.shapeDim - 1];
-      shape_.srcM = AscendC::GetShapeSize(label) / std::max(shape_.srcK, 1U);
-      if (label.originalShapeDim > 0) {
-        shape_.oriSrcK = label.originalShape[label.originalShapeDim - 1];
-      }
-    }
-    if (shape_.srcK == 0) shape_ = shapes.of_tiling;
+  SoftmaxMatrix(const Site& site, const CallName& name, const SoftmaxSetup& setup,
+                const VectorOperand& d, const VectorOperand& a)
+      : shape_(ShapeOf(setup)), is_half_(a.dtype == DType::kFloat16) {
+    RequireCall(site, name, a.dtype, d.dtype);
     Program& program = Program::Current();
     if (shape_.srcK == 0) {
       program.Fail(
           FindingKind::kIllegalInstruction, site,
           "the shape is unknown; pass a SoftMaxShapeInfo, or set the tiling's srcM and srcK");
     }
-    if (shapes.fixed_columns != 0) shape_.oriSrcK = shapes.fixed_columns;
-    if (shape_.oriSrcK == 0) shape_.oriSrcK = shape_.srcK;
+    if (setup.fixed_columns != 0) {
+      shape_.oriSrcK = setup.fixed_columns;
+    } else if (setup.is_basic_block && WorksInUb()) {
+      CheckBasicBlock(site, shape_.srcM, shape_.srcK, is_half_);
+      shape_.oriSrcK = shape_.srcK;  // that form takes no notice of padding
+    }
     program.RequireRange(site, "oriSrcK", shape_.oriSrcK, 1, shape_.srcK);
+    // A tiling of another shape is made afresh, for the scratch at hand.
+    if (setup.of_tiling.srcM == shape_.srcM && setup.of_tiling.srcK == shape_.srcK) {
+      tiled_rows_ = setup.tiled_rows;
+    }
   }
 
   [[nodiscard]] int64_t rows() const { return shape_.srcM; }
-  [[nodiscard]] RowOperand Source(const VectorOperand& tensor) const {
-    return {tensor, shape_.oriSrcK, shape_.srcK};
-  }
-  [[nodiscard]] RowOperand Result(const VectorOperand& tensor) const {
+  [[nodiscard]] int64_t columns() const { return shape_.oriSrcK; }
+  [[nodiscard]] RowOperand Rows(const VectorOperand& tensor) const {
     return {tensor, shape_.srcK, shape_.srcK};
+  }
+  // Scratch for this many floats and this many copies of each row, which halves need one more of.
+  [[nodiscard]] ScratchUse Scratch(int64_t floats, int64_t copies = 0) const {
+    const int64_t row = floats + (copies + (is_half_ ? 1 : 0)) * shape_.srcK;
+    ScratchUse use = ScratchOfRows(rows(), row * sizeof(float), tiled_rows_);
+    if (use.adapts && row > 0) use.least += kBlockBytes;
+    return use;
   }
 
  private:
   AscendC::SoftMaxShapeInfo shape_;
+  bool is_half_;
+  int64_t tiled_rows_ = 0;
 };
 
 RowOperand BlockPerRow(const VectorOperand& tensor) {
@@ -59,74 +93,98 @@ RowOperand BlockPerRow(const VectorOperand& tensor) {
   return {tensor, per_block, per_block};
 }
 
+void RequireStatistics(const Site& site, const RowStatistics& statistics, const VectorOperand& a) {
+  RequireCall(site, "SoftMax.statistics", a.dtype, statistics.sum.dtype);
+  if (statistics.sum.dtype == statistics.max.dtype) return;
+  Program::Current().Fault(FindingKind::kIllegalInstruction, site,
+                           "the sums and the maxima differ in type, which the vendor's compiler "
+                           "refuses");
+}
+
 // The same bits on every host, unlike std::exp.
 double Exponential(double x) { return Evaluate(Routine::kPower, std::numbers::e, x); }
 
-// Writes exp(x - max) for each x, and returns their sum.
-double Exponentiate(const Row& row, double max, Row& result) {
-  std::ranges::transform(row, result.begin(), [&](double x) { return Exponential(x - max); });
-  return std::accumulate(result.begin(), result.end(), 0.0);
+double MaxOf(const Row& row, int64_t columns) {
+  return std::ranges::max(std::span(row).first(columns));
+}
+
+// Writes exp(x - max) for each x, and returns the sum of the first `columns`.
+double Exponentiate(const Row& row, int64_t columns, double max, Row& result) {
+  std::ranges::transform(row, result.begin(), [&](double x) { return x - max; });
+  Evaluate(Routine::kPower, result, Row(row.size(), std::numbers::e), result);
+  return std::accumulate(result.begin(), result.begin() + columns, 0.0);
 }
 
 }  // namespace
 
-void IssueSoftmax(const Site& site, const SoftmaxShapes& shapes, const VectorOperand& d,
+void IssueSoftmax(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
                   const std::optional<RowStatistics>& found, const VectorOperand& a,
                   bool takes_logarithm) {
-  const SoftmaxMatrix matrix(site, shapes);
-  RowFunction softmax{matrix.rows(), kSoftmaxPasses, {matrix.Result(d)}, {matrix.Source(a)}};
-  if (found) softmax.results = {matrix.Result(d), BlockPerRow(found->sum), BlockPerRow(found->max)};
-  softmax.is_pure = true;
-  softmax.compute = [=](std::span<Row> results, std::span<const Row> sources) {
-    const double max = std::ranges::max(sources[0]);
-    const double sum = Exponentiate(sources[0], max, results[0]);
-    for (double& y : std::span(results[0]).first(sources[0].size())) {
-      y = takes_logarithm ? Evaluate(Routine::kLog10, y / sum) : y / sum;
-    }
-    if (!found) return;
+  const SoftmaxMatrix matrix(site, takes_logarithm ? CallName("LogSoftMax") : CallName("SoftMax"),
+                             setup, d, a);
+  CallRules rules = takes_logarithm ? kLogSoftmaxRules : kSoftmaxRules;
+  if (setup.is_basic_block && a.dtype == DType::kFloat32) rules.written_last = {};
+  RowCall call(site, rules, setup.scratch, matrix.rows(), kSoftmaxPasses);
+  call.Result("dst", matrix.Rows(d));
+  if (found) {
+    RequireStatistics(site, *found, a);
+    call.Result("sum", BlockPerRow(found->sum));
+    call.Result("max", BlockPerRow(found->max));
+  }
+  call.Source("src", matrix.Rows(a));
+  call.Needs(matrix.Scratch(kFloatsPerRepeat));
+  const int64_t columns = matrix.columns();
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
+    const double max = MaxOf(sources[0], columns);
+    const double sum = Exponentiate(sources[0], columns, max, results[0]);
+    for (double& y : results[0]) y /= sum;
+    if (takes_logarithm) Evaluate(Routine::kLog10, results[0], results[0], results[0]);
+    if (results.size() == 1) return;
     std::ranges::fill(results[1], sum);
     std::ranges::fill(results[2], max);
-  };
-  ApplyToRows(site, softmax);
+  });
 }
 
-void IssueSimpleSoftmax(const Site& site, const SoftmaxShapes& shapes, const VectorOperand& d,
+void IssueSimpleSoftmax(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
                         const RowStatistics& known, const VectorOperand& a) {
-  const SoftmaxMatrix matrix(site, shapes);
-  RowFunction softmax{matrix.rows(),
-                      kSimpleSoftmaxPasses,
-                      {matrix.Result(d)},
-                      {matrix.Source(a), BlockPerRow(known.sum), BlockPerRow(known.max)}};
-  softmax.is_pure = true;
-  softmax.compute = [](std::span<Row> results, std::span<const Row> sources) {
-    const double sum = sources[1][0];
-    const double max = sources[2][0];
-    std::ranges::transform(sources[0], results[0].begin(),
-                           [&](double x) { return Exponential(x - max) / sum; });
-  };
-  ApplyToRows(site, softmax);
+  const SoftmaxMatrix matrix(site, "SimpleSoftMax", setup, d, a);
+  RequireStatistics(site, known, a);
+  RowCall call(site, kSimpleSoftmaxRules, setup.scratch, matrix.rows(), kSimpleSoftmaxPasses);
+  call.Result("dst", matrix.Rows(d));
+  call.Source("src", matrix.Rows(a));
+  call.Source("inSum", BlockPerRow(known.sum));
+  call.Source("inMax", BlockPerRow(known.max));
+  call.Needs(matrix.Scratch(0));
+  call.Compute([](std::span<Row> results, std::span<const Row> sources) {
+    Exponentiate(sources[0], 0, sources[2][0], results[0]);
+    for (double& y : results[0]) y /= sources[1][0];
+  });
 }
 
-void IssueFlashSoftmax(const Site& site, const SoftmaxShapes& shapes, const VectorOperand& d,
+void IssueFlashSoftmax(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
                        const RowStatistics& found, const VectorOperand& a,
                        const VectorOperand& rescale, const std::optional<RowStatistics>& earlier) {
-  const SoftmaxMatrix matrix(site, shapes);
+  const SoftmaxMatrix matrix(site, "SoftmaxFlashV2", setup, d, a);
+  RequireStatistics(site, found, a);
   const auto per_row = [&](const VectorOperand& tensor) {
-    return shapes.packs_statistics ? RowOperand{tensor, 1, 1} : BlockPerRow(tensor);
+    return setup.packs_statistics ? RowOperand{tensor, 1, 1} : BlockPerRow(tensor);
   };
-  RowFunction step{matrix.rows(),
-                   kFlashSoftmaxPasses,
-                   {matrix.Result(d), per_row(found.sum), per_row(found.max)},
-                   {matrix.Source(a)}};
+  RowCall call(site, kFlashSoftmaxRules, setup.scratch, matrix.rows(), kFlashSoftmaxPasses);
+  call.Result("dst", matrix.Rows(d));
+  call.Result("sum", per_row(found.sum));
+  call.Result("max", per_row(found.max));
+  if (earlier) call.Result("expMax", per_row(rescale));
+  call.Source("src", matrix.Rows(a));
   if (earlier) {
-    step.results.push_back(per_row(rescale));
-    step.sources = {matrix.Source(a), per_row(earlier->sum), per_row(earlier->max)};
+    call.Source("inSum", per_row(earlier->sum));
+    call.Source("inMax", per_row(earlier->max));
   }
-  step.is_pure = true;
-  step.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+  call.Needs(matrix.Scratch(kFloatsPerRepeat));
+  const int64_t columns = matrix.columns();
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const double earlier_max = earlier ? sources[2][0] : -HUGE_VAL;
-    const double max = std::max(std::ranges::max(sources[0]), earlier_max);
-    double sum = Exponentiate(sources[0], max, results[0]);
+    const double max = std::max(MaxOf(sources[0], columns), earlier_max);
+    double sum = Exponentiate(sources[0], columns, max, results[0]);
     if (earlier) {
       const double factor = Exponential(earlier_max - max);
       sum += factor * sources[1][0];
@@ -134,29 +192,34 @@ void IssueFlashSoftmax(const Site& site, const SoftmaxShapes& shapes, const Vect
     }
     std::ranges::fill(results[1], sum);
     std::ranges::fill(results[2], max);
-  };
-  ApplyToRows(site, step);
+  });
 }
 
-void IssueSoftmaxGradient(const Site& site, const SoftmaxShapes& shapes, const VectorOperand& d,
+void IssueSoftmaxGradient(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
                           const VectorOperand& gradient, const VectorOperand& a, bool sums_only) {
-  const SoftmaxMatrix matrix(site, shapes);
-  RowFunction backward{matrix.rows(),
-                       kSoftmaxGradientPasses,
-                       {sums_only ? BlockPerRow(d) : matrix.Result(d)},
-                       {matrix.Source(gradient), matrix.Source(a)}};
-  backward.is_pure = true;
-  backward.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+  const SoftmaxMatrix matrix(site, "SoftmaxGrad", setup, d, a);
+  RowCall call(site, kSoftmaxGradientRules, setup.scratch, matrix.rows(), kSoftmaxGradientPasses);
+  call.Result("dst", sums_only ? BlockPerRow(d) : matrix.Rows(d));
+  call.Source("grad", matrix.Rows(gradient));
+  call.Source("src", matrix.Rows(a));
+  call.Needs(matrix.Scratch(kFloatsPerBlock, a.dtype == DType::kFloat16 ? 2 : 1));
+  const int64_t columns = matrix.columns();
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const Row& dy = sources[0];
     const Row& y = sources[1];
-    const double sum = std::inner_product(dy.begin(), dy.end(), y.begin(), 0.0);
+    const double sum = std::inner_product(dy.begin(), dy.begin() + columns, y.begin(), 0.0);
     if (sums_only) {
       std::ranges::fill(results[0], sum);
       return;
     }
     for (size_t i = 0; i < y.size(); ++i) results[0][i] = (dy[i] - sum) * y[i];
-  };
-  ApplyToRows(site, backward);
+  });
+}
+
+void PrepareAdjustment(const Site& site, const VectorOperand& rows, const VectorOperand& max) {
+  RequireCall(site, "AdjustSoftMaxRes", rows.dtype);
+  RequireCall(site, "AdjustSoftMaxRes", max.dtype);
+  OrderPipes(site, {PIPE_V, PIPE_S});
 }
 
 }  // namespace tilebench::ascendc::detail

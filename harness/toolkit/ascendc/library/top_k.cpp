@@ -7,31 +7,49 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/shuffle.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
 namespace tilebench::ascendc::detail {
 
 void IssueTopK(const Site& site, const TopKSearch& search) {
   constexpr int kGuessedPasses = 24;  // a sort of each 32, and a few rounds of merges
+  constexpr int kLongestRow = 4096;
   const AscendC::TopKInfo& shape = search.shape;
   Program& program = Program::Current();
+  RequireCall(site, "TopK", search.a.dtype);
+  RequireMultiple(site, "inner", shape.inner, kSortedTogether);
   program.RequireRange(site, "outter", shape.outter, 0, INT32_MAX);
   program.RequireRange(site, "n", shape.n, 1, shape.inner);
   program.RequireRange(site, "k", search.k, 1, shape.n);
   const bool is_small = search.mode == AscendC::TopKMode::TOPK_NSMALL;
+  if (is_small) {
+    program.RequireRange(site, "inner", shape.inner, kSortedTogether, kSortedTogether);
+  } else if (WorksInUb()) {
+    program.RequireRange(site, "inner", shape.inner, 1, kLongestRow);
+  }
   const auto result = [&](const VectorOperand& tensor) -> RowOperand {
     return {tensor, search.k, RoundUp(search.k, is_small ? 1 : kBlockBytes / SizeOf(tensor.dtype))};
   };
-  RowFunction top{shape.outter,
-                  kGuessedPasses,
-                  {result(search.values), result(search.indices)},
-                  {{search.a, shape.inner, shape.inner}}};
+  RowCall call(site,
+               {.tolerated = "dstValue=src dstIndex=src",
+                .read_first = search.given_indices ? "src" : "",
+                .stalls_scalar_unit = is_small,
+                .needs_normal_mask = !search.given_indices},
+               search.scratch, shape.outter, kGuessedPasses);
+  call.Result("dstValue", result(search.values));
+  call.Result("dstIndex", result(search.indices));
+  call.Source("src", {search.a, shape.inner, shape.inner});
   if (search.given_indices) {
-    top.sources.push_back({*search.given_indices, shape.inner, is_small ? shape.inner : 0});
+    call.Source("srcIndex", {*search.given_indices, shape.inner, is_small ? shape.inner : 0});
   }
-  if (search.finished) top.sources.push_back({*search.finished, 1, 1});
+  if (search.finished) call.Source("finish", {*search.finished, 1, 1});
+  // The records of every row, or two sets of one row's; and the indices, if it must make them.
+  const int64_t index_bytes = search.given_indices ? 0 : sizeof(int32_t);
+  call.Needs(ScratchUse::Fixed(is_small ? (kRecordBytes + index_bytes) * shape.inner * shape.outter
+                                        : (2 * kRecordBytes + index_bytes) * shape.inner));
 
-  top.compute = [&](std::span<Row> results, std::span<const Row> sources) {
+  const auto compute = [&](std::span<Row> results, std::span<const Row> sources) {
     const Row& row = sources[0];
     std::vector<int64_t> order(row.size());
     std::iota(order.begin(), order.end(), 0);
@@ -47,7 +65,7 @@ void IssueTopK(const Site& site, const TopKSearch& search) {
     }
     if (search.finished && sources.back()[0] != 0) std::ranges::fill(results[1], shape.n);
   };
-  ApplyToRows(site, top);
+  call.Compute(compute, /*is_pure=*/false);
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -5,6 +5,7 @@
 
 #include "tilebench/toolkit/ascendc/basic/vector/lanes.h"
 #include "tilebench/toolkit/ascendc/library/library_tilings.h"
+#include "tilebench/toolkit/ascendc/library/scratch.h"
 
 namespace AscendC {
 
@@ -31,6 +32,7 @@ struct TopKSearch {
   AscendC::TopKInfo shape;
   AscendC::TopKMode mode;
   bool takes_largest;
+  ScratchArgument scratch;
 };
 void IssueTopK(const Site& site, const TopKSearch& search);
 
@@ -39,17 +41,24 @@ void IssueTopK(const Site& site, const TopKSearch& search);
 namespace AscendC {
 
 // The k largest or smallest of each row, in order; the first of equals comes first. A finished
-// row's indices are all n. The tiling is not read, and scratch memory is left alone.
+// row's indices are all n. The tiling is not read.
 template <typename T, bool kHasIndices = false, bool kHasFinished = false, bool = false,
           TopKMode kMode = TopKMode::TOPK_NORMAL>
 void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices,
           const LocalTensor<T>& src, const LocalTensor<int32_t>& src_indices,
-          const LocalTensor<bool>& finished, int32_t k, const TopkTiling& /*tiling*/,
-          const TopKInfo& shape, bool takes_largest = true) {
+          const LocalTensor<bool>& finished, const lowering::ScratchArgument& scratch, int32_t k,
+          const TopkTiling& /*tiling*/, const TopKInfo& shape, bool takes_largest = true) {
   using lowering::OperandOf;
-  lowering::TopKSearch search{
-      OperandOf(values), OperandOf(indices), OperandOf(src), {}, {}, k, shape, kMode,
-      takes_largest};
+  lowering::TopKSearch search{OperandOf(values),
+                              OperandOf(indices),
+                              OperandOf(src),
+                              {},
+                              {},
+                              k,
+                              shape,
+                              kMode,
+                              takes_largest,
+                              scratch};
   if (kHasIndices) search.given_indices = OperandOf(src_indices);
   if (kHasFinished) search.finished = OperandOf(finished);
   IssueTopK(tilebench::CallSite("TopK"), search);
@@ -58,10 +67,10 @@ template <typename T, bool kHasIndices = false, bool kHasFinished = false, bool 
           TopKMode kMode = TopKMode::TOPK_NORMAL>
 void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices,
           const LocalTensor<T>& src, const LocalTensor<int32_t>& src_indices,
-          const LocalTensor<bool>& finished, const lowering::Scratch& /*scratch*/, int32_t k,
-          const TopkTiling& tiling, const TopKInfo& shape, bool takes_largest = true) {
-  TopK<T, kHasIndices, kHasFinished, false, kMode>(values, indices, src, src_indices, finished, k,
-                                                   tiling, shape, takes_largest);
+          const LocalTensor<bool>& finished, int32_t k, const TopkTiling& tiling,
+          const TopKInfo& shape, bool takes_largest = true) {
+  TopK<T, kHasIndices, kHasFinished, false, kMode>(values, indices, src, src_indices, finished, {},
+                                                   k, tiling, shape, takes_largest);
 }
 
 }  // namespace AscendC

@@ -56,6 +56,8 @@ void Simplify(DeviceModule& module);
 void CountScalarWork(DeviceModule& module);
 // sites.cpp: tells each call, loop and division its source line.
 void MarkSites(DeviceModule& module);
+// host_only.cpp: makes a core stop at what the vendor's compiler refuses in device code.
+void RefuseHostOnlyCode(DeviceModule& module);
 // accesses.cpp: sends loads and stores that may reach the chip's memory through a hook.
 void TraceAccesses(DeviceModule& module);
 // arithmetic.cpp: tells a recorder, if there is one, of each floating-point operation.

@@ -74,6 +74,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
     Simplify(module);
     CountScalarWork(module);
     MarkSites(module);
+    RefuseHostOnlyCode(module);
     TraceAccesses(module);
     TraceArithmetic(module);
     RedirectVariables(module, block_local);

@@ -113,7 +113,7 @@ struct AnyTensor : VectorOperand {
   AscendC::ShapeInfo shape;
 };
 
-// The memory that a high-level call may be given to work in. It is left alone.
+// The memory that a high-level call may be given to work in.
 using Scratch = AscendC::LocalTensor<uint8_t>;
 
 template <typename T, typename U>

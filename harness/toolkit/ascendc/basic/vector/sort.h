@@ -36,6 +36,10 @@ struct MrgSortSrcList {
 
 namespace tilebench::ascendc::detail {
 
+void SortEachGroup(const Site& site, int64_t groups, const Address& d, const VectorOperand& scores,
+                   const Address& indices);
+// For the calls that another kind of chip has too, with another kind of record.
+void RequireRecords(const Site& site, DType dtype);
 // Takes the lengths from `params`.
 void IssueMerge(const Site& site, const Address& d, Merging merging,
                 const AscendC::MrgSort4Info& params);
@@ -52,8 +56,8 @@ namespace AscendC {
 template <typename T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
             const LocalTensor<uint32_t>& indices, int32_t repeats) {
-  SortGroups(tilebench::CallSite("Sort32"), repeats, dst.address(), lowering::OperandOf(scores),
-             indices.address());
+  lowering::SortEachGroup(tilebench::CallSite("Sort32"), repeats, dst.address(),
+                          lowering::OperandOf(scores), indices.address());
 }
 
 template <typename T>
@@ -72,6 +76,7 @@ void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16
 template <typename T, bool kStopsEarly = false>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& lists, const uint16_t* lengths,
              uint32_t* taken, uint16_t valid, int32_t repeats) {
+  lowering::RequireRecords(tilebench::CallSite("MrgSort"), lowering::DTypeOf<T>());
   MrgSort(dst, lists, MrgSort4Info(lengths, kStopsEarly, valid, repeats));
   uint16_t counts[MRG_SORT_ELEMENT_LEN];
   GetMrgSortResult(counts[0], counts[1], counts[2], counts[3]);
@@ -88,6 +93,7 @@ void Concat(LocalTensor<T>& prepared, const LocalTensor<T>& scores,
 template <typename T, bool kWhole>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
           const LocalTensor<uint32_t>& indices, const LocalTensor<T>& scratch, int32_t repeats) {
+  lowering::RequireRecords(tilebench::CallSite("Sort"), lowering::DTypeOf<T>());
   if (!kWhole) return Sort32(dst, scores, indices, repeats);
   lowering::SortFully(tilebench::CallSite("Sort"), repeats, dst.address(),
                       lowering::OperandOf(scores), indices.address(), scratch.address());
