@@ -35,6 +35,9 @@ struct Filled {
   Pattern value;
 };
 
+// The same with poison: a call has used it as scratch.
+struct Spoiled {};
+
 // A vector instruction's lanes.
 struct Walk {
   Lanes lanes;
@@ -85,6 +88,7 @@ struct Reduced {
   VectorOperand a;
   int64_t group;    // lanes behind one result
   int64_t per_row;  // results in a row of the destination operand, if none is left out
+  bool fills;       // whether a group without lanes is written too
 };
 // Lane i of d takes the element that lies positions[i] bytes after `from`.
 struct Shuffled {
@@ -145,9 +149,9 @@ struct Tiled {
 };
 
 // With std::monostate, nothing is known but the bytes that the instruction left.
-using Effect =
-    std::variant<std::monostate, Copied, CopiedPadded, CopiedToNz, Filled, Computed, Evaluated,
-                 Generated, Compared, Selected, ComparisonMoved, Reduced, Shuffled, Transposed,
-                 FractalLoad, Img2col, Multiplied, BiasLoaded, Drained, RowsComputed, Tiled>;
+using Effect = std::variant<std::monostate, Copied, CopiedPadded, CopiedToNz, Filled, Spoiled,
+                            Computed, Evaluated, Generated, Compared, Selected, ComparisonMoved,
+                            Reduced, Shuffled, Transposed, FractalLoad, Img2col, Multiplied,
+                            BiasLoaded, Drained, RowsComputed, Tiled>;
 
 }  // namespace tilebench::effect

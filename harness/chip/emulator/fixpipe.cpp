@@ -138,11 +138,7 @@ void DrainAccumulators(const Site& site, const Drain& drain) {
                              {drain.from, Access::kRead, read}})) {
     return;
   }
-  // A recorder follows a scale, but no shift and no rounding to a byte.
-  const auto only_scales = [&](const Quantization& by) {
-    return by.shift == 0 && SizeOf(drain.to_dtype) > 1;
-  };
-  if (std::ranges::all_of(drain.quantization, only_scales)) Note<effect::Drained>(program, drain);
+  Note<effect::Drained>(program, drain);
   std::byte* target = is_atomic ? program.DeferAtomic(drain.to, written) : program.Bytes(drain.to);
   if (is_atomic) {
     written.row_pitch = written.row_bytes;

@@ -79,8 +79,9 @@ void* tilebench_access(tilebench::CoreState* core, void* pointer, const void* ba
 }
 
 void* tilebench_arithmetic(tilebench::CoreState* core,
-                           const tilebench::ScalarArithmetic* arithmetic, double a, double b) {
-  core->recorder->OnArithmetic(*core->program, *arithmetic, a, b);
+                           const tilebench::ScalarArithmetic* arithmetic, double a, uint32_t a_born,
+                           double b, uint32_t b_born) {
+  core->recorder->OnArithmetic(*core->program, *arithmetic, {a, a_born}, {b, b_born});
   return nullptr;
 }
 

@@ -20,6 +20,7 @@ struct CoreState {
   int32_t compiler = 0;                  // clang's major version, once compiled code has run
   Program* program = nullptr;            // null outside a launch
   Recorder* recorder = nullptr;
+  uint32_t clock = 0;          // how many steps the recorder has heard of
   const Site* work = nullptr;  // the last loop or division since the last instruction
 };
 
@@ -32,12 +33,16 @@ struct RawAccess {
 
 // One floating-point operation or conversion in the kernel's code.
 struct ScalarArithmetic {
-  enum class Kind : uint8_t { kAdd, kSub, kMul, kDiv, kNeg, kAbs, kSqrt, kConvert };
+  enum class Kind : uint8_t { kAdd, kSub, kMul, kDiv, kNeg, kAbs, kSqrt, kConvert, kFromInteger };
 
   Site site;  // as in RawAccess
   Kind kind;
-  DType dtype;        // of the result; a conversion to an integer truncates
-  uint8_t constants;  // bit 0 is set if a is a constant of the source, and bit 1 if b is
+  DType dtype;  // of the result; a conversion to an integer truncates
+};
+
+struct ScalarOperand {
+  double value;
+  uint32_t born;  // CoreState::clock when it was computed or fetched; 0 for a constant
 };
 
 // One use of a mutable variable with static storage.
@@ -63,7 +68,8 @@ void* tilebench_access(tilebench::CoreState* core, void* pointer, const void* ba
 
 // Called only if the core has a recorder. Returns null.
 void* tilebench_arithmetic(tilebench::CoreState* core,
-                           const tilebench::ScalarArithmetic* arithmetic, double a, double b);
+                           const tilebench::ScalarArithmetic* arithmetic, double a, uint32_t a_born,
+                           double b, uint32_t b_born);
 
 // The kernel is about to do what only a host can. Returns null.
 void* tilebench_refuse(tilebench::CoreState* core, const tilebench::Site* site);

@@ -28,8 +28,8 @@ class Recorder {
   // A load or store is checked, and is about to happen.
   virtual void OnScalarAccess(Program& program, const Site& site, const Operand& element) = 0;
   // The kernel's own code is about to compute with a and b.
-  virtual void OnArithmetic(Program& program, const ScalarArithmetic& arithmetic, double a,
-                            double b) = 0;
+  virtual void OnArithmetic(Program& program, const ScalarArithmetic& arithmetic, ScalarOperand a,
+                            ScalarOperand b) = 0;
   // It reads VectorRegisters::reduced_value.
   virtual void OnReducedValue(Program& program, const Site& site) = 0;
   virtual void OnProgramEnd(Program& program) = 0;

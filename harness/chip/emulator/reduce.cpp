@@ -166,7 +166,7 @@ void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, co
   const VectorCost sum =
       reduction.group <= Group::kBlock ? VectorCost::kBlockSum : VectorCost::kSum;
   if (!walk.Issue(reduction.op == VectorOp::kAdd ? sum : VectorCost::kReduce)) return;
-  walk.Note<effect::Reduced>(reduction, a, group, per_row);
+  walk.Note<effect::Reduced>(reduction, a, group, per_row, fills);
 
   std::vector<Partial> results = ReduceGroups(reduction, walk, a, group);
   Partial overall;

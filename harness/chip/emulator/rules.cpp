@@ -7,6 +7,7 @@
 
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/tensor/rounding.h"
 
 namespace tilebench {
@@ -123,6 +124,7 @@ void LeaveGarbage(const Site& site, const Address& address, int64_t bytes) {
                      .traits = Event::kUntimed,
                      .site = site},
                     {{address, Access::kWrite, {bytes}}})) {
+    Note<effect::Spoiled>(program);
     std::memset(program.Bytes(address), kPoisonByte, bytes);
   }
 }

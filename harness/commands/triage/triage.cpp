@@ -10,6 +10,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 #include "tilebench/commands/triage/dump_file.h"
+#include "tilebench/commands/triage/kernel_fault.h"
 #include "tilebench/ops/execute.h"
 #include "tilebench/tensor/stored_tensor.h"
 
@@ -209,6 +210,7 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
                         [](const OutputReport& output) { return !output.diagnosis.sound(); });
   if (result.timed()) {
     ConsultKernel(prepared, inputs, expected, options.other_orders, report);
+    if (report.emulated) TraceWrongOutputs(prepared, inputs, outputs, expected, report);
   } else {
     report.notices.push_back(
         "the case's kernel does not finish on the emulator, so its tiles are unknown: " +

@@ -88,6 +88,29 @@ void ListWriters(JsonFields& f, const OutputWriters& writers) {
   f.Object("tiles", [&](JsonFields& f) { ListWriterCounts(f, writers.tiles); });
 }
 
+void ListSite(JsonFields& f, BlamedSite& site) {
+  f("instruction", site.instruction);
+  f("file", site.file);
+  f("line", site.line);
+  f("text", site.text);
+  f("confirmed", site.confirmed);
+}
+
+void ListTrail(JsonFields& f, const shadow::Trail& trail) {
+  f("element", trail.element);
+  ListAnyNumber(f, "expected", trail.expected);
+  f.List("stages", trail.stages, [](JsonFields& f, const shadow::Stage& stage) {
+    f("what", stage.what);
+    f.List("before", stage.before,
+           [](JsonFields& f, double value) { ListAnyNumber(f, "value", value); });
+    ListAnyNumber(f, "after", stage.after);
+    ListAnyNumber(f, "float64", stage.shadow);
+    f("times", stage.times);
+    f("blamed", stage.blamed);
+  });
+  f("inputs", trail.inputs);
+}
+
 // Which elements are wrong, and by how much.
 void ListErrors(JsonFields& f, OutputReport& output) {
   f.List("worst", std::as_const(output.metrics.worst),
@@ -163,6 +186,9 @@ void ListOutput(JsonFields& f, OutputReport& output) {
   if (output.writers) {
     f.Object("writers", [&](JsonFields& f) { ListWriters(f, *output.writers); });
   }
+  f.Object("site", output.site, ListSite);
+  f.OmitEmpty("right_in_float64", output.right_in_float64);
+  if (output.trail) f.Object("trail", [&](JsonFields& f) { ListTrail(f, *output.trail); });
   f.Object("order_spread", output.order_spread, [](JsonFields& f, OrderSpread& spread) {
     f("orders", spread.orders);
     f("varying", spread.varying);
@@ -199,6 +225,12 @@ std::string MessageOf(const Divergence& divergence, const std::vector<OutputRepo
 
 }  // namespace
 
+void OutputReport::DescribeCauses() {
+  message = Describe(diagnosis.main);
+  other_messages.clear();
+  for (const NamedCause& other : diagnosis.others) other_messages.push_back(Describe(other));
+}
+
 OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria,
                      bool emulated) {
   const Tensor& actual = subject.actual;
@@ -223,13 +255,17 @@ OutputReport Examine(std::string name, const CheckedOutput& subject, const Crite
                       report.verdict.standard),
         .share = 1};
   }
-  report.message = Describe(diagnosis.main);
-  for (const NamedCause& other : diagnosis.others) report.other_messages.push_back(Describe(other));
+  report.DescribeCauses();
   report.metrics =
       Measure(actual, subject.expected.values, report.verdict.elements, subject.expected.rounding);
   report.slices = LocateErrors(diagnosis.wrong, report.shape, subject.axes);
   report.map = MapErrors(diagnosis.wrong, report.shape);
   return report;
+}
+
+std::string Describe(const BlamedSite& site) {
+  return Describe(
+      Site{site.instruction.c_str(), site.file.c_str(), static_cast<uint32_t>(site.line)});
 }
 
 std::string Describe(const NamedCause& explanation) {
@@ -265,7 +301,10 @@ std::string TriageReport::Message() const {
   }
   const OutputReport& first = outputs[0];
   const std::string& why = first.message;
-  if (!first.diagnosis.sound()) return fmt::format("{} is wrong: {}", first.name, why);
+  if (!first.diagnosis.sound()) {
+    return fmt::format("{} is wrong: {}{}", first.name,
+                       first.site ? Describe(*first.site) + ": " : "", why);
+  }
   if (first.verdict.zeros_pass)
     return fmt::format("{} is unverified: {}", first.name, first.verdict.caveat);
   std::string message = fmt::format("{} is sound: {}", first.name, why);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tilebench/base/json_fields.h"
+#include "tilebench/chip/shadow/explanation.h"
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/commands/triage/output_writers.h"
 #include "tilebench/runner/result.h"
@@ -24,6 +25,15 @@ struct OrderSpread {
   int64_t failing = 0;      // orders in which the output fails its standard
 };
 
+// The source line to blame.
+struct BlamedSite {
+  std::string instruction;
+  std::string file;
+  int64_t line = 0;
+  std::string text;        // empty if the file is not at hand
+  bool confirmed = false;  // as in shadow::Fault
+};
+
 struct OutputReport {
   std::string name;
   DType dtype = DType::kFloat32;
@@ -39,9 +49,16 @@ struct OutputReport {
   ErrorMap map;
   std::optional<OutputWriters> writers;     // if it is wrong, and the kernel was emulated
   std::optional<OrderSpread> order_spread;  // if the kernel adds atomically
+  // What following the wrong elements through an emulated kernel showed, if anything.
+  std::optional<BlamedSite> site;
+  std::optional<bool> right_in_float64;
+  std::optional<shadow::Trail> trail;
+
+  // Sets the messages from the diagnosis.
+  void DescribeCauses();
 };
 
-// Fills all but `writers` and `order_spread`, which need a kernel. An emulated output that `run`
+// Fills all that needs no kernel. An emulated output that `run`
 // passes is never called wrong: whatever is found in it is listed among the other causes.
 OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria,
                      bool emulated = false);
@@ -82,11 +99,14 @@ struct TriageReport {
   [[nodiscard]] std::string Message() const;
 };
 
+// "Exp at softmax.cpp:31"
+std::string Describe(const BlamedSite& site);
 // "batch 1 is missing; that explains 98% of the wrong elements"
 std::string Describe(const NamedCause& explanation);
 
 // The first output's keys stand at the top, and the others' under `other_outputs`. Reading leaves
-// out what only a terminal shows: the worst elements, the slices' ranges and the writers.
+// out what only a terminal shows: the worst elements, the slices' ranges, the writers and the
+// trail.
 void ListFields(JsonFields& f, TriageReport& report);
 
 }  // namespace tilebench

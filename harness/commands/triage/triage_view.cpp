@@ -119,6 +119,11 @@ Table OutputFacts(const OutputReport& output, bool emulated) {
   const NamedCause& main = output.diagnosis.main;
   // The first label is padded, so that all outputs' facts line up.
   facts.Add({"cause  ", fmt::format("{}: {}", Name(main.cause), output.message)});
+  if (output.site) {
+    facts.Add({"line", Describe(*output.site) +
+                           (output.site->confirmed ? "" : " (likely; no repair confirms it)")});
+    if (!output.site->text.empty()) facts.Add({"", output.site->text});
+  }
   if (!main.advice.empty()) facts.Add({"try", main.advice});
   for (size_t i = 0; i < output.other_messages.size(); ++i) {
     facts.Add({"also", fmt::format("{}: {}", Name(output.diagnosis.others[i].cause),
@@ -184,6 +189,25 @@ void AddDivergence(const Divergence& divergence, Document& document) {
                 Tone::kDoubtful}});
   }
   document.Add(std::move(facts), 2);
+}
+
+void AddTrail(const shadow::Trail& trail, Document& document) {
+  document.Add(Heading{fmt::format("One way to {}, which should be {}", trail.element,
+                                   shadow::Number(trail.expected))});
+  Table stages({"", "step", "before", ">after", ">in float64"});
+  for (const shadow::Stage& stage : trail.stages) {
+    std::vector<std::string> before(stage.before.size());
+    std::ranges::transform(stage.before, before.begin(), shadow::Number);
+    const std::string times = stage.times > 1 ? fmt::format(" ({} times)", stage.times) : "";
+    stages.Add({stage.blamed ? ">" : "",
+                {stage.what + times, stage.blamed ? Tone::kBad : Tone::kPlain},
+                fmt::format("{}", fmt::join(before, ", ")),
+                shadow::Number(stage.after),
+                shadow::Number(stage.shadow)});
+  }
+  if (!trail.inputs.empty())
+    stages.footer = fmt::format("In all, it depends on {}.", fmt::join(trail.inputs, "; "));
+  document.Add(std::move(stages), 2);
 }
 
 std::string UlpLabel(double ulp) {
@@ -262,6 +286,7 @@ Document TriageDocument(const TriageReport& report, int64_t top) {
                                      FormatShape(output.shape), state.text),
                          state.tone});
     document.Add(OutputFacts(output, report.emulated), 2);
+    if (output.trail) AddTrail(*output.trail, document);
     document.Add(ErrorHistogram(output));
     document.Add(ErrorMapFigure(output));
   }

@@ -27,6 +27,8 @@ enum class Cause : uint8_t {
   kRowScale,   // each row or column is off by its own factor
   kStale,      // old data
   kNarrowing,  // a value passes through a narrower type in the kernel
+  kCancellation,
+  kWrongOperation,
   kUnknown,
 };
 

@@ -15,7 +15,7 @@ namespace tilebench::pass {
 namespace {
 
 static_assert(offsetof(ScalarArithmetic, kind) == sizeof(Site) &&
-              offsetof(ScalarArithmetic, constants) == sizeof(Site) + 2);
+              offsetof(ScalarArithmetic, dtype) == sizeof(Site) + 1);
 
 using ArithmeticKind = ScalarArithmetic::Kind;
 
@@ -69,8 +69,8 @@ std::optional<FloatOperation> OperationOf(llvm::Instruction& instruction) {
     case Opcode::FNeg:    return {{&instruction, kNeg, *dtype}};
     case Opcode::FPTrunc:
     case Opcode::FPToSI:
-    case Opcode::FPToUI:
-    case Opcode::SIToFP:  return {{&instruction, kConvert, *dtype}};
+    case Opcode::FPToUI:  return {{&instruction, kConvert, *dtype}};
+    case Opcode::SIToFP:  return {{&instruction, kFromInteger, *dtype}};
     default:              return std::nullopt;
   }
   // clang-format on
@@ -82,7 +82,48 @@ bool ConvertsBits(const llvm::Function& function) {
   return source != nullptr && source->getFilename().ends_with("tensor/float_bits.h");
 }
 
-void HookOperation(DeviceModule& module, const FloatOperation& operation) {
+// Gives floats their ScalarOperand::born, by which a recorder tells equal values apart. It goes
+// with a value through branches, and starts anew where one is loaded or returned.
+class Births {
+ public:
+  explicit Births(DeviceModule& module) : module_(module) {}
+
+  llvm::Value* Of(llvm::Value* value) {
+    llvm::IRBuilder<> builder(value->getContext());
+    if (llvm::isa<llvm::Constant>(value)) return builder.getInt32(0);
+    auto* made = llvm::dyn_cast<llvm::Instruction>(value);
+    if (made == nullptr || made->isTerminator() || !value->getType()->isFloatingPointTy()) {
+      return builder.getInt32(UINT32_MAX);
+    }
+    if (llvm::Value* known = births_.lookup(value)) return known;
+    if (llvm::isa<llvm::FPExtInst>(made)) return Of(made->getOperand(0));
+    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(made)) {
+      builder.SetInsertPoint(phi);
+      llvm::PHINode* birth = builder.CreatePHI(builder.getInt32Ty(), phi->getNumIncomingValues());
+      births_[value] = birth;
+      for (const llvm::Use& incoming : phi->incoming_values()) {
+        birth->addIncoming(Of(incoming), phi->getIncomingBlock(incoming));
+      }
+      return birth;
+    }
+    builder.SetInsertPoint(made->getNextNode());
+    llvm::Value* birth = nullptr;
+    if (auto* select = llvm::dyn_cast<llvm::SelectInst>(made)) {
+      llvm::Value* if_true = Of(select->getTrueValue());
+      birth = builder.CreateSelect(select->getCondition(), if_true, Of(select->getFalseValue()));
+    } else {
+      birth = builder.CreateLoad(builder.getInt32Ty(),
+                                 module_.CoreField(builder, offsetof(CoreState, clock)));
+    }
+    return births_[value] = birth;
+  }
+
+ private:
+  DeviceModule& module_;
+  llvm::DenseMap<llvm::Value*, llvm::Value*> births_;
+};
+
+void HookOperation(DeviceModule& module, Births& births, const FloatOperation& operation) {
   llvm::Instruction& instruction = *operation.instruction;
   llvm::IRBuilder<> builder(&instruction);
   llvm::Value* recorder = builder.CreateLoad(
@@ -99,13 +140,13 @@ void HookOperation(DeviceModule& module, const FloatOperation& operation) {
   };
   llvm::Value* a = instruction.getOperand(0);
   llvm::Value* b = instruction.isBinaryOp() ? instruction.getOperand(1) : a;
-  const int constants = int{llvm::isa<llvm::Constant>(a)} | int{llvm::isa<llvm::Constant>(b)} << 1;
-  llvm::Constant* arithmetic = module.Struct(
-      {module.Site("scalar code", instruction),
-       builder.getInt8(static_cast<uint8_t>(operation.kind)),
-       builder.getInt8(static_cast<uint8_t>(operation.dtype)), builder.getInt8(constants)});
+  llvm::Constant* arithmetic =
+      module.Struct({module.Site("scalar code", instruction),
+                     builder.getInt8(static_cast<uint8_t>(operation.kind)),
+                     builder.getInt8(static_cast<uint8_t>(operation.dtype))});
   auto* hook = llvm::cast<llvm::CallInst>(
-      module.CallHook(builder, "tilebench_arithmetic", {arithmetic, widened(a), widened(b)}));
+      module.CallHook(builder, "tilebench_arithmetic",
+                      {arithmetic, widened(a), births.Of(a), widened(b), births.Of(b)}));
   hook->addFnAttr(llvm::Attribute::Cold);
 }
 
@@ -119,7 +160,8 @@ void TraceArithmetic(DeviceModule& module) {
       if (const auto operation = OperationOf(instruction)) operations.push_back(*operation);
     }
   }
-  for (const FloatOperation& operation : operations) HookOperation(module, operation);
+  Births births(module);
+  for (const FloatOperation& operation : operations) HookOperation(module, births, operation);
 }
 
 }  // namespace tilebench::pass

@@ -1,0 +1,1 @@
+tilebench_folder()

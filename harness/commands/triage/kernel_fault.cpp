@@ -1,0 +1,183 @@
+#include "tilebench/commands/triage/kernel_fault.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
+#include "tilebench/chip/shadow/explain.h"
+#include "tilebench/toolkit/compiler/user_kernel.h"
+#include "tilebench/values/precision/allowance.h"
+#include "tilebench/values/precision/numbers.h"
+
+namespace tilebench {
+namespace {
+
+using Shadow = shadow::Explanation::Shadow;
+
+constexpr int64_t kWrongFollowed = 48;
+constexpr int64_t kRightFollowed = 24;
+
+Cause CauseOf(shadow::Fault::Kind kind) {
+  using enum Cause;
+  constexpr Cause kCauses[] = {kOverflow,       kCancellation, kLowPrecisionSum, kNarrowing,
+                               kRoundingMode,   kUnwritten,    kStale,           kMissingTerms,
+                               kRepeatedTerms,  kLayout,       kScale,           kBias,
+                               kWrongOperation, kUnknown};
+  static_assert(std::size(kCauses) == static_cast<int>(shadow::Fault::Kind::kUnknown) + 1);
+  return kCauses[static_cast<int>(kind)];
+}
+
+bool IsNumerical(Cause cause) {
+  using enum Cause;
+  return cause == kOverflow || cause == kCancellation || cause == kLowPrecisionSum ||
+         cause == kNarrowing || cause == kRoundedInputs || cause == kRoundingMode;
+}
+
+shadow::TensorInfo InfoOf(const DeviceTensor& tensor) {
+  return {tensor.name, tensor.dtype, DeviceShape(tensor.shape, tensor.layout)};
+}
+
+// Up to `count` of the indices at which `flags` has that value, spread evenly and then shuffled.
+std::vector<int64_t> SampleWhere(const std::vector<uint8_t>& flags, uint8_t value, int64_t count) {
+  const std::vector<int64_t> ranks =
+      precision::SampleIndices(std::ranges::count(flags, value), count);
+  std::vector<int64_t> indices;
+  for (int64_t index = 0, rank = 0; indices.size() < ranks.size(); ++index) {
+    if (flags[index] == value && rank++ == ranks[indices.size()]) indices.push_back(index);
+  }
+  std::ranges::sort(indices, {}, precision::Scramble);
+  return indices;
+}
+
+shadow::Explanation Explain(const shadow::Tape& tape, const Plan& plan, const OutputReport& output,
+                            const Tensor& actual, const Expected& expected,
+                            const Criteria& criteria) {
+  const DeviceTensor& placed = DeviceTensorOf(plan.info, output.name);
+  shadow::Question question = {.output = InfoOf(placed)};
+  for (const DeviceTensor& tensor : plan.info.tensors) {
+    const bool is_input = std::ranges::count(plan.param.inputs, tensor.name, &TensorSpec::name) > 0;
+    if (is_input) question.inputs.push_back(InfoOf(tensor));
+  }
+  const auto elements = [&](uint8_t is_wrong, int64_t count) {
+    std::vector<shadow::Element> sampled;
+    for (const int64_t index : SampleWhere(output.diagnosis.wrong, is_wrong, count)) {
+      const bool is_plain = IsPlain(placed.layout.format);
+      sampled.push_back({index, is_plain ? index : DeviceIndex(index, placed.shape, placed.layout),
+                         output.name + FormatShape(Unravel(index, output.shape)), actual.At(index),
+                         expected.values.At(index)});
+    }
+    return sampled;
+  };
+  question.wrong = elements(1, kWrongFollowed);
+  question.right = elements(0, kRightFollowed);
+  // As the diagnosis, which says what is wrong, judges them.
+  Criteria rule = {.valid_elements = criteria.valid_elements};
+  if (!output.verdict.zeros_pass) rule.tolerance = criteria.tolerance;
+  const precision::Allowance allowance(actual, expected, rule);
+  question.admits = [&](const shadow::Element& element, double value) {
+    return allowance.Admits(element.index, value, element.truth);
+  };
+  return shadow::Explain(tape, question);
+}
+
+// Empty if the file is not at hand, as for a built-in kernel.
+std::string TextOf(const Plan& plan, const Site& site) {
+  constexpr size_t kLongest = 120;
+  const auto kernel = std::dynamic_pointer_cast<const UserKernel>(plan.kernel);
+  if (kernel == nullptr) return "";
+  std::istringstream file;
+  try {
+    constexpr int64_t kMostBytes = 16 << 20;
+    file.str(
+        DecodeText(ReadFile(kernel->source().parent_path() / site.file, kMostBytes), site.file));
+  } catch (const InputError&) {
+    return "";
+  }
+  std::string line;
+  for (uint32_t number = 0; number < site.line; ++number) {
+    if (!std::getline(file, line)) return "";
+  }
+  line.erase(line.find_last_not_of(" \t\r") + 1);
+  line.erase(0, line.find_first_not_of(" \t"));
+  return Excerpt(line, kLongest);
+}
+
+bool IsRuledOut(Cause cause, const shadow::Explanation& explanation) {
+  if (cause == Cause::kUnwritten) return explanation.all_written;
+  if (cause == Cause::kUnknown || explanation.shadow == Shadow::kUnknown) return false;
+  return IsNumerical(cause) != (explanation.shadow == Shadow::kRight);
+}
+
+// An operator's own hypotheses speak of its batches and taps, which says more than indices do. And
+// a cause that reproduces the values is worth more than a line that is only likely.
+bool ValuesKnowBetter(const NamedCause& guess, const shadow::Fault& fault, bool has_formula) {
+  constexpr double kNearlyAll = 0.9;
+  const Cause traced = CauseOf(fault.kind);
+  if (guess.cause == Cause::kUnknown || guess.share < kNearlyAll) return false;
+  if (traced == Cause::kUnknown) return true;
+  if (traced == Cause::kStale || traced == Cause::kOverflow || traced == Cause::kUnwritten)
+    return false;
+  return has_formula && IsNumerical(guess.cause) == IsNumerical(traced);
+}
+
+void Reconcile(const shadow::Explanation& explanation, bool has_formula, Diagnosis& diagnosis) {
+  const auto is_ruled_out = [&](const NamedCause& cause) {
+    return IsRuledOut(cause.cause, explanation);
+  };
+  std::erase_if(diagnosis.others, is_ruled_out);
+  NamedCause& main = diagnosis.main;
+  if (is_ruled_out(main) || (main.cause == Cause::kUnknown && explanation.followed > 0)) {
+    main = {Cause::kUnknown, "no hypothesis reproduces most of the wrong elements"};
+    if (explanation.shadow == Shadow::kWrong) {
+      main.mistake =
+          "it is wrong in float64 too, so the fault is in its logic; no repair that was tried "
+          "mends it";
+    } else if (explanation.shadow == Shadow::kRight) {
+      main.mistake =
+          "it is right in float64, so the fault is numerical; no one line makes much of the error";
+    }
+  }
+  // Such advice fits any kernel, and so none.
+  if (main.cause == Cause::kUnknown) main.advice.clear();
+
+  const std::optional<shadow::Fault>& fault = explanation.fault;
+  if (!fault || ValuesKnowBetter(main, *fault, has_formula)) return;
+  main = {CauseOf(fault->kind), fault->mistake, fault->advice, fault->share};
+  diagnosis.sampled = explanation.followed;
+  // They were guesses at what is now known.
+  diagnosis.others.clear();
+}
+
+}  // namespace
+
+void TraceWrongOutputs(const PreparedCase& prepared, const std::vector<Tensor>& inputs,
+                       const std::vector<Tensor>& actual, const std::vector<Expected>& expected,
+                       TriageReport& report) {
+  if (report.cause() == Cause::kNone) return;
+  const Plan& plan = prepared.plan();
+  shadow::Tape tape;
+  ExecuteOptions options = prepared.ExecutionOptions();
+  options.recorder = &tape;
+  if (!Execute(plan, inputs, options).completed()) return;
+
+  for (OutputReport& output : report.outputs) {
+    if (output.diagnosis.sound()) continue;
+    const size_t index = std::ranges::find(plan.param.outputs, output.name, &TensorSpec::name) -
+                         plan.param.outputs.begin();
+    shadow::Explanation explanation =
+        Explain(tape, plan, output, actual[index], expected[index], prepared.CriteriaFor(index));
+    Reconcile(explanation, expected[index].formula.defined(), output.diagnosis);
+    output.DescribeCauses();
+    if (const std::optional<shadow::Fault>& fault = explanation.fault; fault && fault->site) {
+      const Site& site = *fault->site;
+      output.site = {site.call, site.file, site.line, TextOf(plan, site), fault->confirmed};
+    }
+    if (explanation.shadow != Shadow::kUnknown)
+      output.right_in_float64 = explanation.shadow == Shadow::kRight;
+    output.trail = std::move(explanation.trail);
+    if (!explanation.limit.empty()) report.notices.push_back(explanation.limit);
+  }
+}
+
+}  // namespace tilebench
