@@ -73,7 +73,7 @@ ModelledLaunch Modelled(const CaseResult& result, const LaunchSummary& launch,
 }  // namespace
 
 std::vector<ModelledLaunch> ModelledLaunches(std::span<const CaseResult> results,
-                                             std::vector<LaunchTiming> CaseTiming::* state) {
+                                             std::vector<LaunchTiming> CaseTiming::*state) {
   std::vector<ModelledLaunch> launches;
   double now_us = 0;
   for (const CaseResult& result : results) {

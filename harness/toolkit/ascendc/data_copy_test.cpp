@@ -99,9 +99,10 @@ TEST_F(Copying, FaultsNameTheCallAndTheBytes) {
     AscendC::DataCopy(UbTensor<float>(0), AscendC::GlobalTensor<float>(), 8);
   }),
               HasSubstr("null or unset"));
-  EXPECT_THAT(
-      chip_.FirstFinding([&] { AscendC::DataCopy(UbTensor<float>(0), source_, {4096, 1, 0, 0}); }),
-      HasSubstr("blockCount is 4096, and the hardware takes 0 to 4095"));
+  EXPECT_THAT(chip_.FirstFinding([&] {
+    AscendC::DataCopy(UbTensor<float>(0), source_, {4096, 1, 0, 0});
+  }),
+              HasSubstr("blockCount is 4096, and the hardware takes 0 to 4095"));
 }
 
 TEST_F(Copying, PrintedTextComesInProgramOrder) {

@@ -34,8 +34,9 @@ class BiasFeed {
         table_(site, TPosition::C2, columns * kSumBytes) {}
 
   Address Load(const Site& site, const StoredMatrix& bias, int64_t count) {
-    l1_.Fill(site,
-             [&](const Address& to) { Copy(site, {to, bias.origin, count * SizeOf(bias.dtype)}); });
+    l1_.Fill(site, [&](const Address& to) {
+      Copy(site, {to, bias.origin, count * SizeOf(bias.dtype)});
+    });
     loaded_ = table_.Fill(
         site, [&](const Address& to) { LoadBias(site, to, l1_.At(0), bias.dtype, columns_); });
     l1_.Release(site, 0);

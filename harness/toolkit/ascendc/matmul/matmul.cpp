@@ -69,7 +69,7 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF) {
     tiling_.iterateOrder = static_cast<int32_t>(fixed_.cfg.iterateOrder);
   }
-  const auto settle = [&](int32_t TCubeTiling::* size, int32_t fallback) {
+  const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
     if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
     if (tiling_.*size == 0) tiling_.*size = fallback;
   };

@@ -14,7 +14,7 @@ namespace tilebench::ascendc::detail {
 // A uint16_t parameter that loses to any overload of the kernel's own.
 struct Uint16Argument {
   template <typename Integer>
-    requires std::is_convertible_v<Integer, uint16_t>
+  requires std::is_convertible_v<Integer, uint16_t>
   constexpr Uint16Argument(Integer argument) : value(static_cast<uint16_t>(argument)) {}
   uint16_t value;
 };
@@ -33,23 +33,23 @@ constexpr uint16_t CeilAlign(lowering::Uint16Argument size, lowering::Uint16Argu
 
 // The empty packs make these lose to a kernel's own template of the same form.
 template <typename T, typename... None>
-  requires(sizeof...(None) == 0 && std::is_integral_v<T>)
-constexpr T Ceil(T value, T unit, None... /*none*/) {
+requires(sizeof...(None) == 0 && std::is_integral_v<T>) constexpr T
+    Ceil(T value, T unit, None... /*none*/) {
   return (value + unit - 1) / unit;
 }
 template <typename T, typename... None>
-  requires(sizeof...(None) == 0 && std::is_integral_v<T>)
-constexpr T CeilAlign(T value, T unit, None... /*none*/) {
+requires(sizeof...(None) == 0 && std::is_integral_v<T>) constexpr T
+    CeilAlign(T value, T unit, None... /*none*/) {
   return (value + unit - 1) / unit * unit;
 }
 template <typename T, typename... None>
-  requires(sizeof...(None) == 0 && std::is_integral_v<T>)
-constexpr T Align(T value, T unit, None... /*none*/) {
+requires(sizeof...(None) == 0 && std::is_integral_v<T>) constexpr T
+    Align(T value, T unit, None... /*none*/) {
   return unit == 0 ? 0 : (value + unit - 1) / unit * unit;
 }
 template <typename T, typename... None>
-  requires(sizeof...(None) == 0 && std::is_integral_v<T>)
-constexpr T AlignDown(T value, T unit, None... /*none*/) {
+requires(sizeof...(None) == 0 && std::is_integral_v<T>) constexpr T
+    AlignDown(T value, T unit, None... /*none*/) {
   return unit == 0 ? 0 : value / unit * unit;
 }
 
