@@ -30,5 +30,5 @@ install(DIRECTORY profiles DESTINATION share/tilebench)
 if(TILEBENCH_TESTS AND NOT TILEBENCH_SANITIZE)
   add_test(NAME install
            COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-                   -P ${CMAKE_CURRENT_LIST_DIR}/install_test.cmake)
+                   -DEIGEN=${EIGEN3_INCLUDE_DIR} -P ${CMAKE_CURRENT_LIST_DIR}/install_test.cmake)
 endif()

@@ -20,15 +20,16 @@ expect("Installing" ${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix})
 # Each compiles alone, and no header is installed that none of them needs.
 set(entry_headers
     kernel_operator.h conv_parameter.h tiling/tiling_api.h lib/conv_backprop/conv3d_bp_filter_api.h
-    tilebench/ops/registry.h tilebench/chip/emulator/dsp.h tilebench/base/arithmetic.h
-    tilebench/base/error.h tilebench/emulator/dsp.h tilebench/ascendc/float_types.h
-    tilebench/toolkit/ascendc/matmul/matmul_intf.h
+    tilebench_reference.h tilebench/ops/registry.h tilebench/chip/emulator/dsp.h
+    tilebench/base/arithmetic.h tilebench/base/error.h tilebench/emulator/dsp.h
+    tilebench/ascendc/float_types.h tilebench/toolkit/ascendc/matmul/matmul_intf.h
     tilebench/toolkit/compiler/detail/securec_stand_in.h
     tilebench/toolkit/compiler/detail/toolkit_macros.h tilebench/toolkit/compiler/detail/acl_stand_in.h)
 set(needed "")
 foreach(header IN LISTS entry_headers)
   file(WRITE ${work}/header.cpp "#include <${header}>\n")
-  expect("^$" ${COMPILER} -std=c++20 -fsyntax-only -MMD -MF header.d -I prefix/include header.cpp)
+  expect("^$" ${COMPILER} -std=c++20 -fsyntax-only -MMD -MF header.d -I prefix/include
+         -isystem ${EIGEN} header.cpp)
   file(READ ${work}/header.d dependencies)
   string(APPEND needed "${dependencies}")
 endforeach()

@@ -1,7 +1,7 @@
 #pragma once
 
-// For a case's reference function in C++; docs/references.md has the rules. It is called with T as
-// double and as float.
+// For a case's reference function in C++; docs/reference-functions.md has the rules. It is called
+// with T as double and as float.
 //
 //   template <typename T>
 //   tilebench::Array<T> scaled(const tilebench::Array<T>& x, const tilebench::Attrs& attrs) {
