@@ -68,7 +68,21 @@ bool Program::Issue(Event event, std::initializer_list<Operand> operands) {
   return Issue(event, std::span(operands.begin(), operands.size()));
 }
 
+void Program::ChargeNextAs(const CallSequence& sequence) {
+  const auto [entry, is_new] = sequence_numbers_.try_emplace(sequence, trace_.sequences.size() + 1);
+  if (is_new) trace_.sequences.push_back(sequence);
+  next_sequence_ = entry->second;
+}
+
 bool Program::Issue(Event event, std::span<const Operand> operands) {
+  if (next_sequence_ != 0) {
+    event.k = std::exchange(next_sequence_, 0);
+    event.m = event.n = 0;
+    for (const InstructionRun& run : trace_.sequences[event.k - 1].runs) {
+      event.m += run.calls * run.repeats;
+      event.n += run.calls;
+    }
+  }
   if (!operands.empty() && operands.front().extent.empty()) return false;
   StopIfOvertaken();
   if (++instructions_ > kMaxInstructions && !stopping_) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -128,6 +129,8 @@ class Program {
 
   // Books scalar work inside a call, which delays the next instruction.
   void Spend(double cycles) { spent_cycles_ += cycles; }
+  // The next event, a vector instruction, takes the time of this sequence in place of its own.
+  void ChargeNextAs(const CallSequence& sequence);
 
   // The host bytes behind an address that Issue has checked.
   [[nodiscard]] std::byte* Bytes(const Address& address) const;
@@ -226,6 +229,8 @@ class Program {
   ProgramVariables variables_;
   PointerBounds pointer_bounds_;
   double spent_cycles_ = 0;
+  std::map<CallSequence, uint32_t> sequence_numbers_;  // as in an event's k
+  uint32_t next_sequence_ = 0;
   int64_t instructions_ = 0;
   int64_t global_loads_ = 0;
   int64_t budgeted_bytes_ = 0;        // of this trace, that the launch knows of

@@ -5,18 +5,6 @@
 #include "tilebench/tensor/convert.h"
 
 namespace tilebench {
-namespace {
-
-// Guesses, in simple instructions: a cast or two, a logarithm, a polynomial, a few exponentials.
-int GuessedPasses(Routine routine) {
-  using enum Routine;
-  if (routine <= kRound) return 1;
-  if (routine <= kLog10 || routine == kXor) return 4;
-  if (routine <= kAtan || routine == kErf || routine == kErfc || routine == kPower) return 24;
-  return 10;
-}
-
-}  // namespace
 
 double Evaluate(Routine routine, double a, double b) {
   EvaluateDoubles(routine, &a, &a, &b, 1);
@@ -34,7 +22,7 @@ void ApplyRoutine(const Site& site, Routine routine, int64_t count, const Vector
   walk.Use(d, Access::kWrite);
   if (a.operand) walk.Use(*a.operand, Access::kRead);
   if (b.operand) walk.Use(*b.operand, Access::kRead);
-  if (!walk.Issue(VectorCost::kSimple, GuessedPasses(routine))) return;
+  if (!walk.Issue(VectorCost::kSimple)) return;
   walk.Note<effect::Evaluated>(routine, d, a, b);
   walk.ForEachBatch([&](int64_t index, int64_t length) {
     double firsts[kBatchLength];

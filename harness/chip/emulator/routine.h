@@ -9,7 +9,7 @@
 namespace tilebench {
 
 // Elementwise functions that a chip builds from many vector instructions. Here each is one event,
-// whose result is rounded once and whose cost is a guessed number of passes over the data.
+// whose result is rounded once. Its caller prices it, with Program::ChargeNextAs.
 enum class Routine : uint8_t {
   kFloor,
   kCeil,

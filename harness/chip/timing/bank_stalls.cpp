@@ -11,6 +11,7 @@ std::vector<float> BankStallCycles(const ProgramTrace& program, const Device& de
   for (size_t i = 0; i < stalls.size(); ++i) {
     const Event& event = program.events[i];
     if (event.opcode != Opcode::kVector || (event.traits & Event::kUntimed) != 0) continue;
+    if (program.SequenceOf(event) != nullptr) continue;  // its layout is the library's
     stalls[i] = detail::CostOf(event, program.RegionsOf(event), chip, banks).hold -
                 detail::CostOf(event, {}, chip, banks).hold;
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tilebench/chip/trace/call_sequence.h"
 #include "tilebench/chip/trace/event.h"
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/chip/trace/launch_kind.h"
@@ -36,11 +37,16 @@ struct ProgramTrace {
   bool is_coupled = false;
   std::vector<Event> events;
   std::vector<Region> regions;
+  std::vector<CallSequence> sequences;  // no two alike
   // Per space: the end of the highest local buffer reserved or touched.
   std::array<int64_t, kSpaceCount> peak_bytes{};
 
   [[nodiscard]] std::span<const Region> RegionsOf(const Event& event) const {
     return {regions.data() + event.first_region, event.region_count};
+  }
+  // Null for an event that is no high-level call's.
+  [[nodiscard]] const CallSequence* SequenceOf(const Event& event) const {
+    return event.opcode == Opcode::kVector && event.k != 0 ? &sequences[event.k - 1] : nullptr;
   }
 };
 

@@ -32,6 +32,13 @@ std::string FingerprintOfProgram(const ProgramTrace& program) {
     }
     if (bytes.size() > kFoldBytes) bytes.assign(HashOf(bytes));
   }
+  for (const CallSequence& sequence : program.sequences) {
+    AppendFields(bytes, sequence.in_registers, sequence.fetches_addresses);
+    for (const InstructionRun& run : sequence.runs) {
+      AppendFields(bytes, run.cost, run.element_bytes, run.sources, run.is_ragged, run.calls,
+                   run.repeats, run.barriers, run.scalar_waits, run.scalar_reads);
+    }
+  }
   return HashOf(bytes);
 }
 

@@ -52,7 +52,8 @@ bool Core::Issue() {
       if (pipe.queued == pipe.queue.size()) break;
       Queued& place = pipe.queue[pipe.tail];
       scalar.free = Later(scalar.free, place.at);
-      place = {next_step_, {scalar.free.ns + step.issue_ns, scalar.free.cause}};
+      const double lead_ns = step.awaits == 0 ? step.overlap_ns : 0;
+      place = {next_step_, {scalar.free.ns + step.issue_ns - lead_ns, scalar.free.cause}};
       if (++pipe.tail == pipe.queue.size()) pipe.tail = 0;
       ++pipe.queued;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <ranges>
 
 #include "tilebench/base/arithmetic.h"
 
@@ -56,12 +57,12 @@ Cost MmadCost(const Event& event, const TimingConstants& chip) {
   return {chip.cube.start_cycles + padded / rate, chip.cube.drain_cycles};
 }
 
-double CyclesPerRepeat(const Event& event, const TimingConstants::Vector& unit) {
-  const double elements = kRepeatBytes / ElementBytes(event);
-  const bool is_wide = event.element_bytes >= 4;
+double CyclesPerRepeat(VectorCost kind, int element_bytes, const TimingConstants::Vector& unit) {
+  const double elements = kRepeatBytes / element_bytes;
+  const bool is_wide = element_bytes >= 4;
   using enum VectorCost;
   // clang-format off
-  switch (static_cast<VectorCost>(event.variant)) {
+  switch (kind) {
     case kDivide:       return unit.divide_cycles;
     case kMath:         return elements / unit.math_elements_per_cycle;
     case kMultiplyAdd:  return unit.multiply_add_cycles;
@@ -76,16 +77,20 @@ double CyclesPerRepeat(const Event& event, const TimingConstants::Vector& unit) 
   // clang-format on
 }
 
+// `is_ragged` is for an instruction of two sources whose last repeat is not full.
+double StartCycles(VectorCost kind, bool is_ragged, const TimingConstants::Vector& unit) {
+  if (kind == VectorCost::kCast) return unit.cast_start_cycles;
+  if (kind == VectorCost::kFill || kind == VectorCost::kMove) return unit.fill_start_cycles;
+  return unit.start_cycles + (kind == VectorCost::kSimple && is_ragged ? unit.ragged_cycles : 0);
+}
+
 Cost VectorInstructionCost(const Event& event, std::span<const Region> operands,
                            const TimingConstants::Vector& unit, Banks& banks, bool follows) {
   const auto kind = static_cast<VectorCost>(event.variant);
-  double start = kind == VectorCost::kCast ? unit.cast_start_cycles : unit.start_cycles;
-  if (kind == VectorCost::kFill || kind == VectorCost::kMove) start = unit.fill_start_cycles;
-  if (kind == VectorCost::kSimple && operands.size() == 3 &&
-      operands[1].bytes() % static_cast<int64_t>(kRepeatBytes) != 0) {
-    start += unit.ragged_cycles;
-  }
-  const double per_repeat = CyclesPerRepeat(event, unit);
+  const bool is_ragged =
+      operands.size() == 3 && operands[1].bytes() % static_cast<int64_t>(kRepeatBytes) != 0;
+  const double start = StartCycles(kind, is_ragged, unit);
+  const double per_repeat = CyclesPerRepeat(kind, ElementBytes(event), unit);
   const int64_t calls = std::max<int64_t>(event.n, 1);
   const int64_t repeats = event.m / calls;
   const double alone = start + std::max(per_repeat * repeats, banks.Cycles(operands, repeats));
@@ -95,6 +100,41 @@ Cost VectorInstructionCost(const Event& event, std::span<const Region> operands,
                                                 : unit.fused_cycles * repeats;
   return {(follows && unit.fused_cycles > 0 ? further : alone) + (calls - 1) * further,
           unit.drain_cycles};
+}
+
+// One loop with one start-up, in which simple instructions fuse as neighbouring calls would.
+Cost RegisterLoopCost(const CallSequence& sequence, const TimingConstants::Vector& unit) {
+  double cycles = unit.start_cycles;
+  for (const InstructionRun& run : sequence.runs) {
+    const double alone = CyclesPerRepeat(run.cost, run.element_bytes, unit);
+    const double fused = alone > 1 || unit.fused_cycles == 0 ? alone : unit.fused_cycles;
+    cycles += fused * run.calls * run.repeats;
+    if (&run == &sequence.runs.front()) cycles += (alone - fused) * run.repeats;
+  }
+  return {cycles, unit.drain_cycles};
+}
+
+double RunCycles(const InstructionRun& run, const TimingConstants& chip) {
+  // Guessed: a library lays out its scratch with no regard for banks, so two sources collide.
+  const double least_per_repeat = run.sources;
+  const double per_repeat =
+      std::max(CyclesPerRepeat(run.cost, run.element_bytes, chip.vector), least_per_repeat);
+  const double start = StartCycles(run.cost, run.sources == 2 && run.is_ragged, chip.vector);
+  return run.calls * (start + per_repeat * run.repeats) + run.barriers * chip.vector.drain_cycles +
+         run.scalar_waits * chip.scalar.flag_delay_cycles;
+}
+
+double CallIssueCycles(const InstructionRun& run, const CallSequence& sequence,
+                       const TimingConstants::Scalar& unit) {
+  const int operands = sequence.fetches_addresses ? run.sources + 1 : 0;
+  return unit.issue_cycles + operands * unit.operand_cycles;
+}
+
+double RunIssueCycles(const InstructionRun& run, const CallSequence& sequence,
+                      const TimingConstants::Scalar& unit) {
+  return run.calls * CallIssueCycles(run, sequence, unit) +
+         (run.barriers + 2.0 * run.scalar_waits) * unit.flag_cycles +
+         run.scalar_reads * unit.local_access_cycles;
 }
 
 Cost DspVectorCost(const Event& event, const TimingConstants::Dsp& unit) {
@@ -160,6 +200,31 @@ Cost CostOf(const Event& event, std::span<const Region> regions, const TimingCon
 
 double IssueCycles(const Event& event, const TimingConstants::Scalar& unit) {
   return unit.issue_cycles * (event.opcode == Opcode::kVector ? std::max<uint32_t>(event.n, 1) : 1);
+}
+
+SequenceCost CostOf(const CallSequence& sequence, const TimingConstants& chip) {
+  if (sequence.in_registers) return {RegisterLoopCost(sequence, chip.vector)};
+  SequenceCost cost;
+  // From the end, since the last instructions decide when the scalar unit is free.
+  cost.vector.drain = sequence.runs.back().barriers == 0 ? chip.vector.drain_cycles : 0;
+  double room = chip.scalar.queue_depth;
+  for (const InstructionRun& run : std::views::reverse(sequence.runs)) {
+    const double issue = RunIssueCycles(run, sequence, chip.scalar);
+    const double cycles = std::max(RunCycles(run, chip), issue);
+    const double entries = run.calls + run.barriers;
+    const double later = cost.vector.hold + cost.vector.drain;
+    cost.vector.hold += cycles;
+    cost.later_issue += issue;
+    if (cost.release) continue;
+    if (entries > room) cost.release = later + cycles * room / entries;
+    if (run.scalar_waits > 0) {
+      const double after_wait = later + cycles - cost.later_issue;
+      cost.release = std::min(cost.release.value_or(after_wait), after_wait);
+    }
+    room -= entries;
+  }
+  cost.later_issue -= CallIssueCycles(sequence.runs.front(), sequence, chip.scalar);
+  return cost;
 }
 
 const Region* GlobalSide(const Event& event, std::span<const Region> regions) {

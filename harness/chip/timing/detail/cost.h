@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/timing/detail/banks.h"
+#include "tilebench/chip/trace/call_sequence.h"
 #include "tilebench/chip/trace/event.h"
 
 namespace tilebench::detail {
@@ -20,6 +22,16 @@ Cost CostOf(const Event& event, std::span<const Region> regions, const TimingCon
 
 // What the scalar unit spends on issuing it to another pipe.
 double IssueCycles(const Event& event, const TimingConstants::Scalar& unit);
+
+// What the instructions of a high-level call take together, in cycles.
+struct SequenceCost {
+  Cost vector;
+  double later_issue = 0;  // the scalar unit's work after it has issued the first
+  // A full queue or a wait holds the scalar unit up until this long before the result is there.
+  std::optional<double> release;
+};
+
+SequenceCost CostOf(const CallSequence& sequence, const TimingConstants& chip);
 
 constexpr bool MovesData(Opcode opcode) {
   return opcode <= Opcode::kImg2col || opcode == Opcode::kFixpipe;

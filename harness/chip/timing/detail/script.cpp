@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/chip/timing/detail/cost.h"
@@ -39,9 +40,14 @@ class ProgramWriter {
     for (const Event& event : program.events) {
       Step& step = script_.steps.emplace_back();
       step.pipe = event.pipe;
+      const Release release = std::exchange(release_, {});
       if ((event.traits & Event::kUntimed) != 0) {
         step.pipe = Pipe::kScalar;  // so that it takes no place in a pipe's queue
         step.hold_ns = event.scalar_cycles * cycle_ns_;
+        step.awaits = release.mark;
+        step.overlap_ns = release.early_ns;
+      } else if (const CallSequence* sequence = program.SequenceOf(event)) {
+        WriteSequence(event, *sequence, step);
       } else if (IsSync(event.opcode)) {
         WriteSync(event, step);
       } else {
@@ -64,6 +70,12 @@ class ProgramWriter {
     Pipe from;
     uint32_t mark;
     float hold_ns;
+  };
+
+  // When a sequence lets the scalar unit go on. The untimed step that ends its call waits for that.
+  struct Release {
+    uint32_t mark = 0;
+    float early_ns = 0;
   };
 
   // The mark of a flag's next set, or of its next wait: `count` says which.
@@ -126,10 +138,24 @@ class ProgramWriter {
     }
   }
 
+  void WriteSequence(const Event& event, const CallSequence& sequence, Step& step) {
+    const SequenceCost cost = CostOf(sequence, chip_);
+    if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
+    step.drains = implied_.Add(event);
+    step.issue_ns =
+        (event.scalar_cycles + chip_.scalar.issue_cycles + cost.later_issue) * cycle_ns_;
+    step.overlap_ns = cost.later_issue * cycle_ns_;
+    step.hold_ns = cost.vector.hold * cycle_ns_;
+    step.drain_ns = cost.vector.drain * cycle_ns_;
+    if (!cost.release) return;
+    step.sets = script_.marks++;
+    release_ = {step.sets, static_cast<float>(*cost.release * cycle_ns_)};
+  }
+
   // Two elementwise calls over equally many repeats, with nothing between them, make one loop.
   [[nodiscard]] bool FollowsItsLike(const Event& event) const {
     const auto is_elementwise = [](const Event& call) {
-      return call.opcode == Opcode::kVector &&
+      return call.opcode == Opcode::kVector && call.k == 0 &&
              static_cast<VectorCost>(call.variant) < VectorCost::kGather;
     };
     if (&event == script_.trace->events.data()) return false;
@@ -171,6 +197,7 @@ class ProgramWriter {
   LaunchShare& share_;
   ImpliedWaits implied_;
   Pipe last_set_from_ = Pipe::kScalar;  // a pipe that has got no work since its flag to the scalar
+  Release release_;
   ScalarCache cache_;
   std::unordered_map<int, Flag> flags_;
   std::vector<Handover> handovers_;  // oldest first

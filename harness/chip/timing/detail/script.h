@@ -34,7 +34,9 @@ struct Step {
   float issue_ns = 0;  // on the scalar pipe
   float hold_ns = 0;
   float drain_ns = 0;
-  float overlap_ns = 0;  // how long before its awaited mark it may start: the unit flag's gain
+  // How long before its awaited mark it may start, as with the unit flag. If it awaits none, how
+  // long before the end of its issue: a sequence starts with its first instruction.
+  float overlap_ns = 0;
 };
 
 struct ProgramScript {

@@ -86,6 +86,7 @@ void RemoveCostsPerInstruction(TimingConstants& chip) {
   }
   chip.memory.latency_ns = chip.on_chip.latency_ns = 0;
   chip.scalar.issue_cycles = chip.scalar.flag_cycles = chip.scalar.flag_delay_cycles = 0;
+  chip.scalar.operand_cycles = 0;
   chip.vector.drain_cycles = chip.vector.ragged_cycles = 0;
   chip.vector.start_cycles = chip.vector.cast_start_cycles = chip.vector.fill_start_cycles = 0;
   chip.dsp.start_cycles = 0;

@@ -87,12 +87,10 @@ int64_t WorkBytes(const AxisReduction& reduction, const Rows& a) {
 }
 
 // In one event, for rows that do not begin on blocks.
-void ReducePackedRows(const Site& site, const AxisReduction& reduction, const VectorOperand& d,
-                      const VectorOperand& a) {
-  constexpr int kGuessedPasses = 2;
+void ReducePackedRows(const LibraryCall& call, const AxisReduction& reduction,
+                      const VectorOperand& d, const VectorOperand& a) {
   if (SizeOf(a.dtype) > SizeOf(DType::kInt32)) Unsupported("ragged rows of 64-bit integers");
   RowFunction function{1,
-                       kGuessedPasses,
                        {{d, reduction.along_rows ? reduction.rows : reduction.columns}},
                        {{a, reduction.rows * reduction.columns}}};
   function.is_pure = true;
@@ -110,7 +108,14 @@ void ReducePackedRows(const Site& site, const AxisReduction& reduction, const Ve
       }
     }
   };
-  ApplyToRows(site, function);
+  // Guessed: each row is combined into a register, which is reduced if the result is the row's.
+  call.Charge(reduction.rows, [&](Tally& tally, int64_t rows) {
+    tally.SetWidth(SizeOf(a.dtype));
+    tally.Batch(Basic::kBinary, reduction.columns, rows);
+    const Basic kind = reduction.op == VectorOp::kAdd ? Basic::kSum : Basic::kMax;
+    if (reduction.along_rows) tally.Batch(kind, 1, rows);
+  });
+  ApplyToRows(call.site(), function);
 }
 
 void IssueReduction(const LibraryCall& call, const AxisReduction& reduction, const VectorOperand& d,
@@ -119,7 +124,7 @@ void IssueReduction(const LibraryCall& call, const AxisReduction& reduction, con
   const auto work = [&](int64_t pitch) {
     return reduction.reuses_source ? a : Rows{{call.scratch(), d.dtype}, pitch};
   };
-  if (a.pitch % kBlockBytes != 0) return ReducePackedRows(site, reduction, d, a.first);
+  if (a.pitch % kBlockBytes != 0) return ReducePackedRows(call, reduction, d, a.first);
   if (reduction.along_rows) {
     if (may_fold && reduction.op == VectorOp::kAdd) {
       return FoldColumns(call, reduction, d, a, work(FoldOf(reduction.columns) * SizeOf(d.dtype)));
@@ -132,6 +137,37 @@ void IssueReduction(const LibraryCall& call, const AxisReduction& reduction, con
     call.Barrier();
     Apply(site, {reduction.op}, {reduction.columns}, d, d, a[row]);
   }
+}
+
+// Of halves that are summed as floats. Each row is a sequence of its own.
+void CountWideMeans(Tally& tally, int64_t rows, int64_t columns) {
+  tally.Chain(Basic::kCast, columns, rows);
+  int64_t left = columns;
+  do {
+    tally.Chain(Basic::kSum, left, rows);
+    left = CeilDiv(left, kFloatsPerRepeat);
+  } while (left > 1);
+  for (const Basic kind : {Basic::kUnary, Basic::kCast, Basic::kSum}) tally.Chain(kind, 1, rows);
+}
+
+// Each row is added to the next. Along the last axis, that is between two transpositions.
+void CountCumulativeSum(Tally& tally, int64_t rows, int64_t columns, DType dtype,
+                        bool is_last_axis) {
+  if (!is_last_axis) {
+    tally.Chain(dtype == DType::kFloat32 ? Basic::kUnary : Basic::kCast,
+                dtype == DType::kFloat32 ? columns : rows * columns);
+    tally.Chain(Basic::kBinary, columns, rows - 1);
+    return tally.Convert(dtype, rows * columns);
+  }
+  const int64_t bands = CeilDiv(rows, kFractalRows);
+  const int64_t band = kFractalRows * columns;
+  const int64_t band_as_floats = band * SizeOf(dtype) / SizeOf(DType::kFloat32);
+  tally.Batch(Basic::kMove, band_as_floats, bands);
+  tally.Convert(dtype, bands * band);
+  tally.Chain(Basic::kBinary, bands * kFractalRows, columns - 1);
+  tally.Convert(dtype, bands * band);
+  tally.Batch(Basic::kMove, band_as_floats, bands);
+  tally.Chain(Basic::kUnary, bands * band_as_floats);
 }
 
 }  // namespace
@@ -175,9 +211,8 @@ void SumRows(const Site& site, const AscendC::SumParams& shape, std::optional<DT
   Program::Current().RequireRange(site, "n", shape.n, 1, shape.inner);
   if (shape.outter > 1) RequireMultiple(site, "inner, in bytes,", shape.inner * size, kBlockBytes);
   if (averages && *averages != a.dtype) {
-    constexpr int kGuessedPasses = 3;
     RowCall call(site, {.tolerated = "dst=src", .read_first = "src"}, scratch, shape.outter,
-                 kGuessedPasses);
+                 [&](Tally& tally, int64_t rows) { CountWideMeans(tally, rows, shape.n); });
     call.Result("dst", {d, 1, 1});
     call.Source("src", {a, shape.n, shape.inner});
     call.Needs(ScratchUse::Fixed(shape.inner * SizeOf(*averages) + kBlockBytes));
@@ -211,9 +246,10 @@ void IssueCumulativeSum(const Site& site, const AscendC::CumSumConfig& config,
   Program::Current().RequireRange(site, "outter", shape.outter, 1, INT32_MAX);
   Program::Current().RequireRange(site, "inner", shape.inner, 1, INT32_MAX);
   RequireMultiple(site, "inner, in bytes,", shape.inner * SizeOf(a.dtype), kBlockBytes);
-  // A guess: the additions, and along the last axis a transposition each way.
-  const int passes = config.isLastAxis ? 5 : 1;
-  RowCall call(site, {.in_place = "dst=src", .read_first = "src"}, scratch, shape.outter, passes);
+  RowCall call(site, {.in_place = "dst=src", .read_first = "src"}, scratch, shape.outter,
+               [&](Tally& tally, int64_t rows) {
+                 CountCumulativeSum(tally, rows, shape.inner, a.dtype, config.isLastAxis);
+               });
   call.Result("dst", {d, shape.inner, shape.inner});
   if (config.outputLastRow) call.Result("lastRow", {last_row, shape.inner});
   call.Source("src", {a, shape.inner, shape.inner});

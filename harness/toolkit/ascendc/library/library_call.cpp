@@ -58,6 +58,27 @@ void LibraryCall::Barrier() const {
   if (!program_.architecture().vector.in_order) IssueBarrier(site_, PIPE_V);
 }
 
+void LibraryCall::Charge(int64_t size, const CountPiece& count) const {
+  int64_t piece = size;
+  if (WorksInUb() && use_.piece > 0) {
+    piece = std::min(use_.piece, size);
+  } else if (WorksInUb() && use_.adapts && use_.part > Share()) {
+    piece = std::max<int64_t>(size * Share() / use_.part, 1);
+  }
+  CallSequence sequence{.in_registers = !WorksInUb(),
+                        .fetches_addresses = tensors_[0].operand.address.limit != INT64_MAX};
+  const int64_t earlier_pieces = (size - 1) / piece;
+  if (earlier_pieces > 0) {
+    Tally earlier(sequence, earlier_pieces);
+    count(earlier, piece);
+  }
+  Tally last(sequence, 1);
+  count(last, size - earlier_pieces * piece);
+  if (!sequence.runs.empty()) program_.ChargeNextAs(sequence);
+}
+
+int64_t LibraryCall::Share() const { return RoundDown(scratch_.bytes / use_.parts, kBlockBytes); }
+
 bool LibraryCall::Begin() {
   if (!program_.Runs(CoreKind::kVector, site_) || tensors_[0].operand.extent.empty()) return false;
   for (const Tensor& tensor : tensors_) {
@@ -161,7 +182,7 @@ bool LibraryCall::LeaveScratch() {
     left = true;
   }
 
-  const int64_t share = RoundDown(scratch_.bytes / use_.parts, kBlockBytes);
+  const int64_t share = Share();
   const int64_t bytes = use_.adapts ? std::min(use_.part, share) : use_.part;
   // Hidden scratch is kept together, so that the launch's peak use of UB says what it needs.
   const int64_t step = use_.spreads && !is_hidden_ ? share : RoundUp(bytes, kBlockBytes);

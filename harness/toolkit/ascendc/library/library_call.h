@@ -6,11 +6,13 @@
 
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/toolkit/ascendc/library/scratch.h"
+#include "tilebench/toolkit/ascendc/library/tally.h"
 
 // On a chip, a high-level call is a long sequence of vector instructions. Here its result comes
 // from one or a few events, and LibraryCall adds all else that a kernel can notice of that
-// sequence: its use of scratch, the overlaps that it survives, its barriers, and the mask that it
-// leaves. The facts are those of the vendor's library for Atlas A2 (CANN asc-devkit, impl/adv_api).
+// sequence: its use of scratch, the overlaps that it survives, its barriers, the mask that it
+// leaves, and its time. The facts are those of the vendor's library for Atlas A2 (CANN asc-devkit,
+// impl/adv_api).
 namespace tilebench::ascendc::detail {
 
 // Lists are words with spaces between them, and name operands as LibraryCall::Reads does.
@@ -38,6 +40,7 @@ struct ScratchUse {
   int parts = 1;
   bool spreads = false;  // the parts begin at even steps through the whole scratch
   bool adapts = true;    // otherwise it takes `least`, and never looks at the scratch's size
+  int64_t piece = 0;     // the rows that a tiling has it take at a time, if one does
 
   static ScratchUse Fixed(int64_t bytes) {
     return {.least = bytes, .part = bytes, .adapts = false};
@@ -71,6 +74,9 @@ class LibraryCall {
     body();
     End();
   }
+  // In the body: the next event takes the time of `size` rows or elements, which go through the
+  // scratch piece by piece.
+  void Charge(int64_t size, const CountPiece& count) const;
   // For a composed body: what follows waits for the vector instructions so far.
   void Barrier() const;
 
@@ -84,6 +90,8 @@ class LibraryCall {
     }
   };
 
+  // The bytes of scratch that there are for each part.
+  [[nodiscard]] int64_t Share() const;
   bool Begin();
   void End();
   // Returns whether the call can work in it.

@@ -12,10 +12,27 @@
 namespace tilebench::ascendc::detail {
 namespace {
 
-// Guesses, from the steps that the vendor's API reference lists.
-constexpr int kMaskedFillPasses = 3;
-constexpr int kByteDropOutPasses = 4;
-constexpr int kBitDropOutPasses = 2;
+// The mask becomes halves, and those bits, which select.
+void CountMaskedFill(Tally& tally, int64_t count, const Masking& masking, bool is_padded) {
+  tally.Chain(Basic::kFill, kFloatsPerBlock);
+  tally.SetWidth(SizeOf(DType::kFloat16));
+  if (is_padded) tally.Chain(Basic::kCompact, CeilDiv(count * SizeOf(masking.mask.dtype), 2));
+  tally.Chain(Basic::kCast, count);
+  tally.Chain(Basic::kUnary, count);
+  tally.SetWidth(SizeOf(masking.a.dtype));
+  tally.Chain(Basic::kBinary, count);
+}
+
+// Bits select. Bytes become halves, and for floats then floats, and multiply.
+void CountDropOut(Tally& tally, int64_t count, DType dtype, bool has_bits, int64_t padded_bytes) {
+  tally.SetWidth(SizeOf(DType::kFloat16));
+  tally.Chain(Basic::kCompact, padded_bytes / 2);
+  tally.Chain(has_bits ? Basic::kUnary : Basic::kCast, has_bits ? 1 : count);
+  tally.SetWidth(SizeOf(dtype));
+  if (!has_bits && dtype != DType::kFloat16) tally.Chain(Basic::kCast, count);
+  tally.Chain(Basic::kBinary, count);
+  tally.Chain(Basic::kUnary, count);
+}
 
 uint32_t DropOutModeOf(const AscendC::DropOutShapeInfo& shape) {
   if (shape.srcLastAxis < shape.maskLastAxis) return AscendC::DROPOUT_MODE_BYTE_MISALIGN;
@@ -35,7 +52,10 @@ void IssueMaskedFill(const Site& site, const AscendC::SelectWithBytesMaskShapeIn
   const int64_t columns = shape.srcLastAxis;
   const int64_t count = columns * shape.firstAxis;
   Program::Current().RequireRange(site, "maskLastAxis", shape.maskLastAxis, columns, UINT32_MAX);
-  RowCall call(site, {.in_place = "dst=src"}, scratch, shape.firstAxis, kMaskedFillPasses);
+  RowCall call(site, {.in_place = "dst=src"}, scratch, shape.firstAxis,
+               [&](Tally& tally, int64_t rows) {
+                 CountMaskedFill(tally, rows * columns, masking, shape.maskLastAxis != columns);
+               });
   call.Result("dst", {d, columns, columns});
   call.Source("src", {a, columns, columns});
   call.Source("mask", {mask, columns, shape.maskLastAxis});
@@ -78,7 +98,10 @@ void IssueDropOut(const Site& site, const AscendC::DropOutShapeInfo& shape, uint
   RowCall call(
       site,
       {.in_place = "dst=src", .read_first = has_bits ? "" : "mask", .needs_normal_mask = has_bits},
-      scratch, shape.firstAxis, has_bits ? kBitDropOutPasses : kByteDropOutPasses);
+      scratch, shape.firstAxis, [&](Tally& tally, int64_t rows) {
+        CountDropOut(tally, rows * columns, masking.a.dtype, has_bits,
+                     mask_pitch == mask_bytes ? 0 : rows * mask_bytes);
+      });
   call.Result("dst", {d, columns, columns});
   call.Source("src", {a, columns, columns});
   call.Source("mask", {mask, mask_bytes, mask_pitch});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tilebench/tensor/convert.h"
+#include "tilebench/toolkit/ascendc/library/math_counts.h"
 #include "tilebench/toolkit/ascendc/library/math_rules.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
@@ -37,13 +38,13 @@ void CheckRoom(const Site& site, const MathCall& math) {
 }
 
 template <typename Body>
-void RunMath(const Site& site, const MathCall& math, const Body& body) {
+void RunMath(const Site& site, const MathCall& math, const Body& body, int terms = 0) {
   const auto& [name, option, count, d, a, b, scratch, room] = math;
   const DType dtype = a.operand ? a.operand->dtype : d.dtype;
   RequireCall(site, name, dtype, d.dtype);
   const bool raises_integers = name.hash == CallName("Power").hash && !IsFloat(dtype);
-  const MathRules rules =
-      MathRulesOf(raises_integers ? CallName("Power.of_integers") : name, option, d.dtype, count);
+  const CallName form = raises_integers ? CallName("Power.of_integers") : name;
+  const MathRules rules = MathRulesOf(form, option, d.dtype, count);
   LibraryCall call(site, rules.call, scratch);
   call.Writes("dst", d.address, {count * SizeOf(d.dtype)});
   const int64_t bytes = count * SizeOf(dtype);
@@ -54,6 +55,8 @@ void RunMath(const Site& site, const MathCall& math, const Body& body) {
   call.Run([&] {
     CheckRoom(site, math);
     if (a.operand) CheckDomain(site, rules.domain, *a.operand, count);
+    const CountPiece steps = MathCountsOf(form, option, dtype, terms);
+    if (steps) call.Charge(count, steps);
     body();
   });
 }
@@ -63,7 +66,9 @@ void RunMath(const Site& site, const MathCall& math, const Body& body) {
 void IssueRoutine(const Site& site, const MathCall& math, Routine routine, double parameter) {
   OperandOrScalar b = math.b.value_or(OperandOrScalar{});
   if (!math.b) Store(parameter, math.d.dtype, &b.scalar.bits);
-  RunMath(site, math, [&] { ApplyRoutine(site, routine, math.count, math.d, math.a, b); });
+  const int terms = routine == Routine::kExpSeries ? static_cast<int>(parameter) : 0;
+  RunMath(
+      site, math, [&] { ApplyRoutine(site, routine, math.count, math.d, math.a, b); }, terms);
 }
 
 void IssueInstruction(const Site& site, const MathCall& math, const Elementwise& operation) {
@@ -71,12 +76,8 @@ void IssueInstruction(const Site& site, const MathCall& math, const Elementwise&
 }
 
 void IssueGate(const Site& site, const MathCall& math, Routine activation, double parameter) {
-  constexpr int kGuessedPasses = 11;  // the activation, and a product
   const int64_t count = math.count;
-  RowFunction gate{1,
-                   activation == Routine::kRelu ? 2 : kGuessedPasses,
-                   {{math.d, count}},
-                   {{*math.a.operand, count}, {*math.b->operand, count}}};
+  RowFunction gate{1, {{math.d, count}}, {{*math.a.operand, count}, {*math.b->operand, count}}};
   gate.is_pure = true;
   gate.compute = [=](std::span<Row> results, std::span<const Row> sources) {
     Row& y = results[0];

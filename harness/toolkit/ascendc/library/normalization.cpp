@@ -4,14 +4,11 @@
 #include <numeric>
 
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/toolkit/ascendc/library/row_counts.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
-
-// Guesses, from the steps that the vendor's API reference lists: two for a reduction.
-constexpr int kRmsNormPasses = 5;
-constexpr int kLayerNormPasses = 11;
 
 constexpr CallRules kRmsNormRules{
     .in_place = "dst=src", .read_first = "src", .stalls_scalar_unit = true};
@@ -90,7 +87,9 @@ void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling,
     CheckBasicBlock(site, shape.rows, shape.pitch, false);
     shape.columns = shape.pitch;  // that form sums the padding too
   }
-  RowCall call(site, kRmsNormRules, operands.scratch, shape.rows, kRmsNormPasses);
+  const RowForm form{operands.a.dtype, shape.columns, shape.pitch, is_basic_block && WorksInUb()};
+  RowCall call(site, kRmsNormRules, operands.scratch, shape.rows,
+               [&](Tally& tally, int64_t rows) { CountRmsNorm(tally, rows, form); });
   call.Result("dst", {operands.d, shape.pitch, shape.pitch});
   call.Source("src", {operands.a, shape.pitch, shape.pitch});
   call.Source("gamma", {operands.gamma, shape.pitch});
@@ -114,7 +113,9 @@ void IssueLayerNorm(const Site& site, const AscendC::LayerNormTiling& tiling,
   }
   NormalizedShape shape = NormalizedShapeOf(site, tiling, tiling.lastDimValueBack);
   if (WorksInUb()) shape.columns = shape.pitch;  // the padding is summed too
-  RowCall call(site, kLayerNormRules, operands.scratch, shape.rows, kLayerNormPasses);
+  const RowForm form{operands.a.dtype, shape.columns, shape.pitch};
+  RowCall call(site, kLayerNormRules, operands.scratch, shape.rows,
+               [&](Tally& tally, int64_t rows) { CountLayerNorm(tally, rows, form); });
   const bool works_in_source = reuses_source && operands.a.dtype == DType::kFloat32;
   if (works_in_source) call.Spoils(operands.a.address, shape.rows * shape.pitch * sizeof(float));
   call.Needs(ScratchOfCopies(shape, works_in_source ? 2 : 3, tiling.oneTmpSize));
@@ -131,7 +132,10 @@ void IssueLayerNorm(const Site& site, const AscendC::LayerNormPara& shape,
   Program::Current().RequireRange(site, "rLength", shape.rLength, 1, shape.rLengthWithPadding);
   const NormalizedShape rows{shape.aLength, shape.rLength, shape.rLengthWithPadding,
                              ShareOf(shape.rLength, 0)};
-  RowCall call(site, kMatrixNormRules, operands.scratch, rows.rows, kLayerNormPasses);
+  const RowForm form{operands.a.dtype, rows.columns, rows.pitch};
+  const int weights = int{!config.isNoGamma} + int{!config.isNoBeta};
+  RowCall call(site, kMatrixNormRules, operands.scratch, rows.rows,
+               [&](Tally& tally, int64_t piece) { CountMatrixNorm(tally, piece, form, weights); });
   call.Needs(ScratchOfCopies(rows, 2, tiling.oneTmpSize));
   NormalizeRows(call, rows, config, operands);
 }

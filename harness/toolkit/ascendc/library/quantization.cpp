@@ -9,10 +9,6 @@
 namespace tilebench::ascendc::detail {
 namespace {
 
-// Guesses, from the steps that the vendor's API reference lists.
-constexpr int kDequantPasses = 3;
-constexpr int kAntiQuantPasses = 3;
-
 VectorOperand ElementsOn(const VectorOperand& tensor, int64_t count) {
   return {tensor.address + count * SizeOf(tensor.dtype), tensor.dtype};
 }
@@ -50,13 +46,35 @@ struct AntiQuantRows {
   int64_t first_coefficient;
 };
 
-void AntiQuantize(const Site& site, const AntiQuantization& call, const AntiQuantRows& part) {
+// As the vendor's fast forms go: a stripe of the rows at a time, and bfloat16 by way of floats.
+void CountAntiQuant(Tally& tally, int64_t rows, int64_t columns, DType dtype) {
+  const bool widens = dtype != DType::kFloat16;
+  const int64_t all = rows * columns;
+  tally.SetWidth(SizeOf(DType::kFloat16));
+  tally.Chain(Basic::kCast, all);
+  if (widens) tally.SetWidth(SizeOf(DType::kFloat32));
+  if (widens) tally.Chain(Basic::kCast, all, 2);
+  const int64_t width = widens ? kFloatsPerRepeat : 2 * kFloatsPerRepeat;
+  if (rows == 1) return tally.Chain(Basic::kUnary, all, 2);
+  tally.Chain(Basic::kBinary, rows * width, 2 * CeilDiv(columns, width));
+}
+
+// The scales become floats. Then the sums do, are scaled stripe by stripe, and go to the result.
+void CountDequant(Tally& tally, int64_t rows, int64_t columns, DType dtype) {
+  if (WorksInUb()) tally.Chain(Basic::kUnary, columns);
+  tally.Chain(Basic::kCast, rows * columns);
+  tally.Batch(Basic::kBinary, rows * kFloatsPerRepeat, CeilDiv(columns, kFloatsPerRepeat));
+  if (WorksInUb() && dtype == DType::kFloat32) tally.Chain(Basic::kUnary, rows * columns);
+  tally.Convert(dtype, rows * columns);
+}
+
+void AntiQuantize(const LibraryCall& library, const AntiQuantization& call,
+                  const AntiQuantRows& part) {
   const int64_t row_bytes = call.has_nibbles ? part.columns / 2 : part.columns;
   const VectorOperand a{call.from + part.first * row_bytes,
                         call.has_nibbles ? DType::kUint8 : DType::kInt8};
   RowFunction function{
       part.rows,
-      kAntiQuantPasses,
       {{ElementsOn(call.d, part.first * part.columns), part.columns, part.columns}},
       {{a, row_bytes, row_bytes}}};
   for (const Coefficients* given : {&call.offset, &call.scale}) {
@@ -76,7 +94,10 @@ void AntiQuantize(const Site& site, const AntiQuantization& call, const AntiQuan
       results[0][i] = RoundTo(x + offset, sum_dtype) * scale;
     }
   };
-  ApplyToRows(site, function);
+  library.Charge(part.rows, [&](Tally& tally, int64_t rows) {
+    CountAntiQuant(tally, rows, part.columns, call.d.dtype);
+  });
+  ApplyToRows(library.site(), function);
 }
 
 }  // namespace
@@ -92,8 +113,9 @@ void IssueDequant(const Site& site, Dequantization dequant, AscendC::DequantPara
     shape = {shape.n / shape.calCount, shape.calCount, shape.calCount};
   }
   const int64_t columns = shape.calCount;
-  RowCall call(site, {.tolerated = "dst=src", .read_first = "deqScale"}, scratch, shape.m,
-               kDequantPasses);
+  RowCall call(
+      site, {.tolerated = "dst=src", .read_first = "deqScale"}, scratch, shape.m,
+      [&](Tally& tally, int64_t rows) { CountDequant(tally, rows, columns, dequant.d.dtype); });
   call.Result("dst", {d, columns, RoundUp(shape.n, per_block)});
   call.Source("src", {a, columns, shape.n});
   const int64_t step = scale_dtype == DType::kUint64 ? 2 : 1;
@@ -148,13 +170,13 @@ void IssueAntiQuant(const Site& site, const AntiQuantization& anti) {
                 .part = is_per_tensor ? anti.count * SizeOf(DType::kFloat32) : kLeastScratch});
   }
   call.Run([&] {
-    if (is_per_tensor) return AntiQuantize(site, anti, {0, 1, anti.count, {.columns = 1}, 0});
+    if (is_per_tensor) return AntiQuantize(call, anti, {0, 1, anti.count, {.columns = 1}, 0});
     if (anti.is_k_inner) {
-      return AntiQuantize(site, anti, {0, n, anti.k, {.columns = groups, .pitch = groups}, 0});
+      return AntiQuantize(call, anti, {0, n, anti.k, {.columns = groups, .pitch = groups}, 0});
     }
     const int64_t rows = anti.k / groups;
     for (int64_t group = 0; group < groups; ++group) {
-      AntiQuantize(site, anti, {group * rows, rows, n, {.columns = n}, group * n});
+      AntiQuantize(call, anti, {group * rows, rows, n, {.columns = n}, group * n});
     }
   });
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/toolkit/ascendc/library/library_call.h"
 
@@ -19,6 +21,29 @@ ScratchUse BroadcastScratch(int axis, const MatrixShape& to, int64_t source_coun
   const int64_t per_row =
       kBlockBytes + (row_bytes % kBlockBytes != 0 ? RoundUp(row_bytes, kBlockBytes) : 0);
   return {.least = kBlockBytes / size * per_row, .part = to.rows * kBlockBytes};
+}
+
+// A column is spread over blocks, and those over the rows, which are packed if they are ragged.
+void CountBroadcast(Tally& tally, int64_t rows, int64_t columns, int axis, int64_t source_count,
+                    int64_t size) {
+  const int64_t width = std::max(size, SizeOf(DType::kFloat16));
+  const int64_t count = rows * columns;
+  tally.SetWidth(width);
+  if (size == 1) tally.Chain(Basic::kCast, source_count);
+  if (source_count == 1) {
+    tally.Wait();
+    tally.Read(1);
+    tally.Chain(Basic::kFill, count);
+  } else if (source_count == count) {
+    tally.Chain(Basic::kMove, count);
+  } else {
+    tally.Chain(axis == 0 ? Basic::kFill : Basic::kMove,
+                (axis == 0 ? 1 : rows) * kBlockBytes / width);
+    const int64_t padded = rows * RoundUp(columns, kRepeatBytes / width);
+    tally.Chain(Basic::kMove, padded);
+    if (WorksInUb() && columns * width % kBlockBytes != 0) tally.Chain(Basic::kCompact, padded);
+  }
+  if (size == 1) tally.Chain(Basic::kCast, count);
 }
 
 }  // namespace
@@ -56,6 +81,9 @@ void IssueBroadcast(const Site& site, int axis, const MatrixShape& to, const Mat
   call.Reads("src", a, {source_count * size});
   call.Needs(BroadcastScratch(axis, to, source_count, size));
   call.Run([&] {
+    call.Charge(to.rows, [&](Tally& tally, int64_t rows) {
+      CountBroadcast(tally, rows, to.columns, axis, source_count, size);
+    });
     if (source_count == count) return Reshape(site, {1, count, 0, 1}, d, a);
     Reshape(site, {to.rows, to.columns, from.rows > 1 ? 1 : 0, from.columns > 1 ? 1 : 0}, d, a);
   });

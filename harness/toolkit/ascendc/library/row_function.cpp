@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/recorder.h"
 #include "tilebench/tensor/convert.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
+
+constexpr int64_t kBasicRows = 8;
+constexpr int64_t kBasicColumns = 64;
+constexpr int64_t kTooManyColumns = 2048;
 
 Extent ExtentOf(const RowOperand& operand, int64_t rows) {
   const int64_t size = SizeOf(operand.tensor.dtype);
@@ -34,13 +37,9 @@ bool IssueRowFunction(Program& program, const Site& site, const RowFunction& fun
   for (const RowOperand& result : function.results) use(result, Access::kWrite);
   for (const RowOperand& source : function.sources) use(source, Access::kRead);
 
-  constexpr int64_t kFloatBytes = SizeOf(DType::kFloat32);
-  const int64_t row_repeats = CeilDiv(matrix.columns * kFloatBytes, kRepeatBytes);
   return program.Issue({.opcode = Opcode::kVector,
                         .pipe = Pipe::kVector,
-                        .variant = static_cast<uint8_t>(VectorCost::kSimple),
-                        .element_bytes = kFloatBytes,
-                        .m = static_cast<uint32_t>(function.rows * row_repeats * function.passes),
+                        .element_bytes = sizeof(float),
                         .site = site},
                        operands);
 }
@@ -88,27 +87,32 @@ void RowCall::Source(const char* name, const RowOperand& source) {
 void RowCall::Compute(effect::RowRule compute, bool is_pure) {
   function_.compute = std::move(compute);
   function_.is_pure = is_pure;
-  Run([&] { ApplyToRows(site(), function_); });
+  Run([&] {
+    Charge(function_.rows, count_);
+    ApplyToRows(site(), function_);
+  });
+}
+
+bool IsBasicBlock(int64_t rows, int64_t columns) {
+  return rows % kBasicRows == 0 && columns % kBasicColumns == 0 && columns < kTooManyColumns;
 }
 
 void CheckBasicBlock(const Site& site, int64_t rows, int64_t columns, bool needs_whole_rows) {
-  constexpr int64_t kRows = 8;
-  constexpr int64_t kColumns = 64;
-  constexpr int64_t kTooManyColumns = 2048;
-  const bool columns_fit = columns % kColumns == 0 && columns < kTooManyColumns;
-  if (columns_fit && rows % kRows == 0) return;
-  const bool survives = columns_fit && !needs_whole_rows;
+  if (IsBasicBlock(rows, columns)) return;
+  const bool survives = IsBasicBlock(kBasicRows, columns) && !needs_whole_rows;
   Program::Current().Report(
       FindingKind::kIllegalInstruction, survives ? Severity::kWarning : Severity::kError, site,
       fmt::format(
           "isBasicBlock promises rows in eights, and under {} columns in {}s, but the shape "
           "is {} x {}; a chip {} part of the matrix out",
-          kTooManyColumns, kColumns, rows, columns, survives ? "may leave" : "leaves"));
+          kTooManyColumns, kBasicColumns, rows, columns, survives ? "may leave" : "leaves"));
 }
 
 ScratchUse ScratchOfRows(int64_t rows, int64_t row_bytes, int64_t tiled_rows) {
-  if (tiled_rows > 0) return ScratchUse::Fixed(std::min(rows, tiled_rows) * row_bytes);
-  return {.least = row_bytes, .part = rows * row_bytes};
+  if (tiled_rows <= 0) return {.least = row_bytes, .part = rows * row_bytes};
+  ScratchUse use = ScratchUse::Fixed(std::min(rows, tiled_rows) * row_bytes);
+  use.piece = tiled_rows;
+  return use;
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tilebench/chip/emulator/effects.h"
@@ -16,7 +17,6 @@ using effect::RowOperand;
 
 struct RowFunction {
   int64_t rows = 0;
-  int passes = 0;  // a guess: its cost, in simple instructions over the first source as float32
   std::vector<RowOperand> results;
   std::vector<RowOperand> sources;
   // Called for each row in turn, with results that start as zeros. A result may replace a source.
@@ -25,15 +25,15 @@ struct RowFunction {
   bool is_pure = false;
 };
 
-// In the body of a LibraryCall.
+// In the body of a LibraryCall, after its Charge.
 void ApplyToRows(const Site& site, const RowFunction& function);
 
 // A call that is one RowFunction. Operands reach `compute` in the order in which they are named.
 class RowCall : public LibraryCall {
  public:
   RowCall(const Site& site, const CallRules& rules, const ScratchArgument& scratch, int64_t rows,
-          int passes)
-      : LibraryCall(site, rules, scratch), function_{rows, passes} {}
+          CountPiece count)
+      : LibraryCall(site, rules, scratch), function_{rows}, count_(std::move(count)) {}
 
   void Result(const char* name, const RowOperand& result);
   void Source(const char* name, const RowOperand& source);
@@ -41,9 +41,11 @@ class RowCall : public LibraryCall {
 
  private:
   RowFunction function_;
+  CountPiece count_;
 };
 
 // The shape that isBasicBlock promises. Some of the vendor's sequences survive ragged rows.
+bool IsBasicBlock(int64_t rows, int64_t columns);
 void CheckBasicBlock(const Site& site, int64_t rows, int64_t columns, bool needs_whole_rows);
 
 // For a call that takes as many rows at a time as its scratch holds, at `row_bytes` each. A tiling

@@ -8,17 +8,11 @@
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/routine.h"
 #include "tilebench/toolkit/ascendc/basic/sync.h"
+#include "tilebench/toolkit/ascendc/library/row_counts.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
-
-// Guesses, from the steps that the vendor's API reference lists: two for a reduction, and two for
-// an exponential or a division.
-constexpr int kSoftmaxPasses = 9;
-constexpr int kSimpleSoftmaxPasses = 5;
-constexpr int kFlashSoftmaxPasses = 7;
-constexpr int kSoftmaxGradientPasses = 5;
 
 constexpr CallRules kSoftmaxRules{.in_place = "dst=src", .written_last = "dst"};
 constexpr CallRules kLogSoftmaxRules{.tolerated = "dst=src"};
@@ -27,9 +21,6 @@ constexpr CallRules kFlashSoftmaxRules{.in_place = "dst=src sum=inSum max=inMax"
                                        .written_last = "sum"};
 constexpr CallRules kSoftmaxGradientRules{
     .in_place = "dst=src dst=grad", .read_first = "grad src", .stalls_scalar_unit = true};
-
-constexpr int64_t kFloatsPerRepeat = kRepeatBytes / sizeof(float);
-constexpr int64_t kFloatsPerBlock = kBlockBytes / sizeof(float);
 
 AscendC::SoftMaxShapeInfo ShapeOf(const SoftmaxSetup& setup) {
   if (setup.given.srcM != 0 && setup.given.srcK != 0) return setup.given;
@@ -48,7 +39,7 @@ class SoftmaxMatrix {
  public:
   SoftmaxMatrix(const Site& site, const CallName& name, const SoftmaxSetup& setup,
                 const VectorOperand& d, const VectorOperand& a)
-      : shape_(ShapeOf(setup)), is_half_(a.dtype == DType::kFloat16) {
+      : shape_(ShapeOf(setup)), dtype_(a.dtype) {
     RequireCall(site, name, a.dtype, d.dtype);
     Program& program = Program::Current();
     if (shape_.srcK == 0) {
@@ -59,10 +50,14 @@ class SoftmaxMatrix {
     if (setup.fixed_columns != 0) {
       shape_.oriSrcK = setup.fixed_columns;
     } else if (setup.is_basic_block && WorksInUb()) {
-      CheckBasicBlock(site, shape_.srcM, shape_.srcK, is_half_);
+      CheckBasicBlock(site, shape_.srcM, shape_.srcK, is_half());
       shape_.oriSrcK = shape_.srcK;  // that form takes no notice of padding
     }
     program.RequireRange(site, "oriSrcK", shape_.oriSrcK, 1, shape_.srcK);
+    // A shape that is fixed at compile time takes that form by itself, if it can.
+    is_basic_block_ =
+        WorksInUb() && (setup.fixed_columns == 0 ? setup.is_basic_block
+                                                 : IsBasicBlock(shape_.srcM, setup.fixed_columns));
     // A tiling of another shape is made afresh, for the scratch at hand.
     if (setup.of_tiling.srcM == shape_.srcM && setup.of_tiling.srcK == shape_.srcK) {
       tiled_rows_ = setup.tiled_rows;
@@ -74,17 +69,23 @@ class SoftmaxMatrix {
   [[nodiscard]] RowOperand Rows(const VectorOperand& tensor) const {
     return {tensor, shape_.srcK, shape_.srcK};
   }
+  [[nodiscard]] RowForm Form(DType statistics = DType::kFloat32) const {
+    return {dtype_, shape_.oriSrcK, shape_.srcK, is_basic_block_, statistics};
+  }
   // Scratch for this many floats and this many copies of each row, which halves need one more of.
   [[nodiscard]] ScratchUse Scratch(int64_t floats, int64_t copies = 0) const {
-    const int64_t row = floats + (copies + (is_half_ ? 1 : 0)) * shape_.srcK;
+    const int64_t row = floats + (copies + (is_half() ? 1 : 0)) * shape_.srcK;
     ScratchUse use = ScratchOfRows(rows(), row * sizeof(float), tiled_rows_);
     if (use.adapts && row > 0) use.least += kBlockBytes;
     return use;
   }
 
  private:
+  [[nodiscard]] bool is_half() const { return dtype_ == DType::kFloat16; }
+
   AscendC::SoftMaxShapeInfo shape_;
-  bool is_half_;
+  DType dtype_;
+  bool is_basic_block_ = false;
   int64_t tiled_rows_ = 0;
 };
 
@@ -124,7 +125,10 @@ void IssueSoftmax(const Site& site, const SoftmaxSetup& setup, const VectorOpera
                              setup, d, a);
   CallRules rules = takes_logarithm ? kLogSoftmaxRules : kSoftmaxRules;
   if (setup.is_basic_block && a.dtype == DType::kFloat32) rules.written_last = {};
-  RowCall call(site, rules, setup.scratch, matrix.rows(), kSoftmaxPasses);
+  const RowForm form = found ? matrix.Form(found->sum.dtype) : matrix.Form();
+  RowCall call(site, rules, setup.scratch, matrix.rows(), [&](Tally& tally, int64_t rows) {
+    CountSoftmax(tally, rows, form, takes_logarithm);
+  });
   call.Result("dst", matrix.Rows(d));
   if (found) {
     RequireStatistics(site, *found, a);
@@ -149,7 +153,10 @@ void IssueSimpleSoftmax(const Site& site, const SoftmaxSetup& setup, const Vecto
                         const RowStatistics& known, const VectorOperand& a) {
   const SoftmaxMatrix matrix(site, "SimpleSoftMax", setup, d, a);
   RequireStatistics(site, known, a);
-  RowCall call(site, kSimpleSoftmaxRules, setup.scratch, matrix.rows(), kSimpleSoftmaxPasses);
+  RowCall call(site, kSimpleSoftmaxRules, setup.scratch, matrix.rows(),
+               [&](Tally& tally, int64_t rows) {
+                 CountSimpleSoftmax(tally, rows, matrix.Form(known.sum.dtype));
+               });
   call.Result("dst", matrix.Rows(d));
   call.Source("src", matrix.Rows(a));
   call.Source("inSum", BlockPerRow(known.sum));
@@ -169,7 +176,10 @@ void IssueFlashSoftmax(const Site& site, const SoftmaxSetup& setup, const Vector
   const auto per_row = [&](const VectorOperand& tensor) {
     return setup.packs_statistics ? RowOperand{tensor, 1, 1} : BlockPerRow(tensor);
   };
-  RowCall call(site, kFlashSoftmaxRules, setup.scratch, matrix.rows(), kFlashSoftmaxPasses);
+  RowCall call(site, kFlashSoftmaxRules, setup.scratch, matrix.rows(),
+               [&](Tally& tally, int64_t rows) {
+                 CountFlashSoftmax(tally, rows, matrix.Form(found.sum.dtype), earlier.has_value());
+               });
   call.Result("dst", matrix.Rows(d));
   call.Result("sum", per_row(found.sum));
   call.Result("max", per_row(found.max));
@@ -198,7 +208,10 @@ void IssueFlashSoftmax(const Site& site, const SoftmaxSetup& setup, const Vector
 void IssueSoftmaxGradient(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
                           const VectorOperand& gradient, const VectorOperand& a, bool sums_only) {
   const SoftmaxMatrix matrix(site, "SoftmaxGrad", setup, d, a);
-  RowCall call(site, kSoftmaxGradientRules, setup.scratch, matrix.rows(), kSoftmaxGradientPasses);
+  RowCall call(site, kSoftmaxGradientRules, setup.scratch, matrix.rows(),
+               [&](Tally& tally, int64_t rows) {
+                 CountSoftmaxGradient(tally, rows, matrix.Form(), sums_only);
+               });
   call.Result("dst", sums_only ? BlockPerRow(d) : matrix.Rows(d));
   call.Source("grad", matrix.Rows(gradient));
   call.Source("src", matrix.Rows(a));

@@ -11,9 +11,32 @@
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
 namespace tilebench::ascendc::detail {
+namespace {
+
+// Each 32 are sorted, and then merged four lists at a time; each round's records are copied back.
+// Small rows need no merge, and all go at once. A record is as long as two floats.
+void CountTopK(Tally& tally, int64_t rows, const TopKSearch& search) {
+  constexpr int64_t kGuessedSortCycles = 16;  // for each 32 records, also in a merge
+  const bool is_small = search.mode == AscendC::TopKMode::TOPK_NSMALL;
+  const int64_t calls = is_small ? 1 : rows;
+  const int64_t records = search.shape.inner * (is_small ? rows : 1);
+  const int64_t sort_length = 2 * records * kGuessedSortCycles;
+  if (!search.takes_largest) tally.Chain(Basic::kUnary, records, calls);
+  tally.Chain(Basic::kMove, sort_length, calls);
+  if (is_small) {
+    tally.Wait();
+    return tally.Batch(Basic::kCompact, 2 * records, 2);
+  }
+  for (int64_t sorted = kSortedTogether; sorted < records; sorted *= 4) {
+    tally.Chain(Basic::kMove, 2 * records, calls);
+    tally.Chain(Basic::kMove, sort_length, calls);
+  }
+  tally.Chain(Basic::kCompact, int64_t{2} * search.k, 2 * calls);
+}
+
+}  // namespace
 
 void IssueTopK(const Site& site, const TopKSearch& search) {
-  constexpr int kGuessedPasses = 24;  // a sort of each 32, and a few rounds of merges
   constexpr int kLongestRow = 4096;
   const AscendC::TopKInfo& shape = search.shape;
   Program& program = Program::Current();
@@ -36,7 +59,8 @@ void IssueTopK(const Site& site, const TopKSearch& search) {
                 .read_first = search.given_indices ? "src" : "",
                 .stalls_scalar_unit = is_small,
                 .needs_normal_mask = !search.given_indices},
-               search.scratch, shape.outter, kGuessedPasses);
+               search.scratch, shape.outter,
+               [&](Tally& tally, int64_t rows) { CountTopK(tally, rows, search); });
   call.Result("dstValue", result(search.values));
   call.Result("dstIndex", result(search.indices));
   call.Source("src", {search.a, shape.inner, shape.inner});
