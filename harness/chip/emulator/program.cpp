@@ -14,6 +14,12 @@
 namespace tilebench {
 namespace {
 
+// A step of a high-level call that leaves every byte as it is.
+bool OnlyOrders(const Event& event, std::span<const Operand> operands) {
+  return (event.traits & Event::kUntimed) != 0 &&
+         std::ranges::count(operands, Access::kWrite, &Operand::access) == 0;
+}
+
 thread_local Program* current_program = nullptr;
 
 size_t FlagIndex(Pipe from, Pipe to, int id) {
@@ -112,7 +118,9 @@ bool Program::Issue(Event event, std::span<const Operand> operands) {
   }
   event.region_count = trace_.regions.size() - event.first_region;
   Record(event);
-  if (recorder() != nullptr) recorder()->OnInstruction(*this, event.site, operands);
+  if (recorder() != nullptr && !OnlyOrders(event, operands)) {
+    recorder()->OnInstruction(*this, event.site, operands);
+  }
   return computes();
 }
 

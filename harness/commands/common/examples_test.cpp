@@ -7,11 +7,6 @@
 namespace tilebench {
 namespace {
 
-std::filesystem::path ExamplePath(const std::string& name) {
-  // In a build tree, the profiles are a link into the sources.
-  return std::filesystem::canonical(ProfilesFolder()).parent_path() / "docs/examples" / name;
-}
-
 void ExpectAllPassCleanly(const Json& run, size_t count) {
   ASSERT_EQ(run["cases"].size(), count);
   for (const Json& result : run["cases"]) {

@@ -12,6 +12,11 @@
 
 namespace tilebench {
 
+inline std::filesystem::path ExamplePath(const std::string& name) {
+  // In a build tree, the profiles are a link into the sources.
+  return std::filesystem::canonical(ProfilesFolder()).parent_path() / "docs/examples" / name;
+}
+
 // For tests: the built program, run as a user would run it, in a working directory of its own.
 class TestProgram {
  public:

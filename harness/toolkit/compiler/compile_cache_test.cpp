@@ -37,6 +37,7 @@ class CompileCache : public ProjectTest {
                  .entry = "k",
                  .device = "ascend910b2",
                  .include_dirs = {"early", "late \"dir\""},
+                 .architecture = 2201,
                  .body = R"(#include "value.h"
                    #if __has_include("extra.h")
                    #define VALUE 9

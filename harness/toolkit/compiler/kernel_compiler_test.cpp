@@ -133,8 +133,8 @@ TEST_F(KernelCompiler, TimesAPointerLoopAsItsTwinAndMergesItsAccesses) {
     return TimeLaunches(run.traces, plan.param.device).warm[0].duration_us;
   };
   const double raw_us = time_of(0);
-  EXPECT_GT(raw_us, 80);
-  EXPECT_NEAR(raw_us / time_of(1), 1, 0.03);
+  EXPECT_GT(raw_us, 30);
+  EXPECT_NEAR(raw_us, time_of(1), 2.4) << "only the pointer's subscripts are counted apart";
 }
 
 TEST_F(KernelCompiler, CountsScalarWorkByKindAsACompilerWouldLeaveIt) {

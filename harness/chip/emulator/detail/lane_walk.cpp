@@ -104,7 +104,7 @@ bool LaneWalk::Issue(VectorCost cost, int passes) {
                          .element_bytes = static_cast<uint8_t>(kRepeatBytes / per_repeat_),
                          .id = static_cast<uint16_t>(DataflowFor(cost)),
                          .m = static_cast<uint32_t>(repeats_ * passes),
-                         .n = static_cast<uint32_t>(passes),
+                         .n = 1,
                          .site = site_},
                         operands_);
 }

@@ -33,7 +33,7 @@ class LaneWalk {
   // For the trace, where the cost's own dataflow is not the instruction's.
   void SetDataflow(Dataflow dataflow) { dataflow_ = dataflow; }
   void SetTraits(uint8_t traits) { traits_ = traits; }
-  // With `passes`, it stands for that many instructions over the same lanes.
+  // With `passes`, each repeat takes that many times as long.
   bool Issue(VectorCost cost, int passes = 1);
 
   // As the function of that name, for an effect whose first field is the lanes.

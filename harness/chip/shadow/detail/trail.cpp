@@ -53,8 +53,12 @@ std::string WhatIs(const Inquiry& inquiry, const Flow& flow, NodeId id) {
   return operation.kind == Operation::Kind::kUnset ? "unset memory, by " + site : site;
 }
 
+// None if part of the flow is hidden.
 std::vector<std::string> InputsOf(const Inquiry& inquiry, const Flow& flow) {
   std::vector<std::string> lines;
+  for (NodeId id = 0; id < flow.size(); ++id) {
+    if (flow.OperationOf(id).kind == Operation::Kind::kOpaque) return lines;
+  }
   for (const TensorInfo& input : inquiry.question.inputs) {
     std::vector<bool> is_taken(ElementCount(input.shape));
     std::vector<int64_t> taken;

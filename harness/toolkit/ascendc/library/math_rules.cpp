@@ -21,7 +21,7 @@ enum Order : uint8_t {
 };
 
 // How the intermediate results lie in the scratch: at even steps or together, as floats or halves.
-enum PartOrder : uint8_t { kSpread, kPacked, kHalves };
+enum ScratchLayout : uint8_t { kSpread, kPacked, kHalves };
 
 // The vendor's sequence for one width of element. Sizes are those of ScratchUse.
 struct Sequence {
@@ -30,7 +30,7 @@ struct Sequence {
   int parts = 0;
   Sharing sharing = kWorks;
   Order order = kPlain;
-  PartOrder layout = kSpread;
+  ScratchLayout layout = kSpread;
 };
 
 enum Option : uint8_t { kDefault, kReusesSource, kPrecise };
