@@ -61,6 +61,15 @@ TEST_F(OwnKernel, HasTheVendorsHeadersAndCodes) {
   EXPECT_THAT(run.outputs[0].Values(), ElementsAre(29, 29, 7, 1, 1, 4, 1, 3));
 }
 
+TEST_F(OwnKernel, MayHaveItsOwnUndefinedTypeInAnAscSource) {
+  Write("own.asc", R"(enum Printed { DT_UNDEFINED = -1 };
+    __global__ __aicore__ void own(__gm__ float* z) {
+      for (int i = 0; i < 8; ++i) z[i] = DT_UNDEFINED + AscendC::DT_UNDEFINED;
+    })");
+  const Execution run = Run(PlanOf(R"({"source": "own.asc", "args": ["z"]})"));
+  EXPECT_THAT(run.outputs[0].Values(), testing::Each(27));
+}
+
 TEST_F(OwnKernel, GetsItsArgumentsAndMacrosFromASourceWithHostCode) {
   Write("inc/sizes.h", "struct Sizes { uint8_t small; int64_t large[2]; };\n");
   Write("my \"k\".asc",

@@ -41,6 +41,15 @@ std::string DeviceMacros(int architecture, CoreKind core) {
   return text;
 }
 
+// The vendor's compiler gives a .asc source the type codes as constants, not macros, and the host
+// code in such sources often has a DT_UNDEFINED of its own. No #if needs that code.
+std::string UndefinedTypeAsConstant(const KernelSpec& spec) {
+  if (spec.source.extension() != ".asc") return "";
+  return "namespace AscendC { constexpr int kTilebenchUndefined = DT_UNDEFINED;\n"
+         "#undef DT_UNDEFINED\n"
+         "constexpr int DT_UNDEFINED = kTilebenchUndefined; }\n";
+}
+
 // DTYPE_X is an alias as well as a macro, so a source may still declare that name for itself.
 std::string TensorMacros(const KernelSpec& spec, const LaunchParam& param) {
   constexpr const char* kCodes[kDTypeCount] = {
@@ -134,7 +143,7 @@ Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Varian
   }
   // The user's macros come after our headers, which a macro named T or N would break.
   recipe.body = "#include <tilebench/toolkit/compiler/detail/toolkit_macros.h>\n" +
-                TensorMacros(spec, param) + StartFile(kTilingFile) +
+                UndefinedTypeAsConstant(spec) + TensorMacros(spec, param) + StartFile(kTilingFile) +
                 TilingDeclarations(spec, variant.host) + StartFile(kDefinesFile) +
                 UserMacros(spec, variant.tuning) + StartFile(recipe.source_name) +
                 ReadSource(spec) + "\n";
