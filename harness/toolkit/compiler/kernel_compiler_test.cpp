@@ -41,6 +41,11 @@ class KernelCompiler : public TracedKernel {
     }
     return findings;
   }
+  int64_t Races(int variant, int blocks) {
+    return std::ranges::count_if(Findings(variant, blocks), [](const std::string& finding) {
+      return finding.find("in no fixed order") != std::string::npos;
+    });
+  }
   double Cycles(int variant) {
     const Execution run = Run(PlanFor(variant));
     double cycles = 0;
@@ -245,14 +250,56 @@ TEST_F(KernelCompiler, OrdersCoresByAPolledFlag) {
       }
     }
     ReadGmByPassDCache(z + 7);)");
-  const auto races = [&](int variant) {
-    return std::ranges::count_if(Findings(variant, 2), [](const std::string& finding) {
-      return finding.find("in no fixed order") != std::string::npos;
-    });
-  };
   EXPECT_THAT(Findings(0, 2), testing::Contains(ContainsRegex("k.cpp:19 .* wait for .* k.cpp:7 ")));
-  for (const int sound : {0, 5}) EXPECT_EQ(races(sound), 0) << sound;
-  for (const int faulty : {1, 2, 3, 4, 6}) EXPECT_GT(races(faulty), 0) << faulty;
+  for (const int sound : {0, 5}) EXPECT_EQ(Races(sound, 2), 0) << sound;
+  for (const int faulty : {1, 2, 3, 4, 6}) EXPECT_GT(Races(faulty, 2), 0) << faulty;
+}
+
+TEST_F(KernelCompiler, OrdersCoresByFlagsPolledThroughTheCache) {
+  WriteKernel(R"(auto* raw = (__gm__ int32_t*)x;
+    GlobalTensor<int32_t> flags; flags.SetGlobalBuffer(raw);
+    GlobalTensor<float> data; data.SetGlobalBuffer(z);
+    if (GetBlockIdx() == 0) {
+      for (int i = variant == 12; i < 8; ++i) data.SetValue(i, 1);
+      if (variant != 10) Flush(data);
+      DataSyncBarrier<MemDsbT::DDR>();
+      flags.SetValue(0, 1);
+      if (variant != 11) Flush(flags);
+      return;
+    }
+    if (variant == 12) data.GetValue(0);  // caches the line before the wait
+    if (variant == 1) {
+      do Flush(flags); while (*raw != 1);
+    } else if (variant == 2) {
+      for (bool waiting = true; waiting;) {
+        waiting = false;
+        for (int i = 0; i < GetBlockNum() - 1; ++i) {
+          Flush(flags);
+          if (flags.GetValue(i) != 1) { waiting = true; break; }
+        }
+      }
+    } else if (variant == 3) {
+      int turns = 0;
+      for (; flags.GetValue(0) != 1; ++turns) Flush(flags);
+    } else if (variant == 13) {
+      while (flags.GetValue(0) != 1) {}
+    } else if (variant == 14) {
+      for (int turn = 0; turn < 9; ++turn) { Flush(flags); if (flags.GetValue(0) == 1) break; }
+    } else if (variant == 15) {
+      for (int i = 0; flags.GetValue(i) != 1; ++i) Flush(flags);
+    } else if (variant == 16) {
+      for (bool again = true; flags.GetValue(0) != 1 && again; again = false) Flush(flags);
+    } else if (variant == 17) {
+      for (bool again = true; again; again = false) { Flush(flags); if (flags.GetValue(0)) break; }
+    } else {
+      while (true) { Flush(flags); if (flags.GetValue(0) == 1) break; }
+    }
+    data.GetValue(7);)",
+              "\n#define Flush(t) DataCacheCleanAndInvalid<decltype(t)::PrimType, "
+              "CacheLine::SINGLE_CACHE_LINE, DcciDst::CACHELINE_OUT>(t)\n");
+  for (const int sound : {0, 1, 2, 3}) EXPECT_EQ(Races(sound, 2), 0) << sound;
+  for (const int faulty : {10, 11, 12, 13, 14, 15, 16, 17})
+    EXPECT_GT(Races(faulty, 2), 0) << faulty;
 }
 
 }  // namespace

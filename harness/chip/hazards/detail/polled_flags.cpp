@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <string_view>
 
+#include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/hazards/detail/pipe_order.h"
+#include "tilebench/chip/hazards/detail/scalar_cache.h"
 #include "tilebench/chip/trace/poll.h"
 
 namespace tilebench::hazards {
@@ -17,12 +20,48 @@ const Event& EventOf(const Trace& trace, const SharedAccess& access) {
 
 bool IsPollOfAFilledWord(const Trace& trace, const SharedAccess& access) {
   const Event& event = EventOf(trace, access);
-  return (event.traits & Event::kUncached) != 0 && std::string_view(event.site.call) == kPollCall &&
+  return event.opcode == Opcode::kScalar &&
+         std::string_view(event.site.call).starts_with(kPollPrefix) &&
          access.region->bytes() == event.element_bytes &&
          trace.allocations[access.memory].role == Allocation::Role::kInput;
 }
 
-// Null unless the launch writes the polled word just once, past the cache.
+// Whether the core flushes every line of `bytes` after `from`, and no later than `to`.
+bool Flushes(const ProgramSummary& summary, ByteRange bytes, Time from, Time to) {
+  const auto time_of = [](const CacheFlush& flush) { return flush.point.time; };
+  const auto first = std::ranges::upper_bound(summary.flushes, from, {}, time_of);
+  const auto last = std::ranges::upper_bound(first, summary.flushes.end(), to, {}, time_of);
+  for (int64_t line = bytes.begin; line < bytes.end; line += kCacheLineBytes) {
+    const auto drops_line = [&](const CacheFlush& flush) {
+      return !flush.offset || RoundDown(*flush.offset, kCacheLineBytes) == line;
+    };
+    if (std::none_of(first, last, drops_line)) return false;
+  }
+  return true;
+}
+
+// Whether the access, if it is a store, has left its core's cache by `time`.
+bool IsInGm(const Trace& trace, const ProgramSummary& summary, const SharedAccess& access,
+            Time time) {
+  return access.region->access == Access::kRead || !IsCached(trace, access) ||
+         Flushes(summary, CacheLinesOf(*access.region), access.time, time);
+}
+
+// Whether the access uses no line that its core had cached before `since`.
+bool IsFresh(const Trace& trace, const ProgramSummary& summary, const SharedAccess& access,
+             Time since) {
+  if (!IsCached(trace, access)) return true;
+  const ByteRange lines = CacheLinesOf(*access.region);
+  return std::ranges::all_of(summary.accesses, [&](const SharedAccess& earlier) {
+    if (earlier.time >= since || earlier.memory != access.memory || !IsCached(trace, earlier)) {
+      return true;
+    }
+    return Flushes(summary, Intersect(lines, CacheLinesOf(*earlier.region)), earlier.time,
+                   access.time);
+  });
+}
+
+// Null unless the launch writes the polled word just once, by a scalar store that reaches GM.
 const SharedAccess* OnlyStore(const Trace& trace, std::span<const ProgramSummary> summaries,
                               const SharedAccess& poll) {
   const SharedAccess* store = nullptr;
@@ -33,8 +72,10 @@ const SharedAccess* OnlyStore(const Trace& trace, std::span<const ProgramSummary
         continue;
       }
       const Event& event = EventOf(trace, access);
-      if (store != nullptr || (event.traits & Event::kUncached) == 0 || event.m != 1)
+      if (store != nullptr || event.opcode != Opcode::kScalar || event.m != 1 ||
+          !IsInGm(trace, summary, access, ~Time{0})) {
         return nullptr;
+      }
       store = &access;
     }
   }
@@ -63,10 +104,13 @@ Clock FinishedBefore(const ProgramTrace& program, Time store) {
 }  // namespace
 
 PolledFlags::PolledFlags(const Trace& trace, std::span<const ProgramSummary> summaries,
-                         Report& report) {
+                         Report& report)
+    : trace_(trace), summaries_(summaries) {
   for (const ProgramSummary& summary : summaries) {
+    // A loop may turn thousands of times, and its first turn stands for all.
+    std::set<int64_t> words;
     for (const SharedAccess& poll : summary.accesses) {
-      if (!IsPollOfAFilledWord(trace, poll)) continue;
+      if (!IsPollOfAFilledWord(trace, poll) || !words.insert(poll.region->offset).second) continue;
       const SharedAccess* store = OnlyStore(trace, summaries, poll);
       if (store == nullptr || store->program == poll.program) continue;
       const ProgramTrace& sender = trace.programs[store->program];
@@ -86,9 +130,20 @@ PolledFlags::PolledFlags(const Trace& trace, std::span<const ProgramSummary> sum
 
 bool PolledFlags::Precedes(const SharedAccess& a, const SharedAccess& b) const {
   return std::ranges::any_of(handovers_, [&](const Handover& handover) {
-    return a.program == handover.store.program && b.program == handover.poll.program &&
-           b.time >= handover.poll.time &&
-           (a.time == handover.store.time || a.time <= handover.finished[a.pipe]);
+    if (a.program != handover.store.program || b.program != handover.poll.program ||
+        b.time < handover.poll.time) {
+      return false;
+    }
+    const ProgramSummary& receiver = summaries_[b.program];
+    // Each turn must fetch the word anew.
+    if (a.time == handover.store.time) {
+      return IsFresh(trace_, receiver, b,
+                     IsPollOfAFilledWord(trace_, b) ? b.time : handover.poll.time);
+    }
+    // The scalar cache's check knows nothing of polls, so old lines must stay races.
+    const Time finished = handover.finished[a.pipe];
+    return a.time <= finished && IsInGm(trace_, summaries_[a.program], a, finished) &&
+           IsFresh(trace_, receiver, b, handover.poll.time);
   });
 }
 

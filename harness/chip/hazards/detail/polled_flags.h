@@ -8,7 +8,7 @@
 
 namespace tilebench::hazards {
 
-// The order that comes from one core's polling for another's store, both past the scalar cache.
+// The order that comes from one core's polling for another's store.
 // The trace has no values, so this takes only a word that the host filled and one store changes.
 class PolledFlags {
  public:
@@ -25,6 +25,8 @@ class PolledFlags {
     Clock finished;  // of the storing program's work, when it stores
   };
 
+  const Trace& trace_;
+  std::span<const ProgramSummary> summaries_;
   std::vector<Handover> handovers_;
 };
 

@@ -14,13 +14,6 @@
 namespace tilebench::hazards {
 namespace {
 
-constexpr int64_t kCacheLineBytes = 64;
-
-bool IsCached(const Trace& trace, const SharedAccess& access) {
-  const Event& event = EventAt(trace.programs[access.program], access.time);
-  return event.opcode == Opcode::kScalar && (event.traits & Event::kUncached) == 0;
-}
-
 // The whole lines that one core's cache may have in common with another's, or with a copy. They are
 // few in a sound kernel, and no other line needs following. Sorted and disjoint.
 std::vector<ByteRange> ContestedLines(const Trace& trace, std::span<const SharedAccess> accesses) {
@@ -31,9 +24,8 @@ std::vector<ByteRange> ContestedLines(const Trace& trace, std::span<const Shared
   };
   std::vector<Use> uses;
   for (const SharedAccess& access : accesses) {
-    uses.push_back({{RoundDown(access.region->offset, kCacheLineBytes),
-                     RoundUp(access.region->end(), kCacheLineBytes)},
-                    IsCached(trace, access) ? access.program : kCopies});
+    uses.push_back(
+        {CacheLinesOf(*access.region), IsCached(trace, access) ? access.program : kCopies});
   }
   std::ranges::sort(uses, {}, [](const Use& use) { return use.bytes.begin; });
 
@@ -248,6 +240,15 @@ class CacheChecker {
 };
 
 }  // namespace
+
+bool IsCached(const Trace& trace, const SharedAccess& access) {
+  const Event& event = EventAt(trace.programs[access.program], access.time);
+  return event.opcode == Opcode::kScalar && (event.traits & Event::kUncached) == 0;
+}
+
+ByteRange CacheLinesOf(const Region& region) {
+  return {RoundDown(region.offset, kCacheLineBytes), RoundUp(region.end(), kCacheLineBytes)};
+}
 
 void CheckScalarCache(const Trace& trace, const CoreOrder& order,
                       std::span<const ProgramSummary> summaries,

@@ -6,7 +6,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "tilebench/chip/emulator/hooks.h"
+#include "tilebench/chip/trace/poll.h"
 #include "tilebench/toolkit/compiler/clang/device_module.h"
+#include "tilebench/toolkit/compiler/clang/polls.h"
 
 namespace tilebench::pass {
 namespace {
@@ -75,8 +77,9 @@ void AddOperands(llvm::Instruction& instruction, std::vector<MemoryOperand>& ope
   const auto operand = [&](unsigned index) { return &instruction.getOperandUse(index); };
 
   if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+    const char* name = load->hasMetadata(kPollMetadata) ? kPollingLoad : "a raw load";
     operands.push_back(
-        {operand(0), Access::kRead, "a raw load", size_of(load->getType()), load->getAlign()});
+        {operand(0), Access::kRead, name, size_of(load->getType()), load->getAlign()});
   } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     llvm::Value* bytes = size_of(store->getValueOperand()->getType());
     operands.push_back({operand(1), Access::kWrite, "a raw store", bytes, store->getAlign()});

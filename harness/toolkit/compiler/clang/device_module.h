@@ -6,6 +6,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <string>
+
 // The kernel compiler's LLVM pass. It runs on the front end's output, before any optimisation that
 // knows the host, and makes device code report to chip/emulator/hooks.h.
 namespace tilebench::pass {
@@ -18,6 +20,10 @@ enum class Owner : uint8_t {
 };
 
 Owner OwnerOf(const llvm::Function& function);
+
+// The name that the kernel's source has for what it calls. Empty for an operator, a destructor, a
+// pointer or the inside of one of our macros, where the callee knows better what it does.
+std::string NameOfCall(const llvm::Function* callee);
 
 // A module, and the pieces of IR that every step of the pass adds to it.
 class DeviceModule {

@@ -10,6 +10,7 @@
 #include "tilebench/chip/emulator/hooks.h"
 #include "tilebench/chip/trace/poll.h"
 #include "tilebench/toolkit/compiler/clang/device_module.h"
+#include "tilebench/toolkit/compiler/clang/polls.h"
 #include "tilebench/toolkit/compiler/clang/scalar_work.h"
 
 namespace tilebench::pass {
@@ -21,58 +22,10 @@ std::string TakeString(char* allocated) {
   return text;
 }
 
-// The name that the kernel's source has for what it calls. Empty for an operator, a destructor, a
-// pointer or the inside of one of our macros, where the callee knows better what it does.
-std::string NameOfCall(const llvm::Function* callee) {
-  llvm::ItaniumPartialDemangler demangler;
-  if (callee == nullptr) return "";
-  std::string symbol = callee->getName().str();
-  if (demangler.partialDemangle(symbol.c_str())) return symbol;
-  const std::string name = TakeString(demangler.getFunctionBaseName(nullptr, nullptr));
-  const std::string scope = TakeString(demangler.getFunctionDeclContextName(nullptr, nullptr));
-  const bool says_little =
-      name.starts_with("operator") || name.starts_with('~') || scope.starts_with("tilebench");
-  return says_little ? "" : name;
-}
-
 llvm::StoreInst* MarkSite(DeviceModule& module, llvm::Instruction& before, llvm::Constant* site,
                           size_t field = offsetof(CoreState, site)) {
   llvm::IRBuilder<> builder(&before);
   return builder.CreateStore(module.Struct(site), module.CoreField(builder, field));
-}
-
-// Whether the value only says which way the code came in this turn, as when clang leaves a scope.
-bool IsRoute(const llvm::Value* value, const llvm::LoopInfo& loops) {
-  if (llvm::isa<llvm::Constant>(value)) return true;
-  const auto* phi = llvm::dyn_cast<llvm::PHINode>(value);
-  return phi != nullptr && !loops.isLoopHeader(phi->getParent()) &&
-         llvm::all_of(phi->incoming_values(),
-                      [&](const llvm::Value* each) { return IsRoute(each, loops); });
-}
-
-// Whether the condition follows from the result of `read`, and from what the loop leaves alone.
-bool FollowsFrom(const llvm::Value* value, const llvm::CallBase& read, const llvm::Loop& loop) {
-  if (value == &read || loop.isLoopInvariant(value)) return true;
-  return llvm::isa<llvm::CmpInst, llvm::CastInst, llvm::BinaryOperator>(value) &&
-         llvm::all_of(llvm::cast<llvm::User>(value)->operand_values(),
-                      [&](const llvm::Value* each) { return FollowsFrom(each, read, loop); });
-}
-
-// Whether nothing but the result of `read` steers the loop around it. One that also counts its
-// turns may give up.
-bool SteersItsLoop(const llvm::CallBase& read, const llvm::LoopInfo& loops) {
-  const llvm::Loop* loop = loops.getLoopFor(read.getParent());
-  if (loop == nullptr) return false;
-  bool steers = false;
-  for (const llvm::BasicBlock* block : loop->blocks()) {
-    const llvm::Instruction* end = block->getTerminator();
-    if (llvm::isa<llvm::InvokeInst>(end) || end->getNumSuccessors() < 2) continue;
-    const llvm::Value* condition = end->getOperand(0);
-    if (IsRoute(condition, loops)) continue;
-    if (loop->isLoopInvariant(condition) || !FollowsFrom(condition, read, *loop)) return false;
-    steers = true;
-  }
-  return steers;
 }
 
 void MarkCalls(DeviceModule& module, llvm::Function& function, const llvm::LoopInfo& loops) {
@@ -84,8 +37,19 @@ void MarkCalls(DeviceModule& module, llvm::Function& function, const llvm::LoopI
     const llvm::Function* callee = call->getCalledFunction();
     if (callee != nullptr && OwnerOf(*callee) == Owner::kKernel) continue;
     const std::string name = NameOfCall(callee);
-    const bool polls = name == "ReadGmByPassDCache" && SteersItsLoop(*call, loops);
-    MarkSite(module, *call, module.Site(polls ? kPollCall : name, *call));
+    const bool is_cached = name == "GetValue";
+    const bool polls =
+        (is_cached || name == "ReadGmByPassDCache") && Polls(*call, is_cached, loops);
+    MarkSite(module, *call, module.Site(polls ? std::string(kPollPrefix) + name : name, *call));
+  }
+}
+
+// TraceAccesses gives loads their sites, but by then it has changed the loops.
+void MarkPollingLoads(llvm::Function& function, const llvm::LoopInfo& loops) {
+  for (llvm::Instruction& instruction : instructions(function)) {
+    if (llvm::isa<llvm::LoadInst>(instruction) && Polls(instruction, true, loops)) {
+      instruction.setMetadata(kPollMetadata, llvm::MDNode::get(function.getContext(), {}));
+    }
   }
 }
 
@@ -115,11 +79,24 @@ void MarkDivisions(DeviceModule& module, llvm::Function& function) {
 
 }  // namespace
 
+std::string NameOfCall(const llvm::Function* callee) {
+  llvm::ItaniumPartialDemangler demangler;
+  if (callee == nullptr) return "";
+  std::string symbol = callee->getName().str();
+  if (demangler.partialDemangle(symbol.c_str())) return symbol;
+  const std::string name = TakeString(demangler.getFunctionBaseName(nullptr, nullptr));
+  const std::string scope = TakeString(demangler.getFunctionDeclContextName(nullptr, nullptr));
+  const bool says_little =
+      name.starts_with("operator") || name.starts_with('~') || scope.starts_with("tilebench");
+  return says_little ? "" : name;
+}
+
 void MarkSites(DeviceModule& module) {
   for (llvm::Function* function : module.Functions()) {
     if (OwnerOf(*function) != Owner::kKernel) continue;
     const llvm::DominatorTree dominators(*function);
     const llvm::LoopInfo loops(dominators);
+    MarkPollingLoads(*function, loops);
     MarkCalls(module, *function, loops);
     MarkLoops(module, dominators, loops);
     MarkDivisions(module, *function);
