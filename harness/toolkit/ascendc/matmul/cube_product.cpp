@@ -221,10 +221,8 @@ class ProductRun {
     b_.Begin(product, product.b.From(tile.column, 0), tile.column / product.base.n, tile.columns);
     for (int64_t k = 0; k < product.size.k; k += layout_.base.k) {
       SpendOnProduct(ScalarCosts().matmul_step_cycles, product.is_constant);
-      for (const bool ahead : {false, true}) {
-        a_.Fetch(k, ahead);
-        b_.Fetch(k, ahead);
-      }
+      a_.Fetch(k);
+      b_.Fetch(k);
       a_.Await(k);
       b_.Await(k);
       const int64_t length = std::min(layout_.base.k, product.size.k - k);

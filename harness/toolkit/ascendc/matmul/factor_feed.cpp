@@ -50,9 +50,7 @@ L1Plan PlanL1(const FactorBuffering& asked, bool fetches_steps, int64_t step_k, 
   if (fetches_steps) {
     const int buffers = asked.depth >= 2 * group * asked.k_step ? 2 : 1;
     const int64_t k_step = std::min(asked.k_step, asked.depth);
-    if (k_step < steps) {
-      return {.chunk_k = k_step * step_k, .streamed_buffers = buffers, .prefetches = buffers == 2};
-    }
+    if (k_step < steps) return {.chunk_k = k_step * step_k, .streamed_buffers = buffers};
     const int64_t kept = std::min(group, asked.depth / steps);
     return {steps * step_k, kept, kept, buffers};
   }
@@ -78,7 +76,6 @@ FactorFeed::FactorFeed(const Site& site, TPosition l0, DType dtype, int64_t oute
   }
   if (plan.streamed_buffers > 0) {
     streamed_.emplace(site, TPosition::A1, chunk_bytes_, plan.streamed_buffers);
-    plan_.prefetches &= streamed_->count() == 2;
   }
 }
 
@@ -98,15 +95,15 @@ void FactorFeed::Begin(const CubeProduct& product, const Factor& factor, int64_t
   is_kept_.assign(plan_.kept_chunks, false);
 }
 
-void FactorFeed::Fetch(int64_t k, bool ahead) {
-  const int64_t chunk = k / plan_.chunk_k + (ahead && plan_.prefetches ? 1 : 0);
-  if (chunk < fetched_ || chunk * plan_.chunk_k >= k_) return;
+void FactorFeed::Fetch(int64_t k) {
+  const int64_t chunk = k / plan_.chunk_k;
+  if (chunk < fetched_) return;
   ++fetched_;
   const int64_t slot = KeptSlot(chunk);
   if (slot >= plan_.kept_chunks) {
-    const int buffer = buffer_of_chunk_[chunk % 2] = streamed_->Acquire(site_);
-    CopyChunk(streamed_->At(buffer), chunk);
-    streamed_->Publish(site_, buffer);
+    streamed_buffer_ = streamed_->Acquire(site_);
+    CopyChunk(streamed_->At(streamed_buffer_), chunk);
+    streamed_->Publish(site_, streamed_buffer_);
   } else if (!is_kept_[slot]) {
     is_kept_[slot] = true;
     CopyChunk(kept_->At(kept_buffer_) + slot * chunk_bytes_, chunk);
@@ -117,7 +114,7 @@ void FactorFeed::Fetch(int64_t k, bool ahead) {
 void FactorFeed::Await(int64_t k) const {
   const int64_t chunk = k / plan_.chunk_k;
   if (KeptSlot(chunk) < plan_.kept_chunks) return kept_->Await(site_, kept_buffer_);
-  streamed_->Await(site_, buffer_of_chunk_[chunk % 2]);
+  streamed_->Await(site_, streamed_buffer_);
 }
 
 Address FactorFeed::Load(int64_t k, int64_t length) {
@@ -125,13 +122,12 @@ Address FactorFeed::Load(int64_t k, int64_t length) {
   const int64_t first = k % plan_.chunk_k;
   const int64_t slot = KeptSlot(chunk);
   const bool is_kept = slot < plan_.kept_chunks;
-  const int buffer = buffer_of_chunk_[chunk % 2];
   const Address from =
-      is_kept ? kept_->At(kept_buffer_) + slot * chunk_bytes_ : streamed_->At(buffer);
+      is_kept ? kept_->At(kept_buffer_) + slot * chunk_bytes_ : streamed_->At(streamed_buffer_);
   in_l0_ = l0_.Fill(site_, [&](const Address& to) {
     LoadFractals(site_, LoadOf(to, from, ColumnPitch(chunk), first, length));
   });
-  if (!is_kept && first + length == DepthOf(chunk)) used_up_ = buffer;
+  if (!is_kept && first + length == DepthOf(chunk)) used_up_ = streamed_buffer_;
   return l0_.At(in_l0_);
 }
 

@@ -61,7 +61,6 @@ struct L1Plan {
   int64_t kept_chunks = 0;
   int kept_buffers = 0;  // each with room for all kept chunks
   int streamed_buffers = 0;
-  bool prefetches = false;
 
   bool operator==(const L1Plan&) const = default;
 };
@@ -77,8 +76,9 @@ class FactorFeed {
 
   // Begins a tile, the `index`th along m or n, which has `outer` of the factor's rows or columns.
   void Begin(const CubeProduct& product, const Factor& factor, int64_t index, int64_t outer);
-  // Starts to bring the chunk that holds position `k` into L1, or with `ahead` the one after it.
-  void Fetch(int64_t k, bool ahead);
+  // Starts to bring the chunk that holds position `k` into L1. Chunks are asked for in the order of
+  // their use; with two buffers, a copy runs early because the scalar unit does.
+  void Fetch(int64_t k);
   // As in the vendor's library, a step awaits both factors before it loads either, and releases
   // them only after its Mmad. So with one buffer in L1, copies and loads never overlap.
   void Await(int64_t k) const;
@@ -119,8 +119,8 @@ class FactorFeed {
   int64_t outer_ = 0;
   int64_t k_ = 0;
   bool is_constant_ = false;
-  int64_t fetched_ = 0;       // chunks
-  int buffer_of_chunk_[2]{};  // for the two that may be streaming, by parity
+  int64_t fetched_ = 0;      // chunks
+  int streamed_buffer_ = 0;  // of the last chunk that was streamed
 };
 
 }  // namespace tilebench::ascendc::detail
