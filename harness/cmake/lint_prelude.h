@@ -15,4 +15,7 @@ struct TilebenchTiling {
   uint32_t x_at[2], y_at[2], z_at[2];
   uint32_t x_offset, y_offset, z_offset, x_block_stride, x_repeat_stride;
   uint32_t m, n, k, core_m, core_n, base_m, base_n, step_a, step_b, l1_buffers, unit_flag;
+  uint32_t tile_m, tile_n, tile_k, step_k, step_ka, band, bands_are_columns, matrices, depth;
+  uint32_t batch, batches, height, width, channels_in, channels_out, tokens, words, vectors;
+  uint32_t total, blocks, tiles, per_core, last_core, last_rows, slot_bytes, reloads_gamma;
 };

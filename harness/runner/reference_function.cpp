@@ -101,8 +101,8 @@ const std::filesystem::path& ReferenceFunction::file() const { return source_->f
 std::vector<Shape> ReferenceFunction::OutputShapes(const std::vector<Tensor>& inputs,
                                                    const std::vector<std::string>& names) const {
   const ReferenceReply reply = CallForAll(*source_, *attrs_, inputs, DType::kFloat64, names);
-  std::vector<Shape> shapes;
-  for (const Tensor& output : reply.outputs) shapes.push_back(output.shape());
+  std::vector<Shape> shapes(reply.outputs.size());
+  std::ranges::transform(reply.outputs, shapes.begin(), &Tensor::shape);
   return shapes;
 }
 

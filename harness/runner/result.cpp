@@ -79,8 +79,9 @@ void ListFields(JsonFields& f, CaseResult& result) {
   f("message", result.message);
   if (!f.reading()) ListTotalTimes(f, result);
   f("calibrated", result.calibrated);
-  if (f.Has("likely_error", result.likely_error.has_value()))
+  if (f.Has("likely_error", result.likely_error.has_value())) {
     f("likely_error", result.likely_error);
+  }
   f.List("checks", result.checks, ListCheck);
   f("findings", result.findings);
   f("notices", result.notices);

@@ -138,8 +138,9 @@ ValueRange ValuesInside(ValueRange range, DType dtype, Distribution distribution
     throw InputError(
         fmt::format("{} holds only {:g} to {:g}", Name(dtype), Lowest(dtype), Highest(dtype)));
   }
-  if (distribution == Distribution::kIntegers)
+  if (distribution == Distribution::kIntegers) {
     range = {std::ceil(range.low), std::floor(range.high)};
+  }
   range = {RoundTo(range.low, dtype, Rounding::kCeil),
            RoundTo(range.high, dtype, Rounding::kFloor)};
   if (range.low <= range.high) return range;

@@ -123,7 +123,7 @@ TEST_F(StoredTensor, ReadsTorchViewsByTheirPaths) {
 }
 
 TEST_F(StoredTensor, RefusesAPickleOfAnythingButTensorsAndContainers) {
-  using namespace pickled;
+  using pickled::Global, pickled::View, pickled::Whole;
   std::string doubling = "]q\0"s;  // each list holds the one before it twice
   for (int level = 0; level < 30; ++level) doubling += "h\0h\0\x86q\0"s;
   const std::pair<std::string, const char*> refused[] = {

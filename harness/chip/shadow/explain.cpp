@@ -111,8 +111,9 @@ Explanation Explain(const Tape& tape, const Question& question) {
     inquiry.arithmetic = Arithmetic::kRounded;
   }
   const std::optional<Site> opaque = OpaqueSite(inquiry);
-  if (opaque)
+  if (opaque) {
     explanation.limit = fmt::format("values are not followed through {}", Describe(*opaque));
+  }
   if (mended >= Inquiry::kMost) {
     explanation.shadow = Explanation::Shadow::kRight;
   } else if (mended <= 1 - Inquiry::kMost && !opaque) {

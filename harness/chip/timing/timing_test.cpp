@@ -235,8 +235,9 @@ TEST(Lines, AccountForEachPipesTimeAndForTheCriticalPath) {
       EXPECT_NEAR(Cycles(line.startup_us), 1000, 0.1);
     }
   }
-  for (int pipe = 0; pipe < kPipeCount; ++pipe)
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) {
     EXPECT_NEAR(busy_us[pipe], times.busy_us[pipe], 1e-9);
+  }
   EXPECT_NEAR(critical_us, std::reduce(times.critical_us.begin(), times.critical_us.end()), 1e-9);
   EXPECT_GT(stall_us, 0);
 }

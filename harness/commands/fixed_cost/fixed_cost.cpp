@@ -91,8 +91,9 @@ class CaseSweep {
         *std::ranges::max_element(timing.core_times, {}, &CoreTimes::core_us);
     swept_.startup_us = longest.startup_us;
     swept_.drain_us = longest.drain_us;
-    if (prepared.spec().definition().contains("/kernel/source"_json_pointer))
+    if (prepared.spec().definition().contains("/kernel/source"_json_pointer)) {
       swept_.lines = SourceLinesOf({&timing, 1}, usual_);
+    }
     fit_to_ = ComparableCounts(swept_.name, cores(), options);
     std::set<int64_t> block_dims = BlockDimsFor(swept_.block_dim, cores(), options);
     block_dims.insert(fit_to_.begin(), fit_to_.end());

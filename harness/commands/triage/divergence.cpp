@@ -82,8 +82,9 @@ Difference CompareStatistics(const DumpedTensor& actual, const DumpedTensor& exp
   if (roundoff == 0 && inherited > 0) return {.compared = false};
   const double allowed = kUnitsAllowed * std::max({roundoff, inherited, kOfTheirOwnSums});
   double largest = 0;
-  for (const double end : {b.max, b.min})
+  for (const double end : {b.max, b.min}) {
     largest = std::max(largest, std::isfinite(end) ? std::abs(end) : 0);
+  }
 
   Difference result;
   const auto compare = [&](const char* name, double got, double wanted, double size) {

@@ -42,8 +42,9 @@ class ModelDumps : public testing::Test {
 
   void Dump(const std::string& folder, const Chain& chain) const {
     const auto describe = [&](const Tensor& tensor, const std::string& name) {
-      if (chain.saves_tensors)
+      if (chain.saves_tensors) {
         WriteNpy(program_.Path(folder + "/dump_tensor_data/" + name), tensor);
+      }
       const std::vector<double> values = tensor.Values();
       double squares = 0;
       for (const double value : values) squares += value * value;

@@ -116,8 +116,9 @@ bool ValuesKnowBetter(const NamedCause& guess, const shadow::Fault& fault, bool 
   const Cause traced = CauseOf(fault.kind);
   if (guess.cause == Cause::kUnknown || guess.share < kNearlyAll) return false;
   if (traced == Cause::kUnknown) return true;
-  if (traced == Cause::kStale || traced == Cause::kOverflow || traced == Cause::kUnwritten)
+  if (traced == Cause::kStale || traced == Cause::kOverflow || traced == Cause::kUnwritten) {
     return false;
+  }
   return has_formula && IsNumerical(guess.cause) == IsNumerical(traced);
 }
 
@@ -173,8 +174,9 @@ void TraceWrongOutputs(const PreparedCase& prepared, const std::vector<Tensor>& 
       const Site& site = *fault->site;
       output.site = {site.call, site.file, site.line, TextOf(plan, site), fault->confirmed};
     }
-    if (explanation.shadow != Shadow::kUnknown)
+    if (explanation.shadow != Shadow::kUnknown) {
       output.right_in_float64 = explanation.shadow == Shadow::kRight;
+    }
     output.trail = std::move(explanation.trail);
     if (!explanation.limit.empty()) report.notices.push_back(explanation.limit);
   }

@@ -117,8 +117,9 @@ std::vector<DumpedCall> ListedCalls(const std::filesystem::path& folder) {
   const Json& items = data.AsList();
   std::vector<DumpedCall> calls;
   for (size_t at = 0; at < items.size(); at += 2) {
-    if (!items[at].is_string() || at + 1 == items.size())
+    if (!items[at].is_string() || at + 1 == items.size()) {
       data.Fail("expected each call by its name");
+    }
     DumpedCall& call = calls.emplace_back(DumpedCall{items[at].get<std::string>()});
     const JsonField entry(items[at + 1], origin, "data." + Printable(call.name));
     // A module's gradients are listed by their parameters' names.

@@ -305,8 +305,9 @@ std::string TriageReport::Message() const {
     return fmt::format("{} is wrong: {}{}", first.name,
                        first.site ? Describe(*first.site) + ": " : "", why);
   }
-  if (first.verdict.zeros_pass)
+  if (first.verdict.zeros_pass) {
     return fmt::format("{} is unverified: {}", first.name, first.verdict.caveat);
+  }
   std::string message = fmt::format("{} is sound: {}", first.name, why);
   if (!first.verdict.passed) {
     message += fmt::format(", though the {} standard fails it", first.verdict.standard);

@@ -205,8 +205,9 @@ void AddTrail(const shadow::Trail& trail, Document& document) {
                 shadow::Number(stage.after),
                 shadow::Number(stage.shadow)});
   }
-  if (!trail.inputs.empty())
+  if (!trail.inputs.empty()) {
     stages.footer = fmt::format("In all, it depends on {}.", fmt::join(trail.inputs, "; "));
+  }
   document.Add(std::move(stages), 2);
 }
 

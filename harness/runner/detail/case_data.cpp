@@ -263,8 +263,9 @@ std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition,
     TensorFile described = DescribedTensor(output, source, dtype);
     if (reference && !described.dtype && !inputs.empty()) described.dtype = inputs[0].dtype;
     if (reference && !described.shape) {
-      if (output_shapes.empty())
+      if (output_shapes.empty()) {
         output_shapes = ShapesFromReference(definition, *reference, inputs);
+      }
       described.shape = output_shapes.at(outputs.size());
     }
     outputs.push_back(SpecOf(name, output, described));

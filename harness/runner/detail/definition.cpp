@@ -115,7 +115,7 @@ void StopSweeping(const KeyPath& key, const KeyPath& prefix, Json& axes) {
 // "1x2x2" for a list. A path stands for its file's name, and any key or function in it.
 std::string Token(const Json& value) {
   if (value.is_string()) {
-    const std::string text = value;
+    const auto& text = value.get_ref<const std::string&>();
     if (!text.starts_with('/')) return text;
     const auto [file, part] = SplitFunction(text);
     return std::filesystem::path(file).stem().string() + (part.empty() ? "" : '-' + part);

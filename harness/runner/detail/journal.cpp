@@ -47,8 +47,9 @@ std::optional<CaseResult> ReadJournalEntry(const std::filesystem::path& entry) {
 }
 
 void WriteJournalEntry(const std::filesystem::path& entry, const CaseResult& result) {
-  if (result.timed() && result.status != CaseStatus::kError)
+  if (result.timed() && result.status != CaseStatus::kError) {
     WriteFileAtomically(entry, Encode(ReplyToJson(result)));
+  }
 }
 
 }  // namespace tilebench

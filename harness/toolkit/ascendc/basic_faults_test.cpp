@@ -4,7 +4,7 @@
 namespace tilebench {
 namespace {
 
-using namespace AscendC;
+using namespace AscendC;  // NOLINT(google-build-using-namespace): as kernels are written
 using enum FindingKind;
 
 constexpr TransposeParamsExt kToNhwc(1, 3, 16, 16, TransposeType::TRANSPOSE_NCHW2NHWC);

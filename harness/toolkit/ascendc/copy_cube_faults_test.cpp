@@ -1,18 +1,16 @@
 // Kernels that each break one rule of a copy or of the cube, and their sound twins.
-#include <gmock/gmock.h>
-
 #include <bit>
 
-#include "tilebench/chip/hazards/hazards.h"
-#include "tilebench/toolkit/ascendc/test_chip.h"
+#include "tilebench/toolkit/ascendc/test_twins.h"
 
 namespace tilebench::copy_cube_faults {
 namespace {
 
-using namespace AscendC;
+using namespace AscendC;  // NOLINT(google-build-using-namespace): as kernels are written
 using enum FindingKind;
 
-struct Twins {
+// As tilebench::Twins, but on a cube core unless it says otherwise.
+struct CubeTwins {
   const char* name;
   FindingKind kind;
   const char* says;
@@ -98,7 +96,7 @@ void RunMatmul(const TestChip& chip, const TCubeTiling& tiling, bool has_bias = 
   matmul.IterateAll(chip.Global<float>(2));
 }
 
-const Twins kCopies[] = {
+const CubeTwins kCopies[] = {
     {"PadLengthInElements", kMisaligned, "counts bytes",
      [](const TestChip& chip, bool sound) {
        DataCopyPad(chip.Global<float>(2), Loaded<float>(chip), {1, sound ? 52 : 13, 0, 0, 0});
@@ -166,7 +164,7 @@ const Twins kCopies[] = {
      kVectorCore, "ascend310p"},
 };
 
-const Twins kLoads[] = {
+const CubeTwins kLoads[] = {
     {"SecondFormOnThe910B", kIllegalInstruction, "LoadData2DParamsV2",
      [](const TestChip& chip, bool sound) {
        const auto l1 = Loaded<half>(chip, TPosition::A1);
@@ -211,7 +209,7 @@ const Twins kLoads[] = {
      }},
 };
 
-const Twins kProducts[] = {
+const CubeTwins kProducts[] = {
     {"HalfSumsOnThe910B", kIllegalInstruction, "Mmad for float16",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
@@ -262,7 +260,7 @@ const Twins kProducts[] = {
      }},
 };
 
-const Twins kDrains[] = {
+const CubeTwins kDrains[] = {
     {"RowsCollide", kOverlap, "twice",
      [](const TestChip& chip, bool sound) {
        Fixpipe(chip.Global<float>(2), Sums(chip), FixpipeParamsV220(32, 32, 32, sound ? 32 : 16));
@@ -313,7 +311,7 @@ const Twins kDrains[] = {
      LaunchKind::kCube, "ascend310p"},
 };
 
-const Twins kMatmuls[] = {
+const CubeTwins kMatmuls[] = {
     {"BiasWithoutIsBias", kIllegalInstruction, "isBias",
      [](const TestChip& chip, bool sound) {
        TCubeTiling tiling = CompleteTiling();
@@ -351,7 +349,7 @@ void Prepare(Product& matmul, const TestChip& chip, const TCubeTiling& tiling) {
 
 constexpr FixpipeConfig kRowsToUb{CO2Layout::ROW_MAJOR, true};
 
-const Twins kMatmulUse[] = {
+const CubeTwins kMatmulUse[] = {
     {"SecondObjectBeforeEnd", kQueueMisuse, "End",
      [](const TestChip& chip, bool sound) {
        Matmul<Halves, Halves, Floats> first;
@@ -412,7 +410,7 @@ const Twins kMatmulUse[] = {
      LaunchKind::kMix},
 };
 
-const Twins kPlacement[] = {
+const CubeTwins kPlacement[] = {
     {"HalvedTileWithACast", kIllegalInstruction, "dualDstCtl",
      [](const TestChip& chip, bool sound) {
        FixpipeParamsArch3510<> params(32, 32, 32, 32);
@@ -453,32 +451,14 @@ const Twins kPlacement[] = {
      LaunchKind::kCube, "ascend950"},
 };
 
-class CopyOrCubeFault : public testing::TestWithParam<Twins> {
- protected:
-  static std::vector<std::string> Findings(bool sound) {
-    TestChip chip(GetParam().device);
-    for (const int tensor : {0, 1}) std::fill_n(chip.Host<char>(tensor), TestChip::kTensorBytes, 0);
-    const Trace trace = chip.Run([&] { GetParam().kernel(chip, sound); }, {GetParam().core});
-    std::vector<std::string> found;
-    const auto add = [&](const std::vector<Finding>& findings) {
-      for (const Finding& finding : findings) {
-        found.push_back(std::string(Name(finding.kind)) + ": " + finding.message);
-      }
-    };
-    add(trace.findings);
-    add(FindHazards({&trace, 1}));
-    return found;
-  }
-};
+class CopyOrCubeFault : public testing::TestWithParam<CubeTwins> {};
 
 TEST_P(CopyOrCubeFault, IsFoundAndItsTwinIsClean) {
-  using namespace testing;
-  EXPECT_THAT(Findings(true), IsEmpty());
-  EXPECT_THAT(Findings(false), Contains(AllOf(StartsWith(std::string(Name(GetParam().kind))),
-                                              HasSubstr(GetParam().says))));
+  const auto& [name, kind, says, kernel, core, device] = GetParam();
+  CheckTwins({name, kind, says, kernel, {core}, device});
 }
 
-std::string NameOf(const testing::TestParamInfo<Twins>& info) { return info.param.name; }
+std::string NameOf(const testing::TestParamInfo<CubeTwins>& info) { return info.param.name; }
 
 INSTANTIATE_TEST_SUITE_P(Copies, CopyOrCubeFault, testing::ValuesIn(kCopies), NameOf);
 INSTANTIATE_TEST_SUITE_P(Loads, CopyOrCubeFault, testing::ValuesIn(kLoads), NameOf);

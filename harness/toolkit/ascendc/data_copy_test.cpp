@@ -61,8 +61,8 @@ TEST_F(Copying, FloatsBecomeColumnsOfSixteenInUb) {
   EXPECT_EQ(chip_.FirstFinding([&] {
     AscendC::DataCopy(UbTensor<float>(0), source_, {1, 2, 32, 0, 32, 4, 2, 0});
     for (const int piece : {0, 1, 2, 3}) {
-      EXPECT_EQ(ValuesOf(UbTensor<float>(0)[16 * piece], 16),
-                Ramp(16, piece % 2 * 32 + piece / 2 * 16));
+      const int first = piece % 2 * 32 + piece / 2 * 16;
+      EXPECT_EQ(ValuesOf(UbTensor<float>(0)[16 * piece], 16), Ramp(16, first));
     }
   }),
             "");

@@ -4,7 +4,7 @@
 namespace tilebench {
 namespace {
 
-using namespace AscendC;
+using namespace AscendC;  // NOLINT(google-build-using-namespace): as kernels are written
 using enum FindingKind;
 
 LocalTensor<uint8_t> ScratchOf(int bytes) {

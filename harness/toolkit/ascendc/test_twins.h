@@ -14,6 +14,7 @@ struct Twins {
   const char* says;
   void (*kernel)(const TestChip& chip, bool sound);
   LaunchConfig config = {};
+  const char* device = "ascend910b2";
 };
 
 template <typename T>
@@ -39,9 +40,10 @@ AscendC::LocalTensor<T> Taken(AscendC::TPipe& pipe, int count) {
 }
 
 inline void CheckTwins(const Twins& twins) {
-  using namespace testing;
+  using testing::AllOf, testing::Contains, testing::HasSubstr, testing::IsEmpty,
+      testing::StartsWith;
   const auto findings = [&](bool sound) {
-    TestChip chip;
+    TestChip chip(twins.device);
     std::fill_n(chip.Host<char>(0), TestChip::kTensorBytes, 0);
     std::fill_n(chip.Host<char>(1), TestChip::kTensorBytes, 0);
     const Trace trace = chip.Run([&] { twins.kernel(chip, sound); }, twins.config);

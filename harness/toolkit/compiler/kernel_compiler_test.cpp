@@ -298,8 +298,9 @@ TEST_F(KernelCompiler, OrdersCoresByFlagsPolledThroughTheCache) {
               "\n#define Flush(t) DataCacheCleanAndInvalid<decltype(t)::PrimType, "
               "CacheLine::SINGLE_CACHE_LINE, DcciDst::CACHELINE_OUT>(t)\n");
   for (const int sound : {0, 1, 2, 3}) EXPECT_EQ(Races(sound, 2), 0) << sound;
-  for (const int faulty : {10, 11, 12, 13, 14, 15, 16, 17})
+  for (const int faulty : {10, 11, 12, 13, 14, 15, 16, 17}) {
     EXPECT_GT(Races(faulty, 2), 0) << faulty;
+  }
 }
 
 }  // namespace

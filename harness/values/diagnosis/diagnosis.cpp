@@ -104,10 +104,12 @@ std::string UnknownMistake(const OutputSample& sample) {
   std::string text = "no hypothesis reproduces most of the wrong elements";
   const Probes finite = FiniteProbes(sample.wrong());
   if (finite.size() < kFewestProbes) return text;
-  if (!FollowsTruth(finite, &Probe::actual))
+  if (!FollowsTruth(finite, &Probe::actual)) {
     return text + ", which bear no relation to the right ones";
-  if (!FollowsTruth(finite, &Probe::error))
+  }
+  if (!FollowsTruth(finite, &Probe::error)) {
     return text + ", which are the right ones plus something unrelated";
+  }
   return text;
 }
 
@@ -255,8 +257,9 @@ Diagnosis Diagnose(const CheckedOutput& output) {
   Diagnosis result = diagnosis::DiagnoseWithin(output, allowance);
   if (result.sound() || !output.expected.black_box) return result;
   // A fault of rounding may have spoiled more elements than a black box's bound shows.
-  if (auto subtle = diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0))
+  if (auto subtle = diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0)) {
     return *subtle;
+  }
   if (result.main.cause != Cause::kUnknown) return result;
   return diagnosis::DiagnoseSubtle(output, diagnosis::kLastFamilies, 0).value_or(result);
 }

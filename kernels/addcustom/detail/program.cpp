@@ -81,8 +81,9 @@ class TiledAdd {
       AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::SINGLE_CACHE_LINE>(z_);
       return;
     }
-    for (GlobalTensor<T>* tensor : {&x_, &y_, &z_})
+    for (GlobalTensor<T>* tensor : {&x_, &y_, &z_}) {
       *tensor = (*tensor)[length_ + rest_ - kPerBlock];
+    }
     length_ = kPerBlock;
     CopyIn(x_queue_, x_, 0);
     CopyIn(y_queue_, y_, 0);

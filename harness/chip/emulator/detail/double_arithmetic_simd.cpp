@@ -91,8 +91,10 @@ double Remainder(double a, double b) {
 // The start of the series of exp(x): 1 and that many terms.
 double ExpSeries(double x, double terms) {
   double sum = 1;
-  for (int term = terms >= 1 && terms <= UINT8_MAX ? static_cast<int>(terms) : 0; term > 0; --term)
+  for (int term = terms >= 1 && terms <= UINT8_MAX ? static_cast<int>(terms) : 0; term > 0;
+       --term) {
     sum = 1 + sum * x / term;
+  }
   return sum;
 }
 double ExclusiveOr(double a, double b) {

@@ -55,8 +55,9 @@ class GarbageTracker {
     }
     spoiled_.clear();
     for (const Region& region : regions) {
-      if (region.access != Access::kWrite && MayHoldGarbage(event, region))
+      if (region.access != Access::kWrite && MayHoldGarbage(event, region)) {
         Read(event, time, region);
+      }
     }
     for (const Region& region : regions) {
       if (region.access == Access::kRead || IsGlobal(region.space)) continue;

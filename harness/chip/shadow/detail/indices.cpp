@@ -160,8 +160,9 @@ class IndexSearch {
           return replay.Run([&](NodeId id) {
             const Node& node = sample.flow.nodes[id];
             if (node.operation == load) return inquiry_.ValueOf(other, node.index);
-            if (swaps && inquiry_.InputOf(sample.flow, id) == &other)
+            if (swaps && inquiry_.InputOf(sample.flow, id) == &other) {
               return inquiry_.ValueOf(loaded, node.index);
+            }
             return replay.Compute(id, inquiry_.arithmetic);
           });
         };

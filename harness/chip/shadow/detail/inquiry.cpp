@@ -98,8 +98,9 @@ std::vector<OperationId> Inquiry::SingleSteps() const {
   for (const Node& node : flow.nodes) {
     if (tracer.operations()[node.operation].kind != Operation::Kind::kElementwise) continue;
     for (const NodeId operand : node.operands) {
-      if (operand != kNoNode && flow.nodes[operand].operation == node.operation)
+      if (operand != kNoNode && flow.nodes[operand].operation == node.operation) {
         is_chained[node.operation] = true;
+      }
     }
   }
   std::vector<OperationId> steps = Operations();
@@ -166,8 +167,9 @@ Suspect Inquiry::Blame(const Sample& sample, NodeId node, Fault fault) const {
 Suspect Inquiry::Blame(OperationId operation, Fault fault) const {
   for (const Sample& sample : wrong) {
     for (NodeId node = sample.flow.size(); node-- > 0;) {
-      if (sample.flow.nodes[node].operation == operation)
+      if (sample.flow.nodes[node].operation == operation) {
         return Blame(sample, node, std::move(fault));
+      }
     }
   }
   return {std::move(fault), wrong.data()};

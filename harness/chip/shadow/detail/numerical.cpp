@@ -106,8 +106,9 @@ std::vector<Rounder> RoundersOf(Inquiry& inquiry, const std::vector<const Sample
 uint32_t ChainOf(const Flow& flow, OperationId operation) {
   std::vector<uint32_t> chain(flow.size());
   for (NodeId id = 0; id < flow.size(); ++id) {
-    for (const NodeId operand : flow.OperandsOf(id))
+    for (const NodeId operand : flow.OperandsOf(id)) {
       chain[id] = std::max(chain[id], chain[operand]);
+    }
     chain[id] += flow.nodes[id].operation == operation ? 1 : 0;
   }
   return chain.back();
@@ -157,8 +158,9 @@ Found FindCancellation(Inquiry& inquiry, const std::vector<const Sample*>& sampl
     shadow.Run(Arithmetic::kExact);
     std::vector<Sums> sums(flow.operations->size());
     for (NodeId id = 0; id < flow.size(); ++id) {
-      if (!flow.OperationOf(id).Is(VectorOp::kAdd) && !flow.OperationOf(id).Is(VectorOp::kSub))
+      if (!flow.OperationOf(id).Is(VectorOp::kAdd) && !flow.OperationOf(id).Is(VectorOp::kSub)) {
         continue;
+      }
       Sums& sum = sums[flow.nodes[id].operation];
       sum.results += std::abs(shadow.values[id]);
       for (const NodeId operand : flow.OperandsOf(id)) {

@@ -48,8 +48,9 @@ Found FindGapAlong(Inquiry& inquiry, const TensorInfo& input, int axis) {
   const Sample& sample = inquiry.wrong[0];
   const int64_t count = start_of(sample).first;
   const auto ends_there = [&](const Sample& other) { return start_of(other).first == count; };
-  if (count < kFewest || count == length || Inquiry::ShareOf(inquiry.wrong, ends_there) < 1)
+  if (count < kFewest || count == length || Inquiry::ShareOf(inquiry.wrong, ends_there) < 1) {
     return {};
+  }
   const NodeId last = start_of(sample).second;
   const int64_t next = sample.flow.nodes[last].index + stride;
   const std::string gap = fmt::format("{} lacks {}", sample.element->label,
@@ -130,8 +131,9 @@ Found FindOddLine(Inquiry& inquiry) {
         const StepId step = sample.flow.nodes[id].step;
         if (direct[id] && step != kNoStep) lines[sample.flow.OperationOf(id).line] = step;
       }
-      for (const auto& [line, step] : lines)
+      for (const auto& [line, step] : lines) {
         shares[line] = {shares[line].first + 1.0 / samples.size(), step};
+      }
     }
     return shares;
   };

@@ -35,8 +35,9 @@ std::vector<Substitute> SubstitutesFor(const Operation& operation, bool is_chain
   };
   if (operation.Is(kSub) || operation.Is(kDiv)) add("its operands swapped").swapped = true;
   for (const auto kind : {std::span<const Named>(kOperators), std::span<const Named>(kFunctions)}) {
-    if (std::ranges::none_of(kind, [&](const Named& named) { return operation.Is(named.first); }))
+    if (std::ranges::none_of(kind, [&](const Named& named) { return operation.Is(named.first); })) {
       continue;
+    }
     for (const auto& [op, name] : kind) {
       if (is_chained && (op == kMul || op == kDiv)) continue;
       if (op != operation.op) add(fmt::format("{} in its place", name)).op = op;

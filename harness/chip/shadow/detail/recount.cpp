@@ -124,8 +124,9 @@ class SumSearch {
       if (!recount.Changes(sample.flow, census)) continue;
       for (const Series& series : census.series) {
         for (const auto* odd_ones : {&series.repeated, &series.foreign}) {
-          for (const Series::Odd& odd : *odd_ones)
+          for (const Series::Odd& odd : *odd_ones) {
             dropped[odd.leaf != kNoNode ? odd.leaf : odd.term.node] = true;
+          }
         }
       }
     }
@@ -141,8 +142,9 @@ class SumSearch {
         fmt::format("the {} behind {}", NameOfSum(census.op), sample.element->label);
     const auto series = std::ranges::find_if_not(census.series, &Series::regular);
     if (series == census.series.end()) return DescribeStrays(sample, census, whose);
-    if (series->repeated.empty() && series->foreign.empty())
+    if (series->repeated.empty() && series->foreign.empty()) {
       return DescribeGap(sample, *series, whose);
+    }
 
     const bool repeats = series->repeated.size() >= series->foreign.size();
     const std::vector<Series::Odd>& odd_ones = repeats ? series->repeated : series->foreign;

@@ -352,8 +352,9 @@ NodeId Tracer::TileResult(const Write& write, const effect::Tiled& tiled) {
     const int64_t index = p * view.plane_pitch + r * view.row_pitch + c;
     return Read(step, view.address, index * SizeOf(view.dtype), view.dtype);
   };
-  if (!tiled.b)
+  if (!tiled.b) {
     return Apply(step, VectorOp::kCast, tiled.to.dtype, read(tiled.a, plane, row, column));
+  }
   NodeId sum = tiled.accumulates ? read(tiled.to, plane, row, column) : kNoNode;
   for (int64_t k = 0; k < std::max<int64_t>(tiled.depth, 1); ++k) {
     const bool by_elements = tiled.depth == 0;

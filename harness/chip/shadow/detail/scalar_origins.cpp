@@ -24,12 +24,15 @@ std::optional<uint64_t> ScalarOf(const Step& step) {
     std::memcpy(&bits, written->bytes, std::min<size_t>(step.regions[0].bytes(), sizeof bits));
     return bits;
   }
-  if (const auto* computed = step.EffectAs<effect::Computed>())
+  if (const auto* computed = step.EffectAs<effect::Computed>()) {
     return KeyOf(computed->operation.scalar.value_or(0));
-  if (const auto* generated = step.EffectAs<effect::Generated>())
+  }
+  if (const auto* generated = step.EffectAs<effect::Generated>()) {
     return generated->value.value_or(Pattern()).bits;
-  if (const auto* evaluated = step.EffectAs<effect::Evaluated>())
+  }
+  if (const auto* evaluated = step.EffectAs<effect::Evaluated>()) {
     return evaluated->a.scalar.bits ^ evaluated->b.scalar.bits;
+  }
   if (const auto* compared = step.EffectAs<effect::Compared>()) return compared->b.scalar.bits;
   if (const auto* selected = step.EffectAs<effect::Selected>()) return selected->b.scalar.bits;
   return {};

@@ -101,8 +101,9 @@ int64_t LengthAlong(const Inquiry& inquiry, const Shape& shape, int64_t stride, 
     return stride == 1 && ElementCount(shape) % outputs == 0 ? ElementCount(shape) / outputs : 0;
   }
   for (int axis = std::ssize(shape) - 1; axis + 1 >= axes; --axis) {
-    if (shape[axis] > 1 && StrideOf(shape, axis) == stride)
+    if (shape[axis] > 1 && StrideOf(shape, axis) == stride) {
       return StrideOf(shape, axis - axes) / stride;
+    }
   }
   return 0;
 }
@@ -122,8 +123,9 @@ std::optional<Difference> ChooseModel(const Inquiry& inquiry, const Flow& flow, 
   order.reserve(terms.size());
   for (size_t i = 0; i < terms.size(); ++i) {
     const NodeId leaf = LeafAt(inquiry, flow, terms[i].node, any->leaves[0].route, input);
-    if (leaf != kNoNode)
+    if (leaf != kNoNode) {
       order.emplace_back(flow.nodes[terms[i].joiner].step, flow.nodes[leaf].index, i);
+    }
   }
   const auto [first, last] = std::ranges::minmax(order);
   const auto [step, index, model] = from_last ? last : first;
@@ -186,8 +188,9 @@ bool Examine(const Inquiry& inquiry, const Flow& flow, const Guess& guess, Serie
     const int64_t stride = (index_of(leaf.second) - index_of(leaf.first)) * (gap < 0 ? -1 : 1);
     series.moving.push_back({leaf.first, inquiry.InputOf(flow, leaf.first),
                              index_of(leaf.first) - position * stride, stride});
-    if (!leaf.route.empty() && series.regular())
+    if (!leaf.route.empty() && series.regular()) {
       PlaceTerms(inquiry, flow, leaf.route, series.moving.back(), series);
+    }
   }
   series.own = std::move(difference->own);
   std::ranges::sort(series.own);
@@ -222,8 +225,9 @@ std::vector<Census> TakeCensus(const Inquiry& inquiry, const Flow& flow, const G
   std::map<decltype(line_of(all[0])), std::set<int64_t>> gaps;  // each as the sum of its indices
   for (const Census& census : all) {
     const std::vector<int64_t>& missing = census.series[0].missing;
-    if (!missing.empty())
+    if (!missing.empty()) {
       gaps[line_of(census)].insert(std::accumulate(missing.begin(), missing.end(), int64_t{0}));
+    }
   }
   std::erase_if(all, [&](const Census& census) { return gaps[line_of(census)].size() > 1; });
   return all;

@@ -105,8 +105,9 @@ Trail TrailOf(const Inquiry& inquiry, const Sample& sample, NodeId blamed) {
                                                    .times = visit.times,
                                                    .blamed = *id == blamed});
     if (flow.OperationOf(*id).kind == Operation::Kind::kRow) continue;
-    for (const NodeId operand : flow.OperandsOf(*id))
+    for (const NodeId operand : flow.OperandsOf(*id)) {
       stage.before.push_back(flow.nodes[operand].value);
+    }
   }
   return trail;
 }

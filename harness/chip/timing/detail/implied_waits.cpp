@@ -48,8 +48,9 @@ PipeSet ImpliedWaits::Add(const Event& event) {
       !recent.empty() && Reads(regions, program_.RegionsOf(*recent.back())[0])) {
     awaited = 1 << static_cast<int>(Pipe::kVector);
   }
-  if (recent.size() == 2 * depth_)
+  if (recent.size() == 2 * depth_) {
     recent.erase(recent.begin(), recent.end() - std::ssize(recent) / 2);
+  }
   recent.push_back(&event);
   return awaited;
 }

@@ -35,8 +35,9 @@ class CriticalPath {
       const double left_ns = std::clamp(end.ns, work.start_ns, work.end_ns);
       critical_us[static_cast<int>(Pipe::kScalar)] += std::max(end.ns - left_ns, 0.0) / kNsPerUs;
       critical_us[static_cast<int>(work.pipe)] += (left_ns - work.start_ns) / kNsPerUs;
-      if (ledger != nullptr)
+      if (ledger != nullptr) {
         (*ledger)[work.line].critical_us += (std::max(end.ns, left_ns) - work.start_ns) / kNsPerUs;
+      }
       end = {std::min(end.ns, work.start_ns), work.cause};
     }
   }

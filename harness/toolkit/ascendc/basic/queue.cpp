@@ -88,8 +88,9 @@ pipe_t DrainPipe() { return static_cast<pipe_t>(Program::Current().architecture(
 void AwaitBuffer(QueueBuffer& buffer, const Site& site) {
   if (!buffer.raised) return;
   AwaitFlag(site, *buffer.raised, kFirstQueueFlag + buffer.view.buffer);
-  if (buffer.event_id >= 0)
+  if (buffer.event_id >= 0) {
     RegistersOf().event_ids.ReturnFromQueue(*buffer.raised, buffer.event_id);
+  }
   buffer.event_id = -1;
   buffer.raised.reset();
 }

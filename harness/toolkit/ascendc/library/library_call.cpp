@@ -110,8 +110,9 @@ void LibraryCall::End() {
   // A composed body may have written the scratch itself.
   if (rules_.is_composed && (use_.part > 0 || spoiled_.bytes > 0)) IssueStep(Opcode::kBarrier);
   const bool left_garbage = LeaveScratch();
-  if (!rules_.is_composed || left_garbage || rules_.written_last.empty())
+  if (!rules_.is_composed || left_garbage || rules_.written_last.empty()) {
     IssueStep(Opcode::kBarrier);
+  }
   for (const Tensor& tensor : tensors_) {
     if (rules_.is_composed || tensor.name != rules_.written_last) continue;
     IssueStep(Opcode::kVector, {{tensor.operand.address, Access::kUpdate, tensor.operand.extent}});

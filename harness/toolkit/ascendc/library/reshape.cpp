@@ -65,10 +65,12 @@ void IssueBroadcast(const Site& site, int axis, const MatrixShape& to, const Mat
                     from.rows, from.columns, to.rows, to.columns, axis));
   }
   if (!is_plain && WorksInUb()) {
-    if (axis == 0)
+    if (axis == 0) {
       RequireMultiple(site, "a row's length in bytes", from.columns * size, kBlockBytes);
-    if (axis == 1 && from.rows * size % kBlockBytes != 0)
+    }
+    if (axis == 1 && from.rows * size % kBlockBytes != 0) {
       RequireCall(site, "Broadcast.ragged_columns");
+    }
   }
 
   const bool reads_first = source_count > 1 && (is_plain || axis == 1);

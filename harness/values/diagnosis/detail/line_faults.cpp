@@ -90,8 +90,9 @@ std::optional<LineFit> FitLine(const CheckedOutput& output, const Lines& lines, 
   const double slope = norm > 0 ? along / norm : 0;
   // A line that has lost its true values is filled with something, and not just moved or scaled.
   constexpr double kLeastFactorBesideOffset = 0.125;
-  if (std::abs(1 + slope) <= (model == LineModel::kFactor ? 0 : kLeastFactorBesideOffset))
+  if (std::abs(1 + slope) <= (model == LineModel::kFactor ? 0 : kLeastFactorBesideOffset)) {
     return {};
+  }
   if (model == LineModel::kOffset) return LineFit{1, mean_error};
   return LineFit{1 + slope, mean_error - slope * mean};
 }
@@ -205,8 +206,9 @@ std::optional<Candidate> NanPastALimit(const OutputSample& sample, const Probes&
   const size_t short_of_it = std::ranges::count_if(
       sample.right(), [&](const Probe* probe) { return measure(probe->truth) < limit; });
   constexpr size_t kFewest = 16;
-  if (!std::isfinite(limit) || short_of_it < std::max(kFewest, sample.right().size() / 2))
+  if (!std::isfinite(limit) || short_of_it < std::max(kFewest, sample.right().size() / 2)) {
     return {};
+  }
   return Candidate{
       .cause = Cause::kOverflow,
       .mistake = fmt::format("just the {} values are NaN, as when a step overflows and infinities "

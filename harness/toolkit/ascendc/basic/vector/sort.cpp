@@ -125,8 +125,9 @@ void SortFully(const Site& site, int64_t groups, const Address& d, const VectorO
   }
   VectorBarrier(site);
   if (from.offset != d.offset) Copy(site, {d, from, bytes});
-  if (CheckOverlap(site, {"tmp", scratch, bytes}, {"dst", d, bytes}))
+  if (CheckOverlap(site, {"tmp", scratch, bytes}, {"dst", d, bytes})) {
     LeaveGarbage(site, scratch, bytes);
+  }
   VectorBarrier(site);
 }
 
