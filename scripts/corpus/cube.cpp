@@ -1,8 +1,8 @@
 // The corpus's matrix product: y = x a', for x of `rows` by `n` and a of 32 by `n`, into float32.
 #include "switches.h"
 
-extern "C" __global__ __aicore__ void cube(GM_ADDR x, GM_ADDR a, GM_ADDR b, GM_ADDR y,
-                                           uint32_t kernel, uint32_t variant, int rows, int n,
+extern "C" __global__ __aicore__ void cube(GM_ADDR x, GM_ADDR a, GM_ADDR /*b*/, GM_ADDR y,
+                                           uint32_t /*kernel*/, uint32_t variant, int rows, int n,
                                            int tile) {
   using T = DTYPE_X;
   constexpr int kRows = 16, kColumns = 32, kMost = 256, kPerBlock = 32 / sizeof(T);

@@ -167,5 +167,6 @@ extern "C" __global__ __aicore__ void library(GM_ADDR x, GM_ADDR a, GM_ADDR b, G
     case Hash("lse"):      return all.LogSumExp();
     case Hash("unit"):     return all.Normalize();
     case Hash("scores"):   return all.Scores();
+    default:               Trap();
   }
 }

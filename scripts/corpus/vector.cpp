@@ -319,5 +319,6 @@ extern "C" __global__ __aicore__ void vector(GM_ADDR x, GM_ADDR a, GM_ADDR b, GM
     case Hash("columns"):   return all.ColumnSum();
     case Hash("max"):       return all.RowMax();
     case Hash("attention"): return all.Attention();
+    default:                Trap();
   }
 }

@@ -168,6 +168,10 @@ class SourceKernel final : public UserKernel {
                   .vectors_per_cube = built.vectors_per_cube,
                   .auto_sync = spec_.auto_sync};
     AddTensors(param, host, arguments(), info, launch);
+    for (DeviceTensor& tensor : info.tensors) {
+      if (spec_.zero_workspace && tensor.name == kWorkspaceArgument)
+        tensor.content.resize(tensor.shape[0]);
+    }
     if (spec_.system_workspace && Contains(launch.extras, kWorkspaceArgument)) {
       if (host.workspace_bytes.value_or(0) < AscendC::RESERVED_WORKSPACE) {
         return Status::Invalid(fmt::format(

@@ -132,6 +132,18 @@ TEST_F(OwnKernel, ATilingCommandSeesTheProblemAndDecidesTheLaunch) {
               testing::ContainsRegex("k.cpp:6.*struct of 8 bytes, but the case's `tiling` has 4"));
 }
 
+TEST_F(OwnKernel, ASoftwareBarrierNeedsAWorkspaceThatTheHostHasCleared) {
+  Write("k.cpp", R"(__global__ __aicore__ void k(GM_ADDR x, GM_ADDR z, GM_ADDR workspace) {
+      AscendC::GlobalTensor<int32_t> counters;
+      counters.SetGlobalBuffer((__gm__ int32_t*)workspace);
+      AscendC::SyncAll(counters, AscendC::LocalTensor<int32_t>(AscendC::TPosition::VECCALC, 0, 16));
+    })");
+  const std::string kernel = R"({"source": "k.cpp", "block_dim": 2, "workspace_bytes": 64)";
+  EXPECT_THAT(Run(PlanOf(kernel + "}")).traces[0].findings.at(0).message,
+              testing::HasSubstr("zero_workspace"));
+  EXPECT_TRUE(Run(PlanOf(kernel + R"(, "zero_workspace": true})")).traces[0].findings.empty());
+}
+
 TEST_F(OwnKernel, EachHalfOfAMixedKernelSeesItsOwnMacros) {
   Write("k.cpp", R"(__global__ __aicore__ void k(GM_ADDR x, GM_ADDR z) {
     #ifdef __DAV_C220_CUBE__

@@ -11,7 +11,7 @@ namespace {
 
 // In float32, with each value off by up to `share` of itself. Not defined() for whole numbers.
 Tensor Nudged(const Tensor& input, double share, uint64_t stream) {
-  const Tensor nudged = input.As(DType::kFloat32).Clone();
+  Tensor nudged = input.As(DType::kFloat32).Clone();
   float least = HUGE_VALF;
   float greatest = -HUGE_VALF;
   bool all_whole = true;

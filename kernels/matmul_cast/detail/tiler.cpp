@@ -35,7 +35,8 @@ double RowCycles(const TimingConstants& chip, int64_t bytes, int64_t pitch) {
   const int64_t apart = line / starts;
   // The starts from which the row passes the end of a line, if it is `length` bytes long.
   const auto crossing = [&](int64_t length) {
-    return std::min(1.0, 1.0 * ((length - 1) / apart) / starts);
+    const int64_t late_starts = (length - 1) / apart;
+    return std::min(1.0, 1.0 * late_starts / starts);
   };
   const double misaligned = std::max(0.0, 1 - 1.0 * apart / chip.memory.aligned_bytes);
   const TimingConstants::Path& port = chip.load_nz;

@@ -40,8 +40,9 @@ std::vector<ByteRange> ContestedLines(const Trace& trace, std::span<const Shared
     } else if (end > use.bytes.begin) {
       contested.push_back({use.bytes.begin, end});
     }
-    if (!is_same)
+    if (!is_same) {
       others_reach = std::max(others_reach, std::min(use.bytes.end, farthest.bytes.end));
+    }
     if (use.bytes.end > farthest.bytes.end) farthest = use;
   }
   return contested;

@@ -79,7 +79,8 @@ void Poll(const Site& site, const Address& counters, const Address& scratch, int
     }
     return program.Report(FindingKind::kDeadlock, Severity::kError, site,
                           "its workspace in GM does not hold zeros, so a chip hangs or passes too "
-                          "early; clear it first, and keep nothing else there");
+                          "early; clear it first (kernel.zero_workspace says that the host does), "
+                          "and keep nothing else there");
   }
 }
 

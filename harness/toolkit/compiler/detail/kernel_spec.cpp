@@ -141,9 +141,9 @@ void HostTiling::Read(const JsonField& object) {
 
 KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   std::vector<std::string> keys = HostTiling::Keys();
-  keys.insert(keys.begin(),
-              {"source", "entry", "core", "args", "defines", "include_dirs", "cxxflags", "knobs",
-               "tiling_command", kTilingFolder, "tiling_struct", "auto_sync", "system_workspace"});
+  keys.insert(keys.begin(), {"source", "entry", "core", "args", "defines", "include_dirs",
+                             "cxxflags", "knobs", "tiling_command", kTilingFolder, "tiling_struct",
+                             "auto_sync", "system_workspace", "zero_workspace"});
   kernel.AllowOnly(keys);
   const auto items = [&](const char* key) {
     return kernel.Has(key) ? kernel[key].Items() : std::vector<JsonField>();
@@ -168,6 +168,7 @@ KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   for (const JsonField& flag : items("cxxflags")) spec.cxxflags.push_back(flag.AsString());
   if (kernel.Has("auto_sync")) spec.auto_sync = kernel["auto_sync"].AsBool();
   spec.system_workspace = kernel.Has("system_workspace") && kernel["system_workspace"].AsBool();
+  spec.zero_workspace = kernel.Has("zero_workspace") && kernel["zero_workspace"].AsBool();
   if (kernel.Has("knobs")) ParseKnobs(kernel, spec);
 
   spec.host.Read(kernel);

@@ -51,6 +51,7 @@ struct KernelSpec {
   std::vector<std::string> cxxflags;
   bool auto_sync = true;
   bool system_workspace = false;  // whether the workspace begins with the vendor's system part
+  bool zero_workspace = false;
   bool for_debugger = false;
   std::optional<std::vector<Argument>> args;
   std::map<std::string, std::optional<std::string>> defines;  // no value: undefined
