@@ -55,7 +55,10 @@ std::optional<Site> OpaqueSite(const Inquiry& inquiry) {
 
 Found Search(Inquiry& inquiry, bool shadow_is_right) {
   if (shadow_is_right) return FindRounding(inquiry);
-  // First what the tape itself shows, then what a repair confirms, and then what is only likely.
+  // A line that stops short leaves memory unset too, and is the better answer.
+  OfferLongerCounts(inquiry);
+  if (inquiry.best) return inquiry.best;
+  // Then what the tape itself shows, what another repair confirms, and what is only likely.
   for (const auto find : {FindOverwritten, FindUnset}) {
     if (Found found = find(inquiry)) return found;
   }

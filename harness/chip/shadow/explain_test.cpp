@@ -96,6 +96,42 @@ TEST(Explain, AStoreThatSpillsOverEarlierResultsIsBlamed) {
               Kind::kMisplaced, "Spill", "was right after Store");
 }
 
+TEST(Explain, ALineThatStopsShortIsBlamedAndNotTheOneThatReadsOn) {
+  const Lanes half_a_mask = {.repeats = 1, .mask = {UINT32_MAX}};
+  // In place, every element is still written; elsewhere, the rest is unset.
+  for (const int slot : {0, 1}) {
+    for (const Lanes& lanes : {Lanes{kColumns - 8}, half_a_mask}) {
+      Recording run(DType::kFloat32, {kRows, kColumns});
+      run.Run([&] {
+        for (int64_t row = 0; row < kRows; ++row) {
+          Copy({"Load"}, {Ub(0), run.X(row * kRowBytes), kRowBytes});
+          Apply({"Square"}, {VectorOp::kMul}, lanes, {Ub(slot)}, {Ub(0)}, {{Ub(0)}});
+          Reduce({"Sum"}, {}, {kColumns}, Ub(2), {Ub(slot)});
+          Copy({"Store"}, {run.Y(row * sizeof(float)), Ub(2), sizeof(float)});
+        }
+      });
+      const auto squares = [&](int64_t row) {
+        double total = 0;
+        for (int64_t i = 0; i < kColumns; ++i) total += std::pow(run.x.At(row * kColumns + i), 2);
+        return total;
+      };
+      ExpectFault(ExplainOutput(run, {kRows}, squares), Kind::kStale, "Square", "Sum reads 256");
+    }
+  }
+}
+
+TEST(Explain, ALoadThatStopsShortIsBlamed) {
+  Recording run(DType::kFloat32, {kRows, kColumns});
+  run.Run([&] {
+    for (int64_t row = 0; row < kRows; ++row) {
+      Copy({"Load"}, {Ub(0), run.X(row * kRowBytes), row == 0 ? kRowBytes : kRowBytes / 2});
+      Copy({"Store"}, {run.Y(row * kRowBytes), Ub(0), kRowBytes});
+    }
+  });
+  ExpectFault(ExplainOutput(run, {kRows, kColumns}, [&](int64_t i) { return run.x.At(i); }),
+              Kind::kStale, "Load", "writes 128 bytes");
+}
+
 TEST(Explain, AnIntegerThatWrapsOverflows) {
   Recording run(DType::kFloat32, {kRows, kColumns});
   const VectorOperand whole = {Ub(1), DType::kInt16};

@@ -130,6 +130,8 @@ Found FindReread(Inquiry& inquiry);
 // it does so with sound nodes of the right samples too.
 using Suspects = std::function<std::vector<bool>(const Sample&)>;
 Found FindRereadOf(Inquiry& inquiry, const Suspects& suspects);
+// short_counts.cpp
+void OfferLongerCounts(Inquiry& inquiry);
 // indices.cpp
 void OfferIndices(Inquiry& inquiry);
 // recount.cpp

@@ -83,6 +83,11 @@ bool AnyIsActive(const effect::Walk& walk, int64_t first, int64_t count) {
   return false;
 }
 
+effect::Walk Endless(const effect::Walk& walk, const VectorOperand& d) {
+  const int64_t repeats = RepeatPitch(walk, d) == 0 ? RepeatsOf(walk) : INT32_MAX;
+  return {{.count = repeats * walk.per_repeat}, walk.per_repeat};
+}
+
 int64_t ResultBytes(const effect::Reduced& reduced) {
   using enum Reduction::Output;
   if (reduced.reduction.output == kIndex) return sizeof(uint32_t);

@@ -54,8 +54,9 @@ bool WasReadBefore(const Tape& tape, const Step& reader, const Place& place, Ste
 }  // namespace
 
 std::optional<Flow> Tracer::Follow(const Place& place, DType dtype, NodeId most_nodes,
-                                   StepId before) {
+                                   StepId before, Stretch* stretch) {
   flow_ = {.operations = &operations_};
+  stretch_ = stretch;
   most_nodes_ = most_nodes;
   std::optional<Flow> followed;
   RunOnLargeStack([&] {
@@ -75,6 +76,9 @@ std::optional<Flow> Tracer::Follow(const Place& place, DType dtype, NodeId most_
 NodeId Tracer::Read(const Place& place, DType dtype, const Step* reader, StepId before) {
   if (__builtin_frame_address(0) < stack_limit_) throw TooLarge();
   const std::optional<Write> write = writes_.LastWrite(place, before);
+  if (stretch_ != nullptr && reader != nullptr && place.space == Space::kUb) {
+    if (const std::optional<NodeId> node = Stretched(place, dtype, *reader, write)) return *node;
+  }
   if (!write || write->step->EffectAs<effect::Spoiled>() != nullptr) {
     return Initial(place, dtype, reader);
   }
@@ -95,6 +99,50 @@ NodeId Tracer::Read(const Place& place, DType dtype, const Step* reader, StepId 
     flow_.rereads.push_back({*node, reader->id, writer});
   }
   return *node;
+}
+
+std::optional<NodeId> Tracer::Stretched(const Place& place, DType dtype, const Step& reader,
+                                        const std::optional<Write>& last) {
+  const auto read = std::ranges::find_if(reader.regions, [&](const Region& region) {
+    return region.access != Access::kWrite && region.space == place.space &&
+           PositionIn(region, place.offset);
+  });
+  if (read == reader.regions.end()) return {};
+  // Whatever wrote the start of the row, or else of the whole operand, may have stopped short.
+  for (const int64_t start : {place.offset - PositionIn(*read, place.offset)->byte, read->offset}) {
+    const std::optional<Write> first =
+        writes_.LastWrite({place.space, place.program, start}, reader.id);
+    if (!first || (last && last->step->id > first->step->id)) continue;
+    const Step& step = *first->step;
+    const auto* known = std::get_if<const effect::Effect*>(&step.what);
+    if (known == nullptr) continue;
+    const auto is_asked = [&] {
+      stretch_->gaps.try_emplace(step.line, Stretch::Gap{step.id, reader.id, read->bytes()});
+      return stretch_->line == step.line;
+    };
+    const auto run_on = [&]<typename Kind>(const Kind& effect) -> std::optional<NodeId> {
+      if constexpr (std::is_same_v<Kind, effect::Copied> ||
+                    std::is_same_v<Kind, effect::CopiedPadded>) {
+        const Transfer& copy = effect.transfer;
+        const int64_t byte = place.offset - copy.to.offset;
+        if (copy.rows != 1 || byte < copy.row_bytes || !is_asked()) return {};
+        return Read(step, copy.from, byte, dtype);
+      } else if constexpr (requires { Lane(step, effect, 0); }) {
+        if (effect.d.dtype != dtype || LaneAt(effect.walk, effect.d, place.offset)) return {};
+        const std::optional<int64_t> lane =
+            LaneAt(Endless(effect.walk, effect.d), effect.d, place.offset);
+        if (!lane || !is_asked()) return {};
+        if constexpr (std::is_same_v<Kind, effect::Generated>) {
+          if (effect.value) return Scalar(step, Load(dtype, &effect.value->bits), dtype);
+        }
+        return Once(step, *lane, [&] { return Lane(step, effect, *lane); });
+      } else {
+        return {};
+      }
+    };
+    if (const std::optional<NodeId> node = std::visit(run_on, **known)) return node;
+  }
+  return {};
 }
 
 NodeId Tracer::Initial(const Place& place, DType dtype, const Step* reader) {

@@ -14,6 +14,17 @@
 
 namespace tilebench::shadow {
 
+// Asks a Tracer about lines that write only the start of what a later instruction reads.
+struct Stretch {
+  struct Gap {
+    StepId writer;
+    StepId reader;
+    int64_t bytes_read;
+  };
+  std::optional<uint32_t> line;       // is followed as if it had written the rest too
+  std::map<uint32_t, Gap> gaps = {};  // the first that was met of each such line
+};
+
 // Follows elements back through a tape. tracer.cpp finds the step behind a value, and results.cpp
 // turns what each kind of instruction computes into nodes.
 class Tracer {
@@ -23,7 +34,7 @@ class Tracer {
   // The element at `place` as it was just before a step. None if it takes over `most_nodes`, or a
   // chain of operations too long for the stack.
   std::optional<Flow> Follow(const Place& place, DType dtype, NodeId most_nodes,
-                             StepId before = kNoStep);
+                             StepId before = kNoStep, Stretch* stretch = nullptr);
 
   [[nodiscard]] WriteIndex& writes() { return writes_; }
   // Shared by all of its flows.
@@ -38,6 +49,9 @@ class Tracer {
   NodeId Read(const Step& reader, const Address& address, int64_t bytes, DType dtype) {
     return Read(PlaceOf(reader, address, bytes), dtype, &reader, reader.id);
   }
+  // None unless the stretched line stops short of `place`, which `last` wrote.
+  std::optional<NodeId> Stretched(const Place& place, DType dtype, const Step& reader,
+                                  const std::optional<Write>& last);
   NodeId Initial(const Place& place, DType dtype, const Step* reader);
   // What a write left at `place`. None if that is only a part of such an element.
   std::optional<NodeId> Left(const Write& write, const Place& place, DType dtype);
@@ -100,6 +114,7 @@ class Tracer {
   // Of the element that is being followed.
   Flow flow_;
   NodeId most_nodes_ = 0;
+  Stretch* stretch_ = nullptr;
   const char* stack_limit_ = nullptr;
   std::unordered_map<uint64_t, std::array<NodeId, kResultsPerPage>> results_;  // 1 + the node
   std::vector<std::vector<double>> row_results_;                               // by call
