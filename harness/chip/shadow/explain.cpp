@@ -57,10 +57,9 @@ Found Search(Inquiry& inquiry, bool shadow_is_right) {
   if (shadow_is_right) return FindRounding(inquiry);
   // A line that stops short leaves memory unset too, and is the better answer.
   OfferLongerCounts(inquiry);
-  if (inquiry.best) return inquiry.best;
   // Then what the tape itself shows, what another repair confirms, and what is only likely.
   for (const auto find : {FindOverwritten, FindUnset}) {
-    if (Found found = find(inquiry)) return found;
+    if (Found found = inquiry.best ? Found() : find(inquiry)) return found;
   }
   for (const auto offer : {OfferRoundModes, OfferIndices, OfferRecounts}) {
     if (!inquiry.settled()) offer(inquiry);

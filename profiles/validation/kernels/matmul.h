@@ -5,6 +5,16 @@
 
 constexpr uint32_t kBaseK = 64;
 
+// Steps of kBaseK in one copy to L1. They are constants, as in the measured kernels.
+#if defined(STEPS_OF_A)
+constexpr uint32_t kStepsOfA = STEPS_OF_A;
+#elif defined(__DAV_C310__)
+constexpr uint32_t kStepsOfA = 4;
+#else
+constexpr uint32_t kStepsOfA = 8;
+#endif
+constexpr uint32_t kStepsOfB = 4;
+
 struct Tile {
   uint32_t row;
   uint32_t column;
@@ -30,72 +40,58 @@ __aicore__ void ForEachTile(const Rung& rung, uint32_t block, Visit visit) {
   }
 }
 
-// One operand's way through its half of L1, in chunks of `steps` times kBaseK columns. The
-// sizes vary from rung to rung here, so it counts its way along, and adds no division to the loop.
+// One operand's way through its half of L1, in chunks of kSteps steps and in two buffers.
+template <uint32_t kSide, uint32_t kSteps>
 class Feed {
  public:
-  __aicore__ Feed(GM_ADDR matrix, TPosition half_of_l1, uint32_t k, uint32_t steps,
-                  uint32_t buffers)
+  __aicore__ Feed(GM_ADDR matrix, uint32_t k)
       : matrix_(Global<half>(matrix)),
-        side_(half_of_l1 == TPosition::A1 ? 0 : 1),
-        l1_(half_of_l1, side_ * 2 * kBufferSize * sizeof(half), 2 * kBufferSize),
+        l1_(TPosition::A1, kSide * 2 * kBufferSize * sizeof(half), 2 * kBufferSize),
         k_(k),
-        steps_(steps),
-        chunks_(k / (steps * kBaseK)),
-        buffers_(buffers),
-        free_(buffers, 2 * side_) {}
+        chunks_(k / kChunkColumns),
+        free_(2, 2 * kSide) {}
 
   __aicore__ void Begin(uint32_t first_row, uint32_t rows) {
     first_row_ = first_row;
     rows_ = rows;
-    fetched_ = chunk_ = step_in_chunk_ = 0;
+    padded_rows_ = Pieces(rows, kFractalSide) * kFractalSide;
+    Fetch(0);
+  }
+  __aicore__ void Fetch(uint32_t chunk) {
+    if (chunk >= chunks_) return;
+    free_.Acquire(chunk % 2);
+    CopyToFractals(l1_[chunk % 2 * kBufferSize], matrix_[first_row_ * k_ + chunk * kChunkColumns],
+                   rows_, kChunkColumns, k_);
+    SetFlag<HardEvent::MTE2_MTE1>(2 * kSide + chunk % 2);
   }
 
-  // Fetches up to the chunk in use, or with `ahead`, as far beyond it as there are buffers.
-  __aicore__ void Fetch(bool ahead) {
-    const uint32_t chunk_columns = steps_ * kBaseK;
-    for (; fetched_ < Least(chunk_ + (ahead ? buffers_ : 1), chunks_); ++fetched_) {
-      const uint32_t buffer = BufferOf(fetched_);
-      free_.Acquire(buffer);
-      CopyToFractals(l1_[buffer * kBufferSize], matrix_[first_row_ * k_ + fetched_ * chunk_columns],
-                     rows_, chunk_columns, k_);
-      SetFlag<HardEvent::MTE2_MTE1>(2 * side_ + buffer);
-    }
+  __aicore__ LocalTensor<half> Take(uint32_t step) {
+    const uint32_t buffer = step / kSteps % 2;
+    if (step % kSteps == 0) WaitFlag<HardEvent::MTE2_MTE1>(2 * kSide + buffer);
+    return l1_[buffer * kBufferSize + step % kSteps * kBaseK * padded_rows_];
   }
-
-  __aicore__ LocalTensor<half> Take() {
-    const uint32_t buffer = BufferOf(chunk_);
-    if (step_in_chunk_ == 0) WaitFlag<HardEvent::MTE2_MTE1>(2 * side_ + buffer);
-    return l1_[buffer * kBufferSize + step_in_chunk_ * kBaseK * padded_rows()];
-  }
-  __aicore__ void Return() {
-    if (++step_in_chunk_ < steps_) return;
-    step_in_chunk_ = 0;
-    free_.Release(BufferOf(chunk_++));
+  // A chunk's last step hands its buffer to the next but one.
+  __aicore__ void Return(uint32_t step) {
+    if (step % kSteps != kSteps - 1) return;
+    free_.Release(step / kSteps % 2);
+    Fetch(step / kSteps + 2);
   }
   __aicore__ void Close() { free_.Close(); }
 
-  __aicore__ uint32_t padded_rows() const { return Pieces(rows_, kFractalSide) * kFractalSide; }
+  __aicore__ uint32_t padded_rows() const { return padded_rows_; }
 
  private:
   static constexpr uint32_t kBufferSize = (128 << 10) / sizeof(half);
-
-  // There are one or two.
-  __aicore__ uint32_t BufferOf(uint32_t chunk) const { return chunk & (buffers_ - 1); }
+  static constexpr uint32_t kChunkColumns = kSteps * kBaseK;
 
   GlobalTensor<half> matrix_;
-  uint32_t side_;
   LocalTensor<half> l1_;
   uint32_t k_;
-  uint32_t steps_;
   uint32_t chunks_;
-  uint32_t buffers_;
   FreeFlags<HardEvent::MTE1_MTE2> free_;
   uint32_t first_row_ = 0;
   uint32_t rows_ = 0;
-  uint32_t fetched_ = 0;
-  uint32_t chunk_ = 0;
-  uint32_t step_in_chunk_ = 0;
+  uint32_t padded_rows_ = 0;
 };
 
 __aicore__ inline void LoadInOrder(const LocalTensor<half>& to, const LocalTensor<half>& from,
@@ -123,8 +119,8 @@ __aicore__ inline void LoadA(const LocalTensor<half>& to, const LocalTensor<half
 template <typename Rung, typename Drain>
 __aicore__ void Multiply(const Rung& rung, GM_ADDR a, GM_ADDR b, Drain drain) {
   constexpr uint32_t kL0Half = 32 << 10;
-  Feed feed_a(a, TPosition::A1, rung.k, rung.step_a, rung.l1_buffers);
-  Feed feed_b(b, TPosition::B1, rung.k, rung.step_b, rung.l1_buffers);
+  Feed<0, kStepsOfA> feed_a(a, rung.k);
+  Feed<1, kStepsOfB> feed_b(b, rung.k);
   FreeFlags<HardEvent::M_MTE1> l0(2);
   LocalTensor<float> sums(TPosition::CO1, 0, rung.base_m * rung.base_n);
   const uint32_t steps = rung.k / kBaseK;
@@ -132,20 +128,16 @@ __aicore__ void Multiply(const Rung& rung, GM_ADDR a, GM_ADDR b, Drain drain) {
   ForEachTile(rung, AscendC::GetBlockIdx(), [&](const Tile& tile) {
     feed_a.Begin(tile.row, tile.rows);
     feed_b.Begin(tile.column, tile.columns);
+    feed_b.Fetch(1);
+    feed_a.Fetch(1);
     for (uint32_t step = 0; step < steps; ++step) {
-      for (const bool ahead : {false, true}) {
-        feed_b.Fetch(ahead);
-        feed_a.Fetch(ahead);
-      }
       LocalTensor<half> a_l0(TPosition::A2, step % 2 * kL0Half, rung.base_m * kBaseK);
       LocalTensor<half> b_l0(TPosition::B2, step % 2 * kL0Half, rung.base_n * kBaseK);
       l0.Acquire(step % 2);
-      const LocalTensor<half> a_l1 = feed_a.Take();
-      const LocalTensor<half> b_l1 = feed_b.Take();
+      const LocalTensor<half> a_l1 = feed_a.Take(step);
+      const LocalTensor<half> b_l1 = feed_b.Take(step);
       LoadA(a_l0, a_l1, feed_a.padded_rows());
       LoadInOrder(b_l0, b_l1, feed_b.padded_rows());
-      feed_a.Return();
-      feed_b.Return();
       SetFlag<HardEvent::MTE1_M>(step % 2);
       WaitFlag<HardEvent::MTE1_M>(step % 2);
 
@@ -157,6 +149,8 @@ __aicore__ void Multiply(const Rung& rung, GM_ADDR a, GM_ADDR b, Drain drain) {
       if (rung.unit_flag) product.unitFlag = step + 1 == steps ? 3 : 2;
       AscendC::Mmad(sums, a_l0, b_l0, product);
       l0.Release(step % 2);
+      feed_b.Return(step);
+      feed_a.Return(step);
     }
     if (!rung.unit_flag) Order<HardEvent::M_FIX>();
     drain(tile, sums);
