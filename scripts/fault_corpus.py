@@ -11,12 +11,14 @@ or cause for 80% of the faults and a wrong one for at most 5%.
 
 import argparse
 import json
+import os
 import random
 import re
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -134,8 +136,9 @@ def measure(tilebench: str, seed: int, pattern: str, folder: Path) -> bool:
             counts[kind] += result["status"] == status
             if result["status"] != status:
                 print(f"{case['name']}: {kind}, but {result['status']}: {result['message']}")
-    for variant, case in faulty:
-        report = ask(tilebench, "triage", [case], folder)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        reports = list(pool.map(lambda pair: ask(tilebench, "triage", [pair[1]], folder), faulty))
+    for (variant, case), report in zip(faulty, reports, strict=True):
         outcome = grade(variant, variants["faults"][variant].split(), report)
         counts[outcome] += 1
         if outcome != "line and cause":
