@@ -1,9 +1,11 @@
 """What the corpus's kernels should compute."""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, TypeAlias
 
-Array = NDArray[np.floating]
+import numpy as np
+
+# Of float64 or float32. NumPy's own annotations lose an array's type in most arithmetic.
+Array: TypeAlias = Any
 
 
 def softmax(x: Array) -> Array:
