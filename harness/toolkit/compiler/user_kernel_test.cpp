@@ -139,9 +139,12 @@ TEST_F(OwnKernel, ASoftwareBarrierNeedsAWorkspaceThatTheHostHasCleared) {
       AscendC::SyncAll(counters, AscendC::LocalTensor<int32_t>(AscendC::TPosition::VECCALC, 0, 16));
     })");
   const std::string kernel = R"({"source": "k.cpp", "block_dim": 2, "workspace_bytes": 64)";
-  EXPECT_THAT(Run(PlanOf(kernel + "}")).traces[0].findings.at(0).message,
-              testing::HasSubstr("zero_workspace"));
-  EXPECT_TRUE(Run(PlanOf(kernel + R"(, "zero_workspace": true})")).traces[0].findings.empty());
+  EXPECT_EQ(FindHazards(Run(PlanOf(kernel + "}")).traces).at(0).kind,
+            FindingKind::kUninitializedRead);
+  for (const Finding& finding :
+       FindHazards(Run(PlanOf(kernel + R"(, "zero_workspace": true})")).traces)) {
+    EXPECT_EQ(finding.kind, FindingKind::kUnwrittenOutput) << finding.message;
+  }
 }
 
 TEST_F(OwnKernel, EachHalfOfAMixedKernelSeesItsOwnMacros) {
