@@ -442,7 +442,6 @@ TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
   static constexpr AscendC::MatmulConfig kPartial{.isPartialOutput = true};
   using Plain = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, half>;
   using Bytes = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, int8_t>;
-  using InL1 = AscendC::MatmulType<TPosition::TSCM, CubeFormat::NZ, half>;
 
   TestChip chip;
   const auto finding = [&](auto product) {
@@ -458,13 +457,12 @@ TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, kPartial>()),
               HasSubstr("isPartialOutput"));
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Bytes, Plain>()), HasSubstr("of these types"));
-  EXPECT_THAT(finding(AscendC::Matmul<InL1, Plain, Plain>()), HasSubstr("outside GM"));
   using Callbacks = AscendC::MatmulCallBackFunc<nullptr, OwnCopy>;
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, AscendC::CFG_NORM, Callbacks>()),
               HasSubstr("callbacks"));
   EXPECT_THAT(
-      chip.FirstFinding([] { AscendC::Matmul<Plain, Plain, Plain>().IterateNBatch<false>(1, 2); }),
-      HasSubstr("does not emulate IterateNBatch"));
+      chip.FirstFinding([] { AscendC::Matmul<Plain, Plain, Plain>().SetAntiQuantScalar(1, 2); }),
+      HasSubstr("does not emulate SetAntiQuantScalar"));
 }
 
 }  // namespace

@@ -74,12 +74,13 @@ void AddTensors(const LaunchParam& param, const HostTiling& host, const std::vec
   }
 }
 
-// Room for one tile for each vector program that a Matmul can serve.
+// Room for a tile and for operands, for each vector program that a Matmul can serve.
 void AddMatmulScratch(const Device& device, KernelInfo& info, Launch& launch) {
   const int64_t programs =
       std::min<int64_t>(launch.block_dim * kVectorsPerCube, AscendC::lowering::kMailboxBlocks);
   info.tensors.push_back(
-      {.name = kMatmulScratch, .shape = {programs * device.capacity(Space::kL0C)}});
+      {.name = kMatmulScratch,
+       .shape = {programs * (device.capacity(Space::kL0C) + device.capacity(Space::kUb))}});
   launch.extras.emplace_back(kMatmulScratch);
 }
 

@@ -27,7 +27,27 @@ void ForgetBuffers(Registers& registers) {
   registers.queues.clear();
   registers.reserved = {};
   registers.reserved_for_scales = 0;
+  registers.reserved_for_tscm = 0;
   registers.event_ids.ReleaseAll(registers.preset_flags);
+}
+
+// From the end of L1 downward, so that the cube core keeps the start. Each vector core of the block
+// has its own copy.
+LocalView TakeTscm(const Site& site, int64_t bytes) {
+  Program& program = Program::Current();
+  Registers& registers = RegistersOf(program);
+  const int64_t capacity = program.device().capacity(Space::kL1);
+  registers.reserved_for_tscm += bytes * AscendC::GetSubBlockNum();
+  const int64_t used =
+      registers.reserved_for_tscm + registers.reserved[static_cast<int>(Space::kL1)];
+  if (used > capacity) {
+    program.Fail(FindingKind::kBufferOverflow, site,
+                 fmt::format("with a copy of TSCM for each vector core, this needs {} bytes of L1, "
+                             "which holds {}",
+                             used, capacity));
+  }
+  const int64_t offset = capacity - registers.reserved_for_tscm + program.sub_block() * bytes;
+  return {{Space::kL1, offset, offset + bytes}, bytes, AscendC::TPosition::TSCM};
 }
 
 void EndPipe(const Site& site) {
@@ -163,14 +183,24 @@ LocalView TPipe::Take(const Site& site, TPosition position, int64_t bytes) {
   if (position == TPosition::C2PIPE2GM) {
     return lowering::TakeMemory(site, position, bytes, RegistersOf().reserved_for_scales);
   }
-  const auto space = static_cast<int>(lowering::SpaceOf(position));
-  return lowering::TakeMemory(site, position, bytes, RegistersOf().reserved[space]);
+  Program& program = Program::Current();
+  if (position == TPosition::TSCM && program.config().kind == tilebench::LaunchKind::kMix) {
+    return lowering::TakeTscm(site, bytes);
+  }
+  const tilebench::Space space = lowering::SpaceOf(position);
+  int64_t& used = RegistersOf().reserved[static_cast<int>(space)];
+  const int64_t tscm = RegistersOf().reserved_for_tscm;
+  if (space == tilebench::Space::kL1 && tscm > 0 && program.HasMemory(space)) {
+    program.Reserve(space, used + bytes + tscm, site);
+  }
+  return lowering::TakeMemory(site, position, bytes, used);
 }
 
 LocalView TPipe::Spare(TPosition position) {
   const tilebench::Space space = lowering::SpaceOf(position);
   const int64_t used = RegistersOf().reserved[static_cast<int>(space)];
-  return {{space, used}, Program::Current().Capacity(space) - used, position};
+  const int64_t tscm = space == tilebench::Space::kL1 ? RegistersOf().reserved_for_tscm : 0;
+  return {{space, used}, Program::Current().Capacity(space) - used - tscm, position};
 }
 
 }  // namespace AscendC

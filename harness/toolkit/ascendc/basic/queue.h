@@ -12,6 +12,7 @@ pipe_t DrainPipe();
 // The pipes that fill and that empty a buffer whose data goes from one position to another.
 inline Handover HandoverOf(AscendC::TPosition from, AscendC::TPosition to) {
   using enum AscendC::TPosition;
+  if (from != GM && to == TSCM) return {PIPE_MTE3, PIPE_MTE1};
   if (from == VECIN && to == VECOUT) return {PIPE_MTE2, PIPE_MTE3};
   if (from == VECOUT && to == VECIN) return {PIPE_MTE3, PIPE_MTE2};
   if (from == VECOUT || from == CO2) return {PIPE_V, PIPE_MTE3};
@@ -82,18 +83,42 @@ struct TQueConfig {
   bool enableLoopQueue = false;
 };
 
-template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto = 0>
+}  // namespace AscendC
+
+namespace tilebench::ascendc::detail {
+
+// Whether a queue's last template argument gives a block's vector cores the same TSCM buffers.
+template <typename Config>
+constexpr bool SharesTscm(Config config) {
+  if constexpr (std::is_pointer_v<Config>) {
+    return config != nullptr && config->scmBlockGroup;
+  } else if constexpr (std::is_integral_v<Config>) {
+    return (config & 4) != 0;
+  } else {
+    return false;
+  }
+}
+void RefuseSharedTscm();
+
+}  // namespace tilebench::ascendc::detail
+
+namespace AscendC {
+
+template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kConfig = 0>
 class TQueBind : public lowering::Queue {
  public:
   TQueBind()
       : Queue(kFrom == TPosition::GM || kTo == TPosition::A2 || kTo == TPosition::B2 ||
-                      kTo == TPosition::C2
+                      kTo == TPosition::C2 || kTo == TPosition::TSCM
                   ? kTo
                   : kFrom,
               lowering::HandoverOf(kFrom, kTo), kDepth) {}
 
   template <typename T>
   LocalTensor<T> AllocTensor() {
+    if constexpr (kTo == TPosition::TSCM) {
+      if (lowering::SharesTscm(kConfig)) lowering::RefuseSharedTscm();
+    }
     return LocalTensor<T>(Allocate(tilebench::CallSite("AllocTensor")));
   }
   template <typename T>
@@ -141,5 +166,9 @@ class TQueBind : public lowering::Queue {
 template <TPosition kAt, int32_t kDepth, auto kConfig = 0>
 class TQue : public TQueBind<lowering::LeadsOut(kAt) ? kAt : TPosition::GM,
                              lowering::LeadsOut(kAt) ? TPosition::GM : kAt, kDepth, kConfig> {};
+
+// Buffers in L1 for a Matmul's A or B, which are filled from `kFrom`.
+template <TPosition kFrom, int32_t kDepth = 1, auto kConfig = 0>
+using TSCM = TQueBind<kFrom, TPosition::TSCM, kDepth, kConfig>;
 
 }  // namespace AscendC

@@ -67,6 +67,7 @@ struct Registers final : LanguageState {
   std::vector<QueueState> queues;
   std::array<int64_t, kSpaceCount> reserved{};
   int64_t reserved_for_scales = 0;  // in C2PIPE2GM
+  int64_t reserved_for_tscm = 0;    // at the end of L1, in a mixed kernel
   EventIds event_ids;
 
   // Of the vector unit.

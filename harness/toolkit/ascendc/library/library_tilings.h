@@ -16,7 +16,13 @@
   FIELD(int32_t, iterateOrder) FIELD(int32_t, dbL0A) FIELD(int32_t, dbL0B) FIELD(int32_t, dbL0C)   \
   FIELD(int32_t, shareMode) FIELD(int32_t, shareL1Size) FIELD(int32_t, shareL0CSize)               \
   FIELD(int32_t, shareUbSize) FIELD(int32_t, batchM) FIELD(int32_t, batchN)                        \
-  FIELD(int32_t, singleBatchM) FIELD(int32_t, singleBatchN) FIELD(int32_t, mxTypePara)
+  FIELD(int32_t, singleBatchM) FIELD(int32_t, singleBatchN) FIELD(int32_t, mxTypePara)             \
+  FIELD(int32_t, ALayoutInfoB) FIELD(int32_t, ALayoutInfoS) FIELD(int32_t, ALayoutInfoN)           \
+  FIELD(int32_t, ALayoutInfoG) FIELD(int32_t, ALayoutInfoD) FIELD(int32_t, BLayoutInfoB)           \
+  FIELD(int32_t, BLayoutInfoS) FIELD(int32_t, BLayoutInfoN) FIELD(int32_t, BLayoutInfoG)           \
+  FIELD(int32_t, BLayoutInfoD) FIELD(int32_t, CLayoutInfoB) FIELD(int32_t, CLayoutInfoS1)          \
+  FIELD(int32_t, CLayoutInfoN) FIELD(int32_t, CLayoutInfoG) FIELD(int32_t, CLayoutInfoS2)          \
+  FIELD(int32_t, BatchNum)
 
 #define TILEBENCH_SOFTMAX_TILING(FIELD)                                                            \
   FIELD(uint32_t, srcM) FIELD(uint32_t, srcK) FIELD(uint32_t, srcSize) FIELD(uint32_t, outMaxM)    \

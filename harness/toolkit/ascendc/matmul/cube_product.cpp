@@ -128,7 +128,9 @@ struct Layout {
         steps(CeilDiv(product.size.k, base.k)),
         buffering(product.buffering),
         has_bias(product.bias.has_value()),
-        has_scales(product.scales.has_value()) {}
+        has_scales(product.scales.has_value()),
+        is_in_l1{product.a.is_in_l1(), product.b.is_in_l1()},
+        calls_back(product.callbacks.copy.a != nullptr || product.callbacks.copy.b != nullptr) {}
 
   bool operator==(const Layout&) const = default;
 
@@ -138,34 +140,69 @@ struct Layout {
   Buffering buffering;
   bool has_bias;
   bool has_scales;
+  std::array<bool, 2> is_in_l1;  // A, B
+  bool calls_back;               // for either
 };
 
 namespace {
 
 // The bytes of L1 that a tiling asks for, if its blocks have this size.
-int64_t BytesInL1(const Buffering& asked, const ProductSize& base, DType dtype) {
-  return (asked.a.depth * base.m + asked.b.depth * base.n) * base.k * SizeOf(dtype);
+int64_t BytesInL1(const CubeProduct& product, const ProductSize& base) {
+  const int64_t of_a = product.a.is_in_l1() ? 0 : product.buffering.a.depth * base.m;
+  const int64_t of_b = product.b.is_in_l1() ? 0 : product.buffering.b.depth * base.n;
+  return (of_a + of_b) * base.k * SizeOf(product.a.matrix.dtype);
+}
+
+// Gives a tile in L0C to the kernel's own function. `drain` says what that stands in for.
+void CallCopyOut(const CubeProduct& product, const Tile& tile, const Drain& drain) {
+  const int64_t columns = CeilDiv(tile.columns, kFractalRows);
+  const bool is_nz = drain.column_width != 0;
+  if (drain.from_pitch != RoundUp(tile.rows, kFractalRows) * kSumRowBytes) {
+    Unsupported("a callback for C, on a tile from bytes whose rows fill an odd count of fractals");
+  }
+  if (drain.unit_flag) {
+    RegistersOf().cube.unit_flags.OnProduct(product.site, UnitFlag::kPass, drain.from.offset,
+                                            {tile.rows * kSumRowBytes, columns, drain.from_pitch});
+  }
+  const AscendC::matmul_options::DataCopyOutParams params{
+      .cBurstNum = static_cast<uint16_t>(columns),
+      .burstLen = static_cast<uint16_t>(tile.rows * kSumRowBytes / kBlockBytes),
+      .dstStride =
+          static_cast<uint32_t>(drain.to_pitch / (is_nz ? kBlockBytes : SizeOf(drain.to_dtype))),
+      .oriNSize = static_cast<uint16_t>(is_nz ? 0 : tile.columns),
+      .enUnitFlag = drain.unit_flag,
+      .curM = static_cast<int>(tile.row / product.base.m),
+      .curN = static_cast<int>(tile.column / product.base.n)};
+  const AscendC::LocalTensor<int8_t> sums(
+      LocalView{drain.from, columns * drain.from_pitch, TPosition::CO1});
+  const Callbacks& callbacks = product.callbacks;
+  callbacks.copy.c(Program::Current().Bytes(drain.to), sums, &params, callbacks.info,
+                   callbacks.data);
 }
 
 // The plans for A and B: the tiling's, or else a few steps at once, which make the rows that come
 // from GM long enough to be quick. Our padding of bytes can overfill L1 where a chip's does not.
 std::pair<L1Plan, L1Plan> PlansOf(const CubeProduct& product, const Layout& layout) {
-  constexpr int64_t kMaxSteps = 4;
+  // A callback expects one base block, unless the tiling says otherwise.
+  const int64_t max_steps = layout.calls_back ? 1 : 4;
   const ProductSize& base = layout.base;
   const int64_t spare = TPipe::Spare(TPosition::A1).bytes;
   Buffering asked = layout.buffering;
-  if (asked.a.depth <= 0 || asked.b.depth <= 0 || BytesInL1(asked, base, layout.dtype) > spare) {
+  if (asked.a.depth <= 0 || asked.b.depth <= 0 || BytesInL1(product, base) > spare) {
     const int64_t step_bytes = (base.m + base.n) * base.k * SizeOf(layout.dtype);
-    const int64_t steps = std::clamp<int64_t>(spare / (2 * step_bytes), 1, kMaxSteps);
+    const int64_t steps = std::clamp<int64_t>(spare / (2 * step_bytes), 1, max_steps);
     asked.a = asked.b = {.depth = 2 * step_bytes <= spare ? 2 * steps : 1, .k_step = steps};
     asked.fetches_steps = true;
   }
-  return {PlanL1(asked.a, asked.fetches_steps, base.k, product.size.k),
-          PlanL1(asked.b, asked.fetches_steps, base.k, product.size.k)};
+  const auto plan = [&](const Factor& factor, const FactorBuffering& buffering) {
+    if (factor.is_in_l1()) return L1Plan{.chunk_k = layout.steps * base.k};
+    return PlanL1(buffering, asked.fetches_steps, base.k, product.size.k);
+  };
+  return {plan(product.a, asked.a), plan(product.b, asked.b)};
 }
 
 void CheckRoomInL1(const CubeProduct& product) {
-  const int64_t asked = BytesInL1(product.buffering, product.base, product.a.matrix.dtype);
+  const int64_t asked = BytesInL1(product, product.base);
   const LocalView spare = TPipe::Spare(TPosition::A1);
   if (asked <= spare.bytes) return;
   Program::Current().Fault(
@@ -261,7 +298,9 @@ class ProductRun {
       sums_.Publish(site_, in_l0c_);
       sums_.Await(site_, in_l0c_);
     }
-    if (has_fixpipe_) {
+    if (product.callbacks.copy.c != nullptr) {
+      CallCopyOut(product, tile, drain);
+    } else if (has_fixpipe_) {
       if (to_ub) OrderPipes(site_, {PIPE_V, PIPE_FIX});
       DrainAccumulators(site_, drain);
       if (to_ub) OrderPipes(site_, {PIPE_FIX, PIPE_V});

@@ -5,9 +5,10 @@
 #include <optional>
 
 #include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
+#include "tilebench/toolkit/ascendc/matmul/callbacks.h"
 
-// A matrix product on one core, tile by tile, from GM to GM. A coupled core may also leave C in its
-// UB.
+// A matrix product on one core, tile by tile, from GM or L1 to GM. A coupled core may also leave C
+// in its UB.
 namespace tilebench::ascendc::detail {
 
 // Row-major, or cut into columns `nz_width` elements wide that are each row-major.
@@ -29,6 +30,7 @@ struct Factor {
   StoredMatrix matrix;
   bool is_k_inner = true;  // k runs along the stored rows
 
+  [[nodiscard]] bool is_in_l1() const { return matrix.origin.space == Space::kL1; }
   [[nodiscard]] Factor From(int64_t outer, int64_t k) const {
     return {is_k_inner ? matrix.From(outer, k) : matrix.From(k, outer), is_k_inner};
   }
@@ -88,6 +90,8 @@ struct CubeProduct {
   bool hf32 = false;
   bool hf32_ties_away = false;  // from zero, rather than to even
   LocalView local_workspace;    // through which a core without a Fixpipe moves C and the bias
+  Callbacks callbacks = {};
+  int object = -1;  // the number of its Matmul in REGIST_MATMUL_OBJ
 
   [[nodiscard]] int64_t TileCount() const;
   [[nodiscard]] Tile TileAt(int64_t index) const;

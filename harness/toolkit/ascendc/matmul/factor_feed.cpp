@@ -65,9 +65,11 @@ L1Plan PlanL1(const FactorBuffering& asked, bool fetches_steps, int64_t step_k, 
 FactorFeed::FactorFeed(const Site& site, TPosition l0, DType dtype, int64_t outer, int64_t step_k,
                        const L1Plan& plan, int l0_buffers)
     : site_(site),
+      is_b_(l0 == TPosition::B2),
+      step_k_(step_k),
       size_(SizeOf(dtype)),
       side_(PadToSquare(1, dtype)),
-      is_k_major_(l0 == TPosition::B2 || KeepsL0aInNz()),
+      is_k_major_(is_b_ || KeepsL0aInNz()),
       plan_(plan),
       chunk_bytes_(outer * plan.chunk_k * size_),
       l0_(site, l0, outer * step_k * size_, l0_buffers) {
@@ -83,6 +85,9 @@ void FactorFeed::Begin(const CubeProduct& product, const Factor& factor, int64_t
                        int64_t outer) {
   site_ = product.site;
   factor_ = factor;
+  callbacks_ = product.callbacks;
+  copy_in_ = is_b_ ? callbacks_.copy.b : callbacks_.copy.a;
+  whole_ = (is_b_ ? product.b : product.a).matrix.origin;
   index_ = index;
   outer_ = outer;
   k_ = product.size.k;
@@ -97,7 +102,7 @@ void FactorFeed::Begin(const CubeProduct& product, const Factor& factor, int64_t
 
 void FactorFeed::Fetch(int64_t k) {
   const int64_t chunk = k / plan_.chunk_k;
-  if (chunk < fetched_) return;
+  if (chunk < fetched_ || factor_.is_in_l1()) return;
   ++fetched_;
   const int64_t slot = KeptSlot(chunk);
   if (slot >= plan_.kept_chunks) {
@@ -112,12 +117,20 @@ void FactorFeed::Fetch(int64_t k) {
 }
 
 void FactorFeed::Await(int64_t k) const {
+  if (factor_.is_in_l1()) return;
   const int64_t chunk = k / plan_.chunk_k;
   if (KeptSlot(chunk) < plan_.kept_chunks) return kept_->Await(site_, kept_buffer_);
   streamed_->Await(site_, streamed_buffer_);
 }
 
 Address FactorFeed::Load(int64_t k, int64_t length) {
+  if (factor_.is_in_l1()) {
+    const StoredMatrix& matrix = factor_.matrix;
+    in_l0_ = l0_.Fill(site_, [&](const Address& to) {
+      LoadFractals(site_, LoadOf(to, matrix.origin, matrix.pitch * kBlockBytes, k, length));
+    });
+    return l0_.At(in_l0_);
+  }
   const int64_t chunk = k / plan_.chunk_k;
   const int64_t first = k % plan_.chunk_k;
   const int64_t slot = KeptSlot(chunk);
@@ -159,11 +172,13 @@ int64_t FactorFeed::DepthOf(int64_t chunk) const {
 
 // A chunk lies in L1 in columns one block wide.
 int64_t FactorFeed::ColumnPitch(int64_t chunk) const {
+  if (copy_in_ != nullptr && factor_.is_k_inner) return RoundUp(outer_, kFractalRows) * kBlockBytes;
   return RoundUp(factor_.is_k_inner ? outer_ : DepthOf(chunk), side_) * kBlockBytes;
 }
 
 void FactorFeed::CopyChunk(const Address& to, int64_t chunk) const {
   SpendOnProduct(Program::Current().device().timing->scalar.matmul_fetch_cycles, is_constant_);
+  if (copy_in_ != nullptr) return CallCopyIn(to, chunk);
   const StoredMatrix stored = factor_.From(0, chunk * plan_.chunk_k).matrix;
   const int64_t rows = factor_.is_k_inner ? outer_ : DepthOf(chunk);
   const int64_t row_bytes = (factor_.is_k_inner ? DepthOf(chunk) : outer_) * size_;
@@ -174,6 +189,19 @@ void FactorFeed::CopyChunk(const Address& to, int64_t chunk) const {
     Copy(site_, {to, stored.origin, rows * kBlockBytes, CeilDiv(row_bytes, kBlockBytes),
                  ColumnPitch(chunk), stored.pitch * kBlockBytes});
   }
+}
+
+void FactorFeed::CallCopyIn(const Address& to, int64_t chunk) const {
+  LocalView view{to, chunk_bytes_, is_b_ ? TPosition::B1 : TPosition::A1};
+  view.address.limit = to.offset + chunk_bytes_;
+  std::array place{static_cast<int>(index_), static_cast<int>(chunk * plan_.chunk_k / step_k_)};
+  std::array size{static_cast<int>(outer_), static_cast<int>(DepthOf(chunk))};
+  if (is_b_) {
+    std::ranges::reverse(place);
+    std::ranges::reverse(size);
+  }
+  copy_in_(AscendC::LocalTensor<int8_t>(view), Program::Current().Bytes(whole_), place[0], place[1],
+           size[0], size[1], callbacks_.info, callbacks_.data);
 }
 
 FractalLoad FactorFeed::LoadOf(const Address& to, const Address& chunk, int64_t column_pitch,

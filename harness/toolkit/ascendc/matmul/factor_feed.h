@@ -8,7 +8,8 @@
 #include "tilebench/toolkit/ascendc/basic/queue.h"
 #include "tilebench/toolkit/ascendc/matmul/cube_product.h"
 
-// The way of a Matmul's A or B from GM through L1 into L0.
+// The way of a Matmul's A or B from GM through L1 into L0. One that is in L1 already needs no
+// buffers there.
 namespace tilebench::ascendc::detail {
 
 // Pads to the side of the least square that a load can transpose.
@@ -94,10 +95,13 @@ class FactorFeed {
   [[nodiscard]] int64_t DepthOf(int64_t chunk) const;
   [[nodiscard]] int64_t ColumnPitch(int64_t chunk) const;
   void CopyChunk(const Address& to, int64_t chunk) const;
+  void CallCopyIn(const Address& to, int64_t chunk) const;
   [[nodiscard]] FractalLoad LoadOf(const Address& to, const Address& chunk, int64_t column_pitch,
                                    int64_t first, int64_t k) const;
 
   Site site_;
+  bool is_b_;
+  int64_t step_k_;
   int64_t size_;
   int64_t side_;
   bool is_k_major_;  // L0 keeps the fractals of one block of k together
@@ -115,6 +119,9 @@ class FactorFeed {
 
   // Of this tile.
   Factor factor_;
+  CopyInFunction copy_in_ = nullptr;
+  Callbacks callbacks_;
+  Address whole_;  // the origin of the single part
   int64_t index_ = 0;
   int64_t outer_ = 0;
   int64_t k_ = 0;

@@ -9,7 +9,9 @@
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
+#include "tilebench/toolkit/ascendc/matmul/factor_feed.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
+#include "tilebench/toolkit/ascendc/matmul/staging.h"
 #include "tilebench/toolkit/ascendc/matmul/tiling_checks.h"
 
 namespace tilebench::ascendc::detail {
@@ -20,6 +22,7 @@ using AscendC::CubeFormat;
 // `rows` and `columns` are the shape as it is stored. NZ cuts it into columns `nz_width` wide.
 StoredMatrix MatrixAt(const Address& address, const MatmulOperand& operand, int64_t rows,
                       int64_t columns, int64_t nz_width) {
+  if (operand.row_pitch != 0) return {address, operand.dtype, operand.row_pitch};
   if (operand.format == CubeFormat::NZ) {
     return {address, operand.dtype, RoundUp(rows, kFractalRows), nz_width};
   }
@@ -35,8 +38,49 @@ Factor FactorOf(const MatmulOperand& operand, bool is_k_inner, int64_t outer, in
           is_k_inner};
 }
 
-bool IsQuantized(DType input, DType output) {
-  return IsFloat(input) ? SizeOf(output) == 1 : output != DType::kInt32;
+// The same outside GM, where a tensor holds only the single part.
+Factor LocalFactorOf(const Site& site, const MatmulOperand& operand, bool is_k_inner, int64_t outer,
+                     int64_t k) {
+  Program& program = Program::Current();
+  Factor factor = FactorOf(operand, is_k_inner, outer, k);
+  StoredMatrix& matrix = factor.matrix;
+  const int64_t size = SizeOf(operand.dtype);
+  const int64_t row_bytes = (is_k_inner ? k : outer) * size;
+  if (factor.is_in_l1() && !is_k_inner) matrix.pitch = PadToSquare(k, operand.dtype);
+  if (matrix.nz_width == 0 && program.architecture().Find("Matmul.padded_rows_in_UB") != nullptr) {
+    matrix.pitch = RoundUp(row_bytes, kBlockBytes) / size;
+  }
+  const int64_t bytes = matrix.nz_width == 0
+                            ? ((is_k_inner ? outer : k) - 1) * matrix.pitch * size + row_bytes
+                            : matrix.pitch * RoundUp(row_bytes, kBlockBytes);
+  if (!factor.is_in_l1() && bytes > operand.local_bytes) {
+    program.Fault(FindingKind::kOutOfBounds, site,
+                  fmt::format("an operand in UB has {} bytes, and its single shape needs {}",
+                              operand.local_bytes, bytes));
+  }
+  return factor;
+}
+
+// Where the cube core finds an operand that the kernel has in UB or L1.
+Address HandOver(const Site& site, const MatmulOperand& operand, Address address, int64_t bytes) {
+  Program& program = Program::Current();
+  program.RequireSpace(site, "the tensor", address, {SpaceOf(operand.position)});
+  if (address.space == Space::kL1) {
+    RequireForm(site, "Matmul.from_L1", "take an operand in L1");
+    if (operand.format != CubeFormat::NZ) Unsupported("a Matmul operand in L1 that is not NZ");
+    // The cube program does not know this one's queues.
+    if (IsServedL1(address) && address.buffer >= 0) {
+      CheckHeld(std::exchange(address.buffer, -1), Access::kRead, site);
+    }
+    return address;
+  }
+  program.RequireSpace(site, "the tensor", address, {Space::kUb});
+  RequireForm(site, "Matmul.from_UB", "take an operand in UB");
+  if (!RegistersOf(program).matmul.has_server) {
+    Unsupported("a Matmul operand in UB, unless a cube core serves this vector core");
+  }
+  OrderPipes(site, {PIPE_V, PIPE_MTE3});
+  return StageInGm(site, &operand, address, bytes);
 }
 
 Buffering BufferingOf(const AscendC::TCubeTiling& t, const AscendC::MatmulConfig& config) {
@@ -47,14 +91,6 @@ Buffering BufferingOf(const AscendC::TCubeTiling& t, const AscendC::MatmulConfig
           .l0c_buffers = t.dbL0C,
           .fetches_steps = config.doMultiDataLoad || config.doSpecialMDL,
           .uses_unit_flag = config.enUnitFlag};
-}
-
-// The vendor's library compiles these forms for any chip, but gets them right only on some.
-void RequireForm(const Site& site, const CallName& form, const char* what,
-                 FindingKind kind = FindingKind::kIllegalInstruction) {
-  Program& program = Program::Current();
-  if (program.architecture().Find(form) != nullptr) return;
-  program.Fault(kind, site, fmt::format("on {}, a Matmul cannot {}", program.device().name, what));
 }
 
 }  // namespace
@@ -116,7 +152,12 @@ void MatmulState::SetSingleShape(int m, int n, int k) {
 }
 
 void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& address,
-                       bool is_transposed) {
+                       bool is_transposed, int64_t bytes) {
+  // A bias takes C's MatmulType by default, so one in GM may have any position.
+  const bool is_local = !IsGlobal(address.space);
+  if (is_local != operand.is_local() && (is_local || &operand != &bias_)) {
+    Unsupported("a Matmul operand that is not at the position of its MatmulType");
+  }
   if (is_transposed && !operand.may_be_transposed) {
     Program::Current().Fail(FindingKind::kIllegalInstruction, site,
                             "a chip transposes a matrix only if its MatmulType allows it; set "
@@ -130,19 +171,21 @@ void MatmulState::Bind(const Site& site, MatmulOperand& operand, const Address& 
         "its elements have 16 bits, a chip may then lay out L1 otherwise than "
         "the tiling did");
   }
-  operand.address = address;
+  operand.address = is_local ? HandOver(site, operand, address, bytes) : address;
+  operand.local_bytes = bytes;
   operand.is_transposed = is_transposed;
   Rewind();
 }
 
-void MatmulState::BindBias(const Site& site, const Address& address) {
+void MatmulState::BindBias(const Site& site, const Address& address, int64_t bytes) {
+  if (address.space == Space::kL1) Unsupported("a Matmul whose bias is in L1");
   RequireCall(site, "Matmul.bias", bias_.dtype);
   if (IsComplete(tiling_) && tiling_.isBias == 0 && fixed_.depthA1 == 0) {
     Program::Current().Fault(FindingKind::kIllegalInstruction, site,
                              "the tiling's isBias is 0, so a chip has set no memory aside for a "
                              "bias; enable the bias in the host's tiling");
   }
-  Bind(site, bias_, address, false);
+  Bind(site, bias_, address, false, bytes);
 }
 
 void MatmulState::SetHF32(bool enable, int32_t ties_away) {
@@ -160,10 +203,61 @@ void MatmulState::End() {
 
 void MatmulState::WaitIterateAll() { AwaitProduct(CallSite("WaitIterateAll")); }
 
+bool MatmulState::is_quantized() const {
+  return IsFloat(a_.dtype) ? SizeOf(c_.dtype) == 1 : c_.dtype != DType::kInt32;
+}
+
+bool MatmulState::is_shared() const {
+  return a_.is_shared && b_.is_shared && RegistersOf().matmul.has_server;
+}
+
+void MatmulState::CheckSharing(const Site& site, const Destination& to, bool is_whole) const {
+  Program& program = Program::Current();
+  const bool is_dual_master = RegistersOf(program).matmul.is_dual_master;
+  if (a_.is_shared || b_.is_shared) RequireForm(site, "Matmul.IBSHARE", "take IBSHARE");
+  if (fixed_.cfg.enableMixDualMaster) {
+    RequireForm(site, "Matmul.dual_master", "take enableMixDualMaster");
+  }
+  if (!is_shared() && !is_dual_master) return;
+  if (!is_whole || to.is_packed || !IsGlobal(to.address.space)) {
+    Unsupported(
+        "any result but IterateAll's in GM, with enableMixDualMaster or IBSHARE on A and B");
+  }
+  if (is_dual_master &&
+      (a_.is_local() || b_.is_local() ||
+       (program.config().vectors_per_cube > 1 && !(a_.is_shared && b_.is_shared)))) {
+    program.Fault(FindingKind::kIllegalInstruction, site,
+                  "enableMixDualMaster needs A and B in GM, and with two vector cores to a cube "
+                  "core, IBSHARE on both");
+  }
+}
+
+void MatmulState::CheckCallbacks(const Site& site) const {
+  const CopyFunctions& copy = callbacks_.copy;
+  if (copy.a == nullptr && copy.b == nullptr && copy.c == nullptr) return;
+  RequireForm(site, "Matmul.callbacks", "take callbacks");
+  const bool is_mdl = fixed_.cfg.doMultiDataLoad || fixed_.cfg.doSpecialMDL;
+  if (is_mdl &&
+      ((copy.a != nullptr && tiling_.stepM > 1) || (copy.b != nullptr && tiling_.stepN > 1))) {
+    Unsupported("a callback for A or B in MDL with a stepM or stepN above 1");
+  }
+  if ((copy.a != nullptr && a_.is_local()) || (copy.b != nullptr && b_.is_local())) {
+    Unsupported("a callback for an operand outside GM");
+  }
+  if (copy.c != nullptr && is_quantized()) Unsupported("a callback for a quantised C");
+}
+
+void MatmulState::RequireOperands(const Site& site) const {
+  if (a_.address && b_.address) return;
+  Program::Current().Fail(FindingKind::kIllegalInstruction, site,
+                          "call SetTensorA and SetTensorB first");
+}
+
 void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whole) const {
   Program& program = Program::Current();
   MatmulClient& client = RegistersOf(program).matmul;
   const bool to_ub = !IsGlobal(to.address.space);
+  CheckSharing(site, to, is_whole);
   if (to.is_asynchronous || (!is_whole && is_asynchronous_)) {
     RequireForm(site, is_whole ? CallName("Matmul.async_IterateAll") : "Matmul.async_Iterate",
                 "make this call in its asynchronous form");
@@ -191,16 +285,15 @@ void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whol
                    "may then use the same buffers");
   }
   // A cube core that serves IterateAll ends it by itself.
-  client.unended = is_whole && client.has_server ? nullptr : this;
+  client.unended = is_whole && (client.has_server || client.is_dual_master) ? nullptr : this;
 }
 
 int64_t MatmulState::TileCount(const Site& site) const {
   if (unsupported_ != nullptr) Unsupported(unsupported_);
-  const bool is_quantized = IsQuantized(a_.dtype, c_.dtype);
-  if (is_quantized && DrainPipe() != PIPE_FIX) Unsupported("a quantised Matmul on this chip");
+  if (is_quantized() && DrainPipe() != PIPE_FIX) Unsupported("a quantised Matmul on this chip");
   if (fixed_.cfg.enableRelu) RequireCall(site, "Matmul.enableRelu");
   const DType sums = IsFloat(a_.dtype) ? DType::kFloat32 : DType::kInt32;
-  RequireCall(site, "Matmul", a_.dtype, is_quantized ? sums : c_.dtype);
+  RequireCall(site, "Matmul", a_.dtype, is_quantized() ? sums : c_.dtype);
   const AscendC::TCubeTiling& t = tiling_;
   if (std::min({t.baseM, t.baseN, t.baseK, t.singleCoreK}) <= 0 ||
       std::min({t.M, t.N, t.Ka, t.Kb, t.singleCoreM, t.singleCoreN, n_of_c_}) < 0) {
@@ -229,25 +322,33 @@ bool MatmulState::Advance(const Site& site, bool accumulates, bool waits) {
 
 CubeProduct MatmulState::Product(const Site& site) const {
   Program& program = Program::Current();
-  if (!a_.address || !b_.address) {
-    program.Fail(FindingKind::kIllegalInstruction, site, "call SetTensorA and SetTensorB first");
-  }
+  RequireOperands(site);
+  CheckCallbacks(site);
   const AscendC::TCubeTiling& t = tiling_;
-  CubeProduct product{.site = site,
-                      .walk = walk_,
-                      .a = FactorOf(a_, !a_.is_transposed, t.M, t.Ka),
-                      .b = FactorOf(b_, b_.is_transposed, t.N, t.Kb),
-                      .size = {t.singleCoreM, t.singleCoreN, t.singleCoreK},
-                      .base = {t.baseM, t.baseN, t.baseK},
-                      .buffering = BufferingOf(t, fixed_.cfg),
-                      .walks_n_first = t.iterateOrder == 1,
-                      .relu = fixed_.cfg.enableRelu,
-                      .is_constant = is_constant(),
-                      .hf32 = hf32_,
-                      .hf32_ties_away = hf32_ties_away_,
-                      .local_workspace = local_workspace_};
+  CubeProduct product{
+      .site = site,
+      .walk = walk_,
+      .a = a_.is_local() ? LocalFactorOf(site, a_, !a_.is_transposed, t.singleCoreM, t.singleCoreK)
+                         : FactorOf(a_, !a_.is_transposed, t.M, t.Ka),
+      .b = b_.is_local() ? LocalFactorOf(site, b_, b_.is_transposed, t.singleCoreN, t.singleCoreK)
+                         : FactorOf(b_, b_.is_transposed, t.N, t.Kb),
+      .size = {t.singleCoreM, t.singleCoreN, t.singleCoreK},
+      .base = {t.baseM, t.baseN, t.baseK},
+      .buffering = BufferingOf(t, fixed_.cfg),
+      .walks_n_first = t.iterateOrder == 1,
+      .relu = fixed_.cfg.enableRelu,
+      .is_constant = is_constant(),
+      .hf32 = hf32_,
+      .hf32_ties_away = hf32_ties_away_,
+      .local_workspace = local_workspace_,
+      .callbacks = callbacks_,
+      .object = number_};
   if (bias_.address) product.bias = StoredMatrix{*bias_.address, bias_.dtype};
-  if (IsQuantized(a_.dtype, c_.dtype)) {
+  if (bias_.address && bias_.local_bytes > 0 &&
+      bias_.local_bytes < int64_t{t.singleCoreN} * SizeOf(bias_.dtype)) {
+    program.Fault(FindingKind::kOutOfBounds, site, "the bias in UB is shorter than singleCoreN");
+  }
+  if (is_quantized()) {
     if (!scale_ && !scales_) {
       program.Fail(FindingKind::kIllegalInstruction, site,
                    "a C of this type needs a scale; call SetQuantScalar or SetQuantVector first");
@@ -276,6 +377,8 @@ int64_t MatmulState::Compute(const Site& site, int64_t tile, const Destination& 
   StoredMatrix& c = request.output.c;
   c = to.is_packed ? MatrixAt(to.address, c_, place.rows, place.columns, kFractalRows)
                    : c.From(place.row, place.column);
+  // A callback moves only what goes to GM.
+  if (!IsGlobal(to.address.space)) request.product.callbacks.copy.c = nullptr;
   RequestProduct(request);
   return place.rows * place.columns;
 }
@@ -297,53 +400,16 @@ void MatmulState::ComputeAll(const Site& site, Destination to) {
   if (tiles == 0) return;
   CheckUse(site, to, true);
   if (IsGlobal(to.address.space) && !to.is_packed) {
-    return RequestProduct({Product(site), std::nullopt, OutputOf(site, to)}, !to.is_awaited);
+    RequestProduct({Product(site), std::nullopt, OutputOf(site, to), is_shared()}, !to.is_awaited);
+    if (RegistersOf().matmul.is_dual_master && (!to.is_asynchronous || to.is_awaited)) {
+      AnnounceProduct(site, !to.is_awaited);
+    }
+    return;
   }
   for (int64_t tile = 0; tile < tiles; ++tile) {
     const int64_t elements = Compute(site, tile, to);
     if (to.is_packed) to.address.offset += elements * SizeOf(c_.dtype);
   }
-}
-
-void MatmulState::ComputeBatch(const Site& site, Destination to, Pair counts, Pair strides,
-                               bool accumulates) {
-  Program& program = Program::Current();
-  RequireForm(site, "Matmul.batch", "multiply a batch");
-  if (batch_ && !RegistersOf(program).matmul.has_server) {
-    accumulates = counts[0] != 0;
-    to.atomic = static_cast<uint8_t>(counts[1]);
-    counts = *batch_;
-  }
-  const auto [least, most] = std::minmax(counts[0], counts[1]);
-  if (least <= 0 || most % least != 0 || !fixed_.cfg.doNorm || IsQuantized(a_.dtype, c_.dtype)) {
-    program.Fail(FindingKind::kIllegalInstruction, site,
-                 "a batch needs the Norm template, no quantisation, and positive counts of A and B "
-                 "of which one divides the other; a cube core gives them with SetBatchNum");
-  }
-  const AscendC::TCubeTiling& t = tiling_;
-  const Pair sizes{int64_t{t.M} * t.Ka, int64_t{t.N} * t.Kb};
-  const auto is_dense = [&](int side) {
-    return strides[side] == 0 || strides[side] == sizes[side];
-  };
-  if (accumulates || to.is_packed || !IsGlobal(to.address.space) || !is_dense(0) || !is_dense(1) ||
-      a_.format != CubeFormat::ND || b_.format != CubeFormat::ND || c_.format != CubeFormat::ND ||
-      t.M != t.singleCoreM || t.N != t.singleCoreN || t.Ka != t.singleCoreK || t.Kb != t.Ka) {
-    Unsupported("this IterateBatch; it takes whole ND matrices that lie end to end in GM");
-  }
-  if (TileCount(site) == 0) return;
-  const CubeProduct first = Product(site);
-  const std::optional<Address> bias = bias_.address;
-  // The shorter side repeats each of its matrices.
-  for (int64_t index = 0; index < most; ++index) {
-    a_.address = first.a.matrix.origin + index / (most / counts[0]) * sizes[0] * SizeOf(a_.dtype);
-    b_.address = first.b.matrix.origin + index / (most / counts[1]) * sizes[1] * SizeOf(b_.dtype);
-    if (bias && fixed_.cfg.isBiasBatch) bias_.address = *bias + index * t.N * SizeOf(bias_.dtype);
-    ComputeAll(site, to);
-    to.address.offset += int64_t{t.M} * t.N * SizeOf(c_.dtype);
-  }
-  a_.address = first.a.matrix.origin;
-  b_.address = first.b.matrix.origin;
-  bias_.address = bias;
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <vector>
 
 #include "tilebench/toolkit/ascendc/basic/declared_only.h"
 #include "tilebench/toolkit/ascendc/basic/pipe.h"
+#include "tilebench/toolkit/ascendc/matmul/callbacks.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_config.h"
 
-// The vendor's high-level matrix product, C = A * B + bias, with A, B and the bias in GM.
+// The vendor's high-level matrix product, C = A * B + bias.
 namespace tilebench::ascendc::detail {
 
 struct CubeProduct;
@@ -19,19 +21,30 @@ struct MatmulOperand {
   DType dtype = DType::kFloat16;
   AscendC::CubeFormat format = AscendC::CubeFormat::ND;
   bool may_be_transposed = false;
+  AscendC::TPosition position = AscendC::TPosition::GM;
+  AscendC::LayoutMode layout = AscendC::LayoutMode::NONE;
+  bool is_shared = false;  // by the block's vector cores
   std::optional<Address> address = {};
   bool is_transposed = false;
+  int64_t local_bytes = 0;  // of a tensor in UB or L1
+  int64_t row_pitch = 0;    // in elements, where a batch's layout sets it
+
+  [[nodiscard]] bool is_local() const { return position != AscendC::TPosition::GM; }
 };
 
 template <typename Type>
 constexpr MatmulOperand MatmulOperandOf() {
   using T = typename Type::T;
   return {DTypeOf<std::conditional_t<std::is_same_v<T, AscendC::int4b_t>, int8_t, T>>(),
-          Type::format, Type::isTrans};
+          Type::format,
+          Type::isTrans,
+          Type::pos,
+          Type::layout,
+          Type::ibShare};
 }
 
 // The first thing about such a product that is not emulated, or null.
-template <typename A, typename B, typename C, typename Callbacks>
+template <typename A, typename B, typename C, typename Copies>
 constexpr const char* UnsupportedProduct(const AscendC::MatmulConfig& config) {
   using AscendC::CubeFormat, AscendC::SupportType;
   using Input = typename A::T;
@@ -47,16 +60,13 @@ constexpr const char* UnsupportedProduct(const AscendC::MatmulConfig& config) {
            "int8_t into int32_t, half or a byte";
   }
   if (kGivesBytes && C::format == CubeFormat::NZ) return "a Matmul whose C is bytes in NZ";
-  if (A::pos != AscendC::TPosition::GM || B::pos != AscendC::TPosition::GM) {
-    return "a Matmul whose A or B is outside GM";
-  }
   for (const CubeFormat format : {A::format, B::format, C::format}) {
     if (format > CubeFormat::NZ && format != CubeFormat::ND_ALIGN && format != CubeFormat::VECTOR) {
       return "a Matmul in this CubeFormat";
     }
   }
   if (requires { B::indexPosition; }) return "a sparse Matmul";
-  if (!Callbacks::kIsEmpty) return "a Matmul with callbacks";
+  if (!Copies::kTakesWords) return "a Matmul whose callbacks have these parameters";
   return UnsupportedOption(config);
 }
 
@@ -97,26 +107,37 @@ class MatmulState {
   }
   void End();
 
-  // Any other call has finished when it returns, so a GM workspace is only asked for, and not used.
+  // Any other call has finished when it returns, so only IterateNBatch uses the workspace.
   void WaitIterateAll();
   void WaitGetTensorC() {}
   void WaitIterateBatch() {}
-  template <typename... Memory>
-  void SetWorkspace(const Memory&... /*workspace*/) {
+  template <typename T>
+  void SetWorkspace(const AscendC::GlobalTensor<T>& workspace) {
+    SetWorkspace(workspace.GetPhyAddr(), 0);
+  }
+  void SetWorkspace(const void* workspace, int64_t /*size*/ = 0) {
     has_workspace_ = true;
+    workspace_ = const_cast<void*>(workspace);
   }
   void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& workspace) {
     local_workspace_ = workspace.view();
   }
   void SetSubBlockIdx(uint8_t /*index*/) {}
   // Only callbacks read these.
-  void SetUserDefInfo(uint64_t /*tiling*/) {}
+  void SetUserDefInfo(uint64_t info) { callbacks_.info = info; }
   template <typename T>
-  void SetSelfDefineData(T /*data*/) {}
+  void SetSelfDefineData(T data) {
+    if constexpr (std::is_convertible_v<T, uint64_t>) callbacks_.data = data;
+  }
 
-  TILEBENCH_DECLARED_ONLY(GetBatchC)
-  TILEBENCH_DECLARED_ONLY(GetBatchTensorC)
-  TILEBENCH_DECLARED_ONLY(IterateNBatch)
+  // Leaves `batches` batches in the workspace.
+  template <bool = true, bool = false>
+  void IterateNBatch(uint32_t batches, uint32_t batch_a, uint32_t batch_b, bool is_packed,
+                     uint32_t stride_a = 0, uint32_t stride_b = 0, uint32_t /*stride_c*/ = 0) {
+    ComputeBatches(tilebench::CallSite("IterateNBatch"), batches, {batch_a, batch_b},
+                   {stride_a, stride_b}, is_packed);
+  }
+
   TILEBENCH_DECLARED_ONLY(SetAntiQuantScalar)
   TILEBENCH_DECLARED_ONLY(SetAntiQuantVector)
   TILEBENCH_DECLARED_ONLY(SetSparseIndex)
@@ -134,17 +155,27 @@ class MatmulState {
   using Pair = std::array<int64_t, 2>;
 
   MatmulState(const AscendC::MatmulApiStaticTiling& fixed, const char* unsupported,
-              const MatmulOperand& a, const MatmulOperand& b, const MatmulOperand& c,
-              const MatmulOperand& bias)
-      : a_(a), b_(b), c_(c), bias_(bias), fixed_(fixed), unsupported_(unsupported) {}
+              const CopyFunctions& copy, const MatmulOperand& a, const MatmulOperand& b,
+              const MatmulOperand& c, const MatmulOperand& bias)
+      : a_(a),
+        b_(b),
+        c_(c),
+        bias_(bias),
+        fixed_(fixed),
+        unsupported_(unsupported),
+        callbacks_{copy} {}
 
-  void Bind(const Site& site, MatmulOperand& operand, const Address& address, bool is_transposed);
-  void BindBias(const Site& site, const Address& address);
+  // `bytes` is the size of a tensor outside GM.
+  void Bind(const Site& site, MatmulOperand& operand, const Address& address, bool is_transposed,
+            int64_t bytes = 0);
+  void BindBias(const Site& site, const Address& address, int64_t bytes);
   void ComputeTile(const Site& site, const Destination& to);
   void ComputeAll(const Site& site, Destination to);
   // After SetBatchNum, a core that computes for itself passes enPartialSum and enAtomic where a
   // vector core passes `counts`.
   void ComputeBatch(const Site& site, Destination to, Pair counts, Pair strides, bool accumulates);
+  // Where the next batch of an IterateNBatch lies.
+  void* TakeBatch(const Site& site, int64_t matrices);
 
   MatmulOperand a_;
   MatmulOperand b_;
@@ -152,15 +183,25 @@ class MatmulState {
   MatmulOperand bias_;
 
  private:
+  friend class MatmulSession;
+
   static constexpr int64_t kBeforeFirstTile = -1;
 
   // Begins another walk, at the first tile.
   void Rewind();
   // The rules on forms that only some chips have, and on taking turns with other objects.
   void CheckUse(const Site& site, const Destination& to, bool is_whole) const;
+  void CheckSharing(const Site& site, const Destination& to, bool is_whole) const;
+  void CheckCallbacks(const Site& site) const;
+  void CheckBatch(const Site& site, Pair counts) const;
+  void RequireOperands(const Site& site) const;
+  void ComputeBatches(const Site& site, int64_t batches, Pair counts, Pair strides, bool is_packed);
   bool Advance(const Site& site, bool accumulates, bool waits);
   [[nodiscard]] int64_t TileCount(const Site& site) const;
   [[nodiscard]] bool is_constant() const { return fixed_.baseM > 0; }
+  [[nodiscard]] bool is_quantized() const;
+  // One product serves all vector cores of the block.
+  [[nodiscard]] bool is_shared() const;
   [[nodiscard]] CubeProduct Product(const Site& site) const;
   // The single part of C.
   [[nodiscard]] ProductOutput OutputOf(const Site& site, const Destination& to) const;
@@ -169,40 +210,25 @@ class MatmulState {
 
   AscendC::MatmulApiStaticTiling fixed_;
   const char* unsupported_;  // refused once the product is asked for
+  Callbacks callbacks_;
+  int number_ = -1;  // among the objects of its REGIST_MATMUL_OBJ
   AscendC::TCubeTiling tiling_;
   int n_of_c_ = 0;
   bool has_workspace_ = false;
+  void* workspace_ = nullptr;
   LocalView local_workspace_;
   bool hf32_ = false;
   bool hf32_ties_away_ = false;
   std::optional<uint64_t> scale_;
   std::optional<Address> scales_;
   std::optional<Pair> batch_;
+  int64_t batches_due_ = 0;  // in the workspace, after the bytes that have been taken
+  int64_t taken_bytes_ = 0;
   int64_t walk_ = 0;
   int64_t tile_ = kBeforeFirstTile;
   bool is_tile_due_ = false;      // Iterate has given it, and GetTensorC has not taken it
   bool is_asynchronous_ = false;  // as the last Iterate was
 };
-
-// The scope of a REGIST_MATMUL_OBJ. In a mixed kernel the vector programs make the calls, and their
-// cube program computes for them until both have left that scope.
-class MatmulSession {
- public:
-  // `workspace` carries tiles to UB, unless SetMatmulScratch has named other memory.
-  MatmulSession(const void* workspace, bool is_cube_only);
-  MatmulSession(const MatmulSession&) = delete;
-  MatmulSession& operator=(const MatmulSession&) = delete;
-  ~MatmulSession();
-
-  // On the cube program of such a kernel, does all its work and returns true.
-  [[nodiscard]] bool Serve() const;
-
- private:
-  bool has_server_;
-};
-
-// GM with room for the bytes of L0C for each vector program.
-void SetMatmulScratch(const void* scratch);
 
 // The objects alternate with their tilings. A lone object may come without one.
 inline void InitMatmuls() {}
@@ -213,6 +239,39 @@ void InitMatmuls(MatmulState& object, const void* tiling, Rest&&... rest) {
   object.Init(static_cast<const AscendC::TCubeTiling*>(tiling));
   InitMatmuls(rest...);
 }
+
+// The scope of a REGIST_MATMUL_OBJ. In a mixed kernel the vector programs make the calls, and their
+// cube program computes for them until both have left that scope. With enableMixDualMaster, all
+// three make the calls.
+class MatmulSession {
+ public:
+  // `workspace` carries data to and from UB, unless SetMatmulScratch has named other memory.
+  MatmulSession(const void* workspace, bool is_cube_only);
+  MatmulSession(const MatmulSession&) = delete;
+  MatmulSession& operator=(const MatmulSession&) = delete;
+  ~MatmulSession();
+
+  // Takes the objects and their tilings. On a cube program that serves, does all its work and
+  // returns true.
+  template <typename... Arguments>
+  [[nodiscard]] bool Start(Arguments&&... arguments) {
+    (Enrol(arguments), ...);
+    if (Serve()) return true;
+    InitMatmuls(arguments...);
+    return false;
+  }
+
+ private:
+  void Enrol(MatmulState& object);
+  void Enrol(const void* /*tiling*/) {}
+  [[nodiscard]] bool Serve() const;
+
+  bool is_mixed_;
+  std::vector<CopyFunctions> copies_;  // of each object, as compiled for this kind of core
+};
+
+// GM with room for the bytes of L0C and of UB for each vector program.
+void SetMatmulScratch(const void* scratch);
 
 template <typename Config>
 constexpr AscendC::MatmulApiStaticTiling FixedTilingOf(const Config& config) {
@@ -238,7 +297,7 @@ class Matmul : public lowering::MatmulState {
       : MatmulState(
             lowering::FixedTilingOf(kConfig),
             lowering::UnsupportedProduct<A, B, C, Callbacks>(lowering::FixedTilingOf(kConfig).cfg),
-            lowering::MatmulOperandOf<A>(), lowering::MatmulOperandOf<B>(),
+            Callbacks::Functions(), lowering::MatmulOperandOf<A>(), lowering::MatmulOperandOf<B>(),
             lowering::MatmulOperandOf<C>(), lowering::MatmulOperandOf<Bias>()) {}
 
   void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false) {
@@ -248,26 +307,17 @@ class Matmul : public lowering::MatmulState {
     Bind(tilebench::CallSite("SetTensorB"), b_, b.address(), is_transposed);
   }
   template <typename T>
-  void SetTensorA(const LocalTensor<T>& /*a*/, bool /*is_transposed*/ = false) {
-    lowering::Unsupported("a Matmul whose A is outside GM");
+  void SetTensorA(const LocalTensor<T>& a, bool is_transposed = false) {
+    Bind(tilebench::CallSite("SetTensorA"), a_, a.address(), is_transposed, a.view().bytes);
   }
   template <typename T>
-  void SetTensorB(const LocalTensor<T>& /*b*/, bool /*is_transposed*/ = false) {
-    lowering::Unsupported("a Matmul whose B is outside GM");
+  void SetTensorB(const LocalTensor<T>& b, bool is_transposed = false) {
+    Bind(tilebench::CallSite("SetTensorB"), b_, b.address(), is_transposed, b.view().bytes);
   }
-  void SetBias(const LocalTensor<typename Bias::T>& /*bias*/) {
-    lowering::Unsupported("a Matmul whose bias is outside GM");
+  void SetBias(const LocalTensor<typename Bias::T>& bias) {
+    SetBiasAt(bias.address(), bias.view().bytes);
   }
-  // As on a chip, a configuration without enableSetBias leaves the bias out.
-  void SetBias(const GlobalTensor<typename Bias::T>& bias) {
-    if (std::is_integral_v<Input> ? !std::is_same_v<typename Bias::T, int32_t>
-                                  : !SupportType<typename Bias::T, half, bfloat16_t, float>()) {
-      lowering::Unsupported("this bias; floats take a float bias, and int8_t an int32_t one");
-    }
-    if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
-      BindBias(tilebench::CallSite("SetBias"), bias.address());
-    }
-  }
+  void SetBias(const GlobalTensor<typename Bias::T>& bias) { SetBiasAt(bias.address(), 0); }
 
   template <bool kWaits = true, template <typename> class Tensor>
   void GetTensorC(const Tensor<Output>& c, uint8_t atomic = 0, bool is_packed = false) {
@@ -293,12 +343,38 @@ class Matmul : public lowering::MatmulState {
   void IterateBatch(const Tensor<Output>& c, uint32_t batch_a, uint32_t batch_b, bool is_packed,
                     uint32_t stride_a = 0, uint32_t stride_b = 0, uint32_t /*stride_c*/ = 0,
                     bool accumulates = false, uint8_t atomic = 0) {
-    if (A::layout != LayoutMode::NORMAL || B::layout != LayoutMode::NORMAL ||
-        (C::layout != LayoutMode::NORMAL && C::layout != LayoutMode::BNGS1S2)) {
-      lowering::Unsupported("IterateBatch in a LayoutMode other than NORMAL");
-    }
     ComputeBatch(tilebench::CallSite("IterateBatch"), {c.address(), atomic, is_packed},
                  {batch_a, batch_b}, {stride_a, stride_b}, accumulates);
+  }
+
+  template <bool = true>
+  GlobalTensor<Output> GetBatchTensorC(uint32_t batch_a, uint32_t batch_b,
+                                       bool /*is_packed*/ = false) {
+    const uint32_t matrices = batch_a > batch_b ? batch_a : batch_b;
+    GlobalTensor<Output> batch;
+    batch.SetGlobalBuffer(
+        static_cast<Output*>(TakeBatch(tilebench::CallSite("GetBatchTensorC"), matrices)));
+    return batch;
+  }
+  template <bool = true, typename... Rest>
+  void GetBatchTensorC(const LocalTensor<Output>& /*c*/, Rest... /*rest*/) {
+    lowering::Unsupported("GetBatchTensorC into UB");
+  }
+  template <bool = true, typename... Arguments>
+  auto GetBatchC(const Arguments&... arguments) {
+    return GetBatchTensorC(arguments...);
+  }
+
+ private:
+  // As on a chip, a configuration without enableSetBias leaves the bias out.
+  void SetBiasAt(const tilebench::Address& address, int64_t bytes) {
+    if (std::is_integral_v<Input> ? !std::is_same_v<typename Bias::T, int32_t>
+                                  : !SupportType<typename Bias::T, half, bfloat16_t, float>()) {
+      lowering::Unsupported("this bias; floats take a float bias, and int8_t an int32_t one");
+    }
+    if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
+      BindBias(tilebench::CallSite("SetBias"), address, bytes);
+    }
   }
 };
 
@@ -312,7 +388,6 @@ using MatmulImpl = Matmul<A, B, C, Bias, kConfig, Callbacks>;
 #define TILEBENCH_SPELLING(...) #__VA_ARGS__
 #define TILEBENCH_SPELLING_SIZE(macro) sizeof(TILEBENCH_SPELLING(macro))
 #define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                              \
-  const ::AscendC::lowering::MatmulSession tilebench_matmul_session(                         \
+  ::AscendC::lowering::MatmulSession tilebench_matmul_session(                               \
       workspace, TILEBENCH_SPELLING_SIZE(ASCENDC_CUBE_ONLY) != sizeof("ASCENDC_CUBE_ONLY")); \
-  if (tilebench_matmul_session.Serve()) return;                                              \
-  ::AscendC::lowering::InitMatmuls(__VA_ARGS__)
+  if (tilebench_matmul_session.Start(__VA_ARGS__)) return

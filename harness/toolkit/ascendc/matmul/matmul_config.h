@@ -255,7 +255,6 @@ constexpr void Configure(options::MatmulConfig& config, const options::MatmulFun
 
 // The first option that would change a result and is not emulated, or null.
 constexpr const char* UnsupportedOption(const options::MatmulConfig& config) {
-  if (config.enableMixDualMaster) return "a Matmul with enableMixDualMaster";
   if (config.intraBlockPartSum) return "a Matmul with intraBlockPartSum";
   if (config.isPartialOutput) return "a Matmul with isPartialOutput";
   if (config.isEnableChannelSplit) return "a Matmul with isEnableChannelSplit";
@@ -329,14 +328,6 @@ template <TPosition kPosition, TPosition kIndexPosition, CubeFormat kFormat, typ
           bool kTransposes = false, LayoutMode kLayout = LayoutMode::NONE, bool kIsShared = false>
 struct SparseMatmulType : MatmulType<kPosition, kFormat, Element, kTransposes, kLayout, kIsShared> {
   static constexpr TPosition indexPosition = kIndexPosition;
-};
-
-// The kernel's own functions for moving C out, and A and B in. A product that has one is refused.
-template <auto kCopyOut = nullptr, auto kCopyA = nullptr, auto kCopyB = nullptr>
-struct MatmulCallBackFunc {
-  static constexpr bool kIsEmpty = std::is_null_pointer_v<decltype(kCopyOut)> &&
-                                   std::is_null_pointer_v<decltype(kCopyA)> &&
-                                   std::is_null_pointer_v<decltype(kCopyB)>;
 };
 
 }  // namespace AscendC

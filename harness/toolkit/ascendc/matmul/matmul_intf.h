@@ -23,6 +23,8 @@ struct Uint16Argument {
 
 namespace AscendC {
 
+using matmul_options::DataCopyOutParams;
+
 // As on a chip, these two cut their arguments to 16 bits.
 constexpr uint16_t CeilDiv(lowering::Uint16Argument dividend, lowering::Uint16Argument divisor) {
   return (dividend.value + divisor.value - 1) / divisor.value;

@@ -6,6 +6,7 @@
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/basic/system.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul.h"
+#include "tilebench/toolkit/ascendc/matmul/staging.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
@@ -22,15 +23,18 @@ void Run(const ProductRequest& request) {
 }
 
 // The request follows the program's earlier stores to GM, which the product may read.
+void SignalRequest(const Site& site) {
+  RegistersOf().matmul.awaits_reply = true;
+  Program::Current().SetCrossFlag(Scope::kMailbox, Pipe::kMte3,
+                                  MailboxId(site, AscendC::GetBlockIdx(), kProductRequestEvent),
+                                  site);
+}
+
 void AskCube(const ProductRequest& request, bool waits = true) {
-  Program& program = Program::Current();
   const Site& site = request.product.site;
   AwaitProduct(site);
-  MatmulClient& client = RegistersOf(program).matmul;
-  client.request = request;
-  client.awaits_reply = true;
-  program.SetCrossFlag(Scope::kMailbox, Pipe::kMte3,
-                       MailboxId(site, AscendC::GetBlockIdx(), kProductRequestEvent), site);
+  RegistersOf().matmul.request = request;
+  SignalRequest(site);
   if (waits) AwaitProduct(site);
 }
 
@@ -48,22 +52,16 @@ void CheckRowsInUb(const ProductRequest& request) {
 
 // The tile comes through this program's part of the scratch memory.
 void AskCubeForUb(const ProductRequest& request) {
-  Program& program = Program::Current();
   const Site& site = request.product.site;
   const Tile tile = request.product.TileAt(*request.tile);
-  const std::optional<Address> scratch = RegistersOf(program).matmul.scratch;
-  if (!scratch) {
-    program.Fail(FindingKind::kOutOfBounds, site, "REGIST_MATMUL_OBJ was given no workspace");
-  }
   const StoredMatrix& c = request.output.c;
   const bool is_nz = c.nz_width != 0;
   // In NZ, the "rows" that are copied are whole columns.
   const int64_t length = is_nz ? tile.rows : tile.columns;
   const int64_t unit = (is_nz ? c.nz_width : 1) * SizeOf(c.dtype);
-  Transfer transfer{
-      c.origin,       *scratch + AscendC::GetBlockIdx() * program.Capacity(Space::kL0C),
-      length * unit,  is_nz ? CeilDiv(tile.columns, c.nz_width) : tile.rows,
-      c.pitch * unit, length * unit};
+  Transfer transfer{c.origin,       TileScratch(site),
+                    length * unit,  is_nz ? CeilDiv(tile.columns, c.nz_width) : tile.rows,
+                    c.pitch * unit, length * unit};
   if (c.pitch == length || transfer.rows == 1) {
     transfer = {transfer.to, transfer.from, transfer.rows * transfer.row_bytes};
   }
@@ -77,18 +75,64 @@ void AskCubeForUb(const ProductRequest& request) {
   OrderPipes(site, {PIPE_MTE2, PIPE_V});
 }
 
-// On the cube program, for one of its block's vector programs. False if that has asked for nothing.
-bool AnswerClient(Program& program, int sub_block) {
-  std::optional<ProductRequest>& request = RegistersOf(program.Peer(1 + sub_block)).matmul.request;
-  if (!request) return false;
-  const Site site = request->product.site;
-  const int64_t client = program.block() * kVectorsPerCube + sub_block;
+// The rest runs on the cube program, for its block's vector programs.
+MatmulClient& ClientAt(int sub_block) {
+  return RegistersOf(Program::Current().Peer(1 + sub_block)).matmul;
+}
+
+int MailboxOfClient(const Site& site, int sub_block, int event) {
+  const Program& program = Program::Current();
+  return MailboxId(site, program.block() * program.config().vectors_per_cube + sub_block, event);
+}
+
+// Also keeps the product's buffers out of the client's TSCM.
+void HearClient(const Site& site, int sub_block) {
+  Program& program = Program::Current();
   program.WaitCrossFlag(Scope::kMailbox, Pipe::kScalar,
-                        MailboxId(site, client, kProductRequestEvent), site);
-  Run(*request);
-  request.reset();
-  program.SetCrossFlag(Scope::kMailbox, Pipe::kFixpipe, MailboxId(site, client, kProductReplyEvent),
-                       site);
+                        MailboxOfClient(site, sub_block, kProductRequestEvent), site);
+  Registers& own = RegistersOf(program);
+  const int64_t reserved = RegistersOf(program.Peer(1 + sub_block)).reserved_for_tscm;
+  if (reserved <= own.reserved_for_tscm) return;
+  own.matmul.engine.Close();
+  own.reserved_for_tscm = reserved;
+}
+
+void ReplyToClient(const Site& site, int sub_block, Pipe after) {
+  Program::Current().SetCrossFlag(Scope::kMailbox, after,
+                                  MailboxOfClient(site, sub_block, kProductReplyEvent), site);
+}
+
+// False if that client has asked for nothing that can be done yet.
+bool AnswerClient(int sub_block, const std::vector<CopyFunctions>& copies) {
+  MatmulClient& client = ClientAt(sub_block);
+  if (client.copy) {
+    const Site site = client.copy->site;
+    HearClient(site, sub_block);
+    client.copy->run();
+    client.copy.reset();
+    ReplyToClient(site, sub_block, Pipe::kMte2);
+    return true;
+  }
+  if (!client.request || (client.request->is_shared && sub_block > 0)) return false;
+  const int end =
+      client.request->is_shared ? Program::Current().config().vectors_per_cube : sub_block + 1;
+  for (int asker = sub_block; asker < end; ++asker) {
+    if (!ClientAt(asker).request) return false;
+  }
+  CubeProduct& product = client.request->product;
+  const Site site = product.site;
+  for (int asker = sub_block; asker < end; ++asker) HearClient(site, asker);
+  // The client's functions were compiled for a vector core.
+  if (product.object >= 0 && product.object < std::ssize(copies)) {
+    const bool copies_out = product.callbacks.copy.c != nullptr;
+    product.callbacks.copy = copies[product.object];
+    if (!copies_out) product.callbacks.copy.c = nullptr;
+  }
+  Run(*client.request);
+  for (int asker = sub_block; asker < end; ++asker) {
+    ClientAt(asker).request.reset();
+    ReplyToClient(site, asker, Pipe::kFixpipe);
+  }
   return true;
 }
 
@@ -99,6 +143,26 @@ void AwaitProduct(const Site& site) {
   if (!std::exchange(RegistersOf(program).matmul.awaits_reply, false)) return;
   program.WaitCrossFlag(Scope::kMailbox, Pipe::kScalar,
                         MailboxId(site, AscendC::GetBlockIdx(), kProductReplyEvent), site);
+}
+
+void RequestCopy(const Site& site, const std::function<void()>& run) {
+  AwaitProduct(site);
+  RegistersOf().matmul.copy = {site, run};
+  SignalRequest(site);
+  AwaitProduct(site);
+}
+
+void AnnounceProduct(const Site& site, bool waits) {
+  Program& program = Program::Current();
+  if (program.core() == CoreKind::kCube) {
+    for (int sub_block = 0; sub_block < program.config().vectors_per_cube; ++sub_block) {
+      ReplyToClient(site, sub_block, Pipe::kFixpipe);
+    }
+    return;
+  }
+  AwaitProduct(site);
+  RegistersOf(program).matmul.awaits_reply = true;
+  if (waits) AwaitProduct(site);
 }
 
 int64_t NewWalk() {
@@ -137,16 +201,31 @@ void SetMatmulScratch(const void* scratch) {
 }
 
 MatmulSession::MatmulSession(const void* workspace, bool is_cube_only)
-    : has_server_(!is_cube_only && Program::Current().config().kind == LaunchKind::kMix) {
+    : is_mixed_(!is_cube_only && Program::Current().config().kind == LaunchKind::kMix) {
   MatmulClient& client = RegistersOf().matmul;
-  client.has_server = has_server_;
+  client.has_server = is_mixed_;
   if (!client.scratch && workspace != nullptr) SetMatmulScratch(workspace);
 }
 
 MatmulSession::~MatmulSession() {
   MatmulClient& client = RegistersOf().matmul;
   client.has_server = false;
+  client.is_dual_master = false;
+  client.staged.clear();
   ++client.sessions_ended;
+}
+
+void MatmulSession::Enrol(MatmulState& object) {
+  MatmulClient& client = RegistersOf().matmul;
+  const bool is_dual_master = is_mixed_ && object.fixed_.cfg.enableMixDualMaster;
+  if (!copies_.empty() && is_dual_master != client.is_dual_master) {
+    Program::Current().Fail(FindingKind::kIllegalInstruction, CallSite("REGIST_MATMUL_OBJ"),
+                            "enableMixDualMaster must be the same for all Matmul objects");
+  }
+  client.is_dual_master = is_dual_master;
+  client.has_server = is_mixed_ && !is_dual_master;
+  object.number_ = static_cast<int>(copies_.size());
+  copies_.push_back(object.callbacks_.copy);
 }
 
 bool MatmulSession::Serve() const {
@@ -155,13 +234,13 @@ bool MatmulSession::Serve() const {
   // takes a few rounds, so no sound kernel keeps a cube idle for this many.
   constexpr int kMaxIdleRounds = 1 << 17;
   Program& program = Program::Current();
-  if (!has_server_ || program.core() != CoreKind::kCube) return false;
+  if (!RegistersOf(program).matmul.has_server || program.core() != CoreKind::kCube) return false;
   const int session = RegistersOf(program).matmul.sessions_ended;
   for (int idle_rounds = 0; idle_rounds < kMaxIdleRounds; ++idle_rounds) {
     bool is_needed = false;
     for (int sub_block = 0; sub_block < Program::Current().config().vectors_per_cube; ++sub_block) {
-      if (AnswerClient(program, sub_block)) idle_rounds = 0;
-      is_needed |= RegistersOf(program.Peer(1 + sub_block)).matmul.sessions_ended <= session;
+      if (AnswerClient(sub_block, copies_)) idle_rounds = 0;
+      is_needed |= ClientAt(sub_block).sessions_ended <= session;
     }
     if (!is_needed) {
       RegistersOf(program).matmul.engine.Close();
@@ -170,8 +249,8 @@ bool MatmulSession::Serve() const {
     program.Yield();
   }
   program.Fail(FindingKind::kDeadlock, site,
-               "waits for a vector core of its block, which returned before this line or is stuck "
-               "in a wait of its own");
+               "waits for a vector core of its block, which returned before this line, is stuck "
+               "in a wait of its own, or left out a product that IBSHARE has both ask for");
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <vector>
 
 #include "tilebench/toolkit/ascendc/matmul/cube_product.h"
 
@@ -15,16 +17,33 @@ struct ProductRequest {
   CubeProduct product;
   std::optional<int64_t> tile;
   ProductOutput output;
+  bool is_shared = false;  // every vector program of the block asks, and the first one's is run
+};
+
+// Into L1.
+struct CopyRequest {
+  Site site;
+  std::function<void()> run;
+};
+
+// A piece of a program's scratch memory for operands.
+struct StagedOperand {
+  const void* owner;
+  int64_t offset;
+  int64_t end;
 };
 
 struct MatmulClient {
   bool has_server = false;
+  bool is_dual_master = false;
   int sessions_ended = 0;  // on a cube program, those that it has served
   int64_t walks = 0;       // that this program has begun
   std::optional<ProductRequest> request;
+  std::optional<CopyRequest> copy;
   bool awaits_reply = false;
   const void* unended = nullptr;   // the Matmul object that must call End before another computes
   std::optional<Address> scratch;  // of the whole launch
+  std::vector<StagedOperand> staged;  // by offset
   CubeEngine engine;
 };
 
@@ -37,5 +56,9 @@ void StartTile(const CubeProduct& product, int64_t tile, bool accumulates);
 // only after AwaitProduct or the next request.
 void RequestProduct(const ProductRequest& request, bool waits = true);
 void AwaitProduct(const Site& site);
+// Has the cube program call `run`, and waits until its copies into L1 are done.
+void RequestCopy(const Site& site, const std::function<void()>& run);
+// With enableMixDualMaster, the cube program tells its vector programs that C is written.
+void AnnounceProduct(const Site& site, bool waits);
 
 }  // namespace tilebench::ascendc::detail

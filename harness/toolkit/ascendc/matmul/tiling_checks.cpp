@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/rules.h"
 
@@ -28,6 +29,12 @@ void CheckDepth(const Site& site, const char* rule, int64_t depth, int64_t steps
 
 }  // namespace
 
+void RequireForm(const Site& site, const CallName& form, const char* what, FindingKind kind) {
+  Program& program = Program::Current();
+  if (program.architecture().Find(form) != nullptr) return;
+  program.Fault(kind, site, fmt::format("on {}, a Matmul cannot {}", program.device().name, what));
+}
+
 void CheckTiling(const AscendC::TCubeTiling& tiling, const CubeProduct& product) {
   constexpr double kSumBytes = 4;
   const Site& site = product.site;
@@ -46,7 +53,9 @@ void CheckTiling(const AscendC::TCubeTiling& tiling, const CubeProduct& product)
   CheckFits(site, "baseM, baseN and dbL0C",
             kSumBytes * tiling.baseM * tiling.baseN * (tiling.dbL0C == 2 ? 2 : 1), Space::kL0C);
   CheckFits(site, "base sizes, depthA1 and depthB1",
-            a_bytes * tiling.depthA1 + b_bytes * tiling.depthB1, Space::kL1);
+            (product.a.is_in_l1() ? 0 : a_bytes * tiling.depthA1) +
+                (product.b.is_in_l1() ? 0 : b_bytes * tiling.depthB1),
+            Space::kL1);
   CheckDepth(site, "depthA1 is stepM * stepKa", tiling.depthA1,
              int64_t{tiling.stepM} * tiling.stepKa);
   CheckDepth(site, "depthB1 is stepN * stepKb", tiling.depthB1,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tilebench/chip/emulator/program.h"
+#include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/matmul/cube_product.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_config.h"
 
@@ -10,5 +12,10 @@ inline bool IsComplete(const AscendC::TCubeTiling& tiling) { return tiling.depth
 
 // Holds a complete tiling to the limits on the vendor's page for TCubeTiling.
 void CheckTiling(const AscendC::TCubeTiling& tiling, const CubeProduct& product);
+
+// The vendor's library compiles some forms for any chip, but gets them right only on those whose
+// table lists them.
+void RequireForm(const Site& site, const CallName& form, const char* what,
+                 FindingKind kind = FindingKind::kIllegalInstruction);
 
 }  // namespace tilebench::ascendc::detail

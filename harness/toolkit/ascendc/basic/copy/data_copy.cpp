@@ -9,6 +9,7 @@
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
+#include "tilebench/toolkit/ascendc/matmul/staging.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
@@ -25,6 +26,12 @@ void CheckBlockCounts(const Site& site, int64_t rows, int64_t blocks) {
   const int64_t least = program.architecture().copies.skips_empty ? 0 : 1;
   program.RequireRange(site, "blockCount", rows, least, kMaxCopyRows);
   program.RequireRange(site, "blockLen", blocks, least, INT64_MAX);
+}
+
+Transfer Between(const Address& to, const Address& from, Transfer transfer) {
+  transfer.to = to;
+  transfer.from = from;
+  return transfer;
 }
 
 // A plain DataCopy, by count or in rows.
@@ -50,6 +57,11 @@ void CopyWholeBlocks(const Site& site, const Transfer& transfer, MovedType type)
   if (to_ub && from_ub && rows == 1 && to.offset > from.offset) {
     CheckOverlap(site, {"the destination", to, row_bytes}, {"the source", from, row_bytes});
   }
+  if (IsServedL1(to)) {
+    return CopyThroughCube(
+        site, to, from, Extent{row_bytes, rows, from_pitch}.span(),
+        [&](const Address& l1, const Address& gm) { Copy(site, Between(l1, gm, transfer)); });
+  }
   Copy(site, transfer);
 }
 
@@ -58,6 +70,7 @@ void CheckPaddedCopy(const Site& site, const Address& local, MovedType type,
   Program& program = Program::Current();
   RequireCall(site, "DataCopyPad", type.type);
   if (local.space == Space::kL1) RequireCall(site, "DataCopyPad.in_L1");
+  if (IsServedL1(local)) Unsupported("DataCopyPad between a vector core and TSCM");
   if (mode == AscendC::PaddingMode::Compact) RequireCall(site, "DataCopyPad.Compact");
   program.RequireRange(site, "blockCount", params.blockCount, 0, kMaxCopyRows);
   program.RequireRange(site, "blockLen", params.blockLen, 0, kMaxPaddedRowBytes);
@@ -169,6 +182,7 @@ void CopyNdToNz(const Site& site, const Address& to, const Address& from, MovedT
   const Architecture::Copies& copies = program.architecture().copies;
   const bool to_ub = to.space == Space::kUb;
   RequireCall(site, to_ub ? CallName("DataCopy.ND_to_NZ_in_UB") : "DataCopy.ND_to_NZ", type.type);
+  if (!IsGlobal(from.space)) program.RequireSpace(site, "the destination", to, {Space::kL1});
   CheckNdToNz(site, params);
   if (copies.nz_through_ub) {
     LeaveGarbage(site, {Space::kUb, program.Capacity(Space::kUb) - AscendC::TMP_UB_SIZE},
@@ -186,6 +200,14 @@ void CopyNdToNz(const Site& site, const Address& to, const Address& from, MovedT
   const int64_t float_width = copies.nz_float_columns * type.bytes;
   if (to_ub && type.type == DType::kFloat32 && float_width > kBlockBytes) {
     return CopyToWideColumns(site, transfer, layout, float_width);
+  }
+  if (IsServedL1(to)) {
+    const Extent source{transfer.row_bytes, transfer.rows, transfer.from_pitch, layout.matrices,
+                        layout.from_matrix_pitch};
+    return CopyThroughCube(site, to, from, source.span(),
+                           [&](const Address& l1, const Address& gm) {
+                             CopyToNz(site, Between(l1, gm, transfer), layout);
+                           });
   }
   CopyToNz(site, transfer, layout);
 }

@@ -184,6 +184,12 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
   lowering::CopyNdToNz(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
                        lowering::MovedTypeOf<T>(), params);
 }
+// From UB into L1.
+template <typename T>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params) {
+  lowering::CopyNdToNz(tilebench::CallSite("DataCopy"), dst.address(), src.address(),
+                       lowering::MovedTypeOf<T>(), params);
+}
 
 template <typename T, PaddingMode kMode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
