@@ -37,6 +37,10 @@ struct FractalLoad {
 };
 void LoadFractals(const Site& site, const FractalLoad& load);
 
+// The same for 4-bit elements, transposing. Each item is a square of four fractals, end to end.
+constexpr int64_t kNibbleSquareSide = 2 * kBlockBytes;
+void LoadTransposedNibbles(const Site& site, const FractalLoad& load);
+
 // Part of the matrix that unfolds an image of [channel blocks, height, width, one block]. Its row m
 // is an output position, and its column k is (channel block, filter row, filter column, channel).
 // A last plane of [height, width, a few channels] may follow the whole blocks.
@@ -79,6 +83,7 @@ struct MatrixProduct {
   Address a;
   Address b;
   DType dtype = DType::kFloat16;  // of A and B; bytes accumulate in int32
+  bool has_nibbles = false;       // each byte is two int4, and k counts bytes
   bool b_is_signed = false;       // though A is uint8
   // The sums are float16, and rounded after each block of k, which is a guess.
   bool sums_halves = false;

@@ -14,12 +14,12 @@ namespace {
 
 // The fractals at `first` + i * inner_pitch + j * outer_pitch, described from the lowest one.
 Operand GridOperand(Address first, Access access, const FractalLoad& load, int64_t inner_pitch,
-                    int64_t outer_pitch) {
+                    int64_t outer_pitch, int64_t item_bytes = kFractalBytes) {
   first.offset += std::min<int64_t>(0, (load.inner.count - 1) * inner_pitch);
   first.offset += std::min<int64_t>(0, (load.outer.count - 1) * outer_pitch);
   return {first,
           access,
-          {kFractalBytes, load.inner.count, std::abs(inner_pitch), load.outer.count,
+          {item_bytes, load.inner.count, std::abs(inner_pitch), load.outer.count,
            std::abs(outer_pitch)}};
 }
 
@@ -39,6 +39,18 @@ void TransposeItem(const FractalLoad& load, const std::byte* from, std::byte* to
         Square<uint8_t>::Transpose([&](int i) { return rows[i] + side * kHalfBlock; },
                                    to + side * load.to_second + half * kHalfBlock, kBlockBytes);
       }
+    }
+  }
+}
+
+// The first element of a byte is its low half.
+void TransposeNibbles(const std::byte* from, std::byte* to) {
+  for (int64_t row = 0; row < kNibbleSquareSide; ++row) {
+    const auto element = [&](int64_t column) {
+      return from[column * kBlockBytes + row / 2] >> (row % 2 * 4) & std::byte{15};
+    };
+    for (int64_t byte = 0; byte < kBlockBytes; ++byte) {
+      to[row * kBlockBytes + byte] = element(2 * byte) | element(2 * byte + 1) << 4;
     }
   }
 }
@@ -83,6 +95,34 @@ void LoadFractals(const Site& site, const FractalLoad& load) {
       } else {
         std::memmove(to, from, kFractalBytes);
       }
+    }
+  }
+}
+
+void LoadTransposedNibbles(const Site& site, const FractalLoad& load) {
+  constexpr int64_t kBytes = kNibbleSquareSide * kBlockBytes;
+  Program& program = Program::Current();
+  program.RequireSpace(site, "the source", load.from, {Space::kL1});
+  const std::optional<Pipe> pipe = PipeOfPath(site, Mover::kLoad, load.from.space, load.to.space);
+  if (!pipe) return;
+  const FractalLoad::Axis& inner = load.inner;
+  const FractalLoad::Axis& outer = load.outer;
+  const Event event{.opcode = Opcode::kLoad2d,
+                    .pipe = *pipe,
+                    .traits = Event::kTransposes,
+                    .element_bytes = 1,
+                    .m = static_cast<uint32_t>(inner.count * outer.count * kBytes / kFractalBytes),
+                    .site = site};
+  if (!program.Issue(event, {GridOperand(load.to, Access::kWrite, load, inner.to_pitch,
+                                         outer.to_pitch, kBytes),
+                             GridOperand(load.from, Access::kRead, load, inner.from_pitch,
+                                         outer.from_pitch, kBytes)})) {
+    return;
+  }
+  for (int64_t j = 0; j < outer.count; ++j) {
+    for (int64_t i = 0; i < inner.count; ++i) {
+      TransposeNibbles(program.Bytes(load.from) + j * outer.from_pitch + i * inner.from_pitch,
+                       program.Bytes(load.to) + j * outer.to_pitch + i * inner.to_pitch);
     }
   }
 }

@@ -144,7 +144,18 @@ void MultiplyIntoHalves(Program& program, const MatrixProduct& product, const Pr
   }
 }
 
-template <typename Left, typename Right>
+// Of two bytes, or of two pairs of int4.
+template <bool kHasNibbles>
+int32_t ByteProduct(int16_t left, int16_t right) {
+  if constexpr (kHasNibbles) {
+    const auto low = [](int16_t byte) { return ((byte & 15) ^ 8) - 8; };
+    return low(left) * low(right) + (left >> 4) * (right >> 4);
+  } else {
+    return left * right;
+  }
+}
+
+template <typename Left, typename Right, bool kHasNibbles = false>
 void MultiplyBytes(Program& program, const MatrixProduct& product, const ProductGrid& grid) {
   const auto* a = reinterpret_cast<const Left*>(program.Bytes(product.a));
   const auto* b = reinterpret_cast<const Right*>(program.Bytes(product.b));
@@ -160,7 +171,9 @@ void MultiplyBytes(Program& program, const MatrixProduct& product, const Product
       int32_t sum = 0;  // of at most 4095 products, each below 2^16
       for (int64_t block = 0; block < grid.k_blocks; ++block) {
         const Right* column = b + block * grid.n_blocks * kFractalBytes + n * kBlockBytes;
-        for (int k = 0; k < kBlockBytes; ++k) sum += row[block * kBlockBytes + k] * column[k];
+        for (int k = 0; k < kBlockBytes; ++k) {
+          sum += ByteProduct<kHasNibbles>(row[block * kBlockBytes + k], column[k]);
+        }
       }
       const int64_t c_row = n / kFractalRows * grid.m_blocks * kFractalRows + m;
       int32_t& accumulator = c[c_row * kFractalRows + n % kFractalRows];
@@ -273,7 +286,7 @@ void Multiply(const Site& site, MatrixProduct product) {
        Access::kRead,
        {grid.n_blocks * kFractalRows * kAccumulatorBytes}}};
   if (!program.Issue(event, std::span(operands).first(product.bias ? 4 : 3))) return;
-  if (product.sparse_indices == nullptr && !product.sums_halves) {
+  if (product.sparse_indices == nullptr && !product.sums_halves && !product.has_nibbles) {
     Note<effect::Multiplied>(program, product, grid.a_m_pitch, grid.a_k_pitch,
                              hf32 ? program.device().hf32_fraction_bits : 0);
   }
@@ -282,6 +295,7 @@ void Multiply(const Site& site, MatrixProduct product) {
     product.accumulates = true;
   }
   if (product.sparse_indices != nullptr) return MultiplySparse(program, product, grid);
+  if (product.has_nibbles) return MultiplyBytes<int8_t, int8_t, true>(program, product, grid);
   if (product.dtype == DType::kInt8) return MultiplyBytes<int8_t, int8_t>(program, product, grid);
   if (product.dtype == DType::kUint8) {
     return product.b_is_signed ? MultiplyBytes<uint8_t, int8_t>(program, product, grid)

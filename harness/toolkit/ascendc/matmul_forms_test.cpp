@@ -1,7 +1,9 @@
-// A Matmul's operands outside GM, its callbacks, its batches, and products that cores share.
+// A Matmul's operands outside GM or of int4, its callbacks, its batches, and products that cores
+// share.
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <random>
 
 #include "tilebench/base/arithmetic.h"
@@ -178,6 +180,54 @@ TEST(MatmulOperands, ACubeCoreTakesThemFromItsL1) {
   };
   ASSERT_EQ(chip.Outcome(kernel, LaunchKind::kCube), "");
   chip.ExpectProduct(kSmallTiles, {1, 40}, {48}, {48});
+}
+
+std::string RunNibbles(FormsChip& chip, const AscendC::TCubeTiling& tiling, bool transposes_b) {
+  using In = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, AscendC::int4b_t, true>;
+  using Out = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, int32_t>;
+  const auto kernel = [&] {
+    AscendC::Matmul<In, In, Out> matmul;
+    matmul.Init(&tiling);
+    matmul.SetTensorA(chip.Global<AscendC::int4b_t>(0));
+    matmul.SetTensorB(chip.Global<AscendC::int4b_t>(1), transposes_b);
+    matmul.IterateAll(chip.Global<int32_t>(2));
+  };
+  return chip.Outcome(kernel, LaunchKind::kCube);
+}
+
+TEST(MatmulOperands, MayBeInt4) {
+  FormsChip chip;
+  std::mt19937 random(1);
+  const auto upto = [&](int most) { return 1 + static_cast<int>(random() % most); };
+  for (const int tensor : {0, 1})
+    std::generate_n(chip.Host<uint8_t>(tensor), 1 << 16, std::ref(random));
+  const auto element = [&](int tensor, int index) {
+    return static_cast<int8_t>(chip.Host<uint8_t>(tensor)[index / 2] << (index % 2 == 0 ? 4 : 0)) >>
+           4;
+  };
+  for (int round = 0; round < 12; ++round) {
+    SCOPED_TRACE(round);
+    const AscendC::TCubeTiling t{.M = upto(40),
+                                 .N = 2 * upto(80),
+                                 .Ka = 2 * upto(300),
+                                 .baseM = 32,
+                                 .baseN = 32 * upto(4),
+                                 .baseK = 64 * upto(2)};
+    const bool transposes_b = round % 2 == 1;
+    const Strided b = transposes_b ? Strided{1, t.Ka} : Strided{t.N};
+    ASSERT_EQ(RunNibbles(chip, t, transposes_b), "");
+    for (int m = 0; m < t.M; ++m) {
+      for (int n = 0; n < t.N; ++n) {
+        int sum = 0;
+        for (int k = 0; k < t.Ka; ++k) sum += element(0, m * t.Ka + k) * element(1, b(k, n));
+        ASSERT_EQ(chip.Host<int32_t>(2)[m * t.N + n], sum) << m << ", " << n;
+      }
+    }
+  }
+  EXPECT_THAT(RunNibbles(chip, {.M = 2, .N = 8, .Ka = 3}, false), HasSubstr("whole bytes"));
+  FormsChip newer("ascend950");
+  EXPECT_THAT(RunNibbles(newer, {.M = 2, .N = 8, .Ka = 2}, false),
+              HasSubstr("cannot multiply int4b_t"));
 }
 
 // `info` is the pitch of the rows, and `data` the elements to skip.

@@ -99,6 +99,9 @@ void MatmulState::CheckBatch(const Site& site, Pair counts) const {
         FindingKind::kIllegalInstruction, site,
         "a batch needs a LayoutMode in the MatmulTypes of A, B and C, the same for A and B");
   }
+  if (a_.has_nibbles) {
+    program.Fail(FindingKind::kIllegalInstruction, site, "no chip multiplies a batch of int4b_t");
+  }
   const AscendC::TCubeTiling& t = tiling_;
   const auto axes = BatchAxesOf(t);
   if (a_.layout != LayoutMode::NORMAL) {

@@ -122,8 +122,9 @@ class UbPassage {
 struct Layout {
   explicit Layout(const CubeProduct& product)
       : dtype(product.a.matrix.dtype),
+        n_unit(product.b.has_nibbles_along_outer() ? kNibbleSquareSide : PadToSquare(1, dtype)),
         base{PadToSquare(std::min(product.base.m, product.size.m), dtype),
-             PadToSquare(std::min(product.base.n, product.size.n), dtype),
+             RoundUp(std::min(product.base.n, product.size.n), n_unit),
              PadToSquare(std::min(product.base.k, product.size.k), dtype)},
         steps(CeilDiv(product.size.k, base.k)),
         buffering(product.buffering),
@@ -135,6 +136,7 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 
   DType dtype;
+  int64_t n_unit;    // to which a load pads B
   ProductSize base;  // padded
   int64_t steps;
   Buffering buffering;
@@ -268,8 +270,9 @@ class ProductRun {
                     .a = a_.Load(k, length),
                     .b = b_.Load(k, length),
                     .dtype = layout_.dtype,
+                    .has_nibbles = product.a.has_nibbles,
                     .m = PadToSquare(tile.rows, layout_.dtype),
-                    .n = PadToSquare(tile.columns, layout_.dtype),
+                    .n = RoundUp(tile.columns, layout_.n_unit),
                     .k = length,
                     .accumulates = accumulates || k > 0,
                     .pads_k_to_16 = true,

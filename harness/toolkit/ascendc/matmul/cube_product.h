@@ -29,10 +29,14 @@ struct StoredMatrix {
 struct Factor {
   StoredMatrix matrix;
   bool is_k_inner = true;  // k runs along the stored rows
+  // The matrix holds two int4 in each byte. The product then counts k in pairs.
+  bool has_nibbles = false;
 
+  [[nodiscard]] bool has_nibbles_along_outer() const { return has_nibbles && !is_k_inner; }
   [[nodiscard]] bool is_in_l1() const { return matrix.origin.space == Space::kL1; }
   [[nodiscard]] Factor From(int64_t outer, int64_t k) const {
-    return {is_k_inner ? matrix.From(outer, k) : matrix.From(k, outer), is_k_inner};
+    if (has_nibbles_along_outer()) return {matrix.From(2 * k, outer / 2), false, true};
+    return {is_k_inner ? matrix.From(outer, k) : matrix.From(k, outer), is_k_inner, has_nibbles};
   }
 };
 

@@ -138,6 +138,8 @@ Address FactorFeed::Load(int64_t k, int64_t length) {
   const Address from =
       is_kept ? kept_->At(kept_buffer_) + slot * chunk_bytes_ : streamed_->At(streamed_buffer_);
   in_l0_ = l0_.Fill(site_, [&](const Address& to) {
+    if (factor_.has_nibbles_along_outer())
+      return LoadNibbles(to, from, ColumnPitch(chunk), first, length);
     LoadFractals(site_, LoadOf(to, from, ColumnPitch(chunk), first, length));
   });
   if (!is_kept && first + length == DepthOf(chunk)) used_up_ = streamed_buffer_;
@@ -172,6 +174,7 @@ int64_t FactorFeed::DepthOf(int64_t chunk) const {
 
 // A chunk lies in L1 in columns one block wide.
 int64_t FactorFeed::ColumnPitch(int64_t chunk) const {
+  if (factor_.has_nibbles_along_outer()) return 2 * RoundUp(DepthOf(chunk), side_) * kBlockBytes;
   if (copy_in_ != nullptr && factor_.is_k_inner) return RoundUp(outer_, kFractalRows) * kBlockBytes;
   return RoundUp(factor_.is_k_inner ? outer_ : DepthOf(chunk), side_) * kBlockBytes;
 }
@@ -180,8 +183,9 @@ void FactorFeed::CopyChunk(const Address& to, int64_t chunk) const {
   SpendOnProduct(Program::Current().device().timing->scalar.matmul_fetch_cycles, is_constant_);
   if (copy_in_ != nullptr) return CallCopyIn(to, chunk);
   const StoredMatrix stored = factor_.From(0, chunk * plan_.chunk_k).matrix;
-  const int64_t rows = factor_.is_k_inner ? outer_ : DepthOf(chunk);
-  const int64_t row_bytes = (factor_.is_k_inner ? DepthOf(chunk) : outer_) * size_;
+  const int64_t pairs = factor_.has_nibbles_along_outer() ? 2 : 1;
+  const int64_t rows = factor_.is_k_inner ? outer_ : DepthOf(chunk) * pairs;
+  const int64_t row_bytes = (factor_.is_k_inner ? DepthOf(chunk) : CeilDiv(outer_, pairs)) * size_;
   if (stored.nz_width == 0) {
     CopyToNz(site_, {to, stored.origin, row_bytes, rows, kBlockBytes, stored.pitch * size_},
              {ColumnPitch(chunk)});
@@ -202,6 +206,17 @@ void FactorFeed::CallCopyIn(const Address& to, int64_t chunk) const {
   }
   copy_in_(AscendC::LocalTensor<int8_t>(view), Program::Current().Bytes(whole_), place[0], place[1],
            size[0], size[1], callbacks_.info, callbacks_.data);
+}
+
+void FactorFeed::LoadNibbles(const Address& to, const Address& chunk, int64_t column_pitch,
+                             int64_t first, int64_t k) const {
+  constexpr int64_t kSquareBytes = kNibbleSquareSide * kBlockBytes;
+  const int64_t across = CeilDiv(outer_, kNibbleSquareSide);
+  LoadTransposedNibbles(site_,
+                        {.to = to,
+                         .from = chunk + first / kBlockBytes * kSquareBytes,
+                         .inner = {across, kSquareBytes, column_pitch},
+                         .outer = {CeilDiv(k, kBlockBytes), across * kSquareBytes, kSquareBytes}});
 }
 
 FractalLoad FactorFeed::LoadOf(const Address& to, const Address& chunk, int64_t column_pitch,

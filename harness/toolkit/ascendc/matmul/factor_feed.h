@@ -96,6 +96,8 @@ class FactorFeed {
   [[nodiscard]] int64_t ColumnPitch(int64_t chunk) const;
   void CopyChunk(const Address& to, int64_t chunk) const;
   void CallCopyIn(const Address& to, int64_t chunk) const;
+  void LoadNibbles(const Address& to, const Address& chunk, int64_t column_pitch, int64_t first,
+                   int64_t k) const;
   [[nodiscard]] FractalLoad LoadOf(const Address& to, const Address& chunk, int64_t column_pitch,
                                    int64_t first, int64_t k) const;
 

@@ -33,6 +33,9 @@ StoredMatrix MatrixAt(const Address& address, const MatmulOperand& operand, int6
 
 // A or B, of which `outer` counts along m or n.
 Factor FactorOf(const MatmulOperand& operand, bool is_k_inner, int64_t outer, int64_t k) {
+  if (operand.has_nibbles) {
+    return {{*operand.address, operand.dtype, (is_k_inner ? k : outer) / 2}, is_k_inner, true};
+  }
   return {MatrixAt(*operand.address, operand, is_k_inner ? outer : k, is_k_inner ? k : outer,
                    kBlockBytes / SizeOf(operand.dtype)),
           is_k_inner};
@@ -211,83 +214,6 @@ bool MatmulState::is_shared() const {
   return a_.is_shared && b_.is_shared && RegistersOf().matmul.has_server;
 }
 
-void MatmulState::CheckSharing(const Site& site, const Destination& to, bool is_whole) const {
-  Program& program = Program::Current();
-  const bool is_dual_master = RegistersOf(program).matmul.is_dual_master;
-  if (a_.is_shared || b_.is_shared) RequireForm(site, "Matmul.IBSHARE", "take IBSHARE");
-  if (fixed_.cfg.enableMixDualMaster) {
-    RequireForm(site, "Matmul.dual_master", "take enableMixDualMaster");
-  }
-  if (!is_shared() && !is_dual_master) return;
-  if (!is_whole || to.is_packed || !IsGlobal(to.address.space)) {
-    Unsupported(
-        "any result but IterateAll's in GM, with enableMixDualMaster or IBSHARE on A and B");
-  }
-  if (is_dual_master &&
-      (a_.is_local() || b_.is_local() ||
-       (program.config().vectors_per_cube > 1 && !(a_.is_shared && b_.is_shared)))) {
-    program.Fault(FindingKind::kIllegalInstruction, site,
-                  "enableMixDualMaster needs A and B in GM, and with two vector cores to a cube "
-                  "core, IBSHARE on both");
-  }
-}
-
-void MatmulState::CheckCallbacks(const Site& site) const {
-  const CopyFunctions& copy = callbacks_.copy;
-  if (copy.a == nullptr && copy.b == nullptr && copy.c == nullptr) return;
-  RequireForm(site, "Matmul.callbacks", "take callbacks");
-  const bool is_mdl = fixed_.cfg.doMultiDataLoad || fixed_.cfg.doSpecialMDL;
-  if (is_mdl &&
-      ((copy.a != nullptr && tiling_.stepM > 1) || (copy.b != nullptr && tiling_.stepN > 1))) {
-    Unsupported("a callback for A or B in MDL with a stepM or stepN above 1");
-  }
-  if ((copy.a != nullptr && a_.is_local()) || (copy.b != nullptr && b_.is_local())) {
-    Unsupported("a callback for an operand outside GM");
-  }
-  if (copy.c != nullptr && is_quantized()) Unsupported("a callback for a quantised C");
-}
-
-void MatmulState::RequireOperands(const Site& site) const {
-  if (a_.address && b_.address) return;
-  Program::Current().Fail(FindingKind::kIllegalInstruction, site,
-                          "call SetTensorA and SetTensorB first");
-}
-
-void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whole) const {
-  Program& program = Program::Current();
-  MatmulClient& client = RegistersOf(program).matmul;
-  const bool to_ub = !IsGlobal(to.address.space);
-  CheckSharing(site, to, is_whole);
-  if (to.is_asynchronous || (!is_whole && is_asynchronous_)) {
-    RequireForm(site, is_whole ? CallName("Matmul.async_IterateAll") : "Matmul.async_Iterate",
-                "make this call in its asynchronous form");
-  }
-  if (to.is_packed) RequireForm(site, "Matmul.sequential", "take enSequentialWrite");
-  if (is_whole && to_ub) RequireForm(site, "Matmul.all_to_UB", "IterateAll into UB");
-  if (a_.format == CubeFormat::VECTOR) RequireForm(site, "Matmul.VECTOR", "take a VECTOR");
-  if (c_.format == CubeFormat::ND_ALIGN) RequireForm(site, "Matmul.ND_ALIGN", "write ND_ALIGN");
-  if (a_.is_transposed && a_.dtype == DType::kInt8) {
-    RequireForm(site, "Matmul.transposed_int8", "transpose an A of int8");
-  }
-  if (c_.format == CubeFormat::ND && tiling_.N * SizeOf(c_.dtype) % kBlockBytes != 0) {
-    RequireForm(site, "Matmul.ragged_rows", "write rows that are no multiple of 32 bytes in ND",
-                FindingKind::kMisaligned);
-  }
-  if (!is_whole && is_asynchronous_ && to_ub && !has_workspace_ && client.has_server &&
-      !program.device().has_l0c_to_ub) {
-    program.Fault(FindingKind::kIllegalInstruction, site,
-                  "a chip keeps the tiles of an asynchronous Iterate in GM until they are taken; "
-                  "call SetWorkspace before Iterate");
-  }
-  if (client.unended != nullptr && client.unended != this) {
-    program.Report(FindingKind::kQueueMisuse, Severity::kWarning, site,
-                   "another Matmul object has computed, and has not called End. On a chip the two "
-                   "may then use the same buffers");
-  }
-  // A cube core that serves IterateAll ends it by itself.
-  client.unended = is_whole && (client.has_server || client.is_dual_master) ? nullptr : this;
-}
-
 int64_t MatmulState::TileCount(const Site& site) const {
   if (unsupported_ != nullptr) Unsupported(unsupported_);
   if (is_quantized() && DrainPipe() != PIPE_FIX) Unsupported("a quantised Matmul on this chip");
@@ -324,6 +250,8 @@ CubeProduct MatmulState::Product(const Site& site) const {
   Program& program = Program::Current();
   RequireOperands(site);
   CheckCallbacks(site);
+  if (a_.has_nibbles) CheckNibbles(site);
+  const int per_k = a_.has_nibbles ? 2 : 1;
   const AscendC::TCubeTiling& t = tiling_;
   CubeProduct product{
       .site = site,
@@ -332,8 +260,8 @@ CubeProduct MatmulState::Product(const Site& site) const {
                          : FactorOf(a_, !a_.is_transposed, t.M, t.Ka),
       .b = b_.is_local() ? LocalFactorOf(site, b_, b_.is_transposed, t.singleCoreN, t.singleCoreK)
                          : FactorOf(b_, b_.is_transposed, t.N, t.Kb),
-      .size = {t.singleCoreM, t.singleCoreN, t.singleCoreK},
-      .base = {t.baseM, t.baseN, t.baseK},
+      .size = {t.singleCoreM, t.singleCoreN, t.singleCoreK / per_k},
+      .base = {t.baseM, t.baseN, t.baseK / per_k},
       .buffering = BufferingOf(t, fixed_.cfg),
       .walks_n_first = t.iterateOrder == 1,
       .relu = fixed_.cfg.enableRelu,

@@ -23,7 +23,8 @@ struct MatmulOperand {
   bool may_be_transposed = false;
   AscendC::TPosition position = AscendC::TPosition::GM;
   AscendC::LayoutMode layout = AscendC::LayoutMode::NONE;
-  bool is_shared = false;  // by the block's vector cores
+  bool is_shared = false;    // by the block's vector cores
+  bool has_nibbles = false;  // two int4 in each byte
   std::optional<Address> address = {};
   bool is_transposed = false;
   int64_t local_bytes = 0;  // of a tensor in UB or L1
@@ -40,7 +41,8 @@ constexpr MatmulOperand MatmulOperandOf() {
           Type::isTrans,
           Type::pos,
           Type::layout,
-          Type::ibShare};
+          Type::ibShare,
+          std::is_same_v<T, AscendC::int4b_t>};
 }
 
 // The first thing about such a product that is not emulated, or null.
@@ -53,11 +55,11 @@ constexpr const char* UnsupportedProduct(const AscendC::MatmulConfig& config) {
   constexpr bool kMultipliesFloats =
       SupportType<Input, half, bfloat16_t, float>() &&
       (SupportType<Output, half, bfloat16_t, float>() || kGivesBytes);
-  constexpr bool kMultipliesBytes =
-      std::is_same_v<Input, int8_t> && (SupportType<Output, int32_t, half>() || kGivesBytes);
+  constexpr bool kMultipliesBytes = SupportType<Input, int8_t, AscendC::int4b_t>() &&
+                                    (SupportType<Output, int32_t, half>() || kGivesBytes);
   if (!std::is_same_v<Input, typename B::T> || !(kMultipliesFloats || kMultipliesBytes)) {
     return "a Matmul of these types; it multiplies floats of one type into a float or a byte, or "
-           "int8_t into int32_t, half or a byte";
+           "int8_t or int4b_t into int32_t, half or a byte";
   }
   if (kGivesBytes && C::format == CubeFormat::NZ) return "a Matmul whose C is bytes in NZ";
   for (const CubeFormat format : {A::format, B::format, C::format}) {
@@ -193,6 +195,7 @@ class MatmulState {
   void CheckUse(const Site& site, const Destination& to, bool is_whole) const;
   void CheckSharing(const Site& site, const Destination& to, bool is_whole) const;
   void CheckCallbacks(const Site& site) const;
+  void CheckNibbles(const Site& site) const;
   void CheckBatch(const Site& site, Pair counts) const;
   void RequireOperands(const Site& site) const;
   void ComputeBatches(const Site& site, int64_t batches, Pair counts, Pair strides, bool is_packed);
@@ -368,9 +371,10 @@ class Matmul : public lowering::MatmulState {
  private:
   // As on a chip, a configuration without enableSetBias leaves the bias out.
   void SetBiasAt(const tilebench::Address& address, int64_t bytes) {
-    if (std::is_integral_v<Input> ? !std::is_same_v<typename Bias::T, int32_t>
-                                  : !SupportType<typename Bias::T, half, bfloat16_t, float>()) {
-      lowering::Unsupported("this bias; floats take a float bias, and int8_t an int32_t one");
+    if (SupportType<Input, int8_t, int4b_t>()
+            ? !std::is_same_v<typename Bias::T, int32_t>
+            : !SupportType<typename Bias::T, half, bfloat16_t, float>()) {
+      lowering::Unsupported("this bias; floats take a float bias, and integers an int32_t one");
     }
     if (lowering::FixedTilingOf(kConfig).cfg.enableSetBias) {
       BindBias(tilebench::CallSite("SetBias"), address, bytes);

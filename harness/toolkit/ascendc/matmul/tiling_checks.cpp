@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/rules.h"
 
@@ -42,10 +43,11 @@ void CheckTiling(const AscendC::TCubeTiling& tiling, const CubeProduct& product)
   const bool k_is_only_inner = product.a.is_k_inner && product.b.is_k_inner;
   RequireMultiple(site, "baseM", tiling.baseM, kFractalRows);
   RequireMultiple(site, "baseN", tiling.baseN, kFractalRows);
-  RequireMultiple(site, "baseK", tiling.baseK, k_is_only_inner ? kBlockBytes / size : kFractalRows);
+  const int64_t k_unit = k_is_only_inner ? kBlockBytes / size : kFractalRows;
+  RequireMultiple(site, "baseK", tiling.baseK, product.a.has_nibbles ? kNibbleSquareSide : k_unit);
 
-  const double a_bytes = static_cast<double>(tiling.baseM) * tiling.baseK * size;
-  const double b_bytes = static_cast<double>(tiling.baseN) * tiling.baseK * size;
+  const double a_bytes = static_cast<double>(tiling.baseM) * product.base.k * size;
+  const double b_bytes = static_cast<double>(tiling.baseN) * product.base.k * size;
   // The vendor's library doubles L0A and L0B together or not at all.
   const int copies = tiling.dbL0A == 2 && tiling.dbL0B == 2 ? 2 : 1;
   CheckFits(site, "baseM, baseK and dbL0A", a_bytes * copies, Space::kL0A);
