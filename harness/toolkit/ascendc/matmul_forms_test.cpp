@@ -199,8 +199,9 @@ TEST(MatmulOperands, MayBeInt4) {
   FormsChip chip;
   std::mt19937 random(1);
   const auto upto = [&](int most) { return 1 + static_cast<int>(random() % most); };
-  for (const int tensor : {0, 1})
+  for (const int tensor : {0, 1}) {
     std::generate_n(chip.Host<uint8_t>(tensor), 1 << 16, std::ref(random));
+  }
   const auto element = [&](int tensor, int index) {
     return static_cast<int8_t>(chip.Host<uint8_t>(tensor)[index / 2] << (index % 2 == 0 ? 4 : 0)) >>
            4;
@@ -303,8 +304,9 @@ AscendC::TCubeTiling TilingOfHeads() {
 
 // Matrix `index`, of s x d, in a tensor of two batches of `heads`.
 Strided MatrixIn(LayoutMode layout, int heads, int s, int d, int index) {
-  if (layout == LayoutMode::BSNGD)
+  if (layout == LayoutMode::BSNGD) {
     return {heads * d, 1, (index / heads * s * heads + index % heads) * d};
+  }
   if (layout == LayoutMode::SBNGD) return {2 * heads * d, 1, index * d};
   return {d, 1, index * s * d};
 }

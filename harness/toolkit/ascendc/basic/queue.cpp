@@ -86,8 +86,9 @@ void ReportLeak(const QueueBuffer& buffer) {
 pipe_t DrainPipe() { return static_cast<pipe_t>(Program::Current().architecture().DrainPipe()); }
 
 void RefuseSharedTscm() {
-  if (RegistersOf().matmul.has_server)
+  if (RegistersOf().matmul.has_server) {
     Unsupported("a TSCM that vector cores share (scmBlockGroup)");
+  }
 }
 
 void AwaitBuffer(QueueBuffer& buffer, const Site& site) {

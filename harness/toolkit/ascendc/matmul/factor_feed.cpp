@@ -138,8 +138,9 @@ Address FactorFeed::Load(int64_t k, int64_t length) {
   const Address from =
       is_kept ? kept_->At(kept_buffer_) + slot * chunk_bytes_ : streamed_->At(streamed_buffer_);
   in_l0_ = l0_.Fill(site_, [&](const Address& to) {
-    if (factor_.has_nibbles_along_outer())
+    if (factor_.has_nibbles_along_outer()) {
       return LoadNibbles(to, from, ColumnPitch(chunk), first, length);
+    }
     LoadFractals(site_, LoadOf(to, from, ColumnPitch(chunk), first, length));
   });
   if (!is_kept && first + length == DepthOf(chunk)) used_up_ = streamed_buffer_;
