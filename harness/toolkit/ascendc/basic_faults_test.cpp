@@ -284,6 +284,15 @@ const Twins kSynchronization[] = {
        Axpy(sum, x[64], 2.0F, 64);
      },
      {.auto_sync = false}},
+    {"InPlaceAfterItsProducer", kMissingSync, "(vec) reads",
+     [](const TestChip& chip, bool sound) {
+       const auto x = Loaded<float>(chip, 0);
+       const auto square = UbTensor<float>(1);
+       Mul(square, x, x, 64);
+       if (sound) PipeBarrier<PIPE_V>();
+       Mul(square, x, square, 64);
+     },
+     {.auto_sync = false}},
 };
 
 constexpr int kInput = 3;

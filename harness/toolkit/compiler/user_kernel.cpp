@@ -170,8 +170,9 @@ class SourceKernel final : public UserKernel {
                   .auto_sync = spec_.auto_sync};
     AddTensors(param, host, arguments(), info, launch);
     for (DeviceTensor& tensor : info.tensors) {
-      if (spec_.zero_workspace && tensor.name == kWorkspaceArgument)
+      if (spec_.zero_workspace && tensor.name == kWorkspaceArgument) {
         tensor.content.resize(tensor.shape[0]);
+      }
     }
     if (spec_.system_workspace && Contains(launch.extras, kWorkspaceArgument)) {
       if (host.workspace_bytes.value_or(0) < AscendC::RESERVED_WORKSPACE) {

@@ -5,13 +5,10 @@
 
 using namespace AscendC;
 
-// The fields of a TCubeTiling before those of a batch's layouts.
-constexpr uint32_t kTilingWords = 32;
-
 struct BatchTiling {
   uint32_t matrices;
   uint32_t per_core;
-  uint32_t words[kTilingWords];  // read, and then replaced by what they would hold
+  uint32_t words[sizeof(TCubeTiling) / 4];  // read, and then replaced by what they would hold
 };
 
 extern "C" __global__ __aicore__ void small_matmuls(GM_ADDR a, GM_ADDR b, GM_ADDR y,
@@ -19,7 +16,7 @@ extern "C" __global__ __aicore__ void small_matmuls(GM_ADDR a, GM_ADDR b, GM_ADD
   constexpr uint32_t kM = 256, kN = 32, kK = 256;
   const auto* batch = reinterpret_cast<__gm__ BatchTiling*>(address);
   TCubeTiling tiling;
-  for (uint32_t i = 0; i < kTilingWords; ++i) {
+  for (uint32_t i = 0; i < sizeof tiling / 4; ++i) {
     reinterpret_cast<uint32_t*>(&tiling)[i] = batch->words[i];
   }
   // The measured tiler's choice is not published. These base sizes fill L0A twice.

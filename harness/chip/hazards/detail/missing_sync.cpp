@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "tilebench/chip/hazards/detail/access_log.h"
@@ -77,7 +78,7 @@ class PipeChecker {
       } else if (event.opcode == Opcode::kFlushCache) {
         NoteFlush(event, time);
       } else {
-        for (const Region& region : program_.RegionsOf(event)) Visit(event, time, region);
+        Visit(event, time);
       }
     }
     if (trace_.completed) order_.ReportFlagsLeftSet();
@@ -104,6 +105,16 @@ class PipeChecker {
     if (event.pipe != Pipe::kScalar) return true;
     return region.space == Space::kUb && region.access != Access::kRead &&
            !trace_.CompilerOrders(program_.core, event);
+  }
+
+  // Sources come before the destination, whose entry in the log would hide what a call in place
+  // reads.
+  void Visit(const Event& event, Time time) {
+    for (const bool reads : {true, false}) {
+      for (const Region& region : program_.RegionsOf(event)) {
+        if ((region.access == Access::kRead) == reads) Visit(event, time, region);
+      }
+    }
   }
 
   void Visit(const Event& event, Time time, const Region& region) {
@@ -150,6 +161,8 @@ class PipeChecker {
         (earlier.opcode == Opcode::kGarbage || later.opcode == Opcode::kGarbage)) {
       return;
     }
+    const std::pair pair(hit.time, time);
+    if (std::exchange(last_reported_, pair) == pair && writes_again) return;
     const Severity severity = writes_again ? Severity::kWarning : Severity::kError;
     report_.Add({FindingKind::kMissingSync, severity, &later, earlier.site}, [&] {
       return fmt::format("{} ({}) {} {} without waiting for {} ({}), which {} them, on the {}; {}",
@@ -168,6 +181,7 @@ class PipeChecker {
   ProgramSummary summary_;
   PipeOrder order_;
   std::array<std::vector<Lane>, kSpaceCount> lanes_;
+  std::pair<Time, Time> last_reported_;
 };
 
 }  // namespace
