@@ -284,7 +284,9 @@ const Twins kSynchronization[] = {
        Axpy(sum, x[64], 2.0F, 64);
      },
      {.auto_sync = false}},
-    {"InPlaceAfterItsProducer", kMissingSync, "(vec) reads",
+    {"InPlaceAfterItsProducer",
+     kMissingSync,
+     "(vec) reads",
      [](const TestChip& chip, bool sound) {
        const auto x = Loaded<float>(chip, 0);
        const auto square = UbTensor<float>(1);
