@@ -37,7 +37,7 @@ std::vector<std::string> ReadSourceText(const std::string& file, const CaseResul
   const std::filesystem::path source = result.definition->at(key).get<std::string>();
   std::vector<std::string> lines;
   try {
-    boost::split(lines, ReadFile(source.parent_path() / file, kMaxSourceBytes),
+    boost::split(lines, DecodeText(ReadFile(source.parent_path() / file, kMaxSourceBytes), file),
                  boost::is_any_of("\n"));
   } catch (const InputError&) {
     return {};

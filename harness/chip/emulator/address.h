@@ -54,6 +54,21 @@ struct Operand {
   Extent extent;
 };
 
+// Its counts must fit 32 bits.
+inline Region RegionOf(const Operand& operand) {
+  const auto& [address, access, extent] = operand;
+  return {.space = address.space,
+          .access = access,
+          .bypasses_l2 = address.bypasses_l2,
+          .peer = address.peer,
+          .planes = static_cast<uint32_t>(extent.planes),
+          .rows = static_cast<uint32_t>(extent.rows),
+          .row_bytes = static_cast<uint32_t>(extent.row_bytes),
+          .offset = address.offset,
+          .row_pitch = extent.row_pitch,
+          .plane_pitch = extent.plane_pitch};
+}
+
 constexpr int64_t kBlockBytes = 32;                // the unit in which UB and L1 are addressed
 constexpr int64_t kRepeatBytes = 8 * kBlockBytes;  // of an operand, in one vector repeat
 constexpr int64_t kFractalRows = 16;

@@ -10,15 +10,6 @@
 namespace tilebench {
 namespace {
 
-bool Holds(Relation relation, double a, double b) {
-  using enum Relation;
-  if (relation == kLess) return a < b;
-  if (relation == kGreater) return a > b;
-  if (relation == kLessOrEqual) return a <= b;
-  if (relation == kGreaterOrEqual) return a >= b;
-  return (a == b) == (relation == kEqual);
-}
-
 // A double does not hold every 64-bit integer. So these become their order: -1, 0 or 1, against 0.
 void OrderIntegers(const LaneWalk& walk, const VectorOperand& a, const OperandOrScalar& b,
                    int64_t first, int64_t count, double* lefts, double* rights) {

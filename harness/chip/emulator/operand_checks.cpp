@@ -65,16 +65,7 @@ Region Program::CheckedRegion(const Operand& operand, const Event& event) {
   if (counts > UINT32_MAX || pitches > INT64_MAX || reach > 0x1p61) {
     Fail(FindingKind::kOutOfBounds, event.site, "a length or a stride is negative or vast");
   }
-  Region region{.space = address.space,
-                .access = access,
-                .bypasses_l2 = address.bypasses_l2,
-                .peer = address.peer,
-                .planes = static_cast<uint32_t>(extent.planes),
-                .rows = static_cast<uint32_t>(extent.rows),
-                .row_bytes = static_cast<uint32_t>(extent.row_bytes),
-                .offset = address.offset,
-                .row_pitch = extent.row_pitch,
-                .plane_pitch = extent.plane_pitch};
+  Region region = RegionOf(operand);
   if (IsGlobal(region.space)) {
     CheckGlobal(region, event);
   } else {

@@ -99,14 +99,17 @@ void RequireCall(const Site& site, const CallName& call, ElementType from, Eleme
                             program.device().name, CallTitle(call), types, signatures->Describe()));
 }
 
+bool ShareBytes(const NamedBytes& a, const NamedBytes& b) {
+  return a.address.space == b.address.space &&
+         std::max(a.address.offset, b.address.offset) <
+             std::min(a.address.offset + a.bytes, b.address.offset + b.bytes);
+}
+
 bool CheckOverlap(const Site& site, const NamedBytes& a, const NamedBytes& b, Overlap allowed) {
+  const bool may_coincide = allowed == Overlap::kExact;
+  if (!ShareBytes(a, b) || (may_coincide && a.address.offset == b.address.offset)) return true;
   const int64_t begin = std::max(a.address.offset, b.address.offset);
   const int64_t end = std::min(a.address.offset + a.bytes, b.address.offset + b.bytes);
-  const bool may_coincide = allowed == Overlap::kExact;
-  if (a.address.space != b.address.space || end <= begin ||
-      (may_coincide && a.address.offset == b.address.offset)) {
-    return true;
-  }
   Program::Current().Report(
       FindingKind::kOverlap, Severity::kError, site,
       fmt::format("{} and {} overlap in {} bytes [{}, {}), and {}; a chip overwrites data that "

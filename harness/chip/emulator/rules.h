@@ -34,6 +34,8 @@ struct NamedBytes {
   int64_t bytes;
 };
 
+bool ShareBytes(const NamedBytes& a, const NamedBytes& b);
+
 enum class Overlap : uint8_t {
   kNone,   // the two may share no byte
   kExact,  // they may also begin at the same address

@@ -42,6 +42,15 @@ void Enumerate(const Site& site, Pattern first, const Lanes& lanes, const Vector
 
 enum class Relation : uint8_t { kLess, kGreater, kEqual, kLessOrEqual, kGreaterOrEqual, kNotEqual };
 
+constexpr bool Holds(Relation relation, double a, double b) {
+  using enum Relation;
+  if (relation == kLess) return a < b;
+  if (relation == kGreater) return a > b;
+  if (relation == kLessOrEqual) return a <= b;
+  if (relation == kGreaterOrEqual) return a >= b;
+  return (a == b) == (relation == kEqual);
+}
+
 // A second source that may be one value for every lane.
 struct OperandOrScalar {
   std::optional<VectorOperand> operand = {};

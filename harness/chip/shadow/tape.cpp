@@ -78,19 +78,6 @@ class Tape::Track {
  private:
   using Target = std::pair<const std::byte*, Extent>;
 
-  static Region RegionOf(const Operand& operand) {
-    const auto& [address, access, extent] = operand;
-    return {.space = address.space,
-            .access = access,
-            .peer = address.peer,
-            .planes = static_cast<uint32_t>(extent.planes),
-            .rows = static_cast<uint32_t>(extent.rows),
-            .row_bytes = static_cast<uint32_t>(extent.row_bytes),
-            .offset = address.offset,
-            .row_pitch = extent.row_pitch,
-            .plane_pitch = extent.plane_pitch};
-  }
-
   template <typename T>
   std::span<T> Allocate(size_t count) {
     bytes_ += count * sizeof(T);

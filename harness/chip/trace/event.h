@@ -45,9 +45,9 @@ enum class Opcode : uint8_t {
   kImg2col,   // m fractals from L1 to L0; each spans n output rows on average; k = stride along W
   kMmad,      // an m x k by k x n product; element_bytes and kHf32 give the input type
   kFixpipe,   // an m x n tile out of L0C
-  // m repeats of up to 256 bytes per operand, in all of the n instructions that it stands for (0 is
-  // 1). `variant` is a VectorCost, and `id` a Dataflow. Unless k is 0, those instructions are its
-  // program's k-th CallSequence.
+  // m repeats of up to 256 bytes per operand. `variant` is a VectorCost, and `id` a Dataflow.
+  // Unless k is 0, it stands for the n instructions of its program's k-th CallSequence, and m is
+  // their total.
   kVector,
   kDspVector,  // m x n x k multiply-adds, n along the lanes; k = 0 only moves or clears m x n
   kScalar,     // m reads or writes of up to 8 bytes; with no region, only its scalar_cycles

@@ -1,12 +1,11 @@
 #include "tilebench/commands/triage/kernel_fault.h"
 
 #include <algorithm>
-#include <sstream>
+#include <boost/algorithm/string/trim.hpp>
 
-#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/chip/shadow/explain.h"
-#include "tilebench/toolkit/compiler/user_kernel.h"
+#include "tilebench/runner/source_lines.h"
 #include "tilebench/values/precision/allowance.h"
 #include "tilebench/values/precision/numbers.h"
 
@@ -82,25 +81,11 @@ shadow::Explanation Explain(const shadow::Tape& tape, const Plan& plan, const Ou
 }
 
 // Empty if the file is not at hand, as for a built-in kernel.
-std::string TextOf(const Plan& plan, const Site& site) {
+std::string TextOf(const Site& site, const CaseResult& result) {
   constexpr size_t kLongest = 120;
-  const auto kernel = std::dynamic_pointer_cast<const UserKernel>(plan.kernel);
-  if (kernel == nullptr) return "";
-  std::istringstream file;
-  try {
-    constexpr int64_t kMostBytes = 16 << 20;
-    file.str(
-        DecodeText(ReadFile(kernel->source().parent_path() / site.file, kMostBytes), site.file));
-  } catch (const InputError&) {
-    return "";
-  }
-  std::string line;
-  for (uint32_t number = 0; number < site.line; ++number) {
-    if (!std::getline(file, line)) return "";
-  }
-  line.erase(line.find_last_not_of(" \t\r") + 1);
-  line.erase(0, line.find_first_not_of(" \t"));
-  return Excerpt(line, kLongest);
+  const std::vector<std::string> lines = ReadSourceText(site.file, result);
+  if (site.line == 0 || site.line > lines.size()) return "";
+  return Excerpt(boost::trim_left_copy(lines[site.line - 1]), kLongest);
 }
 
 bool IsRuledOut(Cause cause, const shadow::Explanation& explanation) {
@@ -152,9 +137,9 @@ void Reconcile(const shadow::Explanation& explanation, bool has_formula, Diagnos
 
 }  // namespace
 
-void TraceWrongOutputs(const PreparedCase& prepared, const std::vector<Tensor>& inputs,
-                       const std::vector<Tensor>& actual, const std::vector<Expected>& expected,
-                       TriageReport& report) {
+void TraceWrongOutputs(const PreparedCase& prepared, const CaseResult& result,
+                       const std::vector<Tensor>& inputs, const std::vector<Tensor>& actual,
+                       const std::vector<Expected>& expected, TriageReport& report) {
   if (report.cause() == Cause::kNone) return;
   const Plan& plan = prepared.plan();
   shadow::Tape tape;
@@ -172,7 +157,7 @@ void TraceWrongOutputs(const PreparedCase& prepared, const std::vector<Tensor>& 
     output.DescribeCauses();
     if (const std::optional<shadow::Fault>& fault = explanation.fault; fault && fault->site) {
       const Site& site = *fault->site;
-      output.site = {site.call, site.file, site.line, TextOf(plan, site), fault->confirmed};
+      output.site = {site.call, site.file, site.line, TextOf(site, result), fault->confirmed};
     }
     if (explanation.shadow != Shadow::kUnknown) {
       output.right_in_float64 = explanation.shadow == Shadow::kRight;

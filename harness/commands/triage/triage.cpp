@@ -210,7 +210,7 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
                         [](const OutputReport& output) { return !output.diagnosis.sound(); });
   if (result.timed()) {
     ConsultKernel(prepared, inputs, expected, options.other_orders, report);
-    if (report.emulated) TraceWrongOutputs(prepared, inputs, outputs, expected, report);
+    if (report.emulated) TraceWrongOutputs(prepared, result, inputs, outputs, expected, report);
   } else {
     report.notices.push_back(
         "the case's kernel does not finish on the emulator, so its tiles are unknown: " +

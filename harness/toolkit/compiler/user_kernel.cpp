@@ -49,7 +49,7 @@ std::vector<Argument> UsualArguments(const LaunchParam& param, const HostTiling&
 
 // Adds the operator's tensors, and the workspace and tiling if the kernel takes them.
 void AddTensors(const LaunchParam& param, const HostTiling& host, const std::vector<Argument>& args,
-                KernelInfo& info, Launch& launch) {
+                bool zero_workspace, KernelInfo& info, Launch& launch) {
   const auto wanted = [&](const std::string& name) {
     return std::ranges::find(info.tensors, name, &DeviceTensor::name) == info.tensors.end();
   };
@@ -62,8 +62,10 @@ void AddTensors(const LaunchParam& param, const HostTiling& host, const std::vec
   launch.outputs = NamesOf(param.outputs);
   const std::vector<std::string> passed = TensorsIn(args);
   if (Contains(passed, kWorkspaceArgument) && wanted(kWorkspaceArgument)) {
-    info.tensors.push_back(
-        {.name = kWorkspaceArgument, .shape = {host.workspace_bytes.value_or(0)}});
+    const int64_t bytes = host.workspace_bytes.value_or(0);
+    info.tensors.push_back({.name = kWorkspaceArgument,
+                            .shape = {bytes},
+                            .content = std::vector<std::byte>(zero_workspace ? bytes : 0)});
     launch.extras.emplace_back(kWorkspaceArgument);
   }
   if (Contains(passed, kTilingArgument) && wanted(kTilingArgument)) {
@@ -168,12 +170,7 @@ class SourceKernel final : public UserKernel {
                   .block_dim = info.tuning.at(kBlockDim),
                   .vectors_per_cube = built.vectors_per_cube,
                   .auto_sync = spec_.auto_sync};
-    AddTensors(param, host, arguments(), info, launch);
-    for (DeviceTensor& tensor : info.tensors) {
-      if (spec_.zero_workspace && tensor.name == kWorkspaceArgument) {
-        tensor.content.resize(tensor.shape[0]);
-      }
-    }
+    AddTensors(param, host, arguments(), spec_.zero_workspace, info, launch);
     if (spec_.system_workspace && Contains(launch.extras, kWorkspaceArgument)) {
       if (host.workspace_bytes.value_or(0) < AscendC::RESERVED_WORKSPACE) {
         return Status::Invalid(fmt::format(

@@ -37,11 +37,6 @@ double ExactElementwise(const Operation& operation, double a, double b) {
   return ComputeOne(operation, dtype, dtype, a, b);
 }
 
-bool Holds(Relation relation, double a, double b) {
-  const bool outcomes[] = {(a < b), (a > b), a == b, a <= b, a >= b, a != b};
-  return outcomes[static_cast<int>(relation)];
-}
-
 uint64_t BitsOf(double value, DType dtype) {
   uint64_t bits = 0;
   Store(value, dtype, &bits);

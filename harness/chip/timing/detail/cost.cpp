@@ -91,14 +91,11 @@ Cost VectorInstructionCost(const Event& event, std::span<const Region> operands,
       operands.size() == 3 && operands[1].bytes() % static_cast<int64_t>(kRepeatBytes) != 0;
   const double start = StartCycles(kind, is_ragged, unit);
   const double per_repeat = CyclesPerRepeat(kind, ElementBytes(event), unit);
-  const int64_t calls = std::max<int64_t>(event.n, 1);
-  const int64_t repeats = event.m / calls;
-  const double alone = start + std::max(per_repeat * repeats, banks.Cycles(operands, repeats));
-  // Each further call of a sequence waits for the one before, unless they share registers.
-  const double further = unit.fused_cycles == 0 ? unit.drain_cycles + alone
-                         : per_repeat > 1       ? per_repeat * repeats
-                                                : unit.fused_cycles * repeats;
-  return {(follows && unit.fused_cycles > 0 ? further : alone) + (calls - 1) * further,
+  const int64_t repeats = event.m;
+  if (follows && unit.fused_cycles > 0) {
+    return {(per_repeat > 1 ? per_repeat : unit.fused_cycles) * repeats, unit.drain_cycles};
+  }
+  return {start + std::max(per_repeat * repeats, banks.Cycles(operands, repeats)),
           unit.drain_cycles};
 }
 
@@ -196,10 +193,6 @@ Cost CostOf(const Event& event, std::span<const Region> regions, const TimingCon
   return {path.row_cycles * global->rows * global->planes +
           PlacementCycles(*global, path, chip.memory) +
           PortBytes(event, *global) / path.bytes_per_cycle};
-}
-
-double IssueCycles(const Event& event, const TimingConstants::Scalar& unit) {
-  return unit.issue_cycles * (event.opcode == Opcode::kVector ? std::max<uint32_t>(event.n, 1) : 1);
 }
 
 SequenceCost CostOf(const CallSequence& sequence, const TimingConstants& chip) {

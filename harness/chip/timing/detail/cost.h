@@ -20,9 +20,6 @@ struct Cost {
 Cost CostOf(const Event& event, std::span<const Region> regions, const TimingConstants& chip,
             Banks& banks, bool follows = false);
 
-// What the scalar unit spends on issuing it to another pipe.
-double IssueCycles(const Event& event, const TimingConstants::Scalar& unit);
-
 // What the instructions of a high-level call take together, in cycles.
 struct SequenceCost {
   Cost vector;

@@ -111,7 +111,7 @@ class ProgramWriter {
     if (event.pipe == Pipe::kScalar) {
       cost.hold += CacheMisses(event, regions) * chip_.scalar.cache_miss_cycles;
     } else {
-      step.issue_ns = (event.scalar_cycles + IssueCycles(event, chip_.scalar)) * cycle_ns_;
+      step.issue_ns = (event.scalar_cycles + chip_.scalar.issue_cycles) * cycle_ns_;
     }
     if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
     step.drains = implied_.Add(event);

@@ -105,6 +105,10 @@ void IssueBarrier(const Site& site, pipe_t pipe) {
   program.Issue({.opcode = opcode, .pipe = PipeOf(pipe), .site = site});
 }
 
+void OrderVectors(const Site& site) {
+  if (!Program::Current().architecture().vector.in_order) IssueBarrier(site, PIPE_V);
+}
+
 void RaiseFlag(const Site& site, Handover pipes, int id) {
   Program& program = Program::Current();
   if (HasPipes(program, pipes)) program.SetFlag(PipeOf(pipes.from), PipeOf(pipes.to), id, site);

@@ -42,6 +42,8 @@ struct Handover {
 constexpr uint8_t Pack(pipe_t from, pipe_t to) { return from * kPipeCount + to; }
 
 void IssueBarrier(const Site& site, pipe_t pipe);
+// A barrier on the vector pipe, unless the chip keeps that in order by itself.
+void OrderVectors(const Site& site);
 // With ids past the hardware's too.
 void RaiseFlag(const Site& site, Handover pipes, int id);
 void AwaitFlag(const Site& site, Handover pipes, int id);

@@ -22,12 +22,6 @@ bool Lists(std::string_view words, std::string_view word) {
   return false;
 }
 
-bool ShareBytes(const NamedBytes& a, const NamedBytes& b) {
-  return a.address.space == b.address.space &&
-         std::max(a.address.offset, b.address.offset) <
-             std::min(a.address.offset + a.bytes, b.address.offset + b.bytes);
-}
-
 }  // namespace
 
 bool WorksInUb() { return Program::Current().architecture().library.works_in_ub; }
@@ -54,9 +48,7 @@ void LibraryCall::Reads(const char* name, const Address& address, const Extent& 
   tensors_.push_back({name, {address, Access::kRead, extent}});
 }
 
-void LibraryCall::Barrier() const {
-  if (!program_.architecture().vector.in_order) IssueBarrier(site_, PIPE_V);
-}
+void LibraryCall::Barrier() const { OrderVectors(site_); }
 
 void LibraryCall::Charge(int64_t size, const CountPiece& count) const {
   int64_t piece = size;

@@ -16,10 +16,6 @@ namespace {
 constexpr int kWays = AscendC::MRG_SORT_ELEMENT_LEN;
 constexpr int64_t kGroupBytes = kSortedTogether * kRecordBytes;
 
-void VectorBarrier(const Site& site) {
-  if (!Program::Current().architecture().vector.in_order) IssueBarrier(site, PIPE_V);
-}
-
 // Records are longer than what they are made of, so they may overtake a source that they share
 // memory with. `step` is the source's bytes for each group.
 void CheckOvertaking(const Site& site, int64_t groups, const Address& d, const char* name,
@@ -112,7 +108,7 @@ void SortFully(const Site& site, int64_t groups, const Address& d, const VectorO
   Address from = d;
   Address to = scratch;
   for (int64_t run = kSortedTogether; run < count; run *= kWays) {
-    VectorBarrier(site);
+    OrderVectors(site);
     for (int64_t first = 0; first < count; first += kWays * run) {
       Merging merging{scores.dtype};
       for (int list = 0; list < kWays; ++list) {
@@ -123,12 +119,12 @@ void SortFully(const Site& site, int64_t groups, const Address& d, const VectorO
     }
     std::swap(from, to);
   }
-  VectorBarrier(site);
+  OrderVectors(site);
   if (from.offset != d.offset) Copy(site, {d, from, bytes});
   if (CheckOverlap(site, {"tmp", scratch, bytes}, {"dst", d, bytes})) {
     LeaveGarbage(site, scratch, bytes);
   }
-  VectorBarrier(site);
+  OrderVectors(site);
 }
 
 void SplitRecords(const Site& site, int64_t groups, const VectorOperand& scores,
@@ -145,7 +141,7 @@ void SplitRecords(const Site& site, int64_t groups, const VectorOperand& scores,
   // The indices are taken out second, from records that must still be whole.
   CheckOverlap(site, {"dstValue", scores.address, groups * kSortedTogether * size},
                {"sorted", records, groups * kGroupBytes});
-  VectorBarrier(site);
+  OrderVectors(site);
   Compact(site, {groups, 2 * kSortedTogether, kSeconds}, indices, {records, DType::kUint32, 1, 8});
 }
 
