@@ -155,11 +155,11 @@ class RecipeLock {
   int descriptor_ = -1;
 };
 
-std::optional<Build> FindEntry(const fs::path& folder, const Recipe& recipe) {
+std::optional<Build> FindEntry(const fs::path& folder, const BuildRequest& request) {
   BuildInputs present;
   const auto unchanged = [&](const BuildInputs::value_type& input) {
     const auto [known, is_new] = present.try_emplace(input.first);
-    if (is_new) known->second = Fingerprint(recipe.folder / input.first);
+    if (is_new) known->second = Fingerprint(request.source.parent_path() / input.first);
     return known->second == input.second;
   };
   for (const fs::path& entry : HashedChildren(folder)) {
@@ -172,12 +172,12 @@ std::optional<Build> FindEntry(const fs::path& folder, const Recipe& recipe) {
   return std::nullopt;
 }
 
-Build AddEntry(const fs::path& folder, const Recipe& recipe) {
+Build AddEntry(const fs::path& folder, const BuildRequest& request) {
   const TemporaryFolder scratch(folder);
   const fs::path draft = scratch.path() / "entry";
   fs::create_directory(draft);
-  Manifest manifest{recipe.folder / recipe.source_name, recipe.device};
-  manifest.compiled = Compile(recipe, scratch.path(), draft / kLibraryName);
+  Manifest manifest{request.source, request.device};
+  manifest.compiled = request.compile(scratch.path(), draft / kLibraryName);
   manifest.library_hash = Fingerprint(draft / kLibraryName);
   const std::string text = manifest.Format();
   WriteFileAtomically(draft / kManifestName, text);
@@ -214,19 +214,24 @@ InputError CacheFailure(const fs::filesystem_error& error) {
 
 }  // namespace
 
-Build FindOrCompile(const Recipe& recipe) {
-  const fs::path folder = KernelsFolder() / RecipeKey(recipe);
-  if (std::optional<Build> hit = FindEntry(folder, recipe)) return *std::move(hit);
+Build FindOrBuild(const BuildRequest& request) {
+  const fs::path folder = KernelsFolder() / request.key;
+  if (std::optional<Build> hit = FindEntry(folder, request)) return *std::move(hit);
   EvictUnused();
   try {
     const RecipeLock lock(folder);
-    if (std::optional<Build> hit = FindEntry(folder, recipe)) return *std::move(hit);
+    if (std::optional<Build> hit = FindEntry(folder, request)) return *std::move(hit);
     // Damaged entries, and the remains of builds that were killed.
     lock.RemoveIf([](const fs::path& child) { return !ReadSoundEntry(child); });
-    return AddEntry(folder, recipe);
+    return AddEntry(folder, request);
   } catch (const fs::filesystem_error& error) {
     throw CacheFailure(error);
   }
+}
+
+Build FindOrCompile(const Recipe& recipe) {
+  return FindOrBuild({RecipeKey(recipe), recipe.folder / recipe.source_name, recipe.device,
+                      std::bind_front(Compile, recipe)});
 }
 
 fs::path FindOrBuildFile(const std::string& hash,

@@ -14,8 +14,20 @@ struct Build {
   bool is_new = false;  // compiled by this call, rather than found
 };
 
-// The recipe's shared object, as the headers now stand. Of several processes that miss at once, one
-// compiles and the others wait for it. Throws InputError.
+// Something to compile, whose headers are known only afterwards.
+struct BuildRequest {
+  std::string key;               // from Unit::Key
+  std::filesystem::path source;  // BuildInputs are relative to its folder
+  std::string device;            // for the listing; empty for host code
+  std::function<Compiled(const std::filesystem::path& scratch, const std::filesystem::path& output)>
+      compile;
+};
+
+// The built file, as the headers now stand. Of several processes that miss at once, one compiles
+// and the others wait for it. Throws InputError.
+Build FindOrBuild(const BuildRequest& request);
+
+// The recipe's shared object.
 Build FindOrCompile(const Recipe& recipe);
 
 // The same for a file that depends on nothing but `hash`. `build` writes it to the path given.

@@ -11,7 +11,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/process.h"
-#include "tilebench/toolkit/compiler/detail/compiler.h"
+#include "tilebench/toolkit/compiler/detail/unit.h"
 
 namespace tilebench::loader {
 namespace {

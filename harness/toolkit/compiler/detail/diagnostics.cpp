@@ -70,9 +70,8 @@ std::string ExplainEntryError(const CompileError& error, const SourceReport& rep
       error.unknown, kernels.empty() ? "" : ": ", fmt::join(kernels, " or "));
 }
 
-std::string Failure(const Recipe& recipe, const std::vector<std::string>& lines) {
-  std::string message =
-      fmt::format("{} does not compile:", Printable((recipe.folder / recipe.source_name).string()));
+std::string Failure(const std::filesystem::path& source, const std::vector<std::string>& lines) {
+  std::string message = fmt::format("{} does not compile:", Printable(source.string()));
   for (const std::string& line : lines) message += "\n  " + Printable(line);
   return message;
 }
@@ -105,10 +104,10 @@ std::string ExplainErrors(const SourceReport& report, const Recipe& recipe) {
           (is_call ? "; the types are wrong, or tilebench lacks this form of the call" : ""));
     }
   }
-  return Failure(recipe, lines);
+  return Failure(recipe.folder / recipe.source_name, lines);
 }
 
-std::string ExplainOutput(std::string_view output, const Recipe& recipe) {
+std::string ExplainOutput(std::string_view output, const std::filesystem::path& source) {
   constexpr size_t kMaxLines = 10;
   constexpr std::pair<std::string_view, std::string_view> kCures[] = {
       {"undefined reference", "; a kernel is one source and its headers"},
@@ -117,14 +116,17 @@ std::string ExplainOutput(std::string_view output, const Recipe& recipe) {
       {"error: ", ""}};
   std::vector<std::string> errors;
   std::vector<std::string> all;
+  std::set<std::string> said;
   std::istringstream stream{std::string(output)};
   for (std::string line; std::getline(stream, line) && errors.size() < kMaxLines;) {
     if (all.size() < kMaxLines) all.push_back(line);
     const auto* cure =
         std::ranges::find_if(kCures, [&](const auto& each) { return Mentions(line, each.first); });
-    if (cure != std::end(kCures)) errors.push_back(InUsersTerms(line).append(cure->second));
+    // A name that is missing once is missing at each of its uses.
+    if (cure == std::end(kCures) || !said.insert(line.substr(line.find(": ") + 1)).second) continue;
+    errors.push_back(InUsersTerms(line).append(cure->second));
   }
-  return Failure(recipe, errors.empty() ? all : errors);
+  return Failure(source, errors.empty() ? all : errors);
 }
 
 }  // namespace tilebench::loader

@@ -14,6 +14,6 @@ namespace tilebench::loader {
 std::string ExplainErrors(const SourceReport& report, const Recipe& recipe);
 
 // For what has no report: the output of the preprocessor, the linker or another compiler.
-std::string ExplainOutput(std::string_view output, const Recipe& recipe);
+std::string ExplainOutput(std::string_view output, const std::filesystem::path& source);
 
 }  // namespace tilebench::loader

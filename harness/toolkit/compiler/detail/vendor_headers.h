@@ -52,7 +52,8 @@ constexpr std::pair<const char*, const char*> kStandIns[] = {
 // tilebench installs these for host programs, where a tiling is a class that serialises itself. A
 // kernel needs the plain structs of toolkit_macros.h, so stand-ins are found first. They keep only
 // the standard headers, on which sources lean.
-constexpr const char* kHostOnlyHeaders[] = {"register/tilingdata_base.h", "tiling/tiling_api.h"};
+constexpr const char* kHostOnlyHeaders[] = {"graph/tensor.h", "graph/types.h",
+                                            "register/tilingdata_base.h", "tiling/tiling_api.h"};
 constexpr const char* kHostOnlyStandIn = "#include <algorithm>\n#include <vector>\n";
 
 // The toolkit has hundreds of these. Each gets an empty stand-in when a source asks for it.

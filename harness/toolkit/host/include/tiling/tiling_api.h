@@ -1,6 +1,7 @@
 #pragma once
 
 // Every host-side tiling interface. The build lists those that operators bring in library_tilers.h.
+#include "graph/types.h"
 #include "register/tilingdata_base.h"
 #include "tiling/library_tilers.h"
 #include "tiling/platform/platform_ascendc.h"

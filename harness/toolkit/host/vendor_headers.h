@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tilebench::host {
+
+// Each name under which host code includes a header of the vendor's toolkit, with a text that
+// includes ours for it. vendor_headers.cpp has the list.
+const std::vector<std::pair<std::string, std::string>>& StandIns();
+
+}  // namespace tilebench::host
