@@ -39,6 +39,41 @@ TEST(PlatformAscendC, KnowsTheFamiliesOfLaterDevices) {
   EXPECT_EQ(PlatformAscendC(&a3).GetCoreNumAic(), 24);
 }
 
+TEST(PlatFormInfos, AnswersByTheKeysOfThePlatformFiles) {
+  const auto text = [](const char* soc, const char* label, const char* key) {
+    std::string value = "absent";
+    fe::PlatFormInfos(soc).GetPlatformRes(label, key, value);
+    return value;
+  };
+  const char* const intrinsics = "AICoreintrinsicDtypeMap";
+  EXPECT_EQ(text("ascend910b4", "version", "SoC_version"), "Ascend910B4");
+  EXPECT_EQ(text("ascend910_9362", "version", "Short_SoC_version"), "Ascend910_93");
+  EXPECT_EQ(text("ascend910b4", "AICoreSpec", "cube_freq"), "1650");
+  EXPECT_EQ(text("ascend910b4", "AICoreSpec", "ub_size"), "196608");
+  EXPECT_EQ(text("ascend910b4", intrinsics, "Intrinsic_fix_pipe_l0c2out"), "f16,f32,s32");
+  EXPECT_EQ(text("ascend310p", intrinsics, "Intrinsic_fix_pipe_l0c2out"), "absent");
+  // Public tilings tell a 950 from a 910B by this type.
+  EXPECT_EQ(text("ascend910b4", intrinsics, "Intrinsic_data_move_l12bt"), "f16,f32,s32");
+  EXPECT_EQ(text("ascend950", intrinsics, "Intrinsic_data_move_l12bt"), "f16,f32,s32,bf16");
+}
+
+TEST(PlatFormInfos, TellsOtherCoreCountsThanTheDeviceHas) {
+  tilebench::host::SetProcessPlatform(
+      fe::PlatFormInfos(tilebench::LoadDevice("ascend910b4"), 3, 6));
+  const PlatformAscendC& platform = *PlatformAscendCManager::GetInstance();
+  EXPECT_EQ(platform.GetCoreNumAic(), 3);
+  EXPECT_EQ(platform.GetCoreNumAiv(), 6);
+  EXPECT_EQ(platform.CalcTschNumBlocks(7, 3, 6), 0);
+
+  tilebench::host::SetProcessPlatform(fe::PlatFormInfos());
+  EXPECT_EQ(platform.GetCoreNum(), 48);
+  fe::PlatformInfo info;
+  fe::OptionalInfo optional;
+  fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(info, optional);
+  EXPECT_EQ(info.str_info.short_soc_version, "Ascend910B");
+  EXPECT_EQ(info.soc_info.ai_core_cnt, 24);
+}
+
 TEST(PlatformAscendC, RefusesOtherChips) {
   EXPECT_THROW(fe::PlatFormInfos("Ascend610"), tilebench::InputError);
   EXPECT_THROW(fe::PlatFormInfos("mt7004"), tilebench::InputError);

@@ -1,34 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
-#include "tilebench/chip/device/device.h"
-
-enum class NpuArch : uint32_t {
-  DAV_1001 = 1001,
-  DAV_2002 = 2002,
-  DAV_2201 = 2201,
-  DAV_3002 = 3002,
-  DAV_3510 = 3510,
-};
-
-namespace fe {
-
-// The chip behind a PlatformAscendC. On a real host, the framework supplies it.
-class PlatFormInfos {
- public:
-  // Takes the vendor's name of a chip ("Ascend910B3", "Ascend950PR_9589"), a tilebench device, or
-  // the path of a device file. Throws tilebench::InputError for anything but an Ascend chip.
-  explicit PlatFormInfos(const std::string& soc = "Ascend910B2");
-
-  [[nodiscard]] const tilebench::Device& device() const { return device_; }
-
- private:
-  tilebench::Device device_;
-};
-
-}  // namespace fe
+#include "platform/platform_info.h"
 
 namespace platform_ascendc {
 
@@ -41,6 +15,12 @@ enum class SocVersion {
   ASCEND310B,
   ASCEND950,
   ASCEND910_95 = ASCEND950,
+  // No emulated chip gives these. An Atlas A3 is an ASCEND910B, as in the vendor's library.
+  // clang-format off
+  ASCEND910_55, AS31XM1, ASCEND031, ASCEND035, ASCEND310, ASCEND610, ASCEND610Lite, ASCEND910_93,
+  BS9SX1A, BS9SX2A, HI3796CV300CS, HI3796CV300ES, MC61AM21A, MC62, SD3403, KIRINX90, KIRIN9030,
+  MC32DM11A, ASCEND350,
+  // clang-format on
   RESERVED_VERSION = 99999,
 };
 
@@ -55,13 +35,13 @@ class PlatformAscendC {
   [[nodiscard]] SocVersion GetSocVersion() const;
   [[nodiscard]] NpuArch GetCurNpuArch() const;
 
-  [[nodiscard]] uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+  [[nodiscard]] uint32_t GetCoreNum() const { return info_->GetCoreNum(); }
   [[nodiscard]] uint32_t GetCoreNumAic() const;
   [[nodiscard]] uint32_t GetCoreNumAiv() const;
   // Vector cores that belong to no block. Only the 310P has them, and they are not emulated.
   [[nodiscard]] uint32_t GetCoreNumVector() const { return 0; }
   // The block_dim that runs `sliceNum` vector programs. A count is 0 if the kernel does not use
-  // that kind of core.
+  // that kind of core. With two vector cores to a cube core, more than the chip has gives 0.
   [[nodiscard]] uint32_t CalcTschNumBlocks(uint32_t sliceNum, uint32_t aicCoreNum,
                                            uint32_t aivCoreNum) const;
   [[nodiscard]] uint32_t CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNum,
@@ -76,13 +56,19 @@ class PlatformAscendC {
   // Lowers the size reported for UB. The last call counts.
   void ReserveLocalMemory(ReservedSize size);
   [[nodiscard]] uint32_t GetLibApiWorkSpaceSize() const;
+  // What CubeResGroupHandle and GroupBarrier need of the workspace.
+  [[nodiscard]] uint32_t GetResCubeGroupWorkSpaceSize() const { return uint32_t{1} << 20; }
+  [[nodiscard]] uint32_t GetResGroupBarrierWorkSpaceSize() const { return uint32_t{1} << 20; }
+  [[nodiscard]] uint32_t GetVecRegLen() const;  // bytes
+
+  [[nodiscard]] const tilebench::Device& device() const { return info_->device(); }
 
  private:
   const fe::PlatFormInfos* info_;
   uint64_t reserved_ub_ = 0;
 };
 
-// The process's one platform. The first call that succeeds chooses the chip.
+// Gives tilebench::host::ProcessPlatform.
 class PlatformAscendCManager {
  public:
   static PlatformAscendC* GetInstance() { return GetInstance(nullptr); }
