@@ -9,6 +9,7 @@
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/run/run_view.h"
+#include "tilebench/runner/prepared_suite.h"
 #include "tilebench/runner/run_folder.h"
 
 namespace tilebench::cli {
@@ -62,13 +63,13 @@ class RunCommand : public Command {
     }
     SuiteOptions options = cases_.ForSuite(console);
     StartWorkerEarly(options);
-    std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    PreparedSuite prepared = PrepareSuite(cases_.Load(), {});
     ResultFolder folder(out_.path, out_.overwrite);
 
     options.run = {.timing_only = timing_only_,
                    .verify = verify_,
-                   .timeline_spans = timeline_spans_ >= 0 ? timeline_spans_
-                                                          : TimelineSpansFor(std::ssize(prepared)),
+                   .timeline_spans =
+                       timeline_spans_ >= 0 ? timeline_spans_ : TimelineSpansFor(prepared.size()),
                    .dump_folder = dump_ ? folder.staging() / kTensorsFolder : ""};
     if (shard_) prepared = TakeShard(prepared, *shard_, options.run);
 

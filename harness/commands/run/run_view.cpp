@@ -72,7 +72,12 @@ std::vector<Block::Content> DetailsOf(const CaseResult& result) {
     if (!verdict.passed) note(fmt::format("wrong: {}: {}", output, verdict.message));
     has_wrong_values |= !verdict.passed;
   }
-  if (result.failed() && !has_error && !has_wrong_values) note(result.message);
+  if (result.failed() && !has_error && !has_wrong_values) {
+    // A compiler's message has several lines.
+    const size_t end = std::min(result.message.find('\n'), result.message.size());
+    note(result.message.substr(0, end));
+    AddPrintedLines(result.message.substr(std::min(end + 1, result.message.size())), details);
+  }
   if (result.status == CaseStatus::kUnverified && result.message != kOnlyTimed &&
       result.message != kNotChecked) {
     note("unverified: " + result.message);
@@ -159,8 +164,9 @@ void AddResultDetails(const CaseResult& result, Document& document) {
     document.BeginAppendix("Notices");
   }
   document.Add(Gap{});
-  document.Add(Heading{fmt::format("{} (kernel {})", result.name, result.kernel),
-                       result.failed() ? Tone::kBad : Tone::kHeading});
+  document.Add(
+      Heading{result.name + (result.kernel.empty() ? "" : " (kernel " + result.kernel + ')'),
+              result.failed() ? Tone::kBad : Tone::kHeading});
   for (Block::Content& detail : details) document.Add(std::move(detail), 2);
 }
 

@@ -103,6 +103,17 @@ BuildInputs UsersHeaders(BuildInputs inputs) {
   return inputs;
 }
 
+// Those of the command's words that name a file from the case's folder: its script, say.
+std::set<std::filesystem::path> TilingCommandFiles(const KernelSpec& spec) {
+  std::set<std::filesystem::path> files;
+  for (const std::string& word : spec.tiling_command) {
+    const std::filesystem::path file = (spec.folder / word).lexically_normal();
+    std::error_code ignored;
+    if (!word.starts_with('/') && is_regular_file(file, ignored)) files.insert(file);
+  }
+  return files;
+}
+
 LaunchKind KindOf(BlockCores cores) {
   if (cores.cubes == 0) return LaunchKind::kVector;
   return cores.vectors == 0 ? LaunchKind::kCube : LaunchKind::kMix;
@@ -129,6 +140,10 @@ class SourceKernel final : public UserKernel {
   [[nodiscard]] std::string fingerprint() const override {
     const std::scoped_lock lock(mutex_);
     return fingerprint_;
+  }
+  [[nodiscard]] std::set<std::filesystem::path> files() const override {
+    const std::scoped_lock lock(mutex_);
+    return files_;
   }
 
   Status CanSupport(const LaunchParam& param) const override {
@@ -202,6 +217,8 @@ class SourceKernel final : public UserKernel {
   // As the vendor does, a mixed kernel is compiled once for each kind of core.
   [[nodiscard]] BuiltKernel BuildAll(const LaunchParam& param, Variant variant) const {
     std::string ingredients;
+    std::set<std::filesystem::path> files = TilingCommandFiles(spec_);
+    files.insert(spec_.source);
     const auto build_for = [&](std::optional<CoreKind> core) {
       variant.core = core;
       const Recipe recipe = MakeRecipe(spec_, param, variant);
@@ -210,6 +227,7 @@ class SourceKernel final : public UserKernel {
       for (const std::string& flag : recipe.cxxflags) ingredients += flag;
       for (const auto& [file, content] : UsersHeaders(build.compiled.inputs)) {
         ingredients += content;
+        files.insert((recipe.folder / file).lexically_normal());
       }
       if (build.is_new) compiled_ = true;
       return build;
@@ -225,6 +243,7 @@ class SourceKernel final : public UserKernel {
     if (built.kind == LaunchKind::kMix) built.libraries.cube = build_for(CoreKind::kCube).library;
     const std::scoped_lock lock(mutex_);
     fingerprint_ = HashOf(ingredients);
+    files_ = std::move(files);
     return built;
   }
 
@@ -232,6 +251,7 @@ class SourceKernel final : public UserKernel {
   mutable std::atomic<bool> compiled_ = false;
   mutable std::mutex mutex_;
   mutable std::string fingerprint_;
+  mutable std::set<std::filesystem::path> files_;
 };
 
 }  // namespace

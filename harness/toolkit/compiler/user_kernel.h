@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "tilebench/base/json.h"
@@ -17,6 +18,9 @@ namespace tilebench {
 class UserKernel : public Kernel {
  public:
   [[nodiscard]] virtual const std::filesystem::path& source() const = 0;
+  // The user's files that the last Tile read, by their whole paths: sources, headers and scripts.
+  // A night lists the commits that touched them.
+  [[nodiscard]] virtual std::set<std::filesystem::path> files() const { return {source()}; }
   // Whether any Tile so far has had to run the compiler.
   [[nodiscard]] virtual bool compiled() const = 0;
   // A hash of what the last Tile built from: the source, its macros and the user's headers. It is
