@@ -17,8 +17,12 @@ struct Family {
 
 constexpr Family kFamilies[] = {
     {"graph/types.h", "graph", "ascend_string c_types ge_error_codes utils/type_utils"},
-    {"tiling/platform/platform_ascendc.h", "platform",
-     "platform_ascendc platform_info platform_info_def platform_infos_def soc_spec"},
+    {"platform/platform_info.h", "platform", "platform_info_def platform_infos_def soc_spec"},
+    {"tiling/platform/platform_ascendc.h", "platform utils/tiling/platform", "platform_ascendc"},
+    {"tiling/tiling_structs.h", "kernel_tiling", "kernel_tiling"},
+    {"tiling/tiling_api.h", ". adv_api lib", "tiling_api"},
+    {"tiling/matmul_tiling.h", "adv_api/matmul lib/matmul matmul tiling/matmul tiling/matrix",
+     "bmm_tiling matmul_tiling matmul_tiling_base matmul_tilingdata"},
     {"tilebench/toolkit/compiler/detail/securec_stand_in.h", ".", "securec"},
 };
 

@@ -1,7 +1,6 @@
 #include "tilebench/toolkit/ascendc/library/axis_reduce.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -18,11 +17,6 @@ struct Rows {
 
   VectorOperand operator[](int64_t row) const { return {first.address + row * pitch, first.dtype}; }
 };
-
-// The greatest power of two below `length`: where the vendor's sequences first fold it.
-int64_t FoldOf(int64_t length) {
-  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(length - 1)));
-}
 
 void ReduceEachRow(const Site& site, VectorOp op, int64_t rows, int64_t columns,
                    const VectorOperand& d, const Rows& a) {
@@ -72,18 +66,6 @@ void FoldColumns(const LibraryCall& call, const AxisReduction& reduction, const 
   }
   call.Barrier();
   ReduceEachRow(call.site(), VectorOp::kAdd, reduction.rows, fold, d, work);
-}
-
-// Of the work area, which is the scratch or else the source itself.
-int64_t WorkBytes(const AxisReduction& reduction, const Rows& a) {
-  if (!reduction.along_rows) return FoldOf(reduction.rows) * a.pitch;
-  const int64_t size = SizeOf(a.first.dtype);
-  const int64_t row_bytes = reduction.columns * size;
-  if (reduction.op == VectorOp::kAdd) {
-    return row_bytes > kRepeatBytes ? reduction.rows * FoldOf(reduction.columns) * size : 0;
-  }
-  if (row_bytes <= kBlockBytes) return 0;
-  return reduction.rows * (row_bytes < kRepeatBytes ? kBlockBytes : kRepeatBytes);
 }
 
 // In one event, for rows that do not begin on blocks.
@@ -186,7 +168,9 @@ void ReduceAxis(const Site& site, const AxisReduction& reduction, const VectorOp
   }
   const Rows matrix{a, WorksInUb() ? RoundUp(row_bytes, kBlockBytes) : row_bytes};
   const int64_t results = along_rows ? rows : columns;
-  const int64_t work_bytes = WorksInUb() ? WorkBytes(reduction, matrix) : 0;
+  const int64_t work_bytes = WorksInUb() ? ReductionWorkBytes(op == VectorOp::kAdd, along_rows,
+                                                              rows, columns, SizeOf(a.dtype))
+                                         : 0;
 
   LibraryCall call(site, {.tolerated = "dst=src", .is_composed = true}, scratch);
   call.Writes("dst", d.address, {results * SizeOf(d.dtype)});
@@ -215,13 +199,12 @@ void SumRows(const Site& site, const AscendC::SumParams& shape, std::optional<DT
                  [&](Tally& tally, int64_t rows) { CountWideMeans(tally, rows, shape.n); });
     call.Result("dst", {d, 1, 1});
     call.Source("src", {a, shape.n, shape.inner});
-    call.Needs(ScratchUse::Fixed(shape.inner * SizeOf(*averages) + kBlockBytes));
+    call.Needs(RowSumScratch(shape.inner, size, SizeOf(*averages)));
     return call.Compute([](std::span<Row> results, std::span<const Row> sources) {
       const Row& x = sources[0];
       results[0][0] = std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
     });
   }
-  // The scratch holds a sum for each repeat of a row, if there are several.
   const int64_t repeats = CeilDiv(shape.n * size, kRepeatBytes);
   LibraryCall call(site,
                    {.tolerated = "dst=src",
@@ -231,7 +214,7 @@ void SumRows(const Site& site, const AscendC::SumParams& shape, std::optional<DT
                    scratch);
   call.Writes("dst", d.address, {shape.outter * size});
   call.Reads("src", a.address, {shape.n * size, shape.outter, shape.inner * size});
-  call.Needs(ScratchUse::Fixed(repeats > 1 ? repeats * size : 0));
+  call.Needs(RowSumScratch(shape.n, size, size));
   call.Run([&] {
     ReduceEachRow(site, VectorOp::kAdd, shape.outter, shape.n, d, {a, shape.inner * size});
     if (averages) Average(call, shape.outter, shape.n, d);
@@ -253,14 +236,8 @@ void IssueCumulativeSum(const Site& site, const AscendC::CumSumConfig& config,
   call.Result("dst", {d, shape.inner, shape.inner});
   if (config.outputLastRow) call.Result("lastRow", {last_row, shape.inner});
   call.Source("src", {a, shape.inner, shape.inner});
-  // Halves are added as floats. Rows are transposed 16 at a time.
-  const bool is_half = a.dtype == DType::kFloat16;
   const int64_t columns = shape.inner;
-  call.Needs(
-      config.isLastAxis
-          ? ScratchOfRows(CeilDiv(shape.outter, kFractalRows),
-                          kFractalRows * columns * (is_half ? 6 : 8))
-          : ScratchUse::Fixed(is_half ? shape.outter * columns * SizeOf(DType::kFloat32) : 0));
+  call.Needs(CumulativeSumScratch(shape.outter, columns, SizeOf(a.dtype), config.isLastAxis));
 
   const auto add = [](double x, double y) -> double { return static_cast<float>(x + y); };
   Row sums(columns);

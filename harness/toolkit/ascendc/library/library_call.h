@@ -6,6 +6,7 @@
 
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/toolkit/ascendc/library/scratch.h"
+#include "tilebench/toolkit/ascendc/library/scratch_rules.h"
 #include "tilebench/toolkit/ascendc/library/tally.h"
 
 // On a chip, a high-level call is a long sequence of vector instructions. Here its result comes
@@ -30,21 +31,6 @@ struct CallRules {
   bool stalls_scalar_unit = false;  // it waits for the vector unit on the way
   bool needs_normal_mask = false;
   bool leaves_odd_mask = false;  // otherwise the mask is left full, and in normal mode
-};
-
-// In bytes.
-struct ScratchUse {
-  int64_t least = 0;    // with less, the sequence fails
-  int64_t advised = 0;  // the minimum that the vendor's tiling function names, if that is more
-  int64_t part = 0;     // what each intermediate result takes if there is room
-  int parts = 1;
-  bool spreads = false;  // the parts begin at even steps through the whole scratch
-  bool adapts = true;    // otherwise it takes `least`, and never looks at the scratch's size
-  int64_t piece = 0;     // the rows that a tiling has it take at a time, if one does
-
-  static ScratchUse Fixed(int64_t bytes) {
-    return {.least = bytes, .part = bytes, .adapts = false};
-  }
 };
 
 // False on a chip whose library keeps intermediate results in registers. Only overlaps count there.

@@ -44,7 +44,6 @@ uint32_t DropOutModeOf(const AscendC::DropOutShapeInfo& shape) {
 
 void IssueMaskedFill(const Site& site, const AscendC::SelectWithBytesMaskShapeInfo& shape,
                      const Masking& masking, double scalar, bool replaces_zeros, bool reuses_mask) {
-  constexpr int64_t kLeastScratch = 1024;
   constexpr int64_t kMaskUnit = 16;
   const auto& [d, a, mask, scratch] = masking;
   RequireCall(site, "Select.by_bytes", a.dtype);
@@ -66,8 +65,7 @@ void IssueMaskedFill(const Site& site, const AscendC::SelectWithBytesMaskShapeIn
     copy_bytes = count * SizeOf(mask.dtype);
     if (reuses_mask) call.Spoils(mask.address, std::exchange(copy_bytes, 0));
   }
-  call.Needs(
-      {.least = kLeastScratch + copy_bytes, .part = copy_bytes + count * SizeOf(DType::kFloat16)});
+  call.Needs(MaskedFillScratch(count, copy_bytes));
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       results[0][i] = (sources[1][i] == 0) == replaces_zeros ? scalar : sources[0][i];
@@ -109,10 +107,7 @@ void IssueDropOut(const Site& site, const AscendC::DropOutShapeInfo& shape, uint
     RequireMultiple(site, "the number of the mask's bytes that count in a row", mask_bytes, 2);
     call.Spoils(mask.address, shape.firstAxis * mask_bytes);
   }
-  // Bits need a repeat of zeros. Bytes become halves, and for floats then floats.
-  const int64_t halves = shape.firstAxis * columns * SizeOf(DType::kFloat16);
-  const int64_t least = has_bits ? kRepeatBytes : (SizeOf(a.dtype) == 2 ? 2 : 6) * kBlockBytes;
-  call.Needs({least, 2 * kRepeatBytes, has_bits ? kRepeatBytes : halves});
+  call.Needs(DropOutScratch(shape.firstAxis * columns, SizeOf(a.dtype), has_bits));
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       // A bit selects, but a byte multiplies, and so lets a NaN through.

@@ -118,24 +118,39 @@ CallRules CallRulesOf(const Sequence& sequence) {
   return rules;
 }
 
+// Null for the calls of chips that work in registers.
+const MathRow* FindMathRow(uint64_t hash, bool option) {
+  const auto* row = std::ranges::find_if(kMathRows, [&](const MathRow& each) {
+    return each.name.hash == hash && (option || each.option == kDefault);
+  });
+  return row == std::end(kMathRows) ? nullptr : row;
+}
+
+bool IsWide(int64_t size) { return size >= SizeOf(DType::kFloat32); }
+
+ScratchUse ScratchOfSequence(const Sequence& sequence, int64_t count) {
+  const int64_t part = sequence.parts == 0 ? 0 : count * (sequence.layout == kHalves ? 2 : 4);
+  return {sequence.least, sequence.advised, part, std::max(sequence.parts, 1),
+          sequence.layout != kPacked};
+}
+
 }  // namespace
 
+ScratchUse MathScratch(std::string_view call, bool option, int64_t size, int64_t count) {
+  const MathRow* const row = FindMathRow(CallName::Hash(call), option);
+  if (row == nullptr) return {};
+  return ScratchOfSequence(IsWide(size) ? row->wide : row->narrow, count);
+}
+
 MathRules MathRulesOf(const CallName& name, bool option, DType dtype, int64_t count) {
-  const auto* row = std::ranges::find_if(kMathRows, [&](const MathRow& each) {
-    return each.name.hash == name.hash && (option || each.option == kDefault);
-  });
-  // Calls without a row are those of chips that work in registers.
-  if (row == std::end(kMathRows)) return {.call = {.tolerated = kAnySource}};
-  const bool is_wide = SizeOf(dtype) >= SizeOf(DType::kFloat32);
+  const MathRow* const row = FindMathRow(name.hash, option);
+  if (row == nullptr) return {.call = {.tolerated = kAnySource}};
+  const bool is_wide = IsWide(SizeOf(dtype));
   Sequence sequence = is_wide ? row->wide : row->narrow;
   // In registers, every element is read before it is written.
   if (!WorksInUb() && sequence.sharing != kAllowed) sequence.sharing = kWorks;
-  const int64_t part = sequence.parts == 0 ? 0 : count * (sequence.layout == kHalves ? 2 : 4);
-  return {CallRulesOf(sequence),
-          {sequence.least, sequence.advised, part, std::max(sequence.parts, 1),
-           sequence.layout != kPacked},
-          row->option == kReusesSource && is_wide,
-          row->domain};
+  return {CallRulesOf(sequence), ScratchOfSequence(sequence, count),
+          row->option == kReusesSource && is_wide, row->domain};
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -41,11 +41,6 @@ NormalizedShape NormalizedShapeOf(const Site& site, const Tiling& tiling, float 
           ShareOf(columns, tiled_share)};
 }
 
-// For this many copies of each row as floats, of which the tiling may put `tiled` in each.
-ScratchUse ScratchOfCopies(const NormalizedShape& shape, int64_t copies, int64_t tiled) {
-  return ScratchOfRows(shape.rows, copies * shape.pitch * sizeof(float), tiled / shape.pitch);
-}
-
 double MeanSquareAbout(double centre, const Row& row, const NormalizedShape& shape) {
   double sum = 0;
   for (const double x : std::span(row).first(shape.columns)) sum += (x - centre) * (x - centre);
@@ -93,10 +88,8 @@ void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling,
   call.Result("dst", {operands.d, shape.pitch, shape.pitch});
   call.Source("src", {operands.a, shape.pitch, shape.pitch});
   call.Source("gamma", {operands.gamma, shape.pitch});
-  ScratchUse use =
-      ScratchOfCopies(shape, operands.a.dtype == DType::kFloat16 ? 2 : 1, tiling.mainBshLength);
-  use.least += kBlockBytes;  // for the rows' sums
-  call.Needs(use);
+  call.Needs(RmsNormScratch(shape.pitch, SizeOf(operands.a.dtype))
+                 .For(shape.rows, tiling.mainBshLength / shape.pitch));
   const double epsilon = operands.epsilon;
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const Row& x = sources[0];
@@ -118,7 +111,8 @@ void IssueLayerNorm(const Site& site, const AscendC::LayerNormTiling& tiling,
                [&](Tally& tally, int64_t rows) { CountLayerNorm(tally, rows, form); });
   const bool works_in_source = reuses_source && operands.a.dtype == DType::kFloat32;
   if (works_in_source) call.Spoils(operands.a.address, shape.rows * shape.pitch * sizeof(float));
-  call.Needs(ScratchOfCopies(shape, works_in_source ? 2 : 3, tiling.oneTmpSize));
+  call.Needs(LayerNormScratch(shape.pitch, SizeOf(operands.a.dtype), reuses_source)
+                 .For(shape.rows, tiling.oneTmpSize / shape.pitch));
   NormalizeRows(call, shape, {.isOutputRstd = false}, operands);
 }
 
@@ -136,7 +130,7 @@ void IssueLayerNorm(const Site& site, const AscendC::LayerNormPara& shape,
   const int weights = int{!config.isNoGamma} + int{!config.isNoBeta};
   RowCall call(site, kMatrixNormRules, operands.scratch, rows.rows,
                [&](Tally& tally, int64_t piece) { CountMatrixNorm(tally, piece, form, weights); });
-  call.Needs(ScratchOfCopies(rows, 2, tiling.oneTmpSize));
+  call.Needs(MatrixNormScratch(rows.pitch).For(rows.rows, tiling.oneTmpSize / rows.pitch));
   NormalizeRows(call, rows, config, operands);
 }
 

@@ -123,10 +123,7 @@ void IssueDequant(const Site& site, Dequantization dequant, AscendC::DequantPara
     call.Source("deqScale", {{scale.tensor->address, step == 2 ? DType::kFloat32 : scale_dtype},
                              columns * step});
   }
-  // The scales as floats, and then rows.
-  ScratchUse use = ScratchOfRows(shape.m, int64_t{shape.n} * sizeof(float));
-  use.least += columns * sizeof(float);
-  call.Needs(use);
+  call.Needs(DequantScratch(shape.n, columns).For(shape.m));
   call.Compute([=, scalar = scale.scalar](std::span<Row> results, std::span<const Row> sources) {
     for (int64_t i = 0; i < columns; ++i) {
       const double factor = sources.size() > 1 ? sources[1][i * step] : scalar;
@@ -148,7 +145,6 @@ void IssueDequant(const Site& site, Dequantization dequant, uint32_t count, uint
 }
 
 void IssueAntiQuant(const Site& site, const AntiQuantization& anti) {
-  constexpr int64_t kLeastScratch = 1024;
   RequireCall(site, "AscendAntiQuant", anti.has_nibbles ? ElementType::Int4() : DType::kInt8,
               anti.d.dtype);
   const bool is_per_tensor = !anti.scale.tensor && !anti.offset.tensor;
@@ -165,10 +161,7 @@ void IssueAntiQuant(const Site& site, const AntiQuantization& anti) {
   const Extent coefficients{groups * n * SizeOf(anti.d.dtype)};
   if (anti.scale.tensor) call.Reads("scale", anti.scale.tensor->address, coefficients);
   if (anti.offset.tensor) call.Reads("offset", anti.offset.tensor->address, coefficients);
-  if (anti.d.dtype == DType::kBfloat16) {
-    call.Needs({.least = kLeastScratch,
-                .part = is_per_tensor ? anti.count * SizeOf(DType::kFloat32) : kLeastScratch});
-  }
+  call.Needs(AntiQuantScratch(anti.count, anti.d.dtype == DType::kBfloat16, is_per_tensor));
   call.Run([&] {
     if (is_per_tensor) return AntiQuantize(call, anti, {0, 1, anti.count, {.columns = 1}, 0});
     if (anti.is_k_inner) {

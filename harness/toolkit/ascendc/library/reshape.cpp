@@ -10,19 +10,6 @@
 namespace tilebench::ascendc::detail {
 namespace {
 
-// A column becomes a block for each row, and ragged rows are built apart and then packed. Bytes are
-// broadcast as halves, between two casts.
-ScratchUse BroadcastScratch(int axis, const MatrixShape& to, int64_t source_count, int64_t size) {
-  const int64_t count = to.rows * to.columns;
-  if (size == 1) return ScratchUse::Fixed((source_count + count) * SizeOf(DType::kFloat16));
-  if (source_count == 1 || source_count == count) return {};
-  if (axis == 0) return ScratchUse::Fixed(kBlockBytes);
-  const int64_t row_bytes = to.columns * size;
-  const int64_t per_row =
-      kBlockBytes + (row_bytes % kBlockBytes != 0 ? RoundUp(row_bytes, kBlockBytes) : 0);
-  return {.least = kBlockBytes / size * per_row, .part = to.rows * kBlockBytes};
-}
-
 // A column is spread over blocks, and those over the rows, which are packed if they are ragged.
 void CountBroadcast(Tally& tally, int64_t rows, int64_t columns, int axis, int64_t source_count,
                     int64_t size) {
@@ -81,7 +68,7 @@ void IssueBroadcast(const Site& site, int axis, const MatrixShape& to, const Mat
                    scratch);
   call.Writes("dst", d.address, {count * size});
   call.Reads("src", a, {source_count * size});
-  call.Needs(BroadcastScratch(axis, to, source_count, size));
+  call.Needs(BroadcastScratch(axis, to.rows, to.columns, source_count, size));
   call.Run([&] {
     call.Charge(to.rows, [&](Tally& tally, int64_t rows) {
       CountBroadcast(tally, rows, to.columns, axis, source_count, size);

@@ -12,10 +12,6 @@
 namespace tilebench::ascendc::detail {
 namespace {
 
-constexpr int64_t kBasicRows = 8;
-constexpr int64_t kBasicColumns = 64;
-constexpr int64_t kTooManyColumns = 2048;
-
 Extent ExtentOf(const RowOperand& operand, int64_t rows) {
   const int64_t size = SizeOf(operand.tensor.dtype);
   return {operand.columns * size, operand.pitch == 0 ? std::min<int64_t>(rows, 1) : rows,
@@ -93,10 +89,6 @@ void RowCall::Compute(effect::RowRule compute, bool is_pure) {
   });
 }
 
-bool IsBasicBlock(int64_t rows, int64_t columns) {
-  return rows % kBasicRows == 0 && columns % kBasicColumns == 0 && columns < kTooManyColumns;
-}
-
 void CheckBasicBlock(const Site& site, int64_t rows, int64_t columns, bool needs_whole_rows) {
   if (IsBasicBlock(rows, columns)) return;
   const bool survives = IsBasicBlock(kBasicRows, columns) && !needs_whole_rows;
@@ -106,13 +98,6 @@ void CheckBasicBlock(const Site& site, int64_t rows, int64_t columns, bool needs
           "isBasicBlock promises rows in eights, and under {} columns in {}s, but the shape "
           "is {} x {}; a chip {} part of the matrix out",
           kTooManyColumns, kBasicColumns, rows, columns, survives ? "may leave" : "leaves"));
-}
-
-ScratchUse ScratchOfRows(int64_t rows, int64_t row_bytes, int64_t tiled_rows) {
-  if (tiled_rows <= 0) return {.least = row_bytes, .part = rows * row_bytes};
-  ScratchUse use = ScratchUse::Fixed(std::min(rows, tiled_rows) * row_bytes);
-  use.piece = tiled_rows;
-  return use;
 }
 
 }  // namespace tilebench::ascendc::detail

@@ -44,12 +44,7 @@ class RowCall : public LibraryCall {
   CountPiece count_;
 };
 
-// The shape that isBasicBlock promises. Some of the vendor's sequences survive ragged rows.
-bool IsBasicBlock(int64_t rows, int64_t columns);
+// Some of the vendor's sequences survive ragged rows.
 void CheckBasicBlock(const Site& site, int64_t rows, int64_t columns, bool needs_whole_rows);
-
-// For a call that takes as many rows at a time as its scratch holds, at `row_bytes` each. A tiling
-// may fix that number instead, as `tiled_rows`.
-ScratchUse ScratchOfRows(int64_t rows, int64_t row_bytes, int64_t tiled_rows = 0);
 
 }  // namespace tilebench::ascendc::detail

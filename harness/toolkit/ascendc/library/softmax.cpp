@@ -72,12 +72,10 @@ class SoftmaxMatrix {
   [[nodiscard]] RowForm Form(DType statistics = DType::kFloat32) const {
     return {dtype_, shape_.oriSrcK, shape_.srcK, is_basic_block_, statistics};
   }
-  // Scratch for this many floats and this many copies of each row, which halves need one more of.
-  [[nodiscard]] ScratchUse Scratch(int64_t floats, int64_t copies = 0) const {
-    const int64_t row = floats + (copies + (is_half() ? 1 : 0)) * shape_.srcK;
-    ScratchUse use = ScratchOfRows(rows(), row * sizeof(float), tiled_rows_);
-    if (use.adapts && row > 0) use.least += kBlockBytes;
-    return use;
+  [[nodiscard]] ScratchUse Scratch(SoftmaxKind kind) const {
+    RowScratch scratch = SoftmaxScratch(kind, shape_.srcK, SizeOf(dtype_));
+    if (tiled_rows_ > 0) scratch.extra = 0;  // only a tiling that is made afresh sets a block aside
+    return scratch.For(rows(), tiled_rows_);
   }
 
  private:
@@ -136,7 +134,7 @@ void IssueSoftmax(const Site& site, const SoftmaxSetup& setup, const VectorOpera
     call.Result("max", BlockPerRow(found->max));
   }
   call.Source("src", matrix.Rows(a));
-  call.Needs(matrix.Scratch(kFloatsPerRepeat));
+  call.Needs(matrix.Scratch(SoftmaxKind::kPlain));
   const int64_t columns = matrix.columns();
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const double max = MaxOf(sources[0], columns);
@@ -161,7 +159,7 @@ void IssueSimpleSoftmax(const Site& site, const SoftmaxSetup& setup, const Vecto
   call.Source("src", matrix.Rows(a));
   call.Source("inSum", BlockPerRow(known.sum));
   call.Source("inMax", BlockPerRow(known.max));
-  call.Needs(matrix.Scratch(0));
+  call.Needs(matrix.Scratch(SoftmaxKind::kSimple));
   call.Compute([](std::span<Row> results, std::span<const Row> sources) {
     Exponentiate(sources[0], 0, sources[2][0], results[0]);
     for (double& y : results[0]) y /= sources[1][0];
@@ -189,7 +187,7 @@ void IssueFlashSoftmax(const Site& site, const SoftmaxSetup& setup, const Vector
     call.Source("inSum", per_row(earlier->sum));
     call.Source("inMax", per_row(earlier->max));
   }
-  call.Needs(matrix.Scratch(kFloatsPerRepeat));
+  call.Needs(matrix.Scratch(SoftmaxKind::kPlain));
   const int64_t columns = matrix.columns();
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const double earlier_max = earlier ? sources[2][0] : -HUGE_VAL;
@@ -215,7 +213,7 @@ void IssueSoftmaxGradient(const Site& site, const SoftmaxSetup& setup, const Vec
   call.Result("dst", sums_only ? BlockPerRow(d) : matrix.Rows(d));
   call.Source("grad", matrix.Rows(gradient));
   call.Source("src", matrix.Rows(a));
-  call.Needs(matrix.Scratch(kFloatsPerBlock, a.dtype == DType::kFloat16 ? 2 : 1));
+  call.Needs(matrix.Scratch(SoftmaxKind::kGradient));
   const int64_t columns = matrix.columns();
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const Row& dy = sources[0];

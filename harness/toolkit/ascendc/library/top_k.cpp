@@ -68,10 +68,7 @@ void IssueTopK(const Site& site, const TopKSearch& search) {
     call.Source("srcIndex", {*search.given_indices, shape.inner, is_small ? shape.inner : 0});
   }
   if (search.finished) call.Source("finish", {*search.finished, 1, 1});
-  // The records of every row, or two sets of one row's; and the indices, if it must make them.
-  const int64_t index_bytes = search.given_indices ? 0 : sizeof(int32_t);
-  call.Needs(ScratchUse::Fixed(is_small ? (kRecordBytes + index_bytes) * shape.inner * shape.outter
-                                        : (2 * kRecordBytes + index_bytes) * shape.inner));
+  call.Needs(TopKScratch(shape.outter, shape.inner, is_small, search.given_indices.has_value()));
 
   const auto compute = [&](std::span<Row> results, std::span<const Row> sources) {
     const Row& row = sources[0];

@@ -9,9 +9,6 @@
 
 namespace AscendC {
 
-// NORMAL pads each row of the results to a block, and has one row of indices for all. NSMALL packs
-// the results, and has indices for each row.
-enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
 struct TopKInfo {
   int32_t outter = 1;
   int32_t inner = 0;  // all of these are sorted, so the kernel must fill those past n

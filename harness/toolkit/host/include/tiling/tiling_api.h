@@ -4,4 +4,6 @@
 #include "graph/types.h"
 #include "register/tilingdata_base.h"
 #include "tiling/library_tilers.h"
+#include "tiling/matmul_tiling.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "tiling/row_tilers.h"

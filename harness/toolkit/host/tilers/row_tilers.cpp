@@ -1,0 +1,294 @@
+#include "tiling/row_tilers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/shuffle.h"
+#include "tilebench/toolkit/host/tilers/refusal.h"
+#include "tilebench/toolkit/host/tilers/shapes.h"
+
+namespace AscendC {
+namespace {
+
+using namespace tilebench::ascendc::detail;  // NOLINT(google-build-using-namespace)
+using namespace tilebench::host;             // NOLINT(google-build-using-namespace)
+using tilebench::kBlockBytes;
+
+// How a matrix goes through the scratch: `rounds` pieces of `rows`, and then `tail` rows.
+struct Pieces {
+  Pieces(const char* tiler, const RowScratch& scratch, int64_t bytes, int64_t all, int64_t unit = 1)
+      : rows(scratch.RowsIn(bytes, all)) {
+    if (rows < all && rows > unit) rows = tilebench::RoundDown(rows, unit);
+    if (rows > 0) {
+      rounds = all / rows;
+      tail = all % rows;
+    } else if (all > 0) {
+      LogRefusal(tiler, fmt::format("one row needs {} bytes of scratch, and there are {}",
+                                    scratch.For(all).Min(), bytes));
+    }
+  }
+
+  uint32_t rows;
+  uint32_t rounds = 0;
+  uint32_t tail = 0;
+};
+
+uint32_t SoftmaxBytes(SoftmaxKind kind, const ge::Shape& shape, uint32_t size, bool is_max) {
+  const RowShape matrix(shape);
+  uint32_t max = 0;
+  uint32_t min = 0;
+  TellSizes(SoftmaxScratch(kind, matrix.columns, size), matrix.rows, max, min);
+  return is_max ? max : min;
+}
+
+template <typename Tiling>
+Tiling SoftmaxTilingOf(const char* tiler, SoftmaxKind kind, const ge::Shape& shape, uint32_t size,
+                       uint32_t sum_size, uint32_t bytes) {
+  const RowShape matrix(shape);
+  const Pieces pieces(tiler, SoftmaxScratch(kind, matrix.columns, size), bytes, matrix.rows,
+                      kBasicRows);
+  Tiling t;
+  t.srcM = t.outMaxM = matrix.rows;
+  t.srcK = t.splitK = matrix.columns;
+  t.outMaxK = t.reduceK = kBlockBytes / std::max(sum_size, 1U);
+  t.splitM = t.reduceM = pieces.rows;
+  t.rangeM = pieces.rounds;
+  t.tailM = pieces.tail;
+  t.srcSize = t.srcM * t.srcK;
+  t.outMaxSize = t.outMaxM * t.outMaxK;
+  t.splitSize = t.splitM * t.splitK;
+  t.reduceSize = t.reduceM * t.reduceK;
+  t.tailSplitSize = t.tailM * t.splitK;
+  t.tailReduceSize = t.tailM * t.reduceK;
+  return t;
+}
+
+// Of {B, S, H, ...}.
+RowShape BatchOfRows(const ge::Shape& shape) {
+  return {shape.GetDim(0) * shape.GetDim(1), shape.GetDim(2)};
+}
+
+int64_t PaddedColumns(const ge::Shape& shape, uint32_t size) {
+  return tilebench::RoundUp(RowShape(shape).columns, kBlockBytes / std::max(size, 1U));
+}
+
+template <typename Tiling>
+Tiling WithBatchShape(const ge::Shape& shape, int64_t original_columns) {
+  Tiling t;
+  t.bLength = shape.GetDim(0);
+  t.sLength = shape.GetDim(1);
+  t.hLength = shape.GetDim(2);
+  t.originalHLength = original_columns > 0 ? original_columns : t.hLength;
+  return t;
+}
+
+// The fields that the tilings of LayerNorm and its kin share.
+template <typename Tiling>
+void SetPieces(Tiling& t, const RowShape& matrix, const Pieces& pieces) {
+  t.inputXSize = matrix.rows * matrix.columns;
+  t.meanVarSize = matrix.rows;
+  t.oneTmpSize = t.inputRoundSize = pieces.rows * matrix.columns;
+  t.meanVarRoundSize = pieces.rows;
+  t.loopRound = pieces.rounds;
+  t.meanVarTailSize = pieces.tail;
+  t.inputTailSize = pieces.tail * matrix.columns;
+  t.meanVarTailPos = t.meanVarSize - t.meanVarTailSize;
+  t.inputTailPos = t.inputXSize - t.inputTailSize;
+}
+
+float ReciprocalOf(uint32_t count) { return 1.0F / static_cast<float>(count); }
+
+bool AcceptsBatch(const char* tiler, const ge::Shape& shape, bool is_basic_block) {
+  const RowShape matrix = BatchOfRows(shape);
+  if (shape.GetDimNum() < 3 || CountOf(shape) == 0) {
+    LogRefusal(tiler, "the shape must be {B, S, H}, all positive");
+    return false;
+  }
+  if (!is_basic_block || IsBasicBlock(matrix.rows, matrix.columns)) return true;
+  LogRefusal(tiler, fmt::format("{} x {} is no basic block", matrix.rows, matrix.columns));
+  return false;
+}
+
+}  // namespace
+
+uint32_t GetSoftMaxMaxTmpSize(const ge::Shape& shape, uint32_t size, bool /*reuses*/) {
+  return SoftmaxBytes(SoftmaxKind::kPlain, shape, size, true);
+}
+
+uint32_t GetSoftMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool /*reuses*/) {
+  return SoftmaxBytes(SoftmaxKind::kPlain, shape, size, false);
+}
+
+void SoftMaxTilingFunc(const ge::Shape& shape, uint32_t size, uint32_t bytes,
+                       either::SoftMaxTiling tiling) {
+  tiling.Set(
+      SoftmaxTilingOf<SoftMaxTiling>(__func__, SoftmaxKind::kPlain, shape, size, size, bytes));
+}
+
+void LogSoftMaxTilingFunc(const ge::Shape& shape, uint32_t size, uint32_t bytes,
+                          either::LogSoftMaxTiling tiling) {
+  tiling.Set(
+      SoftmaxTilingOf<LogSoftMaxTiling>(__func__, SoftmaxKind::kPlain, shape, size, size, bytes));
+}
+
+uint32_t GetSoftMaxFlashV2MaxTmpSize(const ge::Shape& shape, uint32_t size, uint32_t /*sum_size*/,
+                                     bool /*updates*/, bool /*is_basic_block*/,
+                                     bool /*packs_statistics*/) {
+  return GetSoftMaxMaxTmpSize(shape, size, false);
+}
+
+uint32_t GetSoftMaxFlashV2MinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t /*sum_size*/,
+                                     bool /*updates*/, bool /*is_basic_block*/,
+                                     bool /*packs_statistics*/) {
+  return GetSoftMaxMinTmpSize(shape, size, false);
+}
+
+void SoftMaxFlashV2TilingFunc(const ge::Shape& shape, uint32_t size, uint32_t sum_size,
+                              uint32_t bytes, either::SoftMaxTiling tiling, bool /*updates*/,
+                              bool /*is_basic_block*/, bool /*packs_statistics*/) {
+  tiling.Set(
+      SoftmaxTilingOf<SoftMaxTiling>(__func__, SoftmaxKind::kPlain, shape, size, sum_size, bytes));
+}
+
+uint32_t GetSoftMaxGradMaxTmpSize(const ge::Shape& shape, uint32_t size, bool /*is_front*/,
+                                  bool /*reuses*/) {
+  return SoftmaxBytes(SoftmaxKind::kGradient, shape, size, true);
+}
+
+uint32_t GetSoftMaxGradMinTmpSize(const ge::Shape& shape, uint32_t size, bool /*is_front*/,
+                                  bool /*reuses*/) {
+  return SoftmaxBytes(SoftmaxKind::kGradient, shape, size, false);
+}
+
+void SoftMaxGradTilingFunc(const ge::Shape& shape, uint32_t size, uint32_t bytes,
+                           either::SoftMaxTiling tiling, bool /*is_front*/) {
+  tiling.Set(
+      SoftmaxTilingOf<SoftMaxTiling>(__func__, SoftmaxKind::kGradient, shape, size, size, bytes));
+}
+
+bool IsBasicBlockInSoftMax(either::SoftMaxTiling tiling, uint32_t /*size*/) {
+  const SoftMaxTiling t = tiling.Get();
+  return IsBasicBlock(t.splitM, t.splitK) && IsBasicBlock(t.srcM, t.srcK);
+}
+
+bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t& max, uint32_t& min,
+                             bool is_basic_block) {
+  if (!AcceptsBatch(__func__, shape, is_basic_block)) return false;
+  const RowShape matrix = BatchOfRows(shape);
+  TellSizes(RmsNormScratch(matrix.columns, size), matrix.rows, max, min);
+  return true;
+}
+
+bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
+                          uint32_t size, either::RmsNormTiling tiling, bool is_basic_block) {
+  if (!AcceptsBatch(__func__, shape, is_basic_block)) return false;
+  const RowShape matrix = BatchOfRows(shape);
+  const Pieces pieces(__func__, RmsNormScratch(matrix.columns, size), bytes, matrix.rows,
+                      is_basic_block ? kBasicRows : 1);
+  auto t = WithBatchShape<RmsNormTiling>(shape, original.GetDim(2));
+  t.reciprocalOfHLength = ReciprocalOf(t.originalHLength);
+  t.mainBsLength = pieces.rows;
+  t.mainBsLengthAlign = tilebench::RoundUp(pieces.rows, kBlockBytes / sizeof(float));
+  t.mainBshLength = pieces.rows * t.hLength;
+  t.loopRound = pieces.rounds;
+  t.inputTailPos = t.loopRound * t.mainBshLength;
+  t.tailBsLength = pieces.tail;
+  t.tailBshLength = pieces.tail * t.hLength;
+  tiling.Set(t);
+  return pieces.rows > 0;
+}
+
+void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, uint32_t& max,
+                               uint32_t& min) {
+  const RowShape matrix = BatchOfRows(shape);
+  TellSizes(LayerNormScratch(matrix.columns, size, reuses), matrix.rows, max, min);
+}
+
+void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size, bool reuses,
+                              either::LayerNormTiling tiling) {
+  const RowShape matrix = BatchOfRows(shape);
+  auto t = WithBatchShape<LayerNormTiling>(shape, shape.GetDim(3));
+  SetPieces(t, matrix,
+            {__func__, LayerNormScratch(matrix.columns, size, reuses), bytes, matrix.rows});
+  t.bshCurLength = t.inputRoundSize;
+  t.bsCurLength = t.meanVarRoundSize;
+  t.lastDimValueBack = ReciprocalOf(t.originalHLength);
+  tiling.Set(t);
+}
+
+void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool /*reuses*/,
+                               bool /*gives_rstd*/, bool /*is_only_output*/, uint32_t& max,
+                               uint32_t& min) {
+  TellSizes(MatrixNormScratch(PaddedColumns(shape, size)), RowShape(shape).rows, max, min);
+}
+
+void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size,
+                              bool /*reuses*/, bool /*gives_rstd*/,
+                              either::LayerNormSeparateTiling tiling) {
+  const RowShape matrix(RowShape(shape).rows, PaddedColumns(shape, size));
+  LayerNormSeparateTiling t;
+  t.aLength = matrix.rows;
+  t.rLength = RowShape(shape).columns;
+  SetPieces(t, matrix, {__func__, MatrixNormScratch(matrix.columns), bytes, matrix.rows});
+  t.arCurLength = t.inputRoundSize;
+  t.aCurLength = t.meanVarRoundSize;
+  t.rValueBack = ReciprocalOf(t.rLength);
+  tiling.Set(t);
+}
+
+bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, int32_t inner,
+                          int32_t outter, bool /*reuses*/, bool has_indices, TopKMode mode,
+                          bool /*takes_largest*/, uint32_t /*size*/, uint32_t& max, uint32_t& min) {
+  if (inner <= 0 || outter <= 0 || inner % tilebench::kSortedTogether != 0) {
+    LogRefusal(
+        "TopK",
+        fmt::format("outter is {} and inner {}; both must be positive, and inner a multiple of {}",
+                    outter, inner, tilebench::kSortedTogether));
+    return false;
+  }
+  TellSizes(TopKScratch(outter, inner, mode == TopKMode::TOPK_NSMALL, has_indices), max, min);
+  return true;
+}
+
+bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner,
+                    int32_t outter, int32_t k, uint32_t size, bool has_indices, TopKMode mode,
+                    bool takes_largest, either::TopkTiling tiling) {
+  uint32_t bytes = 0;
+  if (size == 0 || !GetTopKMaxMinTmpSize(platform, inner, outter, false, has_indices, mode,
+                                         takes_largest, size, bytes, bytes)) {
+    return false;
+  }
+  TopkTiling t;
+  t.tmpLocalSize = bytes / size;
+  t.allDataSize = inner * outter;
+  t.innerDataSize = inner * tilebench::kRecordBytes / size;
+  t.sortRepeat = inner / tilebench::kSortedTogether;
+  t.kAlignFourBytes = tilebench::RoundUp(k, kBlockBytes / 4);
+  t.kAlignTwoBytes = tilebench::RoundUp(k, kBlockBytes / 2);
+  tiling.Set(t);
+  return true;
+}
+
+void GetTransposeMaxMinTmpSize(const ge::Shape& /*shape*/, uint32_t /*size*/, uint32_t /*type*/,
+                               uint32_t& max, uint32_t& min) {
+  max = min = 0;
+}
+
+// A call of any other type is refused, whatever its tiling.
+void GetTransposeTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size,
+                            uint32_t /*type*/, either::ConfusionTransposeTiling tiling) {
+  GetConfusionTransposeOnlyTilingInfo(shape, bytes, size, tiling);
+}
+
+void GetConfusionTransposeOnlyTilingInfo(const ge::Shape& shape, uint32_t /*bytes*/, uint32_t size,
+                                         either::ConfusionTransposeTiling tiling) {
+  ConfusionTransposeTiling t;
+  t.param0 = kBlockBytes / std::max(size, 1U);
+  t.param1 = shape.GetDim(0);
+  t.param2 = shape.GetDim(1);
+  tiling.Set(t);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "graph/tensor.h"
+#include "tilebench/toolkit/ascendc/library/scratch_rules.h"
+
+namespace tilebench::host {
+
+inline int64_t CountOf(const ge::Shape& shape) {
+  return std::max<int64_t>(shape.GetShapeSize(), 0);
+}
+
+// A shape as rows of its last dimension.
+struct RowShape {
+  explicit RowShape(const ge::Shape& shape)
+      : columns(std::max<int64_t>(shape.GetDim(shape.GetDimNum() - 1), 0)),
+        rows(columns == 0 ? 0 : CountOf(shape) / columns) {}
+  RowShape(int64_t rows, int64_t columns) : columns(columns), rows(rows) {}
+
+  int64_t columns;
+  int64_t rows;
+};
+
+// The vendor's functions give 32 bits. A size that needs more must not wrap round to one that fits.
+inline uint32_t Saturated(int64_t bytes) { return std::min<int64_t>(bytes, UINT32_MAX); }
+
+inline void TellSizes(const ascendc::detail::ScratchUse& use, uint32_t& max, uint32_t& min) {
+  max = Saturated(use.Max());
+  min = Saturated(use.Min());
+}
+
+// With `max`, a tiling takes all the rows at once.
+inline void TellSizes(const ascendc::detail::RowScratch& scratch, int64_t rows, uint32_t& max,
+                      uint32_t& min) {
+  min = Saturated(scratch.For(rows).Min());
+  max = std::max(min, Saturated(scratch.For(rows, rows).Max()));
+}
+
+}  // namespace tilebench::host
