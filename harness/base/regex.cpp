@@ -74,4 +74,21 @@ bool Regex::FoundIn(std::string_view name) const {
                                compiled_->origin, Excerpt(name, 80), RegexErrorText(result)));
 }
 
+std::string RegexOfNames(const std::vector<std::string>& names) {
+  constexpr std::string_view kSpecial = R"(\^$.|?*+()[]{})";
+  std::string choices;
+  for (const std::string& name : names) {
+    if (!choices.empty()) choices += '|';
+    for (const unsigned char letter : name) {
+      if (letter < ' ' || letter == 0x7F) {
+        choices += fmt::format("\\x{:02x}", letter);
+        continue;
+      }
+      if (kSpecial.find(static_cast<char>(letter)) != std::string_view::npos) choices += '\\';
+      choices += static_cast<char>(letter);
+    }
+  }
+  return names.size() == 1 ? '^' + choices + '$' : "^(" + choices + ")$";
+}
+
 }  // namespace tilebench

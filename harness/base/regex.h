@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tilebench {
 
@@ -20,5 +21,8 @@ class Regex {
   struct Compiled;
   std::shared_ptr<const Compiled> compiled_;
 };
+
+// The expression that is found in these names and in no other: "^(a|b\.c)$".
+std::string RegexOfNames(const std::vector<std::string>& names);
 
 }  // namespace tilebench

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/hash.h"
+#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/request.h"
@@ -44,7 +46,13 @@ std::string Case::Label() const { return fmt::format("{} '{}'", origin_, Printab
 Case Case::With(const std::vector<std::string>& settings) const {
   Json changed = *definition_;
   for (const std::string& setting : settings) Apply(ParseSetting(setting), changed);
-  return {std::move(changed), origin_};
+  Case copy(std::move(changed), origin_);
+  if (source_ && (settings.empty() || (keeps_name_ && copy.name_ == name_))) {
+    auto source = std::make_shared<CaseSource>(*source_);
+    for (const std::string& setting : settings) source->options += " --set " + ShellWord(setting);
+    copy.SetSource(std::move(source), keeps_name_);
+  }
+  return copy;
 }
 
 Case Case::WithTuning(const Tuning& knobs) const {
@@ -70,6 +78,41 @@ std::string Case::ShellArguments() const {
     }
   }
   return fmt::to_string(fmt::join(words, " "));
+}
+
+std::string Case::ShortArguments() const {
+  if (!source_) return "";
+  return fmt::format("{} --filter {}{}", source_->word, ShellWord(RegexOfNames({name_})),
+                     source_->options);
+}
+
+void Case::SetSource(std::shared_ptr<const CaseSource> source, bool keeps_name) {
+  source_ = std::move(source);
+  keeps_name_ = keeps_name;
+}
+
+std::vector<std::filesystem::path> Case::Paths() const {
+  std::vector<std::filesystem::path> paths;
+  Json copy = *definition_;
+  MapPaths(copy, [&](const std::string& path) { return paths.emplace_back(path).string(); });
+  return paths;
+}
+
+Case Case::WithPaths(const std::function<std::string(const std::string&)>& map,
+                     std::string origin) const {
+  Json changed = *definition_;
+  MapPaths(changed, map);
+  return {std::move(changed), std::move(origin)};
+}
+
+std::string Case::Identity() const {
+  Json bare = *definition_;
+  bare.erase("name");
+  MapPaths(bare, [](const std::filesystem::path& path) {
+    return path.has_extension() ? path.filename().string() : "";
+  });
+  // This type sorts the keys.
+  return HashOf(nlohmann::json::parse(FormatJson(bare)).dump());
 }
 
 }  // namespace tilebench

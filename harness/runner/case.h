@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,6 +14,13 @@ namespace tilebench {
 
 // Every key that a case may have.
 const std::vector<std::string>& CaseKeys();
+
+// How a command line named a file of cases.
+struct CaseSource {
+  std::filesystem::path file;  // absolute; empty for a shipped suite
+  std::string word;            // for a shell: the file as it was given, or the suite's name
+  std::string options;         // for a shell: " --set KEY=VALUE", and so on
+};
 
 // One problem to run, as docs/cases.md describes it. It stands alone: defaults are merged in, a
 // sweep is expanded, and its paths are absolute. PreparedCase checks whether it can run.
@@ -38,11 +46,28 @@ class Case {
   // "--set op=... --set params.shape=...": words for a POSIX shell that describe this case to any
   // command.
   [[nodiscard]] std::string ShellArguments() const;
+  // "cases.json --filter '^name$'", which picks it from the same working directory. Empty if no
+  // file gives just this case.
+  [[nodiscard]] std::string ShortArguments() const;
+
+  // `keeps_name` says that no further setting could rename it, as one could in a sweep.
+  void SetSource(std::shared_ptr<const CaseSource> source, bool keeps_name);
+  // The case file that it came from, or an empty path.
+  [[nodiscard]] std::filesystem::path file() const { return source_ ? source_->file : ""; }
+  // The files and folders that its definition names.
+  [[nodiscard]] std::vector<std::filesystem::path> Paths() const;
+  // A copy with each of those replaced, and from no file.
+  [[nodiscard]] Case WithPaths(const std::function<std::string(const std::string&)>& map,
+                               std::string origin) const;
+  // A hash of its definition, apart from its name and from the folders that its files lie in.
+  [[nodiscard]] std::string Identity() const;
 
  private:
   std::shared_ptr<const Json> definition_;
   std::string origin_;
   std::string name_;
+  std::shared_ptr<const CaseSource> source_;
+  bool keeps_name_ = false;
 };
 
 }  // namespace tilebench

@@ -1,6 +1,6 @@
 #include "tilebench/runner/prepared_case.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -154,6 +154,24 @@ std::vector<std::filesystem::path> PreparedCase::Files() const {
   }
   if (data_->reference) files.push_back(data_->reference->file());
   return files;
+}
+
+std::set<std::filesystem::path> PreparedCase::KernelFiles() const {
+  const auto* kernel = dynamic_cast<const UserKernel*>(plan_.kernel.get());
+  return kernel != nullptr ? kernel->files() : std::set<std::filesystem::path>();
+}
+
+std::string PreparedCase::Tensors() const {
+  const auto list = [](const std::vector<TensorSpec>& specs) {
+    std::string text;
+    for (const TensorSpec& spec : specs) {
+      text += fmt::format("{}{}:{}", text.empty() ? "" : ", ", fmt::join(spec.shape, "x"),
+                          Name(spec.dtype));
+    }
+    return text;
+  };
+  if (plan_.param.inputs.empty() && plan_.param.outputs.empty()) return "";
+  return list(plan_.param.inputs) + " -> " + list(plan_.param.outputs);
 }
 
 std::vector<PreparedCase> PrepareAll(const std::vector<Case>& cases) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,10 @@ class PreparedCase {
   [[nodiscard]] bool Allows(FindingKind kind) const;
   // Every tensor file that it reads, and its reference's source.
   [[nodiscard]] std::vector<std::filesystem::path> Files() const;
+  // The user's sources, headers and scripts that its kernel was built from.
+  [[nodiscard]] std::set<std::filesystem::path> KernelFiles() const;
+  // "8x512:float16, 512:float16 -> 8x512:float16"; empty if its plan lists no tensor.
+  [[nodiscard]] std::string Tensors() const;
 
  private:
   Case spec_;

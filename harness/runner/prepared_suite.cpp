@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/hash.h"
+#include "tilebench/runner/interruption.h"
 
 namespace tilebench {
 
@@ -27,6 +28,7 @@ PreparedSuite PrepareSuite(const std::vector<Case>& cases, const PrepareOptions&
       if (options.check_memory) prepared.RequireMemory();
       suite.cases.push_back(std::move(prepared));
     } catch (const InputError& error) {
+      ThrowIfInterrupted();  // a compiler that Ctrl-C ended is no fault of the case
       if (!options.contains || !options.contains(error)) throw;
       suite.errors[place] = UnpreparedResult(cases[place], error.what());
     }
@@ -51,6 +53,7 @@ CaseResult UnpreparedResult(const Case& spec, std::string message) {
           .device = stated("/device"),
           .timing_model = std::to_string(kTimingModelVersion),
           .definition = std::make_shared<Json>(spec.definition()),
+          .arguments = spec.ShortArguments(),
           .status = CaseStatus::kError,
           .message = std::move(message)};
 }

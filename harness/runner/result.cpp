@@ -95,6 +95,7 @@ void ListFields(JsonFields& f, CaseResult& result) {
     f("total_s", result.host.total_s);
   });
   f("definition", result.definition);
+  f.OmitEmpty("arguments", result.arguments);
   f("device_fingerprint", result.device_fingerprint);
   f.Optional("timing_model", result.timing_model);
   f("clock_mhz", result.clock_mhz);
@@ -111,6 +112,7 @@ void ListFields(JsonFields& f, CaseResult& result) {
 }
 
 std::string ReproducerOf(const CaseResult& result, const std::string& command) {
+  if (!result.arguments.empty()) return "tilebench " + command + ' ' + result.arguments;
   return "tilebench " + command + ' ' + Case(*result.definition, kRunFile).ShellArguments();
 }
 

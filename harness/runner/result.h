@@ -70,6 +70,7 @@ struct CaseResult {
   double clock_mhz = 0;
   std::array<int, kCoreKindCount> core_counts{};  // on the device
   std::shared_ptr<const Json> definition;         // Case::definition
+  std::string arguments;                          // Case::ShortArguments
   Tuning tuning;                                  // the value that each knob took
   bool compiled = false;                          // whether this run compiled the kernel
 

@@ -41,6 +41,7 @@ class SuiteRun {
       options_.on_start(prepared.spec(), done_, std::ssize(cases_));
     }
     results_[index] = ResumeOrRun(prepared, worker);
+    results_[index].arguments = prepared.spec().ShortArguments();
     const std::lock_guard lock(reporting_);
     ++done_;
     if (options_.on_finish) options_.on_finish(results_[index]);

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
@@ -89,26 +90,34 @@ void ListFields(JsonFields& f, MovedLine& moved) {
   f("text", moved.line.text);
   f("before_us", moved.before_us);
   f("after_us", moved.after_us);
+  f.OmitEmpty("removed", moved.removed);
 }
 
 std::vector<MovedLine> MovedLines(std::span<const SourceLine> before,
                                   std::span<const SourceLine> after, double SourceLine::*time,
-                                  double least_us) {
+                                  double least_us, const std::map<LinePlace, LinePlace>& became) {
   struct Pair {
     MovedLine moved;
     std::array<std::optional<double>, 2> stalls_us;  // of the sides that have the line
   };
-  std::map<std::string, Pair> pairs;
+  std::set<LinePlace> kept;
+  for (const auto& [from, to] : became) kept.insert(to);
+  // By the line's later place, or else by its text.
+  std::map<std::pair<LinePlace, std::string>, Pair> pairs;
   for (const bool is_after : {false, true}) {
-    for (const SourceLine& line : is_after ? after : before) {
-      auto& [moved, stalls_us] = pairs[line.text];
+    for (SourceLine line : is_after ? after : before) {
+      LinePlace place = {line.file, line.line};
+      const bool is_kept = is_after ? kept.contains(place) : became.contains(place);
+      if (is_kept && !is_after) std::tie(line.file, line.line) = place = became.at(place);
+      auto& [moved, stalls_us] = is_kept ? pairs[{place, ""}] : pairs[{{}, line.text}];
+      moved.removed = !is_after && !is_kept && !became.empty() && line.line > 0;
       if (!stalls_us[is_after] || line.*time > moved.line.*time) moved.line = line;
       (is_after ? moved.after_us : moved.before_us) += line.*time;
       stalls_us[is_after] = stalls_us[is_after].value_or(0) + line.stall_us;
     }
   }
   std::vector<MovedLine> lines;
-  for (auto& [text, pair] : pairs) {
+  for (auto& [key, pair] : pairs) {
     if (time == &SourceLine::busy_us && !(pair.stalls_us[0] && pair.stalls_us[1])) {
       pair.moved.before_us += pair.stalls_us[0].value_or(0);
       pair.moved.after_us += pair.stalls_us[1].value_or(0);

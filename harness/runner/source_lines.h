@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,16 +39,23 @@ struct MovedLine {
   SourceLine line;  // the later version's, if it has one
   double before_us = 0;
   double after_us = 0;
+  bool removed = false;  // the later source lacks it, so `line` is the earlier version's
 
   [[nodiscard]] double change_us() const { return after_us - before_us; }
+  // "add.cpp:26", or "add.cpp:26 (removed)"
+  [[nodiscard]] std::string Place() const { return line.Place() + (removed ? " (removed)" : ""); }
 };
 void ListFields(JsonFields& f, MovedLine& moved);
 
+// A file and a line's number in it.
+using LinePlace = std::pair<std::string, int>;
+
 // The lines whose `time` moved by `least_us` or more, the largest move first. An edit shifts the
-// numbers of lines, so they are paired by their text, and equal ones count together. A wait that
-// only one side has counts with its stall.
+// numbers of lines: `became` says where earlier ones are now. The others are paired by their text,
+// and equal ones count together. A wait that only one side has counts with its stall.
 std::vector<MovedLine> MovedLines(std::span<const SourceLine> before,
                                   std::span<const SourceLine> after, double SourceLine::*time,
-                                  double least_us);
+                                  double least_us,
+                                  const std::map<LinePlace, LinePlace>& became = {});
 
 }  // namespace tilebench

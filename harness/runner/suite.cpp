@@ -54,7 +54,7 @@ void CollectAxes(const JsonField& sweep, const KeyPath& prefix, std::vector<Swee
 // Appends a case for each point of the definition's `sweep`, the last axis varying fastest. The
 // settings win over both the definition and its sweep.
 void ExpandSweep(Json definition, const std::vector<Setting>& settings, const std::string& origin,
-                 std::vector<Case>& cases) {
+                 const std::shared_ptr<const CaseSource>& source, std::vector<Case>& cases) {
   for (const Setting& setting : settings) Apply(setting, definition);
   const JsonField whole(definition, origin);
   RequireCaseKeys(whole);
@@ -94,7 +94,8 @@ void ExpandSweep(Json definition, const std::vector<Setting>& settings, const st
     }
     const JsonField field(single, origin);
     single["name"] = (field.Has("name") ? field["name"].AsString() : DerivedName(field)) + suffix;
-    cases.emplace_back(std::move(single), origin);
+    cases.emplace_back(std::move(single), origin)
+        .SetSource(source, whole.Has("name") && axes.empty());
   }
 }
 
@@ -113,10 +114,30 @@ std::filesystem::path FindCaseFile(const std::string& source) {
   throw InputError(UnknownName("case file or suite", source, shipped));
 }
 
+// Null for a stream, which a second command could not read again.
+std::shared_ptr<const CaseSource> SourceOf(const std::string& given,
+                                           const std::filesystem::path& file,
+                                           const Selection& selection) {
+  if (!is_regular_file(file) || given == "/dev/stdin" || given.starts_with("/dev/fd/") ||
+      given.starts_with("/proc/")) {
+    return nullptr;
+  }
+  CaseSource source = {.word = ShellWord(given.starts_with('-') ? "./" + given : given)};
+  if (file == given) source.file = canonical(absolute(file).parent_path()) / file.filename();
+  for (const std::string& setting : selection.settings) {
+    source.options += " --set " + ShellWord(setting);
+  }
+  if (const std::string& encoding = selection.decoding.encoding; !encoding.empty()) {
+    source.options += " --encoding " + ShellWord(encoding);
+  }
+  return std::make_shared<CaseSource>(std::move(source));
+}
+
 // Walks one file, in which any entry of `cases` may be a further group with defaults of its own.
 struct CaseFileReader {
   const std::vector<Setting>& settings;
   std::filesystem::path folder;
+  std::shared_ptr<const CaseSource> source;
   std::vector<Case>& cases;
 
   void Read(const Json& entry, Json defaults, const std::string& origin) {
@@ -127,7 +148,7 @@ struct CaseFileReader {
     if (!is_group) {
       Merge(field, defaults);
       defaults.erase("format");
-      return ExpandSweep(std::move(defaults), settings, origin, cases);
+      return ExpandSweep(std::move(defaults), settings, origin, source, cases);
     }
     if (field.Has("kind")) field["kind"].AsChoice("kind of case file", {"suite"});
     field.AllowOnly({"format", "kind", "defaults", "cases"});
@@ -174,14 +195,15 @@ std::vector<Case> LoadCases(const Selection& selection) {
   }
 
   std::vector<Case> cases;
-  if (selection.sources.empty()) ExpandSweep(Json::object(), settings, "--set", cases);
+  if (selection.sources.empty()) ExpandSweep(Json::object(), settings, "--set", nullptr, cases);
   for (const std::string& source : selection.sources) {
     const std::filesystem::path file = FindCaseFile(source);
     const Json document = ReadJsonFile(file, selection.decoding);
     const size_t before = cases.size();
     // A pipe lies in no folder that the user could mean.
-    CaseFileReader{settings, is_regular_file(file) ? file.parent_path() : "", cases}.Read(
-        document, Json::object(), Printable(source));
+    CaseFileReader{settings, is_regular_file(file) ? file.parent_path() : "",
+                   SourceOf(source, file, selection), cases}
+        .Read(document, Json::object(), Printable(source));
     if (cases.size() == before) throw InputError(fmt::format("{}: `cases` is empty", source));
   }
   RequireUniqueNames(cases);

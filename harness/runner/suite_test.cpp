@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <boost/algorithm/string.hpp>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/process.h"
@@ -89,6 +90,28 @@ TEST_F(CaseFiles, ASavedSuiteGivesTheSameCasesBackFromAnotherFolder) {
                               "inputs": {"x": "x.npy"}})");
   WriteFileAtomically(Path("tuned/suite.json"), FormatSuite(cases, Path("tuned")));
   EXPECT_EQ(LoadCases({{Path("tuned/suite.json")}})[0].definition(), cases[0].definition());
+}
+
+TEST_F(CaseFiles, TheShortReproducerPicksItsCaseAlone) {
+  const std::vector<Case> cases = Load(
+      R"json({"defaults": {"op": "addcustom", "params": {"shape": [8]}}, "cases": [{"name": "a"},
+      {"name": "aa"}, {"name": "a.b"}, {"name": "a-b"}, {"name": "it's (x|y)+ $HOME\\"},
+      {"name": "a\n"}, {"name": "加"}]})json",
+      {"tuning.block_dim=2"});
+  for (const Case& original : cases) {
+    const std::string printed =
+        RunProcess({"sh", "-c", "printf '%s\\n' " + original.ShortArguments()}).out;
+    std::vector<std::string> words;
+    boost::split(words, printed, boost::is_any_of("\n"));
+    ASSERT_GE(words.size(), 5);
+    const std::vector<Case> again = LoadCases({{words[0]}, {words[4]}, words[2]});
+    ASSERT_EQ(again.size(), 1) << original.ShortArguments();
+    EXPECT_EQ(again[0].definition(), original.definition());
+  }
+  EXPECT_THAT(cases[0].With({"seed=3"}).ShortArguments(), testing::EndsWith(" --set seed=3"));
+  EXPECT_EQ(cases[0].WithTuning({{"block_dim", 4}}).ShortArguments(), "");
+  EXPECT_EQ(cases[0].Identity(), cases[1].Identity());
+  EXPECT_NE(cases[0].Identity(), cases[0].With({"seed=3"}).Identity());
 }
 
 TEST_F(CaseFiles, TheReproducerSurvivesARealShell) {
