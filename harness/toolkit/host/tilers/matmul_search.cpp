@@ -11,6 +11,7 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/device/timing_constants.h"
 
 namespace tilebench::host {
 namespace {
@@ -26,14 +27,8 @@ constexpr int64_t kSumBytes = 4;
 constexpr int64_t kScaleBytes = 8;
 constexpr int64_t kLargestBase = 1024;
 
-// The estimate only ranks tilings, so its constants are round guesses for one core of a 910B.
-constexpr double kGmBytesPerCycle = 64;
-constexpr double kL0BytesPerCycle[] = {256, 128};  // into L0A and L0B
-constexpr double kFullSpeedRowBytes = 256;         // shorter rows in GM take as long as these
-constexpr double kStepCycles = 100;                // scalar work for each Mmad
-constexpr double kTileCycles = 300;
 // A kernel may have no code for a smaller last part or tile, so an even cut is worth this much.
-constexpr double kUnevenCost = 1.08;
+constexpr double kUnevenCost = 1.05;
 // One copy into L1 spans no more of K than this, so that the cube can start early.
 constexpr int64_t kLongestCopyBytes = 512;
 
@@ -110,7 +105,7 @@ class Search {
     return Padded(base, kN) * (request_.given.isBias * kSumBytes + (may_scale ? kScaleBytes : 0));
   }
   [[nodiscard]] bool DrainsThroughUb() const {
-    return request_.table->DrainPipe() != Pipe::kFixpipe;
+    return request_.device.table->DrainPipe() != Pipe::kFixpipe;
   }
 
   static bool IsWithin(const MatmulRequest::Range& range, Axis axis, int64_t size) {
@@ -217,50 +212,63 @@ class Search {
     return true;
   }
 
-  static double GmCycles(double bytes, double row_bytes) {
-    return bytes * std::max(kFullSpeedRowBytes / row_bytes, 1.0) / kGmBytesPerCycle;
+  // To fetch a factor's part once, in rows of `row` elements that start at multiples of `start`.
+  [[nodiscard]] double FetchCycles(double bytes, int64_t row, int64_t start) const {
+    const TimingConstants& chip = *request_.device.timing;
+    const TimingConstants::Path& path = chip.load_nz;
+    const auto row_bytes = static_cast<double>(row * bits_) / 8;
+    const int64_t line = chip.memory.request_bytes;
+    const int64_t aligned = std::gcd(BytesOf(start), line);
+    // How often a row spills into one more line, and how often it starts off the port's width.
+    const double splits = std::max(std::fmod(row_bytes - 1, line) + 1 - aligned, 0.0) / line;
+    const double misaligned = std::max(1 - 1.0 * aligned / chip.memory.aligned_bytes, 0.0);
+    const double per_row = path.row_cycles + path.split_cycles * splits +
+                           path.misaligned_cycles * misaligned * row_bytes / line;
+    return bytes / row_bytes * per_row + bytes / path.bytes_per_cycle;
   }
 
-  // The busiest pipe, and what no other overlaps: the first copies and the last tile's way out.
+  // An estimate from the timing model's constants, with everything in L2: the busiest pipe, and
+  // what no other overlaps, which is the first copies and the last tile's way out.
   [[nodiscard]] double Cycles(const Choice& choice) const {
+    const TimingConstants& chip = *request_.device.timing;
     const Sizes& single = choice.single;
     const Sizes& base = choice.base;
     const auto count = [&](int axis) {
       return static_cast<double>(CeilDiv(single[axis], base[axis]));
     };
-    const auto used = [&](int axis) { return std::min(single[axis], base[axis]); };
-    const double steps = count(kK);
     const double tiles = count(kM) * count(kN);
-    double fetches = 0;
-    double first_fetches = 0;
+    double scalar =
+        tiles * (chip.scalar.matmul_tile_cycles + count(kK) * chip.scalar.matmul_step_cycles);
     double loads = 0;
-    bool is_double_buffered = true;
+    double fetches = 0;
+    double waits = 0;
     for (const int factor : {0, 1}) {
       const auto bytes = static_cast<double>(BlockBytes(single, factor));
-      loads += bytes * count(1 - factor) / kL0BytesPerCycle[factor];
+      loads +=
+          bytes * count(1 - factor) / (factor == 0 ? chip.to_l0a : chip.to_l0b).bytes_per_cycle;
       if (IsInL1(factor)) continue;
       const int64_t span = std::min(choice.k_step[factor] * base[kK], single[kK]);
       const bool is_kept =
           span == single[kK] && (count(factor) == 1 || choice.walks_n_first == (factor == 0));
+      const double passes = is_kept ? 1 : count(1 - factor);
+      // The Norm template copies block by block.
+      const int inner = IsKInner(factor) ? kK : factor;
+      const int64_t start = std::gcd(single[inner], count(inner) > 1 ? base[inner] : 0);
       const double pass =
-          GmCycles(bytes, static_cast<double>(IsKInner(factor) ? span : used(factor)) * bits_ / 8);
-      fetches += pass * (is_kept ? 1 : count(1 - factor));
-      // A factor with one buffer is fetched anew while the cube waits.
+          FetchCycles(bytes, std::min(single[inner], base[inner]), std::gcd(start, shape_[inner]));
+      fetches += passes * pass;
+      scalar += passes * count(factor) * count(kK) * chip.scalar.matmul_fetch_cycles;
+      // With one buffer, the cube waits for every copy.
       const bool is_single = choice.depth[factor] == choice.k_step[factor];
-      first_fetches += is_single ? pass : pass / count(factor) * span / single[kK];
-      is_double_buffered &= is_kept || !is_single;
+      waits += is_single ? passes * pass : pass / count(factor) * span / single[kK];
     }
-    const double c_size = BitsOf(request_.c.type) / 8.0;
-    const double drains = GmCycles(c_size * single[kM] * single[kN], c_size * used(kN));
-    double products = static_cast<double>(BlockBytes(single, 0)) * Padded(single, kN) /
-                      (kCubeSide * kCubeSide * kCubeRowBytes);
+    const auto sums = static_cast<double>(Padded(single, kM) * Padded(single, kN));
+    const double drains = sums * kSumBytes / chip.store_l0c.bytes_per_cycle;
+    double products = sums * Padded(single, kK) / chip.CubeMacsPerCycle(CeilDiv(bits_, 8), false);
     if (choice.l0_buffers == 1) products += loads;
-    if (!is_double_buffered) products += fetches;
-    const double scalar = tiles * (kTileCycles + steps * kStepCycles);
-    // The sum breaks ties in favour of less work.
-    const double sum = products + loads + fetches + drains + scalar;
-    return std::max({products, loads, fetches, drains, scalar}) + first_fetches + drains / tiles +
-           sum / 16;
+    const auto pipes = {products, loads, fetches, drains, scalar};
+    // Pipes never overlap wholly, so the others count a little too.
+    return std::max(pipes) + std::reduce(pipes.begin(), pipes.end()) / 8 + waits + drains / tiles;
   }
 
   [[nodiscard]] AscendC::TCubeTiling Describe(int64_t cores) const {

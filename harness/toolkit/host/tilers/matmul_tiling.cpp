@@ -43,7 +43,7 @@ MatmulApiTilingBase::MatmulApiTilingBase(const PlatformAscendC& platform) {
     platform.GetCoreMemSize(memory, size);
     return static_cast<int64_t>(size);
   };
-  request_.table = platform.device().table;
+  request_.device = platform.device();
   request_.chip = {bytes(CoreMemType::L1),   bytes(CoreMemType::L0_A), bytes(CoreMemType::L0_B),
                    bytes(CoreMemType::L0_C), bytes(CoreMemType::UB),   bytes(CoreMemType::BT)};
   request_.allowed = request_.chip;

@@ -107,8 +107,10 @@ double RunTiling(const Product& p, const TCubeTiling& tiling, bool is_mdl, bool 
       MultiplyPart<In, Out, CFG_MDL, true, false>,   MultiplyPart<In, Out, CFG_MDL, true, true>};
   const auto kernel = kKernels[4 * is_mdl + 2 * p.transposes_a + p.transposes_b];
   const Trace trace =
-      LaunchKernel(device, arena, {.kind = LaunchKind::kCube, .block_dim = tiling.usedCoreNum},
-                   [&] { kernel(tiling, tensors); })
+      LaunchKernel(
+          device, arena,
+          {.kind = LaunchKind::kCube, .block_dim = tiling.usedCoreNum, .timing_only = !checks},
+          [&] { kernel(tiling, tensors); })
           .value()
           .trace;
   for (const Finding& finding : trace.findings) ADD_FAILURE() << finding.message;
@@ -162,6 +164,37 @@ TEST(MatmulTiling, FitsAndGivesTheProductForRandomRequests) {
   CheckRandomRequests<int8_t, int32_t>("ascend910b2", 30);
   for (const char* soc : {"ascend950", "ascend310p", "ascend310b"}) {
     CheckRandomRequests<half, float>(soc, 12);
+  }
+}
+
+// Each rival is the quickest of up to 27 usual tilings: nine cuts, and three base blocks.
+TEST(MatmulTiling, IsNearlyAsQuickAsPickedTilings) {
+  struct Rival {
+    Product product;
+    int single_m, single_n, base_m, base_n;
+  };
+  for (const Rival& rival : {Rival{{1024, 1024, 1024}, 176, 256, 256, 128},
+                             {{2048, 2048, 2048}, 688, 256, 128, 256},
+                             {{4096, 4096, 1024}, 1376, 512, 128, 256},
+                             {{4096, 1024, 128}, 1376, 128, 128, 128},
+                             {{8192, 64, 512}, 352, 64, 256, 128},
+                             {{256, 256, 8192}, 48, 64, 128, 256}}) {
+    const Product& p = rival.product;
+    const TCubeTiling own = TilingOf(TilerFor(p, 24));
+    TCubeTiling t = own;
+    std::tie(t.singleCoreM, t.singleCoreN, t.baseM, t.baseN) =
+        std::tie(rival.single_m, rival.single_n, rival.base_m, rival.base_n);
+    t.usedCoreNum = CeilDiv(p.m, t.singleCoreM) * CeilDiv(p.n, t.singleCoreN);
+    t.baseK = 64;
+    t.stepKa = t.stepKb = 4;
+    t.depthA1 = t.depthB1 = 8;
+    t.dbL0A = t.dbL0B = 2;
+    t.dbL0C = t.baseM + t.baseN == 256 ? 2 : 1;
+    t.iterateOrder = 0;
+    const double own_us = RunTiling(p, own, true, false);
+    const double picked_us = RunTiling(p, t, true, false);
+    std::printf("%d x %d x %d: %.1f us, against %.1f\n", p.m, p.n, p.k, own_us, picked_us);
+    EXPECT_LT(own_us, 1.2 * picked_us);
   }
 }
 

@@ -78,10 +78,10 @@ TYPED_TEST(ScratchSizes, AgreeWithTheElementwiseCalls) {
                 Name(Slot<T>(0), Slot<T>(3), scratch, kCount))
   OF_ONE(Acos)
   OF_ONE(Acosh)
-  OF_ONE(Asin) OF_ONE(Asinh) OF_ONE(Atan) OF_ONE(Atanh) OF_ONE(Ceil) OF_ONE(Cos) OF_ONE(Cosh)
-      OF_ONE(Erf) OF_ONE(Erfc) OF_ONE(Floor) OF_ONE(Frac) OF_ONE(Log) OF_ONE(Log10) OF_ONE(Log2)
-          OF_ONE(Sigmoid) OF_ONE(Sign) OF_ONE(Sin) OF_ONE(Sinh) OF_ONE(Tan) OF_ONE(Tanh)
-              OF_ONE(Trunc);
+  OF_ONE(Asin)
+  OF_ONE(Asinh) OF_ONE(Atan) OF_ONE(Atanh) OF_ONE(Ceil) OF_ONE(Cos) OF_ONE(Cosh) OF_ONE(Erf)
+      OF_ONE(Erfc) OF_ONE(Floor) OF_ONE(Frac) OF_ONE(Log) OF_ONE(Log10) OF_ONE(Log2) OF_ONE(Sigmoid)
+          OF_ONE(Sign) OF_ONE(Sin) OF_ONE(Sinh) OF_ONE(Tan) OF_ONE(Tanh) OF_ONE(Trunc);
 #undef OF_ONE
   const auto d = [] { return Slot<T>(0); };
   const auto a = [] { return Slot<T>(3); };

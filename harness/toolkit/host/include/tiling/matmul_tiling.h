@@ -88,7 +88,7 @@ struct MatmulRequest {
     int64_t l1, l0a, l0b, l0c, ub, bias_table;
   };
 
-  const Architecture* table = nullptr;
+  Device device;
   Bytes chip = {};
   Bytes allowed = {};
   Operand a, b, c;
