@@ -23,7 +23,8 @@ set(entry_headers
     tilebench_reference.h tilebench/ops/registry.h tilebench/chip/emulator/dsp.h
     tilebench/base/arithmetic.h tilebench/base/error.h tilebench/emulator/dsp.h
     tilebench/ascendc/float_types.h tilebench/toolkit/ascendc/matmul/matmul_intf.h
-    tilebench/toolkit/compiler/detail/securec_stand_in.h
+    tilebench/toolkit/host/framework/tiling_base.h tilebench/toolkit/host/template_keys.h
+    tilebench/toolkit/compiler/detail/opbase_stand_in.h
     tilebench/toolkit/compiler/detail/toolkit_macros.h tilebench/toolkit/compiler/detail/acl_stand_in.h)
 set(needed "")
 foreach(header IN LISTS entry_headers)

@@ -47,7 +47,8 @@ std::vector<Argument> UsualArguments(const LaunchParam& param, const HostTiling&
   return args;
 }
 
-// Adds the operator's tensors, and the workspace and tiling if the kernel takes them.
+// Adds the operator's tensors, and the workspace and tiling if the kernel takes them, unless `info`
+// has them.
 void AddTensors(const LaunchParam& param, const HostTiling& host, const std::vector<Argument>& args,
                 bool zero_workspace, KernelInfo& info, Launch& launch) {
   const auto wanted = [&](const std::string& name) {
@@ -66,13 +67,14 @@ void AddTensors(const LaunchParam& param, const HostTiling& host, const std::vec
     info.tensors.push_back({.name = kWorkspaceArgument,
                             .shape = {bytes},
                             .content = std::vector<std::byte>(zero_workspace ? bytes : 0)});
-    launch.extras.emplace_back(kWorkspaceArgument);
   }
   if (Contains(passed, kTilingArgument) && wanted(kTilingArgument)) {
     const std::vector<std::byte> bytes = host.tiling.value_or(TilingStruct()).bytes;
     info.tensors.push_back(
         {.name = kTilingArgument, .shape = {std::ssize(bytes)}, .content = bytes});
-    launch.extras.emplace_back(kTilingArgument);
+  }
+  for (const std::string& name : passed) {
+    if (!Contains(launch.Arguments(), name)) launch.extras.push_back(name);
   }
 }
 
@@ -196,7 +198,8 @@ class SourceKernel final : public UserKernel {
       launch.system_workspace = kWorkspaceArgument;
     }
     if (built.kind == LaunchKind::kMix) AddMatmulScratch(param.device, info, launch);
-    launch.entry = LoadedEntry(built.libraries, arguments(), TensorsOf(launch, info));
+    launch.entry = LoadedEntry(built.libraries, arguments(), TensorsOf(launch, info),
+                               spec_.is_wrapped ? AscendC::RESERVED_WORKSPACE : 0);
     info.launches.push_back(std::move(launch));
     return Status::OkStatus();
   }
@@ -262,6 +265,10 @@ std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
                                                   const std::string& attrs) {
   loader::KernelSpec spec = loader::ParseKernelSpec(kernel, folder);
   spec.attrs = attrs;
+  return MakeUserKernel(std::move(spec));
+}
+
+std::shared_ptr<const UserKernel> MakeUserKernel(loader::KernelSpec spec) {
   spec.for_debugger = loader::compiles_for_debugger;
   return std::make_shared<loader::SourceKernel>(std::move(spec));
 }

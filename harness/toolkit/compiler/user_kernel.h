@@ -7,6 +7,7 @@
 
 #include "tilebench/base/json.h"
 #include "tilebench/ops/kernel.h"
+#include "tilebench/toolkit/compiler/kernel_spec.h"
 
 namespace tilebench {
 
@@ -37,6 +38,8 @@ constexpr const char* kTilingFolder = "tiling_folder";
 std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
                                                   const std::filesystem::path& folder,
                                                   const std::string& attrs);
+
+std::shared_ptr<const UserKernel> MakeUserKernel(loader::KernelSpec spec);
 
 // Kernels that this process parses from now on are compiled unoptimised, with debug information.
 void CompileForDebugger();

@@ -20,7 +20,7 @@ TILING_DATA_FIELD_DEF_STRUCT(Inner, inner);
 TILING_DATA_FIELD_DEF(uint8_t, last);
 END_TILING_DATA_DEF;
 
-TEST(TilingDef, HasTheLayoutOfACStruct) {
+TEST(TilingDef, HasTheLayoutOfACStructAlignedToEightBytes) {
   Outer original;
   const uint16_t list[] = {1, 2, 3, 4};
   original.set_list(list);
@@ -30,17 +30,27 @@ TEST(TilingDef, HasTheLayoutOfACStruct) {
   const Outer copy = original;
   original.set_last(8);
 
-  std::array<uint8_t, 20> bytes;
+  std::array<uint8_t, 24> bytes;
   bytes.fill(0xFF);
   ASSERT_EQ(copy.GetDataSize(), bytes.size());
   copy.SaveToBuffer(bytes.data(), bytes.size());
-  EXPECT_EQ(bytes, (std::array<uint8_t, 20>{1, 0, 2, 0, 3, 0, 0, 0, 5, 0, 0, 0, 6, 0, 0, 0, 7}));
+  EXPECT_EQ(bytes, (std::array<uint8_t, 24>{1, 0, 2, 0, 3, 0, 0, 0, 5, 0, 0, 0, 6, 0, 0, 0, 7}));
 
   Outer loaded;
   loaded.LoadFromBuffer(bytes.data(), bytes.size());
   EXPECT_EQ(loaded.get_list()[2], 3);
   EXPECT_EQ(loaded.inner.get_narrow(), 6);
   EXPECT_THROW(copy.SaveToBuffer(bytes.data(), bytes.size() - 1), std::length_error);
+}
+
+TEST(TilingDef, WritesThroughToItsDataPointer) {
+  std::array<uint8_t, 24> bytes = {};
+  Outer tiling;
+  tiling.SetDataPtr(bytes.data());
+  tiling.set_last(7);
+  tiling.inner.set_wide(5);
+  EXPECT_EQ(bytes[8], 5);
+  EXPECT_EQ(bytes[16], 7);
 }
 
 }  // namespace

@@ -16,14 +16,30 @@ struct Family {
 };
 
 constexpr Family kFamilies[] = {
-    {"graph/types.h", "graph", "ascend_string c_types ge_error_codes utils/type_utils"},
+    {"tilebench/toolkit/host/framework/framework.h", "graph",
+     "ascend_string c_types ge_error_codes operator operator_reg utils/type_utils"},
+    {"tilebench/toolkit/host/framework/framework.h", "register",
+     "op_config_registry op_def op_def_registry op_impl_registry register_types"},
+    {"tilebench/toolkit/host/framework/framework.h", "exe_graph/runtime runtime",
+     "continuous_vector infer_datatype_context infer_shape_context infer_shape_range_context "
+     "kernel_run_context runtime_attrs runtime_tensor shape storage_format storage_shape tensor "
+     "tiling_context tiling_parse_context"},
+    {"tilebench/toolkit/host/framework/framework.h", ". op_common",
+     "base/err_msg log/error_code log/log toolchain/slog"},
+    {"tilebench/toolkit/host/framework/helpers.h", ". op_host op_common/op_host",
+     "infershape_broadcast_util infershape_elewise_util infershape_reduce_util tiling_base_util "
+     "util/const_util util/math_util util/opbase_export util/platform_util util/shape_util"},
+    {"tilebench/toolkit/host/framework/tiling_base.h", "op_host op_common/op_host",
+     "tiling_base_class"},
+    {"tilebench/toolkit/host/template_keys.h", "ascendc/host_api/tiling tiling",
+     "template_argument"},
     {"platform/platform_info.h", "platform", "platform_info_def platform_infos_def soc_spec"},
     {"tiling/platform/platform_ascendc.h", "platform utils/tiling/platform", "platform_ascendc"},
     {"tiling/tiling_structs.h", "kernel_tiling", "kernel_tiling"},
     {"tiling/tiling_api.h", ". adv_api lib", "tiling_api"},
     {"tiling/matmul_tiling.h", "adv_api/matmul lib/matmul matmul tiling/matmul tiling/matrix",
      "bmm_tiling matmul_tiling matmul_tiling_base matmul_tilingdata"},
-    {"tilebench/toolkit/compiler/detail/securec_stand_in.h", ".", "securec"},
+    {"tilebench/toolkit/host/securec.h", ".", "securec"},
 };
 
 std::vector<std::string> WordsOf(const char* text) {

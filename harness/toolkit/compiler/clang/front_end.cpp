@@ -130,6 +130,35 @@ class Outline {
   std::optional<Cores> keyed_cores_;  // for this tiling key
 };
 
+// Every Ascend C call is a template, and so shows when it is first used.
+struct Uses {
+  bool cube = false;
+  bool vector = false;
+  bool matmul_service = false;
+
+  void Add(const clang::FunctionDecl& call) {
+    const clang::SourceManager& sources = call.getASTContext().getSourceManager();
+    if (call.getIdentifier() == nullptr || IsInUsersFile(call.getLocation(), sources) ||
+        !IsInUsersFile(call.getPointOfInstantiation(), sources)) {
+      return;
+    }
+    const llvm::StringRef name = call.getName();
+    const llvm::StringRef file = sources.getPresumedLoc(call.getLocation()).getFilename();
+    const bool is_matmul = file.ends_with("matmul/matmul.h");
+    cube = cube || is_matmul || name.starts_with("Mmad") || SignalsCube(call);
+    vector = vector || file.contains("basic/vector/") || file.contains("ascendc/library/");
+    matmul_service = matmul_service || (is_matmul && name == "Start");
+  }
+
+  // The cube's own code may be hidden from this build by an #if.
+  static bool SignalsCube(const clang::FunctionDecl& call) {
+    constexpr int kCubeAndVectorsMode = 2;
+    const clang::TemplateArgumentList* arguments = call.getTemplateSpecializationArgs();
+    return call.getName() == "CrossCoreSetFlag" && arguments != nullptr &&
+           arguments->get(0).getAsIntegral() == kCubeAndVectorsMode;
+  }
+};
+
 class ReportWriter final : public clang::ASTConsumer {
  public:
   ReportWriter(clang::DiagnosticsEngine& engine, std::string path) : path_(std::move(path)) {
@@ -138,8 +167,14 @@ class ReportWriter final : public clang::ASTConsumer {
     engine.setClient(new clang::ChainedDiagnosticConsumer(engine.takeClient(), std::move(errors)));
   }
 
+  void HandleCXXImplicitFunctionInstantiation(clang::FunctionDecl* call) override {
+    uses_.Add(*call);
+  }
+
   void HandleTranslationUnit(clang::ASTContext& context) override {
     llvm::json::Object report = Outline(context).ToJson();
+    report["uses"] = llvm::json::Object{
+        {"cube", uses_.cube}, {"vector", uses_.vector}, {"matmul_service", uses_.matmul_service}};
     report["errors"] = llvm::json::Array(errors_->errors());
     std::error_code ignored;  // tilebench then finds no report, and shows clang's own words
     llvm::raw_fd_ostream file(path_, ignored);
@@ -150,6 +185,7 @@ class ReportWriter final : public clang::ASTConsumer {
 
  private:
   std::string path_;
+  Uses uses_;
   const ErrorList* errors_;  // the engine owns it
 };
 

@@ -6,12 +6,14 @@
 //
 //   {"functions": [{"name": "add", "offset": 812, "is_kernel": true}],
 //    "cores": {"cubes": 1, "vectors": 2},
+//    "uses": {"cube": true, "vector": false, "matmul_service": true},
 //    "errors": [{"file": "add.cpp", "line": 12, "text": "...",
 //                "unknown": "Ad", "scope": "AscendC", "suggestion": "Add"}]}
 //
 // `functions` are the declarations at namespace scope in the user's files, with the offset of each
 // name in the compiler's input. `cores` is what the entry's attributes or task type ask for, if
-// they do. An error has `unknown` if it is about a name that nothing declares.
+// they do. `uses` says which kinds of call the user's code makes, in any branch. An error has
+// `unknown` if it is about a name that nothing declares.
 namespace tilebench {
 
 // The exported function of a compiled kernel.

@@ -1,4 +1,4 @@
-#include "tilebench/toolkit/compiler/detail/c_values.h"
+#include "tilebench/toolkit/compiler/c_values.h"
 
 #include <gmock/gmock.h>
 

@@ -14,6 +14,7 @@
 #include "tilebench/toolkit/compiler/detail/compiler_choice.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/host_code.h"
+#include "tilebench/toolkit/compiler/detail/template_arguments.h"
 #include "tilebench/toolkit/compiler/detail/vendor_headers.h"
 
 namespace tilebench::loader {
@@ -38,21 +39,29 @@ Unit UnitOf(const Recipe& recipe) {
   return unit;
 }
 
-// False unless the compiler missed a header of one of the toolkit's families.
-bool SupplyMissingHeader(std::string_view errors, const fs::path& scratch) {
+// The name in "fatal error: 'x.h' file not found", or nothing.
+std::string MissingHeader(std::string_view errors) {
   constexpr std::string_view kFatal = "fatal error: ";
   const size_t at = errors.find(kFatal);
-  if (at == std::string_view::npos) return false;
+  if (at == std::string_view::npos) return "";
   std::string_view name = errors.substr(at + kFatal.size());
   if (name.starts_with('\'')) name.remove_prefix(1);  // clang quotes it
-  name = name.substr(0, name.find_first_of("':\n"));
+  return std::string(name.substr(0, name.find_first_of("':\n")));
+}
+
+// False unless it is a header that the recipe can find, or one of the toolkit's families.
+bool SupplyHeader(const std::string& name, const Recipe& recipe, const fs::path& scratch) {
+  const fs::path stand_in = (scratch / kStandInFolder / name).lexically_normal();
+  if (!stand_in.string().starts_with(scratch.string()) || fs::exists(stand_in)) return false;
+  const fs::path found = recipe.find_header ? recipe.find_header(name) : "";
   const auto includes = [&](std::string_view family) { return name.starts_with(family); };
-  if (std::ranges::none_of(kStandInFamilies, includes) || !name.ends_with(".h") ||
-      name.find("..") != std::string_view::npos || fs::exists(scratch / name)) {
-    return false;
+  if (!found.empty()) {
+    WriteStandIn(stand_in, fmt::format("#include \"./{}\"\n",
+                                       found.lexically_relative(recipe.folder).string()));
+  } else if (std::ranges::any_of(kStandInFamilies, includes) && name.ends_with(".h")) {
+    WriteStandIn(stand_in, "");
   }
-  WriteStandIn(scratch / name, "");
-  return fs::exists(scratch / name);
+  return fs::exists(stand_in);
 }
 
 struct Attempt {
@@ -80,17 +89,26 @@ Attempt CompileAndLink(const Recipe& recipe, const std::string& text, const fs::
   return {std::move(process), TakeSourceReport(report)};
 }
 
+// The vendor's build looks at which instructions a kernel has.
+BlockCores ImpliedCores(const SourceReport& report) {
+  const bool is_cube_only =
+      std::ranges::count(report.functions, kCubeOnlySymbol, &SourceReport::Function::name) > 0;
+  if (!report.uses.cube) return {0, 1};
+  return {1, report.uses.vector || (report.uses.matmul_service && !is_cube_only) ? 2 : 0};
+}
+
 // Puts what the source says in place of the recipe's guesses. False if they were right.
-bool CorrectGuesses(Recipe& recipe, const SourceReport& report) {
+bool CorrectGuesses(Recipe& recipe, const SourceReport& report, BlockCores cores) {
   const std::vector<std::string> kernels = report.Kernels();
   const bool is_declared =
-      std::ranges::count(report.functions, recipe.entry, &SourceReport::Function::name) > 0;
+      std::ranges::count(report.functions, recipe.entry.substr(0, recipe.entry.find('<')),
+                         &SourceReport::Function::name) > 0;
   if (recipe.guesses_entry && !is_declared && kernels.size() == 1) {
     recipe.guesses_entry = false;
-    recipe.entry = kernels[0];
+    recipe.entry.replace(0, recipe.entry.find('<'), kernels[0]);
     return true;
   }
-  if (recipe.guesses_core && report.cores && report.cores->vectors == 0) {
+  if (recipe.guesses_core && cores == BlockCores{1, 0}) {
     recipe.guesses_core = false;
     recipe.core = CoreKind::kCube;
     return true;
@@ -102,28 +120,41 @@ bool CorrectGuesses(Recipe& recipe, const SourceReport& report) {
 
 std::string RecipeKey(const Recipe& recipe) {
   Words more = {recipe.device, kHostOnlyStandIn,
-                fmt::format("{} {}", recipe.guesses_entry, recipe.guesses_core)};
+                fmt::format("{} {} {}", recipe.guesses_entry, recipe.guesses_core,
+                            recipe.wrapped_key.has_value())};
   for (const auto& [name, content] : kStandIns) more.insert(more.end(), {name, content});
   return UnitOf(recipe).Key(more);
 }
 
 Compiled Compile(Recipe recipe, const fs::path& scratch, const fs::path& output) {
-  for (const auto& [name, content] : kStandIns) WriteStandIn(scratch / name, content);
+  for (const auto& [name, content] : kStandIns)
+    WriteStandIn(scratch / kStandInFolder / name, content);
   for (const char* name : kHostOnlyHeaders) {
     WriteStandIn(scratch / kOverridesFolder / name, kHostOnlyStandIn);
   }
   const std::filesystem::path source = recipe.folder / recipe.source_name;
   const auto supply_header = [&](std::string_view errors) {
-    if (!SupplyMissingHeader(errors, scratch)) throw InputError(ExplainOutput(errors, source));
+    if (!SupplyHeader(MissingHeader(errors), recipe, scratch))
+      throw InputError(ExplainOutput(errors, source));
   };
   while (true) {
     Compiled compiled{.entry = recipe.entry};
     Preprocessed unit(UnitOf(recipe).Preprocess(scratch, compiled.inputs, supply_header));
+    const std::optional<TemplateChoice> instance =
+        recipe.wrapped_key ? ChooseTemplate(unit, *recipe.wrapped_key) : std::nullopt;
+    if (instance && !recipe.entry.ends_with('>')) {
+      recipe.entry += instance->arguments;
+      continue;
+    }
     DropVendorSyntax(unit);
     // Most sources compile whole. Only the kernel compiler can say afterwards what was in the way.
     if (!ChooseCompiler().traces) DropUnreachable(unit, kEntrySymbol, GuessFunctionNames(unit));
     Attempt attempt = CompileAndLink(recipe, unit.text, scratch, output);
-    if (attempt.report && CorrectGuesses(recipe, *attempt.report)) continue;
+    std::optional<BlockCores> cores = instance ? instance->cores : std::nullopt;
+    if (attempt.report && !cores) cores = attempt.report->cores;
+    if (attempt.report && !cores && recipe.wrapped_key) cores = ImpliedCores(*attempt.report);
+    compiled.cores = cores.value_or(BlockCores());
+    if (attempt.report && CorrectGuesses(recipe, *attempt.report, compiled.cores)) continue;
 
     const std::optional<SourceReport> whole = attempt.report;
     if (whole && !whole->errors.empty()) {
@@ -138,7 +169,6 @@ Compiled Compile(Recipe recipe, const fs::path& scratch, const fs::path& output)
       throw InputError(ExplainErrors(*attempt.report, recipe));
     }
     if (!attempt.process.ok()) throw InputError(ExplainOutput(attempt.process.err, source));
-    if (attempt.report) compiled.cores = attempt.report->cores.value_or(BlockCores());
     return compiled;
   }
 }

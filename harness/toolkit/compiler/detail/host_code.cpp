@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "tilebench/toolkit/compiler/detail/c_values.h"
+#include "tilebench/toolkit/compiler/c_values.h"
 
 namespace tilebench::loader {
 namespace {

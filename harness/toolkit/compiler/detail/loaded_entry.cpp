@@ -51,11 +51,13 @@ class LazyLibrary {
 
 class Caller {
  public:
-  Caller(Libraries libraries, std::vector<Argument> args, std::vector<DeviceTensor> tensors)
+  Caller(Libraries libraries, std::vector<Argument> args, std::vector<DeviceTensor> tensors,
+         int64_t workspace_offset)
       : vector_(std::move(libraries.vector)),
         cube_(std::move(libraries.cube)),
         args_(std::move(args)),
-        tensors_(std::move(tensors)) {}
+        tensors_(std::move(tensors)),
+        workspace_offset_(workspace_offset) {}
 
   void Call(Addresses addresses) {
     std::vector<void*> pointers;
@@ -66,7 +68,8 @@ class Caller {
       } else if (const auto* list = std::get_if<TensorList>(&argument)) {
         pointers.push_back(lists.emplace_back(DescribeList(*list, addresses)).data());
       } else {
-        pointers.push_back(AddressOf(std::get<std::string>(argument), addresses));
+        const int64_t offset = IsTensor(argument, kWorkspaceArgument) ? workspace_offset_ : 0;
+        pointers.push_back(AddressOf(std::get<std::string>(argument), addresses) + offset);
       }
     }
     // The vendor's wrapper of a kernel does as much, and kernels return early if it has not.
@@ -109,14 +112,15 @@ class Caller {
   LazyLibrary cube_;
   std::vector<Argument> args_;
   std::vector<DeviceTensor> tensors_;
+  int64_t workspace_offset_;
 };
 
 }  // namespace
 
 Entry LoadedEntry(Libraries libraries, std::vector<Argument> args,
-                  std::vector<DeviceTensor> tensors) {
-  return [caller =
-              std::make_shared<Caller>(std::move(libraries), std::move(args), std::move(tensors))](
+                  std::vector<DeviceTensor> tensors, int64_t workspace_offset) {
+  return [caller = std::make_shared<Caller>(std::move(libraries), std::move(args),
+                                            std::move(tensors), workspace_offset)](
              Addresses addresses) { caller->Call(addresses); };
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tilebench/ops/kernel_info.h"
-#include "tilebench/toolkit/compiler/detail/kernel_spec.h"
+#include "tilebench/toolkit/compiler/kernel_spec.h"
 
 namespace tilebench::loader {
 
@@ -18,8 +18,9 @@ struct Libraries {
 constexpr const char* kMatmulScratch = "Matmul's workspace";
 
 // The Entry that loads the libraries when first called, and passes the kernel its `args`. It is
-// given the addresses of `tensors`, in their order.
+// given the addresses of `tensors`, in their order. The workspace is passed `workspace_offset`
+// bytes in.
 Entry LoadedEntry(Libraries libraries, std::vector<Argument> args,
-                  std::vector<DeviceTensor> tensors);
+                  std::vector<DeviceTensor> tensors, int64_t workspace_offset);
 
 }  // namespace tilebench::loader

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tilebench/toolkit/compiler/detail/c_values.h"
+#include "tilebench/toolkit/compiler/c_values.h"
 
 namespace tilebench::loader {
 namespace {

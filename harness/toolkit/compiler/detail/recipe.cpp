@@ -28,13 +28,12 @@ std::string StartFile(std::string_view name) {
 
 // The two CPU macros are those of the vendor's own build for a host processor, under which sources
 // leave out what only its device compiler can parse.
-std::string DeviceMacros(int architecture, CoreKind core) {
+std::string DeviceMacros(int architecture, CoreKind core, bool for_chip) {
   const Architecture& table = LoadArchitecture(architecture);
   std::string text = Define("__NPU_ARCH__", std::to_string(architecture));
   for (const auto& [name, value] : table.cores.of(core).macros) text += Define(name, value);
-  for (const char* name : {"__CCE_KT_TEST__", "ASCENDC_CPU_DEBUG", "__TILEBENCH__"}) {
-    text += Define(name, "1");
-  }
+  text += Define("__TILEBENCH__", "1");
+  if (!for_chip) text += Define("__CCE_KT_TEST__", "1") + Define("ASCENDC_CPU_DEBUG", "1");
   for (const auto& [name, value] : table.constants) {
     text += Define("TILEBENCH_" + name, std::to_string(value));
   }
@@ -52,9 +51,6 @@ std::string UndefinedTypeAsConstant(const KernelSpec& spec) {
 
 // DTYPE_X is an alias as well as a macro, so a source may still declare that name for itself.
 std::string TensorMacros(const KernelSpec& spec, const LaunchParam& param) {
-  constexpr const char* kCodes[kDTypeCount] = {
-      "DT_BOOL",  "DT_INT8",   "DT_UINT8",   "DT_INT16", "DT_UINT16", "DT_INT32", "DT_UINT32",
-      "DT_INT64", "DT_UINT64", "DT_FLOAT16", "DT_BF16",  "DT_FLOAT",  "DT_DOUBLE"};
   std::string text;
   std::set<std::string> seen;
   for (const std::vector<TensorSpec>* tensors : {&param.inputs, &param.outputs}) {
@@ -63,7 +59,7 @@ std::string TensorMacros(const KernelSpec& spec, const LaunchParam& param) {
       std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
       if (!IsIdentifier(name) || !seen.insert(name).second) continue;
       const std::string type = "DTYPE_" + name;
-      text += Define("ORIG_" + type, kCodes[static_cast<int>(tensor.dtype)]) +
+      text += Define("ORIG_" + type, TypeCodeName(tensor.dtype)) +
               Define("FORMAT_" + name, "FORMAT_ND");
       if (spec.defines.contains(type)) continue;
       text += fmt::format("using {} = {};\n", type, CTypeName(tensor.dtype)) + Define(type, type);
@@ -74,6 +70,7 @@ std::string TensorMacros(const KernelSpec& spec, const LaunchParam& param) {
 
 std::string TilingDeclarations(const KernelSpec& spec, const HostTiling& host) {
   std::string text = Define("TILING_KEY_VAR", fmt::format("{}UL", host.tiling_key));
+  if (!spec.declarations.empty()) return text + spec.declarations;
   text += fmt::format("struct TilebenchTiling {{ {}}};\n", host.tiling ? host.tiling->members : "");
   if (spec.tiling_struct.empty()) return text;
   return text + fmt::format("using {} = TilebenchTiling;\n", spec.tiling_struct);
@@ -122,22 +119,27 @@ std::string ReadSource(const KernelSpec& spec) {
 }  // namespace
 
 std::string Recipe::Text() const {
-  return DeviceMacros(architecture, core) + body + StartFile(kEntryFile) +
-         ExportedFunction(entry, arguments);
+  return DeviceMacros(architecture, core, for_chip) + body + StartFile(kEntryFile) +
+         ExportedFunction(entry, arguments) +
+         fmt::format("#ifdef ASCENDC_CUBE_ONLY\nvoid {}();\n#endif\n", kCubeOnlySymbol);
 }
 
 Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Variant& variant) {
-  Recipe recipe{.folder = spec.source.parent_path(),
-                .source_name = spec.source.filename(),
-                .entry = spec.entry,
-                .device = param.device.name,
-                .architecture = param.device.architecture,
-                .core = variant.core.value_or(CoreKind::kVector),
-                .guesses_entry = spec.guesses_entry,
-                .guesses_core = !variant.core,
-                .for_debugger = spec.for_debugger,
-                .cxxflags = spec.cxxflags,
-                .arguments = ArgumentList(variant.args)};
+  Recipe recipe{
+      .folder = spec.source.parent_path(),
+      .source_name = spec.source.filename(),
+      .entry = spec.entry,
+      .device = param.device.name,
+      .architecture = param.device.architecture,
+      .core = variant.core.value_or(CoreKind::kVector),
+      .guesses_entry = spec.guesses_entry,
+      .guesses_core = !variant.core,
+      .for_debugger = spec.for_debugger,
+      .for_chip = spec.for_chip,
+      .wrapped_key = spec.is_wrapped ? std::optional(variant.host.tiling_key) : std::nullopt,
+      .find_header = spec.find_header,
+      .cxxflags = spec.cxxflags,
+      .arguments = ArgumentList(variant.args)};
   for (const std::filesystem::path& folder : spec.include_dirs) {
     recipe.include_dirs.push_back(folder.lexically_relative(recipe.folder));
   }

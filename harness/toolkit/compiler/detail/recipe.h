@@ -7,13 +7,16 @@
 
 #include "tilebench/ops/launch_param.h"
 #include "tilebench/toolkit/compiler/clang/protocol.h"
-#include "tilebench/toolkit/compiler/detail/kernel_spec.h"
+#include "tilebench/toolkit/compiler/kernel_spec.h"
 
 namespace tilebench::loader {
 
 // What a compiled kernel exports as kEntrySymbol. It takes a pointer for each argument: the device
 // address itself, or the address of a scalar.
 using EntryFunction = void (*)(void* const*);
+
+// It is declared if the source has defined ASCENDC_CUBE_ONLY.
+constexpr const char* kCubeOnlySymbol = "tilebench_cube_only";
 
 // The file names under which the compiler sees the code that we add.
 constexpr const char* kEntryFile = "<kernel.entry>";
@@ -34,6 +37,9 @@ struct Recipe {
   bool guesses_entry = false;
   bool guesses_core = false;
   bool for_debugger = false;
+  bool for_chip = false;
+  std::optional<uint64_t> wrapped_key;  // the tiling key, if KernelSpec::is_wrapped
+  HeaderFinder find_header;
   std::vector<std::string> cxxflags;
   std::string body;       // the case's macros, and the source
   std::string arguments;  // of the call of the entry

@@ -17,6 +17,11 @@ void ListFields(JsonFields& f, SourceReport& report) {
     f("cubes", cores.cubes);
     f("vectors", cores.vectors);
   });
+  f.Object("uses", [&](JsonFields& f) {
+    f("cube", report.uses.cube);
+    f("vector", report.uses.vector);
+    f("matmul_service", report.uses.matmul_service);
+  });
   f.List("errors", report.errors, [](JsonFields& f, SourceReport::Error& error) {
     f("file", error.file);
     f("line", error.line);

@@ -31,7 +31,14 @@ struct SourceReport {
     std::string suggestion;
   };
 
+  struct Uses {
+    bool cube = false;
+    bool vector = false;
+    bool matmul_service = false;
+  };
+
   std::vector<Function> functions;
+  Uses uses;
   std::optional<BlockCores> cores;
   std::vector<Error> errors;
 

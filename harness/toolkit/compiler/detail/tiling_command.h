@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilebench/ops/launch_param.h"
-#include "tilebench/toolkit/compiler/detail/kernel_spec.h"
+#include "tilebench/toolkit/compiler/kernel_spec.h"
 
 namespace tilebench::loader {
 

@@ -12,6 +12,7 @@
 #include "tilebench/toolkit/ascendc/basic/intrinsics.h"
 #include "tilebench/toolkit/compiler/detail/entry.h"
 #include "tilebench/toolkit/compiler/detail/type_codes.h"
+#include "tilebench/toolkit/host/template_key_codes.h"
 
 // What the vendor's compiler and build give an operator project. The loader includes this before a
 // user's kernel, and then defines TILING_KEY_VAR and the struct TilebenchTiling.
@@ -34,6 +35,30 @@ using AscendC::CFG_MDL, AscendC::CFG_NORM, AscendC::CubeFormat, AscendC::GetMDLC
 #define TILEBENCH_USE_STRUCT(Name, FIELDS) using AscendC::Name;
 TILEBENCH_LIBRARY_TILINGS(TILEBENCH_USE_STRUCT)
 #undef TILEBENCH_USE_STRUCT
+
+// The type whose DT_ code this is.
+template <int kCode>
+struct TypeFromId {
+  using type = void;  // NOLINT(readability-identifier-naming): the vendor's name
+};
+#define TILEBENCH_TYPE(code, Type) \
+  template <>                      \
+  struct TypeFromId<code> : std::type_identity<Type> {};
+TILEBENCH_TYPE(DT_BOOL, bool)
+TILEBENCH_TYPE(DT_INT4, AscendC::int4b_t)
+TILEBENCH_TYPE(DT_INT8, int8_t)
+TILEBENCH_TYPE(DT_UINT8, uint8_t)
+TILEBENCH_TYPE(DT_INT16, int16_t)
+TILEBENCH_TYPE(DT_UINT16, uint16_t)
+TILEBENCH_TYPE(DT_INT32, int32_t)
+TILEBENCH_TYPE(DT_UINT32, uint32_t)
+TILEBENCH_TYPE(DT_INT64, int64_t)
+TILEBENCH_TYPE(DT_UINT64, uint64_t)
+TILEBENCH_TYPE(DT_FLOAT16, half)
+TILEBENCH_TYPE(DT_BF16, bfloat16_t)
+TILEBENCH_TYPE(DT_FLOAT, float)
+TILEBENCH_TYPE(DT_DOUBLE, double)
+#undef TILEBENCH_TYPE
 
 // Variadic, so that a function of the user's or of the C library with the same name is preferred.
 // NOLINTBEGIN(readability-identifier-naming): the vendor's names
@@ -94,13 +119,16 @@ using AscendC::PRINTF, AscendC::printf;
 #define TILING_DATA_FIELD_DEF(Type, name) Type name;
 #define TILING_DATA_FIELD_DEF_ARR(Type, count, name) Type name[count];
 #define TILING_DATA_FIELD_DEF_STRUCT(Struct, name) Struct name;
-#define END_TILING_DATA_DEF }
+#define END_TILING_DATA_DEF \
+  }                         \
+  ;
 #define REGISTER_TILING_DATA_CLASS(...)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// These list the template arguments to build a kernel for. Here the case's `entry` gives them.
-#define ASCENDC_TPL_ARGS_DECL(...)
-#define ASCENDC_TPL_SEL(...)
+// These list the template arguments to build a kernel for, which template_arguments.h reads.
+#define TILEBENCH_TEMPLATE_LIST(label, ...) static_assert(true, label #__VA_ARGS__);
+#define ASCENDC_TPL_ARGS_DECL(...) TILEBENCH_TEMPLATE_LIST("tilebench.declared", __VA_ARGS__)
+#define ASCENDC_TPL_SEL(...) TILEBENCH_TEMPLATE_LIST("tilebench.selected", __VA_ARGS__)
 
 // Notes to the vendor's build.
 #define ENABLE_FEATURE_FOR_COMPILE(...)

@@ -104,7 +104,7 @@ std::string Unit::Preprocess(const fs::path& scratch, BuildInputs& inputs,
   for (const fs::path& searched : SearchPath(*this)) {
     arguments.push_back("-I" + (fs::path(".") / searched).string());
   }
-  arguments.insert(arguments.end(), {"-I" + scratch.string(), "-x", "c++", "-"});
+  arguments.insert(arguments.end(), {"-I" + (scratch / kStandInFolder).string(), "-x", "c++", "-"});
   const auto preprocess = [&] {
     while (true) {
       ProcessResult result = Run(arguments, text, scratch);

@@ -16,9 +16,10 @@ namespace tilebench::loader {
 
 constexpr int64_t kMaxHeaderBytes = int64_t{256} << 20;
 
-// Headers in this folder of a build's scratch are found before any other, and those in the scratch
-// itself after all others.
+// Folders in a build's scratch, whose headers are found before any other, and after all others.
+// The second lies deep enough for names that start with "../".
 constexpr const char* kOverridesFolder = "overrides";
+constexpr const char* kStandInFolder = "stand/ins/lie/here";
 
 // Paths, from the unit's folder, with the fingerprint of what was there. They are the headers that
 // a build read, and the places where a new file would have been found in their stead.

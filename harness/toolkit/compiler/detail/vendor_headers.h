@@ -11,6 +11,7 @@ namespace tilebench::loader {
 constexpr const char* kAcl = "#include <tilebench/toolkit/compiler/detail/acl_stand_in.h>\n";
 constexpr const char* kMatmul =
     "#include <cmath>\n#include <tilebench/toolkit/ascendc/matmul/matmul_intf.h>\n";
+constexpr const char* kOpbase = "#include <tilebench/toolkit/compiler/detail/opbase_stand_in.h>\n";
 constexpr std::pair<const char*, const char*> kStandIns[] = {
     {"acl/acl.h", kAcl},
     {"acl/acl_base.h", kAcl},
@@ -25,8 +26,10 @@ constexpr std::pair<const char*, const char*> kStandIns[] = {
     {"lib/matmul_intf.h", kMatmul},
     {"lib/matrix/matmul/matmul.h", kMatmul},
     {"lib/matrix/matmul/tiling.h", kMatmul},
+    {"op_kernel/math_util.h", kOpbase},
+    {"op_kernel/platform_util.h", kOpbase},
     {"platform/platform_ascendc.h", "#include <tiling/platform/platform_ascendc.h>\n"},
-    {"securec.h", "#include <tilebench/toolkit/compiler/detail/securec_stand_in.h>\n"},
+    {"securec.h", "#include <tilebench/toolkit/host/securec.h>\n"},
     {"ascendc/host_api/tiling/template_argument.h", ""},
     {"cpu_debug_launch.h", ""},
     {"kernel_basic_intf.h", ""},

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,7 +12,7 @@
 
 #include "tilebench/chip/trace/launch_kind.h"
 #include "tilebench/ops/params.h"
-#include "tilebench/toolkit/compiler/detail/c_values.h"
+#include "tilebench/toolkit/compiler/c_values.h"
 
 namespace tilebench::loader {
 
@@ -42,7 +43,10 @@ struct HostTiling {
   void Read(const JsonField& object);
 };
 
-// A case's `kernel` object.
+// The file that stands for an #include that no folder has, or an empty path.
+using HeaderFinder = std::function<std::filesystem::path(const std::string& name)>;
+
+// A case's `kernel` object, or what a project's host code and build settings give in its place.
 struct KernelSpec {
   std::filesystem::path source;  // in a canonical folder
   std::string entry;
@@ -63,7 +67,19 @@ struct KernelSpec {
   std::vector<std::string> tiling_command;
   std::filesystem::path folder;  // the case's, where the tiling command runs
   std::string attrs = "{}";      // the case's, as JSON, for that command
+
+  bool for_chip = false;  // without the macros of the vendor's build for a CPU
+  // It is called as by the wrapper that the vendor's build puts around an operator. The tiling key
+  // gives its template arguments, its calls say on which cores it runs if nothing else does, and
+  // its `workspace` points past the system's part.
+  bool is_wrapped = false;
+  std::string declarations;  // the tiling structs that the vendor's build would generate
+  HeaderFinder find_header;
 };
+
+// Takes the keys that say how to compile: defines, include_dirs, cxxflags, knobs, core and
+// auto_sync. They win over what `spec` has.
+void ReadBuildKeys(const JsonField& kernel, KernelSpec& spec);
 
 // Throws InputError.
 KernelSpec ParseKernelSpec(const JsonField& kernel, const std::filesystem::path& folder);

@@ -1,4 +1,4 @@
-#include "tilebench/toolkit/compiler/detail/c_values.h"
+#include "tilebench/toolkit/compiler/c_values.h"
 
 #include <fmt/core.h>
 
@@ -165,6 +165,13 @@ std::string_view CTypeName(DType dtype) {
       "bool",    "int8_t",   "uint8_t", "int16_t",    "uint16_t", "int32_t", "uint32_t",
       "int64_t", "uint64_t", "half",    "bfloat16_t", "float",    "double"};
   return kNames[static_cast<int>(dtype)];
+}
+
+std::string_view TypeCodeName(DType dtype) {
+  constexpr std::string_view kCodes[kDTypeCount] = {
+      "DT_BOOL",  "DT_INT8",   "DT_UINT8",   "DT_INT16", "DT_UINT16", "DT_INT32", "DT_UINT32",
+      "DT_INT64", "DT_UINT64", "DT_FLOAT16", "DT_BF16",  "DT_FLOAT",  "DT_DOUBLE"};
+  return kCodes[static_cast<int>(dtype)];
 }
 
 Scalar ParseScalar(const JsonField& scalar) {

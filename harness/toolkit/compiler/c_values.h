@@ -18,6 +18,8 @@ bool IsIdentifier(std::string_view text);
 
 // "half", "uint32_t"
 std::string_view CTypeName(DType dtype);
+// "DT_FLOAT16", "DT_UINT32"
+std::string_view TypeCodeName(DType dtype);
 
 struct Scalar {
   DType dtype = DType::kInt32;

@@ -1,4 +1,4 @@
-#include "tilebench/toolkit/compiler/detail/kernel_spec.h"
+#include "tilebench/toolkit/compiler/kernel_spec.h"
 
 #include <fmt/core.h>
 
@@ -24,6 +24,10 @@ fs::path ExistingPath(const JsonField& field, const fs::path& folder, fs::file_t
   // A source that is a link finds its headers beside the link, as it does for a compiler.
   if (type == fs::file_type::directory) return fs::canonical(path);
   return fs::canonical(path.parent_path()) / path.filename();
+}
+
+std::vector<JsonField> ItemsAt(const JsonField& kernel, const char* key) {
+  return kernel.Has(key) ? kernel[key].Items() : std::vector<JsonField>();
 }
 
 LaunchKind ParseCore(const JsonField& core) {
@@ -139,44 +143,49 @@ void HostTiling::Read(const JsonField& object) {
   }
 }
 
+void ReadBuildKeys(const JsonField& kernel, KernelSpec& spec) {
+  if (kernel.Has("core")) spec.kind = ParseCore(kernel["core"]);
+  if (kernel.Has("defines")) {
+    for (const std::string& name : MacroNames(kernel["defines"])) {
+      spec.defines[name] = ParseDefine(kernel["defines"][name]);
+    }
+  }
+  std::vector<fs::path> folders;
+  for (const JsonField& path : ItemsAt(kernel, "include_dirs")) {
+    folders.push_back(ExistingPath(path, spec.folder, fs::file_type::directory));
+  }
+  spec.include_dirs.insert(spec.include_dirs.begin(), folders.begin(), folders.end());
+  for (const JsonField& flag : ItemsAt(kernel, "cxxflags"))
+    spec.cxxflags.push_back(flag.AsString());
+  if (kernel.Has("auto_sync")) spec.auto_sync = kernel["auto_sync"].AsBool();
+  if (kernel.Has("knobs")) ParseKnobs(kernel, spec);
+}
+
 KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   std::vector<std::string> keys = HostTiling::Keys();
   keys.insert(keys.begin(), {"source", "entry", "core", "args", "defines", "include_dirs",
                              "cxxflags", "knobs", "tiling_command", kTilingFolder, "tiling_struct",
                              "auto_sync", "system_workspace", "zero_workspace"});
   kernel.AllowOnly(keys);
-  const auto items = [&](const char* key) {
-    return kernel.Has(key) ? kernel[key].Items() : std::vector<JsonField>();
-  };
 
   KernelSpec spec;
   spec.folder = fs::absolute(folder.empty() ? "." : folder);
   spec.source = ExistingPath(kernel["source"], spec.folder, fs::file_type::regular);
   spec.entry = ParseEntry(kernel, spec.source);
   spec.guesses_entry = !kernel.Has("entry");
-  if (kernel.Has("core")) spec.kind = ParseCore(kernel["core"]);
+  ReadBuildKeys(kernel, spec);
   if (kernel.Has("args")) spec.args.emplace();
-  for (const JsonField& argument : items("args")) spec.args->push_back(ParseArgument(argument));
-  if (kernel.Has("defines")) {
-    for (const std::string& name : MacroNames(kernel["defines"])) {
-      spec.defines[name] = ParseDefine(kernel["defines"][name]);
-    }
-  }
-  for (const JsonField& path : items("include_dirs")) {
-    spec.include_dirs.push_back(ExistingPath(path, spec.folder, fs::file_type::directory));
-  }
-  for (const JsonField& flag : items("cxxflags")) spec.cxxflags.push_back(flag.AsString());
-  if (kernel.Has("auto_sync")) spec.auto_sync = kernel["auto_sync"].AsBool();
+  for (const JsonField& argument : ItemsAt(kernel, "args"))
+    spec.args->push_back(ParseArgument(argument));
   spec.system_workspace = kernel.Has("system_workspace") && kernel["system_workspace"].AsBool();
   spec.zero_workspace = kernel.Has("zero_workspace") && kernel["zero_workspace"].AsBool();
-  if (kernel.Has("knobs")) ParseKnobs(kernel, spec);
 
   spec.host.Read(kernel);
   if (kernel.Has("tiling_struct")) {
     spec.tiling_struct = kernel["tiling_struct"].AsString();
     if (!IsIdentifier(spec.tiling_struct)) kernel["tiling_struct"].Fail("expected a C identifier");
   }
-  for (const JsonField& word : items("tiling_command")) {
+  for (const JsonField& word : ItemsAt(kernel, "tiling_command")) {
     spec.tiling_command.push_back(word.AsString());
   }
   if (kernel.Has("tiling_command") && spec.tiling_command.empty()) {

@@ -1,0 +1,25 @@
+#pragma once
+
+// All of the framework, for any of the vendor's headers of it. Those bring these standard headers
+// with them, and sources lean on that.
+#include <algorithm>
+#include <array>
+#include <cinttypes>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "graph/tensor.h"
+#include "register/tilingdata_base.h"
+#include "tilebench/toolkit/host/framework/logging.h"
+#include "tilebench/toolkit/host/framework/op_def.h"
+#include "tilebench/toolkit/host/securec.h"
+
+#define OPBASE_API
