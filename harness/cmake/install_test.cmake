@@ -25,7 +25,9 @@ set(entry_headers
     tilebench/ascendc/float_types.h tilebench/toolkit/ascendc/matmul/matmul_intf.h
     tilebench/toolkit/host/framework/tiling_base.h tilebench/toolkit/host/template_keys.h
     tilebench/toolkit/compiler/detail/opbase_stand_in.h
-    tilebench/toolkit/compiler/detail/toolkit_macros.h tilebench/toolkit/compiler/detail/acl_stand_in.h)
+    tilebench/toolkit/compiler/detail/toolkit_macros.h tilebench/toolkit/compiler/detail/program_macros.h
+    tilebench/toolkit/program/acl.h tilebench/toolkit/program/cpu_interface.h
+    tilebench/toolkit/program/host_floats.h)
 set(needed "")
 foreach(header IN LISTS entry_headers)
   file(WRITE ${work}/header.cpp "#include <${header}>\n")

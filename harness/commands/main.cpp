@@ -22,7 +22,8 @@ Exit Refuse(const std::string& message, Console& console) {
 }
 
 Exit RunCommandLine(const std::vector<std::string>& words) {
-  static Console console(std::ranges::find(words, "--json") != words.end());
+  const auto dashes = std::ranges::find(words, "--");
+  static Console console(std::find(words.begin(), dashes, "--json") != dashes);
   ExitWhenMemoryRunsOut([] { Refuse(kOutOfMemory, console); });
   try {
     LoadPlugins();

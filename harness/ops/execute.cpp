@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tilebench/ops/detail/deployment.h"
+#include "tilebench/ops/host_program.h"
 
 namespace tilebench {
 
@@ -13,6 +14,7 @@ int Execution::compiler() const {
 // Two shortcuts are tried first, and each that fails costs a second start: leaving out the data in
 // a timing-only execution, and a budget for the trace, which an endless loop would overflow.
 Execution Execute(const Plan& plan, const InputSource& inputs, const ExecuteOptions& options) {
+  if (const HostProgram* program = ProgramOf(plan)) return program->Run(options);
   int64_t trace_budget = int64_t{512} << 20;
   ExecuteOptions attempt = options;
   while (true) {

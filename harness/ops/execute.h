@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,11 +29,25 @@ struct ExecuteOptions {
   FindingKinds waived = {};      // as in LaunchConfig
 };
 
+// What only a host program's run has.
+struct ProgramOutcome {
+  struct Call {
+    std::string kernel;  // its name, without template arguments
+    std::string place;   // of the launch: "add at add.asc:70"
+  };
+
+  std::vector<Call> launches;     // one for each trace
+  std::vector<Finding> findings;  // about the host's code
+  bool was_stopped = false;       // by a fault or a signal
+  int exit_code = 0;              // if it was not
+};
+
 struct Execution {
   std::vector<Trace> traces;    // one per launch, ending with the first that did not complete
   std::vector<Tensor> outputs;  // as the user sees them; none if only timed
   std::string printed;          // by the kernel's printf, in program order
   double host_seconds = 0;      // inside the launches; the host's layout changes are left out
+  std::optional<ProgramOutcome> program = {};
 
   [[nodiscard]] bool completed() const { return traces.empty() || traces.back().completed; }
   // The kernel compiler's major version, or 0 if any launch's code bypassed it.

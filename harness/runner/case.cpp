@@ -21,7 +21,7 @@ const std::vector<std::string>& CaseKeys() {
   static const std::vector<std::string> keys = {
       "name",      "op",      "params", "dtype",    "device",       "kernel",  "tuning",
       "inputs",    "outputs", "seed",   "standard", "distribution", "trusted", "allow_findings",
-      "reference", "attrs",   "sweep"};
+      "reference", "attrs",   "sweep",  "program"};
   return keys;
 }
 

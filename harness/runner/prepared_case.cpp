@@ -11,6 +11,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/runner/detail/case_data.h"
 #include "tilebench/runner/detail/definition.h"
+#include "tilebench/runner/detail/program_case.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/tensor/stored_tensor.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
@@ -55,6 +56,12 @@ int64_t LongestSum(const LaunchParam& param, const TensorSpec& output) {
 
 PreparedCase::PreparedCase(Case spec, std::vector<Shape> output_shapes) : spec_(std::move(spec)) {
   const JsonField definition = spec_.field();
+  if (IsProgram(definition)) {
+    plan_ = PlanOfProgramCase(definition);
+    compiled_ = dynamic_cast<const UserKernel&>(*plan_.kernel).compiled();
+    data_ = std::make_shared<CaseData>(ParseCaseData(definition, plan_));
+    return;
+  }
   for (const char* key : {"reference", "attrs"}) {
     if (!definition.Has(key) || IsCustom(definition)) continue;
     definition[key].Fail("is for a custom case; a built-in operator has its own, and `params`");

@@ -10,15 +10,18 @@
 #include "tilebench/base/stopwatch.h"
 #include "tilebench/chip/hazards/hazards.h"
 #include "tilebench/runner/detail/fingerprint.h"
+#include "tilebench/runner/detail/program_case.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/runner/result_folder.h"
 #include "tilebench/tensor/npy.h"
+#include "tilebench/toolkit/program/user_program.h"
 
 namespace tilebench {
 namespace {
 
-std::vector<Finding> FindingsOf(const PreparedCase& prepared, const std::vector<Trace>& traces,
+std::vector<Finding> FindingsOf(const PreparedCase& prepared, const Execution& execution,
                                 bool check_hazards) {
+  const std::vector<Trace>& traces = execution.traces;
   std::vector<Finding> findings;
   if (check_hazards) {
     findings = FindHazards(traces);
@@ -27,6 +30,7 @@ std::vector<Finding> FindingsOf(const PreparedCase& prepared, const std::vector<
       std::ranges::copy(trace.findings, std::back_inserter(findings));
     }
   }
+  if (execution.program) findings = FindingsOfProgram(*execution.program, std::move(findings));
   for (Finding& finding : findings) {
     if (prepared.Allows(finding.kind)) finding.severity = Severity::kWarning;
   }
@@ -92,11 +96,13 @@ void VerifyOutputs(const PreparedCase& prepared, const std::vector<Tensor>& inpu
 }
 
 std::pair<CaseStatus, std::string> StatusOf(const CaseResult& result, const Plan& plan,
-                                            const RunOptions& options) {
+                                            const RunOptions& options,
+                                            const std::optional<ProgramOutcome>& program = {}) {
   const auto error = std::ranges::find(result.findings, Severity::kError, &Finding::severity);
   if (error != result.findings.end()) {
     return {CaseStatus::kFail, fmt::format("{}: {}", Name(error->kind), error->message)};
   }
+  if (program) return StatusOfProgram(*program, result, options);
   if (!result.timed()) return {CaseStatus::kFail, "the kernel did not run to its end"};
   for (const auto& [output, verdict] : result.checks) {
     if (!verdict.passed) return {CaseStatus::kFail, fmt::format("{}: {}", output, verdict.message)};
@@ -135,11 +141,14 @@ bool UsesHf32(const ProgramTrace& program) {
          });
 }
 
-// Takes a trace for each of the plan's launches.
-std::vector<LaunchSummary> SummarizeLaunches(const Plan& plan, std::span<const Trace> traces) {
+// Takes an execution that has completed.
+std::vector<LaunchSummary> SummarizeLaunches(const Plan& plan, const Execution& execution) {
   std::vector<LaunchSummary> summaries;
-  for (const Launch& launch : plan.info.launches) {
-    const Trace& trace = traces[summaries.size()];
+  for (const Trace& trace : execution.traces) {
+    const size_t index = summaries.size();
+    const Launch& launch = execution.program ? Launch{execution.program->launches[index].kernel,
+                                                      trace.kind, trace.block_dim}
+                                             : plan.info.launches[index];
     summaries.push_back({.type = launch.type,
                          .kind = launch.kind,
                          .block_dim = launch.block_dim,
@@ -163,7 +172,7 @@ Emulation Emulate(const PreparedCase& prepared, const InputSource& inputs,
   const Stopwatch watch;
   ParallelFor(2, [&](int64_t task) {
     if (task == 1) {
-      emulation.findings = FindingsOf(prepared, traces, options.check_hazards);
+      emulation.findings = FindingsOf(prepared, emulation.execution, options.check_hazards);
     } else if (emulation.execution.completed()) {
       emulation.timing =
           TimeLaunches(traces, prepared.plan().param.device,
@@ -195,7 +204,7 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
   result.printed = std::move(execution.printed);
   if (const int compiler = execution.compiler(); compiler != 0) {
     result.timing_model += fmt::format(", clang {}", compiler);
-  } else {
+  } else if (!execution.program) {
     result.timing_model += ", untraced";
     result.notices.emplace_back(
         "the kernel did not go through the kernel compiler, so findings name no line, its own "
@@ -204,9 +213,9 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
         "its cores share every global; see docs/kernel-compiler.md");
   }
   if (execution.completed() && std::ranges::all_of(timing.warm, &LaunchTiming::completed)) {
-    result.launches = SummarizeLaunches(plan, execution.traces);
+    result.launches = SummarizeLaunches(plan, execution);
     result.timing = std::move(timing);
-    if (result.calibrated) {
+    if (result.calibrated && result.timed()) {
       result.likely_error =
           LikelyErrorOf(SignatureOf(result.timing.warm, plan.param.device.architecture),
                         ShippedMeasuredKernels());
@@ -218,14 +227,14 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
   }
 
   if (!options.timing_only) {
-    const bool verifies = options.verify && execution.completed();
+    const bool verifies = options.verify && execution.completed() && !execution.program;
     result.approximate_call = FirstApproximateCall(execution.traces);
     execution.traces.clear();  // the reference can reuse their memory
     dump.Write(plan.param.outputs, execution.outputs);
     if (verifies) VerifyOutputs(prepared, inputs, execution.outputs, dump, result);
     if (options.keep_outputs) result.outputs = std::move(execution.outputs);
   }
-  std::tie(result.status, result.message) = StatusOf(result, plan, options);
+  std::tie(result.status, result.message) = StatusOf(result, plan, options, execution.program);
   result.host.total_s = watch.Seconds();
   return result;
 }
@@ -253,10 +262,13 @@ CaseResult ResultBeforeRun(const PreparedCase& prepared) {
   const Device& device = plan.param.device;
   // A custom case has no type of its own; its first output's is the most telling.
   const bool shows_output = IsCustom(prepared.spec().field()) && !plan.param.outputs.empty();
+  const bool is_program = IsProgram(prepared.spec().field());
   return {.name = prepared.spec().name(),
-          .op = plan.operation->Name(),
+          .op = is_program ? kProgramOperation : plan.operation->Name(),
           .kernel = plan.kernel->Name(),
-          .dtype = std::string(Name(shows_output ? plan.param.outputs[0].dtype : plan.param.dtype)),
+          .dtype = is_program ? ""
+                              : std::string(Name(shows_output ? plan.param.outputs[0].dtype
+                                                              : plan.param.dtype)),
           .device = device.name,
           .device_fingerprint = device.fingerprint,
           .timing_model = std::to_string(kTimingModelVersion),

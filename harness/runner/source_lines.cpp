@@ -32,10 +32,18 @@ void ListFields(JsonFields& f, SourceLine& line) {
 
 std::vector<std::string> ReadSourceText(const std::string& file, const CaseResult& result) {
   constexpr int64_t kMaxSourceBytes = 16 << 20;
-  const Json::json_pointer key("/kernel/source");
-  if (result.definition == nullptr || !result.definition->contains(key)) return {};
+  if (result.definition == nullptr) return {};
+  Json sources = result.definition->value(Json::json_pointer("/program/sources"), Json::array());
+  if (const Json::json_pointer key("/kernel/source"); result.definition->contains(key)) {
+    sources.push_back(result.definition->at(key));
+  }
   // The compiler names a file from the source's folder, or by its whole path.
-  const std::filesystem::path source = result.definition->at(key).get<std::string>();
+  std::filesystem::path source;
+  for (const Json& each : sources) {
+    source = each.get<std::string>();
+    if (std::error_code ignored; exists(source.parent_path() / file, ignored)) break;
+  }
+  if (source.empty()) return {};
   std::vector<std::string> lines;
   try {
     boost::split(lines, DecodeText(ReadFile(source.parent_path() / file, kMaxSourceBytes), file),

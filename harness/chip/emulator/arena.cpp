@@ -13,16 +13,51 @@ namespace {
 // At least the largest page of any host, so that no two tensors share one.
 constexpr int64_t kMinGuardBytes = 64 << 10;
 
+// A gap as long as the tensor keeps most overruns out of the next one, and is never touched.
+int64_t BytesWithGuard(const Allocation& allocation) {
+  return RoundUp(allocation.bytes + std::max(allocation.bytes, kMinGuardBytes), Arena::kAlignment);
+}
+
 }  // namespace
 
-Arena::Arena(std::vector<Allocation> allocations) : allocations_(std::move(allocations)) {
-  // A gap as long as the tensor keeps most overruns out of the next one, and is never touched.
-  int64_t end = kMinGuardBytes;
-  for (Allocation& allocation : allocations_) {
-    allocation.offset = end;
-    end += RoundUp(allocation.bytes + std::max(allocation.bytes, kMinGuardBytes), kAlignment);
+Arena::Arena(const std::vector<Allocation>& allocations) : Arena(BytesFor(allocations)) {
+  for (const Allocation& allocation : allocations) Add(allocation);
+}
+
+int64_t Arena::BytesFor(const std::vector<Allocation>& allocations) {
+  int64_t bytes = 2 * kMinGuardBytes;
+  for (const Allocation& allocation : allocations) bytes += BytesWithGuard(allocation);
+  return bytes;
+}
+
+const Allocation* Arena::Add(Allocation allocation) {
+  allocation.offset = allocations_.empty()
+                          ? kMinGuardBytes
+                          : allocations_.back().offset + BytesWithGuard(allocations_.back());
+  const int64_t room = memory_->size() - kMinGuardBytes - allocation.offset;
+  if (allocation.bytes > room || BytesWithGuard(allocation) > room) return nullptr;
+  return &allocations_.emplace_back(std::move(allocation));
+}
+
+void Arena::Free(const Allocation& allocation, std::string freed_by) {
+  allocations_[&allocation - allocations_.data()].freed_by = std::move(freed_by);
+  memory_->Discard(allocation.offset, allocation.bytes);
+}
+
+void Arena::NoteHostWrite(const Intervals& bytes) {
+  Intervals& written = allocations_[Nearest(bytes[0].begin) - allocations_.data()].host_written;
+  written.insert(written.end(), bytes.begin(), bytes.end());
+  written = Merged(std::move(written));
+}
+
+std::vector<Allocation> Arena::LiveAllocations() const {
+  std::vector<Allocation> live;
+  for (const Allocation& allocation : allocations_) {
+    if (!allocation.freed() && allocation.reach != Allocation::Reach::kHost) {
+      live.push_back(allocation);
+    }
   }
-  memory_ = std::make_shared<Buffer>(end + kMinGuardBytes);
+  return live;
 }
 
 Arena::~Arena() {

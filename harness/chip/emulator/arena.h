@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "tilebench/base/buffer.h"
@@ -15,12 +16,23 @@ class Arena {
  public:
   static constexpr int64_t kAlignment = 512;
 
-  // Gives each allocation its offset. The memory starts as zeros.
-  explicit Arena(std::vector<Allocation> allocations);
+  // Reserves that many addresses. The memory starts as zeros, and costs nothing until it is used.
+  explicit Arena(int64_t bytes) : memory_(std::make_shared<Buffer>(bytes)) {}
+  // One that holds just these.
+  explicit Arena(const std::vector<Allocation>& allocations);
+  static int64_t BytesFor(const std::vector<Allocation>& allocations);
+
+  // Gives the allocation an offset past all others, freed ones included. Null if there is no room.
+  const Allocation* Add(Allocation allocation);
+  // It keeps its addresses, so that a later use can be told from any other.
+  void Free(const Allocation& allocation, std::string freed_by);
+  // The bytes lie in one allocation.
+  void NoteHostWrite(const Intervals& bytes);
 
   [[nodiscard]] std::byte* base() const { return memory_->data(); }
   [[nodiscard]] const std::shared_ptr<Buffer>& memory() const { return memory_; }
   [[nodiscard]] const std::vector<Allocation>& allocations() const { return allocations_; }
+  [[nodiscard]] std::vector<Allocation> LiveAllocations() const;
 
   // The allocation that holds `offset` or lies nearest to it. Null if there is none.
   [[nodiscard]] const Allocation* Nearest(int64_t offset) const;

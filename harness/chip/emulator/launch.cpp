@@ -31,7 +31,7 @@ Trace EmptyTrace(const LaunchContext& launch) {
   Trace trace{.kind = config.kind,
               .block_dim = config.block_dim,
               .cores = config.cores > 0 ? std::min(config.cores, available) : available,
-              .allocations = launch.arena.allocations(),
+              .allocations = launch.arena.LiveAllocations(),
               .auto_sync = config.auto_sync,
               .vectors_in_order = launch.device.is_dsp() || launch.device.table->vector.in_order};
   for (int block = 0; block < config.block_dim; ++block) {

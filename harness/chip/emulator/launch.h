@@ -30,6 +30,8 @@ struct LaunchConfig {
   uint8_t* system_workspace = nullptr;
   FindingKinds waived = {};  // faults of these kinds do not end the launch, if it can go on
   Recorder* recorder = nullptr;
+  // Whether a workspace that the kernel itself names as the system's begins with that part too.
+  bool reserves_workspace = false;
 };
 
 constexpr size_t kMaxPrintedBytes = 1 << 20;

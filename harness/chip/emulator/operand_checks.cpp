@@ -85,6 +85,11 @@ void Program::CheckGlobal(Region& region, const Event& event) {
   region.space = tensor.home;
   const int64_t begin = region.offset - tensor.offset;
   const int64_t end = region.end() - tensor.offset;
+  if (tensor.freed() || tensor.reach == Allocation::Reach::kHost) {
+    Fail(tensor.freed() ? FindingKind::kUseAfterFree : FindingKind::kOutOfBounds, event.site,
+         fmt::format("{} bytes {} to {} of '{}', which {}", VerbOf(region), begin, end, tensor.name,
+                     tensor.freed() ? tensor.freed_by + " has freed" : "is the host's memory"));
+  }
   if (begin < 0 || end > tensor.bytes) {
     const std::string problem = fmt::format("{} bytes {} to {} of '{}', which has {} bytes",
                                             VerbOf(region), begin, end, tensor.name, tensor.bytes);

@@ -1,5 +1,6 @@
 #include "tilebench/chip/emulator/running_program.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -15,13 +16,19 @@ std::atomic<size_t> print_log_bytes = 0;
 
 }  // namespace
 
-RunningProgram ProgramOfThisThread() {
+std::string_view DescribeProgramOfThisThread(PlaceText& text) {
   Program* program = Program::CurrentOrNull();
   if (program == nullptr) return {};
   const ProgramTrace& trace = program->trace();
   const Site* site = program->state().site;
   if (site == nullptr && !trace.events.empty()) site = &trace.events.back().site;
-  return {&trace, site};
+  char* end =
+      fmt::format_to(text.data(), "in the {} core of block {}, ", Name(trace.core), trace.block);
+  if (site == nullptr) return {text.data(), fmt::format_to(end, "before its first instruction")};
+  const std::string_view path = site->file;
+  const char* call = *site->call != '\0' ? site->call : "a call";
+  return {text.data(), fmt::format_to(end, "after {:.64s} at {:.64s}:{}", call,
+                                      path.substr(path.rfind('/') + 1), site->line)};
 }
 
 void KeepPrintLog(int descriptor) { print_log = descriptor; }

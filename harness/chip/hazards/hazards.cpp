@@ -1,5 +1,6 @@
 #include "tilebench/chip/hazards/hazards.h"
 
+#include <map>
 #include <utility>
 
 #include "tilebench/base/parallel.h"
@@ -23,7 +24,11 @@ void CheckEach(int count, Report& report, const Check& check) {
   for (Report& part : parts) report.Merge(std::move(part));
 }
 
-void CheckLaunch(const Trace& trace, std::span<Coverage> coverages, Report& report) {
+// By the offset of each allocation, which no other of the case ever has.
+using Coverages = std::map<int64_t, Coverage>;
+
+void CheckLaunch(const Trace& trace, Coverages& coverages, Report& report) {
+  for (const Allocation& allocation : trace.allocations) coverages.try_emplace(allocation.offset);
   const Sharing sharing(trace);
   std::vector<ProgramSummary> summaries(trace.programs.size());
   std::vector<Report> suspicions(summaries.size());
@@ -50,13 +55,24 @@ void CheckLaunch(const Trace& trace, std::span<Coverage> coverages, Report& repo
     for (const SharedAccess& access : stretch) accesses[access.memory].push_back(access);
   }
   CheckEach(std::ssize(accesses), report, [&](int memory, Report& part) {
-    const bool is_global = memory < std::ssize(coverages);
+    const bool is_global = memory < std::ssize(trace.allocations);
     if (is_global) CheckScalarCache(trace, order, summaries, accesses[memory], part);
-    if (!is_global ||
-        coverages[memory].Replay(trace, trace.allocations[memory], accesses[memory], part)) {
+    if (!is_global || coverages.at(trace.allocations[memory].offset)
+                          .Replay(trace, trace.allocations[memory], accesses[memory], part)) {
       CheckCoreRaces(trace, order, flags, std::move(accesses[memory]), part);
     }
   });
+}
+
+void CheckHostReads(const Trace& trace, const Coverages& coverages,
+                    std::vector<Finding>& findings) {
+  for (const HostRead& read : trace.host_reads) {
+    const auto source = std::ranges::find(trace.allocations, read.allocation, &Allocation::offset);
+    if (source == trace.allocations.end()) continue;  // it is younger than every launch
+    if (auto finding = coverages.at(read.allocation).Unwritten(read, *source)) {
+      findings.push_back(*std::move(finding));
+    }
+  }
 }
 
 }  // namespace
@@ -66,17 +82,18 @@ std::vector<Finding> FindHazards(std::span<const Trace> traces) {
   if (traces.empty()) return {};
   // The launches of a case share one arena.
   const std::vector<Allocation>& allocations = traces.back().allocations;
-  std::vector<hazards::Coverage> coverages(allocations.size());
+  hazards::Coverages coverages;
   std::vector<Finding> findings;
   for (const Trace& trace : traces) {
     findings.insert(findings.end(), trace.findings.begin(), trace.findings.end());
     hazards::Report report;
     hazards::CheckLaunch(trace, coverages, report);
     report.AppendTo(trace, &trace - traces.data(), findings);
+    hazards::CheckHostReads(trace, coverages, findings);
   }
   for (size_t i = 0; i < allocations.size() && traces.back().completed; ++i) {
     if (allocations[i].role != Allocation::Role::kOutput) continue;
-    if (auto finding = coverages[i].Unwritten(traces, allocations[i])) {
+    if (auto finding = coverages[allocations[i].offset].Unwritten(traces, allocations[i])) {
       findings.push_back(*std::move(finding));
     }
   }

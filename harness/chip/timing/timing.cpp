@@ -90,6 +90,16 @@ CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
   return timing;
 }
 
+LaunchClock::LaunchClock(const Device& device, int64_t arena_bytes) : device_(device) {
+  const int64_t line_bytes = device.timing->memory.request_bytes;
+  l2_ = std::make_shared<detail::L2Cache>(device.timing->on_chip.cache_bytes / line_bytes,
+                                          CeilDiv(arena_bytes, line_bytes));
+}
+
+double LaunchClock::DurationOf(const Trace& launch) {
+  return Replay(detail::WriteScript(launch, device_), device_, l2_.get(), {}).duration_us;
+}
+
 size_t LongestLaunch(std::span<const LaunchTiming> launches) {
   return std::ranges::max_element(launches, {}, &LaunchTiming::duration_us) - launches.begin();
 }

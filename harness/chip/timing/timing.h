@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -121,6 +122,24 @@ struct TimingOptions {
 // alone, and is the same on every host.
 CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
                         const TimingOptions& options = {});
+
+namespace detail {
+class L2Cache;
+}
+
+// Gives the cold times of TimeLaunches one by one, for launches that are not all known yet.
+class LaunchClock {
+ public:
+  // `device` must outlive the clock. No launch reaches past `arena_bytes`.
+  LaunchClock(const Device& device, int64_t arena_bytes);
+
+  // In microseconds, after the launches that it was given before.
+  double DurationOf(const Trace& launch);
+
+ private:
+  const Device& device_;
+  std::shared_ptr<detail::L2Cache> l2_;
+};
 
 double TotalMicroseconds(std::span<const LaunchTiming> launches);
 // Its index. Takes at least one launch.

@@ -14,7 +14,7 @@ constexpr std::array<std::string_view, kFindingKindCount> kFindingNames = {
     "uninitialized_read",  "unwritten_output", "missing_sync", "core_race",
     "queue_misuse",        "deadlock",         "crash",        "timeout",
     "illegal_instruction", "overlap",          "stale_cache",  "register_state",
-    "input_modified"};
+    "input_modified",      "use_after_free"};
 
 }  // namespace
 

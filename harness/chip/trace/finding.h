@@ -27,8 +27,9 @@ enum class FindingKind : uint8_t {
   kStaleCache,          // the scalar unit's data cache hides or undoes a store
   kRegisterState,       // a mode or register that is left set, or used unset
   kInputModified,
+  kUseAfterFree,  // a second free, too
 };
-constexpr int kFindingKindCount = static_cast<int>(FindingKind::kInputModified) + 1;
+constexpr int kFindingKindCount = static_cast<int>(FindingKind::kUseAfterFree) + 1;
 
 using FindingKinds = std::bitset<kFindingKindCount>;
 

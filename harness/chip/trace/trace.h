@@ -9,6 +9,7 @@
 #include "tilebench/chip/trace/call_sequence.h"
 #include "tilebench/chip/trace/event.h"
 #include "tilebench/chip/trace/finding.h"
+#include "tilebench/chip/trace/intervals.h"
 #include "tilebench/chip/trace/launch_kind.h"
 
 namespace tilebench {
@@ -19,13 +20,32 @@ struct Allocation {
     kInput,      // written by the host; so is an output that has initial values
     kOutput,     // poisoned, and to be written in full
     kWorkspace,  // poisoned
+    kResult,     // a workspace that a host program reads back, and of which it may use only a part
   };
+  // Whose code may use it.
+  enum class Reach : uint8_t { kDevice, kHost, kBoth };
   std::string name;
   Role role = Role::kInput;
   Space home = Space::kGm;
   int64_t offset = 0;  // a multiple of 512
   int64_t bytes = 0;
   bool read_only = false;  // an operator's input, which its caller expects to find unchanged
+  Reach reach = Reach::kDevice;
+  Intervals host_written = {};  // by copies and fills so far, as offsets in the arena
+  std::string freed_by = {};    // the call, with its line
+
+  [[nodiscard]] bool freed() const { return !freed_by.empty(); }
+  // Whether the host has written all of it.
+  [[nodiscard]] bool filled() const {
+    return role == Role::kInput || host_written == Intervals{{offset, offset + bytes}};
+  }
+};
+
+// A host program's copy out of device memory.
+struct HostRead {
+  std::string call;        // with its line
+  int64_t allocation = 0;  // its offset
+  Intervals bytes;         // but for those that the host had written itself
 };
 
 // What one run of a kernel's entry function issued, in issue order.
@@ -63,12 +83,13 @@ struct Trace {
   int block_dim = 0;
   int cores = 0;                        // how many blocks can run at once
   std::vector<ProgramTrace> programs;   // by block; in a mixed block, the cube first
-  std::vector<Allocation> allocations;  // by offset
+  std::vector<Allocation> allocations;  // by offset; those that are live
   std::vector<Finding> findings;        // those that showed while executing
   int compiler = 0;       // the kernel compiler's major version; 0 if the kernel bypassed it
   bool completed = true;  // false if a fault cut the launch short
   bool auto_sync = true;  // whether the vendor's compiler would add its flags and barriers
-  bool vectors_in_order = false;  // as in Architecture
+  bool vectors_in_order = false;          // as in Architecture
+  std::vector<HostRead> host_reads = {};  // after this launch, and before the next
 
   // Whether the vendor's compiler puts flags between this access of the scalar unit and the other
   // pipes' accesses of the same bytes. It does on a vector core, but not through a raw pointer.

@@ -8,8 +8,6 @@ namespace tilebench::cli {
 
 void CaseOptions::Declare(Options& options, const std::string& sources,
                           const std::string& sources_help) {
-  constexpr int64_t kMaxThreads = 1024;
-  constexpr double kMaxTimeoutSeconds = 1e7;
   options.Texts(sources, selection.sources, sources_help);
   options.Texts("--set KEY=VALUE", selection.settings,
                 "Override a key in every case; on its own, describe one case");
@@ -18,6 +16,12 @@ void CaseOptions::Declare(Options& options, const std::string& sources,
   selection.decoding.on_fallback = [](const std::string& file) {
     Console(/*json=*/false).Warn(file + ": " + kEncodingFallbackNote);
   };
+  DeclareLimits(options);
+}
+
+void CaseOptions::DeclareLimits(Options& options) {
+  constexpr int64_t kMaxThreads = 1024;
+  constexpr double kMaxTimeoutSeconds = 1e7;
   options.Integer("--threads N", threads, 0, kMaxThreads, "Host threads (default: all processors)");
   options
       .Number("--timeout SECONDS", timeout_seconds, 0, kMaxTimeoutSeconds,
@@ -29,6 +33,16 @@ std::vector<Case> CaseOptions::Load() const {
   if (threads > 0) SetHostThreads(static_cast<int>(threads));
   SetReferenceTimeout(timeout_seconds);
   return LoadCases(selection);
+}
+
+std::vector<Case> CaseOptions::LoadWithoutPrograms(const std::string& why) const {
+  std::vector<Case> cases = Load();
+  for (const Case& each : cases) {
+    if (!each.field().Has("program")) continue;
+    each.field().Fail("is a host program, and " + why +
+                      "; describe its kernel as a case of its own (docs/user-kernels.md)");
+  }
+  return cases;
 }
 
 SuiteOptions CaseOptions::ForSuite(Console& console) const {

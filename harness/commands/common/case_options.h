@@ -19,6 +19,8 @@ struct CaseOptions {
 
   void Declare(Options& options, const std::string& sources = "CASES",
                const std::string& sources_help = "Case files, or names of shipped suites");
+  // Only --threads and --timeout.
+  void DeclareLimits(Options& options);
 
   // Whether the command line describes any case at all.
   [[nodiscard]] bool given() const {
@@ -26,6 +28,8 @@ struct CaseOptions {
   }
   // LoadCases. It also applies --threads to this process.
   [[nodiscard]] std::vector<Case> Load() const;
+  // For a command that cannot work on a `program`. `why` says what it needs.
+  [[nodiscard]] std::vector<Case> LoadWithoutPrograms(const std::string& why) const;
   // With the threads and the timeout filled in, and progress shown on `console`.
   [[nodiscard]] SuiteOptions ForSuite(Console& console) const;
 };

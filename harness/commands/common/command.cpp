@@ -139,7 +139,15 @@ Command* ParseOptions(Command& command, std::vector<std::string> words, Console&
   bool json = false;  // the console has seen it already
   options.Flag("--json", json, "Print one JSON document and nothing else");
 
-  CLI::App parser(help.summary, "tilebench " + help.name);
+  std::string summary = help.summary;
+  if (const auto& [passed_on, about] = options.passed_on(); passed_on != nullptr) {
+    summary += ". " + about;
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end()) passed_on->assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+
+  CLI::App parser(summary, "tilebench " + help.name);
   parser.allow_extras();
   LayOutHelp(help, parser);
   std::vector<const CLI::Option*> collected;

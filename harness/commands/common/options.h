@@ -50,10 +50,21 @@ class Options {
   Option& Parsed(const std::string& name, Taker take, const std::string& help,
                  Arity arity = Arity::kOne);
 
+  // The words after "--" then go to `target` as they are. `help` is a whole sentence.
+  void AfterDashes(std::vector<std::string>& target, std::string help) {
+    passed_on_ = {&target, std::move(help)};
+  }
+
+  struct PassedOn {
+    std::vector<std::string>* words = nullptr;
+    std::string help;
+  };
+  [[nodiscard]] const PassedOn& passed_on() const { return passed_on_; }
   [[nodiscard]] const std::vector<Option>& all() const { return options_; }
 
  private:
   std::vector<Option> options_;
+  PassedOn passed_on_;
 };
 
 }  // namespace tilebench::cli

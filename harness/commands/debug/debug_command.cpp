@@ -109,7 +109,7 @@ class DebugCommand final : public Command {
 
  private:
   [[nodiscard]] PreparedCase Prepare() const {
-    std::vector<Case> cases = cases_.Load();
+    std::vector<Case> cases = cases_.LoadWithoutPrograms("debug starts one kernel by itself");
     if (cases.size() != 1) {
       throw InputError(
           fmt::format("debug takes one case, not {}; choose it with --filter", cases.size()));

@@ -73,6 +73,7 @@ Trials::Trials(const PreparedCase& start, SuiteOptions options)
 }
 
 std::vector<Knob> Trials::Knobs() const {
+  if (untuned_.field().Has("program")) return {};
   const LaunchSummary& launch = start_result_.launches[LongestLaunch(start_result_.timing.warm)];
   std::vector<Knob> knobs = knobs_;
   std::ranges::find(knobs, kBlockDim, &Knob::name)->candidates =

@@ -74,7 +74,8 @@ class FixedCostCommand : public Command {
       baseline = ReadFixedCostBaseline(baseline_);
       sweep_.fit_to = FittedProgramsOf(*baseline);
     }
-    const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    const std::vector<PreparedCase> prepared = PrepareAll(cases_.LoadWithoutPrograms(
+        "fixed-cost varies the block count, which a program sets itself"));
     const auto folder = out_.Claim(kFixedCostFile);
 
     FixedCostReport report = {SweepFixedCost(prepared, cases_.ForSuite(console), sweep_)};

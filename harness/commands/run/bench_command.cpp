@@ -222,7 +222,8 @@ class BenchCommand : public Command {
   Exit Run(Console& console) override {
     out_.RequireRoom();
     // Measuring happens in this process, so a case first has to survive a run in the worker.
-    const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    const std::vector<PreparedCase> prepared =
+        PrepareAll(cases_.LoadWithoutPrograms("bench repeats a kernel inside one process"));
     SuiteOptions options = cases_.ForSuite(console);
     options.run = benchmark_.run;
     const std::vector<CaseResult> results = RunSuite(prepared, options);

@@ -15,21 +15,6 @@
 namespace tilebench::cli {
 namespace {
 
-// Stores the run and prints it. Neither a full disk nor a closed pipe loses both.
-Exit PublishRun(const Run& run, ResultFolder& folder, Console& console) {
-  Document document = RunDocument(run);
-  try {
-    WriteRun(run, folder.staging());
-    document.Add(Paragraph{"run folder: " + folder.Publish().string()});
-  } catch (const std::exception&) {
-    console.Print(document);
-    throw;
-  }
-  console.Print(document);
-  if (console.json()) console.PrintJson(ToJson(run));
-  return FailIf(run.failed());
-}
-
 class RunCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {

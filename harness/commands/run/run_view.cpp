@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 
@@ -123,6 +124,20 @@ Document RunDocument(const Run& run) {
   document.Add(Gap{});
   document.Add(ConclusionOfRun(run));
   return document;
+}
+
+Exit PublishRun(const Run& run, ResultFolder& folder, Console& console) {
+  Document document = RunDocument(run);
+  try {
+    WriteRun(run, folder.staging());
+    document.Add(Paragraph{"run folder: " + folder.Publish().string()});
+  } catch (const std::exception&) {
+    console.Print(document);
+    throw;
+  }
+  console.Print(document);
+  if (console.json()) console.PrintJson(ToJson(run));
+  return FailIf(run.failed());
 }
 
 void AddResultTable(std::span<const CaseResult> results, Document& document) {

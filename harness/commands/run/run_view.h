@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/document.h"
+#include "tilebench/runner/result_folder.h"
 #include "tilebench/runner/run_folder.h"
 
 namespace tilebench::cli {
@@ -15,6 +17,8 @@ constexpr size_t kTimelinesInReport = 2;
 
 // A table with a row for each case, every case's details, and a count of each status.
 Document RunDocument(const Run& run);
+// Stores the run and prints it. Neither a full disk nor a closed pipe loses both.
+Exit PublishRun(const Run& run, ResultFolder& folder, Console& console);
 void AddResultTable(std::span<const CaseResult> results, Document& document);
 // Whatever a row of a table has no room for: findings, notices, what the kernel printed and, for a
 // case that failed, the commands that repeat and diagnose it. Adds nothing if there is none of

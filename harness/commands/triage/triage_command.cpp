@@ -88,7 +88,8 @@ class TriageCommand : public Command {
         sources.size() == 2 && std::ranges::all_of(sources, IsModelDump)) {
       throw InputError("to compare two msprobe dumps, say --actual FOLDER --expected FOLDER");
     }
-    const std::vector<Case> cases = cases_.Load();
+    const std::vector<Case> cases =
+        cases_.LoadWithoutPrograms("triage needs the right values, which only the program knows");
     if (cases.size() > 1) {
       throw InputError(fmt::format(
           "triage takes one case, but there are {}; pick one with --filter, such as '^{}$'",

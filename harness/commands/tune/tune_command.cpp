@@ -142,7 +142,8 @@ class TuneCommand : public Command {
 
   Exit Run(Console& console) override {
     search_.cache = cache_.value_or(CacheState::kWarm);
-    const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    const std::vector<PreparedCase> prepared = PrepareAll(cases_.LoadWithoutPrograms(
+        "tune sets the block count and the knobs, which a program sets itself"));
     for (const PreparedCase& each : prepared) CheckTunable(each, search_);
     out_.RequireRoom();
 

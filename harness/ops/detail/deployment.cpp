@@ -21,6 +21,13 @@ std::optional<size_t> IndexOf(const std::vector<Named>& all, const std::string& 
 
 }  // namespace
 
+Deployment::Deployment(const Plan& plan, ExecuteOptions options)
+    : plan_(plan),
+      options_(std::move(options)),
+      runtime_(plan.param.device, Arena::BytesFor(Allocations())) {
+  for (Allocation& allocation : Allocations()) runtime_.Allocate(std::move(allocation));
+}
+
 void Deployment::Upload(const std::vector<Tensor>& inputs) {
   PoisonGuards(arena_);
   for (size_t index = 0; index < tensors().size(); ++index) {
@@ -67,18 +74,18 @@ std::optional<Execution> Deployment::Run(int64_t trace_budget) {
                               AddressOf(launch.system_workspace),
                               options_.waived,
                               options_.recorder};
-    std::optional<LaunchResult> result =
-        LaunchKernel(plan_.param.device, arena_, config, [&] { launch.entry(args); });
+    const std::optional<LaunchResult> result = runtime_.Launch(config, [&] { launch.entry(args); });
     if (!result) return std::nullopt;
-    over_budget_ = over_budget_ || (result->over_budget && result->trace.completed);
+    Trace& trace = runtime_.traces().back();
+    over_budget_ = over_budget_ || (result->over_budget && trace.completed);
     execution.printed += result->printed;
     // The hazard check wants every byte of an output's allocation written.
     for (size_t index = 0; index < tensors().size(); ++index) {
-      result->trace.allocations[index].bytes = ValidBytes(index);
+      trace.allocations[index].bytes = ValidBytes(index);
     }
-    execution.traces.push_back(std::move(result->trace));
-    if (!execution.completed()) break;
+    if (!trace.completed) break;
   }
+  execution.traces = std::move(runtime_.traces());
   execution.host_seconds = stopwatch.Seconds();
   if (!options_.timing_only) AccountForUntracedStores(arena_, execution.traces);
   return execution;

@@ -6,16 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/chip/emulator/arena.h"
 #include "tilebench/ops/execute.h"
+#include "tilebench/ops/runtime.h"
 
 namespace tilebench {
 
-// A plan's tensors in an arena, and its launches on them.
+// A plan's tensors in a runtime, and its launches on them.
 class Deployment {
  public:
-  Deployment(const Plan& plan, ExecuteOptions options)
-      : plan_(plan), options_(std::move(options)), arena_(Allocations()) {}
+  Deployment(const Plan& plan, ExecuteOptions options);
 
   // Workspaces and outputs start as poison.
   void Upload(const std::vector<Tensor>& inputs);
@@ -44,7 +43,8 @@ class Deployment {
 
   const Plan& plan_;
   ExecuteOptions options_;
-  Arena arena_;
+  Runtime runtime_;
+  Arena& arena_ = runtime_.arena();
   bool over_budget_ = false;
 };
 

@@ -1,9 +1,7 @@
 #include "tilebench/runner/detail/crash_site.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <filesystem>
 #include <thread>
@@ -18,20 +16,11 @@ int site_descriptor = -1;
 
 // A signal handler calls this, so it must not allocate.
 void WriteKernelSite() {
-  const auto [program, site] = ProgramOfThisThread();
-  if (program == nullptr) return;
-  std::array<char, 512> line;
-  char* end = fmt::format_to(line.data(), "in the {} core of block {}, ", Name(program->core),
-                             program->block);
-  if (site == nullptr) {
-    end = fmt::format_to(end, "before its first instruction\n");
-  } else {
-    const std::string_view path = site->file;
-    const char* call = *site->call != '\0' ? site->call : "a call";
-    end = fmt::format_to(end, "after {:.64s} at {:.64s}:{}\n", call,
-                         path.substr(path.rfind('/') + 1), site->line);
-  }
-  std::ignore = write(site_descriptor, line.data(), end - line.data());
+  PlaceText line;
+  const size_t length = DescribeProgramOfThisThread(line).size();
+  if (length == 0) return;
+  line[length] = '\n';
+  std::ignore = write(site_descriptor, line.data(), length + 1);
 }
 
 }  // namespace

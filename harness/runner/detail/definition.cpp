@@ -9,6 +9,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
+#include "tilebench/runner/detail/program_case.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/tensor/stored_tensor.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
@@ -52,6 +53,9 @@ bool IsPathKey(const KeyPath& key, const std::string& value) {
   if (KeyMatches(key, "device")) return IsDevicePath(value);
   if (KeyMatches(key, "reference.python")) return value.find('/') != std::string::npos;
   if (IsFunctionKey(key)) return true;
+  if (key.size() == 2 && key[0] == "program") {
+    return key[1] == "sources" || key[1] == "include_dirs" || key[1] == "folder";
+  }
   if (key.size() == 2 && key[0] == "kernel") {
     return key[1] == "source" || key[1] == "include_dirs" || key[1] == kTilingFolder;
   }
@@ -77,6 +81,7 @@ void MapPathsAt(const KeyPath& key, Json& value, const PathMap& map) {
   if (KeyMatches(key, "kernel") && value.contains("tiling_command")) {
     value.emplace(kTilingFolder, ".");
   }
+  if (KeyMatches(key, "program") && value.contains("sources")) value.emplace("folder", ".");
   for (const auto& item : value.items()) {
     KeyPath inner = key;
     for (const std::string& name : SplitKey(item.key())) inner.push_back(name);
@@ -235,6 +240,7 @@ void AnchorPaths(Json& definition, const std::filesystem::path& folder) {
 }
 
 std::string DerivedName(const JsonField& definition) {
+  if (IsProgram(definition)) return NameOfProgram(definition);
   const bool custom = IsCustom(definition);
   const auto operation = custom ? MakeCustomOperation({}, {}) : OperationOf(definition);
   const Request request = ParseRequest(definition, *operation);
@@ -260,6 +266,7 @@ std::string DerivedName(const JsonField& definition) {
 }
 
 bool ShowsInDerivedName(const KeyPath& key) {
+  if (KeyMatches(key, "program.args")) return true;
   return key[0] == "op" || key[0] == "params" || key[0] == "dtype" || key[0] == "device";
 }
 

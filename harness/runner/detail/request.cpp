@@ -53,7 +53,7 @@ const char* SectionOfKey(const std::string& key) {
 }  // namespace
 
 bool IsCustom(const JsonField& definition) {
-  return definition["op"].AsString() == kCustomOperation;
+  return !definition.Has("program") && definition["op"].AsString() == kCustomOperation;
 }
 
 std::shared_ptr<const Operation> OperationOf(const JsonField& definition) {

@@ -1,7 +1,7 @@
 # The installed headers are those that are compiled into a user's kernel. They are no promise.
 file(GLOB plugin_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} clang/*.cpp)
 tilebench_folder(COLD WITHOUT ${plugin_sources}
-  PUBLIC_HEADERS detail/acl_stand_in.h detail/entry.h detail/opbase_stand_in.h
+  PUBLIC_HEADERS detail/entry.h detail/opbase_stand_in.h detail/program_macros.h
                  detail/toolkit_macros.h detail/type_codes.h)
 set_source_files_properties(detail/compiler_choice.cpp PROPERTIES COMPILE_DEFINITIONS
   "TILEBENCH_BUILT_WITH=\"${CMAKE_CXX_COMPILER}\";TILEBENCH_CLANG=\"${TILEBENCH_CLANG}\";TILEBENCH_CLANG_MAJOR=\"${TILEBENCH_CLANG_MAJOR}\"")

@@ -45,12 +45,18 @@ void ReportModifiedInput(const Trace& trace, const SharedAccess& access, Report&
 
 bool Coverage::Replay(const Trace& trace, const Allocation& allocation,
                       std::span<const SharedAccess> accesses, Report& report) {
+  const bool filled = allocation.filled();
+  if (!accesses.empty() && !filled) {
+    for (const auto& [begin, end] : allocation.host_written) {
+      written_.Add(ByteRange{begin - allocation.offset, end - allocation.offset});
+    }
+  }
   bool mixed = false;
   bool rewritten = false;
   for (const SharedAccess& access : accesses) {
     const Access kind = access.region->access;
     mixed |= kind != accesses[0].region->access;
-    if (kind != Access::kWrite && allocation.role != Allocation::Role::kInput) {
+    if (kind != Access::kWrite && !filled) {
       CheckRead(trace, allocation, access, report);
     }
     if (kind == Access::kRead) continue;
@@ -117,6 +123,21 @@ std::optional<Finding> Coverage::Unwritten(std::span<const Trace> traces,
     }
   }
   return Finding{FindingKind::kUnwrittenOutput, Severity::kError, message};
+}
+
+std::optional<Finding> Coverage::Unwritten(const HostRead& read, const Allocation& source) const {
+  ByteRange first;
+  int64_t missing = 0;
+  for (const auto& [begin, end] : read.bytes) {
+    written_.ForEachGap({begin - source.offset, end - source.offset}, [&](ByteRange gap) {
+      if (missing == 0) first = gap;
+      missing += gap.size();
+    });
+  }
+  if (missing == 0) return std::nullopt;
+  return Finding{FindingKind::kUnwrittenOutput, Severity::kWarning,
+                 fmt::format("{} reads {} bytes of '{}' that nothing has written, first [{}, {})",
+                             read.call, missing, source.name, first.begin, first.end)};
 }
 
 }  // namespace tilebench::hazards

@@ -20,6 +20,9 @@ class Coverage {
   // The finding for an output that the launches have left unfinished, if they have.
   [[nodiscard]] std::optional<Finding> Unwritten(std::span<const Trace> traces,
                                                  const Allocation& output) const;
+  // The warning for a host that takes such bytes. It may well use only the others.
+  [[nodiscard]] std::optional<Finding> Unwritten(const HostRead& read,
+                                                 const Allocation& source) const;
 
  private:
   void CheckRead(const Trace& trace, const Allocation& allocation, const SharedAccess& access,

@@ -254,7 +254,12 @@ class GarbageTracker {
 
   void ReportUse(const Flow& use, const std::string& stored_in) {
     const Event& user = EventAt(program_, use.time);
-    report_.Add({FindingKind::kUninitializedRead, Severity::kError, &user}, [&] {
+    // Only the program knows which bytes of a result it uses, and its own check sees the poison.
+    const bool may_be_unused = !stored_in.empty() && IsGlobal(DestinationAt(use.time).space) &&
+                               TensorOf(use.to.begin).role == Allocation::Role::kResult &&
+                               use.to.size() < DestinationAt(use.time).bytes();
+    const Severity severity = may_be_unused ? Severity::kWarning : Severity::kError;
+    report_.Add({FindingKind::kUninitializedRead, severity, &user}, [&] {
       const auto [time, origin] = Origin(use);
       const std::string message = fmt::format("{}, on the {}", origin, Describe(program_));
       if (time == use.time) {

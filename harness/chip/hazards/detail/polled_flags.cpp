@@ -23,7 +23,9 @@ bool IsPollOfAFilledWord(const Trace& trace, const SharedAccess& access) {
   return event.opcode == Opcode::kScalar &&
          std::string_view(event.site.call).starts_with(kPollPrefix) &&
          access.region->bytes() == event.element_bytes &&
-         trace.allocations[access.memory].role == Allocation::Role::kInput;
+         (trace.allocations[access.memory].filled() ||
+          FirstShared(trace.allocations[access.memory].host_written,
+                      {{access.region->offset, access.region->end()}}));
 }
 
 // Whether the core flushes every line of `bytes` after `from`, and no later than `to`.

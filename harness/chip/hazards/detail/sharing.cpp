@@ -20,7 +20,7 @@ Sharing::Sharing(const Trace& trace) : trace_(&trace) {
     }
   });
   for (size_t i = 0; i < written.size(); ++i) {
-    constant_.push_back(!written[i] && trace.allocations[i].role == Allocation::Role::kInput);
+    constant_.push_back(!written[i] && trace.allocations[i].filled());
   }
   shares_ub_ = shares_ub && trace.kind == LaunchKind::kMix;
 }

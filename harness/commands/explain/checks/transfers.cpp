@@ -49,8 +49,12 @@ int64_t RunBytes(const Region& region) {
 }
 
 int64_t ArenaEnd(const TracedCase& traced) {
-  const std::vector<Allocation>& allocations = traced.traces.front().allocations;
-  return allocations.empty() ? 0 : allocations.back().offset + allocations.back().bytes;
+  int64_t end = 0;
+  for (const Trace& trace : traced.traces) {
+    if (trace.allocations.empty()) continue;
+    end = std::max(end, trace.allocations.back().offset + trace.allocations.back().bytes);
+  }
+  return end;
 }
 
 // Gives each distinct tile a place of its own, past the tensors, where its rows lie end to end.
@@ -215,7 +219,7 @@ std::optional<Advice> CheckL2Bypass(const TracedCase& traced) {
   const auto caches_an_input = [](const Trace& trace, const Region& region) {
     if (region.access != Access::kRead || region.bypasses_l2) return false;
     const Allocation* tensor = AllocationOf(trace, region);
-    return tensor != nullptr && tensor->role == Allocation::Role::kInput;
+    return tensor != nullptr && tensor->filled();
   };
   const FaultyCopies copies(traced, caches_an_input);
   if (copies.none()) return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 
 #include "tilebench/chip/emulator/program.h"
 
@@ -13,6 +14,11 @@ void Print(const char* format, ...) {
   char text[4096];
   va_list values;
   va_start(values, format);
+  // The host code of a program gets this printf too.
+  if (Program::CurrentOrNull() == nullptr) {
+    std::vprintf(format, values);
+    return va_end(values);
+  }
   std::vsnprintf(text, sizeof text, format, values);
   va_end(values);
   Program::Current().Print(text);
@@ -37,6 +43,10 @@ void Unsupported(const char* what) {
 }
 
 void Abort(const Site& site, const char* why) {
+  if (Program::CurrentOrNull() == nullptr) {
+    fmt::print(stderr, "{}: {}\n", Describe(site), why);
+    std::abort();
+  }
   Program::Current().Fail(FindingKind::kCrash, site, why);
 }
 

@@ -74,7 +74,8 @@ GM_ADDR GetSysWorkSpacePtr() {
 }
 
 GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
-  GM_ADDR system = Program::Current().config().system_workspace;
+  const tilebench::LaunchConfig& config = Program::Current().config();
+  GM_ADDR system = config.reserves_workspace ? GetSysWorkSpacePtr() : config.system_workspace;
   return system != nullptr ? system + RESERVED_WORKSPACE : workspace;
 }
 

@@ -40,6 +40,7 @@ class DeviceModule {
 
   // A Site, as a value. Its line is the kernel's own that led to `at`; if none did, it has no file.
   llvm::Constant* Site(llvm::StringRef call, const llvm::Instruction& at);
+  llvm::Constant* String(llvm::StringRef text);
   // The address of a new constant struct.
   llvm::Constant* Struct(llvm::ArrayRef<llvm::Constant*> fields);
   // Calls a hook that returns a pointer. The CoreState* goes before the arguments.
@@ -47,8 +48,6 @@ class DeviceModule {
                         llvm::ArrayRef<llvm::Value*> arguments);
 
  private:
-  llvm::Constant* String(llvm::StringRef text);
-
   llvm::Module& module_;
   llvm::DenseMap<llvm::Function*, llvm::Value*> cores_;
   llvm::StringMap<llvm::Constant*> strings_;

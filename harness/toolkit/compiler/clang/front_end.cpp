@@ -8,39 +8,24 @@
 #include <clang/Frontend/ChainedDiagnosticConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
-#include <llvm/ADT/StringSwitch.h>
 
 #include "tilebench/toolkit/compiler/clang/error_list.h"
+#include "tilebench/toolkit/compiler/clang/program_kernels.h"
 #include "tilebench/toolkit/compiler/clang/protocol.h"
 
 namespace tilebench::front_end {
 namespace {
 
-struct Cores {
-  int64_t cubes;
-  int64_t vectors;
-};
-
-// The types that are left out are those of chips with other cores.
-std::optional<Cores> CoresOfTaskType(llvm::StringRef name) {
-  return llvm::StringSwitch<std::optional<Cores>>(name.rsplit("KERNEL_TYPE_").second)
-      .Cases("AIV_ONLY", "MIX_AIV_1_0", Cores{0, 1})
-      .Cases("AIC_ONLY", "MIX_AIC_1_0", Cores{1, 0})
-      .Case("MIX_AIC_1_1", Cores{1, 1})
-      .Case("MIX_AIC_1_2", Cores{1, 2})
-      .Default(std::nullopt);
-}
-
 // Walks the declarations at namespace scope, and the entry's body.
 class Outline {
  public:
-  explicit Outline(clang::ASTContext& context) : context_(context) {
+  explicit Outline(clang::ASTContext& context) : context_(context), request_(context) {
     AddScope(*context.getTranslationUnitDecl());
   }
 
   llvm::json::Object ToJson() && {
     llvm::json::Object report{{"functions", std::move(functions_)}};
-    if (const std::optional<Cores> cores = keyed_cores_ ? keyed_cores_ : cores_) {
+    if (const std::optional<Cores> cores = request_.cores()) {
       report["cores"] = llvm::json::Object{{"cubes", cores->cubes}, {"vectors", cores->vectors}};
     }
     return report;
@@ -54,7 +39,7 @@ class Outline {
       } else if (const clang::FunctionDecl* function = declaration->getAsFunction()) {
         AddFunction(*function);
       } else {
-        ReadAnnotations(*declaration);
+        request_.ReadAnnotations(*declaration);
       }
     }
   }
@@ -66,13 +51,10 @@ class Outline {
       return;
     }
     if (function.getName() == kEntrySymbol) return AddEntry(function);
-    const bool is_kernel =
-        llvm::any_of(function.specific_attrs<clang::AnnotateAttr>(),
-                     [](const auto* note) { return note->getAnnotation() == kKernelAnnotation; });
     functions_.push_back(
         llvm::json::Object{{"name", function.getQualifiedNameAsString()},
                            {"offset", sources.getFileOffset(function.getLocation())},
-                           {"is_kernel", is_kernel}});
+                           {"is_kernel", HasAnnotation(function, kKernelAnnotation)}});
   }
 
   // Its body is one call, of the kernel.
@@ -83,51 +65,12 @@ class Outline {
     if (statement == nullptr) return;
     const auto* call = llvm::dyn_cast<clang::CallExpr>(statement->IgnoreImplicit());
     const clang::FunctionDecl* kernel = call != nullptr ? call->getDirectCallee() : nullptr;
-    if (kernel == nullptr) return;
-    ReadAnnotations(*kernel);
-    ReadBody(kernel->getBody());
-  }
-
-  // Sources name a task type under `if (TILING_KEY_IS(...))` too, so a dead branch is passed over.
-  void ReadBody(const clang::Stmt* statement) {
-    if (statement == nullptr || llvm::isa<clang::Expr>(statement)) return;
-    if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
-      for (const clang::Decl* declaration : declarations->decls()) ReadAnnotations(*declaration);
-      return;
-    }
-    const auto* branch = llvm::dyn_cast<clang::IfStmt>(statement);
-    const clang::Expr* condition = branch != nullptr ? branch->getCond() : nullptr;
-    if (bool taken = false; condition != nullptr && !condition->isValueDependent() &&
-                            condition->EvaluateAsBooleanCondition(taken, context_)) {
-      return ReadBody(taken ? branch->getThen() : branch->getElse());
-    }
-    for (const clang::Stmt* child : statement->children()) ReadBody(child);
-  }
-
-  [[nodiscard]] int64_t ValueOf(const clang::Expr& argument) const {
-    clang::Expr::EvalResult result;
-    const bool is_known = !argument.isValueDependent() && argument.EvaluateAsInt(result, context_);
-    return is_known ? result.Val.getInt().getExtValue() : 0;
-  }
-
-  void ReadAnnotations(const clang::Decl& declaration) {
-    for (const clang::AnnotateAttr* note : declaration.specific_attrs<clang::AnnotateAttr>()) {
-      if (note->args_size() != 2) continue;
-      const clang::Expr& first = *note->args_begin()[0];
-      const clang::Expr& second = *note->args_begin()[1];
-      const llvm::StringRef kind = note->getAnnotation();
-      if (kind == kCoresAnnotation) cores_ = {ValueOf(first), ValueOf(second)};
-      const auto* type = llvm::dyn_cast<clang::StringLiteral>(first.IgnoreImplicit());
-      if (type == nullptr || ValueOf(second) == 0) continue;
-      if (kind == kDefaultTaskAnnotation) cores_ = CoresOfTaskType(type->getString());
-      if (kind == kTaskAnnotation) keyed_cores_ = CoresOfTaskType(type->getString());
-    }
+    if (kernel != nullptr) request_.ReadKernel(*kernel);
   }
 
   clang::ASTContext& context_;
+  CoreRequest request_;
   llvm::json::Array functions_;
-  std::optional<Cores> cores_;
-  std::optional<Cores> keyed_cores_;  // for this tiling key
 };
 
 // Every Ascend C call is a template, and so shows when it is first used.
@@ -171,11 +114,28 @@ class ReportWriter final : public clang::ASTConsumer {
     uses_.Add(*call);
   }
 
+  void Initialize(clang::ASTContext& context) override {
+    if (compiled_side != Side::kKernel) kernels_.emplace(context);
+  }
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    for (clang::Decl* declaration : declarations) {
+      if (kernels_) kernels_->Visit(*declaration);
+    }
+    return true;
+  }
+
+  // Asked on a program's host side only.
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    return HasAnnotation(*function->getAsFunction(), kKernelAnnotation);
+  }
+
   void HandleTranslationUnit(clang::ASTContext& context) override {
     llvm::json::Object report = Outline(context).ToJson();
     report["uses"] = llvm::json::Object{
         {"cube", uses_.cube}, {"vector", uses_.vector}, {"matmul_service", uses_.matmul_service}};
     report["errors"] = llvm::json::Array(errors_->errors());
+    report["kernel_cores"] = kernels_ ? llvm::json::Array(kernels_->cores()) : llvm::json::Array();
     std::error_code ignored;  // tilebench then finds no report, and shows clang's own words
     llvm::raw_fd_ostream file(path_, ignored);
     file << llvm::json::Value(std::move(report));
@@ -187,16 +147,19 @@ class ReportWriter final : public clang::ASTConsumer {
   std::string path_;
   Uses uses_;
   const ErrorList* errors_;  // the engine owns it
+  std::optional<ProgramKernels> kernels_;
 };
 
 class ReportAction final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
+    compiler.getFrontendOpts().SkipFunctionBodies = compiled_side == Side::kHost;
     return std::make_unique<ReportWriter>(compiler.getDiagnostics(), path_);
   }
   bool ParseArgs(const clang::CompilerInstance& /*compiler*/,
                  const std::vector<std::string>& arguments) override {
     if (!arguments.empty()) path_ = arguments[0];
+    if (arguments.size() > 1) compiled_side = static_cast<Side>(arguments[1][0]);
     return !arguments.empty();
   }
   ActionType getActionType() override { return AddBeforeMainAction; }

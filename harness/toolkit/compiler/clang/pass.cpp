@@ -7,6 +7,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include "tilebench/toolkit/compiler/clang/device_module.h"
+#include "tilebench/toolkit/compiler/clang/program.h"
 #include "tilebench/toolkit/compiler/clang/protocol.h"
 
 namespace tilebench::pass {
@@ -67,7 +68,15 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
 
   static llvm::PreservedAnalyses run(llvm::Module& ir, llvm::ModuleAnalysisManager& analyses) {
     DeviceModule module(ir);
+    if (compiled_side == Side::kHost) {
+      PrepareHostSide(module);
+      TakeBlockLocalVariables(ir);
+      return llvm::PreservedAnalyses::none();
+    }
+    const bool is_program = compiled_side != Side::kKernel;
+    if (is_program) PrepareDeviceSide(module, compiled_side == Side::kLinkedDevice);
     const Variables block_local = TakeBlockLocalVariables(ir);
+    if (is_program) llvm::GlobalDCEPass().run(ir, analyses);
     KeepOwnCopies(module);
     for (llvm::Function* function : module.Functions()) function->removeDeadConstantUsers();
 

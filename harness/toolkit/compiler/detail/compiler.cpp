@@ -39,26 +39,15 @@ Unit UnitOf(const Recipe& recipe) {
   return unit;
 }
 
-// The name in "fatal error: 'x.h' file not found", or nothing.
-std::string MissingHeader(std::string_view errors) {
-  constexpr std::string_view kFatal = "fatal error: ";
-  const size_t at = errors.find(kFatal);
-  if (at == std::string_view::npos) return "";
-  std::string_view name = errors.substr(at + kFatal.size());
-  if (name.starts_with('\'')) name.remove_prefix(1);  // clang quotes it
-  return std::string(name.substr(0, name.find_first_of("':\n")));
-}
-
 // False unless it is a header that the recipe can find, or one of the toolkit's families.
 bool SupplyHeader(const std::string& name, const Recipe& recipe, const fs::path& scratch) {
   const fs::path stand_in = (scratch / kStandInFolder / name).lexically_normal();
   if (!stand_in.string().starts_with(scratch.string()) || fs::exists(stand_in)) return false;
   const fs::path found = recipe.find_header ? recipe.find_header(name) : "";
-  const auto includes = [&](std::string_view family) { return name.starts_with(family); };
   if (!found.empty()) {
     WriteStandIn(stand_in, fmt::format("#include \"./{}\"\n",
                                        found.lexically_relative(recipe.folder).string()));
-  } else if (std::ranges::any_of(kStandInFamilies, includes) && name.ends_with(".h")) {
+  } else if (IsOfStandInFamily(name)) {
     WriteStandIn(stand_in, "");
   }
   return fs::exists(stand_in);

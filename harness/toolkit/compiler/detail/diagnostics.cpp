@@ -78,6 +78,15 @@ std::string Failure(const std::filesystem::path& source, const std::vector<std::
 
 }  // namespace
 
+std::string MissingHeader(std::string_view errors) {
+  constexpr std::string_view kFatal = "fatal error: ";
+  const size_t at = errors.find(kFatal);
+  if (at == std::string_view::npos) return "";
+  std::string_view name = errors.substr(at + kFatal.size());
+  if (name.starts_with('\'')) name.remove_prefix(1);  // clang quotes it
+  return std::string(name.substr(0, name.find_first_of("':\n")));
+}
+
 std::string ExplainErrors(const SourceReport& report, const Recipe& recipe) {
   constexpr size_t kMaxOtherErrors = 5;
   constexpr size_t kMaxLines = 30;

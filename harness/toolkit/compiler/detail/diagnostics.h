@@ -9,6 +9,9 @@
 // Why a kernel does not compile, in a few lines.
 namespace tilebench::loader {
 
+// The name in "fatal error: 'x.h' file not found", or nothing.
+std::string MissingHeader(std::string_view errors);
+
 // The first errors, at the user's own lines. Unknown names are all listed, without the errors that
 // follow from them.
 std::string ExplainErrors(const SourceReport& report, const Recipe& recipe);

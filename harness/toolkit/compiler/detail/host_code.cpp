@@ -1,13 +1,17 @@
 #include "tilebench/toolkit/compiler/detail/host_code.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <initializer_list>
 #include <map>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tilebench/toolkit/compiler/c_values.h"
+#include "tilebench/toolkit/compiler/clang/protocol.h"
 
 namespace tilebench::loader {
 namespace {
@@ -98,29 +102,57 @@ size_t CoreAttributeLength(Tokens tokens) {
   return is_closed && std::ranges::count(tokens.first(end), "aicore") > 0 ? end + 1 : 0;
 }
 
-}  // namespace
-
-void DropVendorSyntax(Preprocessed& unit) {
+// Of the first and the last mark of each <<<...>>>, which a parenthesis follows.
+std::vector<std::pair<size_t, size_t>> LaunchSettingsIn(const Preprocessed& unit) {
   const Tokens tokens = unit.tokens;
   const auto is_triple = [&](size_t i, std::string_view marks) {
     return i + 3 < tokens.size() && unit.text.compare(OffsetOf(tokens[i], unit), 3, marks) == 0;
   };
+  std::vector<std::pair<size_t, size_t>> found;
+  for (size_t open = 0; open < tokens.size(); ++open) {
+    if (!is_triple(open, "<<<") || (open > 0 && tokens[open - 1] == "operator")) continue;
+    for (size_t i = open; i < tokens.size() && tokens[i] != ";"; ++i) {
+      if (!is_triple(i, ">>>") || tokens[i + 3] != "(") continue;
+      found.emplace_back(std::exchange(open, i), i + 2);
+      break;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+void DropVendorSyntax(Preprocessed& unit) {
+  const Tokens tokens = unit.tokens;
   const auto blank = [&](size_t first, size_t count) {
     for (const std::string_view token : tokens.subspan(first, count)) unit.Blank(token);
   };
+  for (const auto& [first, last] : LaunchSettingsIn(unit)) blank(first, last + 1 - first);
   for (size_t open = 0; open + 3 < tokens.size(); ++open) {
     // A subscript is followed by punctuation, and the attribute by more of its declaration.
     if (const size_t length = CoreAttributeLength(tokens.subspan(open));
         length > 0 && IsIdentifier(tokens[open + length])) {
       blank(open, length);
     }
-    if (!is_triple(open, "<<<") || (open > 0 && tokens[open - 1] == "operator")) continue;
-    for (size_t i = open; i < tokens.size() && tokens[i] != ";"; ++i) {
-      if (!is_triple(i, ">>>") || tokens[i + 3] != "(") continue;
-      blank(open, i + 3 - open);
-      break;
-    }
   }
+}
+
+std::string WithLaunchesAsCalls(Preprocessed& unit) {
+  const auto offset = [&](size_t token) { return OffsetOf(unit.tokens[token], unit); };
+  std::map<size_t, std::string, std::greater<>> calls;  // by where they go
+  for (const auto& [first, last] : LaunchSettingsIn(unit)) {
+    const size_t closer = Closer(unit.tokens, last + 1);
+    if (closer == unit.tokens.size()) continue;
+    std::string settings = unit.text.substr(offset(first) + 3, offset(last) - offset(first) - 5);
+    std::ranges::replace(settings, '\n', ' ');
+    const auto lines =
+        std::count(unit.text.begin() + offset(first), unit.text.begin() + offset(closer), '\n');
+    calls[offset(closer) + 1] = fmt::format(", ::{}({}, {})", kLaunchFunction, lines, settings);
+  }
+  DropVendorSyntax(unit);
+  std::string text = unit.text;
+  for (const auto& [at, call] : calls) text.insert(at, call);
+  return text;
 }
 
 bool DropUnreachable(Preprocessed& unit, std::string_view root, const std::set<size_t>& names) {

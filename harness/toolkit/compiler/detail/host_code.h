@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <string>
 #include <string_view>
 
 #include "tilebench/toolkit/compiler/detail/preprocessed.h"
@@ -9,6 +10,9 @@ namespace tilebench::loader {
 
 // Blanks what only the vendor's compiler can parse: the <<<...>>> of a launch, and [aicore].
 void DropVendorSyntax(Preprocessed& unit);
+
+// The text after that, with a call of kLaunchFunction behind each launch, for its settings.
+std::string WithLaunchesAsCalls(Preprocessed& unit);
 
 // Blanks the free functions of the user's files that no name leads to from `root`. What is left
 // needs neither the host's libraries nor the calls that only the file's other kernels make.

@@ -6,25 +6,12 @@
 #include <cctype>
 #include <set>
 
-#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/toolkit/compiler/detail/source_text.h"
 
 namespace tilebench::loader {
 namespace {
-
-std::string Define(std::string_view name, std::string_view value) {
-  return fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
-}
-
-std::string StartFile(std::string_view name) {
-  std::string literal;
-  for (const char c : Printable(name)) {
-    if (c == '"' || c == '\\') literal += '\\';
-    literal += c;
-  }
-  return fmt::format("\n#line 1 \"{}\"\n", literal);
-}
 
 // The two CPU macros are those of the vendor's own build for a host processor, under which sources
 // leave out what only its device compiler can parse.
@@ -110,12 +97,6 @@ std::string ExportedFunction(const std::string& entry, const std::string& list) 
       kEntrySymbol, entry.starts_with("::") ? "" : "::", entry, list);
 }
 
-// As UTF-8.
-std::string ReadSource(const KernelSpec& spec) {
-  constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
-  return DecodeText(ReadFile(spec.source, kMaxSourceBytes), Printable(spec.source.string()));
-}
-
 }  // namespace
 
 std::string Recipe::Text() const {
@@ -148,7 +129,7 @@ Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Varian
                 UndefinedTypeAsConstant(spec) + TensorMacros(spec, param) + StartFile(kTilingFile) +
                 TilingDeclarations(spec, variant.host) + StartFile(kDefinesFile) +
                 UserMacros(spec, variant.tuning) + StartFile(recipe.source_name) +
-                ReadSource(spec) + "\n";
+                ReadSource(spec.source) + "\n";
   return recipe;
 }
 

@@ -13,10 +13,12 @@ void ListFields(JsonFields& f, SourceReport& report) {
     f("offset", function.offset);
     f("is_kernel", function.is_kernel);
   });
-  f.Object("cores", report.cores, [](JsonFields& f, BlockCores& cores) {
+  const auto list_cores = [](JsonFields& f, BlockCores& cores) {
     f("cubes", cores.cubes);
     f("vectors", cores.vectors);
-  });
+  };
+  f.Object("cores", report.cores, list_cores);
+  f.List("kernel_cores", report.kernel_cores, list_cores);
   f.Object("uses", [&](JsonFields& f) {
     f("cube", report.uses.cube);
     f("vector", report.uses.vector);

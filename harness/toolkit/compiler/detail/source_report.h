@@ -40,6 +40,7 @@ struct SourceReport {
   std::vector<Function> functions;
   Uses uses;
   std::optional<BlockCores> cores;
+  std::vector<BlockCores> kernel_cores;
   std::vector<Error> errors;
 
   // The names of the __global__ functions, each once.

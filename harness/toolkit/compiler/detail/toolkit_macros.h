@@ -11,7 +11,9 @@
 #include "kernel_operator.h"
 #include "tilebench/toolkit/ascendc/basic/intrinsics.h"
 #include "tilebench/toolkit/compiler/detail/entry.h"
+#ifndef TILEBENCH_CODES_ARE_CONSTANTS
 #include "tilebench/toolkit/compiler/detail/type_codes.h"
+#endif
 #include "tilebench/toolkit/host/template_key_codes.h"
 
 // What the vendor's compiler and build give an operator project. The loader includes this before a
@@ -114,7 +116,9 @@ using AscendC::PRINTF, AscendC::printf;
   const Element(*name)[count] = (const Element(*)[count]) & (source);
 #define __tiling_data_ptr__
 
-// The host's way of declaring a tiling struct, in a header that the kernel shares.
+// The host's way of declaring a tiling struct, in a header that the kernel shares. A program has
+// the host's own.
+#ifndef TILEBENCH_PROGRAM
 #define BEGIN_TILING_DATA_DEF(Struct) struct Struct {
 #define TILING_DATA_FIELD_DEF(Type, name) Type name;
 #define TILING_DATA_FIELD_DEF_ARR(Type, count, name) Type name[count];
@@ -123,6 +127,7 @@ using AscendC::PRINTF, AscendC::printf;
   }                         \
   ;
 #define REGISTER_TILING_DATA_CLASS(...)
+#endif
 // NOLINTEND(bugprone-macro-parentheses)
 
 // These list the template arguments to build a kernel for, which template_arguments.h reads.

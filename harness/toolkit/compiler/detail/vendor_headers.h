@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -8,7 +9,7 @@ namespace tilebench::loader {
 
 // Toolkit headers that sources include, with the header of ours that stands in for each. What a
 // kernel needs from the rest is included before it anyway.
-constexpr const char* kAcl = "#include <tilebench/toolkit/compiler/detail/acl_stand_in.h>\n";
+constexpr const char* kAcl = "#include <tilebench/toolkit/program/acl.h>\n";
 constexpr const char* kMatmul =
     "#include <cmath>\n#include <tilebench/toolkit/ascendc/matmul/matmul_intf.h>\n";
 constexpr const char* kOpbase = "#include <tilebench/toolkit/compiler/detail/opbase_stand_in.h>\n";
@@ -67,5 +68,10 @@ constexpr std::string_view kStandInFamilies[] = {
     "lib/quantization/", "lib/reduce/",     "lib/select/", "lib/sigmoid/",       "lib/sort/",
     "lib/transpose/",    "math/",           "pad/",        "quantization/",      "std/",
     "utils/debug/",      "utils/std/"};
+
+inline bool IsOfStandInFamily(std::string_view name) {
+  const auto includes = [&](std::string_view family) { return name.starts_with(family); };
+  return std::ranges::any_of(kStandInFamilies, includes) && name.ends_with(".h");
+}
 
 }  // namespace tilebench::loader

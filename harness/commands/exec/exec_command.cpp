@@ -1,0 +1,74 @@
+// `exec`, which is `run` for one `program` case that its options describe.
+
+#include <nlohmann/json.hpp>
+
+#include "tilebench/commands/common/case_options.h"
+#include "tilebench/commands/common/command.h"
+#include "tilebench/commands/common/shared_options.h"
+#include "tilebench/commands/run/run_view.h"
+
+namespace tilebench::cli {
+namespace {
+
+class ExecCommand : public Command {
+ public:
+  [[nodiscard]] Help Describe() const override {
+    return {"exec",
+            "Build and run a host program, and check and time the kernels that it launches",
+            {"tilebench exec add.asc",
+             "tilebench exec main.cpp add.cpp --include common --define TILE=512 -- 4096",
+             "tilebench exec add.asc --device ascend910b4 --out results/add"}};
+  }
+
+  void Declare(Options& options) override {
+    options.Texts("SOURCES", sources_, "The program's .asc and .cpp files").Required();
+    options.Text("--device NAME", device_, "The chip, or a device file (default: ascend910b2)");
+    options.Texts("--include DIR", includes_, "Search this folder for headers");
+    options.Texts("--define NAME=VALUE", defines_, "Define a macro; without a value, as 1");
+    options.Texts("--set KEY=VALUE", settings_, "Override a key of the program's case");
+    cases_.DeclareLimits(options);
+    out_.Declare(options, "The run folder (default: a new one under results/)");
+    options.AfterDashes(args_, "The words after -- are the program's arguments.");
+  }
+
+  Exit Run(Console& console) override {
+    cases_.selection.settings = {"program=" + FormatJson(Program())};
+    if (!device_.empty()) cases_.selection.settings.push_back("device=" + device_);
+    std::ranges::copy(settings_, std::back_inserter(cases_.selection.settings));
+    SuiteOptions options = cases_.ForSuite(console);
+    StartWorkerEarly(options);
+    std::vector<Case> cases;
+    for (const Case& each : cases_.Load()) cases.emplace_back(each.definition(), "exec");
+    const std::vector<PreparedCase> prepared = PrepareAll(cases);
+    ResultFolder folder(out_.path, out_.overwrite);
+    options.run.timeline_spans = TimelineSpansFor(std::ssize(prepared));
+    return PublishRun({Provenance::Current(), RunSuite(prepared, options)}, folder, console);
+  }
+
+ private:
+  [[nodiscard]] Json Program() const {
+    Json program = {{"sources", sources_}};
+    if (!args_.empty()) program["args"] = args_;
+    if (!includes_.empty()) program["include_dirs"] = includes_;
+    for (const std::string& define : defines_) {
+      const size_t equals = define.find('=');
+      program["defines"][define.substr(0, equals)] =
+          equals == std::string::npos ? "1" : define.substr(equals + 1);
+    }
+    return program;
+  }
+
+  std::vector<std::string> sources_;
+  std::string device_;
+  std::vector<std::string> includes_;
+  std::vector<std::string> defines_;
+  std::vector<std::string> settings_;
+  std::vector<std::string> args_;
+  CaseOptions cases_;
+  OutputFolder out_;
+};
+
+TILEBENCH_REGISTER_COMMAND(ExecCommand);
+
+}  // namespace
+}  // namespace tilebench::cli
