@@ -30,4 +30,10 @@ int64_t Profile::CountSteps() const {
   return std::ssize(steps);
 }
 
+std::set<int32_t> Profile::Ranks() const {
+  std::set<int32_t> ranks;
+  for (const LaunchRecord& launch : launches) ranks.insert(of(launch).rank);
+  return ranks;
+}
+
 }  // namespace tilebench

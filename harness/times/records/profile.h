@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,9 @@ struct TensorColumns {
   std::string formats;
 };
 
+// The rank of a process that belongs to no group, or does not say.
+constexpr int32_t kNoRank = -1;
+
 // What a launch ran, and on what. Text that the profile does not give is empty.
 struct KernelSignature {
   std::string case_name;  // in a modelled profile only
@@ -45,6 +49,7 @@ struct KernelSignature {
   TensorColumns inputs;
   TensorColumns outputs;
   bool communication = false;
+  int32_t rank = kNoRank;  // of the process that launched it
 
   [[nodiscard]] const std::string& type_or_name() const { return type.empty() ? name : type; }
 };
@@ -98,6 +103,10 @@ struct Profile {
   int vector_cores = 0;
   int64_t impossible_counters = 0;  // launches whose counters were set aside
   std::vector<std::string> notes;   // what a reader of the results should know about the file
+  // The file gave only counts and totals by type, so each launch stands at its type's mean.
+  bool only_means = false;
+  // A filter took launches from among the others, so a gap between two is no idle time.
+  bool has_holes = false;
 
   [[nodiscard]] const KernelSignature& of(const LaunchRecord& launch) const {
     return signatures[launch.signature];
@@ -107,6 +116,8 @@ struct Profile {
   [[nodiscard]] CacheState MainCache() const;
   // How many different steps its launches name.
   [[nodiscard]] int64_t CountSteps() const;
+  // Those that launched anything. It may hold kNoRank.
+  [[nodiscard]] std::set<int32_t> Ranks() const;
 };
 
 }  // namespace tilebench

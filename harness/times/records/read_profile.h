@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,9 +12,13 @@
 namespace tilebench {
 
 // Reads a run folder, a profiler's folder or file, or Google Benchmark JSON, as docs/profiles.md
-// describes. The result has at least one timed launch. `encoding` is as in Decoding. Throws
-// InputError.
-Profile ReadProfile(const std::filesystem::path& path, const std::string& encoding = "");
+// describes. The result has at least one timed launch. `encoding` is as in Decoding. A folder that
+// has `rank` among others is read for that one alone. Throws InputError.
+Profile ReadProfile(const std::filesystem::path& path, const std::string& encoding = "",
+                    std::optional<int32_t> rank = {});
+
+// Whether ReadProfile takes the file for a SQLite database, rather than for text.
+bool IsDatabase(const std::filesystem::path& file);
 
 // The same for the bytes of one kernel_details.csv, op_summary or OpBasicInfo. `origin` starts
 // every message.

@@ -76,12 +76,65 @@ TEST_F(ProfileFiles, JoinsSlices) {
 }
 
 TEST_F(ProfileFiles, RefusesAFolderWithNoProfileOrSeveral) {
-  Write("ascend_pytorch_profiler.db", "");
-  EXPECT_THAT([&] { Read(); }, IsRefusedWith("export the profile as text"));
+  Write("analysis.db", "");
+  EXPECT_THAT([&] { Read(); }, IsRefusedWith("no kernels: found no run.json"));
   WriteTable("rank0/kernel_details.csv", "k,1\n");
   WriteTable("rank1/kernel_details.csv", "k,1\n");
   EXPECT_THAT([&] { Read(); }, IsRefusedWith("holds 2 profiles"));
   EXPECT_THAT([&] { Read("absent.csv"); }, IsRefusedWith("absent.csv: No such file"));
+}
+
+TEST_F(ProfileFiles, ReadsEachRankInItsOwnRichestForm) {
+  Write("x/profiler_info_0.json", R"({"rank_id": 4})");
+  WriteTable("x/ASCEND_PROFILER_OUTPUT/kernel_details.csv", "k,1\n");
+  Write("x/ASCEND_PROFILER_OUTPUT/trace_view.json", kTrace);
+  Write("y/profiler_info_2.json", "cut short");
+  WriteTable("y/PROF_1/out/op_summary_20260101000000.csv", "k,2\n");
+  Write("z/profiler_info_3.json", "{}");
+  EXPECT_THAT(Durations(), ElementsAre(2, 1));
+  EXPECT_THAT(Read().Ranks(), ElementsAre(2, 4));
+  EXPECT_THAT(Read().notes, ElementsAre(testing::HasSubstr("rank 3 has no kernel list")));
+  EXPECT_THAT(ReadProfile(folder_.path(), "", 4).Ranks(), ElementsAre(4));
+  EXPECT_THAT(Read("x/ASCEND_PROFILER_OUTPUT/kernel_details.csv").Ranks(), ElementsAre(4));
+  Write("z/profiler_info_3.json", R"({"rank_id": 4})");
+  WriteTable("z/ASCEND_PROFILER_OUTPUT/kernel_details.csv", "k,1\n");
+  EXPECT_THAT([&] { Read(); }, IsRefusedWith("holds 2 profiles"));
+}
+
+TEST_F(ProfileFiles, ReadsOpStatisticOnlyWhereItIsAlone) {
+  const std::string header = "OP Type,Core Type,Count,Total Time(us)\n";
+  Write("op_statistic.csv", header + "Add,AI_VECTOR_CORE,3,12\nAdd,AI_CORE,1,9\n");
+  EXPECT_THAT(Durations(), ElementsAre(4, 4, 4, 9));
+  EXPECT_TRUE(Read().only_means);
+  for (const char* count : {"0", "1.5", "N/A", "1e12"}) {
+    Write("bad.csv", header + "Add,AI_CORE," + count + ",12\n");
+    EXPECT_THAT([&] { Read("bad.csv"); }, IsRefusedWith("line 2: Count is"));
+  }
+  WriteTable("kernel_details.csv", "k,1\n");
+  EXPECT_THAT(Durations(), ElementsAre(1));
+}
+
+TEST_F(ProfileFiles, RefusesTablesThatTimeOtherThings) {
+  Write("a.csv", "Name,Size(KB),Allocation Time(us),Duration(us)\naten::empty,1,5,900\n");
+  EXPECT_THAT([&] { Read("a.csv"); }, IsRefusedWith("allocations of memory"));
+  Write("b.csv", "Name,Call Stack,Duration(us)\naten::add,main,900\n");
+  EXPECT_THAT([&] { Read("b.csv"); }, IsRefusedWith("the host's calls"));
+  Write("c.csv", "OP Type,Count,Total Time(us)\nhcom_allReduce_,4,900\n");
+  EXPECT_THAT([&] { Read("c.csv"); }, IsRefusedWith("found no header"));
+}
+
+TEST_F(ProfileFiles, CountsACollectiveThatIsListedTwiceOnce) {
+  Write("kernel_details.csv",
+        "Name,Accelerator Core,Start Time(us),Duration(us)\n"
+        "AivKernel,MIX_AIV,10,7\nhcom_allGather__1_0_1,HCCL,10,7\nAdd,AI_CORE,10,7\n"
+        "AivKernel,MIX_AIV,30,5\n");
+  const Profile profile = Read();
+  std::vector<std::pair<std::string, bool>> launches;
+  for (const LaunchRecord& launch : profile.launches) {
+    launches.emplace_back(profile.of(launch).name, profile.of(launch).communication);
+  }
+  EXPECT_THAT(launches, ElementsAre(testing::Pair("hcom_allGather", true),
+                                    testing::Pair("Add", false), testing::Pair("AivKernel", true)));
 }
 
 TEST_F(ProfileFiles, JoinsOpBasicInfoWithItsPipes) {

@@ -20,11 +20,11 @@ constexpr int kMostCubeCores = 36;  // the most seen in a profile: the largest A
 constexpr int kVectorCoresPerCubeCore = 2;
 
 // A counter that is no number is impossible rather than a reason to refuse the file.
-std::optional<double> ReadCounter(const CsvTable& table, CsvColumn column) {
-  if (!column) return std::nullopt;
+double ReadCounter(const CsvTable& table, CsvColumn column) {
+  if (!column) return 0;
   const std::string_view cell = table.Cell(column);
   if (cell == "0.0" || cell == "0") return 0;  // half of all cells
-  if (IsMissingCell(cell)) return std::nullopt;
+  if (IsMissingCell(cell)) return 0;
   return ParseCellNumber(cell, table.decimal_mark()).value_or(-1);
 }
 
@@ -36,6 +36,17 @@ void SplitOneCore(PipeTimes& times) {
   std::swap(times.busy_us[ProfiledPipe::kCubeScalar], times.busy_us[ProfiledPipe::kVectorScalar]);
   std::swap(times.busy_us[ProfiledPipe::kCubeMte2], times.busy_us[ProfiledPipe::kVectorMte2]);
   std::swap(times.busy_us[ProfiledPipe::kCubeMte3], times.busy_us[ProfiledPipe::kVectorMte3]);
+}
+
+// By the profiler's formulas, 100 * core time * programs / (utilization * duration) is the cores
+// times the waves, so a product past any chip's count is of several waves and says nothing. It is
+// rounded down, as a 950's core times are a little longer than the formula's.
+int ImpliedCubeCores(double percent, const LaunchRecord& launch, double cube_us) {
+  if (percent <= 0) return 0;
+  const double cores = 100 * cube_us * launch.block_dim / (percent * launch.duration_us);
+  constexpr double kPrintingError = 0.1;
+  const double whole = std::floor(cores + kPrintingError);
+  return whole >= 1 && whole <= kMostCubeCores ? static_cast<int>(whole) : 0;
 }
 
 }  // namespace
@@ -59,20 +70,8 @@ CounterColumns::CounterColumns(const CsvHeader& header)
   }
 }
 
-// By the profiler's formulas, 100 * core time * programs / (utilization * duration) is the cores
-// times the waves, so a product past any chip's count is of several waves and says nothing. It is
-// rounded down, as a 950's core times are a little longer than the formula's.
-int CounterColumns::ImpliedCubeCores(const CsvTable& table, const LaunchRecord& launch,
-                                     double cube_us) const {
-  const double percent = ReadCounter(table, utilization_).value_or(0);
-  if (percent <= 0) return 0;
-  const double cores = 100 * cube_us * launch.block_dim / (percent * launch.duration_us);
-  constexpr double kPrintingError = 0.1;
-  const double whole = std::floor(cores + kPrintingError);
-  return whole >= 1 && whole <= kMostCubeCores ? static_cast<int>(whole) : 0;
-}
-
-CounterReading CounterColumns::Read(const CsvTable& table, const LaunchRecord& launch) const {
+template <typename Counter>
+CounterReading CounterColumns::ReadWith(Counter counter, const LaunchRecord& launch) const {
   if (!launch.timed()) return {};
   bool possible = true;
   const auto within = [&](double value, double limit) {
@@ -80,9 +79,9 @@ CounterReading CounterColumns::Read(const CsvTable& table, const LaunchRecord& l
     return possible ? static_cast<float>(value) : 0.0F;
   };
   const auto core_time = [&](const Core& core) {
-    const double time = ReadCounter(table, core.time).value_or(0);
+    const double time = counter(core.time);
     // Without a program count the profiler writes no times, though the ratios are sound.
-    const bool only_ratios = time == 0 && ReadCounter(table, core.cycles).value_or(0) > 0;
+    const bool only_ratios = time == 0 && counter(core.cycles) > 0;
     return within(only_ratios ? launch.duration_us : time,
                   launch.duration_us * kMaxCoreTimeOverDuration);
   };
@@ -93,19 +92,30 @@ CounterReading CounterColumns::Read(const CsvTable& table, const LaunchRecord& l
     const bool on_cube = OnCubeCore(pipe) || one_core_;
     double core_us = on_cube ? times.cube_us : times.vector_us;
     if (!(on_cube ? cube_ : vector_).time) core_us = launch.duration_us;
-    const double ratio = within(ReadCounter(table, ratios_[pipe]).value_or(0), 1);
-    const double time = ReadCounter(table, times_[pipe]).value_or(0);
+    const double ratio = within(counter(ratios_[pipe]), 1);
+    const double time = counter(times_[pipe]);
     times.busy_us[pipe] = within(time != 0 ? time : ratio * core_us, core_us);
     any_busy |= times.busy_us[pipe] > 0;
   }
-  within(ReadCounter(table, utilization_).value_or(0), 100 * kMaxCoreTimeOverDuration);
+  within(counter(utilization_), 100 * kMaxCoreTimeOverDuration);
   if (!possible) return {.impossible = true};
 
-  CounterReading reading{.cube_cores = ImpliedCubeCores(table, launch, times.cube_us)};
+  CounterReading reading{.cube_cores =
+                             ImpliedCubeCores(counter(utilization_), launch, times.cube_us)};
   reading.vector_cores = reading.cube_cores * (one_core_ ? 1 : kVectorCoresPerCubeCore);
   if (one_core_) SplitOneCore(times);
   if (any_busy) reading.pipes = times;
   return reading;
+}
+
+CounterReading CounterColumns::Read(const CsvTable& table, const LaunchRecord& launch) const {
+  return ReadWith([&](CsvColumn column) { return ReadCounter(table, column); }, launch);
+}
+
+CounterReading CounterColumns::Read(std::span<const std::optional<double>> values,
+                                    const LaunchRecord& launch) const {
+  return ReadWith([&](CsvColumn column) { return column ? values[column.index].value_or(0) : 0; },
+                  launch);
 }
 
 }  // namespace tilebench

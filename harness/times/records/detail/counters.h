@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "tilebench/times/records/detail/csv_table.h"
 #include "tilebench/times/records/profile.h"
@@ -23,6 +24,9 @@ class CounterColumns {
 
   // Of the table's current row. Counters that cannot fit in `launch` are impossible.
   [[nodiscard]] CounterReading Read(const CsvTable& table, const LaunchRecord& launch) const;
+  // The same for a value for each of the header's columns.
+  [[nodiscard]] CounterReading Read(std::span<const std::optional<double>> values,
+                                    const LaunchRecord& launch) const;
 
  private:
   struct Core {
@@ -30,8 +34,9 @@ class CounterColumns {
     CsvColumn cycles;
   };
 
-  [[nodiscard]] int ImpliedCubeCores(const CsvTable& table, const LaunchRecord& launch,
-                                     double cube_us) const;
+  // `counter` gives a column's value, or 0 if it has none.
+  template <typename Counter>
+  [[nodiscard]] CounterReading ReadWith(Counter counter, const LaunchRecord& launch) const;
 
   Core cube_;
   Core vector_;

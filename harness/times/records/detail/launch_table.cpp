@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include "tilebench/base/error.h"
+#include "tilebench/base/text.h"
 #include "tilebench/times/records/detail/counters.h"
 #include "tilebench/times/records/detail/csv_table.h"
 #include "tilebench/times/records/detail/numbers.h"
@@ -21,6 +23,28 @@ CsvColumn NameColumn(const CsvHeader& header) {
 
 CsvColumn DurationColumn(const CsvHeader& header) {
   return NameColumn(header) ? header.Find({"Duration", "Task Duration"}) : CsvColumn();
+}
+
+CsvColumn TimeColumn(const CsvHeader& header) {
+  const CsvColumn duration = DurationColumn(header);
+  return duration ? duration : TotalTimeOfTypes(header);
+}
+
+// The profilers' other tables have names and durations too.
+void RequireKernelList(const CsvHeader& header, const std::string& origin) {
+  if (header.Find({"Accelerator Core", "Task Type", "Core Type", "Block Dim", "Block Num"})) return;
+  for (const auto& [column, subject] :
+       {std::pair{header.Find({"Allocation Time", "Release Time", "Active Duration",
+                               "Allocation Total Allocated"}),
+                  "allocations of memory"},
+        {header.Find({"Host Self Duration", "Host Total Duration", "Call Stack", "API Name"}),
+         "the host's calls"}}) {
+    if (!column) continue;
+    throw InputError(fmt::format(
+        "{}: is no kernel list: its column '{}' shows that it times {}; name the profiler's folder "
+        "or its kernel_details.csv",
+        origin, Printable(header.heading(column)), subject));
+  }
 }
 
 struct TensorColumnPlaces {
@@ -111,10 +135,8 @@ void StartTimeColumn::Settle(size_t first_launch, ProfileBuilder& builder) const
 
 class LaunchTableReader {
  public:
-  LaunchTableReader(TextReader text, CacheState cache, ProfileBuilder& builder)
-      : table_(CsvTable::Open(std::move(text), DurationColumn,
-                              "the columns Name and Duration(us), as in kernel_details.csv, or Op "
-                              "Name and Task Duration(us), as in op_summary and OpBasicInfo")),
+  LaunchTableReader(CsvTable& table, CacheState cache, ProfileBuilder& builder)
+      : table_(table),
         cache_(cache),
         builder_(builder),
         first_launch_(builder.profile().launches.size()) {}
@@ -122,10 +144,6 @@ class LaunchTableReader {
   void ReadAll() {
     while (table_.Next()) ReadRow();
     starts_.Settle(first_launch_, builder_);
-    if (!table_.remarks().empty()) {
-      builder_.Note(fmt::format("passed over {} rows of remarks or totals, the first on line {}",
-                                table_.remarks().size(), table_.remarks().front()));
-    }
     builder_.profile().impossible_counters += impossible_;
     if (impossible_ > 0) {
       builder_.Note(fmt::format(
@@ -200,7 +218,7 @@ class LaunchTableReader {
     }
   }
 
-  CsvTable table_;
+  CsvTable& table_;
   CacheState cache_;
   ProfileBuilder& builder_;
   size_t first_launch_;
@@ -230,7 +248,22 @@ class LaunchTableReader {
 }  // namespace
 
 void ReadLaunchTable(TextReader text, CacheState cache, ProfileBuilder& builder) {
-  LaunchTableReader(std::move(text), cache, builder).ReadAll();
+  const std::string origin = text.origin();
+  CsvTable table = CsvTable::Open(
+      std::move(text), TimeColumn,
+      "the columns Name and Duration(us), as in kernel_details.csv, or Op Name and Task "
+      "Duration(us), as in op_summary and OpBasicInfo, or OP Type, Core Type, Count and Total "
+      "Time(us), as in op_statistic");
+  RequireKernelList(table.header(), origin);
+  if (DurationColumn(table.header())) {
+    LaunchTableReader(table, cache, builder).ReadAll();
+  } else {
+    ReadOpStatistic(table, builder);
+  }
+  if (!table.remarks().empty()) {
+    builder.Note(fmt::format("passed over {} rows of remarks or totals, the first on line {}",
+                             table.remarks().size(), table.remarks().front()));
+  }
 }
 
 void ReadPipeUtilization(TextReader text, ProfileBuilder& builder) {

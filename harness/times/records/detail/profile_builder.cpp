@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "tilebench/base/error.h"
@@ -63,6 +65,7 @@ void MoveCoreOutOfType(KernelSignature& signature) {
 
 bool IsCommunication(const KernelSignature& signature) {
   if (signature.core == "HCCL" || signature.core == "COMMUNICATION") return true;
+  if (CarriesCollective(signature.name, signature.core)) return true;
   const std::string& type = signature.type_or_name();
   return type.starts_with("hcom_") || type.starts_with("Hcom") || type.starts_with("hccl_");
 }
@@ -87,6 +90,11 @@ void Normalize(KernelSignature& signature, TimeSource source) {
 
 }  // namespace
 
+bool CarriesCollective(std::string_view name, std::string_view core) {
+  if (name.starts_with("hcom_")) return false;
+  return name.ends_with("AivKernel") || core == "COMMUNICATION" || core == "HCCL";
+}
+
 ProfileBuilder::ProfileBuilder(std::string origin, std::string encoding)
     : profile_{.origin = std::move(origin)}, encoding_(std::move(encoding)) {}
 
@@ -97,7 +105,8 @@ Decoding ProfileBuilder::decoding() {
 LaunchRecord& ProfileBuilder::Add(const SignatureCells& cells) {
   const std::string_view name =
       profile_.source == TimeSource::kChip ? WithoutGroupCounters(cells.name) : cells.name;
-  key_ = name;
+  key_.assign(reinterpret_cast<const char*>(&rank_), sizeof rank_);
+  key_ += name;
   for (const std::string_view cell :
        {cells.type, cells.core, cells.inputs.shapes, cells.inputs.dtypes, cells.inputs.formats,
         cells.outputs.shapes, cells.outputs.dtypes, cells.outputs.formats}) {
@@ -110,7 +119,8 @@ LaunchRecord& ProfileBuilder::Add(const SignatureCells& cells) {
                                    .type = std::string(cells.type),
                                    .core = std::string(cells.core),
                                    .inputs = Copied(cells.inputs),
-                                   .outputs = Copied(cells.outputs)});
+                                   .outputs = Copied(cells.outputs),
+                                   .rank = rank_});
     Normalize(profile_.signatures.back(), profile_.source);
   }
   return profile_.launches.emplace_back(LaunchRecord{.signature = entry->second});
@@ -122,7 +132,30 @@ void ProfileBuilder::Note(std::string note) {
   }
 }
 
+// The two rows of one collective have the same start and duration, and come in either order.
+void ProfileBuilder::DropSecondListings() {
+  const auto carries = [](const KernelSignature& kernel) {
+    return kernel.communication && CarriesCollective(kernel.name, kernel.core);
+  };
+  if (std::ranges::none_of(profile_.signatures, carries)) return;
+  const auto key_of = [&](const LaunchRecord& launch) {
+    return std::tuple(profile_.of(launch).rank, launch.start_ns, launch.duration_us);
+  };
+  std::multiset<std::tuple<int32_t, int64_t, double>> collectives;
+  for (const LaunchRecord& launch : profile_.launches) {
+    if (launch.timed() && profile_.of(launch).name.starts_with("hcom_")) {
+      collectives.insert(key_of(launch));
+    }
+  }
+  const size_t dropped = std::erase_if(profile_.launches, [&](const LaunchRecord& launch) {
+    return launch.timed() && carries(profile_.of(launch)) &&
+           !collectives.extract(key_of(launch)).empty();
+  });
+  if (dropped > 0) Note(kListedTwiceNote);
+}
+
 Profile ProfileBuilder::Finish() && {
+  DropSecondListings();
   const int64_t launches = std::ssize(profile_.launches);
   const int64_t timed = std::ranges::count_if(profile_.launches, &LaunchRecord::timed);
   if (timed == 0) {

@@ -23,6 +23,12 @@ struct SignatureCells {
   TensorCells inputs, outputs;
 };
 
+// Whether this is the kernel that runs a collective on the vector cores. The profilers list such a
+// collective under its hcom_ name too.
+bool CarriesCollective(std::string_view name, std::string_view core);
+constexpr const char* kListedTwiceNote =
+    "collectives that are listed twice, as hcom_* and as their kernel, count once";
+
 struct CoreCounts {
   int cube = 0;
   int vector = 0;
@@ -40,6 +46,8 @@ class ProfileBuilder {
   // For each of the profile's files: the user's encoding, and a note if it falls back on another.
   Decoding decoding();
 
+  // Of the launches that are added from now on.
+  void SetRank(int32_t rank) { rank_ = rank; }
   // Set profile().source first. The reference lasts until the next call.
   LaunchRecord& Add(const SignatureCells& cells);
   // Evidence that the chip has this many cores. The counts with most votes are taken.
@@ -51,7 +59,10 @@ class ProfileBuilder {
   Profile Finish() &&;
 
  private:
+  void DropSecondListings();
+
   Profile profile_;
+  int32_t rank_ = kNoRank;
   std::string encoding_;
   std::string key_;  // of the last launch, kept for its memory
   std::unordered_map<std::string, int32_t> signature_of_key_;

@@ -4,14 +4,24 @@
 
 #include "tilebench/base/json.h"
 #include "tilebench/base/text_reader.h"
+#include "tilebench/times/records/detail/csv_table.h"
 #include "tilebench/times/records/detail/profile_builder.h"
 
 namespace tilebench {
 
 // Each adds one file's launches to the builder, and throws InputError.
 
-// kernel_details.csv, op_summary or OpBasicInfo, of any level and age.
+// kernel_details.csv, op_summary or OpBasicInfo, of any level and age; or op_statistic.
 void ReadLaunchTable(TextReader text, CacheState cache, ProfileBuilder& builder);
+
+// op_statistic.csv, whose header has TotalTimeOfTypes.
+void ReadOpStatistic(CsvTable& table, ProfileBuilder& builder);
+CsvColumn TotalTimeOfTypes(const CsvHeader& header);
+
+// torch_npu's ascend_pytorch_profiler*.db, or msprof*.db.
+void ReadProfileDatabase(const std::filesystem::path& file, ProfileBuilder& builder);
+// kNoRank unless it names just one.
+int32_t RankInDatabase(const std::filesystem::path& file);
 
 // Gives the launch just read from an OpBasicInfo the counters in msprof op's PipeUtilization.
 void ReadPipeUtilization(TextReader text, ProfileBuilder& builder);
