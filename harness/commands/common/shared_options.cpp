@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <filesystem>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
 #include "tilebench/base/text_reader.h"
 #include "tilebench/times/analysis/compare.h"
 
@@ -109,13 +111,35 @@ void DeclareLaunchFilter(Options& options, LaunchFilter& filter) {
   DeclareStepAndExclude(options, filter);
 }
 
+void DeclareRank(Options& options, std::optional<int32_t>& rank) {
+  const auto take = [&rank](const std::string& text) {
+    int32_t number = -1;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, number).ptr != end || number < 0) {
+      throw InputError(fmt::format("expected a rank such as 0, not '{}'", Printable(text)));
+    }
+    rank = number;
+  };
+  options.Parsed("--rank N", take, "Take only this rank of a profile that has several");
+}
+
 void DeclareStepAndExclude(Options& options, LaunchFilter& filter) {
+  DeclareRank(options, filter.rank);
   options.Parsed(
       "--step STEPS", [&filter](const std::string& text) { filter.steps = ParseSteps(text); },
       "Take only these steps of a profile: 3, 3-7 or 3,5-7");
   options.Parsed(
       "--exclude REGEX", [&filter](const std::string& text) { filter.exclude = text; },
       "Leave out a profile's matching kernels (by name, type or case)");
+}
+
+void DeclareExpectedLaunches(Options& options, std::vector<LaunchExpectation>& expected) {
+  options.Parsed(
+      "--expect KERNEL[@SHAPES]=+N",
+      [&expected](const std::string& text) { expected.push_back(ParseExpectedLaunches(text)); },
+      "Fail unless KERNEL is launched N more times than in the baseline; -N is fewer, N in all, "
+      "and /step per step",
+      Options::Arity::kMany);
 }
 
 void DeclareCacheState(Options& options, std::optional<CacheState>& cache) {

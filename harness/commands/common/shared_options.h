@@ -45,10 +45,13 @@ struct OutputFile {
 
 // Options of the commands that read or compare times.
 
-// --filter --encoding --step --exclude
+// --filter --encoding --rank --step --exclude
 void DeclareLaunchFilter(Options& options, LaunchFilter& filter);
-// The last two alone, for a command that has the others from its CaseOptions.
+// The last three alone, for a command that has the others from its CaseOptions.
 void DeclareStepAndExclude(Options& options, LaunchFilter& filter);
+void DeclareRank(Options& options, std::optional<int32_t>& rank);
+// --expect
+void DeclareExpectedLaunches(Options& options, std::vector<LaunchExpectation>& expected);
 
 // --cache warm|cold
 void DeclareCacheState(Options& options, std::optional<CacheState>& cache);

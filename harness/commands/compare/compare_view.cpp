@@ -44,6 +44,15 @@ Tone ToneOfRow(const ComparedRow& row) {
   return row.device_model_changed ? Tone::kDoubtful : ToneOfChange(row.verdict);
 }
 
+// The rank stays in sight however long the name is.
+Cell NameOnRank(const std::string& name, size_t width, int32_t rank) {
+  Cell cell = Abridged(name, width);
+  if (rank == kNoRank) return cell;
+  cell.narrow = OnRank(cell.on_terminal(), rank);
+  cell.text = OnRank(cell.text, rank);
+  return cell;
+}
+
 Table ComparedRows(const ProfileComparison& comparison, int64_t top) {
   const bool kernels = comparison.source == TimeSource::kChip;
   Table table({kernels ? "kernel" : "case", kernels ? "inputs" : "cache", ">launches", ">A us",
@@ -54,7 +63,7 @@ Table ComparedRows(const ProfileComparison& comparison, int64_t top) {
       inputs.text = fmt::format("{} {}", Name(row.cache), inputs.text);
       inputs.narrow = fmt::format("{} {}", Name(row.cache), inputs.narrow);
     }
-    table.Add({Abridged(row.name, kernels ? kKernelNameWidth : kCaseNameWidth), inputs,
+    table.Add({NameOnRank(row.name, kernels ? kKernelNameWidth : kCaseNameWidth, row.rank), inputs,
                FormatCounts(row.a.count, row.b.count), FormatSideUs(row.a.count, row.a.total_us),
                FormatSideUs(row.b.count, row.b.total_us), FormatRatio(row.ratio),
                Cell(Name(row.verdict), ToneOfRow(row)), row.explanation});
@@ -62,12 +71,15 @@ Table ComparedRows(const ProfileComparison& comparison, int64_t top) {
   return table;
 }
 
-Table ComparedTypes(const ProfileComparison& comparison, int64_t top) {
-  Table table({"type", ">launches", ">A us", ">B us", "change", "verdict"});
-  for (const ComparedType& type : table.Top(comparison.types, top)) {
-    table.Add({Abridged(type.type, kKernelNameWidth), FormatCounts(type.a_count, type.b_count),
-               FormatSideUs(type.a_count, type.a_us), FormatSideUs(type.b_count, type.b_us),
-               FormatRatio(type.ratio), Cell(Name(type.verdict), ToneOfChange(type.verdict))});
+Table ComparedGroups(const std::string& heading, const std::vector<ComparedType>& groups,
+                     int64_t top) {
+  Table table({heading, ">launches", ">A us", ">B us", "change", "verdict"});
+  for (const ComparedType& type : table.Top(groups, top)) {
+    table.Add({type.type.empty() ? Cell(std::to_string(type.rank))
+                                 : NameOnRank(type.type, kKernelNameWidth, type.rank),
+               FormatCounts(type.a_count, type.b_count), FormatSideUs(type.a_count, type.a_us),
+               FormatSideUs(type.b_count, type.b_us), FormatRatio(type.ratio),
+               Cell(Name(type.verdict), ToneOfChange(type.verdict))});
   }
   return table;
 }
@@ -95,7 +107,8 @@ void AddChangeFigure(const ProfileComparison& comparison, Document& document) {
   std::map<std::string, std::pair<Layer, Layer>> by_verdict;
   for (size_t i = 0; i < shown; ++i) {
     const ComparedRow& row = *moved[i];
-    figure.y.names.push_back(KernelLabel(row.name, exact ? "" : row.shapes, row.cache));
+    figure.y.names.push_back(
+        KernelLabel(OnRank(row.name, row.rank), exact ? "" : row.shapes, row.cache));
     const std::string label(row.device_model_changed ? "device model changed" : Name(row.verdict));
     auto& [whiskers, points] = by_verdict[label];
     whiskers.mark = Mark::kWhiskers;
@@ -116,8 +129,8 @@ Conclusion ConclusionOfComparison(const ProfileComparison& comparison) {
                            fmt::format("B against A: {}", Name(comparison.verdict)),
                            fmt::format("{}: {}", Name(comparison.verdict), comparison.reason)};
   for (const auto& [side, totals] : {std::pair{"A", &comparison.a}, {"B", &comparison.b}}) {
-    conclusion.tiles.push_back(
-        {FormatUs(totals->us) + " us", fmt::format("{}, {}", side, Name(comparison.source))});
+    conclusion.tiles.push_back({FormatUs(totals->compared_us.value_or(totals->us)) + " us",
+                                fmt::format("{}, {}", side, Name(comparison.source))});
     const std::string origins = fmt::to_string(fmt::join(totals->origins, ", "));
     if (origins != side) conclusion.facts.emplace_back(side, origins);  // an arm has no other name
   }
@@ -137,8 +150,18 @@ Document ComparisonDocument(const ProfileComparison& comparison, int64_t top) {
     document.Add(ComparedRows(comparison, top));
     document.Add(Gap{});
   }
-  if (comparison.types.size() > 1) {
-    document.Add(ComparedTypes(comparison, top));
+  const auto is_a_type = [](const ComparedRow& row) {
+    return row.name == row.type && row.shapes.empty();
+  };
+  const bool rows_are_types =
+      comparison.source == TimeSource::kChip && std::ranges::all_of(comparison.rows, is_a_type) &&
+      std::ranges::count(comparison.types, TimingVerdict::kRegression, &ComparedType::verdict) == 0;
+  if (comparison.types.size() > 1 && !rows_are_types) {
+    document.Add(ComparedGroups("type", comparison.types, top));
+    document.Add(Gap{});
+  }
+  if (!comparison.ranks.empty()) {
+    document.Add(ComparedGroups("rank", comparison.ranks, top));
     document.Add(Gap{});
   }
   document.BeginOpening();
@@ -171,11 +194,7 @@ std::string KernelLabel(const std::string& name, std::string shapes, CacheState 
 
 void ComparisonOptions::Declare(Options& options) {
   DeclareThreshold(options, compare.threshold);
-  options.Parsed(
-      "--expect KERNEL[@SHAPES]=+N",
-      [this](const std::string& text) { compare.expected.push_back(ParseExpectedLaunches(text)); },
-      "Fail unless B launches KERNEL N more times; -N is fewer, N in all, and /step per step",
-      Options::Arity::kMany);
+  DeclareExpectedLaunches(options, compare.expected);
   options.Parsed(
       "--fused KERNEL[=SITES]",
       [this](const std::string& text) { compare.fused.push_back(ParseFusedKernel(text)); },

@@ -18,6 +18,8 @@ Conclusion ConclusionOfSummary(const ProfileSummary& summary) {
                                     Name(summary.source));
   if (summary.cache != CacheState::kUnknown) heading += fmt::format(", {}", Name(summary.cache));
   if (summary.steps > 1) heading += fmt::format(", in {} steps", summary.steps);
+  if (!summary.ranks.empty())
+    heading += fmt::format(", summed over {} ranks", summary.ranks.size());
   return {.tone = Tone::kHeading,
           .headline = "Where the time goes",
           .line = heading,
@@ -43,6 +45,17 @@ Table SummaryTotals(const ProfileSummary& summary) {
     add("span", summary.occupancy->span_us, "from the first start to the last end");
   }
   return totals;
+}
+
+// The others wait for the rank that computes longest, so it comes first.
+Table RankTable(std::vector<RankTotals> ranks, int64_t top) {
+  std::ranges::stable_sort(ranks, std::greater(), &RankTotals::compute_us);
+  Table table({"by rank", ">count", ">compute us", ">communication us"});
+  for (const RankTotals& totals : table.Top(ranks, top)) {
+    table.Add({std::to_string(totals.rank), std::to_string(totals.launches),
+               FormatUs(totals.compute_us), FormatUs(totals.communication_us)});
+  }
+  return table;
 }
 
 std::string DescribeBound(const SummaryGroup& group) {
@@ -119,6 +132,11 @@ Document SummaryDocument(const ProfileSummary& summary, int64_t top, const std::
   Document document;
   document.Add(ConclusionOfSummary(summary));
   document.Add(SummaryTotals(summary), 2);
+  if (!summary.ranks.empty() && by.empty()) {
+    document.BeginSection("Time by rank");
+    document.Add(Gap{});
+    document.Add(RankTable(summary.ranks, top));
+  }
   for (const auto& [grouping, groups] :
        {std::pair{"type", &summary.types}, {"name", &summary.names}, {"shape", &summary.shapes}}) {
     if (!by.empty() && by != grouping) continue;

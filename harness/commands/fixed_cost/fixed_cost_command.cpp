@@ -65,9 +65,9 @@ class FixedCostCommand : public Command {
   }
 
   Exit Sweep(Console& console) {
-    if (cores_ > 0 || !filter_.steps.empty() || !filter_.exclude.empty()) {
+    if (cores_ > 0 || !filter_.steps.empty() || !filter_.exclude.empty() || filter_.rank) {
       throw InputError(
-          "--cores, --step and --exclude are for a profile; leave them out of a sweep");
+          "--cores, --rank, --step and --exclude are for a profile; leave them out of a sweep");
     }
     std::optional<FixedCostBaseline> baseline;
     if (!baseline_.empty()) {

@@ -70,6 +70,7 @@ void SpliceLaunches(const Profile& tonight, const Regex& wanted, Profile& baseli
   const std::vector<bool> leaving = PickKernels(baseline, wanted);
   const std::vector<bool> coming = PickKernels(tonight, wanted);
   std::erase_if(baseline.launches, [&](const LaunchRecord& old) { return leaving[old.signature]; });
+  baseline.only_means |= tonight.only_means;
   const auto first_new = static_cast<int32_t>(baseline.signatures.size());
   baseline.signatures.insert(baseline.signatures.end(), tonight.signatures.begin(),
                              tonight.signatures.end());

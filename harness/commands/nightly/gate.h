@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tilebench/commands/fixed_cost/fixed_cost_gate.h"
+#include "tilebench/commands/nightly/history.h"
 #include "tilebench/commands/nightly/measure.h"
 #include "tilebench/commands/nightly/night.h"
 #include "tilebench/commands/nightly/snapshot.h"
@@ -12,12 +13,18 @@
 
 namespace tilebench {
 
+constexpr int64_t kBaselineNights = 7;
+
 struct GateOptions {
   std::optional<double> threshold = {};  // for times; CompareProfiles has the defaults
   double fixed_cost_threshold = kFixedCostThreshold;
   // The regular expressions that narrowed the night. What they leave out has not vanished.
   std::string filter = {};
   std::string exclude = {};  // for a profile only
+  // These three are for a profile only, too.
+  std::optional<int32_t> rank = {};
+  std::vector<LaunchExpectation> expected = {};
+  int64_t baseline_nights = kBaselineNights;
   // Whether the baseline takes up a changed device model afterwards. A committed one cannot.
   bool baseline_follows = true;
 };
@@ -53,6 +60,7 @@ constexpr NightVerdict NightVerdictOf(TimingVerdict verdict) {
 // The baseline may be empty. `retimed` comes from RetimeOnBaselineDevices.
 Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
                 const Snapshot& baseline, const GateOptions& options);
-Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const GateOptions& options);
+Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const History& history,
+                  const GateOptions& options);
 
 }  // namespace tilebench

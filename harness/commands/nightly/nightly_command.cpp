@@ -19,6 +19,7 @@ namespace tilebench::cli {
 namespace {
 
 constexpr int kAcceptanceFormat = 1;
+constexpr int64_t kMostBaselineNights = 90;
 constexpr int64_t kNightRowsOnTerminal = 40;
 
 void DeclareHistory(Options& options, std::string& folder) {
@@ -59,6 +60,11 @@ class NightlyCommand : public Command {
     options.Text("--run DIR", run_, "Take the cases' results from this run folder");
     options.Text("--profile PROFILE", profile_, "Gate a real chip's profile instead of cases");
     DeclareStepAndExclude(options, launches_);
+    DeclareExpectedLaunches(options, night_.gate.expected);
+    options
+        .Integer("--baseline-nights N", night_.gate.baseline_nights, 1, kMostBaselineNights,
+                 "Of a profile: the nights that give each kernel's time and noise")
+        .ShowDefault();
     DeclareThresholds(options, night_.gate);
     DeclareNoFigures(options, night_.figures);
   }
@@ -84,8 +90,11 @@ class NightlyCommand : public Command {
 
  private:
   Night OfCases(Console& console) {
-    if (!launches_.steps.empty() || !launches_.exclude.empty()) {
-      throw InputError("--step and --exclude are for --profile; pick cases with --filter");
+    if (!launches_.steps.empty() || !launches_.exclude.empty() || launches_.rank ||
+        !night_.gate.expected.empty() || night_.gate.baseline_nights != kBaselineNights) {
+      throw InputError(
+          "--rank, --expect, --baseline-nights, --step and --exclude are for --profile; pick cases "
+          "with --filter");
     }
     const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
     night_.suite = cases_.ForSuite(console);
@@ -97,6 +106,7 @@ class NightlyCommand : public Command {
       throw InputError(
           "--profile stands in place of CASES, --set and --run; give one or the other");
     }
+    night_.gate.rank = launches_.rank;
     launches_.keep = cases_.selection.filter;
     launches_.encoding = cases_.selection.decoding.encoding;
     return RunNight(std::move(ReadProfiles({profile_}, launches_)[0]), night_);

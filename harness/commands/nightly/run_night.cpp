@@ -138,7 +138,7 @@ class NightInProgress {
 
   Night GateAndStore(Profile profile) {
     Store(kSummaryFile, ToJson(SummarizeProfile(profile)));
-    Gated gated = GateProfile(profile, baseline_.value_or(Snapshot()), options_.gate);
+    Gated gated = GateProfile(profile, baseline_.value_or(Snapshot()), history_, options_.gate);
     return Finish(std::move(gated), {.night = night_.name, .profile = std::move(profile)});
   }
 

@@ -83,6 +83,7 @@ void ListSignature(JsonFields& f, KernelSignature& kernel) {
   list_tensors("inputs", kernel.inputs);
   list_tensors("outputs", kernel.outputs);
   f("communication", kernel.communication);
+  if (f.Has("rank", kernel.rank != kNoRank)) f.AtLeast("rank", kernel.rank, 0);
 }
 
 Json StoredLaunch(const LaunchRecord& launch) {
@@ -188,6 +189,7 @@ static void ListFields(JsonFields& f, Snapshot& snapshot) {
   bool host_time = source == TimeSource::kHost;
   f("host_time", host_time);
   if (f.reading()) profile = {snapshot.night, host_time ? TimeSource::kHost : TimeSource::kChip};
+  if (f.Has("only_means", profile->only_means)) f("only_means", profile->only_means);
   f.List("kernels", profile->signatures, ListSignature);
 }
 

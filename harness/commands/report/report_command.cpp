@@ -20,8 +20,8 @@ namespace fs = std::filesystem;
 
 constexpr int kReportAnswerFormat = 1;
 
-Document PageOfProfile(const fs::path& path, const std::string& encoding) {
-  return SummaryDocument(SummarizeProfile(ReadProfile(path, encoding)), kAllRows);
+Document PageOfProfile(const fs::path& path, const LaunchFilter& filter) {
+  return SummaryDocument(SummarizeProfile(ReadProfiles({path}, filter)[0]), kAllRows);
 }
 
 Document PageOfHistory(const fs::path& folder, Console& console) {
@@ -38,11 +38,11 @@ Document PageOfHistory(const fs::path& folder, Console& console) {
 }
 
 // A folder of nightly profiles, or else one profiler's folder.
-Document PageOfProfiles(const fs::path& folder, const std::string& encoding) {
+Document PageOfProfiles(const fs::path& folder, const LaunchFilter& filter) {
   try {
-    return PageOfProfile(folder, encoding);
+    return PageOfProfile(folder, filter);
   } catch (const InputError&) {
-    const Trend trend = TrendOfProfiles(folder, {.encoding = encoding});
+    const Trend trend = TrendOfProfiles(folder, filter);
     if (trend.nights.empty()) throw;
     return TrendDocument(trend, kAllRows);
   }
@@ -50,29 +50,30 @@ Document PageOfProfiles(const fs::path& folder, const std::string& encoding) {
 
 // Only a JSON object is parsed as a whole. A table or a trace may run to gigabytes, and is
 // streamed.
-Document PageOfFile(const fs::path& file, const std::string& encoding) {
-  const std::string start = TextReader::OfFile(file, {encoding}).Peek();
+Document PageOfFile(const fs::path& file, const LaunchFilter& filter) {
+  if (IsDatabase(file)) return PageOfProfile(file, filter);
+  const std::string start = TextReader::OfFile(file, {filter.encoding}).Peek();
   const size_t first = start.find_first_not_of(" \t\r\n");
   const bool is_object = first != std::string::npos && (start[first] == '{' || start[first] == '/');
-  if (!is_object) return PageOfProfile(file, encoding);
+  if (!is_object) return PageOfProfile(file, filter);
   // What tilebench writes begins with its format, and has a higher limit than other JSON.
   const bool is_result = start.find(R"("format")") != std::string::npos;
   Document page =
-      PageOfJson(is_result ? ReadResultFile(file) : ReadJsonFile(file, {encoding}), file);
+      PageOfJson(is_result ? ReadResultFile(file) : ReadJsonFile(file, {filter.encoding}), file);
   if (page.conclusion()) return page;
-  return PageOfProfile(file, encoding);
+  return PageOfProfile(file, filter);
 }
 
-Document PageOfPath(const fs::path& path, const std::string& encoding, Console& console) {
-  if (!is_directory(path)) return PageOfFile(path, encoding);
+Document PageOfPath(const fs::path& path, const LaunchFilter& filter, Console& console) {
+  if (!is_directory(path)) return PageOfFile(path, filter);
   if (History::IsAt(path)) return PageOfHistory(path, console);
   if (Document page = PageOfFolder(path); page.conclusion()) return page;
-  return PageOfProfiles(path, encoding);
+  return PageOfProfiles(path, filter);
 }
 
-Document PageOfPair(const fs::path& a, const fs::path& b, const std::string& encoding) {
-  Document page = ComparisonDocument(
-      CompareProfiles(ReadProfile(a, encoding), ReadProfile(b, encoding)), kAllRows);
+Document PageOfPair(const fs::path& a, const fs::path& b, const LaunchFilter& filter) {
+  const std::vector<Profile> pair = ReadProfiles({a, b}, filter);
+  Document page = ComparisonDocument(CompareProfiles(pair[0], pair[1]), kAllRows);
   if (const fs::path run = b / kRunFile; exists(run)) {
     page.Include(PageOfJson(ReadResultFile(run), run));
   }
@@ -104,7 +105,8 @@ class ReportCommand : public Command {
             "A folder of results, a profile or a saved --json document; or two profiles to compare")
         .Required();
     out_.Declare(options, "The page (default: report.html in the folder, or beside the file)");
-    DeclareEncoding(options, encoding_);
+    DeclareEncoding(options, filter_.encoding);
+    DeclareRank(options, filter_.rank);
     DeclareNoFigures(options, figures_);
   }
 
@@ -113,8 +115,8 @@ class ReportCommand : public Command {
     const OutputFile file = Destination();
     RequireReportOrNothing(file.path);
     file.RequireRoom();
-    const Document page = paths_.size() == 2 ? PageOfPair(paths_[0], paths_[1], encoding_)
-                                             : PageOfPath(paths_[0], encoding_, console);
+    const Document page = paths_.size() == 2 ? PageOfPair(paths_[0], paths_[1], filter_)
+                                             : PageOfPath(paths_[0], filter_, console);
     const HtmlPage report = FormatHtml(page, figures_);
     file.Write(report.html);
     Document document;
@@ -141,7 +143,7 @@ class ReportCommand : public Command {
   }
 
   std::vector<std::string> paths_;
-  std::string encoding_;
+  LaunchFilter filter_;
   OutputFile out_;
   bool figures_ = true;
 };

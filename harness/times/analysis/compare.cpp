@@ -1,17 +1,19 @@
 #include "tilebench/times/analysis/compare.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <set>
 #include <tuple>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
+#include "tilebench/times/analysis/compare_text.h"
 #include "tilebench/times/analysis/detail/noise.h"
 #include "tilebench/times/analysis/detail/profile_pair.h"
 #include "tilebench/times/analysis/detail/root_causes.h"
@@ -34,9 +36,11 @@ void SortForReading(double b_scale, ProfileComparison& comparison) {
   std::ranges::stable_sort(comparison.rows, {}, [&](const ComparedRow& row) {
     return ReadingOrder(row.verdict, row.a.total_us, row.b.total_us * b_scale);
   });
-  std::ranges::stable_sort(comparison.types, {}, [&](const ComparedType& type) {
-    return ReadingOrder(type.verdict, type.a_us, type.b_us * b_scale);
-  });
+  for (std::vector<ComparedType>* groups : {&comparison.types, &comparison.ranks}) {
+    std::ranges::stable_sort(*groups, {}, [&](const ComparedType& group) {
+      return ReadingOrder(group.verdict, group.a_us, group.b_us * b_scale);
+    });
+  }
 }
 
 void NoteRows(const ProfilePair& sides, ProfileComparison& comparison) {
@@ -95,6 +99,9 @@ std::pair<TimingVerdict, std::string> VerdictAndReason(const ComparisonEvidence&
   if (!evidence.slower_rows.empty()) {
     return {kRegression, "Slower in B: " + FewOf(evidence.slower_rows) + '.'};
   }
+  if (!evidence.slower_ranks.empty()) {
+    return {kRegression, "B takes longer on " + FewOf(evidence.slower_ranks) + '.'};
+  }
   if (total.verdict == kRegression) return {kRegression, "B takes longer in all."};
   if (!evidence.slower_types.empty()) {
     return {kRegression, "Slower in B, as a type: " + FewOf(evidence.slower_types) + '.'};
@@ -119,6 +126,58 @@ std::pair<TimingVerdict, std::string> VerdictAndReason(const ComparisonEvidence&
   return {kUnchanged, "The total stays within the threshold, and no row is shown to have changed."};
 }
 
+// The last line gives the times that were compared, so the recorded ones are given here.
+void NoteRecordedTotals(ProfileComparison& comparison) {
+  const auto differs = [](const ComparedTotals& side) {
+    constexpr double kUnseen = 5e-4;  // in a percentage with one decimal
+    return side.compared_us && std::abs(*side.compared_us - side.us) > kUnseen * side.us;
+  };
+  if (!differs(comparison.a) && !differs(comparison.b)) return;
+  comparison.notes.push_back(fmt::format("as recorded, the launches take {} us in A and {} us in B",
+                                         FormatUs(comparison.a.us), FormatUs(comparison.b.us)));
+}
+
+// Kernels that are no slower gain nothing while the device waits for the host to launch them.
+void JudgeIdleTime(const ProfilePair& sides, double b_scale, ProfileComparison& comparison) {
+  // The host's share of a run varies far more than a kernel's time. This is a guess.
+  constexpr double kLeastGrowth = 0.1;
+  const ComparedTotals& a = comparison.a;
+  const ComparedTotals& b = comparison.b;
+  if (sides.source != TimeSource::kChip || !a.span_us || !a.busy_us || !b.span_us || !b.busy_us ||
+      std::ranges::any_of(sides.a.profiles, &Profile::has_holes) ||
+      std::ranges::any_of(sides.b.profiles, &Profile::has_holes)) {
+    return;
+  }
+  const double a_idle_us = std::max(*a.span_us - *a.busy_us, 0.0);
+  const double b_idle_us = std::max(*b.span_us - *b.busy_us, 0.0) * b_scale;
+  const double growth_us = *b.span_us * b_scale - *a.span_us;
+  const double least_us = std::max(kLeastGrowth, comparison.threshold) * *a.span_us;
+  if (growth_us <= least_us || b_idle_us - a_idle_us <= std::max(least_us, growth_us / 2)) return;
+  comparison.host_bound = true;
+  comparison.notes.push_back(fmt::format(
+      "B is host-bound: its span is {} us against A's {} us ({}), as the device sits idle between "
+      "launches for {} us against {} us{}",
+      FormatUs(*b.span_us * b_scale), FormatUs(*a.span_us),
+      FormatChange(*b.span_us * b_scale / *a.span_us), FormatUs(b_idle_us), FormatUs(a_idle_us),
+      b_scale == 1 ? "" : ", at equal length"));
+  if (comparison.verdict == TimingVerdict::kRegression) return;
+  const bool faster = comparison.verdict == TimingVerdict::kImprovement;
+  comparison.verdict = TimingVerdict::kUnresolved;
+  comparison.reason = fmt::format(
+      "B is host-bound: its kernels are {}, but the run lasts longer, as the device sits idle.",
+      faster ? "faster" : "not shown to be slower");
+}
+
+std::vector<Profile> WithoutRanks(std::span<const Profile> side, const std::set<int32_t>& ranks) {
+  std::vector<Profile> profiles(side.begin(), side.end());
+  for (Profile& profile : profiles) {
+    std::erase_if(profile.launches, [&](const LaunchRecord& launch) {
+      return ranks.contains(profile.of(launch).rank);
+    });
+  }
+  return profiles;
+}
+
 // Skipped work and wrong results both save time.
 void WithholdUnearnedGain(ProfileComparison& comparison) {
   if (!comparison.failed() || comparison.verdict == TimingVerdict::kRegression) return;
@@ -126,6 +185,42 @@ void WithholdUnearnedGain(ProfileComparison& comparison) {
   comparison.reason = comparison.failed_cases.empty()
                           ? "B's launch counts are not as expected, so it may do other work than A."
                           : "Failed in B: " + FewOf(comparison.failed_cases) + '.';
+}
+
+// The stages are in detail/: profile_pair (what may be compared, and its totals), matching
+// (launches into rows), run_lengths, row_verdicts (a verdict for each, by noise and significance)
+// and root_causes.
+ProfileComparison CompareEqualRanks(std::span<const Profile> a, std::span<const Profile> b,
+                                    const CompareOptions& options) {
+  ProfileComparison comparison;
+  const ProfilePair sides(a, b, comparison.notes);
+  comparison.source = sides.source;
+  comparison.cache = sides.main_cache;
+  comparison.threshold = options.threshold.value_or(
+      sides.source == TimeSource::kModel ? kModelledThreshold : kMeasuredThreshold);
+  comparison.a = TotalsOf(sides.a, sides);
+  comparison.b = TotalsOf(sides.b, sides);
+
+  const std::vector<MatchedRow> rows = MatchRows(sides, options.nights, comparison.notes);
+  const RunLengths lengths = CompareRunLengths(sides, rows, comparison.notes);
+  comparison.lengths_differ = lengths.differ() || (sides.source == TimeSource::kHost &&
+                                                   comparison.a.launches != comparison.b.launches);
+  const ComparisonEvidence evidence = JudgeRows(sides, rows, lengths, options.nights, comparison);
+  comparison.ratio = evidence.total.ratio;
+  std::tie(comparison.verdict, comparison.reason) =
+      VerdictAndReason(evidence, lengths, comparison.threshold);
+  SortForReading(lengths.b_scale, comparison);
+  NoteRows(sides, comparison);
+  NoteRecordedTotals(comparison);
+  JudgeIdleTime(sides, lengths.b_scale, comparison);
+  comparison.causes = FindRootCauses(sides, lengths, options, comparison);
+
+  for (const LaunchExpectation& expectation : options.expected) {
+    comparison.expectations.push_back(CheckExpectation(expectation, sides));
+  }
+  comparison.failed_cases = FailedCasesOf(b);
+  WithholdUnearnedGain(comparison);
+  return comparison;
 }
 
 }  // namespace
@@ -137,8 +232,8 @@ std::string_view Name(TimingVerdict verdict) {
 }
 
 std::string_view Name(NoiseBasis basis) {
-  constexpr std::array<std::string_view, 4> kNames = {"exact", "own_samples", "other_rows",
-                                                      "assumed"};
+  constexpr std::array<std::string_view, 5> kNames = {"exact", "earlier_nights", "own_samples",
+                                                      "other_rows", "assumed"};
   return kNames[static_cast<size_t>(basis)];
 }
 
@@ -163,37 +258,21 @@ bool ProfileComparison::failed() const {
          !std::ranges::all_of(expectations, &CheckedExpectation::holds);
 }
 
-// The stages are in detail/: profile_pair (what may be compared, and its totals), matching
-// (launches into rows), row_verdicts (a verdict for each, by noise and significance) and
-// root_causes.
 ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Profile> b,
                                   const CompareOptions& options) {
-  ProfileComparison comparison;
-  const ProfilePair sides(a, b, comparison.notes);
-  comparison.source = sides.source;
-  comparison.cache = sides.main_cache;
-  comparison.threshold = options.threshold.value_or(
-      sides.source == TimeSource::kModel ? kModelledThreshold : kMeasuredThreshold);
-  comparison.a = TotalsOf(sides.a, sides);
-  comparison.b = TotalsOf(sides.b, sides);
-
-  const std::vector<MatchedRow> rows = MatchRows(sides, comparison.notes);
-  const RunLengths lengths = CompareRunLengths(sides, rows, comparison.notes);
-  comparison.lengths_differ = lengths.differ() || (sides.source == TimeSource::kHost &&
-                                                   comparison.a.launches != comparison.b.launches);
-  const ComparisonEvidence evidence = JudgeRows(sides, rows, lengths, comparison);
-  comparison.ratio = evidence.total.ratio;
-  std::tie(comparison.verdict, comparison.reason) =
-      VerdictAndReason(evidence, lengths, comparison.threshold);
-  SortForReading(lengths.b_scale, comparison);
-  NoteRows(sides, comparison);
-  comparison.causes = FindRootCauses(sides, lengths, options, comparison);
-
-  for (const LaunchExpectation& expectation : options.expected) {
-    comparison.expectations.push_back(CheckExpectation(expectation, sides));
+  const std::set<int32_t> unshared = UnsharedRanks(a, b);
+  if (unshared.empty()) return CompareEqualRanks(a, b, options);
+  ProfileComparison comparison =
+      CompareEqualRanks(WithoutRanks(a, unshared), WithoutRanks(b, unshared), options);
+  std::ranges::set_intersection(unshared, a[0].Ranks(),
+                                std::back_inserter(comparison.missing_ranks));
+  const std::string ranks = fmt::to_string(fmt::join(unshared, ", "));
+  comparison.notes.push_back("ranks that some profile lacks are left out: " + ranks);
+  if (!comparison.failed()) {
+    comparison.verdict = TimingVerdict::kUnresolved;
+    comparison.reason =
+        "The sides have different ranks. On those that they share: " + comparison.reason;
   }
-  comparison.failed_cases = FailedCasesOf(b);
-  WithholdUnearnedGain(comparison);
   return comparison;
 }
 

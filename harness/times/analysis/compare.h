@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tilebench/base/json_fields.h"
+#include "tilebench/times/analysis/earlier_nights.h"
 #include "tilebench/times/analysis/filter.h"
 #include "tilebench/times/analysis/kernel_times.h"
 
@@ -36,6 +37,8 @@ struct CompareOptions {
   std::optional<double> threshold = {};  // a fraction
   std::vector<LaunchExpectation> expected = {};
   std::vector<LaunchExpectation> fused = {};
+  // Oldest first, for one measured profile a side. They give A's times and each row's noise.
+  std::span<const EarlierNight> nights = {};
 };
 
 // B's time over A's, for runs of equal length, with its 95% interval. Verdicts are stricter than
@@ -47,7 +50,7 @@ struct TimeRatio {
 };
 
 // Where a row's noise was taken from, from the best evidence to the weakest.
-enum class NoiseBasis : uint8_t { kExact, kOwnSamples, kOtherRows, kAssumed };
+enum class NoiseBasis : uint8_t { kExact, kEarlierNights, kOwnSamples, kOtherRows, kAssumed };
 std::string_view Name(NoiseBasis basis);
 
 // Of several profiles a side, counts and totals are means over the profiles.
@@ -72,8 +75,10 @@ struct ComparedRow {
   NoiseBasis noise = NoiseBasis::kExact;
   bool device_model_changed = false;  // the same device by name, but described or timed otherwise
   std::string explanation;            // which pipe or count accounts for the change
+  int32_t rank = kNoRank;             // if the sides have several
 };
 
+// All kernels of a type, on one rank if there are several; or, without a type, of a rank.
 struct ComparedType {
   std::string type;
   double a_count = 0;
@@ -82,6 +87,7 @@ struct ComparedType {
   double b_us = 0;
   TimingVerdict verdict = TimingVerdict::kUnresolved;
   std::optional<TimeRatio> ratio;
+  int32_t rank = kNoRank;
 };
 
 struct RootCause {
@@ -99,6 +105,8 @@ struct CheckedExpectation {
 struct ComparedTotals {
   std::vector<std::string> origins;
   double us = 0;  // without communication
+  // What the ratio is of: at A's length, and without whatever the verdict sets aside.
+  std::optional<double> compared_us;
   double communication_us = 0;
   double launches = 0;
   std::optional<double> steps;
@@ -116,8 +124,11 @@ struct ProfileComparison {
   ComparedTotals b;
   std::optional<TimeRatio> ratio;
   bool lengths_differ = false;
+  bool host_bound = false;        // B lasts longer because its device sits idle
   std::vector<ComparedRow> rows;  // regressions first, then by the size of the change
   std::vector<ComparedType> types;
+  std::vector<ComparedType> ranks;     // if there are several
+  std::vector<int32_t> missing_ranks;  // which A has, and B lacks
   std::vector<RootCause> causes;
   std::vector<CheckedExpectation> expectations;
   std::vector<std::string> failed_cases;  // in B

@@ -148,6 +148,89 @@ TEST(Compare, ComparesRunsOfDifferentLengthPerStepOrFlagsThem) {
   EXPECT_EQ(Compared(five, {{"p", Repeated(5, 10)}, {"q", Repeated(10, 30)}}).verdict, kRegression);
 }
 
+TEST(Compare, ComparesRivalsPerLaunchWhateverTheirLoopCounts) {
+  const std::vector<TestKernel> library = {{"fill", {40, 40}}, {"library", Repeated(90, 8)}};
+  const auto rival = [&](size_t launches, double us) {
+    return Compared(library, {{"fill", {40, 40}}, {"rival", Repeated(launches, us)}});
+  };
+  EXPECT_EQ(rival(45, 8).verdict, kUnresolved);
+  EXPECT_EQ(rival(200, 8).verdict, kUnresolved);
+  EXPECT_EQ(rival(45, 10).verdict, kRegression);
+  EXPECT_EQ(rival(200, 6).verdict, kImprovement);
+  EXPECT_THAT(FormatTotals(rival(45, 10)), testing::StartsWith("A 800.0 us, B 980.0 us: +22.5%"));
+}
+
+TEST(Compare, AKernelOfBothLoopsShowsThatFewerLaunchesAreAFusion) {
+  const TestKernel shared = {"matmul", Repeated(50, 2)};
+  EXPECT_EQ(
+      Compared({shared, {"mul", Repeated(100, 8)}}, {shared, {"fused", Repeated(50, 8)}}).verdict,
+      kImprovement);
+}
+
+TEST(Compare, TheLastLineLeavesOutWhatItsPercentageDoes) {
+  std::vector<double> warming = Repeated(100, 10);
+  warming[0] = 9000;
+  const ProfileComparison comparison = Compared({{"k", Repeated(100, 10)}}, {{"k", warming}});
+  EXPECT_THAT(FormatTotals(comparison), testing::StartsWith("A 1000 us, B 1000 us: +0.0%"));
+  EXPECT_THAT(comparison.notes, Contains(HasSubstr("9990 us in B")));
+}
+
+TEST(Compare, ARunThatGrewByIdlingIsHostBoundAndNoGain) {
+  const Profile a = MeasuredProfile({{"k", Repeated(30, 10)}, {"other", Repeated(30, 10)}});
+  Profile b = MeasuredProfile({{"k", Repeated(30, 8)}, {"other", Repeated(30, 10)}});
+  EXPECT_EQ(CompareProfiles(a, b).verdict, kImprovement);
+  for (LaunchRecord& launch : b.launches) launch.start_ns *= 2;
+  EXPECT_TRUE(CompareProfiles(a, b).host_bound);
+  EXPECT_EQ(CompareProfiles(a, b).verdict, kUnresolved);
+  EXPECT_FALSE(CompareProfiles(b, a).host_bound);
+  // The time of kernels that a filter drops is no idle time.
+  ApplyFilter({.exclude = "other"}, b);
+  EXPECT_FALSE(CompareProfiles(a, b).host_bound);
+}
+
+// Ranks that each launch 40 kernels once. The last one's take `last_factor` times as long.
+Profile ProfileOfRanks(int ranks, double last_factor) {
+  Profile profile{.origin = "ranks"};
+  for (int32_t index = 0; index < 40 * ranks; ++index) {
+    const int32_t rank = index / 40;
+    const double noise = 1 + 0.01 * std::sin(index * 7 * last_factor);
+    profile.signatures.push_back({.name = std::to_string(index % 40) + 'k', .rank = rank});
+    profile.launches.push_back(
+        {.duration_us = 50 * noise * (rank == ranks - 1 ? last_factor : 1), .signature = index});
+  }
+  return profile;
+}
+
+TEST(CompareRanks, OneSlowRankOfManyIsARegression) {
+  const ProfileComparison comparison =
+      CompareProfiles(ProfileOfRanks(8, 1), ProfileOfRanks(8, 1.05));
+  EXPECT_LT(comparison.ratio.value_or(TimeRatio{2}).value, 1.01);
+  EXPECT_EQ(comparison.reason, "B takes longer on rank 7.");
+  EXPECT_EQ(CompareProfiles(ProfileOfRanks(8, 1), ProfileOfRanks(8, 1.001)).verdict, kUnchanged);
+}
+
+TEST(CompareRanks, AMissingRankIsNoGain) {
+  const ProfileComparison comparison = CompareProfiles(ProfileOfRanks(2, 1), ProfileOfRanks(1, 1));
+  EXPECT_EQ(comparison.verdict, kUnresolved);
+  EXPECT_THAT(comparison.missing_ranks, testing::ElementsAre(1));
+  EXPECT_THAT(
+      [] {
+        CompareProfiles(ProfileOfRanks(2, 1), MeasuredProfile({{"k", {1}}}));
+      },
+      IsRefusedWith("pick one with --rank"));
+}
+
+TEST(Compare, TakesATypesMeanForOneSampleAndMatchesByType) {
+  const auto means = [](const std::string& total) {
+    return ParseProfileCsv("OP Type,Core Type,Count,Total Time(us)\nAdd,AI_CORE,100," + total, "s");
+  };
+  EXPECT_EQ(CompareProfiles(means("1000"), means("1050")).verdict, kUnresolved);
+  EXPECT_EQ(CompareProfiles(means("1000"), means("2000")).verdict, kRegression);
+  Profile launches = MeasuredProfile({{"Add", Repeated(90, 5)}, {"Add", Repeated(10, 55), "8"}});
+  launches.signatures[1].name = "aclnnAdd_Add";
+  EXPECT_EQ(CompareProfiles(means("1000"), launches).verdict, kUnchanged);
+}
+
 TEST(Compare, TakesLaunchCountsWithinTheThresholdAsEqual) {
   EXPECT_EQ(Compared({{"k", Repeated(201, 21)}}, {{"k", Repeated(200, 21)}}).verdict, kUnchanged);
 }

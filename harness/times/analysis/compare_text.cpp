@@ -22,7 +22,8 @@ std::string FormatRatio(const std::optional<TimeRatio>& ratio) {
 
 std::string FormatTotals(const ProfileComparison& comparison) {
   std::string text =
-      fmt::format("A {} us, B {} us", FormatUs(comparison.a.us), FormatUs(comparison.b.us));
+      fmt::format("A {} us, B {} us", FormatUs(comparison.a.compared_us.value_or(comparison.a.us)),
+                  FormatUs(comparison.b.compared_us.value_or(comparison.b.us)));
   if (comparison.ratio) {
     text += ": " + FormatRatio(comparison.ratio);
     if (comparison.lengths_differ) text += " at equal length";
@@ -34,6 +35,10 @@ std::string FormatTotals(const ProfileComparison& comparison) {
   return text + fmt::format("; threshold {:g}%", 100 * comparison.threshold);
 }
 
+std::string OnRank(const std::string& name, int32_t rank) {
+  return rank == kNoRank ? name : fmt::format("{} on rank {}", name, rank);
+}
+
 std::string FormatCsv(const ProfileComparison& comparison) {
   std::string text =
       "name,type,shapes,dtypes,cache,source,a_count,b_count,a_us,b_us,ratio,ratio_low,ratio_high,"
@@ -43,11 +48,11 @@ std::string FormatCsv(const ProfileComparison& comparison) {
                                                       row.ratio->low, row.ratio->high)
                                         : ",,";
     const auto cell = [](const std::string& words) { return CsvCell(Printable(words)); };
-    text +=
-        fmt::format("{},{},{},{},{},{},{:.10g},{:.10g},{:.12g},{:.12g},{},{},{}\n", cell(row.name),
-                    cell(row.type), cell(row.shapes), cell(row.dtypes), Name(row.cache),
-                    Name(comparison.source), row.a.count, row.b.count, row.a.total_us,
-                    row.b.total_us, ratio, Name(row.verdict), cell(row.explanation));
+    text += fmt::format("{},{},{},{},{},{},{:.10g},{:.10g},{:.12g},{:.12g},{},{},{}\n",
+                        cell(OnRank(row.name, row.rank)), cell(row.type), cell(row.shapes),
+                        cell(row.dtypes), Name(row.cache), Name(comparison.source), row.a.count,
+                        row.b.count, row.a.total_us, row.b.total_us, ratio, Name(row.verdict),
+                        cell(row.explanation));
   }
   return text;
 }

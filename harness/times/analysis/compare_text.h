@@ -17,4 +17,7 @@ std::string FormatTotals(const ProfileComparison& comparison);
 // Every row.
 std::string FormatCsv(const ProfileComparison& comparison);
 
+// "name on rank 3"; or just the name, for kNoRank.
+std::string OnRank(const std::string& name, int32_t rank);
+
 }  // namespace tilebench

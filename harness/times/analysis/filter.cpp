@@ -1,6 +1,6 @@
 #include "tilebench/times/analysis/filter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -30,6 +30,19 @@ void KeepSteps(const std::vector<StepRange>& ranges, Profile& profile) {
                        ? fmt::format("{}: has no steps; leave --step out", profile.origin)
                        : fmt::format("{}: --step leaves no kernels; its steps run from {} to {}",
                                      profile.origin, *present.begin(), *present.rbegin()));
+}
+
+void KeepRank(int32_t rank, Profile& profile) {
+  const std::set<int32_t> ranks = profile.Ranks();
+  if (ranks == std::set{kNoRank}) {
+    profile.notes.emplace_back("it names no rank, so --rank takes all of it");
+  } else if (ranks.contains(rank)) {
+    std::erase_if(profile.launches,
+                  [&](const LaunchRecord& launch) { return profile.of(launch).rank != rank; });
+  } else {
+    throw InputError(
+        fmt::format("{}: has no rank {}, only {}", profile.origin, rank, fmt::join(ranks, ", ")));
+  }
 }
 
 void KeepNames(const LaunchFilter& filter, Profile& profile) {
@@ -110,9 +123,12 @@ std::vector<StepRange> ParseSteps(const std::string& text) {
 }
 
 void ApplyFilter(const LaunchFilter& filter, Profile& profile) {
+  if (filter.rank) KeepRank(*filter.rank, profile);
   const size_t before = profile.launches.size();
   if (!filter.steps.empty()) KeepSteps(filter.steps, profile);
+  const size_t of_steps = profile.launches.size();
   if (!filter.keep.empty() || !filter.exclude.empty()) KeepNames(filter, profile);
+  profile.has_holes |= filter.steps.size() > 1 || profile.launches.size() < of_steps;
   if (profile.launches.size() < before) {
     profile.notes.push_back(
         fmt::format("the filters keep {} of {} rows", profile.launches.size(), before));
@@ -125,7 +141,7 @@ std::vector<Profile> ReadProfiles(const std::vector<std::filesystem::path>& path
   std::vector<std::exception_ptr> errors(paths.size());  // so that the first is the one reported
   ParallelFor(std::ssize(paths), [&](int64_t i) {
     try {
-      profiles[i] = ReadProfile(paths[i], filter.encoding);
+      profiles[i] = ReadProfile(paths[i], filter.encoding, filter.rank);
       ApplyFilter(filter, profiles[i]);
     } catch (const InputError&) {
       errors[i] = std::current_exception();

@@ -24,7 +24,8 @@ struct LaunchFilter {
   // Regular expressions, to be found in a launch's name, type or case.
   std::string keep = {};
   std::string exclude = {};
-  std::string encoding = {};  // of the files that they are read from
+  std::string encoding = {};         // of the files that they are read from
+  std::optional<int32_t> rank = {};  // a profile that names none is kept whole
 };
 
 // Adds a note of what it dropped. Throws InputError if nothing is left.

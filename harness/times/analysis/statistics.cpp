@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace tilebench {
@@ -15,6 +16,12 @@ constexpr double kMadToDeviation = 1.4826;
 double NthSmallest(std::vector<double>& values, size_t n) {
   std::ranges::nth_element(values, values.begin() + n);
   return values[n];
+}
+
+double RobustDeviation(std::span<const double> values, double median) {
+  std::vector<double> distances(values.begin(), values.end());
+  for (double& distance : distances) distance = std::abs(distance - median);
+  return kMadToDeviation * SampleMedian(std::move(distances));
 }
 
 }  // namespace
@@ -48,6 +55,65 @@ double QnScale(std::span<const double> values) {
   return gaps.empty() ? 0 : kQnToDeviation * NthSmallest(gaps, gaps.size() / 4);
 }
 
+double BiweightMean(std::span<const double> values) {
+  constexpr size_t kLeastValues = 7;
+  constexpr double kReachInDeviations = 4;
+  constexpr int kRounds = 3;
+  double centre = SampleMedian({values.begin(), values.end()});
+  const double reach = kReachInDeviations * RobustDeviation(values, centre);
+  if (values.size() < kLeastValues || reach == 0) return centre;
+  for (int round = 0; round < kRounds; ++round) {
+    double weights = 0;
+    double weighted = 0;
+    for (const double value : values) {
+      const double distance = (value - centre) / reach;
+      const double root = std::max(1 - distance * distance, 0.0);
+      weights += root * root;
+      weighted += root * root * (value - centre);
+    }
+    centre += weighted / weights;
+  }
+  return centre;
+}
+
+// For each freedom, the scale is found by expectation maximisation from the last one's.
+StudentFit FitStudent(std::span<const double> values, double most_freedom) {
+  constexpr int kRounds = 6;
+  constexpr double kPlausibleLoss = 1.35;  // of log likelihood: a one-sided 95% bound
+  constexpr double kLeastVariance = 1e-12;
+  std::vector<double> squares;
+  squares.reserve(values.size());
+  for (const double value : values) squares.push_back(value * value);
+  double variance = std::max(SampleMedian(squares), kLeastVariance);
+  std::vector<StudentFit> fits;
+  for (const double freedom : {1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0, 10.0, 12.0}) {
+    if (freedom > most_freedom) break;
+    for (int round = 0; round < kRounds; ++round) {
+      double weights = 0;
+      double weighted = 0;
+      for (const double square : squares) {
+        const double weight = 1 / (freedom * variance + square);
+        weights += weight;
+        weighted += weight * square;
+      }
+      variance = std::max(weighted / weights, kLeastVariance);
+    }
+    double log_likelihood =
+        squares.size() * std::log(std::tgamma((freedom + 1) / 2) / std::tgamma(freedom / 2) /
+                                  std::sqrt(freedom * std::numbers::pi * variance));
+    for (const double square : squares) {
+      log_likelihood -= (freedom + 1) / 2 * std::log(1 + square / (freedom * variance));
+    }
+    if (!fits.empty() && log_likelihood < fits.back().log_likelihood) break;  // it has one peak
+    fits.push_back({std::sqrt(variance), freedom, log_likelihood});
+  }
+  const double best = fits.back().log_likelihood;
+  StudentFit fit = *std::ranges::find_if(
+      fits, [&](const StudentFit& one) { return !(one.log_likelihood < best - kPlausibleLoss); });
+  fit.log_likelihood = best;
+  return fit;
+}
+
 UncertainValue TrimmedMean(std::vector<double> values) {
   const size_t count = values.size();
   const size_t cut = count / 5;
@@ -79,10 +145,8 @@ int64_t CountSlowStarts(std::span<const double> durations) {
   constexpr double kLeastExcess = 0.25;
   constexpr double kLeastDeviations = 6;
   if (durations.size() < kLeastLaunches) return 0;
-  std::vector<double> values(durations.begin(), durations.end());
-  const double median = SampleMedian(values);
-  for (double& value : values) value = std::abs(value - median);
-  const double deviation = kMadToDeviation * SampleMedian(values);
+  const double median = SampleMedian({durations.begin(), durations.end()});
+  const double deviation = RobustDeviation(durations, median);
   const double limit = median + std::max(kLeastExcess * median, kLeastDeviations * deviation);
   const auto first = durations.first(std::max<size_t>(1, durations.size() / 10));
   return std::ranges::find_if(first, [&](double us) { return us <= limit; }) - first.begin();

@@ -21,6 +21,20 @@ double SampleVariance(std::span<const double> values);
 // centre, so it holds up when many of the values have moved together. Quadratic in their number.
 double QnScale(std::span<const double> values);
 
+// Tukey's biweight, which gives far outliers no weight at all; of fewer than seven values, the
+// median. Takes at least one.
+double BiweightMean(std::span<const double> values);
+
+// Student's distribution about zero.
+struct StudentFit {
+  double scale = 1;
+  double freedom = 1;
+  double log_likelihood = 0;
+};
+// The one with the heaviest tails that these values do not speak against, among a few degrees of
+// freedom from 1 to `most_freedom`. The likelihood is that of the best one.
+StudentFit FitStudent(std::span<const double> values, double most_freedom);
+
 // An estimate, its variance, and the degrees of freedom of that variance.
 struct UncertainValue {
   double value = 0;

@@ -36,14 +36,32 @@ std::vector<SummaryGroup> GroupsOf(const Profile& profile, CacheState cache, Gro
     groups.push_back({std::string(case_name), std::string(name), std::string(type),
                       std::string(shapes), std::string(dtypes), communication, tally.Times()});
     groups.back().bound = groups.back().times.Bound();
+    groups.back().only_mean = profile.only_means;
     // Launches of different shapes are not expected to take the same time.
-    if (by != Grouping::kShape || communication || profile.source == TimeSource::kModel) {
+    if (by != Grouping::kShape || communication || profile.only_means ||
+        profile.source == TimeSource::kModel) {
       groups.back().times.slow_starts = 0;
     }
   }
   std::ranges::stable_sort(groups, std::greater(),
                            [](auto& group) { return group.times.total_us; });
   return groups;
+}
+
+std::vector<RankTotals> TotalsByRank(const Profile& profile) {
+  std::map<int32_t, RankTotals> by_rank;
+  for (const LaunchRecord& launch : profile.launches) {
+    const KernelSignature& kernel = profile.of(launch);
+    RankTotals& totals = by_rank.try_emplace(kernel.rank, RankTotals{kernel.rank}).first->second;
+    ++totals.launches;
+    if (!launch.timed()) continue;
+    (kernel.communication ? totals.communication_us : totals.compute_us) += launch.duration_us;
+  }
+  if (by_rank.size() < 2) return {};
+  std::vector<RankTotals> ranks;
+  ranks.reserve(by_rank.size());
+  for (const auto& [rank, totals] : by_rank) ranks.push_back(totals);
+  return ranks;
 }
 
 struct Stretch {
@@ -82,6 +100,7 @@ ProfileSummary SummarizeProfile(const Profile& profile, std::optional<CacheState
                          .steps = profile.CountSteps(),
                          .occupancy = MeasureOccupancy(profile, state),
                          .impossible_counters = profile.impossible_counters,
+                         .ranks = TotalsByRank(profile),
                          .types = GroupsOf(profile, state, Grouping::kType),
                          .names = GroupsOf(profile, state, Grouping::kName),
                          .shapes = GroupsOf(profile, state, Grouping::kShape),
@@ -113,19 +132,24 @@ std::optional<Occupancy> MeasureOccupancy(const Profile& profile, CacheState cac
   const auto counts = [&](const LaunchRecord& launch) {
     return launch.timed() && CountsTowards(cache, launch.cache);
   };
-  std::map<int32_t, int64_t> first_start_ns;
+  // Ranks on different hosts may have devices of one number.
+  using Device = std::pair<int32_t, int32_t>;
+  const auto device_of = [&](const LaunchRecord& launch) {
+    return Device(profile.of(launch).rank, launch.device);
+  };
+  std::map<Device, int64_t> first_start_ns;
   for (const LaunchRecord& launch : profile.launches) {
     if (!counts(launch)) continue;
     if (!launch.has_start()) return std::nullopt;
-    int64_t& first = first_start_ns.try_emplace(launch.device, launch.start_ns).first->second;
+    int64_t& first = first_start_ns.try_emplace(device_of(launch), launch.start_ns).first->second;
     first = std::min(first, launch.start_ns);
   }
-  std::map<int32_t, std::vector<Stretch>> by_device;
+  std::map<Device, std::vector<Stretch>> by_device;
   for (const LaunchRecord& launch : profile.launches) {
     if (!counts(launch)) continue;
     const uint64_t since_ns =
-        static_cast<uint64_t>(launch.start_ns) - first_start_ns[launch.device];
-    by_device[launch.device].push_back(
+        static_cast<uint64_t>(launch.start_ns) - first_start_ns[device_of(launch)];
+    by_device[device_of(launch)].push_back(
         {since_ns / 1e3, launch.duration_us, profile.of(launch).communication});
   }
 

@@ -21,9 +21,17 @@ struct SummaryGroup {
   bool communication = false;
   KernelTimes times;
   KernelBound bound = KernelBound::kUnknown;  // times.Bound(), kept where the pipes are not stored
+  bool only_mean = false;                     // the profile does not give each launch's time
 };
 
-// How launches lie in time, summed over devices.
+struct RankTotals {
+  int32_t rank = kNoRank;
+  int64_t launches = 0;
+  double compute_us = 0;
+  double communication_us = 0;
+};
+
+// How launches lie in time, summed over ranks and devices.
 struct Occupancy {
   double span_us = 0;  // from the first start to the last end
   double busy_us = 0;  // in which anything ran
@@ -42,6 +50,7 @@ struct ProfileSummary {
   double communication_us = 0;
   std::optional<Occupancy> occupancy;  // none without start times
   int64_t impossible_counters = 0;
+  std::vector<RankTotals> ranks;  // if there are several; all else is their sum
   // Longest first.
   std::vector<SummaryGroup> types;
   std::vector<SummaryGroup> names;

@@ -12,6 +12,7 @@
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/base/text_reader.h"
+#include "tilebench/times/analysis/compare_text.h"
 #include "tilebench/times/analysis/detail/tally.h"
 #include "tilebench/times/analysis/detail/trend_steps.h"
 #include "tilebench/times/analysis/statistics.h"
@@ -95,12 +96,14 @@ void TrendBuilder::Add(const std::string& night, const Profile& profile) {
     trend_.warnings.push_back(fmt::format("{}: {}", Printable(night), kEncodingFallbackNote));
   }
   const bool by_case = profile.source == TimeSource::kModel;
+  const bool by_rank = profile.Ranks().size() > 1;
   const CacheState main_cache = profile.MainCache();
   double total_us = 0;
   for (const CacheState cache : {CacheState::kUnknown, CacheState::kWarm, CacheState::kCold}) {
     const auto key_of = [&](const KernelSignature& kernel) -> SeriesKey {
       if (by_case && !kernel.case_name.empty()) return {kernel.case_name, "", "", cache};
-      return {kernel.name, kernel.inputs.shapes, kernel.inputs.dtypes, cache};
+      return {kernel.name, kernel.inputs.shapes, kernel.inputs.dtypes, cache,
+              by_rank ? kernel.rank : kNoRank};
     };
     const auto wanted = [&](const LaunchRecord& launch) {
       return launch.cache == cache && launch.timed() && !profile.of(launch).communication;
@@ -174,7 +177,7 @@ Trend TrendOfProfiles(const std::filesystem::path& folder, const LaunchFilter& f
   for (const std::filesystem::path& entry : EntriesInNameOrder(folder)) {
     if (entry.extension() == ".html") continue;  // a report on these nights
     try {
-      Profile profile = ReadProfile(entry, filter.encoding);
+      Profile profile = ReadProfile(entry, filter.encoding, filter.rank);
       ApplyFilter(filter, profile);
       builder.Add(entry.filename(), profile);
     } catch (const InputError& error) {
@@ -187,7 +190,7 @@ Trend TrendOfProfiles(const std::filesystem::path& folder, const LaunchFilter& f
 std::string Describe(const SeriesKey& key) {
   std::string details = key.shapes;
   if (key.cache == CacheState::kCold) details += details.empty() ? "cold" : "; cold";
-  return details.empty() ? key.name : fmt::format("{} ({})", key.name, details);
+  return OnRank(details.empty() ? key.name : fmt::format("{} ({})", key.name, details), key.rank);
 }
 
 }  // namespace tilebench

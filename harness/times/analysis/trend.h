@@ -31,6 +31,7 @@ struct SeriesKey {
   std::string shapes;
   std::string dtypes;
   CacheState cache = CacheState::kUnknown;
+  int32_t rank = kNoRank;  // if the profile has several
 
   auto operator<=>(const SeriesKey&) const = default;
 };

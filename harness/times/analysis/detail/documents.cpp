@@ -34,6 +34,11 @@ void ListCount(JsonFields& f, std::string_view key, double& count) {
   f(key, count);
 }
 
+// Only where there are several.
+void ListRank(JsonFields& f, int32_t& rank) {
+  if (f.Has("rank", rank != kNoRank)) f("rank", rank);
+}
+
 void ListRatio(JsonFields& f, TimeRatio& ratio) {
   f("ratio", ratio.value);
   f("ratio_low", ratio.low);
@@ -58,6 +63,7 @@ void ListRow(JsonFields& f, ComparedRow& row) {
   f("type", row.type);
   f("shapes", row.shapes);
   f("dtypes", row.dtypes);
+  ListRank(f, row.rank);
   f.Enum("cache", row.cache, CacheState::kCold);
   f("a_us", row.a.total_us, TidyUs);
   f("b_us", row.b.total_us, TidyUs);
@@ -73,7 +79,8 @@ void ListRow(JsonFields& f, ComparedRow& row) {
 }
 
 void ListType(JsonFields& f, ComparedType& type) {
-  f("type", type.type);
+  if (f.Has("type", !type.type.empty() || type.rank == kNoRank)) f("type", type.type);
+  ListRank(f, type.rank);
   f("a_us", type.a_us, TidyUs);
   f("b_us", type.b_us, TidyUs);
   ListCount(f, "a_count", type.a_count);
@@ -89,6 +96,9 @@ void ListTotals(JsonFields& f, ComparedTotals& totals) {
     ListCount(f, "steps", steps);
     f("per_step_us", TidyUs(totals.us / steps));
   });
+  if (f.Has("compared_us", totals.compared_us.has_value())) {
+    f("compared_us", totals.compared_us, TidyUsOrNone);
+  }
   f("communication_us", totals.communication_us, TidyUs);
   f("busy_us", totals.busy_us, TidyUsOrNone);
   f("span_us", totals.span_us, TidyUsOrNone);
@@ -118,10 +128,11 @@ void ListShapeGroup(JsonFields& f, SummaryGroup& group) {
   ListNamedGroup(f, group);
   f("shapes", group.shapes);
   f("dtypes", group.dtypes);
-  ListUs(f, "median_us", times.median_us, times.timed > 0);
-  ListUs(f, "min_us", times.min_us, times.timed > 0);
-  ListUs(f, "max_us", times.max_us, times.timed > 0);
-  ListUs(f, "first_us", times.first_us, times.timed > 0);
+  const bool each_timed = times.timed > 0 && !group.only_mean;
+  ListUs(f, "median_us", times.median_us, each_timed);
+  ListUs(f, "min_us", times.min_us, each_timed);
+  ListUs(f, "max_us", times.max_us, each_timed);
+  ListUs(f, "first_us", times.first_us, each_timed);
   f("slow_starts", times.slow_starts);
   f.NullIf("block_dim", times.block_dim, 0);
   f("pipes_us", times.pipes);
@@ -132,6 +143,7 @@ void ListSeriesKey(JsonFields& f, SeriesKey& key) {
   f("shapes", key.shapes);
   f("dtypes", key.dtypes);
   f.Enum("cache", key.cache, CacheState::kCold);
+  ListRank(f, key.rank);
 }
 
 void ListStep(JsonFields& f, std::string& at, StepChange& step) {
@@ -201,10 +213,13 @@ void ListFields(JsonFields& f, ProfileComparison& comparison) {
   f("b_us", comparison.b.us, TidyUs);
   f.Inline(comparison.ratio, ListRatio);
   f("lengths_differ", comparison.lengths_differ);
+  if (f.Has("host_bound", comparison.host_bound)) f("host_bound", comparison.host_bound);
   f.Object("a", [&](JsonFields& f) { ListTotals(f, comparison.a); });
   f.Object("b", [&](JsonFields& f) { ListTotals(f, comparison.b); });
   f.List("rows", comparison.rows, ListRow);
   f.List("types", comparison.types, ListType);
+  if (f.Has("ranks", !comparison.ranks.empty())) f.List("ranks", comparison.ranks, ListType);
+  f.OmitEmpty("missing_ranks", comparison.missing_ranks);
   f.List("causes", comparison.causes, [](JsonFields& f, RootCause& cause) {
     f("id", cause.id);
     f("message", cause.message);
@@ -236,6 +251,14 @@ void ListFields(JsonFields& f, ProfileSummary& summary) {
     if (f.reading()) occupancy.compute_busy_us = occupancy.busy_us - exposed_us;
   });
   f("impossible_counters", summary.impossible_counters);
+  if (f.Has("ranks", !summary.ranks.empty())) {
+    f.List("ranks", summary.ranks, [](JsonFields& f, RankTotals& totals) {
+      f("rank", totals.rank);
+      f("launches", totals.launches);
+      f("compute_us", totals.compute_us, TidyUs);
+      f("communication_us", totals.communication_us, TidyUs);
+    });
+  }
   f.List("types", summary.types, ListGroupTotals);
   f.List("names", summary.names, ListNamedGroup);
   f.List("shapes", summary.shapes, ListShapeGroup);

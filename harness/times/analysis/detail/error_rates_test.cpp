@@ -42,12 +42,7 @@ class Simulation {
 
  private:
   double NoiseFactor() {
-    double z = random_.Normal();
-    if (workload_.tails == Tails::kStudent3) {
-      double squares = 0;
-      for (int i = 0; i < 3; ++i) squares += std::pow(random_.Normal(), 2);
-      z /= std::sqrt(squares / 3);
-    }
+    const double z = workload_.tails == Tails::kStudent3 ? random_.Student3() : random_.Normal();
     const bool spike = workload_.tails == Tails::kSpikes && random_.Uniform() < 0.05;
     return std::exp(workload_.noise * z) * (spike ? 1.5 + 3.5 * random_.Uniform() : 1);
   }

@@ -5,9 +5,9 @@
 #include <cctype>
 #include <cmath>
 #include <map>
+#include <set>
 #include <span>
 
-#include <fmt/core.h>
 #include "tilebench/times/analysis/statistics.h"
 
 namespace tilebench {
@@ -17,6 +17,7 @@ struct RowKey {
   std::string name;
   std::string shapes;
   std::string dtypes;
+  int32_t rank = kNoRank;
 
   auto operator<=>(const RowKey&) const = default;
 };
@@ -36,7 +37,9 @@ bool AllGive(const ProfilePair& sides, std::string TensorColumns::*column) {
 class RowKeys {
  public:
   explicit RowKeys(const ProfilePair& sides)
-      : by_shapes_(sides.source == TimeSource::kChip && AllGive(sides, &TensorColumns::shapes)),
+      : by_type_(sides.only_means),
+        by_rank_(sides.several_ranks),
+        by_shapes_(sides.source == TimeSource::kChip && AllGive(sides, &TensorColumns::shapes)),
         by_dtypes_(by_shapes_ && AllGive(sides, &TensorColumns::dtypes)) {
     if (!by_shapes_) return;
     VisitKernels(sides, [&](const KernelSignature& kernel, int side) {
@@ -56,6 +59,19 @@ class RowKeys {
     return left_over_.at(Stemmed(kernel)) == kBoth ? Stemmed(kernel) : key;
   }
 
+  [[nodiscard]] RowKey Exact(const KernelSignature& kernel) const {
+    const std::string& name = by_type_ ? kernel.type_or_name() : kernel.name;
+    return {kernel.case_name.empty() ? name : kernel.case_name,
+            by_shapes_ ? kernel.inputs.shapes : "", by_dtypes_ ? kernel.inputs.dtypes : "",
+            by_rank_ ? kernel.rank : kNoRank};
+  }
+
+  [[nodiscard]] RowKey Stemmed(const KernelSignature& kernel) const {
+    RowKey key = Exact(kernel);
+    key.name = NameStem(kernel) + '\0' + kernel.type;
+    return key;
+  }
+
  private:
   using Presence = std::array<bool, 2>;
   static constexpr Presence kBoth = {true, true};
@@ -69,17 +85,8 @@ class RowKeys {
     }
   }
 
-  [[nodiscard]] RowKey Exact(const KernelSignature& kernel) const {
-    return {kernel.case_name.empty() ? kernel.name : kernel.case_name,
-            by_shapes_ ? kernel.inputs.shapes : "", by_dtypes_ ? kernel.inputs.dtypes : ""};
-  }
-
-  [[nodiscard]] RowKey Stemmed(const KernelSignature& kernel) const {
-    RowKey key = Exact(kernel);
-    key.name = NameStem(kernel) + '\0' + kernel.type;
-    return key;
-  }
-
+  bool by_type_;
+  bool by_rank_;
   bool by_shapes_;
   bool by_dtypes_;
   std::map<RowKey, Presence> named_;
@@ -89,6 +96,9 @@ class RowKeys {
 // Adds one profile's launches of a row.
 void AddSamples(const LaunchTally& tally, const ProfilePair& sides, RowSamples& samples) {
   std::span<const double> steady = tally.durations();
+  // Launches that stand at their mean are one sample, and the other side's must be taken alike.
+  const double mean_us = steady.empty() ? 0 : SampleMean(steady);
+  if (sides.only_means && !steady.empty()) steady = {&mean_us, 1};
   const int64_t slow_starts = sides.source == TimeSource::kModel ? 0 : CountSlowStarts(steady);
   steady = steady.subspan(slow_starts);
   samples.slow_starts += slow_starts;
@@ -123,31 +133,28 @@ void FindSharedPattern(MatchedRow& row) {
   if (paired < kClearlyShared * apart) row.a.unshared = row.b.unshared = paired / apart;
 }
 
-// A run is taken to be longer if kernels with this share of each side's time agree on how much.
-constexpr double kAgreeingShare = 0.8;
-constexpr double kAgreement = 0.1;  // how far, relatively, a ratio of counts may be from the median
+using RowsByKey = std::map<std::pair<RowKey, CacheState>, MatchedRow>;
 
-double SteadyTotalUs(const RowSamples& samples) {
-  return samples.steady_us.empty() ? 0 : samples.count * SampleMean(samples.steady_us);
-}
-
-// A's counts over B's, if nearly all the time is in kernels whose counts changed by that ratio.
-double CommonCountRatio(const std::vector<MatchedRow>& rows) {
-  std::vector<double> ratios;
-  for (const MatchedRow& row : rows) {
-    if (row.timed_on_both_sides()) ratios.push_back(row.a.count / row.b.count);
+// Gives each row its time on each earlier night, and then in B.
+void AddNights(std::span<const EarlierNight> nights, const ProfilePair& sides, const RowKeys& keys,
+               RowsByKey& rows) {
+  for (auto& [key, row] : rows) row.nights.resize(nights.size() + 1);
+  std::set<int32_t> ranks = sides.a.profiles[0].Ranks();
+  ranks.merge(sides.b.profiles[0].Ranks());
+  const std::vector<KernelOnNight> tonight = KernelsOfNight(sides.b.profiles[0]);
+  for (size_t night = 0; night <= nights.size(); ++night) {
+    for (const KernelOnNight& times : night < nights.size() ? nights[night].kernels : tonight) {
+      if (times.kernel.rank != kNoRank && !ranks.contains(times.kernel.rank)) continue;
+      auto row = rows.find({keys.Exact(times.kernel), times.cache});
+      if (row == rows.end()) row = rows.find({keys.Stemmed(times.kernel), times.cache});
+      if (row == rows.end()) continue;
+      NightTime& time = row->second.nights[night];
+      time.launches += times.launches;
+      const double share = times.launches / time.launches;
+      time.typical_us += share * (times.typical_us - time.typical_us);
+      time.mean_us += share * (times.mean_us - time.mean_us);
+    }
   }
-  if (ratios.empty()) return 1;
-  const double common = SampleMedian(ratios);
-  double a_balance = 0;
-  double b_balance = 0;
-  for (const MatchedRow& row : rows) {
-    const bool agrees = row.timed_on_both_sides() && row.a.count != row.b.count &&
-                        std::abs(row.a.count / row.b.count / common - 1) < kAgreement;
-    a_balance += SteadyTotalUs(row.a) * (agrees - kAgreeingShare);
-    b_balance += SteadyTotalUs(row.b) * (agrees - kAgreeingShare);
-  }
-  return a_balance > 0 && b_balance > 0 ? common : 1;
 }
 
 }  // namespace
@@ -161,14 +168,17 @@ std::string NameStem(const KernelSignature& kernel) {
   return stem;
 }
 
-std::vector<MatchedRow> MatchRows(const ProfilePair& sides, std::vector<std::string>& notes) {
+std::vector<MatchedRow> MatchRows(const ProfilePair& sides, std::span<const EarlierNight> nights,
+                                  std::vector<std::string>& notes) {
   const RowKeys keys(sides);
   const bool by_name_alone = sides.source == TimeSource::kChip && !keys.by_shapes();
-  if (by_name_alone) {
+  if (sides.only_means) {
+    notes.emplace_back("a profile has only totals by type, so kernels are matched by type alone");
+  } else if (by_name_alone) {
     notes.emplace_back("a profile has no shapes, so kernels are matched by name alone");
   }
   const auto key_of = [&](const KernelSignature& kernel) { return keys.Of(kernel); };
-  std::map<std::pair<RowKey, CacheState>, MatchedRow> rows;
+  RowsByKey rows;
   bool outside_steps = false;
   for (const auto& [side, samples] :
        {std::pair(&sides.a, &MatchedRow::a), std::pair(&sides.b, &MatchedRow::b)}) {
@@ -194,38 +204,22 @@ std::vector<MatchedRow> MatchRows(const ProfilePair& sides, std::vector<std::str
     }
   }
   if (outside_steps) notes.emplace_back("launches outside any step are left out of the verdict");
+  if (!nights.empty()) AddNights(nights, sides, keys, rows);
 
   std::vector<MatchedRow> matched;
   for (auto& [key, row] : rows) {
     row.kernel = &(row.b.all.count() > 0 ? row.b : row.a).all.kernel();
     row.name = row.kernel->case_name.empty() ? row.kernel->name : row.kernel->case_name;
+    if (sides.only_means) row.name = key.first.name;
+    row.rank = key.first.rank;
     row.mixes_shapes = by_name_alone;
     row.cache = key.second;
     AverageOverProfiles(sides.a, sides, row.a);
     AverageOverProfiles(sides.b, sides, row.b);
-    if (sides.source == TimeSource::kChip) FindSharedPattern(row);
+    if (sides.source == TimeSource::kChip && !sides.only_means) FindSharedPattern(row);
     matched.push_back(std::move(row));
   }
   return matched;
-}
-
-RunLengths CompareRunLengths(const ProfilePair& sides, const std::vector<MatchedRow>& rows,
-                             std::vector<std::string>& notes) {
-  if (sides.rows_stand_alone()) return {};
-  if (sides.steps_known()) {
-    if (sides.steps_differ()) {
-      notes.push_back(fmt::format("A has {:g} steps and B has {:g}, so they are compared per step",
-                                  sides.a.steps, sides.b.steps));
-    }
-    return {.b_scale = sides.a.steps / sides.b.steps};
-  }
-  const double ratio = CommonCountRatio(rows);
-  if (ratio == 1) return {};
-  notes.push_back(fmt::format(
-      "the runs seem to differ in length: B has {:.3g} times A's launches of nearly every kernel, "
-      "and there are no steps to go by, so kernels are compared per launch",
-      1 / ratio));
-  return {.b_scale = ratio, .guessed = true};
 }
 
 }  // namespace tilebench

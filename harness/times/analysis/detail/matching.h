@@ -23,6 +23,13 @@ struct RowSamples {
   double unshared = 1;
 };
 
+// A row's launches on one night; there may be none.
+struct NightTime {
+  double launches = 0;
+  double typical_us = 0;
+  double mean_us = 0;
+};
+
 struct MatchedRow {
   std::string name;
   const KernelSignature* kernel = nullptr;  // of the longest launch, in B if it has any
@@ -30,6 +37,8 @@ struct MatchedRow {
   CacheState cache = CacheState::kUnknown;
   RowSamples a;
   RowSamples b;
+  int32_t rank = kNoRank;         // if the sides have several
+  std::vector<NightTime> nights;  // if there are earlier nights: on each, and then in B
 
   [[nodiscard]] bool on_both_sides() const { return a.all.count() > 0 && b.all.count() > 0; }
   [[nodiscard]] bool timed_on_both_sides() const {
@@ -37,22 +46,12 @@ struct MatchedRow {
   }
 };
 
-// Pairs the sides' kernels by name, input shapes and dtypes, and cases by name. Communication is
-// left out. The rows point into the profiles.
-std::vector<MatchedRow> MatchRows(const ProfilePair& sides, std::vector<std::string>& notes);
+// Pairs the sides' kernels by name, input shapes, dtypes and rank, and cases by name. Communication
+// is left out. The rows point into the profiles.
+std::vector<MatchedRow> MatchRows(const ProfilePair& sides, std::span<const EarlierNight> nights,
+                                  std::vector<std::string>& notes);
 
 // The name without the numbers that a graph compiler hands out: "Cast66" gives "Cast".
 std::string NameStem(const KernelSignature& kernel);
-
-// How long the runs were, one against the other.
-struct RunLengths {
-  double b_scale = 1;    // B's counts times this are comparable with A's
-  bool guessed = false;  // from the counts themselves, as the profiles name no steps
-
-  [[nodiscard]] bool differ() const { return b_scale != 1; }
-};
-
-RunLengths CompareRunLengths(const ProfilePair& sides, const std::vector<MatchedRow>& rows,
-                             std::vector<std::string>& notes);
 
 }  // namespace tilebench

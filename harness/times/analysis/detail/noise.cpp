@@ -27,8 +27,6 @@ constexpr double kBorrowedFreedom = 2;
 // Guessed floors for one launch's deviation while thin rows are few: relative, and a chip's jitter.
 constexpr double kLeastBorrowedDeviation = 0.01;
 constexpr double kAssumedJitterUs = 0.15;
-// Half the 0.02 us step of a chip's timer.
-constexpr double kTimerErrorUs = 0.01;
 
 constexpr double Squared(double x) { return x * x; }
 

@@ -11,6 +11,8 @@ namespace tilebench {
 
 // A guess at one launch's relative deviation, for when the profiles give no evidence.
 constexpr double kAssumedDeviation = 0.03;
+// Half the 0.02 us step of a chip's timer.
+constexpr double kTimerErrorUs = 0.01;
 
 // One side's time for a launch of a row. Values are natural logarithms of microseconds, so that
 // variances are relative.
@@ -52,6 +54,7 @@ class NoiseModel {
 constexpr double kTotalAlarmRate = 0.002;
 constexpr double kRowsAlarmRate = 0.002;
 constexpr double kTypesAlarmRate = 0.001;
+constexpr double kRanksAlarmRate = 0.001;
 
 // One test's part of its family's rate: half is dealt out evenly, and half by share of the time.
 constexpr double AlarmRateFor(double family_rate, double tests, double time_share) {

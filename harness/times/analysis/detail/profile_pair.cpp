@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <tuple>
 
 #include "tilebench/base/error.h"
@@ -69,6 +70,8 @@ ProfilePair::ProfilePair(std::span<const Profile> a_profiles, std::span<const Pr
       source(a_profiles[0].source) {
   for (auto [side, other, letter] : {std::tuple(&a, &b, 'A'), std::tuple(&b, &a, 'B')}) {
     for (const Profile& profile : side->profiles) {
+      only_means |= profile.only_means;
+      several_ranks |= profile.Ranks().size() > 1;
       for (const std::string& note : NotesOn(profile)) {
         notes.push_back(fmt::format("{}: {}", profile.origin, note));
       }
@@ -98,6 +101,32 @@ ProfilePair::ProfilePair(std::span<const Profile> a_profiles, std::span<const Pr
 
 bool ProfilePair::InTotals(const ProfileSide& side, const LaunchRecord& launch) const {
   return CountsTowards(main_cache, side.StateOf(launch));
+}
+
+std::set<int32_t> UnsharedRanks(std::span<const Profile> a, std::span<const Profile> b) {
+  std::map<int32_t, size_t> holders;
+  const Profile* several = nullptr;
+  const Profile* nameless = nullptr;
+  for (const std::span<const Profile> side : {a, b}) {
+    for (const Profile& profile : side) {
+      const std::set<int32_t> ranks = profile.Ranks();
+      for (const int32_t rank : ranks) ++holders[rank];
+      if (ranks.size() > 1) several = &profile;
+      if (ranks.contains(kNoRank)) nameless = &profile;
+    }
+  }
+  if (!several) return {};
+  if (nameless) {
+    throw InputError(fmt::format("{} has several ranks and {} names none; pick one with --rank",
+                                 several->origin, nameless->origin));
+  }
+  std::set<int32_t> unshared;
+  for (const auto& [rank, count] : holders) {
+    if (count < a.size() + b.size()) unshared.insert(rank);
+  }
+  if (unshared.size() < holders.size()) return unshared;
+  throw InputError(fmt::format("{} and {} have no rank in common; name one rank's folder of each",
+                               a[0].origin, b[0].origin));
 }
 
 ComparedTotals TotalsOf(const ProfileSide& side, const ProfilePair& sides) {

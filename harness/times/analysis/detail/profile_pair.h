@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -42,9 +43,15 @@ struct ProfilePair {
   ProfileSide a;
   ProfileSide b;
   TimeSource source;
+  bool only_means = false;         // of any profile
+  bool several_ranks = false;      // and then every profile has the same ones
   std::vector<CacheState> caches;  // the states that are compared
   CacheState main_cache = CacheState::kUnknown;
 };
+
+// Where some profile has several ranks, those that only some of the profiles have. Throws
+// InputError if none is left, or a profile names no rank.
+std::set<int32_t> UnsharedRanks(std::span<const Profile> a, std::span<const Profile> b);
 
 ComparedTotals TotalsOf(const ProfileSide& side, const ProfilePair& sides);
 

@@ -157,7 +157,7 @@ class Fusion {
     (in_b ? share->b_us : share->a_us) += launch.timed() ? weight * launch.duration_us : 0;
     if (!in_b) return;
     b_weight_ = weight;
-    streams_[{run, launch.device, launch.stream}].push_back({&launch, &kernel, share});
+    streams_[{run, kernel.rank, launch.device, launch.stream}].push_back({&launch, &kernel, share});
   }
 
   // The kernels that the user names, or else those that only B has. False if there is none.
@@ -269,7 +269,7 @@ class Fusion {
   std::map<ShareKey, KernelShare> shares_;
   std::map<const KernelSignature*, KernelShare*> share_of_;
   // B's launches, by profile, device and stream; and what each counts for.
-  std::map<std::tuple<size_t, int32_t, int32_t>, std::vector<Entry>> streams_;
+  std::map<std::tuple<size_t, int32_t, int32_t, int32_t>, std::vector<Entry>> streams_;
   double b_weight_ = 1;
 };
 
@@ -313,6 +313,7 @@ std::vector<RootCause> FindRootCauses(const ProfilePair& sides, const RunLengths
   for (const LaunchExpectation& fused : options.fused) {
     if (std::optional<RootCause> cause = FindMissedSites(fused, sides)) causes.push_back(*cause);
   }
+  if (sides.only_means) return causes;  // which launches are neighbours is not known
   const bool missed_sites = !causes.empty();
   // Without a new kernel there is nothing to explain, and no need to walk every launch again.
   const auto added = [](const ComparedRow& row) { return row.verdict == TimingVerdict::kAdded; };

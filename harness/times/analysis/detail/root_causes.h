@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tilebench/times/analysis/detail/matching.h"
+#include "tilebench/times/analysis/detail/run_lengths.h"
 
 namespace tilebench {
 

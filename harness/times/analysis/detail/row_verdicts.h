@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "tilebench/times/analysis/detail/matching.h"
 #include "tilebench/times/analysis/detail/noise.h"
+#include "tilebench/times/analysis/detail/run_lengths.h"
 
 namespace tilebench {
 
@@ -16,11 +16,13 @@ struct ComparisonEvidence {
   std::vector<std::string> faster_rows;
   std::vector<std::string> doubtful_rows;  // unresolved, but they may hide a slowdown that matters
   std::vector<std::string> slower_types;
+  std::vector<std::string> slower_ranks;
   bool any_unsound_row = false;  // a case failed, or a side has no duration
 };
 
-// Fills in the comparison's rows and types, against its threshold.
+// Fills in the comparison's rows, types, ranks and compared times, against its threshold.
 ComparisonEvidence JudgeRows(const ProfilePair& sides, const std::vector<MatchedRow>& rows,
-                             const RunLengths& lengths, ProfileComparison& comparison);
+                             const RunLengths& lengths, std::span<const EarlierNight> nights,
+                             ProfileComparison& comparison);
 
 }  // namespace tilebench

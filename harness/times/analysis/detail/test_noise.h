@@ -15,6 +15,13 @@ class TestNoise {
     const double radius = std::sqrt(-2 * std::log(Uniform()));
     return radius * std::cos(2 * std::numbers::pi * Uniform());
   }
+  // Student's t with 3 degrees of freedom.
+  double Student3() {
+    const double z = Normal();
+    double squares = 0;
+    for (int i = 0; i < 3; ++i) squares += std::pow(Normal(), 2);
+    return z / std::sqrt(squares / 3);
+  }
 
  private:
   std::mt19937 random_{1};
