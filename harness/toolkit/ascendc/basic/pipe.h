@@ -143,6 +143,13 @@ class TBuf {
   void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
 
   void Attach(const lowering::LocalView& view) { view_ = view; }
+  // For a pool that a kernel writes itself, with EXTERN_IMPL_BUFPOOL.
+  void InitStartBufHandle(TBufHandle /*first*/, uint8_t /*count*/, uint32_t /*bytes*/) {}
+  template <typename Pool>
+  void InitBufHandle(Pool* pool, uint32_t /*index*/, TBufHandle /*first*/, uint32_t address,
+                     uint32_t bytes) {
+    view_ = *pool->own_pool_.Place(tilebench::CallSite("InitBufHandle"), 0, 1, address, bytes);
+  }
 
  private:
   lowering::LocalView view_;

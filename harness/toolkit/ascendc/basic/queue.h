@@ -45,6 +45,18 @@ class Queue {
   // `memory` is cut into `count` equal buffers. Without a supplier, the queue is a library call's
   // own, and no rule for kernels applies to it.
   void Attach(const Site& site, const LocalView& memory, int count, const void* supplier = nullptr);
+  // For a pool that a kernel writes itself, with EXTERN_IMPL_BUFPOOL.
+  void InitStartBufHandle(AscendC::TBufHandle /*first*/, uint8_t count, uint32_t /*bytes*/) {
+    announced_ = count;
+  }
+  template <typename Pool>
+  void InitBufHandle(Pool* pool, uint32_t index, AscendC::TBufHandle /*first*/, uint32_t address,
+                     uint32_t bytes) {
+    const Site site = CallSite("InitBufHandle");
+    if (const auto memory = pool->own_pool_.Place(site, index, announced_, address, bytes)) {
+      Attach(site, *memory, announced_, pool);
+    }
+  }
   [[nodiscard]] AscendC::TPosition position() const { return position_; }
 
  protected:
@@ -62,6 +74,7 @@ class Queue {
 
  private:
   int depth_;
+  int announced_ = 0;
   int index_ = -1;  // among the program's queues
 };
 

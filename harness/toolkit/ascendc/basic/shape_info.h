@@ -3,10 +3,11 @@
 #include <compare>
 #include <cstdint>
 
+#include "tilebench/toolkit/ascendc/basic/data_format.h"
+
 namespace AscendC {
 
 constexpr int32_t K_MAX_DIM = 8;
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 // A label that a tensor carries. No instruction reads it.
 struct ShapeInfo {

@@ -68,31 +68,34 @@ void FoldColumns(const LibraryCall& call, const AxisReduction& reduction, const 
   ReduceEachRow(call.site(), VectorOp::kAdd, reduction.rows, fold, d, work);
 }
 
-// In one event, for rows that do not begin on blocks.
-void ReducePackedRows(const LibraryCall& call, const AxisReduction& reduction,
-                      const VectorOperand& d, const VectorOperand& a) {
-  if (SizeOf(a.dtype) > SizeOf(DType::kInt32)) Unsupported("ragged rows of 64-bit integers");
+double Combined(VectorOp op, double y, double x) {
+  if (op == VectorOp::kAdd) return y + x;
+  if (op == VectorOp::kMul) return y * x;
+  return std::isnan(x) || (op == VectorOp::kMax ? x > y : x < y) ? x : y;
+}
+
+// For what no basic reduction does: rows that do not begin on blocks, bytes, and rows' products.
+void ReduceInOneEvent(const LibraryCall& call, const AxisReduction& reduction,
+                      const VectorOperand& d, const Rows& a) {
+  const int64_t size = SizeOf(d.dtype);
+  if (size > SizeOf(DType::kInt32)) Unsupported("ragged rows of 64-bit integers");
+  const int64_t pitch = a.pitch / size;
   RowFunction function{1,
                        {{d, reduction.along_rows ? reduction.rows : reduction.columns}},
-                       {{a, reduction.rows * reduction.columns}}};
+                       {{a.first, (reduction.rows - 1) * pitch + reduction.columns}}};
   function.is_pure = true;
   function.compute = [=](std::span<Row> results, std::span<const Row> sources) {
-    for (int64_t i = 0; i < std::ssize(sources[0]); ++i) {
-      const int64_t row = i / reduction.columns;
-      const int64_t column = i % reduction.columns;
-      const double x = sources[0][i];
-      double& y = results[0][reduction.along_rows ? row : column];
-      if (reduction.op == VectorOp::kAdd) {
-        y += x;
-      } else if ((reduction.along_rows ? column : row) == 0 || std::isnan(x) ||
-                 (reduction.op == VectorOp::kMax ? x > y : x < y)) {
-        y = x;
+    for (int64_t row = 0; row < reduction.rows; ++row) {
+      for (int64_t column = 0; column < reduction.columns; ++column) {
+        const double x = sources[0][row * pitch + column];
+        double& y = results[0][reduction.along_rows ? row : column];
+        y = (reduction.along_rows ? column : row) == 0 ? x : Combined(reduction.op, y, x);
       }
     }
   };
-  // Guessed: each row is combined into a register, which is reduced if the result is the row's.
+  // Guessed: each row is combined into one repeat, which is reduced if the result is the row's.
   call.Charge(reduction.rows, [&](Tally& tally, int64_t rows) {
-    tally.SetWidth(SizeOf(a.dtype));
+    tally.SetWidth(size);
     tally.Batch(Basic::kBinary, reduction.columns, rows);
     const Basic kind = reduction.op == VectorOp::kAdd ? Basic::kSum : Basic::kMax;
     if (reduction.along_rows) tally.Batch(kind, 1, rows);
@@ -106,7 +109,10 @@ void IssueReduction(const LibraryCall& call, const AxisReduction& reduction, con
   const auto work = [&](int64_t pitch) {
     return reduction.reuses_source ? a : Rows{{call.scratch(), d.dtype}, pitch};
   };
-  if (a.pitch % kBlockBytes != 0) return ReducePackedRows(call, reduction, d, a.first);
+  if (a.pitch % kBlockBytes != 0 || (SizeOf(d.dtype) == 1 && WorksInUb()) ||
+      (reduction.op == VectorOp::kMul && reduction.along_rows)) {
+    return ReduceInOneEvent(call, reduction, d, a);
+  }
   if (reduction.along_rows) {
     if (may_fold && reduction.op == VectorOp::kAdd) {
       return FoldColumns(call, reduction, d, a, work(FoldOf(reduction.columns) * SizeOf(d.dtype)));
@@ -156,10 +162,8 @@ void CountCumulativeSum(Tally& tally, int64_t rows, int64_t columns, DType dtype
 
 void ReduceAxis(const Site& site, const AxisReduction& reduction, const VectorOperand& d,
                 const VectorOperand& a, const ScratchArgument& scratch) {
-  const auto& [op, averages, along_rows, reuses_source, rows, columns, is_padded] = reduction;
-  const CallName sum =
-      averages ? CallName("ReduceMean.by_pattern") : CallName("ReduceSum.by_pattern");
-  RequireCall(site, op == VectorOp::kAdd ? sum : CallName("ReduceMax.by_pattern"), a.dtype);
+  const auto& [name, op, averages, along_rows, reuses_source, rows, columns, is_padded] = reduction;
+  RequireCall(site, name, a.dtype);
   if (rows == 0 || columns == 0) return;
   const int64_t row_bytes = columns * SizeOf(a.dtype);
   // A library that works in UB takes each row to be padded to a block. The others take none to be.
@@ -168,9 +172,8 @@ void ReduceAxis(const Site& site, const AxisReduction& reduction, const VectorOp
   }
   const Rows matrix{a, WorksInUb() ? RoundUp(row_bytes, kBlockBytes) : row_bytes};
   const int64_t results = along_rows ? rows : columns;
-  const int64_t work_bytes = WorksInUb() ? ReductionWorkBytes(op == VectorOp::kAdd, along_rows,
-                                                              rows, columns, SizeOf(a.dtype))
-                                         : 0;
+  const int64_t work_bytes =
+      WorksInUb() ? ReductionWorkBytes(op, along_rows, rows, columns, SizeOf(a.dtype)) : 0;
 
   LibraryCall call(site, {.tolerated = "dst=src", .is_composed = true}, scratch);
   call.Writes("dst", d.address, {results * SizeOf(d.dtype)});
@@ -218,6 +221,30 @@ void SumRows(const Site& site, const AscendC::SumParams& shape, std::optional<DT
   call.Run([&] {
     ReduceEachRow(site, VectorOp::kAdd, shape.outter, shape.n, d, {a, shape.inner * size});
     if (averages) Average(call, shape.outter, shape.n, d);
+  });
+}
+
+void IssueXorSum(const Site& site, const VectorOperand& d, const VectorOperand& a,
+                 const VectorOperand& b, int64_t count, const ScratchArgument& scratch,
+                 bool reuses_source) {
+  RequireCall(site, "ReduceXorSum", a.dtype);
+  Program::Current().RequireRange(site, "calCount", count, 1, INT32_MAX);
+  RowCall call(site, {.tolerated = "dst=src0 dst=src1", .read_first = "src0 src1"}, scratch, 1,
+               [&](Tally& tally, int64_t /*rows*/) {
+                 tally.Chain(Basic::kBinary, CeilDiv(count, 2), 4);
+                 tally.Chain(Basic::kCast, count);
+                 tally.Chain(Basic::kSum, count);
+                 tally.Chain(Basic::kCast, 1);
+               });
+  call.Result("dst", {d, 1});
+  call.Source("src0", {a, count});
+  call.Source("src1", {b, count});
+  if (reuses_source) call.Spoils(b.address, count * SizeOf(b.dtype));
+  call.Needs(XorSumScratch(count, reuses_source));
+  call.Compute([](std::span<Row> results, std::span<const Row> sources) {
+    for (size_t i = 0; i < sources[0].size(); ++i) {
+      results[0][0] += static_cast<int>(sources[0][i]) ^ static_cast<int>(sources[1][i]);
+    }
   });
 }
 

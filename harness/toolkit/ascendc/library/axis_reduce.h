@@ -35,7 +35,8 @@ struct CumSumInfo {
 namespace tilebench::ascendc::detail {
 
 struct AxisReduction {
-  VectorOp op = VectorOp::kAdd;  // or kMax or kMin
+  CallName name;
+  VectorOp op = VectorOp::kAdd;  // or kMax, kMin or kMul
   bool averages = false;
   bool along_rows = true;  // one result a row; otherwise one a column
   bool reuses_source = false;
@@ -49,6 +50,10 @@ void ReduceAxis(const Site& site, const AxisReduction& reduction, const VectorOp
 // With `averages`, the type in which it adds.
 void SumRows(const Site& site, const AscendC::SumParams& shape, std::optional<DType> averages,
              const VectorOperand& d, const VectorOperand& a, const ScratchArgument& scratch);
+
+void IssueXorSum(const Site& site, const VectorOperand& d, const VectorOperand& a,
+                 const VectorOperand& b, int64_t count, const ScratchArgument& scratch,
+                 bool reuses_source);
 
 void IssueCumulativeSum(const Site& site, const AscendC::CumSumConfig& config,
                         const AscendC::CumSumInfo& shape, const VectorOperand& d,
@@ -65,13 +70,13 @@ using AR = std::true_type;
 using RA = std::false_type;
 }  // namespace Pattern::Reduce
 
-#define TILEBENCH_BY_PATTERN(Name, kOp, kAverages)                                          \
+#define TILEBENCH_BY_PATTERN(Name, row, kOp, kAverages)                                     \
   template <typename T, typename Axes, bool kReusesSource = false>                          \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                           \
             const lowering::ScratchArgument& scratch, const uint32_t* shape, bool padded) { \
     ReduceAxis(tilebench::CallSite(#Name),                                                  \
-               {tilebench::VectorOp::kOp, kAverages, Axes::value, kReusesSource, shape[0],  \
-                shape[1], padded},                                                          \
+               {row ".by_pattern", tilebench::VectorOp::kOp, kAverages, Axes::value,        \
+                kReusesSource, shape[0], shape[1], padded},                                 \
                lowering::OperandOf(dst), lowering::OperandOf(src), scratch);                \
   }                                                                                         \
   template <typename T, typename Axes, bool kReusesSource = false>                          \
@@ -79,11 +84,28 @@ using RA = std::false_type;
             bool padded) {                                                                  \
     Name<T, Axes, kReusesSource>(dst, src, lowering::ScratchArgument(), shape, padded);     \
   }
-TILEBENCH_BY_PATTERN(ReduceSum, kAdd, false)
-TILEBENCH_BY_PATTERN(ReduceMean, kAdd, true)
-TILEBENCH_BY_PATTERN(ReduceMax, kMax, false)
-TILEBENCH_BY_PATTERN(ReduceMin, kMin, false)
+TILEBENCH_BY_PATTERN(ReduceSum, "ReduceSum", kAdd, false)
+TILEBENCH_BY_PATTERN(ReduceMean, "ReduceMean", kAdd, true)
+TILEBENCH_BY_PATTERN(ReduceMax, "ReduceMax", kMax, false)
+TILEBENCH_BY_PATTERN(ReduceMin, "ReduceMax", kMin, false)
+TILEBENCH_BY_PATTERN(ReduceProd, "ReduceProd", kMul, false)
+// Of zeros and ones.
+TILEBENCH_BY_PATTERN(ReduceAny, "ReduceAny", kMax, false)
+TILEBENCH_BY_PATTERN(ReduceAll, "ReduceAny", kMin, false)
 #undef TILEBENCH_BY_PATTERN
+
+// The sum saturates.
+template <typename T, bool kReusesSource = false>
+void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+                  const lowering::ScratchArgument& scratch, uint32_t count) {
+  IssueXorSum(tilebench::CallSite("ReduceXorSum"), lowering::OperandOf(dst),
+              lowering::OperandOf(src0), lowering::OperandOf(src1), count, scratch, kReusesSource);
+}
+template <typename T, bool kReusesSource = false>
+void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+                  uint32_t count) {
+  ReduceXorSum<T, kReusesSource>(dst, src0, src1, {}, count);
+}
 
 template <typename T, int32_t = -1, bool = false, bool = false>
 void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,

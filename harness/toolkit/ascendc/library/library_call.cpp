@@ -100,7 +100,7 @@ void LibraryCall::End() {
   }
   if (!WorksInUb()) return;
   // A composed body may have written the scratch itself.
-  if (rules_.is_composed && (use_.part > 0 || spoiled_.bytes > 0)) IssueStep(Opcode::kBarrier);
+  if (rules_.is_composed && (use_.part > 0 || !spoiled_.empty())) IssueStep(Opcode::kBarrier);
   const bool left_garbage = LeaveScratch();
   if (!rules_.is_composed || left_garbage || rules_.written_last.empty()) {
     IssueStep(Opcode::kBarrier);
@@ -167,11 +167,12 @@ void LibraryCall::CheckOverlaps(const Tensor& result) const {
 
 bool LibraryCall::LeaveScratch() {
   bool left = false;
-  const auto is_result = [&](const Tensor& tensor) {
-    return tensor.operand.access == Access::kWrite && ShareBytes(tensor.bytes(), spoiled_);
-  };
-  if (spoiled_.bytes > 0 && std::ranges::none_of(tensors_, is_result)) {
-    LeaveGarbage(site_, spoiled_.address, spoiled_.bytes);
+  for (const NamedBytes& spoiled : spoiled_) {
+    const auto is_result = [&](const Tensor& tensor) {
+      return tensor.operand.access == Access::kWrite && ShareBytes(tensor.bytes(), spoiled);
+    };
+    if (spoiled.bytes == 0 || std::ranges::any_of(tensors_, is_result)) continue;
+    LeaveGarbage(site_, spoiled.address, spoiled.bytes);
     left = true;
   }
 

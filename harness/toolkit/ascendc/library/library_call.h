@@ -50,7 +50,7 @@ class LibraryCall {
   void Writes(const char* name, const Address& address, const Extent& extent);
   void Reads(const char* name, const Address& address, const Extent& extent);
   // It also works in the first bytes of a source.
-  void Spoils(const Address& address, int64_t bytes) { spoiled_ = {"", address, bytes}; }
+  void Spoils(const Address& address, int64_t bytes) { spoiled_.push_back({"", address, bytes}); }
   void Needs(const ScratchUse& use) { use_ = use; }
 
   // `body` issues the events that give the results.
@@ -95,7 +95,7 @@ class LibraryCall {
   LocalView scratch_;
   ScratchUse use_;
   std::vector<Tensor> tensors_;
-  NamedBytes spoiled_ = {};
+  std::vector<NamedBytes> spoiled_;
 };
 
 }  // namespace tilebench::ascendc::detail

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "tilebench/toolkit/ascendc/basic/data_format.h"
+
 // The structs that a host tiler fills for the high-level calls, with the vendor's fields in the
 // vendor's order. Each is a list of FIELD(type, name), from which the host's classes are made too,
 // and the loader lays out a case's values.
@@ -175,6 +177,12 @@ namespace AscendC {
 // NORMAL pads each row of the results to a block, and has one row of indices for all. NSMALL packs
 // the results, and has indices for each row.
 enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
+// R is the axis that is reduced.
+enum class ReducePattern : uint32_t { AR, RA };
+struct TransDataConfig {
+  DataFormat srcFormat;
+  DataFormat dstFormat;
+};
 
 #define TILEBENCH_DECLARE_FIELD(Type, name) Type name = 0;
 #define TILEBENCH_DECLARE_STRUCT(Name, FIELDS) \

@@ -68,6 +68,9 @@ constexpr MathCounts kMathCounts[] = {
 
     // Guessed. The vendor's loop runs once for each bit of the exponents; this is for three bits.
     {"Power.of_integers", 18, 20, 8, 4,  0,   1,   0},
+    // Guessed, from the length of the vendor's source.
+    {"Digamma",     50,  60,   6,   6,   2,   8,   2},
+    {"Lgamma",      70,  90,   6,  10,   6,   6,   2},
     // Guessed: Atlas A2 has neither.
     {"Hypot",        2,   3,   0,   0,   1,   0,   3},
     {"Rint",         0,   0,   1,   0,   0,   0,   2},

@@ -75,6 +75,15 @@ void IssueInstruction(const Site& site, const MathCall& math, const Elementwise&
   RunMath(site, math, [&] { Apply(site, operation, {math.count}, math.d, *math.a.operand); });
 }
 
+void IssueFunction(const Site& site, const MathCall& math, double (*function)(double)) {
+  RowFunction row{1, {{math.d, math.count}}, {{*math.a.operand, math.count}}};
+  row.is_pure = true;
+  row.compute = [=](std::span<Row> results, std::span<const Row> sources) {
+    std::ranges::transform(sources[0], results[0].begin(), function);
+  };
+  RunMath(site, math, [&] { ApplyToRows(site, row); });
+}
+
 void IssueGate(const Site& site, const MathCall& math, Routine activation, double parameter) {
   const int64_t count = math.count;
   RowFunction gate{1, {{math.d, count}}, {{*math.a.operand, count}, {*math.b->operand, count}}};

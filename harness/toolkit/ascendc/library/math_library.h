@@ -64,6 +64,9 @@ MathCall MathOfTwo(const CallName& name, const AscendC::LocalTensor<T>& dst, con
 // `parameter` is the routine's b, for a call of one source.
 void IssueRoutine(const Site& site, const MathCall& math, Routine routine, double parameter = 0);
 void IssueInstruction(const Site& site, const MathCall& math, const Elementwise& operation);
+void IssueFunction(const Site& site, const MathCall& math, double (*function)(double));
+double LogOfGamma(double x);  // of its size
+double DigammaOf(double x);
 // a times the activation of b.
 void IssueGate(const Site& site, const MathCall& math, Routine activation, double parameter = 0);
 // `first` adds the first value.
@@ -135,6 +138,8 @@ TILEBENCH_OF_ONE(Tanh, IssueRoutine, kTanh)
 TILEBENCH_OF_ONE(Trunc, IssueRoutine, kTrunc)
 TILEBENCH_OF_ONE(FasterGelu, IssueRoutine, kSwish, 1.702)
 TILEBENCH_OF_ONE(Silu, IssueRoutine, kSwish, 1)
+TILEBENCH_OF_ONE(Digamma, IssueFunction, lowering::DigammaOf)
+TILEBENCH_OF_ONE(Lgamma, IssueFunction, lowering::LogOfGamma)
 TILEBENCH_OF_ONE(Log, IssueInstruction, {tilebench::VectorOp::kLn})
 
 // Either source may be a scalar.

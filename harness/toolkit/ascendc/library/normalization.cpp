@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tilebench/chip/emulator/program.h"
+#include "tilebench/toolkit/ascendc/library/normalized_shape.h"
 #include "tilebench/toolkit/ascendc/library/row_counts.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 
@@ -14,38 +15,6 @@ constexpr CallRules kRmsNormRules{
     .in_place = "dst=src", .read_first = "src", .stalls_scalar_unit = true};
 constexpr CallRules kLayerNormRules{.in_place = "dst=src", .read_first = "src"};
 constexpr CallRules kMatrixNormRules{.tolerated = "dst=src", .stalls_scalar_unit = true};
-
-struct NormalizedShape {
-  int64_t rows;
-  int64_t columns;
-  int64_t pitch;
-  double share;  // by which a row's sum becomes its mean
-};
-
-// A chip takes the reciprocal from the tiling. Its last bit of rounding is left out here.
-double ShareOf(int64_t columns, float tiled) {
-  const double share = 1.0 / static_cast<double>(columns);
-  return tiled == 0 || tiled == static_cast<float>(share) ? share : tiled;
-}
-
-template <typename Tiling>
-NormalizedShape NormalizedShapeOf(const Site& site, const Tiling& tiling, float tiled_share) {
-  Program& program = Program::Current();
-  program.RequireRange(site, "the tiling's bLength", tiling.bLength, 1, INT32_MAX);
-  program.RequireRange(site, "the tiling's sLength", tiling.sLength, 1, INT32_MAX);
-  program.RequireRange(site, "the tiling's hLength", tiling.hLength, 1, INT32_MAX);
-  program.RequireRange(site, "the tiling's originalHLength", tiling.originalHLength, 0,
-                       tiling.hLength);
-  const int64_t columns = tiling.originalHLength != 0 ? tiling.originalHLength : tiling.hLength;
-  return {int64_t{tiling.bLength} * tiling.sLength, columns, tiling.hLength,
-          ShareOf(columns, tiled_share)};
-}
-
-double MeanSquareAbout(double centre, const Row& row, const NormalizedShape& shape) {
-  double sum = 0;
-  for (const double x : std::span(row).first(shape.columns)) sum += (x - centre) * (x - centre);
-  return sum * shape.share;
-}
 
 void NormalizeRows(RowCall& call, const NormalizedShape& shape,
                    const AscendC::LayerNormConfig& config, const NormOperands& operands) {
@@ -58,8 +27,8 @@ void NormalizeRows(RowCall& call, const NormalizedShape& shape,
   const double epsilon = operands.epsilon;
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const Row& x = sources[0];
-    const double mean = std::accumulate(x.begin(), x.begin() + shape.columns, 0.0) * shape.share;
-    const double variance = MeanSquareAbout(mean, x, shape);
+    const double mean = shape.MeanOf(x);
+    const double variance = shape.MeanSquareAbout(mean, x);
     const double deviation = std::sqrt(variance + epsilon);
     for (size_t i = 0; i < x.size(); ++i) {
       results[0][i] = (x[i] - mean) / deviation;
@@ -72,6 +41,21 @@ void NormalizeRows(RowCall& call, const NormalizedShape& shape,
 }
 
 }  // namespace
+
+double NormalizedShape::MeanOf(const Row& row) const {
+  return std::accumulate(row.begin(), row.begin() + columns, 0.0) * share;
+}
+
+double NormalizedShape::MeanSquareAbout(double centre, const Row& row) const {
+  double sum = 0;
+  for (const double x : std::span(row).first(columns)) sum += (x - centre) * (x - centre);
+  return sum * share;
+}
+
+double ShareOf(int64_t columns, float tiled) {
+  const double share = 1.0 / static_cast<double>(columns);
+  return tiled == 0 || tiled == static_cast<float>(share) ? share : tiled;
+}
 
 void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling,
                   const NormOperands& operands, bool is_basic_block) {
@@ -93,7 +77,7 @@ void IssueRmsNorm(const Site& site, const AscendC::RmsNormTiling& tiling,
   const double epsilon = operands.epsilon;
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     const Row& x = sources[0];
-    const double root = std::sqrt(MeanSquareAbout(0, x, shape) + epsilon);
+    const double root = std::sqrt(shape.MeanSquareAbout(0, x) + epsilon);
     for (size_t i = 0; i < x.size(); ++i) results[0][i] = x[i] / root * sources[1][i];
   });
 }

@@ -102,6 +102,47 @@ void AntiQuantize(const LibraryCall& library, const AntiQuantization& call,
 
 }  // namespace
 
+void IssueQuant(const Site& site, const AscendC::AscendQuantConfig& fixed, const VectorOperand& d,
+                const VectorOperand& a, const Coefficients& scale, const Coefficients& offset,
+                int64_t channels, int64_t count, const ScratchArgument& scratch) {
+  RequireCall(site, "AscendQuant", a.dtype);
+  if (fixed.workLocalSize != 0 && fixed.calcCount != 0 &&
+      (!scale.tensor || fixed.scaleCount != 0)) {
+    count = fixed.calcCount;
+    channels = fixed.scaleCount;
+  }
+  if (count == 0) return;
+  if (scale.tensor) {
+    Program::Current().RequireRange(site, "scaleCount", channels, 1, count);
+    RequireMultiple(site, "calCount", count, channels);
+    if (count > channels) RequireMultiple(site, "scaleCount", channels, kBlockBytes);
+  }
+  const int64_t columns = scale.tensor ? channels : count;
+  const int64_t rows = count / columns;
+  RowCall call(site, {.in_place = "dst=src", .read_first = "src"}, scratch, rows,
+               [&](Tally& tally, int64_t length) {
+                 if (a.dtype == DType::kFloat32) tally.Chain(Basic::kCast, length, rows);
+                 tally.SetWidth(SizeOf(DType::kFloat16));
+                 tally.Chain(scale.tensor ? Basic::kBinary : Basic::kUnary, length, rows);
+                 tally.Chain(offset.tensor ? Basic::kBinary : Basic::kUnary, length, rows);
+                 tally.Chain(Basic::kCast, length, rows);
+               });
+  call.CutInto(columns);
+  call.Result("dst", {d, columns, columns});
+  call.Source("src", {a, columns, columns});
+  if (scale.tensor) call.Source("scale", {*scale.tensor, columns});
+  if (offset.tensor) call.Source("offset", {*offset.tensor, columns});
+  call.Needs(QuantScratch(columns));
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
+    const auto narrow = [](double x) { return RoundTo(x, DType::kFloat16); };
+    for (int64_t i = 0; i < columns; ++i) {
+      const double factor = narrow(scale.tensor ? sources[1][i] : scale.scalar);
+      const double addend = narrow(offset.tensor ? sources[2][i] : offset.scalar);
+      results[0][i] = narrow(narrow(narrow(sources[0][i]) * factor) + addend);
+    }
+  });
+}
+
 void IssueDequant(const Site& site, Dequantization dequant, AscendC::DequantParams shape,
                   AscendC::DeQuantMode mode) {
   const auto& [d, a, scale, scale_dtype, scratch] = dequant;

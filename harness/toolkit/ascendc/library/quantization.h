@@ -7,8 +7,17 @@
 #include "tilebench/toolkit/ascendc/basic/vector/compare.h"
 #include "tilebench/toolkit/ascendc/library/scratch.h"
 
-// From quantised integers back to floats.
+// From floats to quantised integers, and back.
 namespace AscendC {
+
+// Counts that are fixed at compile time. They hold if workLocalSize is set too.
+struct AscendQuantConfig {
+  uint32_t calcCount = 0;
+  uint32_t offsetCount = 0;
+  uint32_t scaleCount = 0;
+  uint32_t workLocalSize = 0;
+};
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG;
 
 // With SINGLE_ROW, one long row that holds several runs of calCount is taken for that many rows.
 enum class DeQuantMode : uint8_t { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
@@ -40,6 +49,11 @@ struct Coefficients {
   std::optional<AnyTensor> tensor;
   double scalar = 0;
 };
+
+// `channels` is 0 for one scale and one offset.
+void IssueQuant(const Site& site, const AscendC::AscendQuantConfig& fixed, const VectorOperand& d,
+                const VectorOperand& a, const Coefficients& scale, const Coefficients& offset,
+                int64_t channels, int64_t count, const ScratchArgument& scratch);
 
 struct Dequantization {
   VectorOperand d;
@@ -156,5 +170,28 @@ void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<In>& src,
                      uint32_t k, const AntiQuantShapeInfo& shape = {}) {
   AscendAntiQuant<In, Out, kIsTransposed>(dst, src, 0.0, scale, scratch, k, shape);
 }
+
+// src * scale + offset, with every step in half. Each form comes with scratch and without.
+#define TILEBENCH_QUANT_FORM(scratch, channels, count, ...)                                        \
+  template <typename T, bool = false, const AscendQuantConfig& kConfig = ASCEND_QUANT_DEFAULT_CFG> \
+  void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, __VA_ARGS__) {       \
+    lowering::IssueQuant(tilebench::CallSite("AscendQuant"), kConfig, lowering::OperandOf(dst),    \
+                         lowering::OperandOf(src), scale, offset, channels, count, scratch);       \
+  }
+#define TILEBENCH_QUANT(channels, count, ...)            \
+  TILEBENCH_QUANT_FORM({}, channels, count, __VA_ARGS__) \
+  TILEBENCH_QUANT_FORM(scratch, channels, count, const lowering::Scratch& scratch, __VA_ARGS__)
+TILEBENCH_QUANT(0, count, float scale, float offset, uint32_t count)
+TILEBENCH_QUANT(0, src.GetSize(), float scale, float offset)
+TILEBENCH_QUANT(channels, count, const LocalTensor<T>& scale, std::type_identity_t<T> offset,
+                uint32_t channels, uint32_t count)
+TILEBENCH_QUANT(scale.GetSize(), src.GetSize(), const LocalTensor<T>& scale,
+                std::type_identity_t<T> offset)
+TILEBENCH_QUANT(channels, count, const LocalTensor<T>& scale, const LocalTensor<T>& offset,
+                uint32_t channels, uint32_t /*offsets*/, uint32_t count)
+TILEBENCH_QUANT(scale.GetSize(), src.GetSize(), const LocalTensor<T>& scale,
+                const LocalTensor<T>& offset)
+#undef TILEBENCH_QUANT
+#undef TILEBENCH_QUANT_FORM
 
 }  // namespace AscendC

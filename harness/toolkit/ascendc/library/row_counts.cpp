@@ -87,8 +87,8 @@ void CountMeans(Tally& tally, int64_t rows, const RowForm& form) {
   tally.Batch(kSum, rows * kFloatsPerRepeat, 2);
 }
 
-// The sum of each row, as RmsNorm finds it.
-void CountSquareSums(Tally& tally, int64_t rows, const RowForm& form) {
+// The sum of each row, as RmsNorm, DeepNorm and LayerNormGrad find it.
+void CountRowSums(Tally& tally, int64_t rows, const RowForm& form) {
   if (!WorksInUb()) return CountRegisterReduction(tally, kSum, rows, form);
   if (form.is_basic_block) {
     tally.Chain(kBinary, rows * kFloatsPerRepeat, form.pitch / kFloatsPerRepeat - 1);
@@ -97,6 +97,12 @@ void CountSquareSums(Tally& tally, int64_t rows, const RowForm& form) {
   for (int64_t left = form.columns; left > 1; left = CeilDiv(left, kFloatsPerRepeat)) {
     tally.Chain(kSum, left, rows);
   }
+}
+
+// In UB, even floats are copied to the scratch and back.
+void CountTransfer(Tally& tally, int64_t rows, const RowForm& form) {
+  if (WorksInUb() && form.dtype == DType::kFloat32) tally.Chain(kMove, rows * form.pitch);
+  tally.Convert(form.dtype, rows * form.pitch);
 }
 
 }  // namespace
@@ -136,6 +142,18 @@ void CountFlashSoftmax(Tally& tally, int64_t rows, const RowForm& form, bool upd
   tally.Convert(form.statistics, 2 * blocks);
 }
 
+void CountShiftedSoftmax(Tally& tally, int64_t rows, const RowForm& form, bool updates) {
+  const int64_t blocks = rows * kFloatsPerBlock;
+  // The means of the eighths and of the row, and then each row's shift by itself.
+  CountStatistic(tally, kSum, rows, form, true);
+  tally.Chain(kUnary, blocks, 3);
+  tally.Chain(kMove, kFloatsPerRepeat, rows);
+  tally.Chain(kMove, form.pitch, rows);
+  tally.Chain(kBinary, form.pitch, rows);
+  tally.Chain(kBinary, blocks, updates ? 9 : 5);
+  CountFlashSoftmax(tally, rows, form, updates);
+}
+
 void CountSoftmaxGradient(Tally& tally, int64_t rows, const RowForm& form, bool sums_only) {
   const int64_t all = rows * form.pitch;
   const int64_t blocks = rows * kFloatsPerBlock;
@@ -169,7 +187,7 @@ void CountRmsNorm(Tally& tally, int64_t rows, const RowForm& form) {
   const int64_t stripe = rows * kFloatsPerRepeat;
   tally.Convert(form.dtype, all);
   tally.Chain(kBinary, all);
-  CountSquareSums(tally, rows, form);
+  CountRowSums(tally, rows, form);
   tally.Chain(kUnary, rows, 3);
   tally.Chain(kMath, rows, 2);
   if (form.is_basic_block && rows > kFloatsPerBlock && rows > stripes) {
@@ -218,21 +236,21 @@ void CountLayerNorm(Tally& tally, int64_t rows, const RowForm& form) {
 
 void CountMatrixNorm(Tally& tally, int64_t rows, const RowForm& form, int weights) {
   const int64_t all = rows * form.pitch;
-  // In UB, even floats are copied to the scratch and back.
-  const auto transfer = [&] {
-    if (WorksInUb() && form.dtype == DType::kFloat32) tally.Chain(kMove, all);
-    tally.Convert(form.dtype, all);
-  };
-  transfer();
+  CountTransfer(tally, rows, form);
   CountMeans(tally, rows, form);
   tally.Wait();
-  transfer();
+  CountTransfer(tally, rows, form);
   tally.Read(rows);
   tally.Batch(kUnary, form.columns, rows);
   tally.Chain(kBinary, all);
   CountMeans(tally, rows, form);
+  CountNormalize(tally, rows, form, weights);
+}
+
+void CountNormalize(Tally& tally, int64_t rows, const RowForm& form, int weights) {
+  const int64_t all = rows * form.pitch;
   for (const Basic kind : {kUnary, kFill, kMath, kDivide}) tally.Chain(kind, rows);
-  transfer();
+  CountTransfer(tally, rows, form);
   tally.Wait();
   for (int statistic = 0; statistic < 2; ++statistic) {
     tally.Read(rows);
@@ -240,7 +258,71 @@ void CountMatrixNorm(Tally& tally, int64_t rows, const RowForm& form, int weight
     tally.Chain(kBinary, all);
   }
   tally.Chain(kBinary, form.columns, weights * rows);
-  transfer();
+  CountTransfer(tally, rows, form);
+}
+
+void CountDeepNorm(Tally& tally, int64_t rows, const RowForm& form) {
+  const int64_t all = rows * form.pitch;
+  // The scalar unit hands each row its statistic.
+  const auto by_row = [&] {
+    tally.Wait();
+    tally.Read(rows);
+    tally.Batch(kUnary, form.pitch, rows);
+  };
+  tally.Convert(form.dtype, all);
+  tally.Convert(form.dtype, all);
+  for (int moment = 0; moment < 2; ++moment) {
+    moment == 0 ? tally.Chain(kUnary, all) : by_row();
+    tally.Chain(kBinary, all);
+    tally.Chain(kUnary, all);
+    CountRowSums(tally, rows, form);
+    tally.Chain(kSum, kFloatsPerRepeat, form.is_basic_block ? 1 : rows);
+  }
+  for (const Basic kind : {kUnary, kFill, kMath, kDivide}) tally.Chain(kind, rows);
+  by_row();
+  for (int weight = 0; weight < 2; ++weight) {
+    tally.Convert(form.dtype, form.pitch);
+    tally.Batch(kBinary, form.pitch, rows);
+  }
+  tally.Convert(form.dtype, all);
+}
+
+void CountLayerNormGrad(Tally& tally, int64_t rows, const RowForm& form) {
+  const int64_t all = rows * form.pitch;
+  for (const int64_t length : {all, form.pitch, all, rows, rows}) tally.Convert(form.dtype, length);
+  tally.Batch(kBinary, form.pitch, rows);
+  // Five statistics are spread over the rows: by Brcb in eights, and by the scalar unit the rest.
+  const int64_t rest = rows % kFloatsPerBlock;
+  for (int statistic = 0; statistic < 5 && WorksInUb(); ++statistic) {
+    tally.Chain(kMove, (rows - rest) * kFloatsPerBlock, form.pitch / kFloatsPerBlock);
+    if (rest > 0) tally.Wait();
+    tally.Read(rest);
+    tally.Batch(kFill, form.pitch, rest);
+  }
+  for (int sum = 0; sum < 3; ++sum) CountRowSums(tally, rows, form);
+  tally.Chain(kUnary, rows, 5);
+  tally.Chain(kBinary, rows, 4);
+  for (const Basic kind : {kFill, kMath, kDivide}) tally.Chain(kind, rows, 2);
+  tally.Chain(kUnary, all, 3);
+  tally.Chain(kBinary, all, 8);
+  tally.Convert(form.dtype, 2 * all);
+}
+
+void CountLayerNormGradBeta(Tally& tally, int64_t rows, const RowForm& form) {
+  for (int source = 0; source < 2; ++source) tally.Convert(form.dtype, rows * form.pitch);
+  tally.Chain(kBinary, rows * form.pitch);
+  tally.Chain(kBinary, form.columns, 2 * rows);
+  for (int result = 0; result < 2; ++result) tally.Convert(form.dtype, form.columns);
+}
+
+void CountWelfordFinalize(Tally& tally, int64_t columns, bool is_weighted) {
+  const RowForm form{DType::kFloat32, columns, columns};
+  tally.Chain(kUnary, columns, is_weighted ? 4 : 1);
+  CountMeans(tally, 1, form);
+  tally.Chain(kBinary, columns, 4);
+  CountMeans(tally, 1, form);
+  tally.Chain(kSum, kFloatsPerRepeat, 2);
+  tally.Chain(kUnary, 1, 6);
 }
 
 }  // namespace tilebench::ascendc::detail

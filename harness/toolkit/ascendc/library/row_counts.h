@@ -19,6 +19,7 @@ struct RowForm {
 void CountSoftmax(Tally& tally, int64_t rows, const RowForm& form, bool takes_logarithm);
 void CountSimpleSoftmax(Tally& tally, int64_t rows, const RowForm& form);
 void CountFlashSoftmax(Tally& tally, int64_t rows, const RowForm& form, bool updates);
+void CountShiftedSoftmax(Tally& tally, int64_t rows, const RowForm& form, bool updates);
 void CountSoftmaxGradient(Tally& tally, int64_t rows, const RowForm& form, bool sums_only);
 
 void CountRmsNorm(Tally& tally, int64_t rows, const RowForm& form);
@@ -26,5 +27,11 @@ void CountRmsNorm(Tally& tally, int64_t rows, const RowForm& form);
 void CountLayerNorm(Tally& tally, int64_t rows, const RowForm& form);
 // Of [A, R], with none, one or both of gamma and beta.
 void CountMatrixNorm(Tally& tally, int64_t rows, const RowForm& form, int weights);
+void CountNormalize(Tally& tally, int64_t rows, const RowForm& form, int weights);
+void CountDeepNorm(Tally& tally, int64_t rows, const RowForm& form);
+void CountLayerNormGrad(Tally& tally, int64_t rows, const RowForm& form);
+void CountLayerNormGradBeta(Tally& tally, int64_t rows, const RowForm& form);
+// Of one piece of the columns.
+void CountWelfordFinalize(Tally& tally, int64_t columns, bool is_weighted);
 
 }  // namespace tilebench::ascendc::detail

@@ -84,7 +84,7 @@ void RowCall::Compute(effect::RowRule compute, bool is_pure) {
   function_.compute = std::move(compute);
   function_.is_pure = is_pure;
   Run([&] {
-    Charge(function_.rows, count_);
+    Charge(size_, count_);
     ApplyToRows(site(), function_);
   });
 }

@@ -33,14 +33,17 @@ class RowCall : public LibraryCall {
  public:
   RowCall(const Site& site, const CallRules& rules, const ScratchArgument& scratch, int64_t rows,
           CountPiece count)
-      : LibraryCall(site, rules, scratch), function_{rows}, count_(std::move(count)) {}
+      : LibraryCall(site, rules, scratch), function_{rows}, size_(rows), count_(std::move(count)) {}
 
+  // What the scratch cuts into pieces and `count` is told, if that is not the rows.
+  void CutInto(int64_t size) { size_ = size; }
   void Result(const char* name, const RowOperand& result);
   void Source(const char* name, const RowOperand& source);
   void Compute(effect::RowRule compute, bool is_pure = true);
 
  private:
   RowFunction function_;
+  int64_t size_;
   CountPiece count_;
 };
 

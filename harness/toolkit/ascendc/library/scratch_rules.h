@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tilebench/chip/emulator/vector.h"
+
 // How much scratch each high-level call needs. A call is checked against these, and the host's
 // Get...TmpSize functions and tilers answer from them. Sizes are in bytes, and `size` is an
 // element's.
@@ -40,23 +42,39 @@ struct RowScratch {
 ScratchUse MathScratch(std::string_view call, bool option, int64_t size, int64_t count);
 
 // `pitch` is a row's length with its padding, in elements.
-enum class SoftmaxKind : uint8_t { kPlain, kSimple, kGradient };
+enum class SoftmaxKind : uint8_t { kPlain, kSimple, kGradient, kShifted };
 RowScratch SoftmaxScratch(SoftmaxKind kind, int64_t pitch, int64_t size);
 RowScratch RmsNormScratch(int64_t pitch, int64_t size);
 RowScratch LayerNormScratch(int64_t pitch, int64_t size, bool reuses_source);
 RowScratch MatrixNormScratch(int64_t pitch);
+// Its "rows" are blocks of columns.
+RowScratch BatchNormScratch(int64_t batches, int64_t columns, int64_t size);
+// Also of GroupNorm, whose rows are its groups.
+RowScratch DeepNormScratch(int64_t rows, int64_t pitch, int64_t size, bool reuses_source);
+RowScratch LayerNormGradScratch(int64_t pitch, int64_t size, bool reuses_source);
+RowScratch LayerNormGradBetaScratch(int64_t pitch, int64_t size);
+RowScratch NormalizeScratch(int64_t pitch, int64_t gamma_size);
+ScratchUse WelfordUpdateScratch(int64_t count, int64_t size, bool reuses_source);
+ScratchUse WelfordFinalizeScratch(int64_t count);
 RowScratch DequantScratch(int64_t pitch, int64_t columns);
 
 // The work area of a reduction by pattern, which is the scratch or else the source itself.
-int64_t ReductionWorkBytes(bool adds, bool along_rows, int64_t rows, int64_t columns, int64_t size);
+int64_t ReductionWorkBytes(VectorOp op, bool along_rows, int64_t rows, int64_t columns,
+                           int64_t size);
 // The greatest power of two below `length`: where the vendor's sequences first fold it.
 int64_t FoldOf(int64_t length);
 // Of Sum and Mean, which add in elements of `sum_size`.
 ScratchUse RowSumScratch(int64_t columns, int64_t size, int64_t sum_size);
+ScratchUse XorSumScratch(int64_t count, bool reuses_source);
 ScratchUse CumulativeSumScratch(int64_t rows, int64_t columns, int64_t size, bool is_last_axis);
 
 ScratchUse BroadcastScratch(int axis, int64_t rows, int64_t columns, int64_t source_count,
                             int64_t size);
+ScratchUse PadScratch(int64_t rows, int64_t columns, int64_t size);
+// Of NCDHW, to or from a format in blocks.
+ScratchUse TransDataScratch(int64_t n, int64_t c, int64_t d, int64_t hw, bool is_fractal,
+                            bool to_blocks);
+ScratchUse QuantScratch(int64_t count);
 ScratchUse AntiQuantScratch(int64_t count, bool gives_bfloat16, bool is_per_tensor);
 // `mask_copy` is the bytes of a padded mask that may not be packed in place.
 ScratchUse MaskedFillScratch(int64_t count, int64_t mask_copy);

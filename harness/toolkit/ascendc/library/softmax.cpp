@@ -114,6 +114,23 @@ double Exponentiate(const Row& row, int64_t columns, double max, Row& result) {
   return std::accumulate(result.begin(), result.begin() + columns, 0.0);
 }
 
+constexpr int64_t kEighths = 8;
+
+// Moves each eighth of a row by `gain` times its mean's distance from the row's, which it returns.
+// As the vendor's reference has it, an eighth's sum is that of 64 of the first 512 elements, and of
+// one block in each later repeat.
+double ShiftEighths(std::span<double> row, double gain) {
+  const int64_t eighth = std::ssize(row) / kEighths;
+  std::array<double, kEighths> means{};
+  for (int64_t i = 0; i < std::ssize(row); ++i) {
+    const int64_t run = i < kEighths * kFloatsPerRepeat ? kFloatsPerRepeat : kFloatsPerBlock;
+    means[i / run % kEighths] += row[i] / static_cast<double>(eighth);
+  }
+  const double mean = std::accumulate(means.begin(), means.end(), 0.0) / kEighths;
+  for (int64_t i = 0; i < std::ssize(row); ++i) row[i] -= (mean - means[i / eighth]) * gain;
+  return mean;
+}
+
 }  // namespace
 
 void IssueSoftmax(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
@@ -200,6 +217,55 @@ void IssueFlashSoftmax(const Site& site, const SoftmaxSetup& setup, const Vector
     }
     std::ranges::fill(results[1], sum);
     std::ranges::fill(results[2], max);
+  });
+}
+
+void IssueShiftedSoftmax(const Site& site, const SoftmaxSetup& setup,
+                         const AscendC::SoftMaxParams& params, const VectorOperand& d,
+                         const ShiftedStatistics& found, const VectorOperand& a,
+                         const VectorOperand& rescale,
+                         const std::optional<ShiftedStatistics>& earlier) {
+  const SoftmaxMatrix matrix(site, "SoftmaxFlashV3", setup, d, a);
+  RequireStatistics(site, found, a);
+  const int64_t columns = matrix.columns();
+  Program& program = Program::Current();
+  program.RequireRange(site, "splitMeanCnt", params.splitMeanCnt, kEighths, kEighths);
+  program.RequireRange(site, "oriSrcK", columns, kEighths * kFloatsPerRepeat, INT32_MAX);
+  RequireMultiple(site, "oriSrcK", columns, kFloatsPerRepeat);
+  if (earlier) program.RequireRange(site, "loopCnt", params.loopCnt, 1, UINT32_MAX);
+  RowCall call(site, {.in_place = "dst=src sum=inSum max=inMax mean=inMean"}, setup.scratch,
+               matrix.rows(), [&](Tally& tally, int64_t rows) {
+                 CountShiftedSoftmax(tally, rows, matrix.Form(), earlier.has_value());
+               });
+  call.Result("dst", matrix.Rows(d));
+  call.Result("sum", BlockPerRow(found.sum));
+  call.Result("max", BlockPerRow(found.max));
+  call.Result("mean", BlockPerRow(found.mean));
+  call.Source("src", matrix.Rows(a));
+  if (earlier) {
+    call.Result("expMax", BlockPerRow(rescale));
+    call.Source("inSum", BlockPerRow(earlier->sum));
+    call.Source("inMax", BlockPerRow(earlier->max));
+    call.Source("inMean", BlockPerRow(earlier->mean));
+  }
+  call.Needs(matrix.Scratch(SoftmaxKind::kShifted));
+  const double gain = params.alpha / (1.0 - params.alpha);
+  call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
+    Row x = sources[0];
+    const double own_mean = ShiftEighths(std::span(x).first(columns), gain);
+    const double mean =
+        earlier ? (own_mean + sources[3][0] * (params.loopCnt - 1)) / params.loopCnt : own_mean;
+    const double shift = (own_mean - mean) * gain;
+    const double earlier_max = earlier ? sources[2][0] + (sources[3][0] - mean) * gain : -HUGE_VAL;
+    const double max = std::max(MaxOf(x, columns) + shift, earlier_max);
+    double sum = Exponentiate(x, columns, max - shift, results[0]);
+    if (earlier) {
+      std::ranges::fill(results[4], Exponential(earlier_max - max));
+      sum += results[4][0] * sources[1][0];
+    }
+    std::ranges::fill(results[1], sum);
+    std::ranges::fill(results[2], max);
+    std::ranges::fill(results[3], mean);
   });
 }
 

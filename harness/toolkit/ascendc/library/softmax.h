@@ -18,6 +18,16 @@ struct SoftMaxShapeInfo {
   uint32_t oriSrcK = 0;  // the columns that count; the rest are computed, but move no statistic
 };
 
+struct SoftMaxParams {
+  uint32_t srcM = 0;
+  uint32_t srcK = 0;
+  uint32_t oriSrcM = 0;
+  uint32_t oriSrcK = 0;
+  uint32_t loopCnt = 1;  // the steps so far, this one included
+  uint32_t splitMeanCnt = 8;
+  float alpha = 0.9375;
+};
+
 // WITHOUT_BRC makes SoftmaxFlashV2 keep one element, not a block, for each row's statistics.
 enum class SoftmaxMode : uint8_t { SOFTMAX_NORMAL, SOFTMAX_OUTPUT_WITHOUT_BRC };
 struct SoftmaxConfig {
@@ -80,6 +90,16 @@ void IssueSimpleSoftmax(const Site& site, const SoftmaxSetup& setup, const Vecto
 void IssueFlashSoftmax(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
                        const RowStatistics& found, const VectorOperand& a,
                        const VectorOperand& rescale, const std::optional<RowStatistics>& earlier);
+// The same for scores whose eighths are first shifted by their means, so that halves do not
+// overflow.
+struct ShiftedStatistics : RowStatistics {
+  VectorOperand mean;
+};
+void IssueShiftedSoftmax(const Site& site, const SoftmaxSetup& setup,
+                         const AscendC::SoftMaxParams& params, const VectorOperand& d,
+                         const ShiftedStatistics& found, const VectorOperand& a,
+                         const VectorOperand& rescale,
+                         const std::optional<ShiftedStatistics>& earlier);
 // With `sums_only`, each row of d is one block, of the sum of gradient * a.
 void IssueSoftmaxGradient(const Site& site, const SoftmaxSetup& setup, const VectorOperand& d,
                           const VectorOperand& gradient, const VectorOperand& a, bool sums_only);
@@ -167,6 +187,48 @@ void SoftmaxFlashV2(lowering::AnyTensor dst, lowering::AnyTensor sum, lowering::
   SoftmaxFlashV2<void, kUpdates, false, kIsBasicBlock, kIsNz, kConfig>(
       dst, sum, max, src, rescale, earlier_sum, earlier_max, lowering::ScratchArgument(), tiling,
       shape);
+}
+
+template <typename = void, typename = void, bool kUpdates = false, bool = false, bool = false,
+          bool kIsNz = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+void SoftmaxFlashV3(lowering::AnyTensor dst, lowering::AnyTensor mean, lowering::AnyTensor sum,
+                    lowering::AnyTensor max, lowering::AnyTensor src, lowering::AnyTensor rescale,
+                    lowering::AnyTensor earlier_mean, lowering::AnyTensor earlier_sum,
+                    lowering::AnyTensor earlier_max, const lowering::ScratchArgument& scratch,
+                    const SoftMaxTiling& tiling, const SoftMaxParams& params) {
+  std::optional<lowering::ShiftedStatistics> earlier;
+  if (kUpdates) earlier = {{earlier_sum, earlier_max}, earlier_mean};
+  const SoftMaxShapeInfo shape{params.srcM, params.srcK, params.oriSrcM, params.oriSrcK};
+  IssueShiftedSoftmax(tilebench::CallSite("SoftmaxFlashV3"),
+                      lowering::SetupOf<kIsNz>(shape, src, scratch, tiling), params, dst,
+                      {{sum, max}, mean}, src, rescale, earlier);
+}
+template <typename = void, typename = void, bool kUpdates = false, bool = false, bool = false,
+          bool kIsNz = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG>
+void SoftmaxFlashV3(lowering::AnyTensor dst, lowering::AnyTensor mean, lowering::AnyTensor sum,
+                    lowering::AnyTensor max, lowering::AnyTensor src, lowering::AnyTensor rescale,
+                    lowering::AnyTensor earlier_mean, lowering::AnyTensor earlier_sum,
+                    lowering::AnyTensor earlier_max, const SoftMaxTiling& tiling,
+                    const SoftMaxParams& params) {
+  SoftmaxFlashV3<void, void, kUpdates, false, false, kIsNz>(dst, mean, sum, max, src, rescale,
+                                                            earlier_mean, earlier_sum, earlier_max,
+                                                            {}, tiling, params);
+}
+
+template <typename = void, bool kIsBasicBlock = false, bool kIsNz = false>
+void SoftmaxGradFront(lowering::AnyTensor dst, lowering::AnyTensor gradient,
+                      lowering::AnyTensor src, const lowering::ScratchArgument& scratch,
+                      const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {
+  IssueSoftmaxGradient(tilebench::CallSite("SoftmaxGradFront"),
+                       lowering::SetupOf<kIsNz, kIsBasicBlock>(shape, src, scratch, tiling), dst,
+                       gradient, src, true);
+}
+template <typename = void, bool kIsBasicBlock = false, bool kIsNz = false>
+void SoftmaxGradFront(lowering::AnyTensor dst, lowering::AnyTensor gradient,
+                      lowering::AnyTensor src, const SoftMaxTiling& tiling,
+                      const SoftMaxShapeInfo& shape = {}) {
+  SoftmaxGradFront<void, kIsBasicBlock, kIsNz>(dst, gradient, src, lowering::ScratchArgument(),
+                                               tiling, shape);
 }
 
 template <typename = void, bool = false, bool kIsNz = false>

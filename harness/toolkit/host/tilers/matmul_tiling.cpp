@@ -7,12 +7,8 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
+#include "tilebench/toolkit/host/tilers/common.h"
 #include "tilebench/toolkit/host/tilers/matmul_search.h"
-#include "tilebench/toolkit/host/tilers/refusal.h"
-
-void tilebench::host::LogRefusal(std::string_view tiler, std::string_view why) {
-  fmt::print(stderr, "{}: {}\n", tiler, why);
-}
 
 namespace matmul_tiling {
 namespace {
@@ -21,7 +17,7 @@ using platform_ascendc::CoreMemType;
 using platform_ascendc::PlatformAscendC;
 using tilebench::host::MatmulRequest;
 
-int32_t Refuse(std::string_view call, std::string_view why) {
+int32_t Refuse(const char* call, const std::string& why) {
   tilebench::host::LogRefusal(call, why);
   return -1;
 }

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/emulator/shuffle.h"
-#include "tilebench/toolkit/host/tilers/refusal.h"
-#include "tilebench/toolkit/host/tilers/shapes.h"
+#include "tilebench/toolkit/host/tilers/common.h"
 
 namespace AscendC {
 namespace {
@@ -98,6 +98,12 @@ void SetPieces(Tiling& t, const RowShape& matrix, const Pieces& pieces) {
   t.inputTailPos = t.inputXSize - t.inputTailSize;
 }
 
+// Each row is a group of padded planes.
+RowShape GroupsOf(const ge::Shape& shape, uint32_t size, uint32_t groups) {
+  const int64_t plane = PaddedColumns(ge::Shape({shape.GetDim(2) * shape.GetDim(3)}), size);
+  return {shape.GetDim(0) * groups, shape.GetDim(1) / std::max(groups, 1U) * plane};
+}
+
 float ReciprocalOf(uint32_t count) { return 1.0F / static_cast<float>(count); }
 
 bool AcceptsBatch(const char* tiler, const ge::Shape& shape, bool is_basic_block) {
@@ -168,6 +174,20 @@ void SoftMaxGradTilingFunc(const ge::Shape& shape, uint32_t size, uint32_t bytes
       SoftmaxTilingOf<SoftMaxTiling>(__func__, SoftmaxKind::kGradient, shape, size, size, bytes));
 }
 
+void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t /*sum_size*/,
+                                    uint32_t& max, uint32_t& min, bool /*updates*/,
+                                    bool /*is_basic_block*/) {
+  max = SoftmaxBytes(SoftmaxKind::kShifted, shape, size, true);
+  min = SoftmaxBytes(SoftmaxKind::kShifted, shape, size, false);
+}
+
+void SoftMaxFlashV3TilingFunc(const ge::Shape& shape, uint32_t size, uint32_t sum_size,
+                              uint32_t bytes, either::SoftMaxTiling tiling, bool /*updates*/,
+                              bool /*is_basic_block*/) {
+  tiling.Set(SoftmaxTilingOf<SoftMaxTiling>(__func__, SoftmaxKind::kShifted, shape, size, sum_size,
+                                            bytes));
+}
+
 bool IsBasicBlockInSoftMax(either::SoftMaxTiling tiling, uint32_t /*size*/) {
   const SoftMaxTiling t = tiling.Get();
   return IsBasicBlock(t.splitM, t.splitK) && IsBasicBlock(t.srcM, t.srcK);
@@ -235,6 +255,172 @@ void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t s
   t.arCurLength = t.inputRoundSize;
   t.aCurLength = t.meanVarRoundSize;
   t.rValueBack = ReciprocalOf(t.rLength);
+  tiling.Set(t);
+}
+
+void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t gamma_size, uint32_t size,
+                               bool /*reuses*/, bool /*gives_rstd*/, bool /*is_only_output*/,
+                               uint32_t& max, uint32_t& min) {
+  TellSizes(NormalizeScratch(PaddedColumns(shape, size), gamma_size), RowShape(shape).rows, max,
+            min);
+}
+
+bool GetDeepNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
+                              bool is_basic_block, uint32_t& max, uint32_t& min) {
+  if (!AcceptsBatch(__func__, shape, is_basic_block)) return false;
+  const RowShape matrix = BatchOfRows(shape);
+  TellSizes(DeepNormScratch(matrix.rows, matrix.columns, size, reuses), matrix.rows, max, min);
+  return true;
+}
+
+bool GetDeepNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
+                           uint32_t size, bool reuses, bool is_basic_block,
+                           either::DeepNormTiling tiling) {
+  if (!AcceptsBatch(__func__, shape, is_basic_block)) return false;
+  const RowShape matrix = BatchOfRows(shape);
+  const Pieces pieces(__func__, DeepNormScratch(matrix.rows, matrix.columns, size, reuses), bytes,
+                      matrix.rows, is_basic_block ? kBasicRows : 1);
+  auto t = WithBatchShape<DeepNormTiling>(shape, original.GetDim(2));
+  SetPieces(t, matrix, pieces);
+  t.bshCurLength = t.inputRoundSize;
+  t.bsCurLength = t.meanVarRoundSize;
+  t.lastDimValueBack = ReciprocalOf(t.originalHLength);
+  tiling.Set(t);
+  return pieces.rows > 0;
+}
+
+bool GetBatchNormMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& original, uint32_t size,
+                               bool /*reuses*/, uint32_t& max, uint32_t& min,
+                               bool /*is_basic_block*/) {
+  if (!AcceptsBatch(__func__, shape, false)) return false;
+  const int64_t columns = shape.GetDim(1) * shape.GetDim(2);
+  if (size == 0 || columns * size % kBlockBytes != 0) {
+    LogRefusal(__func__, "S * H must fill whole blocks");
+    return false;
+  }
+  TellSizes(BatchNormScratch(original.GetDim(0), columns, size), columns * size / kBlockBytes, max,
+            min);
+  return true;
+}
+
+bool GetBatchNormNDTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
+                              uint32_t size, bool reuses, either::BatchNormTiling tiling,
+                              bool is_basic_block) {
+  uint32_t unused = 0;
+  if (!GetBatchNormMaxMinTmpSize(shape, original, size, reuses, unused, unused, is_basic_block))
+    return false;
+  BatchNormTiling t;
+  t.originalBLength = original.GetDim(0);
+  t.meanVarSize = shape.GetDim(1) * shape.GetDim(2);
+  const uint32_t per_block = kBlockBytes / size;
+  const Pieces pieces(__func__, BatchNormScratch(t.originalBLength, t.meanVarSize, size), bytes,
+                      t.meanVarSize / per_block);
+  t.shCurLength = pieces.rows * per_block;
+  t.oneTmpSize = t.bshCurLength = t.shCurLength * t.originalBLength;
+  t.loopRound = pieces.rounds;
+  t.meanVarTailSize = pieces.tail * per_block;
+  t.firstDimValueBack = ReciprocalOf(t.originalBLength);
+  tiling.Set(t);
+  return pieces.rows > 0;
+}
+
+void GetGroupNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, uint32_t groups,
+                               uint32_t& max, uint32_t& min) {
+  const RowShape matrix = GroupsOf(shape, size, groups);
+  TellSizes(DeepNormScratch(matrix.rows, matrix.columns, size, reuses), matrix.rows, max, min);
+}
+
+void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size, bool reuses,
+                              uint32_t groups, either::GroupNormTiling tiling) {
+  const RowShape matrix = GroupsOf(shape, size, groups);
+  GroupNormTiling t;
+  t.n = shape.GetDim(0);
+  t.c = shape.GetDim(1);
+  t.hw = shape.GetDim(2) * shape.GetDim(3);
+  t.g = groups;
+  t.d = t.c / std::max(groups, 1U);
+  t.dhwAlignSize = matrix.columns;
+  t.hwAlignSize = t.dhwAlignSize / std::max(t.d, 1U);
+  SetPieces(
+      t, matrix,
+      {__func__, DeepNormScratch(matrix.rows, matrix.columns, size, reuses), bytes, matrix.rows});
+  t.bshCurLength = t.inputRoundSize;
+  t.bsCurLength = t.meanVarRoundSize;
+  t.factor = ReciprocalOf(t.d * t.hw);
+  tiling.Set(t);
+}
+
+void GetLayerNormGradMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
+                                   uint32_t& max, uint32_t& min) {
+  const RowShape matrix = BatchOfRows(shape);
+  TellSizes(LayerNormGradScratch(matrix.columns, size, reuses), matrix.rows, max, min);
+}
+
+void GetLayerNormGradNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size,
+                                  bool reuses, either::LayerNormGradTiling tiling) {
+  const RowShape matrix = BatchOfRows(shape);
+  const Pieces pieces(__func__, LayerNormGradScratch(matrix.columns, size, reuses), bytes,
+                      matrix.rows);
+  auto t = WithBatchShape<LayerNormGradTiling>(shape, shape.GetDim(3));
+  t.stackBufferSize = bytes;
+  t.nohCalSize = pieces.rows;
+  t.oneCalSize = pieces.rows * t.hLength;
+  t.loopNum = pieces.rounds;
+  t.nohTailSize = pieces.tail;
+  t.tailSize = pieces.tail * t.hLength;
+  t.lastDimValueBack = std::bit_cast<uint32_t>(ReciprocalOf(t.originalHLength));
+  t.lastDimValueBackMulTwo = std::bit_cast<uint32_t>(2 * ReciprocalOf(t.originalHLength));
+  tiling.Set(t);
+}
+
+void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool /*reuses*/,
+                                       uint32_t& max, uint32_t& min) {
+  const RowShape matrix = BatchOfRows(shape);
+  TellSizes(LayerNormGradBetaScratch(matrix.columns, size), matrix.rows, max, min);
+}
+
+void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size,
+                                      bool /*reuses*/, either::LayerNormGradBetaTiling tiling) {
+  const RowShape matrix = BatchOfRows(shape);
+  const Pieces pieces(__func__, LayerNormGradBetaScratch(matrix.columns, size), bytes, matrix.rows);
+  auto t = WithBatchShape<LayerNormGradBetaTiling>(shape, shape.GetDim(3));
+  t.stackBufferSize = bytes / sizeof(float);
+  t.bsLength = matrix.rows;
+  t.bshLength = t.bsLength * t.hLength;
+  t.bsCurLength = pieces.rows;
+  t.oneCalSize = t.bshCurLength = pieces.rows * t.hLength;
+  t.loopRound = pieces.rounds;
+  t.bsTailSize = pieces.tail;
+  t.inputTailSize = pieces.tail * t.hLength;
+  t.inputTailPos = t.bshLength - t.inputTailSize;
+  tiling.Set(t);
+}
+
+void GetPadMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t& max, uint32_t& min) {
+  const RowShape matrix(shape);
+  TellSizes(PadScratch(matrix.rows, matrix.columns, size), max, min);
+}
+
+void PadTilingFunc(const ge::Shape& shape, const ge::Shape& original, uint32_t /*bytes*/,
+                   uint32_t /*size*/, either::PadTiling tiling) {
+  PadTiling t;
+  t.srcHeight = shape.GetDim(0);
+  t.srcWidth = shape.GetDim(1);
+  t.srcOriWidth = original.GetDim(1);
+  tiling.Set(t);
+}
+
+void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/,
+                           const ge::Shape& /*shape*/, uint32_t /*size*/, uint32_t& max,
+                           uint32_t& min) {
+  max = min = 0;
+}
+
+void UnPadTilingFunc(const ge::Shape& shape, uint32_t /*bytes*/, uint32_t /*size*/,
+                     either::UnPadTiling tiling) {
+  UnPadTiling t;
+  t.srcHeight = shape.GetDim(0);
+  t.srcWidth = shape.GetDim(1);
   tiling.Set(t);
 }
 

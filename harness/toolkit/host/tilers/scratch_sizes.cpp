@@ -5,7 +5,7 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/shuffle.h"
-#include "tilebench/toolkit/host/tilers/shapes.h"
+#include "tilebench/toolkit/host/tilers/common.h"
 
 namespace tilebench::host {
 
@@ -28,6 +28,7 @@ namespace {
 using namespace tilebench::ascendc::detail;  // NOLINT(google-build-using-namespace)
 using namespace tilebench::host;             // NOLINT(google-build-using-namespace)
 using platform_ascendc::PlatformAscendC;
+using tilebench::VectorOp;
 
 // The two results of a Get...MaxMinTmpSize.
 struct MaxAndMin {
@@ -42,11 +43,11 @@ struct MaxAndMin {
 
 const char* PowerOf(bool is_integer) { return is_integer ? "Power.of_integers" : "Power"; }
 
-ScratchUse ReductionScratch(bool adds, const ge::Shape& shape, ge::DataType type,
+ScratchUse ReductionScratch(VectorOp op, const ge::Shape& shape, ge::DataType type,
                             ReducePattern pattern, bool reuses) {
   const RowShape matrix(shape);
   if (reuses || matrix.rows == 0) return {};
-  return ScratchUse::Fixed(ReductionWorkBytes(adds, pattern == ReducePattern::AR, matrix.rows,
+  return ScratchUse::Fixed(ReductionWorkBytes(op, pattern == ReducePattern::AR, matrix.rows,
                                               matrix.columns, ge::GetSizeByDataType(type)));
 }
 
@@ -121,12 +122,22 @@ uint32_t GetGeluMinTmpSize(const ge::Shape& shape, uint32_t size) {
 
 void GetReduceSumMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern,
                                bool /*is_padded*/, bool reuses, uint32_t& max, uint32_t& min) {
-  TellSizes(ReductionScratch(true, shape, type, pattern, reuses), max, min);
+  TellSizes(ReductionScratch(VectorOp::kAdd, shape, type, pattern, reuses), max, min);
 }
 
 void GetReduceMaxMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern,
                                bool /*is_padded*/, bool reuses, uint32_t& max, uint32_t& min) {
-  TellSizes(ReductionScratch(false, shape, type, pattern, reuses), max, min);
+  TellSizes(ReductionScratch(VectorOp::kMax, shape, type, pattern, reuses), max, min);
+}
+
+void GetReduceProdMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern,
+                                bool /*is_padded*/, bool reuses, uint32_t& max, uint32_t& min) {
+  TellSizes(ReductionScratch(VectorOp::kMul, shape, type, pattern, reuses), max, min);
+}
+
+void GetReduceXorSumMaxMinTmpSize(const ge::Shape& shape, uint32_t /*size*/, bool reuses,
+                                  uint32_t& max, uint32_t& min) {
+  TellSizes(XorSumScratch(CountOf(shape), reuses), max, min);
 }
 
 void GetSumMaxMinTmpSize(uint32_t n, uint32_t size, bool reuses, uint32_t& max, uint32_t& min) {
@@ -196,6 +207,44 @@ uint32_t GetDropOutMaxTmpSize(const ge::Shape& shape, uint32_t size, bool reuses
 
 uint32_t GetDropOutMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses) {
   return MaxAndMin(GetDropOutMaxMinTmpSize, shape, size, reuses).min;
+}
+
+void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t /*mean_size*/,
+                                   bool reuses, bool /*is_in_place*/, uint32_t& max,
+                                   uint32_t& min) {
+  TellSizes(WelfordUpdateScratch(CountOf(shape), size, reuses), max, min);
+}
+
+void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t /*size*/, bool /*reuses*/,
+                                     uint32_t& max, uint32_t& min) {
+  TellSizes(WelfordFinalizeScratch(CountOf(shape)), max, min);
+}
+
+bool GetTransDataMaxMinTmpSize(const PlatformAscendC& /*platform*/, const ge::Shape& from,
+                               const ge::Shape& to, ge::DataType /*type*/,
+                               const TransDataConfig& formats, uint32_t& max, uint32_t& min) {
+  const bool to_blocks = formats.srcFormat == DataFormat::NCDHW;
+  const std::vector<int64_t> plain = (to_blocks ? from : to).GetDims();
+  if (plain.size() != 5) {
+    LogRefusal(__func__, "one shape must be NCDHW");
+    return false;
+  }
+  const bool is_fractal =
+      (to_blocks ? formats.dstFormat : formats.srcFormat) == DataFormat::FRACTAL_Z_3D;
+  TellSizes(
+      TransDataScratch(plain[0], plain[1], plain[2], plain[3] * plain[4], is_fractal, to_blocks),
+      max, min);
+  return true;
+}
+
+void GetAscendQuantMaxMinTmpSize(const ge::Shape& shape, uint32_t /*size*/, uint32_t& max,
+                                 uint32_t& min) {
+  TellSizes(QuantScratch(CountOf(shape)), max, min);
+}
+
+void GetAscendQuantTmpBufferFactorSize(uint32_t& nodes, uint32_t& extra) {
+  nodes = QuantScratch(0).Min() / tilebench::kRepeatBytes;
+  extra = 0;
 }
 
 void GetAscendDequantMaxMinTmpSize(const ge::Shape& shape, uint32_t /*size*/, uint32_t& max,

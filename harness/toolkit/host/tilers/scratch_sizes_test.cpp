@@ -76,12 +76,12 @@ TYPED_TEST(ScratchSizes, AgreeWithTheElementwiseCalls) {
 #define OF_ONE(Name)                                                       \
   EXPECT_BOUNDS(BOUNDS(Get##Name##MaxMinTmpSize, shape, sizeof(T), false), \
                 Name(Slot<T>(0), Slot<T>(3), scratch, kCount))
-  OF_ONE(Acos)
-  OF_ONE(Acosh)
-  OF_ONE(Asin)
-  OF_ONE(Asinh) OF_ONE(Atan) OF_ONE(Atanh) OF_ONE(Ceil) OF_ONE(Cos) OF_ONE(Cosh) OF_ONE(Erf)
-      OF_ONE(Erfc) OF_ONE(Floor) OF_ONE(Frac) OF_ONE(Log) OF_ONE(Log10) OF_ONE(Log2) OF_ONE(Sigmoid)
-          OF_ONE(Sign) OF_ONE(Sin) OF_ONE(Sinh) OF_ONE(Tan) OF_ONE(Tanh) OF_ONE(Trunc);
+  // clang-format off
+  OF_ONE(Acos) OF_ONE(Acosh) OF_ONE(Asin) OF_ONE(Asinh) OF_ONE(Atan) OF_ONE(Atanh) OF_ONE(Ceil)
+  OF_ONE(Cos) OF_ONE(Cosh) OF_ONE(Digamma) OF_ONE(Erf) OF_ONE(Erfc) OF_ONE(Floor) OF_ONE(Frac)
+  OF_ONE(Lgamma) OF_ONE(Log) OF_ONE(Log10) OF_ONE(Log2) OF_ONE(Sigmoid) OF_ONE(Sign) OF_ONE(Sin)
+  OF_ONE(Sinh) OF_ONE(Tan) OF_ONE(Tanh) OF_ONE(Trunc);
+  // clang-format on
 #undef OF_ONE
   const auto d = [] { return Slot<T>(0); };
   const auto a = [] { return Slot<T>(3); };
@@ -188,6 +188,59 @@ TYPED_TEST(ScratchSizes, AgreeWithTheCallsThatTakeATiling) {
     LayerNorm(slot(0), Slot<float>(1), Slot<float>(2), slot(3), slot(4), slot(4), 1, scratch,
               {kRows, kColumns, kColumns}, tiling);
   });
+}
+
+TYPED_TEST(ScratchSizes, AgreeWithTheOtherNormalisations) {
+  using T = TypeParam;
+  constexpr uint32_t kSize = sizeof(T);
+  const ge::Shape matrix({20, 160});
+  const ge::Shape batch({2, 10, 160});
+  const ge::Shape padded_batch({2, 10, 160, 160});
+  const ge::Shape planes({2, 6, 5, 7});
+  const auto slot = Slot<T>;
+  const auto floats = Slot<float>;
+  EXPECT_BOUNDS(BOUNDS(GetDeepNormMaxMinTmpSize, batch, kSize, false, false), {
+    DeepNormTiling tiling;
+    GetDeepNormTilingInfo(batch, batch, scratch.GetSize(), kSize, false, false, tiling);
+    DeepNorm(slot(0), slot(1), slot(2), slot(3), slot(3), slot(4), slot(4), scratch, T(1), T(1),
+             tiling);
+  });
+  EXPECT_BOUNDS(BOUNDS(GetLayerNormGradMaxMinTmpSize, ge::Shape({2, 5, 160, 160}), kSize, false), {
+    LayerNormGradTiling tiling;
+    GetLayerNormGradNDTilingInfo(ge::Shape({2, 5, 160, 160}), scratch.GetSize(), kSize, false,
+                                 tiling);
+    LayerNormGrad(slot(0), slot(1), slot(3), slot(3), slot(4), slot(4), slot(4), scratch, T(1),
+                  tiling);
+  });
+  EXPECT_BOUNDS(BOUNDS(GetLayerNormGradBetaMaxMinTmpSize, padded_batch, kSize, false), {
+    LayerNormGradBetaTiling tiling;
+    GetLayerNormGradBetaNDTilingInfo(padded_batch, scratch.GetSize(), kSize, false, tiling);
+    LayerNormGradBeta(slot(0), slot(1), slot(3), slot(4), scratch, tiling);
+  });
+  EXPECT_BOUNDS(BOUNDS(GetBatchNormMaxMinTmpSize, batch, batch, kSize, false), {
+    BatchNormTiling tiling{.originalBLength = 2, .meanVarSize = 1600};
+    GetBatchNormNDTilingInfo(batch, batch, scratch.GetSize(), kSize, false, tiling);
+    BatchNorm(slot(0), slot(1), slot(2), slot(3), slot(4), slot(4), scratch, T(1), tiling);
+  });
+  EXPECT_BOUNDS(BOUNDS(GetGroupNormMaxMinTmpSize, planes, kSize, false, 3), {
+    GroupNormTiling tiling;
+    GetGroupNormNDTilingInfo(planes, scratch.GetSize(), kSize, false, 3, tiling);
+    GroupNorm(slot(0), slot(1), slot(2), slot(3), slot(4), slot(4), scratch, T(1), tiling);
+  });
+  EXPECT_BOUNDS(BOUNDS(GetNormalizeMaxMinTmpSize, matrix, kSize, kSize, false, true, false),
+                Normalize(slot(0), floats(1), floats(4), floats(4), slot(3), slot(4), slot(4),
+                          scratch, 1, {20, 160, 160}));
+  EXPECT_BOUNDS(BOUNDS(GetWelfordUpdateMaxMinTmpSize, ge::Shape({1, 800}), kSize, 4, false, false),
+                WelfordUpdate(floats(0), floats(1), floats(4), floats(4), slot(3), scratch,
+                              {1, 800, 800, 1}));
+  EXPECT_BOUNDS(BOUNDS(GetWelfordFinalizeMaxMinTmpSize, ge::Shape({800}), 4, false),
+                WelfordFinalize(floats(0), floats(1), floats(3), floats(4), scratch, {1, 800}));
+  EXPECT_BOUNDS(BOUNDS(GetAscendQuantMaxMinTmpSize, matrix, kSize),
+                AscendQuant(Slot<int8_t>(0), slot(3), scratch, 1, 0, 3200));
+  EXPECT_BOUNDS(BOUNDS(GetPadMaxMinTmpSize, ge::Shape({16, 31}), kSize),
+                Pad(slot(0), slot(3), {0, 1, 0}, scratch, {16, 31}));
+  EXPECT_BOUNDS(BOUNDS(GetReduceXorSumMaxMinTmpSize, matrix, 2, false),
+                ReduceXorSum(Slot<int16_t>(0), Slot<int16_t>(3), Slot<int16_t>(4), scratch, 3200));
 }
 
 TEST(RowTilers, FillTheHostsClassAsTheKernelsStruct) {

@@ -33,6 +33,12 @@ uint32_t GetSoftMaxGradMinTmpSize(const ge::Shape& shape, uint32_t size, bool is
                                   bool reuses);
 void SoftMaxGradTilingFunc(const ge::Shape& shape, uint32_t size, uint32_t bytes,
                            either::SoftMaxTiling tiling, bool is_front = false);
+void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t sum_size,
+                                    uint32_t& max, uint32_t& min, bool updates,
+                                    bool is_basic_block = false);
+void SoftMaxFlashV3TilingFunc(const ge::Shape& shape, uint32_t size, uint32_t sum_size,
+                              uint32_t bytes, either::SoftMaxTiling tiling, bool updates,
+                              bool is_basic_block = false);
 bool IsBasicBlockInSoftMax(either::SoftMaxTiling tiling, uint32_t size = 2);
 
 // Of [B, S, H]. `original` is the shape without padding. False for a shape or a size that won't do.
@@ -40,6 +46,23 @@ bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t& ma
                              bool is_basic_block = false);
 bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
                           uint32_t size, either::RmsNormTiling tiling, bool is_basic_block = false);
+bool GetDeepNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
+                              bool is_basic_block, uint32_t& max, uint32_t& min);
+bool GetDeepNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
+                           uint32_t size, bool reuses, bool is_basic_block,
+                           either::DeepNormTiling tiling);
+bool GetBatchNormMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& original, uint32_t size,
+                               bool reuses, uint32_t& max, uint32_t& min,
+                               bool is_basic_block = false);
+bool GetBatchNormNDTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes,
+                              uint32_t size, bool reuses, either::BatchNormTiling tiling,
+                              bool is_basic_block = false);
+
+// Of [N, C, H, W].
+void GetGroupNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, uint32_t groups,
+                               uint32_t& max, uint32_t& min);
+void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size, bool reuses,
+                              uint32_t groups, either::GroupNormTiling tiling);
 
 // The shape is {B, S, H, H without its padding}.
 void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, uint32_t& max,
@@ -50,11 +73,31 @@ inline void GetLayerNormNDTillingInfo(const ge::Shape& shape, uint32_t bytes, ui
                                       bool reuses, either::LayerNormTiling tiling) {
   GetLayerNormNDTilingInfo(shape, bytes, size, reuses, tiling);
 }
+void GetLayerNormGradMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
+                                   uint32_t& max, uint32_t& min);
+void GetLayerNormGradNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size,
+                                  bool reuses, either::LayerNormGradTiling tiling);
+void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
+                                       uint32_t& max, uint32_t& min);
+void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size,
+                                      bool reuses, either::LayerNormGradBetaTiling tiling);
+
 // The shape is {A, R}, and rows are padded to a block.
 void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, bool gives_rstd,
                                bool is_only_output, uint32_t& max, uint32_t& min);
 void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t bytes, uint32_t size, bool reuses,
                               bool gives_rstd, either::LayerNormSeparateTiling tiling);
+void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t gamma_size, uint32_t size,
+                               bool reuses, bool gives_rstd, bool is_only_output, uint32_t& max,
+                               uint32_t& min);
+
+void GetPadMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t& max, uint32_t& min);
+void PadTilingFunc(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes, uint32_t size,
+                   either::PadTiling tiling);
+void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform,
+                           const ge::Shape& shape, uint32_t size, uint32_t& max, uint32_t& min);
+void UnPadTilingFunc(const ge::Shape& shape, uint32_t bytes, uint32_t size,
+                     either::UnPadTiling tiling);
 
 bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, int32_t inner,
                           int32_t outter, bool reuses, bool has_indices, TopKMode mode,

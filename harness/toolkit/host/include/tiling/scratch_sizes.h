@@ -27,7 +27,8 @@ void MathFactors(const char* call, uint32_t size, uint32_t& nodes, uint32_t& ext
   X(Cos, "Cos") X(Cosh, "Cosh") X(Erf, "Erf") X(Erfc, "Erfc") X(Floor, "Floor") X(Fmod, "Fmod")   \
   X(Frac, "Frac") X(GeGLU, "GeGLU") X(Hypot, "Hypot") X(Log, "Log") X(Log10, "Log10")             \
   X(Log2, "Log2") X(ReGlu, "ReGlu") X(Sigmoid, "Sigmoid") X(Sign, "Sign") X(Sin, "Sin")           \
-  X(Sinh, "Sinh") X(Tan, "Tan") X(Tanh, "Tanh") X(Trunc, "Trunc") X(Xor, "Xor")
+  X(Sinh, "Sinh") X(Tan, "Tan") X(Tanh, "Tanh") X(Trunc, "Trunc") X(Xor, "Xor")                \
+  X(Digamma, "Digamma") X(Lgamma, "Lgamma")
 // clang-format on
 
 namespace AscendC {
@@ -71,13 +72,18 @@ uint32_t GetGeluMinTmpSize(const ge::Shape& shape, uint32_t size);
 inline void GetArangeMaxMinTmpSize(uint32_t& max, uint32_t& min) { max = min = 0; }
 inline constexpr auto& GetArithProgressionMaxMinTmpSize = GetArangeMaxMinTmpSize;
 
-enum class ReducePattern : uint32_t { AR, RA };
 void GetReduceSumMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern,
                                bool is_padded, bool reuses, uint32_t& max, uint32_t& min);
 void GetReduceMaxMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern,
                                bool is_padded, bool reuses, uint32_t& max, uint32_t& min);
 inline constexpr auto& GetReduceMeanMaxMinTmpSize = GetReduceSumMaxMinTmpSize;
 inline constexpr auto& GetReduceMinMaxMinTmpSize = GetReduceMaxMaxMinTmpSize;
+inline constexpr auto& GetReduceAnyMaxMinTmpSize = GetReduceMaxMaxMinTmpSize;
+inline constexpr auto& GetReduceAllMaxMinTmpSize = GetReduceMaxMaxMinTmpSize;
+void GetReduceProdMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ReducePattern pattern,
+                                bool is_padded, bool reuses, uint32_t& max, uint32_t& min);
+void GetReduceXorSumMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses, uint32_t& max,
+                                  uint32_t& min);
 void GetSumMaxMinTmpSize(uint32_t n, uint32_t size, bool reuses, uint32_t& max, uint32_t& min);
 void GetMeanMaxMinTmpSize(uint32_t n, uint32_t size, uint32_t sum_size, bool reuses, uint32_t& max,
                           uint32_t& min);
@@ -109,6 +115,17 @@ void GetDropOutMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
 uint32_t GetDropOutMaxTmpSize(const ge::Shape& shape, uint32_t size, bool reuses);
 uint32_t GetDropOutMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses);
 
+void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t mean_size,
+                                   bool reuses, bool is_in_place, uint32_t& max, uint32_t& min);
+void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t size, bool reuses,
+                                     uint32_t& max, uint32_t& min);
+bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform,
+                               const ge::Shape& from, const ge::Shape& to, ge::DataType type,
+                               const TransDataConfig& formats, uint32_t& max, uint32_t& min);
+
+void GetAscendQuantMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t& max,
+                                 uint32_t& min);
+void GetAscendQuantTmpBufferFactorSize(uint32_t& nodes, uint32_t& extra);
 void GetAscendDequantMaxMinTmpSize(const ge::Shape& shape, uint32_t size, uint32_t& max,
                                    uint32_t& min);
 void GetAscendDequantTmpBufferFactorSize(const ge::Shape& shape, uint32_t& nodes, uint32_t& extra);

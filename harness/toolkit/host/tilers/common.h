@@ -2,11 +2,19 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 
 #include "graph/tensor.h"
 #include "tilebench/toolkit/ascendc/library/scratch_rules.h"
+#include "tilebench/toolkit/host/framework/logging.h"
 
+// What the tilers share.
 namespace tilebench::host {
+
+// Says why a tiler refuses, where a host tiling's own errors go.
+inline void LogRefusal(const char* tiler, const std::string& why) {
+  LogError("", 0, "%s: %s", tiler, why.c_str());
+}
 
 inline int64_t CountOf(const ge::Shape& shape) {
   return std::max<int64_t>(shape.GetShapeSize(), 0);
