@@ -24,7 +24,7 @@ LAYERS: list[tuple[str, ...]] = [
     ("harness/commands/compare",),
     ("harness/commands/common",),
     ("harness/runner",),
-    ("harness/toolkit/program",),
+    ("harness/toolkit/program", "harness/toolkit/project"),
     ("harness/toolkit/compiler",),
     ("harness/toolkit/host",),
     ("harness/toolkit/ascendc",),

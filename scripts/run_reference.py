@@ -84,6 +84,29 @@ def call_noting_line(call: Callable[[], Any], function: Callable[..., Any], repl
         sys.settrace(None)
 
 
+def accepted(function: Callable[..., Any], defaults: Message, inputs: int) -> Message:
+    """Those of an operator's default attributes for which the function has a keyword."""
+    if not defaults:
+        return {}
+    parameters = list(inspect.signature(function).parameters.values())
+    if any(each.kind is each.VAR_KEYWORD for each in parameters):
+        return defaults
+    names = [
+        each.name
+        for place, each in enumerate(parameters)
+        if place >= inputs or each.kind is each.KEYWORD_ONLY
+    ]
+    return {name: value for name, value in defaults.items() if name in names}
+
+
+def flattened(result: Any) -> list[Any]:
+    """A list of numbers is one output, and a list of arrays is several."""
+    is_several = isinstance(result, tuple) or (
+        isinstance(result, list) and any(hasattr(item, "ndim") and item.ndim > 0 for item in result)
+    )
+    return [each for item in result for each in flattened(item)] if is_several else [result]
+
+
 def in_order(result: Any, names: list[str]) -> list[Any]:
     if isinstance(result, dict):
         if set(result) != set(names):
@@ -91,10 +114,7 @@ def in_order(result: Any, names: list[str]) -> list[Any]:
         return [result[name] for name in names]
     if result is None:
         raise UnusableError("it returned nothing; return the outputs, rather than write them")
-    is_several = isinstance(result, tuple) or (
-        isinstance(result, list) and all(getattr(item, "ndim", 0) > 0 for item in result)
-    )
-    return list(result) if is_several else [result]
+    return flattened(result)
 
 
 def as_array(value: Any) -> Any:
@@ -117,9 +137,13 @@ def evaluate(request: Message, reply: Message) -> None:
     function = find_function(request["function"])
     reply["imported"] = True
 
-    inputs = [None if path is None else numpy.load(path) for path in request["inputs"]]
-    if torch is not None:
-        inputs = [None if array is None else torch.from_numpy(array) for array in inputs]
+    def load(path: str | list[str] | None) -> Any:
+        if not isinstance(path, str):
+            return path and [load(each) for each in path]
+        return numpy.load(path) if torch is None else torch.from_numpy(numpy.load(path))
+
+    inputs = [load(path) for path in request["inputs"]]
+    attrs = {**accepted(function, request["defaults"], len(inputs)), **request["attrs"]}
     if "torch" in sys.modules:  # so that the tensors that the function makes go with the inputs
         sys.modules["torch"].set_default_dtype(getattr(sys.modules["torch"], request["precision"]))
     with contextlib.ExitStack() as muted:
@@ -127,7 +151,7 @@ def evaluate(request: Message, reply: Message) -> None:
             muted.enter_context(contextlib.redirect_stdout(io.StringIO()))
             muted.enter_context(warnings.catch_warnings())
             warnings.simplefilter("ignore")
-        result = call_noting_line(lambda: function(*inputs, **request["attrs"]), function, reply)
+        result = call_noting_line(lambda: function(*inputs, **attrs), function, reply)
 
     reply["outputs"] = []
     for index, value in enumerate(in_order(result, request["outputs"])):

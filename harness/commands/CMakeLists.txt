@@ -9,3 +9,4 @@ foreach(script draw_figures.py gdb_tensors.py)
 endforeach()
 # So that gdb finds it in a stripped program too.
 target_link_options(cli_program PRIVATE LINKER:--export-dynamic-symbol=tilebench_debug)
+add_dependencies(cli_program project_host)

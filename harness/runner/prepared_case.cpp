@@ -12,9 +12,11 @@
 #include "tilebench/runner/detail/case_data.h"
 #include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/program_case.h"
+#include "tilebench/runner/detail/project_case.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/tensor/stored_tensor.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
+#include "tilebench/toolkit/project/project_error.h"
 
 namespace tilebench {
 namespace {
@@ -55,7 +57,9 @@ int64_t LongestSum(const LaunchParam& param, const TensorSpec& output) {
 }  // namespace
 
 PreparedCase::PreparedCase(Case spec, std::vector<Shape> output_shapes) : spec_(std::move(spec)) {
-  const JsonField definition = spec_.field();
+  const BoundProject project = IsProjectCase(spec_.field()) ? BindProject(spec_) : BoundProject();
+  const JsonField definition(project.definition ? *project.definition : spec_.definition(),
+                             spec_.Label());
   if (IsProgram(definition)) {
     plan_ = PlanOfProgramCase(definition);
     compiled_ = dynamic_cast<const UserKernel&>(*plan_.kernel).compiled();
@@ -70,10 +74,17 @@ PreparedCase::PreparedCase(Case spec, std::vector<Shape> output_shapes) : spec_(
                              ? DescribedOperation(definition, std::move(output_shapes))
                              : OperationOf(definition);
   Request request = ParseRequest(definition, *operation);
-  const auto user_kernel = UserKernelOf(spec_);
+  const auto user_kernel = project.kernel ? project.kernel : UserKernelOf(spec_);
   request.own_kernel = user_kernel;
-  plan_ = AtField(definition, [&] { return MakePlan(operation, request); });
+  try {
+    plan_ = MakePlan(operation, request);
+  } catch (const ProjectError& error) {
+    throw ProjectError(spec_.Label() + ": " + error.what());
+  } catch (const InputError& error) {
+    definition.Fail(error.what());
+  }
   compiled_ = user_kernel != nullptr && user_kernel->compiled();
+  notices_ = project.notices;
   data_ = std::make_shared<CaseData>(ParseCaseData(definition, plan_));
 }
 

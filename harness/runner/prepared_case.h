@@ -28,6 +28,7 @@ class PreparedCase {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   // Whether preparing it compiled a kernel.
   [[nodiscard]] bool compiled() const { return compiled_; }
+  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
   [[nodiscard]] bool has_reference_function() const;
   // Whether it states its `seed` or names a file for every input, rather than rely on a default.
   [[nodiscard]] bool names_its_inputs() const;
@@ -58,6 +59,7 @@ class PreparedCase {
   Case spec_;
   Plan plan_;
   bool compiled_ = false;
+  std::vector<std::string> notices_;
   std::shared_ptr<const CaseData> data_;
 };
 

@@ -49,11 +49,11 @@ ReferenceSource ParseSource(const JsonField& reference) {
   return source;
 }
 
-ReferenceReply CallForAll(const ReferenceSource& source, const Json& attrs,
+ReferenceReply CallForAll(const ReferenceSource& source, const Json& arguments,
                           const std::vector<Tensor>& inputs, DType precision,
                           const std::vector<std::string>& names) {
   ReferenceReply reply =
-      CallReference(source, {inputs, precision, attrs, names, reference_timeout_seconds});
+      CallReference(source, {inputs, precision, arguments, names, reference_timeout_seconds});
   if (reply.outputs.size() != names.size()) {
     source.Fail(reply.line(),
                 fmt::format("it returned {} array{}, but the case's outputs are: {}",
@@ -64,12 +64,12 @@ ReferenceReply CallForAll(const ReferenceSource& source, const Json& attrs,
 }
 
 // In the outputs' shapes.
-std::vector<Tensor> CallForOutputs(const ReferenceSource& source, const Json& attrs,
+std::vector<Tensor> CallForOutputs(const ReferenceSource& source, const Json& arguments,
                                    const std::vector<Tensor>& inputs, DType precision,
                                    const std::vector<TensorSpec>& outputs) {
   std::vector<std::string> names(outputs.size());
   std::ranges::transform(outputs, names.begin(), &TensorSpec::name);
-  ReferenceReply reply = CallForAll(source, attrs, inputs, precision, names);
+  ReferenceReply reply = CallForAll(source, arguments, inputs, precision, names);
   for (size_t index = 0; index < outputs.size(); ++index) {
     Tensor& values = reply.outputs[index];
     const Shape& shape = outputs[index].shape;
@@ -92,7 +92,9 @@ std::optional<ReferenceFunction> ReferenceFunction::Parse(const JsonField& defin
   if (!definition.Has("reference")) return std::nullopt;
   ReferenceFunction function;
   function.source_ = std::make_shared<ReferenceSource>(ParseSource(definition["reference"]));
-  function.attrs_ = std::make_shared<Json>(AttrsOf(definition));
+  Json arguments = {{"attrs", AttrsOf(definition)}, {"defaults", Json::object()}};
+  if (definition.Has(kReferenceArguments)) arguments.update(definition[kReferenceArguments].json());
+  function.arguments_ = std::make_shared<Json>(std::move(arguments));
   return function;
 }
 
@@ -100,7 +102,7 @@ const std::filesystem::path& ReferenceFunction::file() const { return source_->f
 
 std::vector<Shape> ReferenceFunction::OutputShapes(const std::vector<Tensor>& inputs,
                                                    const std::vector<std::string>& names) const {
-  const ReferenceReply reply = CallForAll(*source_, *attrs_, inputs, DType::kFloat64, names);
+  const ReferenceReply reply = CallForAll(*source_, *arguments_, inputs, DType::kFloat64, names);
   std::vector<Shape> shapes(reply.outputs.size());
   std::ranges::transform(reply.outputs, shapes.begin(), &Tensor::shape);
   return shapes;
@@ -109,7 +111,7 @@ std::vector<Shape> ReferenceFunction::OutputShapes(const std::vector<Tensor>& in
 std::vector<Expected> ReferenceFunction::Evaluate(const std::vector<Tensor>& inputs,
                                                   const std::vector<TensorSpec>& outputs) const {
   const auto call = [&](const std::vector<Tensor>& given, DType precision) {
-    return CallForOutputs(*source_, *attrs_, given, precision, outputs);
+    return CallForOutputs(*source_, *arguments_, given, precision, outputs);
   };
   const std::vector<Tensor> truth = call(inputs, DType::kFloat64);
   const std::vector<Tensor> in_float32 = call(inputs, DType::kFloat32);

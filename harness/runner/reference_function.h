@@ -14,6 +14,11 @@ namespace tilebench {
 
 struct ReferenceSource;
 
+// A key that only a bound project has: {"inputs": [{"count", "is_list"}], "defaults": {attrs}}. It
+// says how many tensors each of the function's parameters takes, none being None. The function gets
+// those defaults that it has keywords for.
+constexpr const char* kReferenceArguments = "reference arguments";
+
 // A case's `reference`: a function of the user's, in Python or C++, which runs in another process.
 // Any fault of it is thrown as an InputError that names it, and its line.
 class ReferenceFunction {
@@ -23,7 +28,6 @@ class ReferenceFunction {
 
   [[nodiscard]] const std::filesystem::path& file() const;
 
-  // In both, an input that is not defined() is passed as None.
   [[nodiscard]] std::vector<Shape> OutputShapes(const std::vector<Tensor>& inputs,
                                                 const std::vector<std::string>& names) const;
   // For each output, a black box with all its runs; or no values, where the function gives None.
@@ -32,7 +36,7 @@ class ReferenceFunction {
 
  private:
   std::shared_ptr<const ReferenceSource> source_;
-  std::shared_ptr<const Json> attrs_;
+  std::shared_ptr<const Json> arguments_;  // as in ReferenceCall
 };
 
 // For each call of a reference function by this process from now on; 0 is no limit.

@@ -83,10 +83,14 @@ void ServeReference(const ReferenceBody& in_float64, const ReferenceBody& in_flo
     if (!line.ends_with('\n')) continue;
     const Json request = Json::parse(std::exchange(line, ""));
     std::vector<Tensor> inputs;
-    for (const Json& file : request["inputs"]) {
-      inputs.push_back(file.is_null() ? Tensor() : ReadNpy(file.get<std::string>()));
+    for (const Json& files : request["inputs"]) {
+      if (files.is_null()) inputs.emplace_back();
+      for (const Json& file : files)
+        inputs.push_back(ReadNpy(file.get<std::string>()));  // one, or a list
     }
-    const JsonField attrs(request["attrs"], "attrs");
+    Json all_attrs = request["defaults"];
+    all_attrs.update(request["attrs"]);
+    const JsonField attrs(all_attrs, "attrs");
     const ReferenceBody& body = request["precision"] == "float64" ? in_float64 : in_float32;
     Json files = Json::array();
     for (const Tensor& output : body(inputs, Attrs(attrs))) {

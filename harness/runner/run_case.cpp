@@ -277,7 +277,8 @@ CaseResult ResultBeforeRun(const PreparedCase& prepared) {
           .core_counts = device.core_counts,
           .definition = std::make_shared<Json>(prepared.spec().definition()),
           .tuning = plan.info.tuning,
-          .compiled = prepared.compiled()};
+          .compiled = prepared.compiled(),
+          .notices = prepared.notices()};
 }
 
 }  // namespace tilebench

@@ -10,14 +10,20 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/runner/detail/case_table.h"
 #include "tilebench/runner/detail/definition.h"
+#include "tilebench/runner/detail/project_types.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/tensor/tensor.h"
+#include "tilebench/toolkit/project/project.h"
 
 namespace tilebench {
 namespace {
+
+using Warn = decltype(Selection::warn);
 
 struct SweepAxis {
   KeyPath key;
@@ -54,7 +60,8 @@ void CollectAxes(const JsonField& sweep, const KeyPath& prefix, std::vector<Swee
 // Appends a case for each point of the definition's `sweep`, the last axis varying fastest. The
 // settings win over both the definition and its sweep.
 void ExpandSweep(Json definition, const std::vector<Setting>& settings, const std::string& origin,
-                 const std::shared_ptr<const CaseSource>& source, std::vector<Case>& cases) {
+                 const std::shared_ptr<const CaseSource>& source, const Warn& warn,
+                 std::vector<Case>& cases) {
   for (const Setting& setting : settings) Apply(setting, definition);
   const JsonField whole(definition, origin);
   RequireCaseKeys(whole);
@@ -81,7 +88,7 @@ void ExpandSweep(Json definition, const std::vector<Setting>& settings, const st
       const KeyPath& key = axes[index].key;
       const Json& value = (*axes[index].values)[position[index]];
       single.merge_patch(Nested(key, value));
-      if (whole.Has("name") || !ShowsInDerivedName(key)) {
+      if (whole.Has("name") || !ShowsInDerivedName(whole, key)) {
         suffix += '_' + axes[index].labels[position[index]];
       }
     }
@@ -94,8 +101,11 @@ void ExpandSweep(Json definition, const std::vector<Setting>& settings, const st
     }
     const JsonField field(single, origin);
     single["name"] = (field.Has("name") ? field["name"].AsString() : DerivedName(field)) + suffix;
-    cases.emplace_back(std::move(single), origin)
-        .SetSource(source, whole.Has("name") && axes.empty());
+    std::vector<Json> typed = WithEachType(field, warn);
+    for (Json& each : typed) {
+      cases.emplace_back(std::move(each), origin)
+          .SetSource(source, whole.Has("name") && axes.empty() && typed.size() == 1);
+    }
   }
 }
 
@@ -107,8 +117,10 @@ std::filesystem::path FindCaseFile(const std::string& source) {
   if (exists(status) && !is_directory(status)) return source;
   const std::vector<std::string> shipped = ShippedSuiteNames();
   if (std::ranges::count(shipped, source) > 0) return ShippedSuitePath(source);
+  if (project::IsProject(source)) return source;
   if (is_directory(status)) {
-    throw InputError(fmt::format("{}: is a folder; name the case files in it", source));
+    throw InputError(fmt::format(
+        "{}: is a folder with no op_host; name an operator's folder, or case files", source));
   }
   if (source.find_first_of("./") != std::string::npos) return source;  // reading it says why not
   throw InputError(UnknownName("case file or suite", source, shipped));
@@ -138,6 +150,7 @@ struct CaseFileReader {
   const std::vector<Setting>& settings;
   std::filesystem::path folder;
   std::shared_ptr<const CaseSource> source;
+  const Warn& warn;
   std::vector<Case>& cases;
 
   void Read(const Json& entry, Json defaults, const std::string& origin) {
@@ -148,7 +161,7 @@ struct CaseFileReader {
     if (!is_group) {
       Merge(field, defaults);
       defaults.erase("format");
-      return ExpandSweep(std::move(defaults), settings, origin, source, cases);
+      return ExpandSweep(std::move(defaults), settings, origin, source, warn, cases);
     }
     if (field.Has("kind")) field["kind"].AsChoice("kind of case file", {"suite"});
     field.AllowOnly({"format", "kind", "defaults", "cases"});
@@ -168,6 +181,35 @@ struct CaseFileReader {
     definition.merge_patch(anchored);
   }
 };
+
+// What a table's rows share. Its project is the nearest folder above it that is one.
+Json BaseOfTable(const std::filesystem::path& table, const std::vector<Setting>& settings) {
+  Json base = Json::object();
+  for (auto above = weakly_canonical(absolute(table)); above.has_relative_path() && base.empty();) {
+    above = above.parent_path();
+    if (project::IsProject(above)) base["project"] = above;
+  }
+  for (const Setting& setting : settings) Apply(setting, base);
+  if (base.contains("project")) return base;
+  throw InputError(fmt::format(
+      "{}: is a table of an operator's cases, and lies in no project; add --set project=FOLDER",
+      Printable(table.string())));
+}
+
+// A project's folder, or one of the vendor's tables, as the case file that it stands for.
+Json ReadAsCaseFile(const std::filesystem::path& file, const Selection& selection,
+                    const std::vector<Setting>& settings) {
+  if (is_directory(file)) return {{"project", absolute(file)}};
+  const bool is_csv = Lowercase(file.extension()) == ".csv";
+  Json document = is_csv ? Json() : ReadJsonFile(file, selection.decoding);
+  if (!is_csv && !IsApiTable(document)) return document;
+  const Json base = BaseOfTable(file, settings);
+  const JsonField shared(base, Printable(file.string()));
+  const CaseTableReader reader{shared, selection.warn};
+  return {{"defaults", {{"project", base["project"]}}},
+          {"cases", is_csv ? reader.ReadKernelTable(file, selection.decoding)
+                           : reader.ReadApiTable({document, Printable(file.string())})}};
+}
 
 void RequireUniqueNames(const std::vector<Case>& cases) {
   std::map<std::string_view, const Case*> seen;
@@ -195,14 +237,15 @@ std::vector<Case> LoadCases(const Selection& selection) {
   }
 
   std::vector<Case> cases;
-  if (selection.sources.empty()) ExpandSweep(Json::object(), settings, "--set", nullptr, cases);
+  if (selection.sources.empty())
+    ExpandSweep(Json::object(), settings, "--set", nullptr, selection.warn, cases);
   for (const std::string& source : selection.sources) {
     const std::filesystem::path file = FindCaseFile(source);
-    const Json document = ReadJsonFile(file, selection.decoding);
+    const Json document = ReadAsCaseFile(file, selection, settings);
     const size_t before = cases.size();
     // A pipe lies in no folder that the user could mean.
     CaseFileReader{settings, is_regular_file(file) ? file.parent_path() : "",
-                   SourceOf(source, file, selection), cases}
+                   SourceOf(source, file, selection), selection.warn, cases}
         .Read(document, Json::object(), Printable(source));
     if (cases.size() == before) throw InputError(fmt::format("{}: `cases` is empty", source));
   }

@@ -14,10 +14,12 @@ constexpr int64_t kMaxCases = 100'000;
 
 // Which cases a command line asks for.
 struct Selection {
-  std::vector<std::string> sources;        // case files, or names of shipped suites
+  std::vector<std::string> sources;  // case files and tables, projects' folders, or shipped suites
   std::vector<std::string> settings = {};  // KEY=VALUE for every case; alone, they describe one
   std::string filter = {};                 // a regular expression to be found in a case's name
   Decoding decoding = {};
+  std::function<void(const std::string&)> warn =
+      {};  // of what a project or a table has to leave out
 };
 
 // In order, with unique names, and never empty. Throws InputError.

@@ -1,6 +1,7 @@
 #include "tilebench/commands/common/case_options.h"
 
 #include "tilebench/base/parallel.h"
+#include "tilebench/commands/common/project_options.h"
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/runner/reference_function.h"
 
@@ -11,6 +12,8 @@ void CaseOptions::Declare(Options& options, const std::string& sources,
   options.Texts(sources, selection.sources, sources_help);
   options.Texts("--set KEY=VALUE", selection.settings,
                 "Override a key in every case; on its own, describe one case");
+  DeclareProjectOptions(options, selection.settings);
+  selection.warn = [](const std::string& text) { Console(/*json=*/false).Warn(text); };
   DeclareFilter(options, selection.filter);
   DeclareEncoding(options, selection.decoding.encoding);
   selection.decoding.on_fallback = [](const std::string& file) {

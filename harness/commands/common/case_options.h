@@ -17,8 +17,9 @@ struct CaseOptions {
   int64_t threads = 0;
   double timeout_seconds = kDefaultTimeoutSeconds;
 
-  void Declare(Options& options, const std::string& sources = "CASES",
-               const std::string& sources_help = "Case files, or names of shipped suites");
+  void Declare(
+      Options& options, const std::string& sources = "CASES",
+      const std::string& sources_help = "Case files, projects' folders, or shipped suites");
   // Only --threads and --timeout.
   void DeclareLimits(Options& options);
 

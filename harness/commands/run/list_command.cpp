@@ -7,10 +7,12 @@
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/device_file.h"
 #include "tilebench/commands/common/command.h"
+#include "tilebench/commands/run/project_view.h"
 #include "tilebench/ops/plan.h"
 #include "tilebench/ops/registry.h"
 #include "tilebench/runner/suite.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
+#include "tilebench/toolkit/project/project.h"
 
 namespace tilebench::cli {
 namespace {
@@ -118,7 +120,11 @@ class ListCommand : public Command {
 
   void Declare(Options& options) override {
     options.Text("WHAT", what_,
-                 "operators, devices or suites; one operator or device; or a suite or case file");
+                 "operators, devices or suites; one operator or device; a suite or case file; or a "
+                 "project's folder");
+    options.Text("--device D", device_,
+                 "The chip for which to show a project (default: ascend910b2)");
+    options.Text("--op NAME", op_, "Which of a project's operators to show, if it has several");
   }
 
   Exit Run(Console& console) override {
@@ -141,6 +147,11 @@ class ListCommand : public Command {
     if (Wants("devices")) json["devices"] = ListDevices(devices, document);
     if (std::ranges::count(devices, what_) > 0) json["devices"] = ListDevices({what_}, document);
     if (Wants("suites")) json["suites"] = ListSuites(document);
+    if (json.size() == header_keys && project::IsProject(what_)) {
+      const auto opened = project::Project::Open({what_, op_, device_});
+      AddDefinition(opened->definition(), document);
+      json["project"] = ToJson(opened->definition());
+    }
     if (json.size() == header_keys) {
       const bool is_file =
           what_.find_first_of("./") != std::string::npos || std::filesystem::exists(what_);
@@ -158,6 +169,8 @@ class ListCommand : public Command {
   [[nodiscard]] bool Wants(const std::string& part) const { return what_.empty() || what_ == part; }
 
   std::string what_;
+  std::string device_ = project::ProjectChoice().device;
+  std::string op_;
 };
 
 TILEBENCH_REGISTER_COMMAND(ListCommand);

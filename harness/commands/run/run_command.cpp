@@ -11,6 +11,7 @@
 #include "tilebench/commands/run/run_view.h"
 #include "tilebench/runner/prepared_suite.h"
 #include "tilebench/runner/run_folder.h"
+#include "tilebench/toolkit/project/project_error.h"
 
 namespace tilebench::cli {
 namespace {
@@ -24,6 +25,8 @@ class RunCommand : public Command {
         {"tilebench run smoke",
          "tilebench run cases.json --filter conv3d --out results/mine --dump",
          "tilebench run --set op=addcustom --set 'params.shape=[4096,4096]' --set dtype=bfloat16",
+         "tilebench run FOLDER --input x=64x4096:bfloat16 --attr epsilon=1e-6 --reference "
+         "golden.py:f",
          "tilebench run nightly --shard 0/4 --out shards/0"}};
   }
 
@@ -48,7 +51,7 @@ class RunCommand : public Command {
     }
     SuiteOptions options = cases_.ForSuite(console);
     StartWorkerEarly(options);
-    PreparedSuite prepared = PrepareSuite(cases_.Load(), {});
+    PreparedSuite prepared = PrepareSuite(cases_.Load(), {.contains = IsA<ProjectError>});
     ResultFolder folder(out_.path, out_.overwrite);
 
     options.run = {.timing_only = timing_only_,

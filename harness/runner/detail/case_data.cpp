@@ -15,7 +15,7 @@ namespace tilebench {
 namespace {
 
 void RequireInputKeys(const JsonField& input) {
-  input.AllowOnly({"file", "shape", "dtype", "layout", "range"});
+  input.AllowOnly({"file", "shape", "dtype", "layout", "range", "values"});
 }
 
 void RequireOutputKeys(const JsonField& output) {
@@ -130,6 +130,30 @@ ValueRange ParseRange(const JsonField& input, DType dtype, Distribution distribu
   return range;
 }
 
+std::vector<double> ListedValues(const JsonField& input) {
+  const JsonField field = input["values"];
+  if (input.Has("file") || input.Has("range")) field.Fail("cannot go with a `file` or a `range`");
+  if (!field.json().is_array()) return {field.AsNumber()};
+  std::vector<double> values;
+  for (const JsonField& item : field.Items()) values.push_back(item.AsNumber());
+  return values;
+}
+
+std::vector<double> ParseValues(const JsonField& input, const TensorSpec& spec) {
+  std::vector<double> values = ListedValues(input);
+  if (values.size() != 1 && std::ssize(values) != ElementCount(spec.shape)) {
+    input["values"].Fail(
+        fmt::format("lists {} numbers for the shape {}; give one for each element, or one for all",
+                    values.size(), FormatShape(spec.shape)));
+  }
+  for (const double value : values) {
+    if (IsFloat(spec.dtype) || Tensor::FromValues(spec.dtype, {1}, {value}).At(0) == value)
+      continue;
+    input["values"].Fail(fmt::format("{} is no {}", value, Name(spec.dtype)));
+  }
+  return values;
+}
+
 InputData ParseInputs(const JsonField& definition, const Plan& plan) {
   InputData data = {RecipeFor(StandardOf(definition), definition.Has("seed")
                                                           ? definition["seed"].AsInt(0)
@@ -141,34 +165,14 @@ InputData ParseInputs(const JsonField& definition, const Plan& plan) {
     const TensorSpec& spec = plan.param.inputs[data.files.size()];
     TensorFile& file = data.files.emplace_back();
     std::optional<ValueRange>& range = data.ranges.emplace_back();
+    std::vector<double>& values = data.values.emplace_back();
     if (!entry) continue;
     RequireInputKeys(*entry);
+    if (entry->Has("values")) values = ParseValues(*entry, spec);
     if (entry->Has("range")) range = ParseRange(*entry, spec.dtype, data.recipe.distribution);
     file = CheckedTensor(*entry, plan, spec);
   }
   return data;
-}
-
-// `source` is the entry whose file, if that states them, supplies what `field` leaves out.
-TensorFile DescribedTensor(const JsonField& field, const JsonField& source,
-                           std::optional<DType> case_dtype) {
-  TensorFile described = TensorFile::Parse(field);
-  if (!IsPlain(described.layout.format)) {
-    field["layout"].Fail("a custom kernel gets its bytes as they are; give their shape instead");
-  }
-  const TensorFile stored = TensorFile::Parse(source);
-  if (!described.shape) described.shape = stored.shape;
-  if (!described.dtype) described.dtype = stored.dtype;
-  if (!stored.file.empty() && AtField(source, [&] { return StatesItsShape(stored.file); })) {
-    const TensorHeader header = AtField(source, [&] {
-      return ReadTensorHeader(stored.file, described.dtype ? described.dtype : case_dtype);
-    });
-    if (!described.shape) described.shape = header.shape;
-    const bool is_rounded = case_dtype && IsFloat(*case_dtype) && IsFloat(header.dtype);
-    if (!described.dtype && !is_rounded) described.dtype = header.dtype;
-  }
-  if (!described.dtype) described.dtype = case_dtype;
-  return described;
 }
 
 TensorSpec SpecOf(const std::string& name, const JsonField& field, const TensorFile& described) {
@@ -191,21 +195,74 @@ std::vector<Shape> ShapesFromReference(const JsonField& definition,
   return AtField(definition, [&] { return reference.OutputShapes(values, names); });
 }
 
+std::vector<TensorSpec> DescribedInputs(const JsonField& definition, std::optional<DType> dtype) {
+  std::vector<TensorSpec> inputs;
+  if (!definition.Has("inputs")) return inputs;
+  for (const std::string& name : definition["inputs"].Keys()) {
+    const JsonField input = definition["inputs"][name];
+    RequireInputKeys(input);
+    inputs.push_back(SpecOf(name, input, DescribedTensor(input, input, dtype)));
+  }
+  return inputs;
+}
+
+Tensor ReadInput(const InputData& data, size_t index, const TensorSpec& spec,
+                 std::vector<std::string>* notices) {
+  if (std::vector<double> values = data.values[index]; !values.empty()) {
+    values.resize(ElementCount(spec.shape), values[0]);
+    return Tensor::FromValues(spec.dtype, spec.shape, values);
+  }
+  if (const std::optional<ValueRange>& range = data.ranges[index]) {
+    return GenerateInside(*range, spec.name, spec.dtype, spec.shape, data.recipe);
+  }
+  const TensorFile& source = data.files[index];
+  return source.file.empty() ? Generate(spec.name, spec.dtype, spec.shape, data.recipe)
+                             : source.ReadRounded(spec, notices);
+}
+
 }  // namespace
 
 std::vector<Tensor> InputData::Read(const std::vector<TensorSpec>& specs,
                                     std::vector<std::string>* notices) const {
   std::vector<Tensor> inputs;
-  for (const TensorSpec& spec : specs) {
-    const TensorFile& source = files[inputs.size()];
-    if (const std::optional<ValueRange>& range = ranges[inputs.size()]) {
-      inputs.push_back(GenerateInside(*range, spec.name, spec.dtype, spec.shape, recipe));
-    } else {
-      inputs.push_back(source.file.empty() ? Generate(spec.name, spec.dtype, spec.shape, recipe)
-                                           : source.ReadRounded(spec, notices));
-    }
-  }
+  inputs.reserve(specs.size());
+  for (const TensorSpec& spec : specs)
+    inputs.push_back(ReadInput(*this, inputs.size(), spec, notices));
   return inputs;
+}
+
+std::optional<DType> TypeOfCase(const JsonField& definition) {
+  if (!definition.Has("dtype")) return std::nullopt;
+  return ParseName(definition["dtype"], ParseDType);
+}
+
+TensorFile DescribedTensor(const JsonField& field, const JsonField& source,
+                           std::optional<DType> case_dtype) {
+  TensorFile described = TensorFile::Parse(field);
+  if (!IsPlain(described.layout.format)) {
+    field["layout"].Fail("a custom kernel gets its bytes as they are; give their shape instead");
+  }
+  const TensorFile stored = TensorFile::Parse(source);
+  if (!described.shape) described.shape = stored.shape;
+  if (!described.dtype) described.dtype = stored.dtype;
+  if (!stored.file.empty() && AtField(source, [&] { return StatesItsShape(stored.file); })) {
+    const TensorHeader header = AtField(source, [&] {
+      return ReadTensorHeader(stored.file, described.dtype ? described.dtype : case_dtype);
+    });
+    if (!described.shape) described.shape = header.shape;
+    const bool is_rounded = case_dtype && IsFloat(*case_dtype) && IsFloat(header.dtype);
+    if (!described.dtype && !is_rounded) described.dtype = header.dtype;
+  }
+  if (!described.shape && field.Has("values")) described.shape = {std::ssize(ListedValues(field))};
+  if (!described.dtype) described.dtype = case_dtype;
+  return described;
+}
+
+Tensor DescribedInput(const JsonField& definition, const std::string& name) {
+  std::vector<TensorSpec> specs = DescribedInputs(definition, TypeOfCase(definition));
+  InputData data = ParseInputs(definition, {.param = {.inputs = specs}});
+  const size_t index = std::ranges::find(specs, name, &TensorSpec::name) - specs.begin();
+  return ReadInput(data, index, specs.at(index), nullptr);
 }
 
 void RequireHostMemory(const JsonField& definition, int64_t bytes) {
@@ -239,23 +296,14 @@ CaseData ParseCaseData(const JsonField& definition, const Plan& plan) {
 
 std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition,
                                                     std::vector<Shape> output_shapes) {
-  std::optional<DType> dtype;
-  if (definition.Has("dtype")) dtype = ParseName(definition["dtype"], ParseDType);
-
-  std::vector<TensorSpec> inputs;
-  if (definition.Has("inputs")) {
-    for (const std::string& name : definition["inputs"].Keys()) {
-      const JsonField input = definition["inputs"][name];
-      RequireInputKeys(input);
-      inputs.push_back(SpecOf(name, input, DescribedTensor(input, input, dtype)));
-    }
-  }
+  const std::optional<DType> dtype = TypeOfCase(definition);
+  const std::vector<TensorSpec> inputs = DescribedInputs(definition, dtype);
   const std::optional<ReferenceFunction> reference = ReferenceFunction::Parse(definition);
   std::vector<TensorSpec> outputs;
   for (const std::string& name : definition["outputs"].Keys()) {
     const JsonField output = definition["outputs"][name];
     RequireOutputKeys(output);
-    if (std::ranges::count(inputs, name, &TensorSpec::name) > 0) {
+    if (std::ranges::count(inputs, name, &TensorSpec::name) > 0 && !definition.Has("project")) {
       output.Fail("is also an input; for a kernel that works in place, give the output an `init`");
     }
     JsonField source = HasInitFile(output) ? output["init"] : output;
@@ -270,7 +318,7 @@ std::shared_ptr<const Operation> DescribedOperation(const JsonField& definition,
     }
     outputs.push_back(SpecOf(name, output, described));
   }
-  return AtField(definition, [&] { return MakeCustomOperation(inputs, outputs); });
+  return MakeCustomOperation(inputs, outputs, definition["op"].AsString());
 }
 
 }  // namespace tilebench

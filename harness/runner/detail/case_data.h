@@ -17,6 +17,8 @@ struct InputData {
   DataRecipe recipe;
   std::vector<TensorFile> files;
   std::vector<std::optional<ValueRange>> ranges;
+  std::vector<std::vector<double>>
+      values;  // that the case lists: every element, one for all, or none
 
   // Adds a notice for each one that rounding to its type changed.
   [[nodiscard]] std::vector<Tensor> Read(const std::vector<TensorSpec>& specs,
@@ -42,6 +44,16 @@ struct CaseData {
 
 // Checks every file against the plan, without reading its elements.
 CaseData ParseCaseData(const JsonField& definition, const Plan& plan);
+
+// Its `dtype`, if it has one.
+std::optional<DType> TypeOfCase(const JsonField& definition);
+
+// `source` is the entry whose file, if that states them, supplies what `field` leaves out.
+TensorFile DescribedTensor(const JsonField& field, const JsonField& source,
+                           std::optional<DType> case_dtype);
+
+// The elements of one input of a custom case.
+Tensor DescribedInput(const JsonField& definition, const std::string& name);
 
 // The operator that a custom case's `inputs` and `outputs` describe. An output's shape that nothing
 // states is taken from `output_shapes`, or if there are none from a call of the case's `reference`.

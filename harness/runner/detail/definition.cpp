@@ -52,7 +52,7 @@ bool IsFunctionKey(const KeyPath& key) {
 bool IsPathKey(const KeyPath& key, const std::string& value) {
   if (KeyMatches(key, "device")) return IsDevicePath(value);
   if (KeyMatches(key, "reference.python")) return value.find('/') != std::string::npos;
-  if (IsFunctionKey(key)) return true;
+  if (IsFunctionKey(key) || KeyMatches(key, "project")) return true;
   if (key.size() == 2 && key[0] == "program") {
     return key[1] == "sources" || key[1] == "include_dirs" || key[1] == "folder";
   }
@@ -155,6 +155,26 @@ std::vector<std::string> CustomLabels(const JsonField& definition) {
   return labels;
 }
 
+// Its folder, and then what the case says of each input and attribute.
+std::string NameOfProjectCase(const JsonField& definition) {
+  const std::filesystem::path folder = definition["project"].AsString();
+  std::string name = (folder.has_filename() ? folder : folder.parent_path()).filename();
+  const Json& given = definition.json();
+  for (const std::string& input :
+       definition.Has("inputs") ? definition["inputs"].Keys() : KeyPath()) {
+    const Json& entry = given["inputs"][input];
+    const Json& first = entry.is_array() && !entry.empty() ? entry[0] : entry;
+    name += '_' + input + (first.contains("shape") ? Token(first["shape"]) : "");
+    if (first.contains("dtype")) name += '_' + Token(first["dtype"]);
+  }
+  const Json attrs = AttrsOf(definition);
+  for (const auto& item : attrs.items()) name += '_' + SweepLabel({item.key()}, item.value());
+  for (const char* key : {"dtype", "device"}) {
+    if (given.contains(key)) name += '_' + Token(given[key]);
+  }
+  return name;
+}
+
 }  // namespace
 
 KeyPath SplitKey(std::string_view dotted) { return SplitAt('.', dotted); }
@@ -241,6 +261,7 @@ void AnchorPaths(Json& definition, const std::filesystem::path& folder) {
 
 std::string DerivedName(const JsonField& definition) {
   if (IsProgram(definition)) return NameOfProgram(definition);
+  if (definition.Has("project")) return NameOfProjectCase(definition);
   const bool custom = IsCustom(definition);
   const auto operation = custom ? MakeCustomOperation({}, {}) : OperationOf(definition);
   const Request request = ParseRequest(definition, *operation);
@@ -265,7 +286,12 @@ std::string DerivedName(const JsonField& definition) {
   return fmt::to_string(fmt::join(parts, "_"));
 }
 
-bool ShowsInDerivedName(const KeyPath& key) {
+bool ShowsInDerivedName(const JsonField& definition, const KeyPath& key) {
+  if (definition.Has("project") &&
+      (KeyMatches(key, "attrs.*") || KeyMatches(key, "inputs.*.shape") ||
+       KeyMatches(key, "inputs.*.dtype"))) {
+    return true;
+  }
   if (KeyMatches(key, "program.args")) return true;
   return key[0] == "op" || key[0] == "params" || key[0] == "dtype" || key[0] == "device";
 }

@@ -51,7 +51,7 @@ bool IsDevicePath(std::string_view device);
 // defaults are spelt out or not.
 std::string DerivedName(const JsonField& definition);
 // Whether DerivedName already tells apart cases that differ at this key.
-bool ShowsInDerivedName(const KeyPath& key);
+bool ShowsInDerivedName(const JsonField& definition, const KeyPath& key);
 
 // What a sweep adds to a name when `key` takes `value`: "bfloat16", "block_dim24", "stride1x2x2".
 std::string SweepLabel(const KeyPath& key, const Json& value);

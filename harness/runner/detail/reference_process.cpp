@@ -119,7 +119,7 @@ std::string ProcessKey(const ReferenceSource& source) {
 std::string CallKey(const ReferenceSource& source, const ReferenceCall& call) {
   std::string key =
       fmt::format("{} {} {} {} {}", source.function, source.takes_torch, Name(call.precision),
-                  FormatJson(call.attrs), fmt::join(call.output_names, "\n"));
+                  FormatJson(call.arguments), fmt::join(call.output_names, "\n"));
   for (const Tensor& input : call.inputs) {
     key += fmt::format(
         " {}{}{}", Name(input.dtype()), FormatShape(input.shape()),
@@ -128,21 +128,39 @@ std::string CallKey(const ReferenceSource& source, const ReferenceCall& call) {
   return key;
 }
 
+Json ByParameter(const Json& files, const Json& parameters) {
+  Json grouped = Json::array();
+  auto next = files.begin();
+  for (const Json& parameter : parameters) {
+    const Json list(next, next + parameter["count"].get<int>());
+    next += std::ssize(list);
+    if (parameter["is_list"]) {
+      grouped.push_back(list);
+    } else {
+      grouped.push_back(list.empty() ? Json() : list[0]);
+    }
+  }
+  return grouped;
+}
+
 Json WriteRequest(const ReferenceSource& source, const ReferenceCall& call,
                   const std::filesystem::path& folder) {
   Json files = Json::array();
   for (const Tensor& input : call.inputs) {
     const std::filesystem::path file = folder / fmt::format("input{}.npy", files.size());
-    if (input.defined()) WriteNpy(file, IsFloat(input.dtype()) ? input.As(call.precision) : input);
-    files.push_back(input.defined() ? Json(file.string()) : Json());
+    WriteNpy(file, IsFloat(input.dtype()) ? input.As(call.precision) : input);
+    files.push_back(file.string());
   }
-  return {{"function", source.function},
-          {"precision", Name(call.precision)},
-          {"torch", source.takes_torch},
-          {"attrs", call.attrs},
-          {"inputs", files},
-          {"outputs", call.output_names},
-          {"folder", folder.string()}};
+  return {
+      {"function", source.function},
+      {"precision", Name(call.precision)},
+      {"torch", source.takes_torch},
+      {"attrs", call.arguments["attrs"]},
+      {"defaults", call.arguments["defaults"]},
+      {"inputs",
+       call.arguments.contains("inputs") ? ByParameter(files, call.arguments["inputs"]) : files},
+      {"outputs", call.output_names},
+      {"folder", folder.string()}};
 }
 
 // Starts `process`, and gives its first reply.

@@ -14,8 +14,9 @@
 // scripts/run_reference.py, or a program built from C++ around ServeReference. On this descriptor
 // it reads a request and writes a reply, each a JSON object on one line:
 //
-//   request  function, precision ("float64" or "float32"), torch, attrs, inputs (.npy files, or
-//            null for one that is absent), outputs (their names), folder (for the outputs' files)
+//   request  function, precision ("float64" or "float32"), torch, attrs, defaults, inputs (.npy
+//            files, lists of them, or null for one that is absent), outputs (their names), folder
+//            (for the outputs' files)
 //   reply    outputs (.npy files or null) or else error; line, or addresses in the program, of the
 //            return or the error; lacks_module if another Python may do; ended if it has exited
 namespace tilebench {
@@ -39,7 +40,7 @@ struct ReferenceSource {
 struct ReferenceCall {
   std::vector<Tensor> inputs;  // floats are converted to `precision`
   DType precision = DType::kFloat64;
-  const Json& attrs;
+  const Json& arguments;  // attrs, and the keys of kReferenceArguments
   std::vector<std::string> output_names;
   double timeout_seconds = 0;  // 0 waits for ever
 };

@@ -53,6 +53,7 @@ const char* SectionOfKey(const std::string& key) {
 }  // namespace
 
 bool IsCustom(const JsonField& definition) {
+  if (definition.Has("project")) return true;
   return !definition.Has("program") && definition["op"].AsString() == kCustomOperation;
 }
 

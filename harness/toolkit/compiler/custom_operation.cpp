@@ -7,10 +7,13 @@ namespace {
 
 class CustomOperation final : public Operation {
  public:
-  CustomOperation(std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs)
-      : Operation({}), inputs_(std::move(inputs)), outputs_(std::move(outputs)) {}
+  CustomOperation(std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs, std::string name)
+      : Operation({}),
+        inputs_(std::move(inputs)),
+        outputs_(std::move(outputs)),
+        name_(std::move(name)) {}
 
-  [[nodiscard]] std::string Name() const override { return kCustomOperation; }
+  [[nodiscard]] std::string Name() const override { return name_; }
   [[nodiscard]] std::string Summary() const override {
     return "your own kernel, on tensors that the case describes";
   }
@@ -34,13 +37,15 @@ class CustomOperation final : public Operation {
  private:
   std::vector<TensorSpec> inputs_;
   std::vector<TensorSpec> outputs_;
+  std::string name_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Operation> MakeCustomOperation(std::vector<TensorSpec> inputs,
-                                                     std::vector<TensorSpec> outputs) {
-  return std::make_shared<CustomOperation>(std::move(inputs), std::move(outputs));
+                                                     std::vector<TensorSpec> outputs,
+                                                     std::string name) {
+  return std::make_shared<CustomOperation>(std::move(inputs), std::move(outputs), std::move(name));
 }
 
 }  // namespace tilebench

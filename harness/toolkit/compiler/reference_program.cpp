@@ -66,13 +66,21 @@ std::filesystem::path BuildReferenceProgram(const std::filesystem::path& source,
       });
 }
 
-int64_t SourceLineOf(const std::filesystem::path& program, const std::vector<int64_t>& addresses,
-                     const std::filesystem::path& source) {
+std::vector<std::string> SourcePlacesOf(const std::filesystem::path& program,
+                                        const std::vector<int64_t>& addresses) {
   std::vector<std::string> command = {"addr2line", "--inlines", "--exe", program};
   for (const int64_t address : addresses) command.push_back(fmt::format("{:#x}", address));
-  std::istringstream places(RunProcess(command).out);
+  std::istringstream lines(RunProcess(command).out);
+  std::vector<std::string> places;
+  for (std::string line; std::getline(lines, line);)
+    places.push_back(line.substr(0, line.rfind(" (discriminator")));
+  return places;
+}
+
+int64_t SourceLineOf(const std::filesystem::path& program, const std::vector<int64_t>& addresses,
+                     const std::filesystem::path& source) {
   const std::string prefix = source.string() + ':';
-  for (std::string place; std::getline(places, place);) {
+  for (const std::string& place : SourcePlacesOf(program, addresses)) {
     if (place.starts_with(prefix)) return std::strtol(&place[prefix.size()], nullptr, 10);
   }
   return 0;

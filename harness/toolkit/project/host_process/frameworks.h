@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tilebench/toolkit/project/messages.h"
+
+// One function for each framework that host code may be written for. The code is loaded by then,
+// and has registered itself.
+namespace tilebench::project {
+
+// OpDef, with InferShape, InferDataType, TilingParse and a tiling function.
+HostReply AnswerForOpDef(const HostRequest& request);
+
+}  // namespace tilebench::project
