@@ -439,7 +439,7 @@ TEST(Matmul, AConfigurationHasTheVendorsFields) {
 void OwnCopy() {}
 
 TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
-  static constexpr AscendC::MatmulConfig kPartial{.isPartialOutput = true};
+  static constexpr AscendC::MatmulConfig kPartial{.intraBlockPartSum = true};
   using Plain = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, half>;
   using Bytes = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, int8_t>;
 
@@ -455,7 +455,7 @@ TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {
   };
   using testing::HasSubstr;
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, kPartial>()),
-              HasSubstr("isPartialOutput"));
+              HasSubstr("intraBlockPartSum"));
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Bytes, Plain>()), HasSubstr("of these types"));
   using Callbacks = AscendC::MatmulCallBackFunc<nullptr, OwnCopy>;
   EXPECT_THAT(finding(AscendC::Matmul<Plain, Plain, Plain, Plain, AscendC::CFG_NORM, Callbacks>()),

@@ -99,6 +99,7 @@ void MatmulState::CheckBatch(const Site& site, Pair counts) const {
         FindingKind::kIllegalInstruction, site,
         "a batch needs a LayoutMode in the MatmulTypes of A, B and C, the same for A and B");
   }
+  if (b_.is_sparse) Unsupported("a batch of sparse matrices");
   if (a_.has_nibbles) {
     program.Fail(FindingKind::kIllegalInstruction, site, "no chip multiplies a batch of int4b_t");
   }

@@ -125,11 +125,14 @@ struct Layout {
         n_unit(product.b.has_nibbles_along_outer() ? kNibbleSquareSide : PadToSquare(1, dtype)),
         base{PadToSquare(std::min(product.base.m, product.size.m), dtype),
              RoundUp(std::min(product.base.n, product.size.n), n_unit),
-             PadToSquare(std::min(product.base.k, product.size.k), dtype)},
+             RoundUp(std::min(product.base.k, product.size.k),
+                     PadToSquare(1, dtype) * (product.sparse_indices ? 2 : 1))},
         steps(CeilDiv(product.size.k, base.k)),
         buffering(product.buffering),
         has_bias(product.bias.has_value()),
         has_scales(product.scales.has_value()),
+        is_sparse(product.sparse_indices.has_value()),
+        borrows_sums(product.sums.has_value()),
         is_in_l1{product.a.is_in_l1(), product.b.is_in_l1()},
         calls_back(product.callbacks.copy.a != nullptr || product.callbacks.copy.b != nullptr) {}
 
@@ -142,6 +145,8 @@ struct Layout {
   Buffering buffering;
   bool has_bias;
   bool has_scales;
+  bool is_sparse;
+  bool borrows_sums;
   std::array<bool, 2> is_in_l1;  // A, B
   bool calls_back;               // for either
 };
@@ -152,7 +157,7 @@ namespace {
 int64_t BytesInL1(const CubeProduct& product, const ProductSize& base) {
   const int64_t of_a = product.a.is_in_l1() ? 0 : product.buffering.a.depth * base.m;
   const int64_t of_b = product.b.is_in_l1() ? 0 : product.buffering.b.depth * base.n;
-  return (of_a + of_b) * base.k * SizeOf(product.a.matrix.dtype);
+  return (of_a * base.k + of_b * product.KOfB(base.k)) * SizeOf(product.a.matrix.dtype);
 }
 
 // Gives a tile in L0C to the kernel's own function. `drain` says what that stands in for.
@@ -196,11 +201,13 @@ std::pair<L1Plan, L1Plan> PlansOf(const CubeProduct& product, const Layout& layo
     asked.a = asked.b = {.depth = 2 * step_bytes <= spare ? 2 * steps : 1, .k_step = steps};
     asked.fetches_steps = true;
   }
-  const auto plan = [&](const Factor& factor, const FactorBuffering& buffering) {
-    if (factor.is_in_l1()) return L1Plan{.chunk_k = layout.steps * base.k};
-    return PlanL1(buffering, asked.fetches_steps, base.k, product.size.k);
+  const auto plan = [&](const Factor& factor, const FactorBuffering& buffering, int64_t step_k,
+                        int64_t k) {
+    if (factor.is_in_l1()) return L1Plan{.chunk_k = layout.steps * step_k};
+    return PlanL1(buffering, asked.fetches_steps, step_k, k);
   };
-  return {plan(product.a, asked.a), plan(product.b, asked.b)};
+  return {plan(product.a, asked.a, base.k, product.size.k),
+          plan(product.b, asked.b, product.KOfB(base.k), product.KOfB(product.size.k))};
 }
 
 void CheckRoomInL1(const CubeProduct& product) {
@@ -230,12 +237,14 @@ class ProductRun {
                                            : std::nullopt),
         scales_(TPipe::Take(site_, TPosition::A1, product.scales ? layout_.base.n * kScaleBytes : 0)
                     .address),
+        indices_(layout_.is_sparse ? layout_.base.n * layout_.base.k / 8 : 0),
+        indices_in_l1_(TPipe::Take(site_, TPosition::A1, std::ssize(indices_)).address),
         plans_(PlansOf(product, layout_)),
         a_(site_, TPosition::A2, layout_.dtype, layout_.base.m, layout_.base.k, plans_.first,
            product.buffering.a.l0_buffers),
-        b_(site_, TPosition::B2, layout_.dtype, layout_.base.n, layout_.base.k, plans_.second,
-           product.buffering.b.l0_buffers),
-        sums_(site_, TPosition::CO1, layout_.base.m * layout_.base.n * kSumBytes,
+        b_(site_, TPosition::B2, layout_.dtype, layout_.base.n, product.KOfB(layout_.base.k),
+           plans_.second, product.buffering.b.l0_buffers),
+        sums_(site_, TPosition::CO1, product.sums ? 0 : layout_.base.m * layout_.base.n * kSumBytes,
               product.buffering.l0c_buffers),
         reserved_(RegistersOf().reserved) {
     // An earlier product may have left its last Fixpipe to the unit flags.
@@ -255,20 +264,21 @@ class ProductRun {
   void Compute(const CubeProduct& product, const Tile& tile, bool accumulates) {
     site_ = product.site;
     SpendOnProduct(ScalarCosts().matmul_tile_cycles, product.is_constant);
-    if (!accumulates) in_l0c_ = sums_.Acquire(site_);
+    if (!accumulates && !product.sums) in_l0c_ = sums_.Acquire(site_);
+    const Address sums = product.sums.value_or(sums_.At(in_l0c_));
     a_.Begin(product, product.a.From(tile.row, 0), tile.row / product.base.m, tile.rows);
     b_.Begin(product, product.b.From(tile.column, 0), tile.column / product.base.n, tile.columns);
     for (int64_t k = 0; k < product.size.k; k += layout_.base.k) {
       SpendOnProduct(ScalarCosts().matmul_step_cycles, product.is_constant);
       a_.Fetch(k);
-      b_.Fetch(k);
+      b_.Fetch(product.KOfB(k));
       a_.Await(k);
-      b_.Await(k);
+      b_.Await(product.KOfB(k));
       const int64_t length = std::min(layout_.base.k, product.size.k - k);
       MultiplyStep(product, tile,
-                   {.c = sums_.At(in_l0c_),
+                   {.c = sums,
                     .a = a_.Load(k, length),
-                    .b = b_.Load(k, length),
+                    .b = b_.Load(product.KOfB(k), product.KOfB(length)),
                     .dtype = layout_.dtype,
                     .has_nibbles = product.a.has_nibbles,
                     .m = PadToSquare(tile.rows, layout_.dtype),
@@ -276,8 +286,10 @@ class ProductRun {
                     .k = length,
                     .accumulates = accumulates || k > 0,
                     .pads_k_to_16 = true,
-                    .unit_flag = UnitFlagOfStep(k + length == product.size.k)});
+                    .unit_flag = UnitFlagOfStep(k + length == product.size.k),
+                    .sparse_indices = LoadIndices(product, tile, k, length)});
     }
+    if (product.sums) LeaveToKernel(sums, tile);
   }
 
   void Store(const CubeProduct& product, const Tile& tile, const ProductOutput& output) {
@@ -333,6 +345,36 @@ class ProductRun {
     return is_last ? UnitFlag::kPass : UnitFlag::kKeep;
   }
 
+  // The kernel's own Fixpipe takes the tile, and needs its rows in 16s.
+  void LeaveToKernel(const Address& sums, const Tile& tile) const {
+    const int64_t pitch = RoundUp(tile.rows, kFractalRows) * kSumRowBytes;
+    if (pitch != PadToSquare(tile.rows, layout_.dtype) * kSumRowBytes) {
+      Unsupported(
+          "Iterate into L0C, on a tile from bytes whose rows fill an odd count of fractals");
+    }
+    if (!uses_unit_flag_) return;
+    RegistersOf().cube.unit_flags.OnProduct(
+        site_, UnitFlag::kPass, sums.offset,
+        {tile.rows * kSumRowBytes, CeilDiv(tile.columns, kFractalRows), pitch});
+  }
+
+  // Those of one step come through L1, in the order of B's fractals in L0B. Null if B is dense.
+  const std::byte* LoadIndices(const CubeProduct& product, const Tile& tile, int64_t k,
+                               int64_t length) {
+    if (!product.sparse_indices) return nullptr;
+    constexpr int64_t kPerFractal = 2 * kBlockBytes;  // of A's k
+    const StoredMatrix from =
+        product.sparse_indices->From(tile.column, k / kPerFractal * kIndexRowBytes);
+    Copy(site_,
+         {indices_in_l1_, from.origin, RoundUp(tile.columns, kFractalRows) * kIndexRowBytes,
+          CeilDiv(length, kPerFractal), RoundUp(tile.columns, layout_.n_unit) * kIndexRowBytes,
+          from.pitch * kIndexRowBytes});
+    OrderPipes(site_, {PIPE_MTE2, PIPE_MTE1});
+    LoadTable(site_, Pipe::kMte1, indices_, indices_in_l1_);
+    OrderPipes(site_, {PIPE_MTE1, PIPE_MTE2});
+    return indices_.data();
+  }
+
   void MultiplyStep(const CubeProduct& product, const Tile& tile, MatrixProduct step) {
     constexpr int64_t kFractalsThatNeedNoBarrier = 10;
     if (bias_ && !step.accumulates) {
@@ -385,6 +427,8 @@ class ProductRun {
   bool uses_unit_flag_;
   std::optional<BiasFeed> bias_;
   Address scales_;
+  std::vector<std::byte> indices_;  // of a sparse B, for one step
+  Address indices_in_l1_;
   std::pair<L1Plan, L1Plan> plans_;
   FactorFeed a_;
   FactorFeed b_;
@@ -392,6 +436,13 @@ class ProductRun {
   std::array<int64_t, kSpaceCount> reserved_;
   int in_l0c_ = 0;
 };
+
+bool CubeProduct::LeavesOut(int64_t index) const {
+  if (tiles == TileChoice::kAll) return false;
+  const Tile tile = TileAt(index);
+  const int64_t below_diagonal = tile.row / base.m - tile.column / base.n;
+  return tiles == TileChoice::kUpper ? below_diagonal > 0 : below_diagonal < 0;
+}
 
 int64_t CubeProduct::TileCount() const { return CeilDiv(size.m, base.m) * CeilDiv(size.n, base.n); }
 
@@ -417,9 +468,11 @@ void SpendOnProduct(double cycles, bool is_constant) {
 }
 
 void CubeEngine::Compute(const CubeProduct& product, int64_t tile, bool accumulates) {
+  if (product.LeavesOut(tile)) return;
   const Layout layout(product);
-  if (accumulates && !(tile_in_l0c_ && run_->layout().base.m == layout.base.m &&
-                       run_->layout().base.n == layout.base.n)) {
+  const bool inherits = accumulates && !product.sums;
+  if (inherits && !(tile_in_l0c_ && run_->layout().base.m == layout.base.m &&
+                    run_->layout().base.n == layout.base.n)) {
     Program::Current().Fail(FindingKind::kIllegalInstruction, product.site,
                             "enPartialSum adds to the tile that the last Iterate left in L0C, and "
                             "there is none of this size; pass false for the first part");
@@ -429,15 +482,19 @@ void CubeEngine::Compute(const CubeProduct& product, int64_t tile, bool accumula
     Close();
     CheckRoomInL1(product);
     run_ = std::make_shared<ProductRun>(product);
-    if (accumulates) run_->InheritSums(*earlier);
+    if (inherits) run_->InheritSums(*earlier);
   }
   if (walk_ != product.walk) run_->Forget();
   walk_ = product.walk;
   run_->Compute(product, product.TileAt(tile), accumulates);
-  tile_in_l0c_ = tile;
+  if (!product.sums) tile_in_l0c_ = tile;
 }
 
 void CubeEngine::Take(const CubeProduct& product, int64_t tile, const ProductOutput& output) {
+  if (product.LeavesOut(tile)) {
+    if (tile + 1 == product.TileCount()) EndWalk(product.walk);
+    return;
+  }
   if (walk_ != product.walk || tile_in_l0c_ != tile || run_->layout() != Layout(product)) {
     Compute(product, tile);
   }

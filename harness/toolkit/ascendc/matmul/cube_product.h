@@ -6,6 +6,7 @@
 
 #include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
 #include "tilebench/toolkit/ascendc/matmul/callbacks.h"
+#include "tilebench/toolkit/ascendc/matmul/policies.h"
 
 // A matrix product on one core, tile by tile, from GM or L1 to GM. A coupled core may also leave C
 // in its UB.
@@ -76,6 +77,9 @@ struct Buffering {
   bool operator==(const Buffering&) const = default;
 };
 
+// Of the indices of a sparse B, for the 32 bytes that a row has in one fractal.
+constexpr int64_t kIndexRowBytes = 8;
+
 struct CubeProduct {
   Site site;
   // Names one walk over C. What it has fetched stays valid in L1 until another walk begins.
@@ -87,6 +91,7 @@ struct CubeProduct {
   ProductSize base;  // of one Mmad
   Buffering buffering;
   bool walks_n_first = false;
+  TileChoice tiles = TileChoice::kAll;
   bool relu = false;
   std::optional<uint64_t> scale = {};  // as a Fixpipe's deqScalar
   std::optional<Address> scales = {};  // in GM, one such for each column
@@ -95,8 +100,12 @@ struct CubeProduct {
   bool hf32_ties_away = false;  // from zero, rather than to even
   LocalView local_workspace;    // through which a core without a Fixpipe moves C and the bias
   Callbacks callbacks = {};
-  int object = -1;  // the number of its Matmul in REGIST_MATMUL_OBJ
+  int object = -1;                                  // the number of its Matmul in REGIST_MATMUL_OBJ
+  std::optional<StoredMatrix> sparse_indices = {};  // with these, B holds half of the k
+  std::optional<Address> sums = {};  // the kernel's own place in L0C for a tile, which it moves out
 
+  [[nodiscard]] int64_t KOfB(int64_t k) const { return sparse_indices ? k / 2 : k; }
+  [[nodiscard]] bool LeavesOut(int64_t index) const;
   [[nodiscard]] int64_t TileCount() const;
   [[nodiscard]] Tile TileAt(int64_t index) const;
 };

@@ -90,7 +90,7 @@ void FactorFeed::Begin(const CubeProduct& product, const Factor& factor, int64_t
   whole_ = (is_b_ ? product.b : product.a).matrix.origin;
   index_ = index;
   outer_ = outer;
-  k_ = product.size.k;
+  k_ = is_b_ ? product.KOfB(product.size.k) : product.size.k;
   is_constant_ = product.is_constant;
   fetched_ = 0;
   if (!kept_ || kept_group_ == index / plan_.group) return;

@@ -63,6 +63,41 @@ void MatmulState::CheckNibbles(const Site& site) const {
   }
 }
 
+void MatmulState::CheckSparse(const Site& site) const {
+  RequireForm(site, "MmadWithSparse", "multiply a sparse matrix");
+  if (b_.dtype != DType::kInt8 || b_.has_nibbles || !b_.is_transposed || !sparse_indices_) {
+    Program::Current().Fail(
+        FindingKind::kIllegalInstruction, site,
+        "a sparse B must be of int8_t and transposed, and needs SetSparseIndex");
+  }
+  const AscendC::TCubeTiling& t = tiling_;
+  if (b_.is_local() || callbacks_.copy.b != nullptr || fixed_.cfg.isPartialOutput ||
+      t.baseK % (2 * kBlockBytes) != 0 || t.singleCoreK % 4 != 0) {
+    Unsupported(
+        "a sparse B outside GM, with a callback or isPartialOutput, or without a baseK in 64s and "
+        "a K in fours");
+  }
+}
+
+void MatmulState::CheckOutputOptions(const Site& site, const Destination& to, bool is_whole) const {
+  Program& program = Program::Current();
+  if (fixed_.cfg.isEnableChannelSplit) {
+    RequireForm(site, "Matmul.channel_split", "take isEnableChannelSplit");
+    if (c_.format != CubeFormat::NZ || c_.dtype != DType::kFloat32 || !IsGlobal(to.address.space)) {
+      program.Fail(FindingKind::kIllegalInstruction, site,
+                   "isEnableChannelSplit needs a C of floats, in NZ and in GM");
+    }
+  }
+  if (!fixed_.cfg.isPartialOutput) return;
+  RequireForm(site, "Matmul.partial_output", "take isPartialOutput");
+  if (is_whole || !to.is_packed || is_asynchronous_ || bias_.address || a_.is_local() ||
+      b_.is_local()) {
+    Unsupported(
+        "isPartialOutput, but for a waiting Iterate and GetTensorC with enSequentialWrite, from GM "
+        "and without a bias");
+  }
+}
+
 void MatmulState::RequireOperands(const Site& site) const {
   if (a_.address && b_.address) return;
   Program::Current().Fail(FindingKind::kIllegalInstruction, site,
@@ -74,6 +109,7 @@ void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whol
   MatmulClient& client = RegistersOf(program).matmul;
   const bool to_ub = !IsGlobal(to.address.space);
   CheckSharing(site, to, is_whole);
+  CheckOutputOptions(site, to, is_whole);
   if (to.is_asynchronous || (!is_whole && is_asynchronous_)) {
     RequireForm(site, is_whole ? CallName("Matmul.async_IterateAll") : "Matmul.async_Iterate",
                 "make this call in its asynchronous form");

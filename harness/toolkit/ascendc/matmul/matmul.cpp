@@ -33,6 +33,7 @@ StoredMatrix MatrixAt(const Address& address, const MatmulOperand& operand, int6
 
 // A or B, of which `outer` counts along m or n.
 Factor FactorOf(const MatmulOperand& operand, bool is_k_inner, int64_t outer, int64_t k) {
+  if (operand.is_sparse) k /= 2;
   if (operand.has_nibbles) {
     return {{*operand.address, operand.dtype, (is_k_inner ? k : outer) / 2}, is_k_inner, true};
   }
@@ -86,6 +87,11 @@ Address HandOver(const Site& site, const MatmulOperand& operand, Address address
   return StageInGm(site, &operand, address, bytes);
 }
 
+// Of C.
+int64_t NzWidthOf(const AscendC::MatmulConfig& config) {
+  return config.isEnableChannelSplit ? kFractalRows / 2 : kFractalRows;
+}
+
 Buffering BufferingOf(const AscendC::TCubeTiling& t, const AscendC::MatmulConfig& config) {
   // The vendor's library doubles L0A and L0B together or not at all.
   const int l0_buffers = t.dbL0A == 1 || t.dbL0B == 1 ? 1 : 0;
@@ -93,7 +99,7 @@ Buffering BufferingOf(const AscendC::TCubeTiling& t, const AscendC::MatmulConfig
           .b = {std::max(t.depthB1, 0), std::max(t.stepN, 1), std::max(t.stepKb, 1), l0_buffers},
           .l0c_buffers = t.dbL0C,
           .fetches_steps = config.doMultiDataLoad || config.doSpecialMDL,
-          .uses_unit_flag = config.enUnitFlag};
+          .uses_unit_flag = config.enUnitFlag && !config.isEnableChannelSplit};
 }
 
 }  // namespace
@@ -227,30 +233,39 @@ int64_t MatmulState::TileCount(const Site& site) const {
                             "a size of the product is negative, or was never set; give "
                             "REGIST_MATMUL_OBJ or Init a TCubeTiling with M, N and Ka");
   }
-  return CeilDiv(t.singleCoreM, t.baseM) * CeilDiv(t.singleCoreN, t.baseN);
+  return CeilDiv(t.singleCoreM, t.baseM) * CeilDiv(t.singleCoreN, t.baseN) * StepsApart();
 }
 
-bool MatmulState::Advance(const Site& site, bool accumulates, bool waits) {
+int64_t MatmulState::StepsApart() const {
+  return fixed_.cfg.isPartialOutput ? CeilDiv(tiling_.singleCoreK, tiling_.baseK) : 1;
+}
+
+bool MatmulState::Advance(const Site& site, bool accumulates, bool waits,
+                          const std::optional<Address>& sums) {
   is_asynchronous_ = !waits;
   const int64_t tiles = TileCount(site);
-  if (accumulates && tiles > 1) {
+  if (accumulates && tiles > 1 && !sums) {
     Program::Current().Fail(FindingKind::kIllegalInstruction, site,
                             "with enPartialSum, a chip needs the single part of C to be one tile");
   }
   is_tile_due_ = ++tile_ < tiles;
   if (is_tile_due_) {
-    StartTile(Product(site), tile_, accumulates);
+    if (StepsApart() > 1) walk_ = NewWalk();  // L1 holds nothing of this step
+    CubeProduct product = Product(site, tile_ % StepsApart());
+    product.sums = sums;
+    StartTile(product, tile_ / StepsApart(), accumulates);
   } else {
     Rewind();
   }
   return is_tile_due_;
 }
 
-CubeProduct MatmulState::Product(const Site& site) const {
+CubeProduct MatmulState::Product(const Site& site, int64_t step) const {
   Program& program = Program::Current();
   RequireOperands(site);
   CheckCallbacks(site);
   if (a_.has_nibbles) CheckNibbles(site);
+  if (b_.is_sparse) CheckSparse(site);
   const int per_k = a_.has_nibbles ? 2 : 1;
   const AscendC::TCubeTiling& t = tiling_;
   CubeProduct product{
@@ -264,6 +279,7 @@ CubeProduct MatmulState::Product(const Site& site) const {
       .base = {t.baseM, t.baseN, t.baseK / per_k},
       .buffering = BufferingOf(t, fixed_.cfg),
       .walks_n_first = t.iterateOrder == 1,
+      .tiles = tiles_,
       .relu = fixed_.cfg.enableRelu,
       .is_constant = is_constant(),
       .hf32 = hf32_,
@@ -284,6 +300,15 @@ CubeProduct MatmulState::Product(const Site& site) const {
     product.scale = scale_;
     product.scales = scales_;
   }
+  if (b_.is_sparse)
+    product.sparse_indices = {*sparse_indices_, DType::kUint8, RoundUp(t.N, kFractalRows),
+                              kIndexRowBytes};
+  if (fixed_.cfg.isPartialOutput) {
+    const int64_t first = step * product.base.k;
+    product.a = product.a.From(0, first);
+    product.b = product.b.From(0, first);
+    product.size.k = std::min(product.base.k, product.size.k - first);
+  }
   if (IsComplete(t)) CheckTiling(t, product);
   return product;
 }
@@ -294,16 +319,17 @@ ProductOutput MatmulState::OutputOf(const Site& site, const Destination& to) con
   if (to.atomic != 0) program.RequireSpace(site, "an atomic C", to.address, {Space::kGm});
   const AscendC::TCubeTiling& t = tiling_;
   return {IsGlobal(to.address.space)
-              ? MatrixAt(to.address, c_, t.M, n_of_c_ != 0 ? n_of_c_ : t.N, kFractalRows)
+              ? MatrixAt(to.address, c_, t.M, n_of_c_ != 0 ? n_of_c_ : t.N, NzWidthOf(fixed_.cfg))
               : MatrixAt(to.address, c_, t.singleCoreM, t.singleCoreN, kFractalRows),
           static_cast<Atomic>(to.atomic)};
 }
 
 int64_t MatmulState::Compute(const Site& site, int64_t tile, const Destination& to) const {
-  ProductRequest request{Product(site), tile, OutputOf(site, to)};
-  const Tile place = request.product.TileAt(tile);
+  ProductRequest request{Product(site, tile % StepsApart()), tile / StepsApart(),
+                         OutputOf(site, to)};
+  const Tile place = request.product.TileAt(*request.tile);
   StoredMatrix& c = request.output.c;
-  c = to.is_packed ? MatrixAt(to.address, c_, place.rows, place.columns, kFractalRows)
+  c = to.is_packed ? MatrixAt(to.address, c_, place.rows, place.columns, NzWidthOf(fixed_.cfg))
                    : c.From(place.row, place.column);
   // A callback moves only what goes to GM.
   if (!IsGlobal(to.address.space)) request.product.callbacks.copy.c = nullptr;

@@ -10,6 +10,7 @@
 #include "tilebench/toolkit/ascendc/basic/pipe.h"
 #include "tilebench/toolkit/ascendc/matmul/callbacks.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul_config.h"
+#include "tilebench/toolkit/ascendc/matmul/policies.h"
 
 // The vendor's high-level matrix product, C = A * B + bias.
 namespace tilebench::ascendc::detail {
@@ -25,6 +26,7 @@ struct MatmulOperand {
   AscendC::LayoutMode layout = AscendC::LayoutMode::NONE;
   bool is_shared = false;    // by the block's vector cores
   bool has_nibbles = false;  // two int4 in each byte
+  bool is_sparse = false;    // two of every four k are stored
   std::optional<Address> address = {};
   bool is_transposed = false;
   int64_t local_bytes = 0;  // of a tensor in UB or L1
@@ -37,12 +39,10 @@ template <typename Type>
 constexpr MatmulOperand MatmulOperandOf() {
   using T = typename Type::T;
   return {DTypeOf<std::conditional_t<std::is_same_v<T, AscendC::int4b_t>, int8_t, T>>(),
-          Type::format,
-          Type::isTrans,
-          Type::pos,
-          Type::layout,
-          Type::ibShare,
-          std::is_same_v<T, AscendC::int4b_t>};
+          Type::format, Type::isTrans, Type::pos, Type::layout, Type::ibShare,
+          std::is_same_v<T, AscendC::int4b_t>, requires {Type::indexPosition;
+}
+};  // namespace tilebench::ascendc::detail
 }
 
 // The first thing about such a product that is not emulated, or null.
@@ -67,7 +67,6 @@ constexpr const char* UnsupportedProduct(const AscendC::MatmulConfig& config) {
       return "a Matmul in this CubeFormat";
     }
   }
-  if (requires { B::indexPosition; }) return "a sparse Matmul";
   if (!Copies::kTakesWords) return "a Matmul whose callbacks have these parameters";
   return UnsupportedOption(config);
 }
@@ -101,11 +100,24 @@ class MatmulState {
     Unsupported("a Matmul whose scales are outside GM");
   }
 
+  // Where each pair of a sparse B stands among its four k, in fractals of 16 x 8 bytes.
+  void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& indices) {
+    sparse_indices_ = indices.address();
+  }
+  void SetSparseIndex(const AscendC::LocalTensor<uint8_t>& /*indices*/) {
+    Unsupported("a sparse Matmul whose indices are outside GM");
+  }
+
   // Computes the next tile in L0C, from where GetTensorC moves it out. Unless kWaits, one call is
   // enough: GetTensorC moves on by itself from a tile that has been taken.
   template <bool kWaits = true>
   bool Iterate(bool accumulates = false) {
     return Advance(tilebench::CallSite("Iterate"), accumulates, kWaits);
+  }
+  // Leaves the tile's sums in the kernel's own tensor in L0C.
+  template <bool = true, typename T>
+  bool Iterate(bool accumulates, const AscendC::LocalTensor<T>& sums) {
+    return Advance(tilebench::CallSite("Iterate"), accumulates, true, sums.address());
   }
   void End();
 
@@ -142,7 +154,6 @@ class MatmulState {
 
   TILEBENCH_DECLARED_ONLY(SetAntiQuantScalar)
   TILEBENCH_DECLARED_ONLY(SetAntiQuantVector)
-  TILEBENCH_DECLARED_ONLY(SetSparseIndex)
 
  protected:
   struct Destination {
@@ -158,13 +169,14 @@ class MatmulState {
 
   MatmulState(const AscendC::MatmulApiStaticTiling& fixed, const char* unsupported,
               const CopyFunctions& copy, const MatmulOperand& a, const MatmulOperand& b,
-              const MatmulOperand& c, const MatmulOperand& bias)
+              const MatmulOperand& c, const MatmulOperand& bias, std::optional<TileChoice> tiles)
       : a_(a),
         b_(b),
         c_(c),
         bias_(bias),
         fixed_(fixed),
-        unsupported_(unsupported),
+        unsupported_(tiles ? unsupported : "a MatmulPolicy of the kernel's own"),
+        tiles_(tiles.value_or(TileChoice::kAll)),
         callbacks_{copy} {}
 
   // `bytes` is the size of a tensor outside GM.
@@ -196,16 +208,22 @@ class MatmulState {
   void CheckSharing(const Site& site, const Destination& to, bool is_whole) const;
   void CheckCallbacks(const Site& site) const;
   void CheckNibbles(const Site& site) const;
+  void CheckSparse(const Site& site) const;
+  void CheckOutputOptions(const Site& site, const Destination& to, bool is_whole) const;
   void CheckBatch(const Site& site, Pair counts) const;
   void RequireOperands(const Site& site) const;
   void ComputeBatches(const Site& site, int64_t batches, Pair counts, Pair strides, bool is_packed);
-  bool Advance(const Site& site, bool accumulates, bool waits);
+  bool Advance(const Site& site, bool accumulates, bool waits,
+               const std::optional<Address>& sums = {});
+  // With isPartialOutput, each step along K of a tile counts as a tile of its own.
   [[nodiscard]] int64_t TileCount(const Site& site) const;
+  [[nodiscard]] int64_t StepsApart() const;
   [[nodiscard]] bool is_constant() const { return fixed_.baseM > 0; }
   [[nodiscard]] bool is_quantized() const;
   // One product serves all vector cores of the block.
   [[nodiscard]] bool is_shared() const;
-  [[nodiscard]] CubeProduct Product(const Site& site) const;
+  // `step` is one of StepsApart.
+  [[nodiscard]] CubeProduct Product(const Site& site, int64_t step = 0) const;
   // The single part of C.
   [[nodiscard]] ProductOutput OutputOf(const Site& site, const Destination& to) const;
   // Returns how many elements it has.
@@ -213,6 +231,7 @@ class MatmulState {
 
   AscendC::MatmulApiStaticTiling fixed_;
   const char* unsupported_;  // refused once the product is asked for
+  TileChoice tiles_;
   Callbacks callbacks_;
   int number_ = -1;  // among the objects of its REGIST_MATMUL_OBJ
   AscendC::TCubeTiling tiling_;
@@ -224,6 +243,7 @@ class MatmulState {
   bool hf32_ties_away_ = false;
   std::optional<uint64_t> scale_;
   std::optional<Address> scales_;
+  std::optional<Address> sparse_indices_;
   std::optional<Pair> batch_;
   int64_t batches_due_ = 0;  // in the workspace, after the bytes that have been taken
   int64_t taken_bytes_ = 0;
@@ -290,7 +310,8 @@ constexpr AscendC::MatmulApiStaticTiling FixedTilingOf(const Config& config) {
 namespace AscendC {
 
 template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM,
-          typename Callbacks = MatmulCallBackFunc<>>
+          typename Callbacks = MatmulCallBackFunc<>,
+          template <const auto&, typename...> class Policy = Impl::Detail::MatmulPolicy>
 class Matmul : public lowering::MatmulState {
   using Input = typename A::T;
   using Output = typename C::T;
@@ -301,7 +322,8 @@ class Matmul : public lowering::MatmulState {
             lowering::FixedTilingOf(kConfig),
             lowering::UnsupportedProduct<A, B, C, Callbacks>(lowering::FixedTilingOf(kConfig).cfg),
             Callbacks::Functions(), lowering::MatmulOperandOf<A>(), lowering::MatmulOperandOf<B>(),
-            lowering::MatmulOperandOf<C>(), lowering::MatmulOperandOf<Bias>()) {}
+            lowering::MatmulOperandOf<C>(), lowering::MatmulOperandOf<Bias>(),
+            lowering::kTilesOfPolicy<Policy>) {}
 
   void SetTensorA(const GlobalTensor<Input>& a, bool is_transposed = false) {
     Bind(tilebench::CallSite("SetTensorA"), a_, a.address(), is_transposed);
@@ -383,8 +405,9 @@ class Matmul : public lowering::MatmulState {
 };
 
 template <typename A, typename B, typename C, typename Bias = C, const auto& kConfig = CFG_NORM,
-          typename Callbacks = MatmulCallBackFunc<>>
-using MatmulImpl = Matmul<A, B, C, Bias, kConfig, Callbacks>;
+          typename Callbacks = MatmulCallBackFunc<>,
+          template <const auto&, typename...> class Policy = Impl::Detail::MatmulPolicy>
+using MatmulImpl = Matmul<A, B, C, Bias, kConfig, Callbacks, Policy>;
 
 }  // namespace AscendC
 

@@ -70,7 +70,7 @@ struct MatmulBiasParams {
 
 // In the vendor's order, since kernels list the values. The template (doNorm, doMultiDataLoad) and
 // enUnitFlag choose how data moves; finer tuning is ignored. Fields that would change a result are
-// honoured (the sizes, enableSetBias, iterateOrder, enableRelu) or refused (see UnsupportedOption).
+// honoured, or else refused (see UnsupportedOption).
 struct MatmulConfig {
   bool doNorm = false;
   bool doBasicBlock = false;
@@ -256,8 +256,6 @@ constexpr void Configure(options::MatmulConfig& config, const options::MatmulFun
 // The first option that would change a result and is not emulated, or null.
 constexpr const char* UnsupportedOption(const options::MatmulConfig& config) {
   if (config.intraBlockPartSum) return "a Matmul with intraBlockPartSum";
-  if (config.isPartialOutput) return "a Matmul with isPartialOutput";
-  if (config.isEnableChannelSplit) return "a Matmul with isEnableChannelSplit";
   return nullptr;
 }
 

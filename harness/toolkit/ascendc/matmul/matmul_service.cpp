@@ -173,7 +173,9 @@ int64_t NewWalk() {
 void StartTile(const CubeProduct& product, int64_t tile, bool accumulates) {
   Program& program = Program::Current();
   MatmulClient& client = RegistersOf(program).matmul;
+  if (product.sums) program.RequireSpace(product.site, "the tensor", *product.sums, {Space::kL0C});
   if (client.has_server) {
+    if (product.sums) Unsupported("Iterate into L0C from a vector core");
     if (accumulates) Unsupported("enPartialSum from a vector core; add the parts with enAtomic");
   } else if (program.Runs(CoreKind::kCube, product.site)) {
     client.engine.Compute(product, tile, accumulates);
@@ -184,6 +186,7 @@ void RequestProduct(const ProductRequest& request, bool waits) {
   Program& program = Program::Current();
   const CubeProduct& product = request.product;
   const bool to_ub = !IsGlobal(request.output.c.origin.space);
+  if (to_ub && product.LeavesOut(*request.tile)) return;
   if (to_ub) CheckRowsInUb(request);
   if (RegistersOf(program).matmul.has_server) {
     return to_ub ? AskCubeForUb(request) : AskCube(request, waits);

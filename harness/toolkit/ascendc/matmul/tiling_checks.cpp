@@ -47,7 +47,7 @@ void CheckTiling(const AscendC::TCubeTiling& tiling, const CubeProduct& product)
   RequireMultiple(site, "baseK", tiling.baseK, product.a.has_nibbles ? kNibbleSquareSide : k_unit);
 
   const double a_bytes = static_cast<double>(tiling.baseM) * product.base.k * size;
-  const double b_bytes = static_cast<double>(tiling.baseN) * product.base.k * size;
+  const double b_bytes = static_cast<double>(tiling.baseN) * product.KOfB(product.base.k) * size;
   // The vendor's library doubles L0A and L0B together or not at all.
   const int copies = tiling.dbL0A == 2 && tiling.dbL0B == 2 ? 2 : 1;
   CheckFits(site, "baseM, baseK and dbL0A", a_bytes * copies, Space::kL0A);
