@@ -114,9 +114,11 @@ std::string NoteOnSides(const ProfileComparison& comparison, std::span<const Ear
 // `accept` cannot put a stated count right, so a miss is an error.
 void AddExpectations(const ProfileComparison& comparison, Gated& gated) {
   for (const CheckedExpectation& checked : comparison.expectations) {
-    gated.cases.push_back({"--expect " + checked.text,
-                           checked.holds ? NightVerdict::kUnchanged : NightVerdict::kError,
-                           checked.message});
+    // The message starts with the same text as the name.
+    gated.cases.push_back(
+        {"--expect " + checked.text,
+         checked.holds ? NightVerdict::kUnchanged : NightVerdict::kError,
+         checked.message.substr(checked.message.find(' ', checked.text.size()) + 1)});
   }
 }
 

@@ -132,7 +132,10 @@ void NoteRecordedTotals(ProfileComparison& comparison) {
     constexpr double kUnseen = 5e-4;  // in a percentage with one decimal
     return side.compared_us && std::abs(*side.compared_us - side.us) > kUnseen * side.us;
   };
-  if (!differs(comparison.a) && !differs(comparison.b)) return;
+  // The level of several nights is not meant to be any one's total.
+  const bool by_nights =
+      std::ranges::count(comparison.rows, NoiseBasis::kEarlierNights, &ComparedRow::noise) > 0;
+  if ((by_nights || !differs(comparison.a)) && !differs(comparison.b)) return;
   comparison.notes.push_back(fmt::format("as recorded, the launches take {} us in A and {} us in B",
                                          FormatUs(comparison.a.us), FormatUs(comparison.b.us)));
 }

@@ -61,6 +61,7 @@ TEST_F(ProfileDatabases, GiveKernelsAndCollectivesInOrder) {
   Write("msprof_1.db", small_);
   const Profile profile = Read();
   std::vector<std::tuple<std::string, double, int32_t, int32_t>> launches;
+  launches.reserve(profile.launches.size());
   for (const LaunchRecord& launch : profile.launches) {
     launches.emplace_back(profile.of(launch).name, launch.duration_us, launch.step, launch.device);
   }

@@ -130,6 +130,7 @@ TEST_F(ProfileFiles, CountsACollectiveThatIsListedTwiceOnce) {
         "AivKernel,MIX_AIV,30,5\n");
   const Profile profile = Read();
   std::vector<std::pair<std::string, bool>> launches;
+  launches.reserve(profile.launches.size());
   for (const LaunchRecord& launch : profile.launches) {
     launches.emplace_back(profile.of(launch).name, profile.of(launch).communication);
   }

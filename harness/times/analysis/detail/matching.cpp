@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -139,12 +140,16 @@ using RowsByKey = std::map<std::pair<RowKey, CacheState>, MatchedRow>;
 void AddNights(std::span<const EarlierNight> nights, const ProfilePair& sides, const RowKeys& keys,
                RowsByKey& rows) {
   for (auto& [key, row] : rows) row.nights.resize(nights.size() + 1);
-  std::set<int32_t> ranks = sides.a.profiles[0].Ranks();
-  ranks.merge(sides.b.profiles[0].Ranks());
+  const std::set<int32_t> ranks = sides.b.profiles[0].Ranks();
   const std::vector<KernelOnNight> tonight = KernelsOfNight(sides.b.profiles[0]);
   for (size_t night = 0; night <= nights.size(); ++night) {
-    for (const KernelOnNight& times : night < nights.size() ? nights[night].kernels : tonight) {
-      if (times.kernel.rank != kNoRank && !ranks.contains(times.kernel.rank)) continue;
+    const std::vector<KernelOnNight>& kernels =
+        night < nights.size() ? nights[night].kernels : tonight;
+    const auto rank_of = [](const KernelOnNight& times) { return times.kernel.rank; };
+    const bool several_ranks =
+        std::ranges::adjacent_find(kernels, std::not_equal_to(), rank_of) != kernels.end();
+    for (const KernelOnNight& times : kernels) {
+      if (several_ranks && !ranks.contains(times.kernel.rank)) continue;
       auto row = rows.find({keys.Exact(times.kernel), times.cache});
       if (row == rows.end()) row = rows.find({keys.Stemmed(times.kernel), times.cache});
       if (row == rows.end()) continue;

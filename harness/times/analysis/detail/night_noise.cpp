@@ -147,8 +147,9 @@ void NightNoise::RemoveShifts() {
     shifts.push_back(of_night.empty() ? kAbsent : SampleMedian(of_night));
   }
   for (const size_t index : known_rows_) {
-    for (size_t night = 0; night < shifts.size(); ++night)
+    for (size_t night = 0; night < shifts.size(); ++night) {
       rows_[index].alone[night] -= shifts[night];
+    }
   }
   shift_ = Scatter(shifts);
   shift_.freedom = std::min(shift_.freedom, kLoneSeriesFreedom);
@@ -158,7 +159,8 @@ void NightNoise::RemoveShifts() {
 void NightNoise::FindPeers(const std::vector<MatchedRow>& rows) {
   std::ranges::stable_sort(known_rows_, {}, [&](size_t index) {
     const NightTime& tonight = rows[index].nights.back();
-    return std::pair(std::bit_width(static_cast<uint64_t>(tonight.launches)), tonight.typical_us);
+    return std::pair(std::bit_width(static_cast<uint64_t>(tonight.launches / 4)),
+                     tonight.typical_us);
   });
   std::vector<double> variances;
   variances.reserve(known_rows_.size());

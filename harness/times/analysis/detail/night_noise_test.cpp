@@ -52,8 +52,9 @@ class SimulatedHistory {
   // A night that passed.
   void Add(const Profile& night, bool sets_level = false) {
     nights_.push_back({KernelsOfNight(night), 0, sets_level});
-    for (EarlierNight& earlier : nights_)
+    for (EarlierNight& earlier : nights_) {
       earlier.shows_noise = ++earlier.nights_ago <= kLearntNights;
+    }
   }
 
  private:
@@ -133,7 +134,7 @@ TEST(NightRates, LoneLaunchesAreResolvedAndALastingStepIsFoundLater) {
   EXPECT_GE(rates.found_by_third_night, 0.8);
 }
 
-// It takes a few minutes.
+// It takes several minutes.
 TEST(NightRates, DISABLED_OfTheManual) {
   const double scale_of_deviation = 0.02 / std::sqrt(3.0);
   for (const NoisyChip& chip : {NoisyChip{20, 0.02},

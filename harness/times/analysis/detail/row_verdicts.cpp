@@ -21,9 +21,12 @@ using enum TimingVerdict;
 // and would count as a regression were it the only row.
 constexpr double kMaterialShare = 0.005;
 
-// A row that stays in the range of 95% of its nights is unchanged, if that rules out this much.
+// A row that stays in the range of 95% of its nights is unchanged, if that rules out a change of
+// this much of itself, or of this share of the total: a kernel of a few microseconds may move by
+// 20%.
 constexpr double kUsualTail = 0.025;
 constexpr double kWidestUsualChange = 0.1;
+constexpr double kWidestUsualShare = 0.001;
 // Tonight's launches speak for themselves once their variance is this many times the nights'.
 constexpr double kUnusualVariance = 4;
 
@@ -244,8 +247,10 @@ class RowJudge {
     }
     const bool usual =
         std::abs(ratio - 1) <= threshold || std::abs(change.value) <= Margin(change, kUsualTail);
-    const bool narrow =
-        JudgeChange(change, rate, std::max(threshold, kWidestUsualChange)).verdict == kUnchanged;
+    const double a_us = estimated.a_launches * std::exp(estimated.a.mean.value);
+    const double widest =
+        std::max({threshold, kWidestUsualChange, kWidestUsualShare * totals_.a_us() / a_us});
+    const bool narrow = JudgeChange(change, rate, widest).verdict == kUnchanged;
     return usual && narrow ? kUnchanged : kUnresolved;
   }
 
