@@ -25,6 +25,10 @@ Exit RunCommandLine(const std::vector<std::string>& words) {
   const auto dashes = std::ranges::find(words, "--");
   static Console console(std::find(words.begin(), dashes, "--json") != dashes);
   ExitWhenMemoryRunsOut([] { Refuse(kOutOfMemory, console); });
+  const auto refuse = [&](const std::string& message) {
+    ReportRefusal(words, message);
+    return Refuse(message, console);
+  };
   try {
     LoadPlugins();
     ServeIfWorker();
@@ -33,13 +37,13 @@ Exit RunCommandLine(const std::vector<std::string>& words) {
     if (std::ferror(stdout) != 0) throw InputError("cannot write to standard output");
     return status;
   } catch (const std::bad_alloc&) {
-    return Refuse(kOutOfMemory, console);
+    return refuse(kOutOfMemory);
   } catch (const std::filesystem::filesystem_error& error) {
-    return Refuse(error.path1().string() + ": " + error.code().message(), console);
+    return refuse(error.path1().string() + ": " + error.code().message());
   } catch (const std::logic_error& error) {
-    return Refuse(std::string("a bug in tilebench: ") + error.what(), console);
+    return refuse(std::string("a bug in tilebench: ") + error.what());
   } catch (const std::exception& error) {
-    return Refuse(error.what(), console);
+    return refuse(error.what());
   }
 }
 

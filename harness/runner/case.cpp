@@ -115,4 +115,23 @@ std::string Case::Identity() const {
   return HashOf(nlohmann::json::parse(FormatJson(bare)).dump());
 }
 
+std::map<std::string, std::string> RenamedCases(const std::map<std::string, std::string>& before,
+                                                const std::vector<Case>& now) {
+  struct Names {
+    std::vector<std::string> came;
+    std::vector<std::string> went;
+  };
+  std::map<std::string, Names> by_identity;
+  std::map<std::string, std::string> gone = before;
+  for (const Case& spec : now) {
+    if (gone.erase(spec.name()) == 0) by_identity[spec.Identity()].came.push_back(spec.name());
+  }
+  for (const auto& [name, identity] : gone) by_identity[identity].went.push_back(name);
+  std::map<std::string, std::string> renamed;
+  for (const auto& [identity, names] : by_identity) {
+    if (names.came.size() == 1 && names.went.size() == 1) renamed[names.came[0]] = names.went[0];
+  }
+  return renamed;
+}
+
 }  // namespace tilebench

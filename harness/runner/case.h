@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -69,5 +70,10 @@ class Case {
   std::shared_ptr<const CaseSource> source_;
   bool keeps_name_ = false;
 };
+
+// The earlier names of renamed cases, by their present ones. `before` has Case::Identity by name.
+// A case counts as renamed if it is the only one of its identity that came, and only one went.
+std::map<std::string, std::string> RenamedCases(const std::map<std::string, std::string>& before,
+                                                const std::vector<Case>& now);
 
 }  // namespace tilebench

@@ -21,7 +21,7 @@ std::vector<CaseResult> PreparedSuite::WithErrors(std::vector<CaseResult> result
 }
 
 PreparedSuite PrepareSuite(const std::vector<Case>& cases, const PrepareOptions& options) {
-  PreparedSuite suite;
+  PreparedSuite suite = {.specs = cases};
   for (size_t place = 0; place < cases.size(); ++place) {
     try {
       PreparedCase prepared(cases[place]);

@@ -18,6 +18,7 @@ namespace tilebench {
 struct PreparedSuite {
   std::vector<PreparedCase> cases;           // those that can run, in order
   std::map<size_t, CaseResult> errors = {};  // the others', by their place in the whole list
+  std::vector<Case> specs = {};              // the whole list; a shard leaves it empty
 
   [[nodiscard]] int64_t size() const { return std::ssize(cases) + std::ssize(errors); }
   // Takes a result for each of `cases`, and puts the errors in their places among them.

@@ -13,6 +13,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
+#include "tilebench/runner/line_diff.h"
 
 namespace tilebench {
 
@@ -40,6 +41,7 @@ std::vector<std::string> ReadSourceText(const std::string& file, const CaseResul
   // The compiler names a file from the source's folder, or by its whole path.
   std::filesystem::path source;
   for (const Json& each : sources) {
+    if (!each.is_string()) continue;  // in a case that was refused for it
     source = each.get<std::string>();
     if (std::error_code ignored; exists(source.parent_path() / file, ignored)) break;
   }
@@ -99,6 +101,31 @@ void ListFields(JsonFields& f, MovedLine& moved) {
   f("before_us", moved.before_us);
   f("after_us", moved.after_us);
   f.OmitEmpty("removed", moved.removed);
+}
+
+std::map<LinePlace, LinePlace> FollowTimedLines(std::span<const SourceLine> before,
+                                                std::span<const SourceLine> after) {
+  struct Version {
+    std::vector<int> numbers;
+    std::vector<std::string> texts;
+  };
+  std::map<std::string, std::array<Version, 2>> by_file;
+  for (const bool is_after : {false, true}) {
+    for (const SourceLine& line : is_after ? after : before) {
+      if (line.line == 0) continue;
+      by_file[line.file][is_after].numbers.push_back(line.line);
+      by_file[line.file][is_after].texts.push_back(line.text);
+    }
+  }
+  std::map<LinePlace, LinePlace> became;
+  for (const auto& [file, versions] : by_file) {
+    const std::vector<int> indices = MatchLines(versions[0].texts, versions[1].texts);
+    for (size_t i = 0; i < indices.size(); ++i) {
+      if (indices[i] < 0) continue;
+      became[{file, versions[0].numbers[i]}] = {file, versions[1].numbers[indices[i]]};
+    }
+  }
+  return became;
 }
 
 std::vector<MovedLine> MovedLines(std::span<const SourceLine> before,

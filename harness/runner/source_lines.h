@@ -50,6 +50,10 @@ void ListFields(JsonFields& f, MovedLine& moved);
 // A file and a line's number in it.
 using LinePlace = std::pair<std::string, int>;
 
+// Where earlier lines are now, by a diff of just these lines: for when the sources are not at hand.
+std::map<LinePlace, LinePlace> FollowTimedLines(std::span<const SourceLine> before,
+                                                std::span<const SourceLine> after);
+
 // The lines whose `time` moved by `least_us` or more, the largest move first. An edit shifts the
 // numbers of lines: `became` says where earlier ones are now. The others are paired by their text,
 // and equal ones count together. A wait that only one side has counts with its stall.

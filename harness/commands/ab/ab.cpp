@@ -13,7 +13,6 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/profile.h"
-#include "tilebench/runner/run_folder.h"
 
 namespace tilebench {
 namespace {
@@ -41,33 +40,9 @@ std::vector<Case> Partners(const std::vector<Case>& a, const std::vector<Case>& 
 
 Json KeyOrNull(const Case& spec, const char* key) { return spec.definition().value(key, Json()); }
 
-void RequireSameInputs(ArmPair& pair) {
-  const auto refuse = [&](std::string_view how) {
-    return InputError(
-        fmt::format("{}: the arms' inputs differ {}; `ab` needs the same inputs, so "
-                    "`run` each and `compare` the folders instead",
-                    pair.b.spec().Label(), how));
-  };
-  const std::vector<TensorSpec>& a = pair.a.plan().param.inputs;
-  const std::vector<TensorSpec>& b = pair.b.plan().param.inputs;
-  if (!std::ranges::equal(a, b, {}, &TensorSpec::shape, &TensorSpec::shape)) {
-    throw refuse("in shape");
-  }
-  if (!std::ranges::equal(a, b, {}, &TensorSpec::dtype, &TensorSpec::dtype)) {
-    pair.notes.emplace_back("the arms' inputs are of different types");
-    return;
-  }
-  const auto agree = [&](const char* key) {
-    return KeyOrNull(pair.a.spec(), key) == KeyOrNull(pair.b.spec(), key);
-  };
-  if (agree("op") && agree("inputs") && agree("distribution")) return;
-  const std::vector<Tensor> a_inputs = pair.a.Inputs();
-  const std::vector<Tensor> b_inputs = pair.b.Inputs();
-  for (size_t i = 0; i < a.size(); ++i) {
-    if (CountDifferences(a_inputs[i], b_inputs[i]) > 0) {
-      throw refuse(fmt::format("in the values of {}", Printable(a[i].name)));
-    }
-  }
+bool HaveSameInputTypes(const PreparedCase& a, const PreparedCase& b) {
+  return std::ranges::equal(a.plan().param.inputs, b.plan().param.inputs, {}, &TensorSpec::dtype,
+                            &TensorSpec::dtype);
 }
 
 ArmPair MakePair(const Case& a, const Case& b) {
@@ -75,27 +50,33 @@ ArmPair MakePair(const Case& a, const Case& b) {
   definition["name"] = a.name();
   definition.erase("seed");
   if (a.definition().contains("seed")) definition["seed"] = a.definition()["seed"];
-  ArmPair pair{PreparedCase(a), PreparedCase(Case(std::move(definition), b.origin()))};
-  if (KeyOrNull(a, "seed") != KeyOrNull(b, "seed")) pair.notes.emplace_back("B runs with A's seed");
-  RequireSameInputs(pair);
+  const bool same_seed = KeyOrNull(a, "seed") == KeyOrNull(b, "seed");
+  const bool is_kept = same_seed && a.name() == b.name();
+  ArmPair pair = {PrepareSuite({a, is_kept ? b : Case(std::move(definition), b.origin())}, {})};
+  if (!same_seed) pair.notes.emplace_back("B runs with A's seed");
+  const std::vector<PreparedCase>& arms = pair.arms.cases;
+  if (const std::string how = HowInputsDiffer(arms[0], arms[1]); !how.empty()) {
+    throw InputError(
+        fmt::format("{}: the arms' inputs differ {}; `ab` needs the same inputs, so "
+                    "`run` each and `compare` the folders instead",
+                    arms[1].spec().Label(), how));
+  }
+  if (!HaveSameInputTypes(arms[0], arms[1])) {
+    pair.notes.emplace_back("the arms' inputs are of different types");
+  }
   return pair;
 }
 
-using Arm = CaseResult AbCase::*;
-
-std::vector<CaseResult> ResultsOf(const std::vector<AbCase>& cases, Arm arm) {
-  std::vector<CaseResult> results;
-  results.reserve(cases.size());
-  for (const AbCase& both : cases) results.push_back(both.*arm);
-  return results;
-}
-
 AbCase RunArms(const ArmPair& pair, const SuiteOptions& options) {
-  std::vector<CaseResult> results = RunSuite({pair.a, pair.b}, options);
+  std::vector<CaseResult> results = RunSuite(pair.arms, options);
+  if (results.size() == 1) {
+    results.insert(pair.pairing == Pairing::kAdded ? results.begin() : results.end(),
+                   {.name = results[0].name});
+  }
   const std::vector<Tensor> a = std::exchange(results[0].outputs, {});
   const std::vector<Tensor> b = std::exchange(results[1].outputs, {});
-  AbCase both{.a = std::move(results[0]), .b = std::move(results[1])};
-  if (!both.a.timed() || !both.b.timed() || a.empty() ||
+  AbCase both{.a = std::move(results[0]), .b = std::move(results[1]), .pairing = pair.pairing};
+  if (!pair.same_inputs || !both.a.timed() || !both.b.timed() || a.empty() ||
       !std::ranges::equal(a, b, {}, &Tensor::size, &Tensor::size)) {
     return both;
   }
@@ -108,20 +89,30 @@ AbCase RunArms(const ArmPair& pair, const SuiteOptions& options) {
   return both;
 }
 
+Sources::Arms ListingsOf(const ArmPair& pair, const AbCase& both, TextStore& texts) {
+  Sources::Arms listings;
+  auto prepared = pair.arms.cases.begin();
+  size_t place = 0;
+  for (const Arm arm : {&AbCase::a, &AbCase::b}) {
+    if (!both.Has(arm)) continue;
+    const std::vector<std::filesystem::path> named = pair.arms.specs[place].Paths();
+    const auto files = pair.arms.errors.contains(place++) ? std::set(named.begin(), named.end())
+                                                          : (prepared++)->KernelFiles();
+    (arm == &AbCase::a ? listings.a : listings.b) = texts.ListingOf(both.*arm, files);
+  }
+  return listings;
+}
+
 // Of a difference. If this much rests on guesses, a note says so.
 constexpr double kDoubtfulShare = 0.5;
 
-void ExplainDifference(const ArmPair& pair, double threshold, const SuiteOptions& options,
-                       AbCase& both) {
-  constexpr double kLeastPart = 0.05;  // of the difference, for a line to be named
-  constexpr size_t kMostLines = 8;
+void ExplainDifference(const ArmPair& pair, const Sources::Arms& listings, double threshold,
+                       const SuiteOptions& options, AbCase& both) {
+  if (both.pairing != Pairing::kBoth || !both.a.timed() || !both.b.timed()) return;
   const double us = both.b.warm_us() - both.a.warm_us();
-  if (!both.a.timed() || !both.b.timed() || std::abs(us) <= threshold * both.a.warm_us()) return;
-  both.moved_lines = MovedLines(SourceLinesOf(both.a.timing.warm, both.a),
-                                SourceLinesOf(both.b.timing.warm, both.b), &SourceLine::busy_us,
-                                kLeastPart * std::abs(us));
-  both.moved_lines.resize(std::min(both.moved_lines.size(), kMostLines));
-  both.guesses = WeighGuesses(std::array{pair.a, pair.b}, us, options, kDoubtfulShare);
+  if (std::abs(us) <= threshold * both.a.warm_us()) return;
+  both.moved_lines = LinesBehindChange(listings.a.value(), listings.b.value(), us);
+  both.guesses = WeighGuesses(pair.arms.cases, us, options, kDoubtfulShare);
 }
 
 std::vector<std::string> NamesWhere(const std::vector<AbCase>& cases, auto holds) {
@@ -167,17 +158,60 @@ void SettleWinner(AbResult& result) {
   }
 }
 
-void ListArm(JsonFields& f, const CaseResult& arm) {
-  f("kernel", arm.kernel);
-  f("fingerprint", arm.fingerprint);
-  f("device", arm.device);
-  f("tuning", arm.tuning);
-  f("status", arm.status);
-  f("message", arm.message);
-  ListTotalTimes(f, arm);
+void CompareArms(const CompareOptions& options, AbResult& result) {
+  result.comparison = CompareProfiles(ProfileOfResults(result.ResultsOf(&AbCase::a), "A"),
+                                      ProfileOfResults(result.ResultsOf(&AbCase::b), "B"), options);
+  SettleWinner(result);
+}
+
+// Only the cases that are the same problem on both sides, and fail on neither, are held to their
+// times. Any that fails in the working tree still fails the whole.
+void CompareWithRevision(const CompareOptions& options, AbResult& result) {
+  AbResult comparable;
+  std::ranges::copy_if(result.cases, std::back_inserter(comparable.cases), [](const AbCase& both) {
+    return both.pairing == Pairing::kBoth && !both.a.failed() && !both.b.failed();
+  });
+  CompareArms(options, comparable);
+  ProfileComparison& comparison = result.comparison = std::move(comparable.comparison);
+  comparison.failed_cases =
+      NamesWhere(result.cases, [](const AbCase& both) { return both.failed_in_b(); });
+  if (comparison.failed_cases.empty()) {
+    result.winner = comparable.winner;
+    return;
+  }
+  const std::string failed = "Failed in B: " + FewOf(comparison.failed_cases) + '.';
+  const bool is_slower = comparison.verdict == TimingVerdict::kRegression;
+  comparison.reason = is_slower ? failed + ' ' + comparison.reason : failed;
+  if (!is_slower) comparison.verdict = TimingVerdict::kUnresolved;
 }
 
 }  // namespace
+
+std::string_view Name(Pairing pairing) {
+  constexpr std::string_view kNames[] = {"both", "added", "removed", "shapes_changed"};
+  return kNames[static_cast<int>(pairing)];
+}
+
+std::string HowInputsDiffer(const PreparedCase& a, const PreparedCase& b) {
+  const std::vector<TensorSpec>& specs = a.plan().param.inputs;
+  if (!std::ranges::equal(specs, b.plan().param.inputs, {}, &TensorSpec::shape,
+                          &TensorSpec::shape)) {
+    return "in shape";
+  }
+  const auto agree = [&](const char* key) {
+    return KeyOrNull(a.spec(), key) == KeyOrNull(b.spec(), key);
+  };
+  if (!HaveSameInputTypes(a, b)) return "";
+  if (agree("op") && agree("inputs") && agree("distribution") && agree("seed")) return "";
+  const std::vector<Tensor> a_inputs = a.Inputs();
+  const std::vector<Tensor> b_inputs = b.Inputs();
+  for (size_t i = 0; i < specs.size(); ++i) {
+    if (CountDifferences(a_inputs[i], b_inputs[i]) > 0) {
+      return "in the values of " + Printable(specs[i].name);
+    }
+  }
+  return "";
+}
 
 std::vector<ArmPair> PairArms(const std::vector<Case>& a, const std::vector<Case>& b) {
   const std::vector<Case> partners = Partners(a, b);
@@ -207,14 +241,44 @@ bool AbCase::ran_the_same() const {
          a.device_fingerprint == b.device_fingerprint;
 }
 
+std::vector<CaseResult> AbResult::ResultsOf(Arm arm) const {
+  std::vector<CaseResult> results;
+  for (const AbCase& both : cases) {
+    if (both.Has(arm)) results.push_back(both.*arm);
+  }
+  return results;
+}
+
 bool AbResult::failed() const {
-  return comparison.failed() ||
-         std::ranges::any_of(cases, [](const AbCase& both) { return both.a.failed(); });
+  return comparison.failed() || (!base && std::ranges::any_of(cases, &AbCase::failed_in_a));
+}
+
+std::string_view Name(AbVerdict verdict) {
+  constexpr std::string_view kNames[] = {"unchanged",      "removed",     "added",
+                                         "shapes_changed", "improvement", "unverified",
+                                         "regression",     "failed_in_a", "failed_in_b"};
+  return kNames[static_cast<int>(verdict)];
+}
+
+AbVerdict AbResult::VerdictOn(const AbCase& both) const {
+  using enum AbVerdict;
+  if (!both.has_b()) return kRemoved;
+  if (both.failed_in_b()) return kFailedInB;
+  if (both.failed_in_a()) return kFailedInA;
+  AbVerdict verdict = both.b.status == CaseStatus::kUnverified ? kUnverified : kUnchanged;
+  if (both.pairing != Pairing::kBoth)
+    return std::max(verdict, both.has_a() ? kShapesChanged : kAdded);
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.name != both.a.name) continue;
+    if (row.verdict == TimingVerdict::kRegression) return kRegression;
+    if (row.verdict == TimingVerdict::kImprovement) verdict = std::max(verdict, kImprovement);
+  }
+  return verdict;
 }
 
 AbResult RunAb(const std::vector<ArmPair>& pairs, const SuiteOptions& suite_options,
-               const CompareOptions& compare_options) {
-  AbResult result;
+               const CompareOptions& compare_options, std::optional<BaseRevision> base) {
+  AbResult result = {std::move(base)};
   SuiteOptions options = suite_options;
   options.run.fingerprints = true;
   options.run.keep_outputs = true;
@@ -225,18 +289,19 @@ AbResult RunAb(const std::vector<ArmPair>& pairs, const SuiteOptions& suite_opti
     };
   }
   // A pair at a time, so that only its outputs are held.
-  for (const ArmPair& pair : pairs) result.cases.push_back(RunArms(pair, options));
-
-  result.comparison =
-      CompareProfiles(ProfileOfResults(ResultsOf(result.cases, &AbCase::a), "A"),
-                      ProfileOfResults(ResultsOf(result.cases, &AbCase::b), "B"), compare_options);
-  SettleWinner(result);
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    ExplainDifference(pairs[i], result.comparison.threshold, options, result.cases[i]);
-  }
-  std::vector<std::string>& notes = result.comparison.notes;
+  TextStore texts;
   for (const ArmPair& pair : pairs) {
-    for (const std::string& note : pair.notes) notes.push_back(pair.a.spec().name() + ": " + note);
+    const AbCase& both = result.cases.emplace_back(RunArms(pair, options));
+    result.sources.cases[both.a.name] = ListingsOf(pair, both, texts);
+  }
+
+  (result.base ? CompareWithRevision : CompareArms)(compare_options, result);
+  std::vector<std::string>& notes = result.comparison.notes;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    AbCase& both = result.cases[i];
+    ExplainDifference(pairs[i], result.sources.cases[both.a.name], result.comparison.threshold,
+                      options, both);
+    for (const std::string& note : pairs[i].notes) notes.push_back(both.a.name + ": " + note);
   }
   for (const AbCase& both : result.cases) {
     if (!both.guesses || std::abs(both.guesses->share) < kDoubtfulShare) continue;
@@ -245,55 +310,11 @@ AbResult RunAb(const std::vector<ArmPair>& pairs, const SuiteOptions& suite_opti
   }
   const auto same =
       NamesWhere(result.cases, [](const AbCase& both) { return both.ran_the_same(); });
-  if (!same.empty()) {
+  if (!same.empty() && !result.base) {  // a commit leaves most cases as they were
     notes.insert(notes.begin(),
                  fmt::format("both arms ran the same thing, with identical instructions: {}. "
                              "Did the change take effect?",
                              FewOf(same)));
-  }
-  return result;
-}
-
-void ListFields(JsonFields& f, const AbResult& result) {
-  f.Write(result.comparison);
-  f("kind", "ab");
-  if (f.NotNull("winner", result.winner != 0)) f("winner", std::string(1, result.winner));
-  f.List("cases", result.cases, [](JsonFields& f, const AbCase& both) {
-    f("name", both.a.name);
-    f.Object("a", [&](JsonFields& f) { ListArm(f, both.a); });
-    f.Object("b", [&](JsonFields& f) { ListArm(f, both.b); });
-    f("elements", both.elements);
-    f("differing_elements", both.differing_elements);
-    f("ran_the_same", both.ran_the_same());
-    f("moved_lines", both.moved_lines);
-    f("guessed", both.guesses);
-  });
-}
-
-void WriteAb(const AbResult& result, const std::filesystem::path& folder) {
-  const Provenance provenance = Provenance::Current();
-  WriteRun({provenance, ResultsOf(result.cases, &AbCase::a)}, folder / "a");
-  WriteRun({provenance, ResultsOf(result.cases, &AbCase::b)}, folder / "b");
-  WriteDocument(folder / kAbFile, result);
-}
-
-AbResult ReadAb(const std::filesystem::path& folder) {
-  Run a = ReadRun(folder / "a");
-  Run b = ReadRun(folder / "b");
-  AbResult result;
-  ReadFields(folder / kAbFile, [&](JsonFields& f) {
-    f.Read(result.comparison);
-    f.List("cases", result.cases, [](JsonFields& f, AbCase& both) {
-      f("elements", both.elements);
-      f("differing_elements", both.differing_elements);
-      f.Optional("moved_lines", both.moved_lines);
-    });
-    f.Check("cases", a.cases.size() == result.cases.size() && b.cases.size() == a.cases.size(),
-            "does not match the arms' runs");
-  });
-  for (size_t i = 0; i < result.cases.size(); ++i) {
-    result.cases[i].a = std::move(a.cases[i]);
-    result.cases[i].b = std::move(b.cases[i]);
   }
   return result;
 }

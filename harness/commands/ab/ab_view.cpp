@@ -1,10 +1,15 @@
 #include "tilebench/commands/ab/ab_view.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
 
 #include "tilebench/base/text.h"
+#include "tilebench/commands/common/repository.h"
 #include "tilebench/commands/compare/compare_view.h"
 #include "tilebench/commands/run/run_view.h"
+#include "tilebench/times/analysis/compare_text.h"
 
 namespace tilebench::cli {
 namespace {
@@ -33,28 +38,145 @@ Table ArmTable(const AbResult& result) {
 
 void AddMovedLines(const AbCase& both, Document& document) {
   if (both.moved_lines.empty()) return;
-  Table table({"line", ">A us", ">B us", ">change", "source"});
-  for (const MovedLine& moved : both.moved_lines) {
-    table.Add({moved.line.Place(), FormatUs(moved.before_us), FormatUs(moved.after_us),
-               Cell(fmt::format("{:+.2f}", moved.change_us()),
-                    moved.change_us() > 0 ? Tone::kBad : Tone::kGood),
-               Abridged(moved.line.text, kShownSource)});
-  }
   document.BeginSection("Lines whose time moved");
   document.Add(Gap{});
   document.Add(Heading{both.a.name + ": busy time on a core, by line"});
-  document.Add(std::move(table), 2);
+  document.Add(MovedLinesTable(both.moved_lines, "A", "B"), 2);
+}
+
+// Under headings that name the arm. A revision's files are gone, so its arm has no reproducer.
+void AddArmDetails(const AbResult& result, const AbCase& both, Document& document) {
+  CaseResult a = both.a;
+  a.name += " in A";
+  if (result.base) a.definition = nullptr;
+  CaseResult b = both.b;
+  b.name += " in B";
+  if (both.has_b()) AddResultDetails(b, document);
+  if (both.has_a()) AddResultDetails(a, document);
+}
+
+struct AbRow {
+  const AbCase* both;
+  AbVerdict verdict;
+  std::optional<double> ratio;  // warm
+  std::optional<double> cold_ratio;
+};
+
+// The most urgent first, and then by the size of the change.
+std::vector<AbRow> RowsByUrgency(const AbResult& result) {
+  std::vector<AbRow> rows;
+  for (const AbCase& both : result.cases) {
+    AbRow& row = rows.emplace_back(AbRow{&both, result.VerdictOn(both)});
+    if (both.pairing != Pairing::kBoth || both.a.failed() || both.b.failed()) continue;
+    row.ratio = both.b.warm_us() / both.a.warm_us();
+    row.cold_ratio = both.b.cold_us() / both.a.cold_us();
+  }
+  std::ranges::stable_sort(rows, std::greater(), [](const AbRow& row) {
+    return std::pair(row.verdict, std::abs(row.ratio.value_or(1) - 1));
+  });
+  return rows;
+}
+
+Tone ToneOfAbVerdict(AbVerdict verdict, bool against_revision) {
+  if (verdict == AbVerdict::kFailedInA && against_revision) return Tone::kDoubtful;
+  if (verdict >= AbVerdict::kRegression) return Tone::kBad;
+  if (verdict == AbVerdict::kImprovement) return Tone::kGood;
+  return verdict == AbVerdict::kUnchanged ? Tone::kPlain : Tone::kDoubtful;
+}
+
+// Its time; or its status, where the time would mislead.
+Cell CellOfArm(const AbCase& both, Arm arm) {
+  const CaseResult& result = both.*arm;
+  if (!both.Has(arm)) return "-";
+  return result.failed() ? Cell(Name(result.status), Tone::kBad) : Cell(FormatUs(result.warm_us()));
+}
+
+std::string ReasonOfRow(const AbRow& row) {
+  constexpr size_t kMostLines = 3;
+  const AbCase& both = *row.both;
+  if (row.verdict == AbVerdict::kFailedInA) return FirstClause(both.a.message);
+  if (row.verdict == AbVerdict::kFailedInB || row.verdict == AbVerdict::kUnverified) {
+    return FirstClause(both.b.message);
+  }
+  std::vector<std::string> parts;
+  for (const MovedLine& moved : both.moved_lines) {
+    if (parts.size() == kMostLines) break;
+    parts.push_back(fmt::format("{} {:+.2f} us", moved.Place(), moved.change_us()));
+  }
+  if (both.differing_elements > 0) parts.push_back("outputs: " + DescribeDifferences(both));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+Table CaseRowsOfAb(const AbResult& result, const std::vector<AbRow>& rows, int64_t top) {
+  const auto changed = std::ranges::count_if(
+      rows, [](const AbRow& row) { return row.verdict != AbVerdict::kUnchanged; });
+  Table table({"case", "verdict", ">A us", ">B us", ">change", ">cold", "+why"});
+  for (const AbRow& row : table.Top(rows, top == kAllRows ? top : std::max<int64_t>(top, changed),
+                                    " unchanged; --top 0 shows all")) {
+    table.Add({Abridged(row.both->a.name, kCaseNameWidth),
+               Cell(Name(row.verdict), ToneOfAbVerdict(row.verdict, result.base.has_value())),
+               CellOfArm(*row.both, &AbCase::a), CellOfArm(*row.both, &AbCase::b),
+               FormatChange(row.ratio), FormatChange(row.cold_ratio), ReasonOfRow(row)});
+  }
+  return table;
+}
+
+// The comparison's notes, expectations and conclusion, without its tables.
+void AddVerdictOfAb(const AbResult& result, Document& document) {
+  const Document compared = ComparisonDocument(result.comparison, 1);
+  Conclusion conclusion = *compared.conclusion();
+  if (!result.comparison.failed_cases.empty()) {
+    conclusion.tone = Tone::kBad;
+    conclusion.headline = "B against A: failed";
+  }
+  if (result.base) {
+    const std::string base =
+        fmt::format("{} ({})", result.base->name, ShortHash(result.base->commit));
+    conclusion.facts = {{"A", base}, {"B", "the working tree"}};
+  }
+  document.BeginAppendix("Notes");
+  document.Add(Gap{});
+  for (const Block& block : compared.blocks()) {
+    const bool is_conclusion = std::holds_alternative<Conclusion>(block.content);
+    if (block.section.empty() && !is_conclusion) document.Add(block.content);
+  }
+  document.BeginOpening();
+  document.Add(std::move(conclusion));
 }
 
 }  // namespace
 
+Document AbSummaryDocument(const AbResult& result, int64_t top) {
+  const std::vector<AbRow> rows = RowsByUrgency(result);
+  Document document;
+  document.Add(CaseRowsOfAb(result, rows, top));
+  for (const AbRow& row : rows) {
+    if (row.verdict != AbVerdict::kRemoved) AddArmDetails(result, *row.both, document);
+    AddMovedLines(*row.both, document);
+  }
+  AddVerdictOfAb(result, document);
+  return document;
+}
+
+Table MovedLinesTable(const std::vector<MovedLine>& lines, const std::string& before,
+                      const std::string& after) {
+  Table table({"line", '>' + before + " us", '>' + after + " us", ">change", "source"});
+  for (const MovedLine& moved : lines) {
+    table.Add({moved.Place(), FormatUs(moved.before_us), FormatUs(moved.after_us),
+               Cell(fmt::format("{:+.2f}", moved.change_us()),
+                    moved.change_us() > 0 ? Tone::kBad : Tone::kGood),
+               Abridged(moved.line.text, kShownSource)});
+  }
+  return table;
+}
+
 Document AbDocument(const AbResult& result, int64_t top) {
+  if (result.base) return AbSummaryDocument(result, top);
   Document document;
   document.BeginAppendix("Arms");
   document.Add(ArmTable(result));
   for (const AbCase& both : result.cases) {
-    AddResultDetails(both.a, document);
-    AddResultDetails(both.b, document);
+    AddArmDetails(result, both, document);
     AddMovedLines(both, document);
   }
   document.Add(Gap{});

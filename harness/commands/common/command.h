@@ -32,6 +32,9 @@ class Command {
   [[nodiscard]] virtual Help Describe() const = 0;
   virtual void Declare(Options& options) = 0;
   virtual Exit Run(Console& console) = 0;
+  // Called before the program exits with 2, even if the options have not been read.
+  virtual void OnRefusal(const std::vector<std::string>& /*words*/,
+                         const std::string& /*message*/) {}
 };
 
 bool RegisterCommand(std::unique_ptr<Command> command);
@@ -39,6 +42,8 @@ bool RegisterCommand(std::unique_ptr<Command> command);
 // Finds the command that the words after the program's name ask for, and fills in its options.
 // Returns null once it has printed the help or the version instead. Throws InputError.
 Command* ParseCommandLine(const std::vector<std::string>& words, Console& console);
+// Calls OnRefusal of the command that the words ask for, if there is one.
+void ReportRefusal(const std::vector<std::string>& words, const std::string& message);
 
 }  // namespace tilebench::cli
 

@@ -57,7 +57,8 @@ std::string RisenLines(const FittedCosts& before, const FittedCosts& after,
                        double SourceLine::*time) {
   constexpr size_t kMostLines = 3;
   constexpr double kLeastPart = 0.1;  // of the largest rise
-  std::vector<MovedLine> moved = MovedLines(before.lines, after.lines, time, kLeastChangeUs);
+  std::vector<MovedLine> moved = MovedLines(before.lines, after.lines, time, kLeastChangeUs,
+                                            FollowTimedLines(before.lines, after.lines));
   std::erase_if(moved, [](const MovedLine& line) { return line.change_us() < 0; });
   std::vector<std::string> names;
   for (const MovedLine& line : moved) {

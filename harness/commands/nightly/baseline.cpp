@@ -107,8 +107,11 @@ struct TimingOnlyNight {
   Snapshot times;
 };
 
-TimingOnlyNight GateTimingOnly(const std::vector<PreparedCase>& cases, const Snapshot& baseline,
+TimingOnlyNight GateTimingOnly(const PreparedSuite& prepared, const Snapshot& committed,
                                SuiteOptions suite, GateOptions options) {
+  const std::vector<PreparedCase>& cases = prepared.cases;
+  const MatchedBaseline matched = MatchBaseline(committed, prepared, options.filter);
+  const Snapshot& baseline = matched.times;
   suite.run.timing_only = true;
   suite.workers = 0;
   options.baseline_follows = false;
@@ -116,7 +119,7 @@ TimingOnlyNight GateTimingOnly(const std::vector<PreparedCase>& cases, const Sna
   MeasuredCases measured =
       SweepSoundCases(cases, RunSuite(cases, suite), baseline, suite, Values::kUnchecked);
   Gated gated = GateCases(measured, RetimeOnBaselineDevices(cases, measured.times, baseline, suite),
-                          baseline, options);
+                          matched, options);
   night.devices = DevicesOf(measured.results);
   night.cases = std::move(gated.cases);
   night.notes = std::move(gated.notes);
@@ -133,7 +136,10 @@ Acceptance AcceptLastNight(const std::filesystem::path& history, const std::stri
   }
   const LockedHistory locked(history, warn);
   const std::filesystem::path night = locked.Nights().back();
-  const Snapshot times = ReadSnapshot(night / kTimesFile);
+  Snapshot times = ReadSnapshot(night / kTimesFile);
+  for (auto& [name, arms] : ReadSources(night).cases) {
+    if (times.Find(name)) times.cases[name].listing = std::move(arms.b);
+  }
   Snapshot baseline = locked.Baseline().value_or(Snapshot());
 
   baseline.night = night.filename();
@@ -154,9 +160,8 @@ Acceptance AcceptLastNight(const std::filesystem::path& history, const std::stri
   return acceptance;
 }
 
-Night CheckCommittedBaseline(const std::vector<PreparedCase>& cases,
-                             const std::filesystem::path& path, const SuiteOptions& suite,
-                             const GateOptions& options) {
+Night CheckCommittedBaseline(const PreparedSuite& cases, const std::filesystem::path& path,
+                             const SuiteOptions& suite, const GateOptions& options) {
   std::error_code ignored;
   const std::filesystem::path file = is_directory(path, ignored) ? path / kBaselineFile : path;
   const Snapshot baseline = ReadSnapshot(file);
@@ -169,7 +174,7 @@ Night CheckCommittedBaseline(const std::vector<PreparedCase>& cases,
   return night;
 }
 
-Night WriteCommittedBaseline(const std::vector<PreparedCase>& cases, ResultFolder& folder,
+Night WriteCommittedBaseline(const PreparedSuite& cases, ResultFolder& folder,
                              const SuiteOptions& suite) {
   auto [night, times] = GateTimingOnly(cases, Snapshot(), suite, {});
   if (!night.failed()) {

@@ -27,12 +27,11 @@ Acceptance AcceptLastNight(const std::filesystem::path& history, const std::stri
 // The gate without a history: a timing-only run against a file under version control.
 
 // `path` is a baseline file or its folder. Throws InputError before any work.
-Night CheckCommittedBaseline(const std::vector<PreparedCase>& cases,
-                             const std::filesystem::path& path, const SuiteOptions& suite,
-                             const GateOptions& options);
+Night CheckCommittedBaseline(const PreparedSuite& cases, const std::filesystem::path& path,
+                             const SuiteOptions& suite, const GateOptions& options);
 
 // Publishes the folder unless a case fails.
-Night WriteCommittedBaseline(const std::vector<PreparedCase>& cases, ResultFolder& folder,
+Night WriteCommittedBaseline(const PreparedSuite& cases, ResultFolder& folder,
                              const SuiteOptions& suite);
 
 }  // namespace tilebench

@@ -25,8 +25,7 @@ namespace {
 Document PageOfAb(const std::filesystem::path& folder) {
   const AbResult result = ReadAb(folder);
   Document page = AbDocument(result, kAllRows);
-  Run b;
-  for (const AbCase& both : result.cases) b.cases.push_back(both.b);
+  const Run b = {.cases = result.ResultsOf(&AbCase::b)};
   AddRunFigures(b, folder / "b", page);
   AddResultTable(b.cases, page);
   return page;

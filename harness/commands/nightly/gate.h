@@ -6,6 +6,7 @@
 
 #include "tilebench/commands/fixed_cost/fixed_cost_gate.h"
 #include "tilebench/commands/nightly/history.h"
+#include "tilebench/commands/nightly/matched_baseline.h"
 #include "tilebench/commands/nightly/measure.h"
 #include "tilebench/commands/nightly/night.h"
 #include "tilebench/commands/nightly/snapshot.h"
@@ -36,6 +37,9 @@ struct Gated {
   std::vector<FixedCostChange> cost_changes;    // parallel to the sweeps
 };
 
+// The case that carries a profile's overall verdict.
+constexpr const char* kWholeProfile = "(whole profile)";
+
 // These two are what the gate of cases and the gate of profiles share.
 constexpr const char* kVanishedMessage = "the baseline has it, but it did not run";
 
@@ -59,7 +63,7 @@ constexpr NightVerdict NightVerdictOf(TimingVerdict verdict) {
 
 // The baseline may be empty. `retimed` comes from RetimeOnBaselineDevices.
 Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
-                const Snapshot& baseline, const GateOptions& options);
+                const MatchedBaseline& matched, const GateOptions& options);
 Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const History& history,
                   const GateOptions& options);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "tilebench/base/regex.h"
@@ -117,6 +118,29 @@ Judgement JudgeUnsound(const CaseResult& result) {
   return {wrong ? kWrongValue : kHazard, result.message};
 }
 
+// A sound case that the baseline cannot judge.
+Judgement JudgeWithoutBaseline(const std::string& name, const CaseTimes& now,
+                               const MatchedBaseline& matched, const GateOptions& options) {
+  const auto reshaped = matched.reshaped.find(name);
+  if (reshaped == matched.reshaped.end()) return {NightVerdict::kAdded};
+  return {
+      NightVerdict::kShapesChanged,
+      fmt::format("its shapes or dtypes changed, so its speed is not judged{}; they were {} and "
+                  "are {}",
+                  options.baseline_follows ? "" : " until the baseline is written anew",
+                  reshaped->second, now.tensors)};
+}
+
+void AddFindingsAndNotices(const CaseResult& result, NightCase& gated) {
+  const Json waived =
+      result.definition ? result.definition->value("allow_findings", Json()) : Json();
+  for (const Finding& finding : result.findings) {
+    const bool is_listed = std::ranges::count(waived, Json(Name(finding.kind))) > 0;
+    gated.findings.push_back({finding, is_listed && finding.severity == Severity::kWarning});
+  }
+  gated.notices = result.notices;
+}
+
 // A case with its times and no verdict yet. Either side may be null.
 NightCase CaseWithTimes(const std::string& name, const CaseTimes* before, const CaseTimes* now) {
   NightCase gated = {name};
@@ -192,7 +216,8 @@ std::vector<std::string> NotesOnModels(const MeasuredCases& tonight, const Snaps
 }  // namespace
 
 Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
-                const Snapshot& baseline, const GateOptions& options) {
+                const MatchedBaseline& matched, const GateOptions& options) {
+  const Snapshot& baseline = matched.times;
   BaselineComparison compared = CompareWithBaseline(tonight, baseline, options);
   const BaselineComparison on_old_models = CompareWithBaseline(retimed, baseline, options);
   std::vector<NightCase> cases;
@@ -202,17 +227,24 @@ Gated GateCases(const MeasuredCases& tonight, const MeasuredCases& retimed,
     NightCase& gated = cases.emplace_back(CaseWithTimes(result.name, before, now));
     const auto judge = [&]() -> Judgement {
       if (!now) return JudgeUnsound(result);
-      if (!before) return {NightVerdict::kAdded};
+      if (!before) return JudgeWithoutBaseline(result.name, *now, matched, options);
       if (now->timing_model != before->timing_model) {
         return JudgeAcrossUpgrade(gated, *before, *now, compared, options);
       }
       if (now->SharesDeviceWith(*before)) return compared.by_case.at(result.name);
       return JudgeAcrossModels(gated, compared, on_old_models, options);
     };
-    const Judgement judgement = judge();
+    Judgement judgement = judge();
+    if (const auto renamed = matched.renamed.find(result.name); renamed != matched.renamed.end()) {
+      gated.renamed_from = renamed->second;
+      judgement = {std::max(judgement.verdict, NightVerdict::kRenamed),
+                   "renamed from " + renamed->second + (judgement.reasons.empty() ? "" : "; ") +
+                       judgement.reasons};
+    }
     gated.verdict = judgement.verdict;
     gated.message = judgement.reasons;
-    if (result.failed() && result.definition) gated.reproduce = ReproducerOf(result);
+    if (Fails(gated.verdict) && result.definition) gated.reproduce = ReproducerOf(result);
+    AddFindingsAndNotices(result, gated);
   }
   AddVanishedCases(baseline, options.filter, cases);
   SortByUrgency(cases);

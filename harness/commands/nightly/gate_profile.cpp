@@ -14,8 +14,6 @@
 namespace tilebench {
 namespace {
 
-constexpr const char* kWholeProfile = "(whole profile)";
-
 // A kernel may take hundreds of tensors. A hash stands for the rest of so long a list, since CI
 // servers follow a test by its name.
 std::string ShortList(const std::string& list) {

@@ -13,6 +13,7 @@
 #include "tilebench/base/files.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/commands/nightly/folder_page.h"
 
 namespace tilebench {
 namespace {
@@ -22,6 +23,7 @@ namespace fs = std::filesystem;
 constexpr int kHistoryFormat = 1;
 constexpr const char* kHistoryMarker = "history.json";
 constexpr const char* kNightsFolder = "nights";
+constexpr const char* kLatestLink = "latest";
 
 // The number that a night's name starts with, or 0.
 int64_t NumberOfNight(const fs::path& night) {
@@ -59,9 +61,13 @@ fs::path StartHistoryIfEmpty(const fs::path& folder) {
   return folder;
 }
 
+Descriptor OpenLockFile(const fs::path& file) {
+  return Descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+}
+
 // The system releases it when the process ends, however it ends.
 Descriptor TakeLock(const fs::path& file, const Warn& warn) {
-  Descriptor lock(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  Descriptor lock = OpenLockFile(file);
   if (lock.number() >= 0 && flock(lock.number(), LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno == EWOULDBLOCK) {
     warn("another night is using this history; waiting for it to end");
@@ -77,6 +83,32 @@ void RemoveDrafts(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
     if (entry.path().filename().string().starts_with(".tilebench-")) remove_all(entry, ignored);
   }
+}
+
+// The trend can do without night.json.
+Night ReadNightOrNameIt(const fs::path& folder) {
+  Night night;
+  try {
+    night = ReadDocument<Night>(folder / kNightFile);
+  } catch (const InputError&) {
+    night = {};
+  }
+  night.name = folder.filename();
+  return night;
+}
+
+// `latest` is a folder where a copy of the history followed links, or the file system has none.
+std::error_code PointLatestAt(const fs::path& history, const fs::path& target) {
+  std::error_code error;
+  const fs::path draft = history / ".latest";
+  remove_all(draft, error);
+  create_directory_symlink(target, draft, error);
+  if (error) copy(history / target, draft, fs::copy_options::recursive, error);
+  if (!error && !(is_symlink(draft) && is_symlink(history / kLatestLink))) {
+    remove_all(history / kLatestLink, error);
+  }
+  if (!error) rename(draft, history / kLatestLink, error);
+  return error;
 }
 
 }  // namespace
@@ -125,18 +157,47 @@ void History::AddNightsTo(TrendBuilder& builder, size_t most, const LaunchFilter
   const std::vector<fs::path> nights = Nights();
   for (const fs::path& night : std::span(nights).last(std::min(most, nights.size()))) {
     try {
-      Profile profile = ReadSnapshot(night / kTimesFile).AsProfile();
-      if (!profile.launches.empty()) ApplyFilter(filter, profile);
-      builder.Add(night.filename(), profile);
+      const Snapshot times = ReadSnapshot(night / kTimesFile);
+      AddNightTo(builder, times, ReadNightOrNameIt(night), filter);
     } catch (const InputError& error) {
       builder.Skip(night.filename(), error.what());
     }
   }
 }
 
+void AddNightTo(TrendBuilder& builder, const Snapshot& times, const Night& night,
+                const LaunchFilter& filter) {
+  Profile profile = times.AsProfile();
+  if (!profile.launches.empty()) ApplyFilter(filter, profile);
+  NightFacts facts = {{night.provenance.commit, !night.Uncommitted().empty()}};
+  for (const NightCase& gated : night.cases) {
+    if (!gated.renamed_from.empty()) facts.renamed[gated.renamed_from] = gated.name;
+    if (gated.verdict == NightVerdict::kShapesChanged) facts.reshaped.insert(gated.name);
+  }
+  builder.Add(night.name, profile, facts);
+}
+
 LockedHistory::LockedHistory(const fs::path& folder, const Warn& warn)
     : History(StartHistoryIfEmpty(folder)), lock_(TakeLock(folder / ".lock", warn)) {
   RemoveDrafts(folder_ / kNightsFolder);
+}
+
+std::optional<LockedHistory> LockedHistory::IfFree(const fs::path& folder) {
+  if (!IsAt(folder) || IsNewerThan(kHistoryFormat, folder / kHistoryMarker)) return std::nullopt;
+  Descriptor lock = OpenLockFile(folder / ".lock");
+  if (flock(lock.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
+  return LockedHistory(History(folder), std::move(lock));
+}
+
+void LockedHistory::MarkUnfinished(const std::function<void(const fs::path&)>& write) const {
+  std::error_code ignored;
+  remove_all(folder_ / kLatestLink, ignored);
+  try {
+    write(folder_ / kUnfinishedFolder);
+  } catch (const InputError&) {
+    return;  // the night's own writing will say why
+  }
+  PointLatestAt(folder_, kUnfinishedFolder);
 }
 
 fs::path LockedHistory::NextNight(const std::string& started) const {
@@ -149,11 +210,9 @@ fs::path LockedHistory::NextNight(const std::string& started) const {
 void LockedHistory::FinishNight(const fs::path& night, const Warn& warn) const {
   std::error_code error;
   remove_all(journal(), error);
-  const fs::path draft = folder_ / ".latest";
-  remove(draft, error);
-  create_directory_symlink(kNightsFolder / night.filename(), draft, error);
-  if (!error) rename(draft, folder_ / "latest", error);
+  error = PointLatestAt(folder_, kNightsFolder / night.filename());
   if (error) warn(fmt::format("cannot link {}/latest: {}", folder_.string(), error.message()));
+  remove_all(folder_ / kUnfinishedFolder, error);
 }
 
 void LockedHistory::StoreBaseline(const Snapshot& baseline) const {

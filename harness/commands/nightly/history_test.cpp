@@ -10,7 +10,7 @@ namespace {
 
 TEST_F(Nights, AnInterruptedNightStoresNothingAndResumes) {
   WriteCases({Add("a"), Add("b")});
-  const std::vector<PreparedCase> cases = PrepareAll(LoadCases({{program_.Path("cases.json")}}));
+  const std::vector<Case> cases = LoadCases({{program_.Path("cases.json")}});
   NightOptions options = {.history = program_.Path("h"), .figures = false};
   double first_attempt_s = 0;
   options.suite.on_finish = [&](const CaseResult& result) {
@@ -19,12 +19,32 @@ TEST_F(Nights, AnInterruptedNightStoresNothingAndResumes) {
   };
   EXPECT_THROW(RunNight(cases, options), Interruption);
   EXPECT_THAT(History(options.history).Nights(), testing::IsEmpty());
+  EXPECT_THAT(program_.Read("h/latest/junit.xml"), testing::HasSubstr("has not ended"));
 
   options.suite.on_finish = {};
   const Night night = RunNight(cases, options);
   EXPECT_FALSE(night.failed());
   EXPECT_EQ(ReadRun(night.folder).cases[0].host.total_s, first_attempt_s);
   EXPECT_FALSE(exists(program_.Path("h/journal")));
+}
+
+TEST_F(Nights, ARefusedNightLeavesNoPassInLatest) {
+  const std::vector<std::string> refusals[] = {{"missing.json"}, {"cases.json", "--no-such-flag"}};
+  for (const std::vector<std::string>& words : refusals) {
+    ASSERT_EQ(Play({Add("a")}), 0);
+    EXPECT_THAT(program_.Read("h/latest/junit.xml"), testing::HasSubstr(R"(errors="0")"));
+    EXPECT_FALSE(exists(program_.Path("h/unfinished")));
+    // As a copy that follows links leaves it.
+    const std::filesystem::path night = canonical(program_.Path("h/latest"));
+    std::filesystem::remove(program_.Path("h/latest"));
+    copy(night, program_.Path("h/latest"));
+
+    EXPECT_EQ(Gate(words), 2);
+    EXPECT_THAT(program_.Read("h/latest/junit.xml"), testing::HasSubstr(R"(errors="1")"));
+    EXPECT_THAT(program_.Read("h/latest/summary.md"), testing::HasSubstr(words.back()));
+    EXPECT_EQ(ReadJsonFile(program_.Path("h/latest/night.json"))["verdict"], "fail");
+    EXPECT_EQ(ReadJsonFile(night / "night.json")["verdict"], "pass");
+  }
 }
 
 TEST_F(Nights, AFullDiskHarmsNothingStored) {
@@ -44,6 +64,9 @@ TEST_F(Nights, AFullDiskHarmsNothingStored) {
     EXPECT_THAT(full.err, testing::HasSubstr("cannot write"));
     EXPECT_EQ(History(program_.Path("h")).Nights().size(), 1);
     EXPECT_EQ(program_.Read("h/baseline.json"), baseline);
+    if (exists(program_.Path("h/latest"))) {
+      EXPECT_THAT(program_.Read("h/latest/junit.xml"), testing::HasSubstr("<error"));
+    }
   }
   EXPECT_EQ(Gate({"cases.json"}), 0);
 }

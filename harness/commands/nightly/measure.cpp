@@ -47,7 +47,8 @@ std::vector<FixedCostCase> SweepForFits(const std::vector<PreparedCase>& cases,
 }
 
 // All but the costs, which take a sweep.
-CaseTimes TimesOf(const CaseResult& result, const Device& device) {
+CaseTimes TimesOf(const CaseResult& result, const PreparedCase& prepared) {
+  const Device& device = prepared.plan().param.device;
   CaseTimes times = {
       .warm_us = ToTenthsOfNs(result.warm_us()),
       .cold_us = ToTenthsOfNs(result.cold_us()),
@@ -57,7 +58,9 @@ CaseTimes TimesOf(const CaseResult& result, const Device& device) {
       .device = result.device,
       .device_fingerprint = result.device_fingerprint,
       .timing_model = result.timing_model,
-      .device_model = std::make_shared<Json>(ParseJson(FormatDevice(device), result.device))};
+      .device_model = std::make_shared<Json>(ParseJson(FormatDevice(device), result.device)),
+      .tensors = prepared.Tensors(),
+      .identity = prepared.spec().Identity()};
   for (const LaunchRecord& launch : ProfileOfResults({&result, 1}, result.name).launches) {
     if (launch.cache != CacheState::kWarm || !launch.pipes) continue;
     for (const ProfiledPipe pipe : kProfiledPipes) {
@@ -99,8 +102,9 @@ MeasuredCases SweepSoundCases(const std::vector<PreparedCase>& cases,
   for (size_t i = 0; i < cases.size(); ++i) {
     const CaseResult& result = measured.results[i];
     if (!IsSound(result, values)) continue;
-    sound.push_back(cases[i]);
-    measured.times.cases[result.name] = TimesOf(result, cases[i].plan().param.device);
+    // A program chooses its own block_dim, so it cannot be swept.
+    if (!cases[i].spec().field().Has("program")) sound.push_back(cases[i]);
+    measured.times.cases[result.name] = TimesOf(result, cases[i]);
   }
   options.run = {.check_hazards = false};
   measured.sweeps = SweepForFits(sound, baseline, options);

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "tilebench/base/json_fields.h"
+#include "tilebench/commands/common/repository.h"
 #include "tilebench/runner/run_folder.h"
+#include "tilebench/runner/source_lines.h"
 #include "tilebench/times/records/profile.h"
 
 namespace tilebench {
@@ -20,7 +22,9 @@ enum class NightVerdict : uint8_t {
   kUnchanged,
   kUnresolved,
   kAdded,
+  kRenamed,
   kImprovement,
+  kShapesChanged,  // or its dtypes, so its time says nothing of its kernel
   kDeviceModelChanged,
   kStaleBaseline,  // slower on a changed device model, which the baseline cannot follow unasked
   kVanished,
@@ -52,15 +56,48 @@ struct GatedUs {
   }
 };
 
+// What a night ran.
+struct Revision {
+  std::string night;
+  std::string commit;                    // empty outside a git repository
+  std::vector<std::string> uncommitted;  // a case's files that differed from that commit
+};
+void ListFields(JsonFields& f, Revision& revision);
+
+// Where a case's verdict began. For a gain, `last_good` is the last night without it.
+struct CaseChange {
+  struct Suspect {
+    Commit commit;
+    std::vector<std::string> lines = {};  // that it last edited, of those moved or at fault
+  };
+  Revision last_good;
+  Revision first_bad;
+  std::optional<int64_t> commits_between = {};  // none if git cannot tell
+  bool narrowed = false;                        // to the commits that touched the case's files
+  std::vector<Suspect> commits = {};            // oldest first
+};
+
+struct NightFinding {
+  Finding finding;
+  bool waived = false;  // by the case's `allow_findings`
+};
+
 // A case; or a kernel of a profile, with one set of inputs.
 struct NightCase {
   std::string name;
   NightVerdict verdict = NightVerdict::kUnchanged;
   std::string message = {};
-  std::string reproduce = {};  // a command, if the case itself failed
+  std::string reproduce = {};  // a command, if its verdict fails
   GatedUs time = {};           // a case's warm time, or the total of a kernel's launches
   GatedUs cold = {};
   GatedUs fixed = {};
+  std::string renamed_from = {};
+  std::vector<NightFinding> findings = {};
+  std::vector<std::string> notices = {};
+  std::vector<std::string> uncommitted = {};  // as in Revision
+  bool lost_gain = false;  // one that was never accepted; the rest is then about that loss
+  std::vector<CaseChange> changes = {};     // oldest first; several if it grew on later nights
+  std::vector<MovedLine> moved_lines = {};  // since the baseline
 };
 
 struct Night {
@@ -73,8 +110,11 @@ struct Night {
   bool became_baseline = false;
   std::vector<NightCase> cases;  // the most urgent first
   std::vector<std::string> notes;
+  std::string accept_gains;  // the command that does, if there are any
 
   [[nodiscard]] bool failed() const;
+  // The files of any case that differed from the commit.
+  [[nodiscard]] std::vector<std::string> Uncommitted() const;
   // The cases that a summary lists: those that changed, or without a baseline those that failed.
   [[nodiscard]] std::vector<const NightCase*> NotableCases() const;
   // The most urgent first.

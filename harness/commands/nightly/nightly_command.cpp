@@ -12,6 +12,7 @@
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/nightly/baseline.h"
 #include "tilebench/commands/nightly/folder_page.h"
+#include "tilebench/commands/nightly/night_files.h"
 #include "tilebench/commands/nightly/night_view.h"
 #include "tilebench/commands/nightly/run_night.h"
 
@@ -72,10 +73,14 @@ class NightlyCommand : public Command {
   Exit Run(Console& console) override {
     night_.history = history_;
     night_.run = run_;
+    // It may be the history's `latest`, which is about to move.
+    if (std::filesystem::is_symlink(night_.run)) night_.run = weakly_canonical(night_.run);
+    if (const auto history = LockedHistory::IfFree(history_)) MarkUnfinished(*history);
     night_.gate.filter = cases_.selection.filter;
     night_.gate.exclude = launches_.exclude;
     night_.warn = [&console](const std::string& warning) { console.Warn(warning); };
     const Night night = profile_.empty() ? OfCases(console) : OfProfile();
+    is_stored_ = true;
 
     Document document = NightDocument(night, kNightRowsOnTerminal);
     if (std::ranges::any_of(night.cases, CanBeAccepted, &NightCase::verdict)) {
@@ -88,6 +93,17 @@ class NightlyCommand : public Command {
     return FailIf(night.failed());
   }
 
+  // Yesterday's reports must not pass for those of a night that was refused.
+  void OnRefusal(const std::vector<std::string>& words, const std::string& message) override {
+    constexpr std::string_view kJoined = "--history=";
+    for (size_t i = 1; i < words.size(); ++i) {
+      if (words[i - 1] == "--history") history_ = words[i];
+      if (words[i].starts_with(kJoined)) history_ = words[i].substr(kJoined.size());
+    }
+    if (is_stored_ || history_.empty()) return;
+    if (const auto history = LockedHistory::IfFree(history_)) MarkUnfinished(*history, message);
+  }
+
  private:
   Night OfCases(Console& console) {
     if (!launches_.steps.empty() || !launches_.exclude.empty() || launches_.rank ||
@@ -96,9 +112,12 @@ class NightlyCommand : public Command {
           "--rank, --expect, --baseline-nights, --step and --exclude are for --profile; pick cases "
           "with --filter");
     }
-    const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    cases_.selection.decoding.on_fallback = [this](const std::string& file) {
+      night_.notes.push_back(file + ": " + kEncodingFallbackNote);
+    };
+    const std::vector<Case> cases = cases_.Load();
     night_.suite = cases_.ForSuite(console);
-    return RunNight(prepared, night_);
+    return RunNight(cases, night_);
   }
 
   Night OfProfile() {
@@ -118,6 +137,7 @@ class NightlyCommand : public Command {
   std::string history_;
   std::string run_;
   std::string profile_;
+  bool is_stored_ = false;
 };
 
 class AcceptCommand : public Command {
@@ -174,7 +194,7 @@ class BaselineCommand : public Command {
       throw InputError("baseline takes either --check DIR or --out DIR");
     }
     const std::unique_ptr<ResultFolder> folder = out_.Claim(kBaselineFile);
-    const std::vector<PreparedCase> prepared = PrepareAll(cases_.Load());
+    const PreparedSuite prepared = PrepareSuite(cases_.Load(), {});
     const SuiteOptions suite = cases_.ForSuite(console);
     gate_.filter = cases_.selection.filter;
     const Night night = folder ? WriteCommittedBaseline(prepared, *folder, suite)

@@ -14,12 +14,13 @@ struct NightOptions {
   SuiteOptions suite = {};
   std::filesystem::path run = {};  // a run folder of the same cases, to be gated in their place
   bool figures = true;             // in the report
+  std::vector<std::string> notes = {};  // on the request, for the night to repeat
   Warn warn = [](const std::string&) {};
 };
 
-// Each gates one night and stores it, with its reports, in the history. They throw InputError with
-// nothing stored.
-Night RunNight(const std::vector<PreparedCase>& cases, const NightOptions& options);
+// Each gates one night and stores it, with its reports, in the history. A case that cannot be
+// prepared is that case's error. They throw InputError with no night stored.
+Night RunNight(const std::vector<Case>& cases, const NightOptions& options);
 Night RunNight(Profile profile, const NightOptions& options);
 
 }  // namespace tilebench

@@ -50,6 +50,11 @@ void ListCaseTimes(JsonFields& f, std::string& name, CaseTimes& times) {
   f("device", times.device);
   f("device_fingerprint", times.device_fingerprint);
   f.Optional("timing_model", times.timing_model);
+  f.OmitEmpty("tensors", times.tensors);
+  f.OmitEmpty("identity", times.identity);
+  if (f.Has("revision", times.revision.has_value())) f("revision", times.revision);
+  f.OmitEmpty("files", times.files);
+  if (f.Has("listing", times.listing.has_value())) f("listing", times.listing);
   if (!f.reading() || !times.costs) return;
   times.costs->device_fingerprint = times.device_fingerprint;
   times.costs->timing_model = times.timing_model;
@@ -145,6 +150,11 @@ const CaseTimes* Snapshot::Find(const std::string& name) const {
   return found != cases.end() ? &found->second : nullptr;
 }
 
+void Snapshot::Rename(const std::string& from, const std::string& to) {
+  auto entry = cases.extract(from);
+  if (!entry.empty()) cases[to] = std::move(entry.mapped());
+}
+
 Profile Snapshot::AsProfile() const {
   if (profile) return *profile;
   Profile made = {.origin = night, .source = TimeSource::kModel};
@@ -184,6 +194,11 @@ static void ListFields(JsonFields& f, Snapshot& snapshot) {
     f.Optional("version", snapshot.version);
     f.Keyed("cases", snapshot.cases, ListCaseTimes);
     if (f.Has("devices", true)) ListDeviceModels(f, snapshot);
+    std::vector<Listing*> listings;
+    for (auto& [name, times] : snapshot.cases) {
+      if (times.listing) listings.push_back(&*times.listing);
+    }
+    TextStore::List(f, listings);
     return;
   }
   bool host_time = source == TimeSource::kHost;

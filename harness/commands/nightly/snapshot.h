@@ -5,10 +5,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "tilebench/base/json.h"
 #include "tilebench/commands/fixed_cost/fixed_cost_gate.h"
+#include "tilebench/commands/nightly/night.h"
+#include "tilebench/runner/listing.h"
 #include "tilebench/times/records/profile.h"
 
 namespace tilebench {
@@ -29,6 +32,13 @@ struct CaseTimes {
   std::string timing_model = kFirstTimingModel;
   // A device file that extends no other. Null if the snapshot's file does not hold it.
   std::shared_ptr<const Json> device_model;
+  // Earlier releases stored none of the rest.
+  std::string tensors = {};   // PreparedCase::Tensors
+  std::string identity = {};  // Case::Identity
+  // Only a history has these.
+  std::optional<Revision> revision = {};
+  std::set<std::string> files = {};     // that it reads, as Repository::TrackedNameOf names them
+  std::optional<Listing> listing = {};  // a night keeps it in kSourcesFile instead
 
   [[nodiscard]] bool SharesDeviceWith(const CaseTimes& other) const {
     return device_fingerprint == other.device_fingerprint;
@@ -44,6 +54,7 @@ struct Snapshot {
 
   // Null if it has no such case.
   [[nodiscard]] const CaseTimes* Find(const std::string& name) const;
+  void Rename(const std::string& from, const std::string& to);
   // The profile; or else one with a warm and a cold launch for each case.
   [[nodiscard]] Profile AsProfile() const;
   [[nodiscard]] FixedCostBaseline Costs() const;

@@ -43,10 +43,14 @@ class TrendCommand : public Command {
 
 TILEBENCH_REGISTER_COMMAND(TrendCommand);
 
-void AddStepRow(const std::string& name, const std::string& at, const StepChange& step, Cell remark,
-                Table& table) {
-  table.Add({Abridged(name, kCaseNameWidth), at, FormatUs(step.before), FormatUs(step.after),
-             FormatChange(step.ratio()), std::move(remark)});
+// "1a2b3c4d5e..6f7a8b9c0d", as git takes a range. A night with uncommitted edits has a star.
+std::string CommitsOfStep(const Trend& trend, const std::string& since, const std::string& at) {
+  const auto shown = [&](const std::string& night) -> std::string {
+    const auto found = trend.commits.find(night);
+    if (found == trend.commits.end()) return "";
+    return ShortHash(found->second.hash) + (found->second.uncommitted ? "*" : "");
+  };
+  return shown(since).empty() || shown(at).empty() ? shown(at) : shown(since) + ".." + shown(at);
 }
 
 Cell RemarkOnStep(const StepChange& step, bool still_slower) {
@@ -56,17 +60,34 @@ Cell RemarkOnStep(const StepChange& step, bool still_slower) {
 
 Cell RemarkOnChange(const TrendChange& change) {
   if (change.device_model_changed) return {"the device model changed", Tone::kDoubtful};
+  if (change.shapes_changed) return {"its shapes or dtypes changed", Tone::kDoubtful};
   return RemarkOnStep(change.step, change.stands);
 }
 
 Table StepTable(const Trend& trend, int64_t top) {
-  Table table({"name", "at", ">before us", ">after us", ">change", ""});
+  Table table({"name", "at", ">before us", ">after us", ">change", "", "commits"});
+  if (trend.commits.empty()) table.columns.pop_back();
+  bool any_uncommitted = false;
+  const auto add = [&](const std::string& name, const std::string& since, const std::string& at,
+                       const StepChange& step, Cell remark) {
+    std::vector<Cell> row = {Abridged(name, kCaseNameWidth), at,
+                             FormatUs(step.before),          FormatUs(step.after),
+                             FormatChange(step.ratio()),     std::move(remark)};
+    if (!trend.commits.empty()) row.emplace_back(CommitsOfStep(trend, since, at));
+    any_uncommitted |= row.back().text.find('*') != std::string::npos;
+    table.Add(std::move(row));
+  };
   for (const StepChange& step : trend.total.steps) {
-    AddStepRow("(all kernels)", trend.nights[trend.total.nights[step.at]], step,
-               RemarkOnStep(step, trend.total_still_slower), table);
+    const auto night = [&](size_t point) { return trend.nights[trend.total.nights[point]]; };
+    add("(all kernels)", step.at > 0 ? night(step.at - 1) : "", night(step.at), step,
+        RemarkOnStep(step, trend.total_still_slower));
   }
   for (const TrendChange& change : table.Top(trend.changes, top)) {
-    AddStepRow(Describe(change.series), change.at, change.step, RemarkOnChange(change), table);
+    add(Describe(change.series), change.since, change.at, change.step, RemarkOnChange(change));
+  }
+  if (any_uncommitted) {
+    table.footer +=
+        table.footer.empty() ? "* with uncommitted edits" : "; * with uncommitted edits";
   }
   return table;
 }

@@ -28,7 +28,15 @@ Document PageOfHistory(const fs::path& folder, Console& console) {
   for (std::vector<fs::path> nights = History(folder).Nights(); !nights.empty();
        nights.pop_back()) {
     try {
-      if (Document page = PageOfFolder(nights.back()); page.conclusion()) return page;
+      Document page = PageOfFolder(nights.back());
+      if (!page.conclusion()) continue;
+      if (exists(folder / kUnfinishedFolder)) {
+        const std::string warning = "a later night was refused, or has not ended; see `latest`";
+        console.Warn(warning);
+        page.BeginOpening();
+        page.Add(Warning{warning});
+      }
+      return page;
     } catch (const InputError& error) {
       console.Warn(std::string("skipped a night: ") + error.what());
     }

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "tilebench/base/text.h"
 #include "tilebench/runner/result.h"
 #include "tilebench/runner/run_case.h"
 
@@ -74,10 +75,7 @@ std::vector<Block::Content> DetailsOf(const CaseResult& result) {
     has_wrong_values |= !verdict.passed;
   }
   if (result.failed() && !has_error && !has_wrong_values) {
-    // A compiler's message has several lines.
-    const size_t end = std::min(result.message.find('\n'), result.message.size());
-    note(result.message.substr(0, end));
-    AddPrintedLines(result.message.substr(std::min(end + 1, result.message.size())), details);
+    std::ranges::move(LinesOfMessage(result.message), std::back_inserter(details));
   }
   if (result.status == CaseStatus::kUnverified && result.message != kOnlyTimed &&
       result.message != kNotChecked) {
@@ -183,6 +181,29 @@ void AddResultDetails(const CaseResult& result, Document& document) {
       Heading{result.name + (result.kernel.empty() ? "" : " (kernel " + result.kernel + ')'),
               result.failed() ? Tone::kBad : Tone::kHeading});
   for (Block::Content& detail : details) document.Add(std::move(detail), 2);
+}
+
+std::vector<Block::Content> LinesOfMessage(const std::string& message) {
+  if (message.empty()) return {};
+  const size_t end = message.find('\n');
+  std::vector<Block::Content> lines = {Note{message.substr(0, end)}};
+  if (end != std::string::npos) AddPrintedLines(message.substr(end + 1), lines);
+  return lines;
+}
+
+std::string JoinedLines(const std::string& message) {
+  std::string joined;
+  std::istringstream lines(message);
+  for (std::string line; std::getline(lines >> std::ws, line);) {
+    joined += joined.empty() ? line : ' ' + line;
+  }
+  return joined;
+}
+
+std::string FirstClause(const std::string& message) {
+  constexpr size_t kMostBytes = 300;
+  const std::string line = JoinedLines(message);
+  return Excerpt(line.substr(0, line.find("; ")), kMostBytes);
 }
 
 Tone ToneOfStatus(CaseStatus status) {

@@ -27,6 +27,14 @@ void AddResultDetails(const CaseResult& result, Document& document);
 // Device times, pipe use and timelines. They read files, so only a page asks for them.
 void AddRunFigures(const Run& run, const std::filesystem::path& folder, Document& document);
 
+// Its first line as a note, and any others, such as a compiler's, as they were printed.
+std::vector<Block::Content> LinesOfMessage(const std::string& message);
+
+// With spaces between its lines.
+std::string JoinedLines(const std::string& message);
+// For a table: the start of that, up to a semicolon.
+std::string FirstClause(const std::string& message);
+
 Tone ToneOfStatus(CaseStatus status);
 // "error: missing_sync: ..."
 Note NoteOfFinding(const Finding& finding);

@@ -85,13 +85,24 @@ std::vector<SeriesKey> Trend::NotableSeries() const {
   return keys;
 }
 
-void TrendBuilder::Add(const std::string& night, const Profile& profile) {
+void TrendBuilder::Rename(const std::string& from, const std::string& to) {
+  for (const CacheState cache : {CacheState::kWarm, CacheState::kCold}) {
+    auto entry = trend_.series.extract({from, "", "", cache});
+    if (!entry.empty()) trend_.series[{to, "", "", cache}] = std::move(entry.mapped());
+  }
+  reshaped_[to] = reshaped_[from];
+}
+
+void TrendBuilder::Add(const std::string& night, const Profile& profile, const NightFacts& known) {
   if (trend_.nights.empty()) trend_.source = profile.source;
   if (profile.source != trend_.source) {
     return Skip(night, fmt::format("its times are on another clock than {}'s", trend_.nights[0]));
   }
   const size_t index = trend_.nights.size();
   trend_.nights.push_back(night);
+  if (!known.commit.hash.empty()) trend_.commits[night] = known.commit;
+  for (const auto& [from, to] : known.renamed) Rename(from, to);
+  for (const std::string& name : known.reshaped) reshaped_[name].insert(index);
   if (std::ranges::count(profile.notes, kEncodingFallbackNote) > 0) {
     trend_.warnings.push_back(fmt::format("{}: {}", Printable(night), kEncodingFallbackNote));
   }
@@ -143,8 +154,13 @@ Trend TrendBuilder::Finish(double threshold) && {
       if (key.cache == CacheState::kCold && WarmStepsOn(trend_, key, night)) continue;
       const auto& models = series.models;
       const bool remodelled = models[step.at] != models[step.at - 1];
-      trend_.changes.push_back({key, trend_.nights[night], step, remodelled,
-                                !remodelled && SlowdownStands(series, step, threshold)});
+      // Times after a change of shapes say nothing of the steps before it.
+      const std::set<size_t>& reshaped = reshaped_[key.name];
+      const bool is_current = reshaped.lower_bound(night) == reshaped.end();
+      trend_.changes.push_back(
+          {key, trend_.nights[night], step, remodelled,
+           !remodelled && is_current && SlowdownStands(series, step, threshold),
+           reshaped.contains(night), trend_.nights[series.nights[step.at - 1]]});
     }
   }
   std::ranges::stable_sort(trend_.changes, std::greater(), [](const TrendChange& change) {

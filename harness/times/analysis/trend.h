@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,12 +50,27 @@ struct TrendChange {
   std::string at;  // the first night of the new level
   StepChange step;
   bool device_model_changed = false;
-  bool stands = false;  // it is a slowdown, no change of the model, and has not been undone
+  bool stands = false;          // it is a slowdown, no change of the model, and has not been undone
+  bool shapes_changed = false;  // or dtypes, so the two levels are of different problems
+  std::string since = {};       // the last night of the old level
+};
+
+struct NightCommit {
+  std::string hash;
+  bool uncommitted = false;  // the night ran with edits on top of it
+};
+
+// What a history knows of a night, beside its times.
+struct NightFacts {
+  NightCommit commit;
+  std::map<std::string, std::string> renamed = {};  // cases, from their earlier names
+  std::set<std::string> reshaped = {};
 };
 
 struct Trend {
   TimeSource source = TimeSource::kChip;
   std::vector<std::string> nights;
+  std::map<std::string, NightCommit> commits;  // by night, where it is known
   std::map<SeriesKey, TrendSeries> series;
   size_t series_count = 0;  // a trend that was read back holds fewer
   // Of a chip's profiles: all compute time, per step where steps are known. It shows more launches.
@@ -74,12 +90,15 @@ struct Trend {
 class TrendBuilder {
  public:
   // Skips, with a warning, a profile on another clock than the first.
-  void Add(const std::string& night, const Profile& profile);
+  void Add(const std::string& night, const Profile& profile, const NightFacts& known = {});
   void Skip(const std::string& night, std::string_view why);
   Trend Finish(double threshold = kTrendThreshold) &&;
 
  private:
+  void Rename(const std::string& from, const std::string& to);
+
   Trend trend_;
+  std::map<std::string, std::set<size_t>> reshaped_;  // by case: indices of nights
 };
 
 // A folder's entries but the hidden ones, by name, with night9 before night10. Throws InputError.

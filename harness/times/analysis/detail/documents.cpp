@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "tilebench/times/analysis/compare.h"
 #include "tilebench/times/analysis/fixed_cost_suspects.h"
@@ -270,12 +271,26 @@ void ListFields(JsonFields& f, Trend& trend) {
   f.Enum("source", trend.source, TimeSource::kChip);
   bool regressed = trend.regressed();
   f("regressed", regressed);
-  f.List("changes", trend.changes, [](JsonFields& f, TrendChange& change) {
+  f.List("changes", trend.changes, [&](JsonFields& f, TrendChange& change) {
     ListSeriesKey(f, change.series);
     ListStep(f, change.at, change.step);
     f("stands", change.stands);
     f("device_model_changed", change.device_model_changed);
+    f.OmitEmpty("shapes_changed", change.shapes_changed);
+    f.OmitEmpty("since", change.since);
+    for (const auto& [key, night] :
+         {std::pair{"since_commit", change.since}, {"commit", change.at}}) {
+      const auto commit = trend.commits.find(night);
+      if (commit != trend.commits.end()) f(key, std::as_const(commit->second.hash));
+    }
   });
+  if (f.Has("commits", !trend.commits.empty())) {
+    f.Keyed("commits", trend.commits, [](JsonFields& f, std::string& night, NightCommit& commit) {
+      f("night", night);
+      f("commit", commit.hash);
+      f("uncommitted", commit.uncommitted);
+    });
+  }
   if (f.reading()) trend.total_still_slower = regressed && !trend.regressed();
   f("nights", trend.nights);
   f("series_count", trend.series_count);
