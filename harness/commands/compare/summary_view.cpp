@@ -18,8 +18,9 @@ Conclusion ConclusionOfSummary(const ProfileSummary& summary) {
                                     Name(summary.source));
   if (summary.cache != CacheState::kUnknown) heading += fmt::format(", {}", Name(summary.cache));
   if (summary.steps > 1) heading += fmt::format(", in {} steps", summary.steps);
-  if (!summary.ranks.empty())
+  if (!summary.ranks.empty()) {
     heading += fmt::format(", summed over {} ranks", summary.ranks.size());
+  }
   return {.tone = Tone::kHeading,
           .headline = "Where the time goes",
           .line = heading,

@@ -41,8 +41,9 @@ NightCase CaseOfRow(const ComparedRow& row, const ProfileComparison& comparison,
   if (row.a.count > 0) gated.time.baseline = row.a.total_us;
   if (row.b.count > 0) gated.time.tonight = row.b.total_us;
   // Runs of different lengths are shown at the baseline's, as their ratio is.
-  if (comparison.lengths_differ && row.ratio)
+  if (comparison.lengths_differ && row.ratio) {
     gated.time.tonight = row.a.total_us * row.ratio->value;
+  }
   if (!row.explanation.empty()) gated.message += (row.ratio ? "; " : "") + row.explanation;
   // Work that moves between kernels or shapes is for the totals to weigh.
   if (row.verdict == TimingVerdict::kRegression && comparison.verdict != row.verdict) {
@@ -167,8 +168,9 @@ Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const Histor
     gated = {.cases = {{kWholeProfile, NightVerdict::kAdded}}, .notes = NotesOn(tonight)};
     // Without a baseline, only the counts that are stated outright can be checked.
     std::erase_if(compare.expected, [](const LaunchExpectation& one) { return one.relative; });
-    if (!compare.expected.empty())
+    if (!compare.expected.empty()) {
       AddExpectations(CompareProfiles(tonight, tonight, compare), gated);
+    }
   }
   for (const auto& [name, facts] : tonight.cases) {
     if (facts.failed) gated.cases.push_back({name, NightVerdict::kError, "the benchmark failed"});
