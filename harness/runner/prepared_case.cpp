@@ -15,8 +15,8 @@
 #include "tilebench/runner/detail/project_case.h"
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/tensor/stored_tensor.h"
+#include "tilebench/toolkit/compiler/project_error.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
-#include "tilebench/toolkit/project/project_error.h"
 
 namespace tilebench {
 namespace {

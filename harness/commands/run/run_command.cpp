@@ -11,7 +11,7 @@
 #include "tilebench/commands/run/run_view.h"
 #include "tilebench/runner/prepared_suite.h"
 #include "tilebench/runner/run_folder.h"
-#include "tilebench/toolkit/project/project_error.h"
+#include "tilebench/toolkit/compiler/project_error.h"
 
 namespace tilebench::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "tilebench/runner/detail/case_data.h"
 #include "tilebench/runner/detail/project_attrs.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
-#include "tilebench/toolkit/project/project_error.h"
+#include "tilebench/toolkit/compiler/project_error.h"
 #include "tilebench/toolkit/project/project_kernel.h"
 #include "tilebench/toolkit/project/signatures.h"
 

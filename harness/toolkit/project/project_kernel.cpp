@@ -11,7 +11,7 @@
 #include "tilebench/chip/emulator/launch.h"
 #include "tilebench/tensor/rounding.h"
 #include "tilebench/toolkit/ascendc/basic/constants.h"
-#include "tilebench/toolkit/project/project_error.h"
+#include "tilebench/toolkit/compiler/project_error.h"
 #include "tilebench/toolkit/project/signatures.h"
 
 namespace tilebench::project {

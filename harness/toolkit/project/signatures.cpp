@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tilebench/base/text.h"
-#include "tilebench/toolkit/project/project_error.h"
+#include "tilebench/toolkit/compiler/project_error.h"
 
 namespace tilebench::project {
 namespace {
@@ -27,12 +27,14 @@ bool IsPlainFormat(std::string_view format) {
 }
 
 bool Agrees(const Parameter& parameter, size_t signature, const Operand& operand) {
-  if (!operand.dtype.empty() && !parameter.dtypes.empty() && parameter.dtypes[signature] != operand.dtype) {
+  if (!operand.dtype.empty() && !parameter.dtypes.empty() &&
+      parameter.dtypes[signature] != operand.dtype) {
     return false;
   }
   if (operand.stored_format.empty() || parameter.formats.empty()) return true;
   const std::string& format = parameter.formats[signature];
-  return format == operand.stored_format || (format == "ND" && IsPlainFormat(operand.stored_format));
+  return format == operand.stored_format ||
+         (format == "ND" && IsPlainFormat(operand.stored_format));
 }
 
 // Calls visit(parameter, operand) for each tensor of the call.
@@ -72,46 +74,59 @@ size_t ChooseSignature(const Definition& definition, const Call& call) {
   std::vector<std::string> stated;
   ForEachOperand(definition, call, [&](const Parameter& /*parameter*/, const Operand& operand) {
     if (operand.dtype.empty() && operand.stored_format.empty()) return;
-    stated.push_back(fmt::format("{} {}{}{}", operand.name, operand.dtype, operand.stored_format.empty() ? "" : " in ", operand.stored_format));
+    stated.push_back(fmt::format("{} {}{}{}", operand.name, operand.dtype,
+                                 operand.stored_format.empty() ? "" : " in ",
+                                 operand.stored_format));
   });
-  throw ProjectError(fmt::format("the definition of {} has no signature with {}; `tilebench list FOLDER` shows those that it has",
-                                 definition.op, Printable(FewOf(stated))));
+  throw ProjectError(
+      fmt::format("the definition of {} has no signature with {}; `tilebench list FOLDER` shows "
+                  "those that it has",
+                  definition.op, Printable(FewOf(stated))));
 }
 
-void ApplySignature(const std::vector<Parameter>& parameters, size_t signature, Operands& operands) {
+void ApplySignature(const std::vector<Parameter>& parameters, size_t signature,
+                    Operands& operands) {
   for (size_t at = 0; at < operands.size(); ++at) {
     const Parameter& parameter = parameters[at];
     for (Operand& operand : operands[at]) {
-      if (operand.dtype.empty() && !parameter.dtypes.empty()) operand.dtype = parameter.dtypes[signature];
+      if (operand.dtype.empty() && !parameter.dtypes.empty())
+        operand.dtype = parameter.dtypes[signature];
       if (operand.stored_format.empty()) {
         operand.stored_format = parameter.formats.empty() ? "ND" : parameter.formats[signature];
       }
-      const auto* blocked = std::ranges::find(kBlockedFormats, operand.stored_format, &BlockedFormat::name);
-      operand.format = blocked != std::end(kBlockedFormats) ? blocked->origin : operand.stored_format;
+      const auto* blocked =
+          std::ranges::find(kBlockedFormats, operand.stored_format, &BlockedFormat::name);
+      operand.format =
+          blocked != std::end(kBlockedFormats) ? blocked->origin : operand.stored_format;
     }
   }
 }
 
 DeviceTensor Store(Operand& operand, DType block_type) {
   if (!IsKnownType(operand.dtype)) {
-    throw ProjectError(fmt::format("{} would be {}, and tilebench has no tensors of that type", operand.name, operand.dtype));
+    throw ProjectError(fmt::format("{} would be {}, and tilebench has no tensors of that type",
+                                   operand.name, operand.dtype));
   }
   DeviceTensor tensor{operand.name, ParseDType(operand.dtype), operand.shape.value_or(Shape())};
   operand.stored_shape = tensor.shape;
   if (IsPlainFormat(operand.stored_format)) return tensor;
 
-  const auto* blocked = std::ranges::find(kBlockedFormats, operand.stored_format, &BlockedFormat::name);
+  const auto* blocked =
+      std::ranges::find(kBlockedFormats, operand.stored_format, &BlockedFormat::name);
   if (blocked == std::end(kBlockedFormats)) {
-    throw ProjectError(fmt::format("{} would be stored as {}, which tilebench cannot lay out", operand.name, Printable(operand.stored_format)));
+    throw ProjectError(fmt::format("{} would be stored as {}, which tilebench cannot lay out",
+                                   operand.name, Printable(operand.stored_format)));
   }
   if (tensor.shape.size() != blocked->origin.size()) {
-    throw ProjectError(fmt::format("{} is stored as {}, so give its shape as {}", operand.name, blocked->name, blocked->origin));
+    throw ProjectError(fmt::format("{} is stored as {}, so give its shape as {}", operand.name,
+                                   blocked->name, blocked->origin));
   }
   const bool lacks_depth = blocked->origin == "NCHW";
   if (lacks_depth) tensor.shape.insert(tensor.shape.begin() + 2, 1);
   tensor.layout = {blocked->layout, 32 / SizeOf(block_type)};
   operand.stored_shape = DeviceShape(tensor.shape, tensor.layout);
-  if (lacks_depth && blocked->layout == Format::kNdc1hwc0) operand.stored_shape.erase(operand.stored_shape.begin() + 1);
+  if (lacks_depth && blocked->layout == Format::kNdc1hwc0)
+    operand.stored_shape.erase(operand.stored_shape.begin() + 1);
   return tensor;
 }
 

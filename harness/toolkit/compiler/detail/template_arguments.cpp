@@ -10,6 +10,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 #include "tilebench/toolkit/compiler/c_values.h"
+#include "tilebench/toolkit/compiler/project_error.h"
 #include "tilebench/toolkit/host/template_keys.h"
 
 namespace tilebench::loader {
@@ -109,7 +110,7 @@ std::optional<TemplateChoice> ChooseTemplate(const Preprocessed& unit, uint64_t 
   std::vector<std::string> shown;
   uint64_t rest = tiling_key;
   const auto refuse = [&](const std::string& why) {
-    throw InputError(fmt::format("the tiling key {} names no kernel: {}", tiling_key, why));
+    throw ProjectError(fmt::format("the tiling key {} names no kernel: {}", tiling_key, why));
   };
   for (const Term& list : std::span(declared).subspan(1)) {  // after the operator's name
     if (list.terms.size() < 2) refuse(Printable(list.name) + " lists no values");

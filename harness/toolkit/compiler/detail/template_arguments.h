@@ -15,7 +15,7 @@ struct TemplateChoice {
   std::optional<BlockCores> cores;  // if the lists say
 };
 
-// By the source's ASCENDC_TPL_ARGS_DECL; nothing if it has none. Throws InputError for a key that
+// By the source's ASCENDC_TPL_ARGS_DECL; nothing if it has none. Throws ProjectError for a key that
 // names no instance, or one that ASCENDC_TPL_SEL leaves out, as a chip would have no such kernel.
 std::optional<TemplateChoice> ChooseTemplate(const Preprocessed& unit, uint64_t tiling_key);
 

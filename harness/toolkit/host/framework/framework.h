@@ -22,4 +22,6 @@
 #include "tilebench/toolkit/host/framework/op_def.h"
 #include "tilebench/toolkit/host/securec.h"
 
+using std::map, std::string, std::vector;  // NOLINT(google-global-names-in-headers): as they do
+
 #define OPBASE_API

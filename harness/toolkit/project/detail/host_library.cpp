@@ -12,9 +12,9 @@
 #include "tilebench/base/process.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/toolkit/compiler/project_error.h"
 #include "tilebench/toolkit/compiler/reference_program.h"
 #include "tilebench/toolkit/project/detail/build_settings.h"
-#include "tilebench/toolkit/project/project_error.h"
 
 namespace tilebench::project {
 namespace {
