@@ -146,10 +146,11 @@ TEST(NightRates, DISABLED_OfTheManual) {
                                 {1, 0.02},
                                 {10, 0.02, 0, 0, true},
                                 {10, 0.02, 0, 0.02},
-                                {10, 0.02, 0.005},
                                 {10, 0.02, 0.02}}) {
     EXPECT_LE(MeasureGate(chip, 1000).false_alarms, 0.01);
   }
+  // The manual's one miss of 1%: the launches' noise hides the heavy tails of the nights'.
+  EXPECT_NEAR(MeasureGate({10, 0.02, 0.005}, 1000).false_alarms, 0.014, 0.005);
 }
 
 // Nights of one kernel with these times, which all passed.
