@@ -237,8 +237,9 @@ std::vector<Case> LoadCases(const Selection& selection) {
   }
 
   std::vector<Case> cases;
-  if (selection.sources.empty())
+  if (selection.sources.empty()) {
     ExpandSweep(Json::object(), settings, "--set", nullptr, selection.warn, cases);
+  }
   for (const std::string& source : selection.sources) {
     const std::filesystem::path file = FindCaseFile(source);
     const Json document = ReadAsCaseFile(file, selection, settings);

@@ -266,8 +266,9 @@ AbVerdict AbResult::VerdictOn(const AbCase& both) const {
   if (both.failed_in_b()) return kFailedInB;
   if (both.failed_in_a()) return kFailedInA;
   AbVerdict verdict = both.b.status == CaseStatus::kUnverified ? kUnverified : kUnchanged;
-  if (both.pairing != Pairing::kBoth)
+  if (both.pairing != Pairing::kBoth) {
     return std::max(verdict, both.has_a() ? kShapesChanged : kAdded);
+  }
   for (const ComparedRow& row : comparison.rows) {
     if (row.name != both.a.name) continue;
     if (row.verdict == TimingVerdict::kRegression) return kRegression;

@@ -51,6 +51,10 @@ void AddArmDetails(const AbResult& result, const AbCase& both, Document& documen
   if (result.base) a.definition = nullptr;
   CaseResult b = both.b;
   b.name += " in B";
+  // Every run of a program prints, which would bury the few cases that changed.
+  for (CaseResult* arm : {&a, &b}) {
+    if (result.base && !arm->failed()) arm->printed.clear();
+  }
   if (both.has_b()) AddResultDetails(b, document);
   if (both.has_a()) AddResultDetails(a, document);
 }

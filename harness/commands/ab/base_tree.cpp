@@ -100,8 +100,9 @@ void BaseTree::Link(const fs::path& path, const std::set<fs::path>& used) const 
   const bool is_read = inside != used.end() && LiesIn(*inside, path);
   if (is_directory(symlink_status(path, ignored)) &&
       (is_read || is_directory(symlink_status(here, ignored)))) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored))
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) {
       Link(entry, used);
+    }
     return;
   }
   create_directories(here.parent_path(), ignored);

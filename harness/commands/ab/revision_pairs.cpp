@@ -111,8 +111,9 @@ class BaseCases {
     PreparedSuite arm = PrepareArm(spec);
     for (auto& [place, error] : arm.errors) error.message = tree_.WithRevisionNames(error.message);
     for (const PreparedCase& prepared : arm.cases) {
-      for (const fs::path& file : prepared.KernelFiles())
+      for (const fs::path& file : prepared.KernelFiles()) {
         borrowed_.insert(tree_.BorrowedName(file));
+      }
     }
     borrowed_.erase("");
     return arm;
@@ -183,8 +184,9 @@ RevisionPairs PairWithRevision(const std::vector<Case>& cases, const Selection& 
                              : ArmPair{working[i], Pairing::kAdded});
     if (earlier != name) result.pairs.back().notes.push_back("renamed from " + earlier);
   }
-  for (PreparedSuite& a : base.PrepareTheRest())
+  for (PreparedSuite& a : base.PrepareTheRest()) {
     result.pairs.push_back({std::move(a), Pairing::kRemoved});
+  }
 
   const auto note = [&](std::string_view what, const std::vector<std::string>& names) {
     if (!names.empty()) result.notes.push_back(fmt::format("{}: {}", what, FewOf(names)));

@@ -206,8 +206,9 @@ Command* ParseCommandLine(const std::vector<std::string>& words, Console& consol
 void ReportRefusal(const std::vector<std::string>& words, const std::string& message) {
   const auto name = std::ranges::find_if(words, [](const auto& word) { return word != "--json"; });
   for (const auto& command : Commands()) {
-    if (name != words.end() && command->Describe().name == *name)
+    if (name != words.end() && command->Describe().name == *name) {
       command->OnRefusal(words, message);
+    }
   }
 }
 

@@ -134,8 +134,9 @@ std::optional<Blame::PastCase> Blame::LastTimed(const NightCase& gated) {
 const CaseTimes* Blame::TimesThen(const PastCase& past) {
   PastNight& night = *past.night;
   if (night.night.source != TimeSource::kModel) return nullptr;
-  if (!night.times)
+  if (!night.times) {
     night.times = ReadOrEmpty([&] { return ReadSnapshot(night.folder / kTimesFile); });
+  }
   return night.times->Find(past.gated->name);
 }
 

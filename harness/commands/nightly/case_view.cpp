@@ -78,8 +78,9 @@ bool HaveSameChanges(const NightCase& a, const NightCase& b) {
 }  // namespace
 
 void AddCaseExplanation(const NightCase& gated, const NightCase* shown, Document& document) {
-  for (Block::Content& line : LinesOfMessage(gated.message))
+  for (Block::Content& line : LinesOfMessage(gated.message)) {
     document.Add(std::move(line), kCaseIndent);
+  }
   if (shown != nullptr && !gated.changes.empty() && HaveSameChanges(gated, *shown)) {
     document.Add(Note{"commits: as for " + shown->name}, kCaseIndent);
   } else {

@@ -88,8 +88,9 @@ void AddLineTimes(const std::vector<PreparedCase>& cases, SuiteOptions suite,
   suite.workers = 0;
   std::vector<CaseResult> again = RunSuite(passed, suite);
   for (size_t i = 0; i < again.size(); ++i) {
-    if (again[i].warm_us() == wanting[i]->warm_us())
+    if (again[i].warm_us() == wanting[i]->warm_us()) {
       wanting[i]->timing = std::move(again[i].timing);
+    }
   }
 }
 
