@@ -63,11 +63,11 @@ TEST_F(RunCommandTest, AFailingCaseStopsNoOtherAndPrintsCommandsThatWork) {
   const ProcessResult run = Run({"run", "wrong.json", "adds.json", "--dump", "--out", "out"});
   EXPECT_EQ(run.exit_code, 1);
   EXPECT_THAT(run.out, HasSubstr("3 passed, 1 failed"));
-  EXPECT_THAT(run.out, HasSubstr("tilebench triage --set"));
+  EXPECT_THAT(run.out, HasSubstr("tilebench triage wrong.json --filter"));
   EXPECT_THAT(run.out, testing::Not(HasSubstr("\x1b")));
   EXPECT_TRUE(exists(Path("out/tensors/%2E.%2Fit's %1B[2J/z.npy")));
 
-  const size_t start = run.out.find("tilebench run --set");
+  const size_t start = run.out.find("tilebench run wrong.json --filter");
   const std::string command = run.out.substr(start, run.out.find('\n', start) - start);
   const ProcessResult again =
       RunProcess({"sh", "-c", "PATH=$0:$PATH; " + command, InstallRoot()}, {.folder = Path("")});
