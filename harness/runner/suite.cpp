@@ -120,7 +120,7 @@ std::filesystem::path FindCaseFile(const std::string& source) {
   if (project::IsProject(source)) return source;
   if (is_directory(status)) {
     throw InputError(fmt::format(
-        "{}: is a folder with no op_host; name an operator's folder, or case files", source));
+        "{}: is a folder with no op_host and no add_operation; name an operator's folder, or case files", source));
   }
   if (source.find_first_of("./") != std::string::npos) return source;  // reading it says why not
   throw InputError(UnknownName("case file or suite", source, shipped));

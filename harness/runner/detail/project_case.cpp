@@ -251,6 +251,9 @@ std::shared_ptr<const project::Project> ProjectOf(const JsonField& definition) {
     loader::ReadBuildKeys(kernel, spec);
     choice.include_dirs = spec.include_dirs;
   }
+  if (definition.Has("attrs")) choice.attrs = definition["attrs"].json().dump();
+  if (definition.Has("inputs")) choice.inputs = definition["inputs"].Keys();
+  if (definition.Has("outputs")) choice.outputs = definition["outputs"].Keys();
   return AtField(definition["project"], [&] { return project::Project::Open(choice); });
 }
 

@@ -1,4 +1,4 @@
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} framework/*.h)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} framework/*.h mki/*.h)
 tilebench_folder(COLD PUBLIC_HEADERS ${headers} securec.h template_keys.h template_key_codes.h)
 
 # An operator that offers a host tiler keeps it as include/tiling/<family>/<name>_tiling.h.

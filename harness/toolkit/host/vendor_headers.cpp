@@ -39,6 +39,14 @@ constexpr Family kFamilies[] = {
     {"tiling/tiling_api.h", ". adv_api lib", "tiling_api"},
     {"tiling/matmul_tiling.h", "adv_api/matmul lib/matmul matmul tiling/matmul tiling/matrix",
      "bmm_tiling matmul_tiling matmul_tiling_base matmul_tilingdata"},
+    {"tilebench/toolkit/host/mki/mki.h", "mki",
+     "base/kernel_base base/operation_base bin_handle kernel kernel_info launch_param operation "
+     "tensor types"},
+    {"tilebench/toolkit/host/mki/mki.h", "mki/utils",
+     "SVector/SVector any/any assert/assert checktensor/check_tensor compare/compare "
+     "const/op_const "
+     "log/log math/math math/tensor_utils platform/platform_info status/status"},
+    {"tilebench/toolkit/host/mki/mki.h", "mki_loader", "op_register"},
     {"tilebench/toolkit/host/securec.h", ".", "securec"},
 };
 

@@ -8,3 +8,9 @@ target_compile_options(project_host PRIVATE -O0)
 set_target_properties(project_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TILEBENCH_MODULES}
                                               INSTALL_RPATH "$ORIGIN/..")
 install(TARGETS project_host RUNTIME DESTINATION lib/tilebench)
+
+# An Mki operator's Python tests look for it under $MKI_HOME_PATH.
+set(python_tests share/tilebench/mki/tests/pythontest)
+tilebench_link_file(${PROJECT_SOURCE_DIR}/scripts/op_test.py
+                    ${PROJECT_BINARY_DIR}/${python_tests}/op_test.py)
+install(FILES ${PROJECT_SOURCE_DIR}/scripts/op_test.py DESTINATION ${python_tests})

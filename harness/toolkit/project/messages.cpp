@@ -81,6 +81,13 @@ void ListFields(JsonFields& f, HostReply& reply) {
     f("name", number.first);
     f("value", number.second);
   });
+  f("kernel", reply.tiling.kernel);
+  f.List("arguments", reply.tiling.arguments, [](JsonFields& f, LaunchArgument& argument) {
+    f("name", argument.name);
+    f("bytes", argument.bytes);
+    f("content", argument.content);
+    f("zeroed_bytes", argument.zeroed_bytes);
+  });
   f("failure", reply.failure);
   f("addresses", reply.addresses);
 }

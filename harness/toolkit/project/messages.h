@@ -71,14 +71,26 @@ struct Call {
   int vector_cores = 0;
 };
 
+// One argument of a launch: a tensor of the call, the tiling, or a buffer that the framework makes.
+struct LaunchArgument {
+  std::string name;
+  std::optional<int64_t> bytes = {};  // of a buffer
+  std::vector<uint8_t> content = {};
+  int64_t zeroed_bytes = 0;  // at its start, before the launch
+};
+
 struct Tiling {
   std::vector<uint8_t> bytes;
   uint64_t key = 0;
   int64_t block_dim = 0;
   int64_t workspace_bytes = 0;
-  // The structs that the kernel needs and does not declare, as C++, and the numbers in the tiling's.
+  // The structs that the kernel needs and does not declare, as C++, and the numbers in the
+  // tiling's.
   std::string declarations;
   std::vector<std::pair<std::string, int64_t>> numbers;
+  // Where host code chooses them: the class that stands for the kernel, and all that it is passed.
+  std::string kernel;
+  std::vector<LaunchArgument> arguments;
 };
 
 enum class Question : uint8_t { kDescribe, kInfer, kTile };

@@ -4,11 +4,13 @@
 
 #include <map>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "tilebench/base/text.h"
 #include "tilebench/toolkit/project/chip_names.h"
 #include "tilebench/toolkit/project/detail/build_settings.h"
 #include "tilebench/toolkit/project/detail/host_library.h"
+#include "tilebench/toolkit/project/detail/mki_operator.h"
 
 namespace tilebench::project {
 namespace {
@@ -51,8 +53,10 @@ struct Project::Parts {
   SourceTree tree;
   HostLibrary library;
   Stamps stamps;
+  std::optional<MkiOperator> mki = {};
 
   [[nodiscard]] HostReply Ask(Question question, const Call& call) const {
+    if (mki) return library.Ask({question, choice.device, mki->name(), call});
     const std::string op = choice.op.empty() ? tree.folder().filename().string() : choice.op;
     return library.Ask({question, choice.device, op, call});
   }
@@ -60,14 +64,18 @@ struct Project::Parts {
 
 bool IsProject(const fs::path& folder) {
   std::error_code ignored;
-  return is_directory(folder / "op_host", ignored);
+  return is_directory(folder / "op_host", ignored) || IsMkiOperator(folder);
 }
 
 std::shared_ptr<const Project> Project::Open(const ProjectChoice& choice) {
   static std::mutex mutex;
   static std::map<ProjectChoice, std::shared_ptr<const Project>> opened;
   const std::scoped_lock lock(mutex);
-  std::shared_ptr<const Project>& project = opened[choice];
+  // No other project depends on the case, so all cases share it.
+  std::shared_ptr<const Project>& project =
+      opened[IsMkiOperator(choice.folder)
+                 ? choice
+                 : ProjectChoice{choice.folder, choice.op, choice.device, choice.include_dirs}];
   if (project == nullptr || StampsOf(project->parts_->library) != project->parts_->stamps) {
     project = std::make_shared<Project>(Project(choice));
   }
@@ -76,12 +84,23 @@ std::shared_ptr<const Project> Project::Open(const ProjectChoice& choice) {
 
 Project::Project(const ProjectChoice& choice) {
   if (!IsProject(choice.folder)) {
-    throw InputError(fmt::format("'{}' is no operator's folder, as it has no op_host",
-                                 Printable(choice.folder.string())));
+    throw InputError(
+        fmt::format("'{}' is no operator's folder, as it has no op_host and no add_operation",
+                    Printable(choice.folder.string())));
   }
   const Device device = LoadDevice(choice.device);
   chip_ = ChipName(device);
   const SourceTree tree(canonical(choice.folder), ArchitectureFolder(device));
+  if (IsMkiOperator(tree.folder())) {
+    const MkiOperator mki(choice);
+    const auto parts = std::make_shared<Parts>(Parts{choice, tree, mki.BuildHost(), {}, mki});
+    const Call call{.attrs = std::make_shared<Json>(Json::parse(choice.attrs))};
+    definition_ = parts->Ask(Question::kDescribe, call).definition;
+    parts->mki->Complete(definition_, parts->library.sources);
+    parts->stamps = StampsOf(parts->library);
+    parts_ = parts;
+    return;
+  }
   const HostLibrary library = BuildHostLibrary(tree, {choice.include_dirs});
   parts_ = std::make_shared<Parts>(Parts{choice, tree, library, StampsOf(library)});
   definition_ = parts_->Ask(Question::kDescribe, {}).definition;
@@ -106,7 +125,13 @@ Tiling Project::Tile(const Call& call) const {
   return parts_->Ask(Question::kTile, call).tiling;
 }
 
+void Project::ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,
+                          std::vector<DeviceTensor>& tensors) const {
+  if (parts_->mki) parts_->mki->ApplyTiling(tiling, spec, tensors);
+}
+
 loader::KernelSpec Project::KernelBuild() const {
+  if (parts_->mki) return parts_->mki->KernelBuild();
   const SourceTree& tree = parts_->tree;
   loader::KernelSpec spec;
   spec.folder = tree.folder();

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "tilebench/base/json.h"
+#include "tilebench/ops/kernel_info.h"
 #include "tilebench/toolkit/compiler/kernel_spec.h"
 #include "tilebench/toolkit/project/messages.h"
 
@@ -20,6 +21,11 @@ struct ProjectChoice {
   std::string op = {};  // where it defines several; by default, the one named like the folder
   std::string device = "ascend910b2";
   std::vector<std::filesystem::path> include_dirs = {};  // the case's own, for the host code too
+  // An Mki operator's tensors depend on the case: on its `attrs`, as JSON, and on the names it
+  // uses.
+  std::string attrs = "{}";
+  std::vector<std::string> inputs = {};
+  std::vector<std::string> outputs = {};
 
   auto operator<=>(const ProjectChoice&) const = default;
 };
@@ -41,6 +47,10 @@ class Project {
 
   // What it says of how to build its kernel, whatever the call. Throws InputError.
   [[nodiscard]] loader::KernelSpec KernelBuild() const;
+  // Where a tiling chooses the kernel and its arguments, this puts them in `spec`, and the buffers
+  // among them in `tensors`. Throws InputError.
+  void ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,
+                   std::vector<DeviceTensor>& tensors) const;
 
  private:
   struct Parts;

@@ -137,8 +137,10 @@ class ProjectKernel final : public UserKernel {
     loader::KernelSpec spec = spec_;
     spec.host = ForKernel(tiling);
     spec.declarations = tiling.declarations;
-    const std::shared_ptr<const UserKernel> kernel = MakeUserKernel(std::move(spec));
     info = {.tensors = tensors};
+    project_->ApplyTiling(tiling, spec, info.tensors);
+    const std::shared_ptr<const UserKernel> kernel = MakeUserKernel(std::move(spec));
+    
     Status status = kernel->Tile(param, info);
     if (!status.Ok()) return status;
     info.launches.back().type = project_->definition().op;  // as in a chip's profile

@@ -23,22 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-// Our options come last, since no other level of optimisation or of line tables would count the
-// same scalar work.
-Unit UnitOf(const Recipe& recipe) {
-  Unit unit{ChooseCompiler(), recipe.folder, recipe.source_name, recipe.include_dirs,
-            recipe.Text()};
-  Words& command = unit.compiler.command;
-  command.insert(command.end(), recipe.cxxflags.begin(), recipe.cxxflags.end());
-  if (recipe.for_debugger) {
-    command.insert(command.end(), {"-O0", "-g"});
-    if (unit.compiler.traces) command.emplace_back("-fstandalone-debug");
-  } else {
-    command.insert(command.end(), {"-O1", unit.compiler.traces ? "-gline-tables-only" : "-g0"});
-  }
-  return unit;
-}
-
 // False unless it is a header that the recipe can find, or one of the toolkit's families.
 bool SupplyHeader(const std::string& name, const Recipe& recipe, const fs::path& scratch) {
   const fs::path stand_in = (scratch / kStandInFolder / name).lexically_normal();
@@ -74,7 +58,7 @@ Attempt CompileAndLink(const Recipe& recipe, const std::string& text, const fs::
   if (ChooseCompiler().traces) {
     arguments.insert(arguments.end(), {"-Xclang", "-plugin-arg-tilebench", "-Xclang", report});
   }
-  ProcessResult process = UnitOf(recipe).Run(arguments, text, scratch);
+  ProcessResult process = KernelUnit(recipe).Run(arguments, text, scratch);
   return {std::move(process), TakeSourceReport(report)};
 }
 
@@ -107,15 +91,31 @@ bool CorrectGuesses(Recipe& recipe, const SourceReport& report, BlockCores cores
 
 }  // namespace
 
+// Our options come last, since no other level of optimisation or of line tables would count the
+// same scalar work.
+Unit KernelUnit(const Recipe& recipe) {
+  Unit unit{ChooseCompiler(), recipe.folder, recipe.source_name, recipe.include_dirs,
+            recipe.Text()};
+  Words& command = unit.compiler.command;
+  command.insert(command.end(), recipe.cxxflags.begin(), recipe.cxxflags.end());
+  if (recipe.for_debugger) {
+    command.insert(command.end(), {"-O0", "-g"});
+    if (unit.compiler.traces) command.emplace_back("-fstandalone-debug");
+  } else {
+    command.insert(command.end(), {"-O1", unit.compiler.traces ? "-gline-tables-only" : "-g0"});
+  }
+  return unit;
+}
+
 std::string RecipeKey(const Recipe& recipe) {
   Words more = {recipe.device, kHostOnlyStandIn,
                 fmt::format("{} {} {}", recipe.guesses_entry, recipe.guesses_core,
                             recipe.wrapped_key.has_value())};
   for (const auto& [name, content] : kStandIns) more.insert(more.end(), {name, content});
-  return UnitOf(recipe).Key(more);
+  return KernelUnit(recipe).Key(more);
 }
 
-Compiled Compile(Recipe recipe, const fs::path& scratch, const fs::path& output) {
+std::string PreprocessKernel(const Recipe& recipe, const fs::path& scratch, BuildInputs& inputs) {
   for (const auto& [name, content] : kStandIns)
     WriteStandIn(scratch / kStandInFolder / name, content);
   for (const char* name : kHostOnlyHeaders) {
@@ -126,9 +126,14 @@ Compiled Compile(Recipe recipe, const fs::path& scratch, const fs::path& output)
     if (!SupplyHeader(MissingHeader(errors), recipe, scratch))
       throw InputError(ExplainOutput(errors, source));
   };
+  return KernelUnit(recipe).Preprocess(scratch, inputs, supply_header);
+}
+
+Compiled Compile(Recipe recipe, const fs::path& scratch, const fs::path& output) {
+  const std::filesystem::path source = recipe.folder / recipe.source_name;
   while (true) {
     Compiled compiled{.entry = recipe.entry};
-    Preprocessed unit(UnitOf(recipe).Preprocess(scratch, compiled.inputs, supply_header));
+    Preprocessed unit(PreprocessKernel(recipe, scratch, compiled.inputs));
     const std::optional<TemplateChoice> instance =
         recipe.wrapped_key ? ChooseTemplate(unit, *recipe.wrapped_key) : std::nullopt;
     if (instance && !recipe.entry.ends_with('>')) {

@@ -9,4 +9,8 @@ namespace tilebench::project {
 // OpDef, with InferShape, InferDataType, TilingParse and a tiling function.
 HostReply AnswerForOpDef(const HostRequest& request);
 
+// Mki, with an Operation class that chooses among Kernel classes.
+bool IsMkiLoaded();
+HostReply AnswerForMki(const HostRequest& request);
+
 }  // namespace tilebench::project

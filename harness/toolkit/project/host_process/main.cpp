@@ -68,7 +68,7 @@ const char* library_path = "";
     fmt::print(stderr, "{}\n", dlerror());
     Send({.failure = "cannot be loaded"});
   }
-  Send(AnswerForOpDef(request));
+  Send(IsMkiLoaded() ? AnswerForMki(request) : AnswerForOpDef(request));
 }
 
 }  // namespace
