@@ -36,7 +36,7 @@ RowScratch SoftmaxScratch(SoftmaxKind kind, int64_t pitch, int64_t size) {
   const int64_t widened = size == kHalfBytes ? pitch : 0;
   if (kind == SoftmaxKind::kSimple) return {widened * kFloatBytes, widened > 0 ? kBlockBytes : 0};
   if (kind == SoftmaxKind::kShifted) {
-    return {(kFloatsPerRepeat + 5 * kFloatsPerBlock + 2 * pitch) * kFloatBytes};
+    return {(kFloatsPerRepeat + 5 * kFloatsPerBlock + pitch) * kFloatBytes, pitch * kFloatBytes};
   }
   const int64_t floats = kind == SoftmaxKind::kGradient ? kFloatsPerBlock + pitch + 2 * widened
                                                         : kFloatsPerRepeat + widened;

@@ -74,7 +74,8 @@ class SoftmaxMatrix {
   }
   [[nodiscard]] ScratchUse Scratch(SoftmaxKind kind) const {
     RowScratch scratch = SoftmaxScratch(kind, shape_.srcK, SizeOf(dtype_));
-    if (tiled_rows_ > 0) scratch.extra = 0;  // only a tiling that is made afresh sets a block aside
+    // Only a tiling that is made afresh sets a block aside.
+    if (tiled_rows_ > 0 && kind != SoftmaxKind::kShifted) scratch.extra = 0;
     return scratch.For(rows(), tiled_rows_);
   }
 

@@ -25,6 +25,16 @@ namespace AscendC {
 
 using matmul_options::DataCopyOutParams;
 
+// The type of the sums in L0C.
+template <typename Input>
+struct GetMmDstType {
+  using Type = std::conditional_t<SupportType<Input, int8_t, int4b_t>(), int32_t, float>;
+};
+
+namespace Impl {
+constexpr int32_t QUEUE_DEPTH = 1;
+}
+
 // As on a chip, these two cut their arguments to 16 bits.
 constexpr uint16_t CeilDiv(lowering::Uint16Argument dividend, lowering::Uint16Argument divisor) {
   return (dividend.value + divisor.value - 1) / divisor.value;

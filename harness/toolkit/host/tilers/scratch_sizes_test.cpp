@@ -243,6 +243,19 @@ TYPED_TEST(ScratchSizes, AgreeWithTheOtherNormalisations) {
                 ReduceXorSum(Slot<int16_t>(0), Slot<int16_t>(3), Slot<int16_t>(4), scratch, 3200));
 }
 
+TEST(RowTilers, AgreeWithSoftmaxFlashV3) {
+  const ge::Shape shape({8, 512});
+  Bounds bounds;
+  GetSoftMaxFlashV3MaxMinTmpSize(shape, 2, 4, bounds.max, bounds.min, false);
+  EXPECT_BOUNDS(bounds, {
+    SoftMaxTiling tiling;
+    SoftMaxFlashV3TilingFunc(shape, 2, 4, scratch.GetSize(), tiling, false);
+    const auto unused = Slot<float>(4);
+    SoftmaxFlashV3(Slot<half>(0), Slot<float>(1), Slot<float>(2), Slot<float>(4), Slot<half>(3),
+                   unused, unused, unused, unused, scratch, tiling, {8, 512, 8, 512});
+  });
+}
+
 TEST(RowTilers, FillTheHostsClassAsTheKernelsStruct) {
   const ge::Shape shape({2, 50, 128});
   optiling::SoftMaxTiling tiling;
