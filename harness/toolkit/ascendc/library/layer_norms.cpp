@@ -206,10 +206,14 @@ void IssueWelfordUpdate(const Site& site, const AscendC::WelfordUpdateParam& sha
   call.Needs(WelfordUpdateScratch(count, SizeOf(a.dtype), reuses_source));
   call.Compute([=](std::span<Row> results, std::span<const Row> sources) {
     std::ranges::copy(sources.subspan(1), results.begin());
+    // Every step is in float, as on a chip, so that errors build up over the updates as they do
+    // there.
     for (int64_t i = 0; i < count; ++i) {
-      const double step = sources[0][i] - results[0][i];
-      results[0][i] += step * shape.nRec;
-      results[1][i] += step * (sources[0][i] - results[0][i]);
+      const auto x = static_cast<float>(sources[0][i]);
+      const float step = x - static_cast<float>(results[0][i]);
+      const float mean = static_cast<float>(results[0][i]) + step * shape.nRec;
+      results[0][i] = mean;
+      results[1][i] += step * (x - mean);
     }
   });
 }

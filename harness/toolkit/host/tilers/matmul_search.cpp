@@ -62,7 +62,7 @@ class Search {
       TryPart(single, 1);
       return Describe(request_.cores);
     }
-    const int64_t cores = request_.cores;
+    const int64_t cores = IsTooSmallToCut() ? 1 : request_.cores;
     for (const int64_t k : Cuts(kK, request_.splits_k ? cores : 1)) {
       for (const int64_t m : Cuts(kM, cores / Parts(kK, k))) {
         for (const int64_t n : Cuts(kN, cores / Parts(kK, k) / Parts(kM, m))) {
@@ -106,6 +106,14 @@ class Search {
   }
   [[nodiscard]] bool DrainsThroughUb() const {
     return request_.device.table->DrainPipe() != Pipe::kFixpipe;
+  }
+
+  // The vendor's tiler leaves such a product whole too, and kernels count on that.
+  [[nodiscard]] bool IsTooSmallToCut() const {
+    return !request_.splits_k && request_.single_range.most == MatmulRequest::kUnset &&
+           Parts(kM, kCubeSide) * Parts(kN, kCubeSide) <= request_.cores &&
+           BlockBytes(shape_, 0) <= request_.allowed.l0a &&
+           BlockBytes(shape_, 1) <= request_.allowed.l0b;
   }
 
   static bool IsWithin(const MatmulRequest::Range& range, Axis axis, int64_t size) {
@@ -228,7 +236,7 @@ class Search {
   }
 
   // An estimate from the timing model's constants, with everything in L2: the busiest pipe, and
-  // what no other overlaps, which is the first copies and the last tile's way out.
+  // what no other overlaps, which is the start, the first copies and the last tile's way out.
   [[nodiscard]] double Cycles(const Choice& choice) const {
     const TimingConstants& chip = *request_.device.timing;
     const Sizes& single = choice.single;
@@ -268,7 +276,10 @@ class Search {
     if (choice.l0_buffers == 1) products += loads;
     const auto pipes = {products, loads, fetches, drains, scalar};
     // Pipes never overlap wholly, so the others count a little too.
-    return std::max(pipes) + std::reduce(pipes.begin(), pipes.end()) / 8 + waits + drains / tiles;
+    const double busy = std::max(pipes) + std::reduce(pipes.begin(), pipes.end()) / 8;
+    const double start =
+        (chip.launch.base_ns + chip.launch.program_ns) * request_.device.clock_mhz / 1000;
+    return start + chip.scalar.matmul_start_cycles + waits + busy + drains / tiles;
   }
 
   [[nodiscard]] AscendC::TCubeTiling Describe(int64_t cores) const {

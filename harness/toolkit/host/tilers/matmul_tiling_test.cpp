@@ -229,6 +229,13 @@ TEST(MatmulTiling, HonoursWhatIsFixed) {
   EXPECT_EQ(sizes.l0cSize, 16 * 16 * 4);
 }
 
+TEST(MatmulTiling, SparesSmallProductsUnevenCuts) {
+  EXPECT_EQ(TilingOf(TilerFor({64, 64, 64}, 24)).usedCoreNum, 1);
+  const TCubeTiling t = TilingOf(TilerFor({256, 512, 192}, 24));
+  EXPECT_GT(t.usedCoreNum, 1);
+  EXPECT_EQ(t.usedCoreNum * t.singleCoreM * t.singleCoreN, 256 * 512);
+}
+
 TEST(MatmulTiling, RefusesWhatCannotFit) {
   const auto result = [](const Product& p, const auto& set) {
     auto tiler = TilerFor(p, 1);

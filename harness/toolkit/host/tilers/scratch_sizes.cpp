@@ -173,6 +173,12 @@ uint32_t GetSortTmpSize(const PlatformAscendC& platform, uint32_t count, uint32_
   return std::max(ProposalBytes(platform, count, size), Saturated(count * tilebench::kRecordBytes));
 }
 
+void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType /*type*/,
+                          ge::DataType /*index_type*/, bool /*reuses*/,
+                          const SortConfig& /*config*/, uint32_t& max, uint32_t& min) {
+  TellSizes(ScratchUse::Fixed(CountOf(shape) * tilebench::kRecordBytes), max, min);
+}
+
 uint32_t GetConcatTmpSize(const PlatformAscendC& platform, uint32_t count, uint32_t size) {
   return ProposalBytes(platform, count, size);
 }

@@ -96,6 +96,17 @@ void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform
                                bool reuses, uint32_t& max, uint32_t& min);
 uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count,
                         uint32_t size);
+// For the 950's form of Sort, which is not emulated. Host code for other chips calls it too, and
+// gets the size of the records.
+enum class SortType : uint8_t { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+  SortType type = SortType::RADIX_SORT;
+  bool isDescend = false;
+  bool hasSrcIndex = false;
+  bool hasDstIndex = false;
+};
+void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ge::DataType index_type,
+                          bool reuses, const SortConfig& config, uint32_t& max, uint32_t& min);
 uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count,
                           uint32_t size);
 
