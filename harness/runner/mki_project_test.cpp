@@ -149,7 +149,7 @@ TEST_F(MkiProject, RunsAndRefusesByItsOwnClasses) {
   using testing::HasSubstr;
   const CaseResult plain = Run({});
   ASSERT_EQ(plain.status, CaseStatus::kPass) << plain.message;
-  EXPECT_EQ(plain.checks.at(0).output, "result");
+  EXPECT_EQ(plain.checks.at(0).name, "result");
   EXPECT_EQ(plain.launches.at(0).block_dim, 48);
   const CaseResult tuned = Run({"attrs.gain=0.5", "attrs.offsets=[-3]", "tuning.block_dim=5"});
   ASSERT_EQ(tuned.status, CaseStatus::kPass) << tuned.message;

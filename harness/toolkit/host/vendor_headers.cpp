@@ -36,6 +36,7 @@ constexpr Family kFamilies[] = {
     {"platform/platform_info.h", "platform", "platform_info_def platform_infos_def soc_spec"},
     {"tiling/platform/platform_ascendc.h", "platform utils/tiling/platform", "platform_ascendc"},
     {"tiling/tiling_structs.h", "kernel_tiling", "kernel_tiling"},
+    {"tiling/tiling_api.h", "tiling/softmax", "softmax_tiling"},
     {"tiling/tiling_api.h", ". adv_api lib", "tiling_api"},
     {"tiling/matmul_tiling.h", "adv_api/matmul lib/matmul matmul tiling/matmul tiling/matrix",
      "bmm_tiling matmul_tiling matmul_tiling_base matmul_tilingdata"},
@@ -45,7 +46,8 @@ constexpr Family kFamilies[] = {
     {"tilebench/toolkit/host/mki/mki.h", "mki/utils",
      "SVector/SVector any/any assert/assert checktensor/check_tensor compare/compare "
      "const/op_const "
-     "log/log math/math math/tensor_utils platform/platform_info status/status"},
+     "env/env fp16/fp16_t log/log math/math math/tensor_utils platform/platform_info "
+     "status/status"},
     {"tilebench/toolkit/host/mki/mki.h", "mki_loader", "op_register"},
     {"tilebench/toolkit/host/securec.h", ".", "securec"},
 };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <type_traits>
 
@@ -14,6 +15,12 @@ constexpr size_t DIM_0 = 0, DIM_1 = 1, DIM_2 = 2, DIM_3 = 3, DIM_4 = 4;
 constexpr size_t DIM_5 = 5, DIM_6 = 6, DIM_7 = 7, DIM_8 = 8, DIM_9 = 9;
 constexpr size_t NZ_DIM = 4;
 constexpr int64_t FP16_ALIGN_NUM = 16;
+
+#ifdef __FLT16_MAX__
+using fp16_t = _Float16;
+#endif
+
+inline const char* GetEnv(const char* name) { return std::getenv(name); }
 
 enum class PlatformType {
   ASCEND_310P,
