@@ -40,8 +40,9 @@ void WriteDump(const Unit& unit, const std::string& text, const std::string& fil
       unit.Run({"-fsyntax-only", "-ferror-limit=0", "-Xclang", "-ast-dump", "-Xclang",
                 "-ast-dump-filter=" + filter, "-x", "c++-cpp-output", "-"},
                text, scratch);
-  if (result.out.empty() && !result.ok())
+  if (result.out.empty() && !result.ok()) {
     throw InputError(ExplainOutput(result.err, unit.folder / unit.source_name));
+  }
   std::istringstream lines(result.out);
   std::string dump;
   for (std::string line; std::getline(lines, line);) {

@@ -113,8 +113,9 @@ MkiOperator::MkiOperator(ProjectChoice choice)
       if (!is_chosen) continue;
       name_ = words[0];
       for (const std::string& word : std::span(words).subspan(1)) {
-        if (std::ranges::count(host_sources_, path_of(word)) == 0)
+        if (std::ranges::count(host_sources_, path_of(word)) == 0) {
           host_sources_.push_back(path_of(word));
+        }
       }
     } else if (command.name == "add_kernel" && is_chosen && words.size() >= 5) {
       KernelEntry kernel{
@@ -122,9 +123,10 @@ MkiOperator::MkiOperator(ProjectChoice choice)
       std::ranges::transform(command.After("INCLUDE_DIRECTORIES"),
                              std::back_inserter(kernel.include_dirs), path_of);
       Names chips = {kernel.chip};
-      if (kernel.chip == "ascend910b")
+      if (kernel.chip == "ascend910b") {
         chips.emplace_back("ascend910_93");  // Mki's one name for both
-      if (std::ranges::count(chips, ChipName(device_)) > 0) kernels_.push_back(kernel);
+        if (std::ranges::count(chips, ChipName(device_)) > 0) kernels_.push_back(kernel);
+      }
       std::ranges::copy_if(chips, std::back_inserter(chips_), [&](const std::string& chip) {
         return std::ranges::count(chips_, chip) == 0;
       });
@@ -149,15 +151,17 @@ HostLibrary MkiOperator::BuildHost() const {
   std::vector<fs::path> rest = host_sources_;
   std::vector<HostObject> objects;
   // The first source that sees the OpParam registers it.
-  std::ranges::stable_partition(
-      rest, [](const fs::path& source) { return Mentions(source.filename(), "operation"); });
+  std::ranges::sort(rest, {}, [](const fs::path& source) {
+    return std::pair(!Mentions(source.filename(), "operation"), source);
+  });
   for (auto source = rest.begin(); source != rest.end(); ++source) {
     const std::vector<Declaration> structs = HostStructs(*source, options, "OpParam::");
     const Declaration* param = OpParamAmong(structs, name_);
     if (param == nullptr) continue;
     std::string members = "-DTILEBENCH_OP_MEMBERS=";
-    for (const std::string& member : param->parts)
+    for (const std::string& member : param->parts) {
       members += fmt::format("TILEBENCH_MEMBER({})", member);
+    }
     objects = CompileHostSources(
         {*source}, {include_dirs_, {"-DTILEBENCH_OP_PARAM=::" + param->name, members}});
     rest.erase(source);
@@ -166,8 +170,9 @@ HostLibrary MkiOperator::BuildHost() const {
   std::ranges::move(CompileHostSources(rest, options), std::back_inserter(objects));
   HostLibrary library{.file = LinkHostLibrary(objects),
                       .sources = {choice_.folder / "CMakeLists.txt"}};
-  for (const HostObject& object : objects)
+  for (const HostObject& object : objects) {
     library.sources.insert(object.sources.begin(), object.sources.end());
+  }
   return library;
 }
 
@@ -192,8 +197,10 @@ void MkiOperator::Complete(Definition& definition, std::set<fs::path>& read) {
   for (size_t at = 0; at < kernels_.size() && !names_by_position_; ++at) {
     read.insert(kernels_[at].source);
     const Names own = TensorParameters(KernelParameters(BuildOf(kernels_[at]), device_));
-    if (own.size() < names.size() || std::ranges::count(std::span(own).first(names.size()), "") > 0)
+    if (own.size() < names.size() ||
+        std::ranges::count(std::span(own).first(names.size()), "") > 0) {
       continue;
+    }
     if (!chosen || has_stated_inputs(own)) {
       chosen = at;
       std::copy_n(own.begin(), names.size(), names.begin());
@@ -255,8 +262,9 @@ void MkiOperator::ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,
   for (size_t at = 0; at < arguments.size(); ++at) {
     const LaunchArgument& argument = arguments[at];
     const bool is_tiling = argument.name == loader::kTilingArgument;
-    if (at + 1 == parameters.size() && Mentions(parameters[at], "tiling") && !is_tiling)
+    if (at + 1 == parameters.size() && Mentions(parameters[at], "tiling") && !is_tiling) {
       throw mismatch("");
+    }
     const bool named_it = !names_by_position_ && kernel == kernels_.begin();
     if (named_it && !argument.bytes && !is_tiling && argument.name != parameters[at]) {
       throw mismatch("; if that is meant, call the inputs in0, in1 and so on");

@@ -18,8 +18,9 @@ Json ValueAsJson(std::string_view type, const host::MemberValue& value) {
   if (type == "float") return value.real;
   if (type == "string") return value.text;
   Json items = Json::array();
-  for (const host::MemberValue& item : value.items)
+  for (const host::MemberValue& item : value.items) {
     items.push_back(ValueAsJson(type.substr(kListOf.size()), item));
+  }
   return items;
 }
 
@@ -30,8 +31,9 @@ host::MemberValue ValueOf(const Json& given) {
   if (given.is_number_integer()) value.integer = given;
   if (given.is_number()) value.real = given;
   if (given.is_string()) value.text = given;
-  for (size_t at = 0; given.is_array() && at < given.size(); ++at)
+  for (size_t at = 0; given.is_array() && at < given.size(); ++at) {
     value.items.push_back(ValueOf(given[at]));
+  }
   return value;
 }
 
@@ -70,8 +72,9 @@ Mki::Tensor TensorOf(const Operand& operand) {
   // Not null, and not to be read, as a device's address is to a host.
   void* const device_address = reinterpret_cast<void*>(512);  // NOLINT(performance-no-int-to-ptr)
   Mki::Tensor tensor;
-  if (!operand.dtype.empty())
+  if (!operand.dtype.empty()) {
     tensor.desc.dtype = static_cast<Mki::TensorDType>(TypeCalled(operand.dtype));
+  }
   tensor.desc.format =
       static_cast<Mki::TensorFormat>(ge::TypeUtils::SerialStringToFormat(operand.stored_format));
   const Shape dims =
