@@ -7,5 +7,5 @@ list(REMOVE_ITEM headers
      library/library_call.h library/math_counts.h library/math_rules.h library/row_counts.h
      library/normalized_shape.h library/row_function.h library/scratch_rules.h library/tally.h
      matmul/cube_product.h matmul/factor_feed.h matmul/matmul_service.h matmul/staging.h
-     matmul/tiling_checks.h)
+     matmul/bias_feed.h matmul/tiling_checks.h)
 tilebench_folder(PUBLIC_HEADERS float_types.h ${headers})

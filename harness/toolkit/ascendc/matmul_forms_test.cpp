@@ -228,8 +228,9 @@ TEST(MatmulOperands, ASparseBKeepsTwoOfEveryFour) {
       const int index = kept % 2 + random() % 2;
       chip.Host<uint8_t>(1)[kIndices + (kept / 32 * 80 + n) * 8 + kept % 32 / 4] |= index
                                                                                     << kept % 4 * 2;
-      for (int m = 0; m < 20; ++m)
+      for (int m = 0; m < 20; ++m) {
         expected[m * 80 + n] += value * a[m * 192 + kept / 2 * 4 + kept % 2 + index];
+      }
     }
   }
   ASSERT_EQ(chip.Outcome(

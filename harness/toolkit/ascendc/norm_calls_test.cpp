@@ -267,8 +267,9 @@ class PoolWithGaps {
   void InitBuffer(AscendC::TQue<AscendC::TPosition::VECIN, 2>& queue, uint32_t bytes) {
     const uint32_t start = GetCurAddr() + 64;
     queue.InitStartBufHandle(GetBufHandle(0), 2, bytes);
-    for (int i = 0; i < 2; ++i)
+    for (int i = 0; i < 2; ++i) {
       queue.InitBufHandle(this, i, GetBufHandle(0), start + i * bytes, bytes);
+    }
     SetCurAddr(start + 2 * bytes);
   }
   EXTERN_IMPL_BUFPOOL(PoolWithGaps, AscendC::TPosition::VECCALC, 4);

@@ -13,8 +13,9 @@ struct OwnPool {
   std::optional<LocalView> Place(const Site& site, int index, int count, int64_t address,
                                  int64_t bytes) {
     if (index > 0) {
-      if (address != first + index * bytes)
+      if (address != first + index * bytes) {
         Unsupported("a queue whose buffers do not lie end to end");
+      }
       return std::nullopt;
     }
     SpendOnBuffers(count);

@@ -105,8 +105,9 @@ void IssueLayerNormGrad(const Site& site, const AscendC::LayerNormGradTiling& ti
         // The mean of y is zero only if the given mean is the row's own.
         const double slope = shape.MeanOf(products);
         const double shift = shape.MeanOf(gradient) - slope * shape.MeanOf(y);
-        for (size_t i = 0; i < y.size(); ++i)
+        for (size_t i = 0; i < y.size(); ++i) {
           gradient[i] = (gradient[i] - slope * y[i] - shift) * rstd;
+        }
       });
 }
 

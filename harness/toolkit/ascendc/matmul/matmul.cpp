@@ -300,9 +300,10 @@ CubeProduct MatmulState::Product(const Site& site, int64_t step) const {
     product.scale = scale_;
     product.scales = scales_;
   }
-  if (b_.is_sparse)
+  if (b_.is_sparse) {
     product.sparse_indices = {*sparse_indices_, DType::kUint8, RoundUp(t.N, kFractalRows),
                               kIndexRowBytes};
+  }
   if (fixed_.cfg.isPartialOutput) {
     const int64_t first = step * product.base.k;
     product.a = product.a.From(0, first);

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
 
 #include "graph/tensor.h"
+#include "tilebench/base/arithmetic.h"
 #include "tilebench/toolkit/ascendc/library/scratch_rules.h"
 #include "tilebench/toolkit/host/framework/logging.h"
 
@@ -29,6 +32,26 @@ struct RowShape {
 
   int64_t columns;
   int64_t rows;
+};
+
+// How a matrix goes through the scratch: `rounds` pieces of `rows`, and then `tail` rows.
+struct Pieces {
+  Pieces(const char* tiler, const ascendc::detail::RowScratch& scratch, int64_t bytes, int64_t all,
+         int64_t unit = 1)
+      : rows(scratch.RowsIn(bytes, all)) {
+    if (rows < all && rows > unit) rows = RoundDown(rows, unit);
+    if (rows > 0) {
+      rounds = all / rows;
+      tail = all % rows;
+    } else if (all > 0) {
+      LogRefusal(tiler, fmt::format("one row needs {} bytes of scratch, and there are {}",
+                                    scratch.For(all).Min(), bytes));
+    }
+  }
+
+  uint32_t rows;
+  uint32_t rounds = 0;
+  uint32_t tail = 0;
 };
 
 // The vendor's functions give 32 bits. A size that needs more must not wrap round to one that fits.

@@ -57,8 +57,9 @@ class Search {
   [[nodiscard]] AscendC::TCubeTiling Run() {
     if (request_.single != MatmulRequest::kUnset) {
       Sizes single = request_.single;
-      for (const Axis axis : {kM, kN, kK})
+      for (const Axis axis : {kM, kN, kK}) {
         single[axis] = single[axis] > 0 ? single[axis] : shape_[axis];
+      }
       TryPart(single, 1);
       return Describe(request_.cores);
     }
@@ -178,8 +179,9 @@ class Search {
       return;
     }
     for (const bool n_first : {false, true}) {
-      if (request_.traverse == (n_first ? MatrixTraverse::FIRSTM : MatrixTraverse::FIRSTN))
+      if (request_.traverse == (n_first ? MatrixTraverse::FIRSTM : MatrixTraverse::FIRSTN)) {
         continue;
+      }
       choice.walks_n_first = n_first;
       for (const bool keeps : {false, true}) {
         if (!FillL1(choice, keeps)) continue;
