@@ -24,6 +24,7 @@ set(entry_headers
     tilebench/base/arithmetic.h tilebench/base/error.h tilebench/emulator/dsp.h
     tilebench/ascendc/float_types.h tilebench/toolkit/ascendc/matmul/matmul_intf.h
     tilebench/toolkit/host/framework/tiling_base.h tilebench/toolkit/host/template_keys.h
+    tilebench/toolkit/host/framework/graph_operator.h
     tilebench/toolkit/compiler/detail/opbase_stand_in.h tilebench/toolkit/host/mki/mki.h
     tilebench/toolkit/compiler/detail/toolkit_macros.h tilebench/toolkit/compiler/detail/program_macros.h
     tilebench/toolkit/program/acl.h tilebench/toolkit/program/cpu_interface.h

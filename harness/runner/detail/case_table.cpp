@@ -12,7 +12,7 @@
 #include "tilebench/runner/detail/project_attrs.h"
 #include "tilebench/runner/detail/project_case.h"
 #include "tilebench/tensor/generate.h"
-#include "tilebench/times/records/detail/csv_table.h"
+#include "tilebench/times/records/csv_table.h"
 #include "tilebench/toolkit/project/signatures.h"
 
 namespace tilebench {

@@ -14,6 +14,7 @@
 #include "tilebench/toolkit/ascendc/basic/sync.h"
 #include "tilebench/toolkit/compiler/detail/cached_build.h"
 #include "tilebench/toolkit/compiler/detail/loaded_entry.h"
+#include "tilebench/toolkit/compiler/detail/tables.h"
 #include "tilebench/toolkit/compiler/detail/tiling_command.h"
 
 namespace tilebench {
@@ -128,6 +129,14 @@ struct BuiltKernel {
   Libraries libraries;
 };
 
+void AddTables(const BuiltKernel& built, KernelInfo& info) {
+  const auto add = [&](const std::filesystem::path& library, CoreKind core) {
+    if (auto tables = TablesOf(library, core)) info.tensors.push_back(*std::move(tables));
+  };
+  if (built.kind != LaunchKind::kCube) add(built.libraries.vector, CoreKind::kVector);
+  if (built.kind != LaunchKind::kVector) add(built.libraries.cube, CoreKind::kCube);
+}
+
 class SourceKernel final : public UserKernel {
  public:
   explicit SourceKernel(KernelSpec spec) : spec_(std::move(spec)) {}
@@ -198,6 +207,7 @@ class SourceKernel final : public UserKernel {
       launch.system_workspace = kWorkspaceArgument;
     }
     if (built.kind == LaunchKind::kMix) AddMatmulScratch(param.device, info, launch);
+    AddTables(built, info);
     launch.entry = LoadedEntry(built.libraries, arguments(), TensorsOf(launch, info),
                                spec_.is_wrapped ? AscendC::RESERVED_WORKSPACE : 0);
     info.launches.push_back(std::move(launch));

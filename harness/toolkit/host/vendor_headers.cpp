@@ -17,9 +17,11 @@ struct Family {
 
 constexpr Family kFamilies[] = {
     {"tilebench/toolkit/host/framework/framework.h", "graph",
-     "ascend_string c_types ge_error_codes operator operator_reg utils/type_utils"},
-    {"tilebench/toolkit/host/framework/framework.h", "register",
-     "op_config_registry op_def op_def_registry op_impl_registry register_types"},
+     "ascend_string c_types ge_error_codes utils/type_utils"},
+    {"tilebench/toolkit/host/framework/graph_operator.h", "graph", "operator operator_reg"},
+    {"tilebench/toolkit/host/framework/graph_operator.h", "register",
+     "op_config_registry op_def op_def_registry"},
+    {"tilebench/toolkit/host/framework/framework.h", "register", "op_impl_registry register_types"},
     {"tilebench/toolkit/host/framework/framework.h", "exe_graph/runtime runtime",
      "continuous_vector infer_datatype_context infer_shape_context infer_shape_range_context "
      "kernel_run_context runtime_attrs runtime_tensor shape storage_format storage_shape tensor "
@@ -38,6 +40,9 @@ constexpr Family kFamilies[] = {
     {"tiling/tiling_structs.h", "kernel_tiling", "kernel_tiling"},
     {"tiling/tiling_api.h", "tiling/softmax", "softmax_tiling"},
     {"tiling/tiling_api.h", ". adv_api lib", "tiling_api"},
+    {"tiling/tiling_api.h", "adv_api/math lib/math tiling/math",
+     "cos_tiling exp_tiling log_tiling power_tiling sign_tiling sin_tiling"},
+    {"tiling/tiling_api.h", "tiling", "broadcast/broadcast_tiling sort/sort_tiling_intf"},
     {"tiling/matmul_tiling.h", "adv_api/matmul lib/matmul matmul tiling/matmul tiling/matrix",
      "bmm_tiling matmul_tiling matmul_tiling_base matmul_tilingdata"},
     {"tilebench/toolkit/host/mki/mki.h", "mki",

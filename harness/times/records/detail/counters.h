@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "tilebench/times/records/detail/csv_table.h"
+#include "tilebench/times/records/csv_table.h"
 #include "tilebench/times/records/profile.h"
 
 namespace tilebench {

@@ -10,7 +10,7 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
-#include "tilebench/times/records/detail/csv_table.h"
+#include "tilebench/times/records/csv_table.h"
 #include "tilebench/times/records/detail/numbers.h"
 #include "tilebench/times/records/detail/readers.h"
 

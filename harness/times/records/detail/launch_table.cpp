@@ -7,8 +7,8 @@
 #include <optional>
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
+#include "tilebench/times/records/csv_table.h"
 #include "tilebench/times/records/detail/counters.h"
-#include "tilebench/times/records/detail/csv_table.h"
 #include "tilebench/times/records/detail/numbers.h"
 #include "tilebench/times/records/detail/profile_builder.h"
 #include "tilebench/times/records/detail/readers.h"

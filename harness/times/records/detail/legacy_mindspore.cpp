@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "tilebench/times/records/detail/csv_table.h"
+#include "tilebench/times/records/csv_table.h"
 #include "tilebench/times/records/detail/readers.h"
 #include "tilebench/times/records/kernel_details.h"
 

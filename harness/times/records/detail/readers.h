@@ -4,7 +4,7 @@
 
 #include "tilebench/base/json.h"
 #include "tilebench/base/text_reader.h"
-#include "tilebench/times/records/detail/csv_table.h"
+#include "tilebench/times/records/csv_table.h"
 #include "tilebench/times/records/detail/profile_builder.h"
 
 namespace tilebench {

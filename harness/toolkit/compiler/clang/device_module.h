@@ -69,5 +69,7 @@ void TraceAccesses(DeviceModule& module);
 void TraceArithmetic(DeviceModule& module);
 // variables.cpp: gives each program its own mutable globals.
 void RedirectVariables(DeviceModule& module, const Variables& block_local);
+// tables.cpp: points a GlobalTensor at the device's copy of a constant array.
+void RedirectTables(DeviceModule& module);
 
 }  // namespace tilebench::pass

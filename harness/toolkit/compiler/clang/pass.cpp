@@ -87,6 +87,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
     TraceAccesses(module);
     TraceArithmetic(module);
     RedirectVariables(module, block_local);
+    if (!is_program) RedirectTables(module);
     DropFalsePromises(module);
 
     if (!HasFullDebugInfo(ir)) llvm::StripDebugInfo(ir);  // the line tables were only for us

@@ -25,6 +25,9 @@ namespace tilebench {
 // The exported function of a compiled kernel.
 constexpr const char* kEntrySymbol = "tilebench_entry";
 
+// The section that holds the constant arrays which a kernel reads as GM.
+constexpr const char* kTablesSection = "tilebench_tables";
+
 // As ascendc/basic/keywords.h spells them.
 constexpr const char* kKernelAnnotation = "tilebench.kernel";
 constexpr const char* kBlockLocalAnnotation = "tilebench.block_local";

@@ -18,10 +18,6 @@
     return *this;                     \
   }
 
-namespace ge {
-class Operator;
-}
-
 namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };

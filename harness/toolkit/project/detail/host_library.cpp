@@ -88,11 +88,15 @@ HostReply HostLibrary::Ask(const HostRequest& request) const {
 }
 
 HostLibrary BuildHostLibrary(const SourceTree& tree, HostOptions options) {
-  SourceTree::Paths needed = tree.HostSources(tree.folder());
+  // A source that is named for another chip may define a class that this chip's code registers.
+  SourceTree::Paths needed;
+  SourceTree::Paths optional;
+  for (const fs::path& source : tree.HostSources(tree.folder())) {
+    (tree.NamesOtherChip(source.filename()) ? optional : needed).push_back(source);
+  }
   std::vector<fs::path>& searched = options.include_dirs;
   searched.push_back(tree.folder() / "op_host");
   std::ranges::move(tree.SharedIncludeDirs(), std::back_inserter(searched));
-  SourceTree::Paths optional;
   for (const std::string& name : DependenciesOf(tree)) {
     const fs::path other = tree.FindOperator(name);
     if (other.empty()) continue;

@@ -46,7 +46,8 @@ fs::path SourceTree::FindOperator(const std::string& name) const {
     Paths groups = {each};
     if (folders_.size() > 1) std::ranges::move(FilesIn(each), std::back_inserter(groups));
     for (const fs::path& group : groups) {
-      if (Exists(group / name / "op_host") || Exists(group / name / "op_kernel")) return group / name;
+      if (Exists(group / name / "op_host") || Exists(group / name / "op_kernel"))
+        return group / name;
     }
   }
   return {};
@@ -62,7 +63,7 @@ SourceTree::Paths SourceTree::HostSources(const fs::path& op_folder) const {
     const bool is_apart = name == "op_api" || name == "build" || name.starts_with("aclnn") ||
                           name.starts_with('.') || name.find("aicpu") != std::string::npos ||
                           name.find("fallback") != std::string::npos;
-    if (is_apart || NamesOtherChip(name)) continue;
+    if (is_apart || (is_directory(path) && NamesOtherChip(name))) continue;
     if (path.extension() == ".cpp" || path.extension() == ".cc") sources.push_back(path);
     if (!is_symlink(path)) std::ranges::move(FilesIn(path), std::back_inserter(waiting));
   }
@@ -71,12 +72,16 @@ SourceTree::Paths SourceTree::HostSources(const fs::path& op_folder) const {
 
 fs::path SourceTree::SourceOf(const fs::path& header) const {
   const std::string folder = header.parent_path().lexically_relative(root());
-  if (folder.find("op_kernel") != std::string::npos || folder.find("op_api") != std::string::npos || NamesOtherChip(folder)) return {};
+  if (folder.find("op_kernel") != std::string::npos || folder.find("op_api") != std::string::npos ||
+      NamesOtherChip(folder))
+    return {};
   const fs::path name = fs::path(header.filename()).replace_extension(".cpp");
   const fs::path shared = root() / "common/src";
   Paths places = {header.parent_path()};
-  if (folder.starts_with("common/")) places.insert(places.end(), {shared, shared / "op_host", shared / "common"});
-  const auto found = std::ranges::find_if(places, [&](const fs::path& place) { return Exists(place / name); });
+  if (folder.starts_with("common/"))
+    places.insert(places.end(), {shared, shared / "op_host", shared / "common"});
+  const auto found =
+      std::ranges::find_if(places, [&](const fs::path& place) { return Exists(place / name); });
   return found != places.end() ? *found / name : fs::path();
 }
 

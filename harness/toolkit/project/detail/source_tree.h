@@ -21,7 +21,7 @@ class SourceTree {
   // The nearest operator of that name, or an empty path.
   [[nodiscard]] std::filesystem::path FindOperator(const std::string& name) const;
 
-  // The definition, shape inference and tiling of any operator, for this chip.
+  // The definition, shape inference and tiling of any operator, but for other chips' folders.
   [[nodiscard]] Paths HostSources(const std::filesystem::path& op_folder) const;
   // The source that defines what a header declares, or an empty path.
   [[nodiscard]] std::filesystem::path SourceOf(const std::filesystem::path& header) const;
@@ -31,9 +31,9 @@ class SourceTree {
   // beside them. This is the file that an #include would find there, or an empty path.
   [[nodiscard]] std::filesystem::path FindKernelHeader(const std::string& name) const;
 
- private:
   [[nodiscard]] bool NamesOtherChip(const std::filesystem::path& path) const;
 
+ private:
   Paths folders_;  // from the operator's up to the root
   std::string architecture_;
 };

@@ -1,4 +1,4 @@
-#include "tilebench/times/records/detail/csv_table.h"
+#include "tilebench/times/records/csv_table.h"
 
 #include <fmt/core.h>
 
