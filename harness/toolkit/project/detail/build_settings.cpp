@@ -83,7 +83,8 @@ std::vector<std::string> DependenciesOf(const SourceTree& tree) {
   std::vector<std::string> names;
   for (const char* folder : kScriptFolders) {
     for (const CmakeCommand& command : ReadCmakeScript(tree.folder() / folder)) {
-      std::ranges::move(command.After("DEPENDENCIES"), std::back_inserter(names));
+      const bool lists_them = command.name == "add_dependent_ops";
+      std::ranges::copy(lists_them ? command.words : command.After("DEPENDENCIES"), std::back_inserter(names));
     }
   }
   return names;
