@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "tilebench/commands/common/test_program.h"
+#include "tilebench/toolkit/compiler/detail/compiler_choice.h"
 
 namespace tilebench {
 namespace {
@@ -127,17 +128,20 @@ TEST_F(EveryCommand, NamesAFileThatIsMissing) {
 
 TEST_F(EveryCommand, ReplacesAResultOnlyWithOverwrite) {
   Write("add.json", R"({"op": "addcustom", "params": {"shape": [4096]}})");
+  Write("nothing.cpp", "int main() {}");
   ASSERT_EQ(Run({"run", "add.json", "--shard", "0/1", "--out", "shard"}).exit_code, 0);
   // Any other command is given the case alone.
   const std::map<std::string, Words> arguments = {
       {"ab", {"add.json", "add.json"}},
       {"bench", {"add.json", "--repetitions", "2", "--min-time", "0.001"}},
+      {"exec", {"nothing.cpp"}},
       {"fixed-cost", {"add.json", "--quick"}},
       {"merge", {"shard"}},
       {"report", {"shard", "--no-figures"}},
       {"tune", {"add.json", "--budget", "2"}}};
   for (const auto& [command, help] : Helps()) {
     if (!OptionsInHelp(help).contains("--out")) continue;
+    if (command == "exec" && !loader::ChooseCompiler().traces) continue;
     Words words = arguments.contains(command) ? arguments.at(command) : Words{"add.json"};
     words.insert(words.begin(), {command, "--out", "new/" + command});
     EXPECT_EQ(RunJson(words).value("error", ""), "") << command;

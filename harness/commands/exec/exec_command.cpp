@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/files.h"
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/shared_options.h"
@@ -25,13 +26,14 @@ class ExecCommand : public Command {
     options.Text("--device NAME", device_, "The chip, or a device file (default: ascend910b2)");
     options.Texts("--include DIR", includes_, "Search this folder for headers");
     options.Texts("--define NAME=VALUE", defines_, "Define a macro; without a value, as 1");
-    options.Texts("--set KEY=VALUE", settings_, "Override a key of the program's case");
+    options.Texts("--set KEY=VALUE", settings_, "Override a key in every case; on its own, describe one case");
     cases_.DeclareLimits(options);
     out_.Declare(options, "The run folder (default: a new one under results/)");
     options.AfterDashes(args_, "The words after -- are the program's arguments.");
   }
 
   Exit Run(Console& console) override {
+    for (const std::string& source : sources_) ReadFile(source, kMaxJsonBytes);  // or say why not
     cases_.selection.settings = {"program=" + FormatJson(Program())};
     if (!device_.empty()) cases_.selection.settings.push_back("device=" + device_);
     std::ranges::copy(settings_, std::back_inserter(cases_.selection.settings));
