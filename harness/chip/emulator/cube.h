@@ -37,7 +37,8 @@ struct FractalLoad {
 };
 void LoadFractals(const Site& site, const FractalLoad& load);
 
-// The same for 4-bit elements, transposing. Each item is a square of four fractals, end to end.
+// The same for 4-bit elements, transposing. Each item is a square of four fractals: end to end in
+// the source, and `to_second` apart in the destination.
 constexpr int64_t kNibbleSquareSide = 2 * kBlockBytes;
 void LoadTransposedNibbles(const Site& site, const FractalLoad& load);
 

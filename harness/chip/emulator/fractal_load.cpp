@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/cube.h"
@@ -44,13 +45,14 @@ void TransposeItem(const FractalLoad& load, const std::byte* from, std::byte* to
 }
 
 // The first element of a byte is its low half.
-void TransposeNibbles(const std::byte* from, std::byte* to) {
+void TransposeNibbles(const std::byte* from, std::byte* to, int64_t fractal_pitch) {
   for (int64_t row = 0; row < kNibbleSquareSide; ++row) {
     const auto element = [&](int64_t column) {
       return from[column * kBlockBytes + row / 2] >> (row % 2 * 4) & std::byte{15};
     };
     for (int64_t byte = 0; byte < kBlockBytes; ++byte) {
-      to[row * kBlockBytes + byte] = element(2 * byte) | element(2 * byte + 1) << 4;
+      to[row / kFractalRows * fractal_pitch + row % kFractalRows * kBlockBytes + byte] =
+          element(2 * byte) | element(2 * byte + 1) << 4;
     }
   }
 }
@@ -113,16 +115,22 @@ void LoadTransposedNibbles(const Site& site, const FractalLoad& load) {
                     .element_bytes = 1,
                     .m = static_cast<uint32_t>(inner.count * outer.count * kBytes / kFractalBytes),
                     .site = site};
-  if (!program.Issue(event, {GridOperand(load.to, Access::kWrite, load, inner.to_pitch,
-                                         outer.to_pitch, kBytes),
-                             GridOperand(load.from, Access::kRead, load, inner.from_pitch,
-                                         outer.from_pitch, kBytes)})) {
-    return;
+  const int64_t parts = load.to_second == kFractalBytes ? 1 : kBytes / kFractalBytes;
+  CheckWritesOnce(site, kBytes / parts, {inner.count, inner.to_pitch},
+                  {outer.count, outer.to_pitch}, {parts, load.to_second});
+  std::vector<Operand> operands;
+  for (int64_t part = 0; part < parts; ++part) {
+    operands.push_back(GridOperand(load.to + part * load.to_second, Access::kWrite, load,
+                                   inner.to_pitch, outer.to_pitch, kBytes / parts));
+    operands.push_back(GridOperand(load.from + part * kFractalBytes, Access::kRead, load,
+                                   inner.from_pitch, outer.from_pitch, kBytes / parts));
   }
+  if (!program.Issue(event, operands)) return;
   for (int64_t j = 0; j < outer.count; ++j) {
     for (int64_t i = 0; i < inner.count; ++i) {
       TransposeNibbles(program.Bytes(load.from) + j * outer.from_pitch + i * inner.from_pitch,
-                       program.Bytes(load.to) + j * outer.to_pitch + i * inner.to_pitch);
+                       program.Bytes(load.to) + j * outer.to_pitch + i * inner.to_pitch,
+                       load.to_second);
     }
   }
 }

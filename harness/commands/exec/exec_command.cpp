@@ -26,7 +26,8 @@ class ExecCommand : public Command {
     options.Text("--device NAME", device_, "The chip, or a device file (default: ascend910b2)");
     options.Texts("--include DIR", includes_, "Search this folder for headers");
     options.Texts("--define NAME=VALUE", defines_, "Define a macro; without a value, as 1");
-    options.Texts("--set KEY=VALUE", settings_, "Override a key in every case; on its own, describe one case");
+    options.Texts("--set KEY=VALUE", settings_,
+                  "Override a key in every case; on its own, describe one case");
     cases_.DeclareLimits(options);
     out_.Declare(options, "The run folder (default: a new one under results/)");
     options.AfterDashes(args_, "The words after -- are the program's arguments.");

@@ -30,18 +30,28 @@ class Exec : public testing::Test {
 };
 
 TEST_F(Exec, FindsEachFaultOfAHostAtItsLine) {
-  const std::map<std::string, std::string> kinds = {
-      {"overrun", "out_of_bounds"},          {"capacity", "out_of_bounds"},
-      {"host-store", "out_of_bounds"},       {"host-memcpy", "out_of_bounds"},
-      {"host-pointer", "out_of_bounds"},     {"pinned-pointer", "out_of_bounds"},
-      {"no-blocks", "illegal_instruction"},  {"no-launch", "illegal_instruction"},
-      {"wrong-free", "illegal_instruction"}, {"unwritten", "uninitialized_read"},
-      {"early-store", "missing_sync"},       {"early-copy", "missing_sync"},
-      {"early-load", "missing_sync"},        {"early-write", "missing_sync"},
-      {"two-streams", "missing_sync"},       {"early-free", "use_after_free"},
-      {"second-free", "use_after_free"},     {"freed-host", "use_after_free"},
-      {"freed-stream", "use_after_free"},    {"crash", "crash"},
-      {"kernel-crash", "crash"},             {"hang", "timeout"}};
+  const std::map<std::string, std::string> kinds = {{"overrun", "out_of_bounds"},
+                                                    {"capacity", "out_of_bounds"},
+                                                    {"host-store", "out_of_bounds"},
+                                                    {"host-memcpy", "out_of_bounds"},
+                                                    {"host-pointer", "out_of_bounds"},
+                                                    {"pinned-pointer", "out_of_bounds"},
+                                                    {"no-blocks", "illegal_instruction"},
+                                                    {"no-launch", "illegal_instruction"},
+                                                    {"wrong-free", "illegal_instruction"},
+                                                    {"unwritten", "uninitialized_read"},
+                                                    {"early-store", "missing_sync"},
+                                                    {"early-copy", "missing_sync"},
+                                                    {"early-load", "missing_sync"},
+                                                    {"early-write", "missing_sync"},
+                                                    {"two-streams", "missing_sync"},
+                                                    {"early-free", "use_after_free"},
+                                                    {"second-free", "use_after_free"},
+                                                    {"freed-host", "use_after_free"},
+                                                    {"freed-stream", "use_after_free"},
+                                                    {"crash", "crash"},
+                                                    {"kernel-crash", "crash"},
+                                                    {"hang", "timeout"}};
   Json suite = {{"defaults", {{"program", {{"sources", {Source("faults.asc")}}}}}}};
   const auto add = [&](const std::string& fault) {
     suite["cases"].push_back({{"name", fault}, {"program", {{"args", {fault}}}}});
@@ -77,8 +87,8 @@ TEST_F(Exec, FindsEachFaultOfAHostAtItsLine) {
 }
 
 TEST_F(Exec, JoinsSeveralSourcesAndFindsEachKernelsCores) {
-  const Json run = program_.RunJson({"exec", Source("main.cc"), Source("kernels.asc"),
-                                     Source("store.cc"), "--define", "N=16"});
+  const Json run = program_.RunJson(
+      {"exec", Source("main.cc"), Source("kernels.asc"), Source("store.cc"), "--define", "N=16"});
   ASSERT_TRUE(run.contains("cases")) << run;
   const Json& result = run["cases"][0];
   EXPECT_EQ(result["status"], "pass");

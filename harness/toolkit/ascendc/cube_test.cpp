@@ -82,6 +82,49 @@ void CheckProducts(const std::string& device) {
   }
 }
 
+TEST(Mmad, MultipliesInt4AfterATransposingLoad) {
+  using Nibbles = LocalTensor<AscendC::int4b_t>;
+  constexpr int kRows = 16;
+  constexpr int kSide = 64;
+  TestChip chip;
+  std::mt19937 random(5);
+  for (const int tensor : {0, 1})
+    std::generate_n(chip.Host<uint8_t>(tensor), 4096, std::ref(random));
+  const auto element = [&](int tensor, int index) {
+    return static_cast<int8_t>(chip.Host<uint8_t>(tensor)[index / 2] << (index % 2 == 0 ? 4 : 0)) >>
+           4;
+  };
+  for (const int gap : {0, 1}) {
+    const auto kernel = [&] {
+      const Nibbles a(TPosition::A2, 0, 0);
+      const Nibbles b(TPosition::B2, 0, 0);
+      const LocalTensor<int32_t> c(TPosition::CO1, 0, 0);
+      AscendC::LoadData(
+          a, LoadNz<int8_t>(chip, 0, kRows, kSide / 2).ReinterpretCast<AscendC::int4b_t>(),
+          AscendC::LoadData2DParams(0, 1, 1));
+      // With a gap, the fractals of two squares alternate along n.
+      AscendC::LoadDataWithTranspose(
+          b, LoadNz<int8_t>(chip, 1, 2 * kSide, kSide / 2).ReinterpretCast<AscendC::int4b_t>(),
+          AscendC::LoadData2dTransposeParams(0, 2, 1, gap == 0 ? 3 : 0, gap));
+      AscendC::Mmad(c, a, b, AscendC::MmadParams(kRows, 2 * kSide, kSide));
+      AscendC::Fixpipe(chip.Global<int32_t>(2), c,
+                       AscendC::FixpipeParamsV220(2 * kSide, kRows, kRows, 2 * kSide));
+    };
+    ASSERT_EQ(chip.FirstFinding(kernel, {.kind = LaunchKind::kCube}), "");
+    for (int index = 0; index < kRows * 2 * kSide; ++index) {
+      const int fractal = index % (2 * kSide) / kRows;
+      const int square = gap == 0 ? fractal / 4 : fractal % 2;
+      const int column = (gap == 0 ? fractal % 4 : fractal / 2) * kRows + index % kRows;
+      int sum = 0;
+      for (int k = 0; k < kSide; ++k) {
+        sum += element(0, index / (2 * kSide) * kSide + k) *
+               element(1, (square * kSide + k) * kSide + column);
+      }
+      ASSERT_EQ(chip.Host<int32_t>(2)[index], sum) << gap << ", " << index;
+    }
+  }
+}
+
 TEST(Cube, MultipliesRaggedMatricesInEitherLayoutOfL0A) {
   for (const char* device : {"ascend910b2", "ascend950"}) {
     CheckProducts<half>(device);

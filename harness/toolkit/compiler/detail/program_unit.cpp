@@ -22,6 +22,10 @@ namespace fs = std::filesystem;
 using Macros = std::map<std::string, std::string>;
 
 constexpr const char* kKernelApi = "#include <kernel_operator.h>\n";
+// Sources lean on the standard headers that come with the vendor's.
+constexpr const char* kTilingApi =
+    "#include <cmath>\n#include <iostream>\n#include <map>\n#include <memory>\n"
+    "#include_next <tiling/tiling_api.h>\n";
 
 Macros CoreMacros(const ProgramUnit& unit) {
   Macros macros = {{"__NPU_ARCH__", std::to_string(unit.device.architecture)}};
@@ -192,6 +196,7 @@ Build CompileProgramUnit(const ProgramUnit& unit) {
     for (const auto& [name, content] : stand_ins)
       WriteStandIn(scratch / kStandInFolder / name, content);
     WriteStandIn(scratch / kOverridesFolder / "kernel_operator.h", KernelApiHeader(unit));
+    WriteStandIn(scratch / kOverridesFolder / "tiling/tiling_api.h", kTilingApi);
     try {
       return CompileSide(unit, sees_core, scratch, output);
     } catch (const InputError&) {
@@ -201,7 +206,7 @@ Build CompileProgramUnit(const ProgramUnit& unit) {
     }
   };
   std::vector<std::string> more = {
-      unit.device.name, KernelApiHeader(unit), {static_cast<char>(unit.side)}};
+      unit.device.name, KernelApiHeader(unit), kTilingApi, {static_cast<char>(unit.side)}};
   for (const auto& [name, content] : stand_ins) more.insert(more.end(), {name, content});
   return FindOrBuild({UnitOf(unit, sees_core).Key(more), unit.source, unit.device.name, compile});
 }

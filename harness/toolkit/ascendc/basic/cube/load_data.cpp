@@ -138,19 +138,21 @@ void Load2d(const Site& site, const Address& to, const Address& from, MovedType 
               to.space == Space::kL0A ? CallName("LoadDataWithTranspose.to_L0A")
                                       : "LoadDataWithTranspose.to_L0B",
               type.type);
-  if (type.type == ElementType::Int4()) Unsupported("a transposing load of int4b_t");
   RequireTransposableSource(program, site, from);
   CheckFractalLimits(program, site, params);
   program.RequireRange(site, "dstFracGap", params.dstFracGap, 0, UINT16_MAX);
   const int64_t element_bytes = type.bytes;
-  const int64_t square = element_bytes == 2 ? kFractalBytes : 2 * kFractalBytes;
-  LoadFractals(site, {.to = to,
-                      .from = from + params.startIndex * square,
-                      .element_bytes = element_bytes,
-                      .inner = {params.repeatTimes, (params.dstGap + 1) * kFractalBytes,
-                                params.srcStride * (params.addrMode == 0 ? square : -square)},
-                      .transposes = true,
-                      .to_second = (params.dstFracGap + 1) * kFractalBytes});
+  const bool has_nibbles = type.type == ElementType::Int4();
+  const int64_t square =
+      has_nibbles ? kNibbleSquareSide * kBlockBytes : (element_bytes == 2 ? 1 : 2) * kFractalBytes;
+  (has_nibbles ? LoadTransposedNibbles : LoadFractals)(
+      site, {.to = to,
+             .from = from + params.startIndex * square,
+             .element_bytes = element_bytes,
+             .inner = {params.repeatTimes, (params.dstGap + 1) * kFractalBytes,
+                       params.srcStride * (params.addrMode == 0 ? square : -square)},
+             .transposes = true,
+             .to_second = (params.dstFracGap + 1) * kFractalBytes});
 }
 
 void Load3d(const Site& site, const Address& to, const Address& from, MovedType type,

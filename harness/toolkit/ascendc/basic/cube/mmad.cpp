@@ -29,7 +29,6 @@ std::span<std::byte> SparseIndicesOf(const Site& site, const Address& matrix) {
 void CheckProductTypes(const Site& site, const ProductTypes& types, bool has_bias) {
   Program& program = Program::Current();
   RequireCall(site, has_bias ? CallName("Mmad.bias") : "Mmad", types.left, types.sum);
-  if (types.left == ElementType::Int4()) Unsupported("Mmad of int4b_t");
   const bool mixes_signs = types.left == DType::kUint8 && types.right == DType::kInt8;
   if (types.right != types.left && !mixes_signs) {
     program.Fail(FindingKind::kIllegalInstruction, site,
@@ -86,16 +85,19 @@ void IssueMmad(const Site& site, const Address& c, const Address& a, const Addre
   }
   // A "bias" that is the result's own place in L0C asks to accumulate.
   if (bias && bias->space == Space::kL0C && bias->offset == c.offset) bias.reset();
+  const bool has_nibbles = types.left == ElementType::Int4();
+  if (has_nibbles && params.k % 2 != 0) Unsupported("Mmad of int4b_t with an odd k");
   const UnitFlag unit_flag = UnitFlagOf(site, params.unitFlag);
   Multiply(site, {.c = c,
                   .a = a,
                   .b = b,
-                  .dtype = static_cast<DType>(types.left.index),
+                  .dtype = has_nibbles ? DType::kInt8 : static_cast<DType>(types.left.index),
+                  .has_nibbles = has_nibbles,
                   .b_is_signed = types.right == DType::kInt8,
                   .sums_halves = types.sum == DType::kFloat16,
                   .m = params.m,
                   .n = params.n,
-                  .k = params.k,
+                  .k = has_nibbles ? params.k / 2 : params.k,
                   .accumulates = !bias && !from_zero,
                   .a_is_vector = params.m == 1 && !(params.disableGemv && cube.can_disable_gemv),
                   .pads_k_to_16 = params.kDirectionAlign,
