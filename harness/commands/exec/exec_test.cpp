@@ -164,6 +164,18 @@ TEST_F(Exec, NamesWhatIsMissingAndTheFileThatWantsIt) {
               HasSubstr("p.cpp:2: undefined reference to `Elsewhere()'"));
 }
 
+TEST_F(Exec, FollowsTheVendorsCompilerAndChipWhereAHostsDiffer) {
+  program_.Write("k.asc", R"(struct Pair { Pair() = default; int a, b; };
+    __global__ __vector__ void k(Pair pair) { AscendC::printf("%d\n", pair.a / pair.b); }
+    #include <opdev/fp16_t.h>
+    static_assert(op::fp16_t(2048) + op::fp16_t(1) == 2048 && op::fp16_t(2048) + 1 == 2049);
+    int main() { k<<<1>>>({7, 0}); })");
+  const Json result = program_.RunJson({"exec", "k.asc"})["cases"][0];
+  EXPECT_EQ(result["status"], "pass");
+  EXPECT_EQ(result["printed"], "7\n");
+  EXPECT_THAT(result["findings"].dump(), HasSubstr("a division at k.asc:2"));
+}
+
 TEST_F(Exec, ReadsAutoSyncFromTheBuildFileBesideTheSource) {
   program_.Write("k.asc", R"(#include "acl/acl.h"
     __global__ __vector__ void k() {

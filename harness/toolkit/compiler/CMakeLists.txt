@@ -13,10 +13,11 @@ if(NOT TILEBENCH_CLANG_MAJOR)
 endif()
 
 # It is loaded into clang, which defines all that it needs and is built without sanitizers.
+# KeepCxx17Aggregate sets a private flag of clang's.
 add_library(kernel_compiler MODULE ${plugin_sources})
 target_include_directories(kernel_compiler PRIVATE ${PROJECT_BINARY_DIR}/source)
 target_include_directories(kernel_compiler SYSTEM PRIVATE ${TILEBENCH_LLVM_INCLUDE})
-target_compile_options(kernel_compiler PRIVATE -O0 -fno-rtti -fno-sanitize=all)
+target_compile_options(kernel_compiler PRIVATE -O0 -fno-rtti -fno-sanitize=all -fno-access-control)
 target_link_options(kernel_compiler PRIVATE -fno-sanitize=all)
 set_target_properties(kernel_compiler PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${TILEBENCH_MODULES})

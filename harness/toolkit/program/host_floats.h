@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <type_traits>
 
@@ -8,7 +9,7 @@
 // Stands in for opdev/fp16_t.h and opdev/bfloat16.h: the host's 16-bit floats.
 namespace tilebench::program {
 
-// Arithmetic happens in float, and rounds when it is stored.
+// Arithmetic on two of one type rounds to it. With any other number, it happens in float.
 template <uint16_t (*kNarrow)(float), float (*kWiden)(uint16_t)>
 struct HostFloat16 {
   constexpr HostFloat16() = default;
@@ -23,6 +24,17 @@ struct HostFloat16 {
   constexpr HostFloat16& operator-=(float other) { return *this = *this - other; }
   constexpr HostFloat16& operator*=(float other) { return *this = *this * other; }
   constexpr HostFloat16& operator/=(float other) { return *this = *this / other; }
+
+#define TILEBENCH_ROUNDING_OPERATOR(op)                      \
+  template <std::same_as<HostFloat16> Same>                  \
+  friend constexpr HostFloat16 operator op(Same a, Same b) { \
+    return a.toFloat() op b.toFloat();                       \
+  }
+  TILEBENCH_ROUNDING_OPERATOR(+)
+  TILEBENCH_ROUNDING_OPERATOR(-)
+  TILEBENCH_ROUNDING_OPERATOR(*)
+  TILEBENCH_ROUNDING_OPERATOR(/)
+#undef TILEBENCH_ROUNDING_OPERATOR
 
   union {
     uint16_t val = 0;

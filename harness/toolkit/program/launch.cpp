@@ -10,6 +10,7 @@
 
 #include "tilebench/base/stopwatch.h"
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/emulator/hooks.h"
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/ops/params.h"
 #include "tilebench/toolkit/ascendc/basic/sync.h"
@@ -232,6 +233,15 @@ extern "C" void tilebench_stage(const KernelRecord* record, const void* const* a
   thread_local const LastCallCheck check;
   staged_call = {record, BlankArguments(*record)};
   for (KernelArgument& argument : staged_call->arguments) argument.Set(*addresses++);
+}
+
+extern "C" void* tilebench_divides_by_zero(CoreState* core, const Site* site) {
+  if (core->program == nullptr) return nullptr;
+  core->program->Report(FindingKind::kIllegalInstruction, Severity::kWarning,
+                        *site->file != '\0' ? *site : CallSite(site->call),
+                        "divides an integer by zero; a chip goes on with a result that is not "
+                        "documented, and tilebench divides by 1");
+  return nullptr;
 }
 
 extern "C" const void* tilebench_argument(int32_t index) {

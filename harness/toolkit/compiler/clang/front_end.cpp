@@ -102,6 +102,28 @@ struct Uses {
   }
 };
 
+// The vendor compiles C++17, where constructors that are only defaulted or deleted leave a class an
+// aggregate. Our headers need C++20, where they do not. Clang has no public way to say so.
+void KeepCxx17Aggregate(const clang::CXXRecordDecl& type) {
+  const auto is_plain_member = [](const clang::Decl* member) {
+    const auto* constructor =
+        llvm::dyn_cast_or_null<clang::CXXConstructorDecl>(member->getAsFunction());
+    if (constructor != nullptr) {
+      return constructor->isImplicit() ||
+             (!constructor->isUserProvided() && !constructor->isExplicit());
+    }
+    return !llvm::isa<clang::FieldDecl>(member) || member->getAccess() == clang::AS_public;
+  };
+  const auto is_plain_base = [](const clang::CXXBaseSpecifier& base) {
+    return !base.isVirtual() && base.getAccessSpecifier() == clang::AS_public;
+  };
+  if (type.hasUserDeclaredConstructor() && !type.isPolymorphic() && !type.isLambda() &&
+      !type.hasInheritedConstructor() && llvm::all_of(type.decls(), is_plain_member) &&
+      llvm::all_of(type.bases(), is_plain_base)) {
+    type.data().Aggregate = true;
+  }
+}
+
 class ReportWriter final : public clang::ASTConsumer {
  public:
   ReportWriter(clang::DiagnosticsEngine& engine, std::string path) : path_(std::move(path)) {
@@ -123,6 +145,14 @@ class ReportWriter final : public clang::ASTConsumer {
       if (kernels_) kernels_->Visit(*declaration);
     }
     return true;
+  }
+
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    const auto* type = llvm::dyn_cast<clang::CXXRecordDecl>(tag);
+    if (type != nullptr && type->hasDefinition() &&
+        IsInUsersFile(type->getLocation(), type->getASTContext().getSourceManager())) {
+      KeepCxx17Aggregate(*type);
+    }
   }
 
   // Asked on a program's host side only.

@@ -88,6 +88,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
     TraceArithmetic(module);
     RedirectVariables(module, block_local);
     if (!is_program) RedirectTables(module);
+    if (is_program) GuardDivisions(module);
     DropFalsePromises(module);
 
     if (!HasFullDebugInfo(ir)) llvm::StripDebugInfo(ir);  // the line tables were only for us

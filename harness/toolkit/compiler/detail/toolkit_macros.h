@@ -25,6 +25,10 @@ template <typename T>
 GM_ADDR ParamOffset(GM_ADDR tensor, int64_t count) {
   return tensor + GetBlockIdx() * count * sizeof(T);
 }
+
+template <typename T>
+struct SizeOfBits
+    : std::integral_constant<uint32_t, std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T)> {};
 }  // namespace AscendC
 
 // Global names. They come through a using-directive, so that a source may declare its own.

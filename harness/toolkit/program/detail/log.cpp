@@ -193,9 +193,9 @@ Log ReadLog(std::string_view bytes,
       archive(kind, stack);
       if (!faulty_stacks.insert(stack).second) continue;
       const std::string line = line_of(stack);
-      outcome.findings.push_back({kind, Severity::kError,
-                                  fmt::format("the host's code{}{}: {}", line.empty() ? "" : " at ",
-                                              line, archive.unread())});
+      const std::string where = line.empty() ? "the program" : "the host's code at " + line;
+      outcome.findings.push_back(
+          {kind, Severity::kError, fmt::format("{}: {}", where, archive.unread())});
     } else if (header.record == Record::kStop) {
       if (header.bytes > 0) throw InputError(std::string(archive.unread()));
       log.stopped = true;
