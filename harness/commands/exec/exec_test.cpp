@@ -130,7 +130,7 @@ TEST_F(Exec, ServesTheOtherCommandsOrSaysWhyNot) {
   EXPECT_EQ(first["compiled"], true);
   const std::string printed = first["printed"];
   EXPECT_NEAR(std::stod(printed.substr(printed.find("in ") + 3)), first["cold_us"], 0.001);
-  EXPECT_THAT(program_.Read("run/kernel_details.csv"), HasSubstr(",twice,"));
+  EXPECT_THAT(program_.Read("run/warm/kernel_details.csv"), HasSubstr(",twice,"));
 
   const ProcessResult again = program_.Run({"exec", "double.asc", "--json", "--", "8", "--json"});
   const Json second = ParseJson(again.out, "standard output")["cases"][0];

@@ -33,10 +33,10 @@ std::string ExplainLinking(const std::string& output, std::string_view what) {
     const std::string symbol = line.substr(at, line.find(';', at) - at);
     if (std::ranges::count(symbols, symbol) > 0) continue;
     symbols.push_back(symbol);
-    // "/usr/bin/ld: ./main.cpp:12:(.text+0x5): ", or with no line.
-    std::string place = line.substr(0, line.find(":("));
+    // "ld: ./main.cpp:12: ", or with a section in place of the line or after it.
+    std::string place = line.substr(0, std::min(line.find(":("), line.rfind(':', at)));
     place.erase(0, place.find_last_of(" /") + 1);
-    const bool has_line = place.find(':') != std::string::npos && line.find(":(") < at;
+    const bool has_line = place.find(':') != std::string::npos;
     lines.push_back(Printable(has_line ? fmt::format("{}: {}", place, symbol) : symbol));
   }
   if (lines.empty()) return fmt::format("{} does not link:\n{}", what, Excerpt(output, 2000));
