@@ -436,6 +436,29 @@ TEST(Matmul, AConfigurationHasTheVendorsFields) {
   EXPECT_EQ(kJoined.basicK, 48);
 }
 
+TEST(Matmul, AConstantTilingIgnoresTheBufferingOfAHostsWithOtherBlocks) {
+  static constexpr AscendC::MatmulConfig kFillsL0A{.basicM = 256, .basicN = 128, .basicK = 128};
+  using In = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, half>;
+  using Out = AscendC::MatmulType<TPosition::GM, CubeFormat::ND, float>;
+  static constexpr auto kConstant = AscendC::GetMatmulApiTiling<In, In, Out, Out>(kFillsL0A);
+  TestChip chip;
+  const auto finding = [&](int base_k) {
+    AscendC::TCubeTiling tiling{
+        .M = 256, .N = 128, .Ka = 128, .baseM = 256, .baseN = 128, .baseK = base_k};
+    tiling.dbL0A = tiling.dbL0B = 2;
+    const auto kernel = [&] {
+      AscendC::Matmul<In, In, Out, Out, kConstant> product;
+      product.Init(&tiling);
+      product.SetTensorA(chip.Global<half>(0));
+      product.SetTensorB(chip.Global<half>(1));
+      product.IterateAll(chip.Global<float>(2));
+    };
+    return chip.FirstFinding(kernel, {.kind = LaunchKind::kCube});
+  };
+  EXPECT_EQ(finding(64), "");
+  EXPECT_THAT(finding(128), testing::HasSubstr("131072 bytes of L0A"));
+}
+
 void OwnCopy() {}
 
 TEST(Matmul, WhatIsNotEmulatedCompilesAndFailsByName) {

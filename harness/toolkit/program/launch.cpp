@@ -89,17 +89,17 @@ bool Convert(const LooseArgument& given, KernelArgument& argument) {
 }
 
 // A chip cannot follow a pointer to the host's stack or heap, though our cores could. So the kernel
-// gets one that faults.
-void HideHostPointers(const ApiCall& call, KernelArguments& arguments) {
+// gets one that faults. Returns their numbers, from 1.
+std::vector<int64_t> HideHostPointers(const Runtime& runtime, KernelArguments& arguments) {
   constexpr uint64_t kUnusable = 512;
+  std::vector<int64_t> hidden;
   for (KernelArgument& argument : arguments) {
     const void* pointer = argument.is_pointer() ? argument.As<const void*>() : nullptr;
-    if (pointer == nullptr || call.runtime.AllocationAt(pointer) != nullptr) continue;
+    if (pointer == nullptr || runtime.AllocationAt(pointer) != nullptr) continue;
     argument.Set(&kUnusable);
-    LogFinding({FindingKind::kOutOfBounds, Severity::kWarning,
-                fmt::format("{}: argument {} is no device address, so the kernel cannot use it",
-                            Describe(call.site), &argument - arguments.data() + 1)});
+    hidden.push_back(&argument - arguments.data() + 1);
   }
+  return hidden;
 }
 
 // The vendor's wrapper keeps the first part of a workspace for the system, and passes on the rest.
@@ -163,8 +163,9 @@ void RunKernel(const ApiCall& call, const DeviceKernel& kernel, KernelArguments 
   const std::optional<int> stream = call.StreamOf(stream_handle);
   if (!stream) session.Stop();
   LaunchConfig config = ConfigOf(call, kernel, blocks);
+  std::vector<int64_t> host_pointers;
   if (!session.settings.uses_cpu_interface) {
-    HideHostPointers(call, arguments);
+    host_pointers = HideHostPointers(call.runtime, arguments);
     config.system_workspace = TakeSystemWorkspace(session.settings.workspace_from_end, arguments);
   }
   const std::byte* scratch =
@@ -185,7 +186,13 @@ void RunKernel(const ApiCall& call, const DeviceKernel& kernel, KernelArguments 
                              Describe(call.site)));
   }
   LogLaunch({kernel.any().name, Describe(call.site)}, trace, watch.Seconds());
-  if (!trace.completed) session.Stop();
+  if (trace.completed) return;
+  for (const int64_t number : host_pointers) {
+    LogFinding({FindingKind::kOutOfBounds, Severity::kWarning,
+                fmt::format("{}: argument {} is no device address, so the kernel cannot use it",
+                            Describe(call.site), number)});
+  }
+  session.Stop();
 }
 
 void RefuseCallWithoutLaunch() {

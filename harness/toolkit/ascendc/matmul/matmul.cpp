@@ -114,6 +114,10 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   if (fixed_.cfg.iterateOrder != options::IterateOrder::UNDEF) {
     tiling_.iterateOrder = static_cast<int32_t>(fixed_.cfg.iterateOrder);
   }
+  // A constant tiling brings its own buffering, so that of a host's with other blocks is not used.
+  const bool has_other_blocks =
+      is_constant() && (fixed_.baseM != tiling_.baseM || fixed_.baseN != tiling_.baseN ||
+                        fixed_.baseK != tiling_.baseK);
   const auto settle = [&](int32_t TCubeTiling::*size, int32_t fallback) {
     if (fixed_.*size > 0) tiling_.*size = fixed_.*size;
     if (tiling_.*size == 0) tiling_.*size = fallback;
@@ -131,6 +135,7 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   for (const auto field : {&TCubeTiling::depthA1, &TCubeTiling::depthB1, &TCubeTiling::stepM,
                            &TCubeTiling::stepN, &TCubeTiling::stepKa, &TCubeTiling::stepKb,
                            &TCubeTiling::dbL0A, &TCubeTiling::dbL0B, &TCubeTiling::dbL0C}) {
+    if (has_other_blocks) tiling_.*field = 0;
     settle(field, 0);
   }
   n_of_c_ = 0;
