@@ -66,6 +66,10 @@ STYLE = {
 }
 MOST_NAMES_ACROSS = 12
 MOST_LETTERS_ACROSS = 64
+MOST_NAMED_POINTS = 12
+# Of a point's name, as fractions of the axes.
+LETTER_WIDTH = 0.013
+LETTER_HEIGHT = 0.05
 
 
 def plain(text: str, width: int = 52) -> str:
@@ -151,6 +155,39 @@ def label_axes(axes: Any, plot: Plot) -> None:
         axes.set_ylim(len(down) - 0.5, -0.5)
 
 
+def name_points(axes: Any, plot: Plot) -> None:
+    """Names the points from the top down, and leaves out a name that would cover another."""
+    axes.autoscale_view()
+    to_fractions = axes.transScale + axes.transLimits
+    points = [
+        (layer["y"][i], layer["x"][i], plain(text, 28))
+        for layer in plot["layers"]
+        if layer["mark"] == "points"
+        for i, text in enumerate(layer["texts"])
+    ]
+    taken: list[tuple[float, float, float]] = []
+    for y, x, text in sorted(points, reverse=True):
+        across, up = to_fractions.transform((x, y))
+        width = LETTER_WIDTH * (len(text) + 2)
+        flipped = across + width > 1
+        left = across - width if flipped else across
+        if len(taken) == MOST_NAMED_POINTS or any(
+            abs(up - level) < LETTER_HEIGHT and left < end and begin < left + width
+            for begin, end, level in taken
+        ):
+            continue
+        taken.append((left, left + width, up))
+        axes.annotate(
+            text,
+            (x, y),
+            xytext=(-5 if flipped else 5, 0),
+            textcoords="offset points",
+            ha="right" if flipped else "left",
+            va="center",
+            fontsize=7,
+        )
+
+
 def draw(plot: Plot) -> str:
     rows = len(plot["y"]["names"])
     size = (11.2 if plot["wide"] else 5.5, 0.75 + 0.22 * rows if rows else 3.1)
@@ -165,6 +202,8 @@ def draw(plot: Plot) -> str:
         colour = TONES.get(layer["tone"]) or next(palette)
         if layer["x"]:
             draw_layer(axes, layer, colour)
+    if not rows and any(layer["mark"] == "points" for layer in plot["layers"]):
+        name_points(axes, plot)
     label_axes(axes, plot)
     if axes.get_legend_handles_labels()[0]:
         # Among rows, a legend's marker would pass for a point.

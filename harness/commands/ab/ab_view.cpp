@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "tilebench/base/text.h"
 #include "tilebench/commands/common/repository.h"
 #include "tilebench/commands/compare/compare_view.h"
 #include "tilebench/commands/run/run_view.h"
+#include "tilebench/commands/run/source_view.h"
 #include "tilebench/times/analysis/compare_text.h"
 
 namespace tilebench::cli {
@@ -44,8 +46,23 @@ void AddMovedLines(const AbCase& both, Document& document) {
   document.Add(MovedLinesTable(both.moved_lines, "A", "B"), 2);
 }
 
+// Takes from both lists what both have.
+template <typename Item>
+std::vector<Item> TakeShared(std::vector<Item>& a, std::vector<Item>& b, auto key) {
+  std::vector<Item> shared;
+  std::erase_if(b, [&](const Item& item) {
+    const auto found = std::ranges::find(a, std::invoke(key, item), key);
+    if (found == a.end()) return false;
+    shared.push_back(item);
+    a.erase(found);
+    return true;
+  });
+  return shared;
+}
+
 // Under headings that name the arm. A revision's files are gone, so its arm has no reproducer.
-void AddArmDetails(const AbResult& result, const AbCase& both, Document& document) {
+void AddArmDetails(const AbResult& result, const AbCase& both, Document& document,
+                   int64_t top_findings = kFindingsOnTerminal) {
   CaseResult a = both.a;
   a.name += " in A";
   if (result.base) a.definition = nullptr;
@@ -55,8 +72,16 @@ void AddArmDetails(const AbResult& result, const AbCase& both, Document& documen
   for (CaseResult* arm : {&a, &b}) {
     if (result.base && !arm->failed()) arm->printed.clear();
   }
-  if (both.has_b()) AddResultDetails(b, document);
-  if (both.has_a()) AddResultDetails(a, document);
+  CaseResult shared = {.name = both.a.name + " in A and B",
+                       .definition = both.b.definition,
+                       .status = CaseStatus::kPass};
+  shared.notices = TakeShared(a.notices, b.notices, std::identity());
+  if (!a.failed() && !b.failed()) {
+    shared.findings = TakeShared(a.findings, b.findings, &Finding::message);
+  }
+  if (both.has_b()) AddResultDetails(b, document, top_findings);
+  if (both.has_a()) AddResultDetails(a, document, top_findings);
+  AddResultDetails(shared, document, top_findings);
 }
 
 struct AbRow {
@@ -125,27 +150,52 @@ Table CaseRowsOfAb(const AbResult& result, const std::vector<AbRow>& rows, int64
   return table;
 }
 
-// The comparison's notes, expectations and conclusion, without its tables.
-void AddVerdictOfAb(const AbResult& result, Document& document) {
-  const Document compared = ComparisonDocument(result.comparison, 1);
+// What sets this arm apart from the other, in the words of --a and --b: "tuning.block_dim=8".
+std::string DescribeArm(const AbResult& result, Arm arm, Arm other) {
+  constexpr size_t kMostValueBytes = 60;
+  std::vector<std::string> settings;
+  for (const AbCase& both : result.cases) {
+    if ((both.*arm).definition == nullptr || (both.*other).definition == nullptr) continue;
+    const Json own = (both.*arm).definition->flatten();
+    const Json others = (both.*other).definition->flatten();
+    for (const auto& item : own.items()) {
+      const Json& value = item.value();
+      if (value == others.value(item.key(), Json())) continue;
+      std::string key = item.key().substr(1);
+      std::ranges::replace(key, '/', '.');
+      std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+      if (text.starts_with('/')) text = Abridged(text, kMostValueBytes).on_terminal();
+      const std::string setting = fmt::format("{}={}", key, text);
+      if (std::ranges::count(settings, setting) == 0) settings.push_back(setting);
+    }
+  }
+  return settings.empty() ? "the cases as they are" : FewOf(settings);
+}
+
+Conclusion ConclusionOfAb(const AbResult& result, const Document& compared) {
   Conclusion conclusion = *compared.conclusion();
   if (!result.comparison.failed_cases.empty()) {
     conclusion.tone = Tone::kBad;
     conclusion.headline = "B against A: failed";
+    conclusion.tiles.clear();  // a wrong kernel's speed is no news
   }
   if (result.base) {
     const std::string base =
         fmt::format("{} ({})", result.base->name, ShortHash(result.base->commit));
     conclusion.facts = {{"A", base}, {"B", "the working tree"}};
+  } else {
+    conclusion.facts = {{"A", DescribeArm(result, &AbCase::a, &AbCase::b)},
+                        {"B", DescribeArm(result, &AbCase::b, &AbCase::a)}};
   }
-  document.BeginAppendix("Notes");
-  document.Add(Gap{});
+  return conclusion;
+}
+
+// The comparison's notes and expectations, without its tables.
+void AddNotesOfAb(const Document& compared, Document& document) {
   for (const Block& block : compared.blocks()) {
     const bool is_conclusion = std::holds_alternative<Conclusion>(block.content);
     if (block.section.empty() && !is_conclusion) document.Add(block.content);
   }
-  document.BeginOpening();
-  document.Add(std::move(conclusion));
 }
 
 }  // namespace
@@ -158,7 +208,43 @@ Document AbSummaryDocument(const AbResult& result, int64_t top) {
     if (row.verdict != AbVerdict::kRemoved) AddArmDetails(result, *row.both, document);
     AddMovedLines(*row.both, document);
   }
-  AddVerdictOfAb(result, document);
+  const Document compared = ComparisonDocument(result.comparison, 1);
+  document.BeginAppendix("Notes");
+  document.Add(Gap{});
+  AddNotesOfAb(compared, document);
+  document.BeginOpening();
+  document.Add(ConclusionOfAb(result, compared));
+  return document;
+}
+
+Document AbPageDocument(const AbResult& result) {
+  const std::vector<AbRow> rows = RowsByUrgency(result);
+  Document compared = ComparisonDocument(result.comparison, kAllRows);
+  Document document;
+  document.Add(ConclusionOfAb(result, compared));
+  document.Add(CaseRowsOfAb(result, rows, kAllRows));
+  AddNotesOfAb(compared, document);
+  std::vector<CaseSource> sources;
+  for (const AbRow& row : rows) {
+    if (row.verdict == AbVerdict::kRemoved) continue;
+    const AbCase& both = *row.both;
+    AddArmDetails(result, both, document, kAllRows);
+    sources.push_back({both.a.name, RemarksOn(both.b)});
+    if (both.failed_in_a()) sources.back().remarks_in_a = RemarksOn(both.a);
+  }
+  AddSources(result.sources, sources, {}, document);
+  for (const AbRow& row : rows) {
+    // Lines that no listing shows, such as a built-in kernel's.
+    const auto found = result.sources.cases.find(row.both->a.name);
+    const bool is_listed =
+        found != result.sources.cases.end() && found->second.b && !found->second.b->texts.empty();
+    if (!is_listed) AddMovedLines(*row.both, document);
+  }
+  document.Include(std::move(compared));
+  if (!result.base) {
+    document.BeginAppendix("Arms");
+    document.Add(ArmTable(result));
+  }
   return document;
 }
 

@@ -14,6 +14,9 @@ Document AbDocument(const AbResult& result, int64_t top);
 // this too.
 Document AbSummaryDocument(const AbResult& result, int64_t top);
 
+// For a page: a row for each case, the details, and A's source beside B's.
+Document AbPageDocument(const AbResult& result);
+
 // Busy times on a core. `before` and `after` name the two versions.
 Table MovedLinesTable(const std::vector<MovedLine>& lines, const std::string& before,
                       const std::string& after);

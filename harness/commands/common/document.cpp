@@ -4,19 +4,25 @@
 #include <map>
 
 namespace tilebench::cli {
+namespace {
 
-void Document::BeginSection(std::string title) {
-  section_ = std::move(title);
-  appendix_ = false;
+// Empty for the other kinds of block.
+std::string_view RemarkIn(const Block& block) {
+  if (const auto* note = std::get_if<Note>(&block.content)) return note->text;
+  if (const auto* warning = std::get_if<Warning>(&block.content)) return warning->text;
+  if (const auto* paragraph = std::get_if<Paragraph>(&block.content)) return paragraph->text;
+  return {};
 }
 
-void Document::BeginAppendix(std::string title) {
+}  // namespace
+
+void Document::BeginSection(std::string title, SectionRank rank) {
   section_ = std::move(title);
-  appendix_ = true;
+  rank_ = rank;
 }
 
 void Document::Add(Block::Content content, int indent) {
-  blocks_.push_back({std::move(content), indent, section_, appendix_});
+  blocks_.push_back({std::move(content), indent, section_, rank_});
 }
 
 void Document::AddNotes(const std::vector<std::string>& notes) {
@@ -29,10 +35,20 @@ void Document::Include(Document other) {
   const bool concluded = conclusion() != nullptr;
   const auto titled =
       std::ranges::find_if(other.blocks_, [](const Block& one) { return !one.section.empty(); });
-  const std::string first_section = titled == other.blocks_.end() ? "" : titled->section;
+  const Block first =
+      titled == other.blocks_.end() ? Block() : Block{Gap{}, 0, titled->section, titled->rank};
+  const auto is_made = [&](std::string_view remark) {
+    return !remark.empty() && std::ranges::any_of(blocks_, [&](const Block& made) {
+      return RemarkIn(made).ends_with(remark);
+    });
+  };
   for (Block& block : other.blocks_) {
     if (concluded && std::holds_alternative<Conclusion>(block.content)) continue;
-    if (concluded && block.section.empty()) block.section = first_section;
+    if (concluded && block.section.empty()) {
+      if (is_made(RemarkIn(block))) continue;
+      block.section = first.section;
+      block.rank = first.rank;
+    }
     blocks_.push_back(std::move(block));
   }
 }
@@ -54,8 +70,8 @@ std::vector<std::vector<const Block*>> Document::Sections() const {
     if (is_new) sections.emplace_back();
     sections[place->second].push_back(&block);
   }
-  std::stable_partition(sections.begin() + 1, sections.end(),
-                        [](const auto& section) { return !section[0]->appendix; });
+  std::ranges::stable_sort(sections.begin() + 1, sections.end(), {},
+                           [](const auto& section) { return section[0]->rank; });
   return sections;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "tilebench/commands/common/figure.h"
+#include "tilebench/commands/common/source_listing.h"
 #include "tilebench/commands/common/table.h"
 
 // What a command has to tell a person. Its view builds one Document, and the printers of printers.h
@@ -69,28 +71,32 @@ struct Conclusion {
   std::vector<std::pair<std::string, std::string>> facts = {};
 };
 
+// Where a section stands on a page. Those of one rank keep their order.
+enum class SectionRank : uint8_t { kUrgent, kUsual, kAppendix };
+
 struct Block {
-  using Content =
-      std::variant<Heading, Paragraph, Note, Warning, Code, Gap, Table, Figure, Conclusion>;
+  using Content = std::variant<Heading, Paragraph, Note, Warning, Code, Gap, Table, SourceListing,
+                               Figure, Conclusion>;
 
   Content content;
   int indent = 0;       // in spaces, on a terminal
   std::string section;  // its title; empty for a page's opening
-  bool appendix = false;
+  SectionRank rank = SectionRank::kUsual;
 };
 
 class Document {
  public:
   // Where a page puts the blocks that follow. A section that is begun again goes on.
-  void BeginSection(std::string title);
-  void BeginAppendix(std::string title);     // a section that comes after the others
+  void BeginSection(std::string title, SectionRank rank = SectionRank::kUsual);
+  void BeginAppendix(std::string title) { BeginSection(std::move(title), SectionRank::kAppendix); }
   void BeginOpening() { BeginSection(""); }  // with the conclusion; a document starts here
 
   void Add(Block::Content content, int indent = 0);
   // A gap and then each as "note: ...", in the opening; or nothing if there are none.
   void AddNotes(const std::vector<std::string>& notes);
   // Makes another command's document part of this one's page. If this one has a conclusion, that
-  // stands for both, and the rest of the other's opening moves to the other's first section.
+  // stands for both, and the rest of the other's opening moves to the other's first section. A
+  // remark there that this one has made already is left out.
   void Include(Document other);
 
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
@@ -102,7 +108,7 @@ class Document {
  private:
   std::vector<Block> blocks_;
   std::string section_;
-  bool appendix_ = false;
+  SectionRank rank_ = SectionRank::kUsual;
 };
 
 }  // namespace tilebench::cli

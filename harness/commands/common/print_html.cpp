@@ -5,6 +5,7 @@
 #include <span>
 
 #include "tilebench/base/text.h"
+#include "tilebench/commands/common/page_style.h"
 #include "tilebench/commands/common/printers.h"
 
 namespace tilebench::cli {
@@ -16,59 +17,8 @@ constexpr const char* kTitleStart = "<title>tilebench: ";
 constexpr size_t kMostTableRows = 5000;
 // Of a table's rows, or of a section's blocks. The rest are folded away.
 constexpr size_t kOpenRows = 15;
-
-constexpr const char* kStyleSheet = R"css(
-:root { --ink: #1c2430; --faint: #5d6878; --rule: #e1e5eb; --tone: #47566b; --wash: #eef1f5 }
-.good { --tone: #17744a; --wash: #e4f4ea }
-.doubtful { --tone: #8a5a00; --wash: #fdf2d8 }
-.bad { --tone: #b3261e; --wash: #fcebe9 }
-* { box-sizing: border-box }
-body { margin: 0 auto; max-width: 1180px; padding: 24px 20px 60px; color: var(--ink);
-       background: #f7f8fa; font: 14px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
-header, section { background: #fff; border: 1px solid var(--rule); border-radius: 8px;
-                  padding: 18px 22px; margin-bottom: 16px }
-header { border-left: 6px solid var(--tone) }
-h1 { margin: 0; font-size: 26px; color: var(--tone) }
-h2 { margin: 0 0 8px; font-size: 18px }
-h3 { margin: 12px 0 4px; font-size: 14px }
-p { margin: 6px 0 }
-.note { display: list-item; margin: 2px 0 2px 18px }
-:is(p, h3):is(.good, .doubtful, .bad) { color: var(--tone) }
-.tiles { display: flex; flex-wrap: wrap; gap: 10px; margin: 12px 0 }
-.tiles div { min-width: 110px; padding: 7px 14px; border-radius: 6px; background: var(--wash);
-             color: var(--tone) }
-.tiles .plain { --tone: #47566b; --wash: #eef1f5 }
-.tiles b { display: block; font-size: 21px; line-height: 1.25 }
-.facts { color: var(--faint); font-size: 12px }
-.facts span { margin-right: 16px }
-nav { margin: 0 4px 14px }
-nav a { margin-right: 18px; color: #2360a5; text-decoration: none; white-space: nowrap;
-        display: inline-block }
-.figures { display: grid; gap: 14px 24px;
-           grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)) }
-figure { margin: 6px 0 }
-figure.wide { grid-column: 1 / -1 }
-figure img { width: 100%; display: block }
-figcaption { color: var(--faint); font-size: 13px }
-figcaption b { color: var(--ink); font-size: 14px; display: block }
-.table { overflow-x: auto; margin-top: 8px }
-table { width: 100%; border-collapse: collapse; font-size: 13px }
-th, td { padding: 5px 18px 5px 0; text-align: left; vertical-align: top;
-         border-bottom: 1px solid var(--rule); overflow-wrap: break-word }
-th { color: var(--faint); font-weight: 600; white-space: nowrap }
-td:first-child { overflow-wrap: anywhere; min-width: 220px; max-width: 420px }
-th:last-child, td:last-child { padding-right: 0 }
-.number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
-.badge { padding: 1px 8px; border-radius: 9px; background: var(--wash); color: var(--tone);
-         font-weight: 600; white-space: nowrap }
-.labelled td { padding-block: 1px; border: 0; font-family: monospace; white-space: pre-wrap }
-.labelled td:first-child { width: 90px; min-width: 0; color: var(--faint); white-space: nowrap }
-.labelled .badge { white-space: normal }
-.code { display: flex; gap: 8px; align-items: baseline; margin: 0; white-space: nowrap }
-code { display: block; white-space: pre-wrap; margin-top: 4px; padding: 4px 8px; border-radius: 4px;
-       background: #f2f4f7; font-size: 12px; overflow-wrap: anywhere; user-select: all }
-summary { margin-top: 8px; color: #2360a5; cursor: pointer }
-)css";
+// A section is folded at a heading, so that no case is cut in two, unless that takes this many.
+constexpr size_t kMostOpenBlocks = 40;
 
 std::string_view ClassOf(Tone tone) {
   constexpr std::string_view kClasses[] = {"plain", "good", "bad", "doubtful", "plain"};
@@ -88,7 +38,10 @@ std::string CellHtml(const Cell& cell, const Table::Column& column) {
   std::string html = badge ? Element("span", fmt::format("badge {}", ClassOf(cell.tone)), cell.text)
                            : MarkupText(cell.text);
   if (!cell.reproduce.empty()) html += "<code>" + MarkupText(cell.reproduce) + "</code>";
-  return fmt::format("<td{}>{}</td>", column.numbers ? R"( class="number")" : "", html);
+  constexpr size_t kProseBytes = 60;  // a narrow screen must not squeeze so long a text
+  const char* style =
+      cell.text.size() > kProseBytes && !column.heading.empty() ? R"( class="prose")" : "";
+  return fmt::format("<td{}>{}</td>", column.numbers ? R"( class="number")" : style, html);
 }
 
 std::string RowsHtml(const Table& table, std::span<const std::vector<Cell>> rows) {
@@ -106,6 +59,30 @@ std::string RowsHtml(const Table& table, std::span<const std::vector<Cell>> rows
     html += "</tr>";
   }
   return html + "</table></div>\n";
+}
+
+std::string SideHtml(const SourceListing::Line& line, const std::string& number) {
+  return fmt::format(
+      R"(<div class="side{}"><span class="busy" style="--share:{:.0f}%">{}</span>{}{}{}{}</div>)",
+      number.empty() ? " absent" : "", 100 * line.share, MarkupText(line.busy),
+      Element("span", "stall", line.stall), Element("span", "pipe", line.pipe),
+      Element("span", "line", number), Element("span", "text", line.text));
+}
+
+std::string SourceRowsHtml(std::span<const SourceListing::Row> rows) {
+  std::string html;
+  for (const SourceListing::Row& row : rows) {
+    html +=
+        fmt::format(R"(<div class="row {}{}">)", ClassOf(row.tone), row.edited() ? " edited" : "");
+    for (const SourceListing::Line& line : row.lines) {
+      html += SideHtml(line, line.number == 0 ? "" : std::to_string(line.number));
+    }
+    html += "</div>\n";
+    for (const Cell& remark : row.remarks) {
+      html += Element("div", fmt::format("remark {}", ClassOf(remark.tone)), "↑ " + remark.text);
+    }
+  }
+  return html;
 }
 
 struct HtmlPrinter {
@@ -156,32 +133,70 @@ struct HtmlPrinter {
     return table.footer.empty() ? html : html + Element("p", "plain", table.footer);
   }
 
+  // Versions with one text share it, and have only their times side by side.
+  std::string operator()(const SourceListing& listing) const {
+    constexpr size_t kMostFoldedLines = 500;
+    const bool alike = std::ranges::none_of(listing.rows, &SourceListing::Row::edited);
+    std::string html = fmt::format(R"(<div class="listing {}"><div class="row head">)",
+                                   alike ? "alike" : "unlike");
+    for (size_t i = 0; i < listing.versions.size(); ++i) {
+      html += SideHtml({.text = alike ? listing.file : OfArm(listing.file, listing.versions[i]),
+                        .busy = listing.Heading(i, "busy us"),
+                        .stall = "stall us",
+                        .pipe = "pipe"},
+                       "line");
+    }
+    html += "</div>\n";
+    for (auto begin = listing.rows.begin(); begin != listing.rows.end();) {
+      const auto end =
+          std::ranges::find(begin, listing.rows.end(), !begin->open, &SourceListing::Row::open);
+      const std::span<const SourceListing::Row> rows(begin, end);
+      if (begin->open || rows.size() == 1) {
+        html += SourceRowsHtml(rows);
+      } else {
+        html += Folded(rows.size(), rows.size() <= kMostFoldedLines
+                                        ? SourceRowsHtml(rows)
+                                        : "These lines are in the JSON only.");
+      }
+      begin = end;
+    }
+    return html + "</div>\n";
+  }
+
   std::string operator()(const Figure& figure) {
     if (images.empty()) return "";
     const std::string& image = images.front();
     images = images.subspan(1);
     return fmt::format(
-        R"(<figure{0}><figcaption><b>{1}</b>{2}</figcaption><img alt="{1}" src="{3}"></figure>)",
+        R"(<figure{0}><figcaption><b>{1}</b>{2}</figcaption><div><img alt="{1}" src="{3}"></div></figure>)",
         figure.wide ? R"( class="wide")" : "", MarkupText(figure.title), MarkupText(figure.caption),
         MarkupText(image));
   }
 
-  // The figures come first, in one grid.
+  // Figures that follow each other share a grid.
   std::string Section(const std::vector<const Block*>& blocks) {
-    std::string figures;
-    std::vector<std::string> others;
+    std::vector<std::string> parts;
+    size_t open = kMostOpenBlocks;
+    bool in_grid = false;
     for (const Block* block : blocks) {
       std::string html = std::visit(*this, block->content);
-      if (std::holds_alternative<Figure>(block->content)) {
-        figures += html;
-      } else if (!html.empty()) {
-        others.push_back(std::move(html));
+      if (html.empty()) continue;
+      if (parts.size() >= kOpenRows && std::holds_alternative<Heading>(block->content)) {
+        open = std::min(open, parts.size());
       }
+      const bool is_figure = std::holds_alternative<Figure>(block->content);
+      if (is_figure) {
+        if (!in_grid) parts.emplace_back(R"(<div class="figures"></div>)");
+        parts.back().insert(parts.back().rfind("</div>"), html);
+      } else {
+        parts.push_back(block->indent > 2 ? R"(<div class="indented">)" + html + "</div>" : html);
+      }
+      in_grid = is_figure;
     }
-    std::string open = figures.empty() ? "" : R"(<div class="figures">)" + figures + "</div>\n";
+    std::string shown;
     std::string rest;
-    for (size_t i = 0; i < others.size(); ++i) (i < kOpenRows ? open : rest) += others[i] + '\n';
-    return rest.empty() ? open : open + Folded(others.size() - kOpenRows, rest);
+    for (size_t i = 0; i < parts.size(); ++i) (i < open ? shown : rest) += parts[i] + '\n';
+    return rest.empty() ? shown : shown + Folded(parts.size() - open, rest);
   }
 };
 
@@ -243,7 +258,7 @@ HtmlPage FormatHtml(const Document& document, bool figures) {
 <nav>{}</nav>
 {}</body></html>
 )",
-                          kTitleStart, MarkupText(conclusion.headline), kStyleSheet,
+                          kTitleStart, MarkupText(conclusion.headline), kPageStyle,
                           ClassOf(conclusion.tone), opening, links, body);
   return page;
 }

@@ -38,6 +38,7 @@ struct MarkdownPrinter {
   std::string operator()(const Warning& warning) const { return "- " + MarkdownLine(warning.text); }
   std::string operator()(const Gap&) const { return ""; }
   std::string operator()(const Figure&) const { return ""; }
+  std::string operator()(const SourceListing& listing) const { return (*this)(listing.AsTable()); }
 
   std::string operator()(const Code& code) const {
     std::string fence = "`";

@@ -21,6 +21,8 @@ Document DocumentOfEveryKind(const std::string& text) {
   table.Add({text + "cell", why});
   table.footer = text + "footer";
   document.Add(table);
+  document.Add(SourceListing{
+      text + "file", {"A"}, {{{{1, text + "source"}}, Tone::kPlain, {text + "remark"}, true}}});
   document.Add(Figure{.title = "a figure"});
   document.AddNotes({text + "note"});
   document.Add(Conclusion{Tone::kBad, text + "headline", text + "verdict"});
@@ -31,8 +33,9 @@ TEST(Printers, AllShowEveryKindOfText) {
   const Document document = DocumentOfEveryKind("my ");
   for (const std::string& text : {FormatTerminal(document), FormatMarkdown(document),
                                   FormatHtml(document, /*figures=*/false).html}) {
-    for (const std::string kind : {"heading", "paragraph", "code", "column", "cell", "reason",
-                                   "command", "footer", "note", "verdict"}) {
+    for (const std::string kind :
+         {"heading", "paragraph", "code", "column", "cell", "reason", "command", "footer", "note",
+          "verdict", "file", "source", "remark"}) {
       EXPECT_THAT(text, HasSubstr("my " + kind));
     }
     EXPECT_THAT(text, Not(HasSubstr("a figure")));
@@ -63,6 +66,40 @@ TEST(Printers, ATerminalAlignsAndAbridgesAndListsTheBadCellsOfAWideColumn) {
 )");
   EXPECT_THAT(FormatMarkdown(document),
               HasSubstr("| 0123456789 | 1.5 | too slow |\n| 卷积 | 10.25 | faster |"));
+}
+
+TEST(Printers, ATerminalShowsTheOpenLinesOfAListingAndAnEditAsTwo) {
+  Document document;
+  document.Add(
+      SourceListing{"k.cpp",
+                    {"A", "B"},
+                    {{.lines = {{1, "Load();", "1.0"}, {1, "Load();", "1.1"}}, .open = true},
+                     {.lines = {{2, "// why"}, {2, "// why"}}},
+                     {.lines = {{3, "Add();", "2.0"}, {3, "Div();", "9.0"}},
+                      .remarks = {"overlap"},
+                      .open = true}}});
+  EXPECT_EQ(FormatTerminal(document), R"(A busy us  B busy us  line     k.cpp
+      1.0        1.1     1     Load();
+                               ...
+      2.0                3  -  Add();
+                 9.0     3  +  Div();
+                            ^  overlap
+)");
+}
+
+TEST(Printers, APagePutsUrgentSectionsFirstAndRepeatsNoRemark) {
+  Document page;
+  page.AddNotes({"mind this"});
+  page.BeginSection("speed");
+  page.Add(Paragraph{"fast"});
+  page.Add(Conclusion{Tone::kBad, "first"});
+  Document part;
+  part.Add(Warning{"mind this"});
+  part.BeginSection("errors", SectionRank::kUrgent);
+  part.Add(Paragraph{"wrong"});
+  page.Include(part);
+  EXPECT_EQ(FormatMarkdown(page),
+            "### first\n\n- note: mind this\n\n#### errors\n\nwrong\n\n#### speed\n\nfast\n");
 }
 
 TEST(Printers, APageHasOneConclusionAndEveryPartsNotes) {

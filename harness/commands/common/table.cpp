@@ -14,6 +14,10 @@ Cell Abridged(std::string_view text, size_t width) {
   return cell;
 }
 
+std::string OfArm(const std::string& text, const std::string& arm) {
+  return arm.empty() ? text : fmt::format("{} ({})", text, arm);
+}
+
 Table::Table(const std::vector<std::string>& headings) {
   for (const std::string& heading : headings) {
     const bool wide = heading.starts_with('+');

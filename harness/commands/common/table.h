@@ -33,6 +33,9 @@ constexpr size_t kShapesWidth = 32;
 // The text, of which a terminal shows the two ends if it is longer than `width` bytes.
 Cell Abridged(std::string_view text, size_t width);
 
+// "text (B)"; or the text alone, where there is one arm and it has no name.
+std::string OfArm(const std::string& text, const std::string& arm);
+
 // As a limit on rows, `top`: no limit.
 constexpr int64_t kAllRows = 0;
 

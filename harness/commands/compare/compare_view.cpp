@@ -53,10 +53,10 @@ Cell NameOnRank(const std::string& name, size_t width, int32_t rank) {
   return cell;
 }
 
-Table ComparedRows(const ProfileComparison& comparison, int64_t top) {
+Table ComparedRows(const ProfileComparison& comparison, int64_t top, const ArmNames& arms) {
   const bool kernels = comparison.source == TimeSource::kChip;
-  Table table({kernels ? "kernel" : "case", kernels ? "inputs" : "cache", ">launches", ">A us",
-               ">B us", "change", "verdict", ""});
+  Table table({kernels ? "kernel" : "case", kernels ? "inputs" : "cache", ">launches",
+               '>' + arms.a + " us", '>' + arms.b + " us", "change", "verdict", ""});
   for (const ComparedRow& row : table.Top(comparison.rows, top)) {
     Cell inputs = kernels ? InputsCell(row.shapes, row.dtypes) : "";
     if (row.cache != CacheState::kUnknown) {
@@ -72,8 +72,9 @@ Table ComparedRows(const ProfileComparison& comparison, int64_t top) {
 }
 
 Table ComparedGroups(const std::string& heading, const std::vector<ComparedType>& groups,
-                     int64_t top) {
-  Table table({heading, ">launches", ">A us", ">B us", "change", "verdict"});
+                     int64_t top, const ArmNames& arms) {
+  Table table(
+      {heading, ">launches", '>' + arms.a + " us", '>' + arms.b + " us", "change", "verdict"});
   for (const ComparedType& type : table.Top(groups, top)) {
     table.Add({type.type.empty() ? Cell(std::to_string(type.rank))
                                  : NameOnRank(type.type, kKernelNameWidth, type.rank),
@@ -84,17 +85,19 @@ Table ComparedGroups(const std::string& heading, const std::vector<ComparedType>
   return table;
 }
 
-void AddChangeFigure(const ProfileComparison& comparison, Document& document) {
+void AddChangeFigure(const ProfileComparison& comparison, const ArmNames& arms,
+                     Document& document) {
   constexpr size_t kMostIntervals = 20;
   std::vector<const ComparedRow*> moved;
   for (const ComparedRow& row : comparison.rows) {
     if (row.ratio && row.ratio->value != 1) moved.push_back(&row);
   }
-  if (moved.empty()) return;
+  constexpr size_t kLeastRows = 3;  // the table says as much of one case, warm and cold
+  if (moved.size() < kLeastRows) return;
   const bool exact = comparison.source == TimeSource::kModel;
   const size_t shown = std::min(moved.size(), kMostIntervals);
   Figure figure = {
-      .title = "Change in time, from A or the baseline",
+      .title = fmt::format("Change in time, from {} to {}", arms.a, arms.b),
       .caption = fmt::format("{} of the {} rows that moved. Dashes mark the threshold. {}", shown,
                              moved.size(),
                              exact ? "Modelled times are exact, and have no interval."
@@ -107,8 +110,7 @@ void AddChangeFigure(const ProfileComparison& comparison, Document& document) {
   std::map<std::string, std::pair<Layer, Layer>> by_verdict;
   for (size_t i = 0; i < shown; ++i) {
     const ComparedRow& row = *moved[i];
-    figure.y.names.push_back(
-        KernelLabel(OnRank(row.name, row.rank), exact ? "" : row.shapes, row.cache));
+    figure.y.names.push_back(LabelOfComparedRow(row, comparison));
     const std::string label(row.device_model_changed ? "device model changed" : Name(row.verdict));
     auto& [whiskers, points] = by_verdict[label];
     whiskers.mark = Mark::kWhiskers;
@@ -129,8 +131,10 @@ Conclusion ConclusionOfComparison(const ProfileComparison& comparison) {
                            fmt::format("B against A: {}", Name(comparison.verdict)),
                            fmt::format("{}: {}", Name(comparison.verdict), comparison.reason)};
   for (const auto& [side, totals] : {std::pair{"A", &comparison.a}, {"B", &comparison.b}}) {
-    conclusion.tiles.push_back({FormatUs(totals->compared_us.value_or(totals->us)) + " us",
-                                fmt::format("{}, {}", side, Name(comparison.source))});
+    conclusion.tiles.push_back(
+        {FormatUs(totals->compared_us.value_or(totals->us)) + " us",
+         fmt::format("{}, {}, {:.8g} launch{}", side, Name(comparison.source), totals->launches,
+                     totals->launches == 1 ? "" : "es")});
     const std::string origins = fmt::to_string(fmt::join(totals->origins, ", "));
     if (origins != side) conclusion.facts.emplace_back(side, origins);  // an arm has no other name
   }
@@ -142,14 +146,15 @@ Conclusion ConclusionOfComparison(const ProfileComparison& comparison) {
 
 }  // namespace
 
-Document ComparisonDocument(const ProfileComparison& comparison, int64_t top) {
+Document ComparisonDocument(const ProfileComparison& comparison, int64_t top,
+                            const ArmNames& arms) {
   Document document;
   document.BeginSection("A/B");
-  AddChangeFigure(comparison, document);
   if (!comparison.rows.empty()) {
-    document.Add(ComparedRows(comparison, top));
+    document.Add(ComparedRows(comparison, top, arms));
     document.Add(Gap{});
   }
+  AddChangeFigure(comparison, arms, document);
   const auto is_a_type = [](const ComparedRow& row) {
     return row.name == row.type && row.shapes.empty();
   };
@@ -157,13 +162,14 @@ Document ComparisonDocument(const ProfileComparison& comparison, int64_t top) {
       comparison.source == TimeSource::kChip && std::ranges::all_of(comparison.rows, is_a_type) &&
       std::ranges::count(comparison.types, TimingVerdict::kRegression, &ComparedType::verdict) == 0;
   if (comparison.types.size() > 1 && !rows_are_types) {
-    document.Add(ComparedGroups("type", comparison.types, top));
+    document.Add(ComparedGroups("type", comparison.types, top, arms));
     document.Add(Gap{});
   }
   if (!comparison.ranks.empty()) {
-    document.Add(ComparedGroups("rank", comparison.ranks, top));
+    document.Add(ComparedGroups("rank", comparison.ranks, top, arms));
     document.Add(Gap{});
   }
+  AddPipeChanges(comparison, arms, document);
   document.BeginOpening();
   for (const std::string& note : comparison.notes) document.Add(Note{"note: " + note});
   for (const RootCause& cause : comparison.causes) {
@@ -185,11 +191,19 @@ Cell InputsCell(const std::string& shapes, const std::string& dtypes) {
   return cell;
 }
 
-std::string KernelLabel(const std::string& name, std::string shapes, CacheState cache) {
+std::string KernelLabel(const std::string& name, std::string shapes, CacheState cache,
+                        const std::string& dtypes) {
   constexpr size_t kMostShapeBytes = 48;  // a list of tensors may run to thousands
   if (shapes.size() > kMostShapeBytes) shapes.replace(kMostShapeBytes, std::string::npos, "...");
+  if (!dtypes.empty()) shapes += ' ' + dtypes.substr(0, dtypes.find(';'));
   if (cache != CacheState::kCold) cache = CacheState::kUnknown;
   return Describe(SeriesKey{.name = name, .shapes = std::move(shapes), .cache = cache});
+}
+
+std::string LabelOfComparedRow(const ComparedRow& row, const ProfileComparison& comparison) {
+  const std::string name = OnRank(row.name, row.rank);
+  if (comparison.source == TimeSource::kModel) return KernelLabel(name, "", row.cache);
+  return KernelLabel(name, row.shapes, row.cache, row.dtypes);
 }
 
 void ComparisonOptions::Declare(Options& options) {

@@ -10,17 +10,31 @@
 
 namespace tilebench::cli {
 
+// What a page calls the two sides.
+struct ArmNames {
+  std::string a = "A";
+  std::string b = "B";
+};
+
 // Both show up to `top` rows in each table.
-Document ComparisonDocument(const ProfileComparison& comparison, int64_t top);
+Document ComparisonDocument(const ProfileComparison& comparison, int64_t top,
+                            const ArmNames& arms = {});
 // `by` picks one table: "type", "name" or "shape".
 Document SummaryDocument(const ProfileSummary& summary, int64_t top, const std::string& by = "");
-// The figure of a summary, in a section of its own.
-void AddPipeUse(const ProfileSummary& summary, Document& document);
+
+// What a pipe's share is of. A figure takes that of the table on its page.
+enum class PipeWhole : uint8_t { kLaunch, kCore };
+// These add a figure to the section on pipe use. `arm` may be empty.
+void AddPipeUse(const ProfileSummary& summary, PipeWhole whole, const std::string& arm,
+                Document& document);
+void AddPipeChanges(const ProfileComparison& comparison, const ArmNames& arms, Document& document);
 
 // A profile's input shapes and types.
 Cell InputsCell(const std::string& shapes, const std::string& dtypes);
-// For a figure: a name, with the start of its shapes, and "cold".
-std::string KernelLabel(const std::string& name, std::string shapes, CacheState cache);
+// For a figure: a name, with the start of its shapes, its first dtype, and "cold".
+std::string KernelLabel(const std::string& name, std::string shapes, CacheState cache,
+                        const std::string& dtypes = "");
+std::string LabelOfComparedRow(const ComparedRow& row, const ProfileComparison& comparison);
 
 // The options that `compare` and `ab` share.
 struct ComparisonOptions {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "tilebench/base/text.h"
 #include "tilebench/commands/compare/compare_view.h"
@@ -99,34 +98,6 @@ Table GroupTable(const std::string& by, const std::vector<SummaryGroup>& groups,
   return table;
 }
 
-// Of those with pipe counters: each type's longest, then each type's next, and so on.
-std::vector<const SummaryGroup*> LongestOfEachType(const std::vector<SummaryGroup>& all_kernels) {
-  constexpr size_t kMostPipeRows = 16;
-  std::map<std::string, int64_t> seen;
-  std::multimap<int64_t, const SummaryGroup*> by_rank;
-  for (const SummaryGroup& kernel : all_kernels) {
-    if (kernel.times.pipes && kernel.times.mean_us() > 0) {
-      by_rank.emplace(seen[kernel.type]++, &kernel);
-    }
-  }
-  std::vector<const SummaryGroup*> kernels;
-  for (const auto& [rank, kernel] : by_rank) {
-    if (kernels.size() < kMostPipeRows) kernels.push_back(kernel);
-  }
-  std::ranges::stable_sort(kernels, std::greater(),
-                           [](const SummaryGroup* kernel) { return kernel->times.total_us; });
-  return kernels;
-}
-
-// A modelled kernel goes by its case's name, with its type if the case launches others too.
-std::string LabelOfKernel(const SummaryGroup& kernel,
-                          const std::vector<SummaryGroup>& all_kernels) {
-  const std::string& name = kernel.case_name;
-  if (name.empty()) return KernelLabel(kernel.name, kernel.shapes, CacheState::kUnknown);
-  const bool alone = std::ranges::count(all_kernels, name, &SummaryGroup::case_name) == 1;
-  return alone ? name : name + ": " + kernel.type;
-}
-
 }  // namespace
 
 Document SummaryDocument(const ProfileSummary& summary, int64_t top, const std::string& by) {
@@ -145,38 +116,9 @@ Document SummaryDocument(const ProfileSummary& summary, int64_t top, const std::
     document.Add(Gap{});
     document.Add(GroupTable(grouping, *groups, summary.total_us, top));
   }
-  AddPipeUse(summary, document);
+  AddPipeUse(summary, PipeWhole::kLaunch, "", document);
   document.AddNotes(summary.notes);
   return document;
-}
-
-void AddPipeUse(const ProfileSummary& summary, Document& document) {
-  const std::vector<const SummaryGroup*> kernels = LongestOfEachType(summary.shapes);
-  std::vector<ProfiledPipe> pipes(kProfiledPipes.begin(), kProfiledPipes.end());
-  std::erase_if(pipes, [&](ProfiledPipe pipe) {
-    return std::ranges::none_of(kernels, [&](const SummaryGroup* kernel) {
-      return kernel->times.pipes->busy_us[pipe] > 0;
-    });
-  });
-  if (pipes.empty()) return;
-
-  Figure figure = {
-      .title = "Each pipe's busy time, as a share of the launch",
-      .caption = "The longest of each type. aic is a cube core, and aiv a vector or DSP core.",
-      .wide = true};
-  for (const ProfiledPipe pipe : pipes) figure.x.names.emplace_back(ColumnStem(pipe));
-  Layer& cells = figure.layers.emplace_back(Layer{.mark = Mark::kCells});
-  cells.Add(pipes.size(), kernels.size());
-  for (const SummaryGroup* kernel : kernels) {
-    figure.y.names.push_back(LabelOfKernel(*kernel, summary.shapes));
-    for (const ProfiledPipe pipe : pipes) {
-      const double share = kernel->times.pipes->busy_us[pipe] / kernel->times.mean_us();
-      cells.shade.push_back(share);
-      cells.texts.push_back(share > 0 ? fmt::format("{:.0f}%", 100 * share) : "");
-    }
-  }
-  document.BeginSection("Pipe use");
-  document.Add(std::move(figure));
 }
 
 }  // namespace tilebench::cli

@@ -144,7 +144,8 @@ Document FixedCostDocument(const FixedCostReport& report, bool points) {
   for (const FixedCostCase& swept : cases) AddSweepRemarks(swept, document);
   for (size_t i = 0; i < changes.size(); ++i) {
     const FixedCostChange& change = changes[i];
-    document.BeginSection(CostRose(change) ? "Costs that rose" : "Fixed cost");
+    document.BeginSection(CostRose(change) ? "Costs that rose" : "Fixed cost",
+                          CostRose(change) ? SectionRank::kUrgent : SectionRank::kUsual);
     document.Add(
         Note{fmt::format("{}: {}: {}", cases[i].name, Name(change.verdict), change.message),
              change.regressed() ? Tone::kBad : Tone::kPlain});

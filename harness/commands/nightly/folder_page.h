@@ -5,6 +5,7 @@
 
 #include "tilebench/base/json.h"
 #include "tilebench/commands/common/document.h"
+#include "tilebench/times/analysis/compare.h"
 
 // The page of stored results, which is made of the documents of the commands that give them. A
 // night's folder may hold every kind, so the pages of other folders are made here too.
@@ -26,6 +27,9 @@ namespace cli {
 
 // Of a night's folder, or one that `run`, `ab` or `fixed-cost` wrote.
 Document PageOfFolder(const std::filesystem::path& folder);
+// Of the profiles at these paths. Run folders add their sources and timelines.
+Document PageOfComparison(const ProfileComparison& comparison, const std::filesystem::path& a,
+                          const std::filesystem::path& b);
 // Of what a command printed with --json, and `file` holds.
 Document PageOfJson(const Json& json, const std::filesystem::path& file);
 

@@ -9,6 +9,7 @@
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/commands/nightly/gate.h"
+#include "tilebench/commands/run/run_view.h"
 #include "tilebench/runner/result.h"
 #include "tilebench/times/analysis/compare_text.h"
 
@@ -132,11 +133,8 @@ Judgement JudgeWithoutBaseline(const std::string& name, const CaseTimes& now,
 }
 
 void AddFindingsAndNotices(const CaseResult& result, NightCase& gated) {
-  const Json waived =
-      result.definition ? result.definition->value("allow_findings", Json()) : Json();
   for (const Finding& finding : result.findings) {
-    const bool is_listed = std::ranges::count(waived, Json(Name(finding.kind))) > 0;
-    gated.findings.push_back({finding, is_listed && finding.severity == Severity::kWarning});
+    gated.findings.push_back({finding, cli::IsWaived(finding, result)});
   }
   gated.notices = result.notices;
 }

@@ -149,7 +149,7 @@ void AddNightNotes(const Night& night, Document& document) {
 
 Document NightDocument(const Night& night, int64_t top) {
   Document document;
-  document.BeginSection("What changed");
+  document.BeginSection("What changed", SectionRank::kUrgent);
   if (Table table = NightTable(night, top); !table.empty()) document.Add(std::move(table));
   AddExplanations(night, top, document);
   const size_t warnings = AddWarnings(night, document);

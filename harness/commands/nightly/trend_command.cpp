@@ -116,15 +116,22 @@ Figure SeriesFigure(std::string title, const TrendSeries& series, const Trend& t
   return figure;
 }
 
+// A level line says nothing, and two points no more than the table of steps.
+bool IsWorthAFigure(const TrendSeries& series) {
+  const bool varies = std::ranges::adjacent_find(series.us, std::not_equal_to()) != series.us.end();
+  return series.us.size() > 2 && varies;
+}
+
 void AddSeriesFigures(const Trend& trend, Document& document) {
   constexpr size_t kMostFigures = 6;
   // Where few series changed, steady ones fill the row.
   constexpr size_t kLeastFigures = 2;
-  size_t figures = trend.total.us.empty() ? 0 : 1;
+  size_t figures = IsWorthAFigure(trend.total) ? 1 : 0;
   if (figures > 0) document.Add(SeriesFigure("All kernels", trend.total, trend));
   for (const SeriesKey& key : trend.NotableSeries()) {
     const auto found = trend.series.find(key);
     if (found == trend.series.end()) continue;  // a stored trend need not hold every series
+    if (!IsWorthAFigure(found->second)) continue;
     if (figures++ >= (found->second.steps.empty() ? kLeastFigures : kMostFigures)) break;
     document.Add(SeriesFigure(KernelLabel(key.name, key.shapes, key.cache), found->second, trend));
   }
@@ -142,7 +149,7 @@ Document TrendDocument(const Trend& trend, int64_t top) {
                             kShortestLevel)});
   }
   document.BeginSection("Trends");
-  if (trend.nights.size() > 1) AddSeriesFigures(trend, document);
+  AddSeriesFigures(trend, document);
   if (Table table = StepTable(trend, top); !table.empty()) {
     document.Add(std::move(table));
     document.Add(Gap{});

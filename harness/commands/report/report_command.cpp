@@ -81,11 +81,7 @@ Document PageOfPath(const fs::path& path, const LaunchFilter& filter, Console& c
 
 Document PageOfPair(const fs::path& a, const fs::path& b, const LaunchFilter& filter) {
   const std::vector<Profile> pair = ReadProfiles({a, b}, filter);
-  Document page = ComparisonDocument(CompareProfiles(pair[0], pair[1]), kAllRows);
-  if (const fs::path run = b / kRunFile; exists(run)) {
-    page.Include(PageOfJson(ReadResultFile(run), run));
-  }
-  return page;
+  return PageOfComparison(CompareProfiles(pair[0], pair[1]), a, b);
 }
 
 // Not even --overwrite replaces anything else, such as a case file.

@@ -15,7 +15,8 @@ using testing::Not;
 
 constexpr const char* kAwkwardCases = R"json({"cases": [
   {"name": "<script>alert(1)</script> $\\x^$ 卷积", "op": "addcustom", "params": {"shape": [200000]}},
-  {"name": "product", "op": "matmul_cast", "params": {"m": 64, "n": 64, "k": 64, "out_dtype": "float16"}}]})json";
+  {"name": "product", "op": "matmul_cast", "params": {"m": 64, "n": 64, "k": 64, "out_dtype": "float16"}},
+  {"name": "wider", "op": "matmul_cast", "params": {"m": 64, "n": 128, "k": 64, "out_dtype": "float16"}}]})json";
 
 size_t CountOf(std::string_view text, std::string_view part) {
   size_t count = 0;
@@ -161,8 +162,8 @@ TEST_F(Reports, AHistoryHasEveryFigureAndABrowserFindsNoScript) {
     GTEST_SKIP() << report["warnings"];
   }
   const std::string html = program_.Read("h/report.html");
-  for (const char* part : {"Warm against cold", "Roofline", "Pipe use", "Core timeline", "A/B",
-                           "Fixed cost", "Trends"}) {
+  for (const char* part :
+       {"Warm against cold", "Roofline", "Pipe use", "Core timeline", "A/B", "Fixed cost"}) {
     EXPECT_THAT(html, HasSubstr(part)) << report;
   }
   EXPECT_EQ(CountOf(html, "src="), CountOf(html, "src=\"data:image/svg+xml"));

@@ -1,6 +1,8 @@
 // `run`, and `merge`, which ends as `run` does.
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -15,6 +17,21 @@
 
 namespace tilebench::cli {
 namespace {
+
+// Moves the lines' times out of the results. Built-in kernels have no source to show.
+Sources TakeSources(const std::vector<PreparedCase>& cases, std::vector<CaseResult>& results) {
+  std::map<std::string, const PreparedCase*> by_name;
+  for (const PreparedCase& prepared : cases) by_name[prepared.spec().name()] = &prepared;
+  Sources sources;
+  TextStore texts;
+  for (CaseResult& result : results) {
+    if (!by_name.contains(result.name)) continue;
+    Listing listing = texts.ListingOf(result, by_name[result.name]->KernelFiles());
+    if (!listing.texts.empty()) sources.cases[result.name].b = std::move(listing);
+    for (LaunchTiming& launch : result.timing.warm) launch.lines.clear();
+  }
+  return sources;
+}
 
 class RunCommand : public Command {
  public:
@@ -60,9 +77,12 @@ class RunCommand : public Command {
                        timeline_spans_ >= 0 ? timeline_spans_ : TimelineSpansFor(prepared.size()),
                    .dump_folder = dump_ ? folder.staging() / kTensorsFolder : ""};
     if (shard_) prepared = TakeShard(prepared, *shard_, options.run);
+    options.run.by_line = std::ranges::any_of(
+        prepared.cases, [](const PreparedCase& one) { return !one.KernelFiles().empty(); });
 
-    return PublishRun({Provenance::Current(), RunSuite(prepared, options), shard_}, folder,
-                      console);
+    tilebench::Run run = {Provenance::Current(), RunSuite(prepared, options), shard_};
+    const Sources sources = TakeSources(prepared.cases, run.cases);
+    return PublishRun(run, folder, console, sources);
   }
 
  private:
@@ -91,12 +111,14 @@ class MergeCommand : public Command {
   Exit Run(Console& console) override {
     const tilebench::Run run = MergeRuns({shards_.begin(), shards_.end()});
     ResultFolder folder(out_.path, out_.overwrite);
+    Sources sources;
     for (const std::filesystem::path shard : shards_) {
+      sources.cases.merge(ReadSources(shard).cases);
       if (!exists(shard / kTensorsFolder)) continue;
       copy(shard / kTensorsFolder, folder.staging() / kTensorsFolder,
            std::filesystem::copy_options::recursive);
     }
-    return PublishRun(run, folder, console);
+    return PublishRun(run, folder, console, sources);
   }
 
  private:

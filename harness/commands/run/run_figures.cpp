@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -16,6 +15,9 @@ namespace {
 
 // Reference lines reach past the outermost points by this factor.
 constexpr double kOverhang = 1.5;
+
+// One point says no more than its row of the table.
+constexpr size_t kLeastPoints = 2;
 
 // A layer for each operator, so that each has one colour in both figures.
 using LayersByOperator = std::map<std::string, Layer>;
@@ -52,14 +54,16 @@ std::pair<double, double> RoofTimesUs(const Device& device, const CaseResult& re
   return {compute_us, memory_us};
 }
 
-Figure WarmAgainstCold(const Run& run) {
+std::optional<Figure> WarmAgainstCold(const Run& run) {
   LayersByOperator layers;
   std::vector<double> warm_us;
   for (const CaseResult& result : run.cases) {
     if (!result.timed()) continue;
     warm_us.push_back(result.warm_us());
     layers[result.op].Add(result.warm_us(), result.cold_us() / result.warm_us());
+    layers[result.op].texts.push_back(result.name);
   }
+  if (warm_us.size() < kLeastPoints) return std::nullopt;
   const auto [least, most] = std::ranges::minmax(warm_us);
   Figure figure = {
       .title = "Warm against cold",
@@ -78,7 +82,7 @@ std::optional<Figure> RooflineFigure(const Run& run) {
   // The roof is drawn over this range at least, so that its ridge at 1 shows.
   double least = 0.2;
   double most = 5;
-  bool any = false;
+  size_t points = 0;
   for (const CaseResult& result : run.cases) {
     if (!result.timed()) continue;
     Layer& layer = layers[result.op];
@@ -90,9 +94,10 @@ std::optional<Figure> RooflineFigure(const Run& run) {
     layer.Add(compute_us / memory_us, 100 * compute_us / result.cold_us());
     least = std::min(least, layer.x.back() / kOverhang);
     most = std::max(most, layer.x.back() * kOverhang);
-    any = true;
+    layer.texts.push_back(result.name);
+    ++points;
   }
-  if (!any) return std::nullopt;
+  if (points < kLeastPoints) return std::nullopt;
   Figure figure = {
       .title = "Roofline",
       .caption = "Cold, for the cases that multiply. Left of 1, memory is the limit.",
@@ -103,100 +108,20 @@ std::optional<Figure> RooflineFigure(const Run& run) {
   return figure;
 }
 
-// One launch of a trace_view.json: the bars of each pipe of each core, by their track names.
-struct TracedLaunch {
-  std::string name;
-  double start_us = 0;
-  double duration_us = 0;
-  std::map<std::string, std::map<std::string, Layer>> cores;
-};
-
-// Each launch's event, known by its task id, is followed by those of its pipes.
-std::vector<TracedLaunch> ReadTracedLaunches(const std::filesystem::path& file) {
-  std::vector<TracedLaunch> launches;
-  std::map<int64_t, std::string> processes;
-  std::map<int64_t, std::string> threads;
-  for (const Json& event : ReadResultFile(file)) {
-    const Json& args = event.at("args");
-    if (event.at("ph") != "X") {
-      if (event.at("name") == "process_name") processes[event.at("pid")] = args.at("name");
-      if (event.at("name") == "thread_name") threads[event.at("tid")] = args.at("name");
-      continue;
-    }
-    const double start_us =
-        std::strtod(event.at("ts").get_ref<const std::string&>().c_str(), nullptr);
-    const double duration_us = event.at("dur");
-    if (args.contains("Task Id")) {
-      launches.push_back({event.at("name"), start_us, duration_us});
-    } else if (!launches.empty() && duration_us > 0) {
-      Layer& bars = launches.back().cores[processes[event.at("pid")]][threads[event.at("tid")]];
-      bars.x.push_back(start_us - launches.back().start_us);
-      bars.end.push_back(bars.x.back() + duration_us);
-      bars.shade.push_back(std::min(args.value("busy_us", duration_us) / duration_us, 1.0));
-    }
-  }
-  return launches;
-}
-
-// The core of each kind that finishes last.
-std::vector<std::string> LastCores(const TracedLaunch& launch) {
-  std::map<std::string, std::pair<double, std::string>> by_kind;
-  for (const auto& [core, pipes] : launch.cores) {
-    auto& last = by_kind[core.substr(0, core.find(' '))];
-    for (const auto& [pipe, bars] : pipes) {
-      last = std::max(last, {std::ranges::max(bars.end), core});
-    }
-  }
-  std::vector<std::string> cores;
-  for (const auto& [kind, last] : by_kind) {
-    if (!last.second.empty()) cores.push_back(last.second);
-  }
-  return cores;
-}
-
-Figure TimelineFigure(const TracedLaunch& launch) {
-  Figure figure = {.title = launch.name,
-                   .caption =
-                       "Warm, on the core that finishes last. A pale bar is a stretch that was "
-                       "only partly busy.",
-                   .x = {.label = "modelled time in the launch, us", .from_zero = true},
-                   .wide = true};
-  for (const std::string& core : LastCores(launch)) {
-    for (const auto& [pipe, bars] : launch.cores.at(core)) {
-      Layer& layer = figure.layers.emplace_back(bars);
-      layer.mark = Mark::kBars;
-      layer.y.assign(layer.x.size(), figure.y.names.size());
-      figure.y.names.push_back(fmt::format("{}: {}", core, pipe));
-    }
-  }
-  return figure;
-}
-
-void AddTimelines(const std::filesystem::path& file, Document& document) {
-  if (std::error_code ignored; !exists(file, ignored)) return;
-  document.BeginSection("Core timeline");
-  std::vector<TracedLaunch> launches;
-  try {
-    launches = ReadTracedLaunches(file);
-  } catch (const std::exception&) {  // the rest of the report does without this file
-    document.Add(Paragraph{"warm/trace_view.json is damaged, or too large to read."});
-  }
-  std::erase_if(launches, [](const TracedLaunch& launch) { return launch.cores.empty(); });
-  std::ranges::stable_sort(launches, std::greater(), &TracedLaunch::duration_us);
-  launches.resize(std::min(launches.size(), kTimelinesInReport));
-  for (const TracedLaunch& launch : launches) document.Add(TimelineFigure(launch));
-}
-
 }  // namespace
 
-void AddRunFigures(const Run& run, const std::filesystem::path& folder, Document& document) {
+void AddRunFigures(const Run& run, const ArmFolder& own, const ArmFolder& earlier,
+                   Document& document) {
   const Profile profile = ProfileOfResults(run.cases, "the run");
   if (profile.launches.empty()) return;
+  AddPipeUse(SummarizeProfile(profile), PipeWhole::kCore, own.name, document);
+  AddTimelines(earlier, own, document);
   document.BeginSection("Device time");
-  document.Add(WarmAgainstCold(run));
-  if (std::optional<Figure> roofline = RooflineFigure(run)) document.Add(*std::move(roofline));
-  AddPipeUse(SummarizeProfile(profile), document);
-  AddTimelines(folder / "warm/trace_view.json", document);
+  for (std::optional<Figure> figure : {WarmAgainstCold(run), RooflineFigure(run)}) {
+    if (!figure) continue;
+    figure->title = OfArm(figure->title, own.name);
+    document.Add(*std::move(figure));
+  }
 }
 
 }  // namespace tilebench::cli

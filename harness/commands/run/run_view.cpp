@@ -14,7 +14,6 @@
 namespace tilebench::cli {
 namespace {
 
-constexpr size_t kMostFindingsShown = 10;
 constexpr size_t kMostPrintedLinesShown = 200;
 
 // "pass (derived)", "FAIL (missing_sync)"
@@ -58,14 +57,16 @@ void AddPrintedLines(const std::string& printed, std::vector<Block::Content>& de
       Note{fmt::format("and {} more printed lines in run.json", count - kMostPrintedLinesShown)});
 }
 
-std::vector<Block::Content> DetailsOf(const CaseResult& result) {
+std::vector<Block::Content> DetailsOf(const CaseResult& result, int64_t top_findings) {
   std::vector<Block::Content> details;
   const auto note = [&](std::string text) { details.emplace_back(Note{std::move(text)}); };
   std::vector<Finding> findings = result.findings;
   std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
-  findings.resize(std::min(findings.size(), kMostFindingsShown));
+  if (top_findings != kAllRows) findings.resize(std::min(std::ssize(findings), top_findings));
   const bool has_error = !findings.empty() && findings[0].severity == Severity::kError;
-  for (const Finding& finding : findings) note(NoteOfFinding(finding).text);
+  for (const Finding& finding : findings) {
+    note(NoteOfFinding(finding).text + (IsWaived(finding, result) ? " (waived)" : ""));
+  }
   if (const size_t more = result.findings.size() - findings.size(); more > 0) {
     note(fmt::format("and {} more findings in run.json", more));
   }
@@ -115,18 +116,19 @@ Conclusion ConclusionOfRun(const Run& run) {
 
 }  // namespace
 
-Document RunDocument(const Run& run) {
+Document RunDocument(const Run& run, int64_t top_findings) {
   Document document;
   AddResultTable(run.cases, document);
-  for (const CaseResult& result : run.cases) AddResultDetails(result, document);
+  for (const CaseResult& result : run.cases) AddResultDetails(result, document, top_findings);
   document.Add(Gap{});
   document.Add(ConclusionOfRun(run));
   return document;
 }
 
-Exit PublishRun(const Run& run, ResultFolder& folder, Console& console) {
+Exit PublishRun(const Run& run, ResultFolder& folder, Console& console, const Sources& sources) {
   Document document = RunDocument(run);
   try {
+    WriteSources(sources, folder.staging());
     WriteRun(run, folder.staging());
     document.Add(Paragraph{"run folder: " + folder.Publish().string()});
   } catch (const std::exception&) {
@@ -138,9 +140,9 @@ Exit PublishRun(const Run& run, ResultFolder& folder, Console& console) {
   return FailIf(run.failed());
 }
 
-void AddResultTable(std::span<const CaseResult> results, Document& document) {
-  Table table({"case", "device", "+kernel", "verdict", ">error", ">warm us", ">cold us", ">+/-",
-               "busiest pipe", "+"});
+void AddResultTable(std::span<const CaseResult> results, Document& document, std::string title) {
+  Table table({"case", "device", "+kernel", "+dtype", "+>launches", "verdict", ">error", ">warm us",
+               ">cold us", ">+/-", "busiest pipe", "+"});
   bool any_uncalibrated = false;
   for (const CaseResult& result : results) {
     const auto time = [&](double us) {
@@ -148,7 +150,8 @@ void AddResultTable(std::span<const CaseResult> results, Document& document) {
       return result.timed() ? fmt::format("{:.2f}{}", us, mark) : "- ";
     };
     table.Add(
-        {result.name, result.device, result.kernel,
+        {result.name, result.device, result.kernel, result.dtype,
+         result.timed() ? std::to_string(result.launches.size()) : "-",
          Cell(VerdictOfResult(result), ToneOfStatus(result.status)), ErrorOfResult(result),
          time(result.warm_us()), time(result.cold_us()),
          result.likely_error ? fmt::format("{:.0f}%", 100 * result.likely_error->fraction) : "?",
@@ -156,7 +159,7 @@ void AddResultTable(std::span<const CaseResult> results, Document& document) {
          result.status == CaseStatus::kUnverified ? result.message : ""});
     any_uncalibrated |= result.timed() && !result.calibrated;
   }
-  document.BeginAppendix("All cases");
+  document.BeginAppendix(std::move(title));
   document.Add(std::move(table));
   document.Add(Gap{});
   document.Add(
@@ -168,11 +171,13 @@ void AddResultTable(std::span<const CaseResult> results, Document& document) {
   }
 }
 
-void AddResultDetails(const CaseResult& result, Document& document) {
-  std::vector<Block::Content> details = DetailsOf(result);
+void AddResultDetails(const CaseResult& result, Document& document, int64_t top_findings) {
+  std::vector<Block::Content> details = DetailsOf(result, top_findings);
   if (details.empty()) return;
-  if (result.failed() || !result.findings.empty()) {
-    document.BeginSection(result.failed() ? "What failed" : "What needs a look");
+  if (result.failed()) {
+    document.BeginSection("What failed", SectionRank::kUrgent);
+  } else if (!result.findings.empty() || result.status == CaseStatus::kUnverified) {
+    document.BeginSection("What needs a look");
   } else {
     document.BeginAppendix("Notices");
   }
@@ -181,6 +186,14 @@ void AddResultDetails(const CaseResult& result, Document& document) {
       Heading{result.name + (result.kernel.empty() ? "" : " (kernel " + result.kernel + ')'),
               result.failed() ? Tone::kBad : Tone::kHeading});
   for (Block::Content& detail : details) document.Add(std::move(detail), 2);
+}
+
+void AddPrintedOutput(const CaseResult& result, Document& document) {
+  if (result.printed.empty()) return;
+  std::vector<Block::Content> lines = {Heading{result.name}};
+  AddPrintedLines(result.printed, lines);
+  document.BeginAppendix("Printed");
+  for (Block::Content& line : lines) document.Add(std::move(line));
 }
 
 std::vector<Block::Content> LinesOfMessage(const std::string& message) {
@@ -209,6 +222,13 @@ std::string FirstClause(const std::string& message) {
 Tone ToneOfStatus(CaseStatus status) {
   if (status == CaseStatus::kPass) return Tone::kGood;
   return status == CaseStatus::kUnverified ? Tone::kDoubtful : Tone::kBad;
+}
+
+bool IsWaived(const Finding& finding, const CaseResult& result) {
+  if (result.definition == nullptr || !result.definition->contains("allow_findings")) return false;
+  const Json& allowed = result.definition->at("allow_findings");
+  return finding.severity == Severity::kWarning &&
+         std::find(allowed.begin(), allowed.end(), Json(Name(finding.kind))) != allowed.end();
 }
 
 Note NoteOfFinding(const Finding& finding) {

@@ -271,7 +271,7 @@ Document TriageDocument(const TriageReport& report, int64_t top) {
   const std::string& name = report.case_name;
   Document document;
   document.Add(ConclusionOfTriage(report));
-  document.BeginSection(name.empty() ? "Errors" : "Errors of " + name);
+  document.BeginSection(name.empty() ? "Errors" : "Errors of " + name, SectionRank::kUrgent);
   if (!name.empty()) {
     document.Add(Heading{fmt::format("{} ({})", name, report.emulated ? "emulated" : "dumped")});
   }
@@ -288,8 +288,14 @@ Document TriageDocument(const TriageReport& report, int64_t top) {
                          state.tone});
     document.Add(OutputFacts(output, report.emulated), 2);
     if (output.trail) AddTrail(*output.trail, document);
-    document.Add(ErrorHistogram(output));
-    document.Add(ErrorMapFigure(output));
+    // One column, or one colour all over, says no more than the text.
+    if (Figure bins = ErrorHistogram(output); bins.layers[0].x.size() > 1) {
+      document.Add(std::move(bins));
+    }
+    const std::vector<double>& cells = output.map.wrong_share;
+    if (std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end()) {
+      document.Add(ErrorMapFigure(output));
+    }
   }
   size_t shown = report.findings.size();
   if (top != kAllRows) shown = std::min<size_t>(shown, top);
