@@ -19,9 +19,9 @@ constexpr size_t kMaxNameBytes = 500;
 
 const std::vector<std::string>& CaseKeys() {
   static const std::vector<std::string> keys = {
-      "name",    "op",        "params", "dtype",    "device",       "kernel",  "tuning",
-      "inputs",  "outputs",   "seed",   "standard", "distribution", "trusted", "allow_findings",
-      "project", "program", "reference", "attrs",  "sweep"};
+      "name",    "op",      "params",    "dtype",    "device",       "kernel",  "tuning",
+      "inputs",  "outputs", "seed",      "standard", "distribution", "trusted", "allow_findings",
+      "project", "program", "reference", "attrs",    "sweep"};
   return keys;
 }
 

@@ -119,8 +119,10 @@ std::filesystem::path FindCaseFile(const std::string& source) {
   if (std::ranges::count(shipped, source) > 0) return ShippedSuitePath(source);
   if (project::IsProject(source)) return source;
   if (is_directory(status)) {
-    throw InputError(fmt::format(
-        "{}: is a folder with no op_host and no add_operation; name an operator's folder, or case files", source));
+    throw InputError(
+        fmt::format("{}: is a folder with no op_host and no add_operation; name an operator's "
+                    "folder, or case files",
+                    source));
   }
   if (source.find_first_of("./") != std::string::npos) return source;  // reading it says why not
   throw InputError(UnknownName("case file or suite", source, shipped));

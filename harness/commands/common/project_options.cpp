@@ -28,7 +28,9 @@ Json InputEntry(const std::string& text) {
   } else if (head.find('.') != std::string::npos) {
     return {{"file", text}};
   } else {
-    throw InputError(fmt::format("'{}' is no shape, list of values or file, as 64x4096:bfloat16, [0,2]:int32 and x.npy are", Printable(text)));
+    throw InputError(fmt::format(
+        "'{}' is no shape, list of values or file, as 64x4096:bfloat16, [0,2]:int32 and x.npy are",
+        Printable(text)));
   }
   if (colon < text.size()) entry["dtype"] = text.substr(colon + 1);
   return entry;
@@ -37,19 +39,27 @@ Json InputEntry(const std::string& text) {
 }  // namespace
 
 void DeclareProjectOptions(Options& options, std::vector<std::string>& settings) {
-  const auto add_input = [&settings, lists = std::make_shared<std::map<std::string, Json>>()](const std::string& text) {
+  const auto add_input = [&settings, lists = std::make_shared<std::map<std::string, Json>>()](
+                             const std::string& text) {
     const size_t equals = text.find('=');
-    if (equals == std::string::npos) throw InputError("expected NAME=SHAPE, such as x=64x4096:bfloat16");
+    if (equals == std::string::npos)
+      throw InputError("expected NAME=SHAPE, such as x=64x4096:bfloat16");
     Json& list = (*lists)[text.substr(0, equals)];
     list.push_back(InputEntry(text.substr(equals + 1)));
-    settings.push_back(fmt::format("inputs.{}={}", text.substr(0, equals), FormatJson(list.size() == 1 ? list[0] : list)));
+    settings.push_back(fmt::format("inputs.{}={}", text.substr(0, equals),
+                                   FormatJson(list.size() == 1 ? list[0] : list)));
   };
   options.Parsed("--input NAME=SHAPE[:DTYPE]", add_input,
-                 "An input of a project: 64x4096, [values] or a file; repeat a name for a list", Options::Arity::kMany);
-  options.Parsed("--attr NAME=VALUE", [&settings](const std::string& text) { settings.push_back("attrs." + text); },
-                 "An attribute of the operator", Options::Arity::kMany);
-  options.Parsed("--reference FILE:FUNCTION", [&settings](const std::string& text) { settings.push_back("reference=" + text); },
-                 "The function that gives the right outputs");
+                 "An input of a project: 64x4096, [values] or a file; repeat a name for a list",
+                 Options::Arity::kMany);
+  options.Parsed(
+      "--attr NAME=VALUE",
+      [&settings](const std::string& text) { settings.push_back("attrs." + text); },
+      "An attribute of the operator", Options::Arity::kMany);
+  options.Parsed(
+      "--reference FILE:FUNCTION",
+      [&settings](const std::string& text) { settings.push_back("reference=" + text); },
+      "The function that gives the right outputs");
 }
 
 }  // namespace tilebench::cli

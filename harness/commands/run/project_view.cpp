@@ -25,7 +25,8 @@ Table SignatureTable(const project::Definition& definition) {
     std::vector<std::string> row;
     for (const project::Parameter& parameter : all) {
       row.push_back(parameter.dtypes.empty() ? "any" : parameter.dtypes[signature]);
-      if (!parameter.formats.empty() && parameter.formats[signature] != "ND") row.back() += ' ' + parameter.formats[signature];
+      if (!parameter.formats.empty() && parameter.formats[signature] != "ND")
+        row.back() += ' ' + parameter.formats[signature];
     }
     if (shown.insert(row).second) table.Add({row.begin(), row.end()});
   }
@@ -35,12 +36,17 @@ Table SignatureTable(const project::Definition& definition) {
 }  // namespace
 
 void AddDefinition(const project::Definition& definition, Document& document) {
-  document.Add(Heading{fmt::format("{}, for {}", definition.op, fmt::join(definition.chips, ", "))});
+  document.Add(
+      Heading{fmt::format("{}, for {}", definition.op, fmt::join(definition.chips, ", "))});
   Table parameters({"", "", ""});
-  for (const project::Parameter& input : definition.inputs) parameters.Add({"input", input.name, RemarkOn(input)});
-  for (const project::Parameter& output : definition.outputs) parameters.Add({"output", output.name, RemarkOn(output)});
+  for (const project::Parameter& input : definition.inputs)
+    parameters.Add({"input", input.name, RemarkOn(input)});
+  for (const project::Parameter& output : definition.outputs)
+    parameters.Add({"output", output.name, RemarkOn(output)});
   for (const auto& [name, type, fallback] : definition.attrs) {
-    parameters.Add({"attr", name, fallback ? fmt::format("{}, by default {}", type, fallback->dump()) : type + ", required"});
+    parameters.Add({"attr", name,
+                    fallback ? fmt::format("{}, by default {}", type, fallback->dump())
+                             : type + ", required"});
   }
   document.Add(parameters, 2);
   document.Add(Gap{});

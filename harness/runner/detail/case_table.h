@@ -18,7 +18,8 @@ struct CaseTableReader {
   const JsonField& base;
   std::function<void(const std::string&)> warn;
 
-  [[nodiscard]] Json ReadKernelTable(const std::filesystem::path& csv, const Decoding& decoding) const;
+  [[nodiscard]] Json ReadKernelTable(const std::filesystem::path& csv,
+                                     const Decoding& decoding) const;
   [[nodiscard]] Json ReadApiTable(const JsonField& rows) const;
 };
 

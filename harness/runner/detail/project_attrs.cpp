@@ -26,12 +26,15 @@ Json CompleteAttrs(const JsonField& definition, const project::Definition& op) {
   for (const auto& [name, type, fallback] : op.attrs) {
     if (definition.Has("attrs") && definition["attrs"].Has(name)) {
       const JsonField given = definition["attrs"][name];
-      if (!IsOfType(given.json(), type)) given.Fail(fmt::format("{} defines it as {}", op.op, type));
+      if (!IsOfType(given.json(), type))
+        given.Fail(fmt::format("{} defines it as {}", op.op, type));
       attrs[name] = given.json();
     } else if (fallback) {
       attrs[name] = *fallback;
     } else {
-      definition.Fail(fmt::format("{0} needs the attribute {1} ({2}); give it as --attr {1}=VALUE, or under `attrs`", op.op, name, type));
+      definition.Fail(fmt::format(
+          "{0} needs the attribute {1} ({2}); give it as --attr {1}=VALUE, or under `attrs`", op.op,
+          name, type));
     }
   }
   return attrs;

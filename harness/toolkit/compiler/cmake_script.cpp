@@ -33,25 +33,30 @@ std::string_view NextCmakeToken(std::string_view& text) {
 // A quoted word is split too, as a shell splits the options in it.
 void AddWords(std::string word, const CmakeVariables& variables, std::vector<std::string>& words) {
   constexpr size_t kMaxWordBytes = 1 << 16;
-  for (size_t open = word.rfind("${"); open != std::string::npos && word.size() < kMaxWordBytes; open = word.rfind("${")) {
+  for (size_t open = word.rfind("${"); open != std::string::npos && word.size() < kMaxWordBytes;
+       open = word.rfind("${")) {
     const size_t close = std::min(word.find('}', open), word.size());
     const auto found = variables.find(word.substr(open + 2, close - open - 2));
     word.replace(open, close + 1 - open, found != variables.end() ? found->second : "");
   }
-  std::ranges::replace_if(word, [](char letter) { return letter == '"' || letter == ';'; }, ' ');
+  std::ranges::replace_if(
+      word, [](char letter) { return letter == '"' || letter == ';'; }, ' ');
   std::istringstream parts(word);
   for (std::string part; parts >> part;) words.push_back(part);
 }
 
 }  // namespace
 
-bool CmakeCommand::Has(const std::string& word) const { return std::ranges::count(words, word) > 0; }
+bool CmakeCommand::Has(const std::string& word) const {
+  return std::ranges::count(words, word) > 0;
+}
 
 std::vector<std::string> CmakeCommand::After(const std::string& keyword) const {
   auto first = std::ranges::find(words, keyword);
   if (first != words.end()) ++first;
   return {first, std::find_if(first, words.end(), [](const std::string& word) {
-            return word.size() > 5 && word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
+            return word.size() > 5 &&
+                   word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
           })};
 }
 
@@ -66,7 +71,8 @@ std::vector<CmakeCommand> ReadCmakeScript(const std::filesystem::path& folder) {
   CmakeCommand command;
   int depth = 0;
   std::string_view rest = script;
-  for (std::string_view token = NextCmakeToken(rest); !token.empty(); token = NextCmakeToken(rest)) {
+  for (std::string_view token = NextCmakeToken(rest); !token.empty();
+       token = NextCmakeToken(rest)) {
     if (token == "(") {
       ++depth;
     } else if (depth == 0) {
@@ -75,7 +81,8 @@ std::vector<CmakeCommand> ReadCmakeScript(const std::filesystem::path& folder) {
       AddWords(std::string(token), variables, command.words);
     } else if (--depth == 0) {
       if (command.name == "set" && !command.words.empty()) {
-        variables[command.words[0]] = fmt::to_string(fmt::join(command.words.begin() + 1, command.words.end(), ";"));
+        variables[command.words[0]] =
+            fmt::to_string(fmt::join(command.words.begin() + 1, command.words.end(), ";"));
       }
       commands.push_back(command);
     }

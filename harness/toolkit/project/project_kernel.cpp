@@ -140,7 +140,7 @@ class ProjectKernel final : public UserKernel {
     info = {.tensors = tensors};
     project_->ApplyTiling(tiling, spec, info.tensors);
     const std::shared_ptr<const UserKernel> kernel = MakeUserKernel(std::move(spec));
-    
+
     Status status = kernel->Tile(param, info);
     if (!status.Ok()) return status;
     info.launches.back().type = project_->definition().op;  // as in a chip's profile

@@ -104,7 +104,8 @@ void ApplySignature(const std::vector<Parameter>& parameters, size_t signature,
 
 DeviceTensor Store(Operand& operand, DType block_type) {
   if (operand.dtype.empty()) {
-    throw ProjectError(fmt::format("the project declares no type for {}; give its `dtype`", operand.name));
+    throw ProjectError(
+        fmt::format("the project declares no type for {}; give its `dtype`", operand.name));
   }
   if (!IsKnownType(operand.dtype)) {
     throw ProjectError(fmt::format("{} would be {}, and tilebench has no tensors of that type",

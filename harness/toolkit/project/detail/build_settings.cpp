@@ -28,7 +28,8 @@ void ApplyOption(const std::string& option, const fs::path& folder, loader::Kern
   if (option.starts_with("-D") && loader::IsIdentifier(option.substr(2, equals - 2))) {
     spec.defines[option.substr(2, equals - 2)] = value;
   }
-  if (std::error_code ignored; option.starts_with("-I") && is_directory(folder / option.substr(2), ignored)) {
+  if (std::error_code ignored;
+      option.starts_with("-I") && is_directory(folder / option.substr(2), ignored)) {
     spec.include_dirs.push_back(canonical(folder / option.substr(2)));
   }
 }
@@ -84,7 +85,8 @@ std::vector<std::string> DependenciesOf(const SourceTree& tree) {
   for (const char* folder : kScriptFolders) {
     for (const CmakeCommand& command : ReadCmakeScript(tree.folder() / folder)) {
       const bool lists_them = command.name == "add_dependent_ops";
-      std::ranges::copy(lists_them ? command.words : command.After("DEPENDENCIES"), std::back_inserter(names));
+      std::ranges::copy(lists_them ? command.words : command.After("DEPENDENCIES"),
+                        std::back_inserter(names));
     }
   }
   return names;
@@ -96,7 +98,8 @@ void ApplyBuildSettings(const SourceTree& tree, const std::string& op, const std
   for (const char* name : kScriptFolders) {
     const fs::path folder = tree.folder() / name;
     for (const CmakeCommand& command : ReadCmakeScript(folder)) {
-      if (IsFor(command, chip)) ApplyCommand(command, folder, op, tree.folder() / "op_kernel", spec);
+      if (IsFor(command, chip))
+        ApplyCommand(command, folder, op, tree.folder() / "op_kernel", spec);
     }
   }
 }

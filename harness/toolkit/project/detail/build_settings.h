@@ -11,8 +11,8 @@ namespace tilebench::project {
 // The operators whose host code this one's may need.
 std::vector<std::string> DependenciesOf(const SourceTree& tree);
 
-// Sets what the project's CMake files and its repository's ascendc_config.json say of the kernel for
-// that chip: its source, automatic synchronisation, macros and include folders.
+// Sets what the project's CMake files and its repository's ascendc_config.json say of the kernel
+// for that chip: its source, automatic synchronisation, macros and include folders.
 void ApplyBuildSettings(const SourceTree& tree, const std::string& op, const std::string& chip,
                         loader::KernelSpec& spec);
 

@@ -14,8 +14,9 @@ namespace tilebench::project {
 namespace {
 
 // In the order of host::AttrValue.
-constexpr const char* kAttrTypes[] = {"bool",         "int",         "float",         "string",
-                                      "list of bool", "list of int", "list of float", "list of list of int"};
+constexpr const char* kAttrTypes[] = {
+    "bool",         "int",         "float",         "string",
+    "list of bool", "list of int", "list of float", "list of list of int"};
 
 // A float as its shortest decimal, which is what the source says.
 Json JsonOf(const host::AttrValue& value) {
@@ -30,8 +31,11 @@ void Override(std::deque<ops::OpParamDef>& all, const std::deque<ops::OpParamDef
     general->kind = own.kind;
     general->is_read_by_host = general->is_read_by_host || own.is_read_by_host;
     if (own.initial_value) general->initial_value = own.initial_value;
-    if (!own.types.empty()) std::tie(general->types, general->types_are_free) = std::tie(own.types, own.types_are_free);
-    if (!own.formats.empty()) std::tie(general->formats, general->formats_are_free) = std::tie(own.formats, own.formats_are_free);
+    if (!own.types.empty())
+      std::tie(general->types, general->types_are_free) = std::tie(own.types, own.types_are_free);
+    if (!own.formats.empty())
+      std::tie(general->formats, general->formats_are_free) =
+          std::tie(own.formats, own.formats_are_free);
   }
 }
 
@@ -65,14 +69,17 @@ void DescribeParameters(const ops::OpDef& source, Definition& definition) {
     Parameter parameter{
         .name = each.name,
         .dtypes = Column(each.types, each.types_are_free, bound, bound * free, period, TypeNameOf),
-        .formats = Column(each.formats, each.formats_are_free, bound, bound * free, period, ge::GetFormatName),
+        .formats = Column(each.formats, each.formats_are_free, bound, bound * free, period,
+                          ge::GetFormatName),
         .is_read_by_host = each.is_read_by_host,
         .initial_value = each.initial_value};
     if (each.kind == ops::OPTIONAL) parameter.presence = Presence::kOptional;
     if (each.kind == ops::DYNAMIC) parameter.presence = Presence::kList;
     const auto leader = std::ranges::find(definition.inputs, each.follows, &Parameter::name);
-    if (leader != definition.inputs.end() && parameter.dtypes.empty()) parameter.dtypes = leader->dtypes;
-    if (leader != definition.inputs.end() && parameter.formats.empty()) parameter.formats = leader->formats;
+    if (leader != definition.inputs.end() && parameter.dtypes.empty())
+      parameter.dtypes = leader->dtypes;
+    if (leader != definition.inputs.end() && parameter.formats.empty())
+      parameter.formats = leader->formats;
     const bool is_input = definition.inputs.size() < source.inputs.size();
     (is_input ? definition.inputs : definition.outputs).push_back(std::move(parameter));
   }
@@ -107,7 +114,8 @@ Definition Describe(const std::string& op, ops::OpDef source) {
 }
 
 std::string TypeNameOf(ge::DataType type) {
-  const std::string code = type == ge::DT_BF16 ? "DT_BF16" : ge::TypeUtils::DataTypeToSerialString(type);
+  const std::string code =
+      type == ge::DT_BF16 ? "DT_BF16" : ge::TypeUtils::DataTypeToSerialString(type);
   for (int ours = 0; ours < kDTypeCount; ++ours) {
     const auto dtype = static_cast<DType>(ours);
     if (loader::TypeCodeName(dtype) == code) return std::string(Name(dtype));

@@ -114,7 +114,8 @@ HostReply Tile(const host::OpFunctions& functions, gert::ComputeNodeInfo& node) 
 
 HostReply AnswerForOpDef(const HostRequest& request) {
   const auto& all = host::Definitions();
-  auto chosen = std::ranges::find_if(all, [&](const auto& each) { return IsSameName(each.first, request.op); });
+  auto chosen = std::ranges::find_if(
+      all, [&](const auto& each) { return IsSameName(each.first, request.op); });
   if (all.empty()) return {.failure = "is missing: no source under op_host has an OP_ADD"};
   if (all.size() == 1) chosen = all.begin();
   if (chosen == all.end()) {

@@ -63,8 +63,8 @@ void DeclareTilingStructs(const std::string& op, Tiling& tiling) {
     return;
   }
   const std::shared_ptr<TilingDef> layout = chosen->second();
-  tiling.declarations += fmt::format(
-      "struct TilebenchTiling : {} {{}};\n", layout->GetTilingClassName());
+  tiling.declarations +=
+      fmt::format("struct TilebenchTiling : {} {{}};\n", layout->GetTilingClassName());
   ReadNumbers(*layout, tiling);
 }
 
