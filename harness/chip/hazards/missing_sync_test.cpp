@@ -143,6 +143,26 @@ TEST(MissingSync, TheUnitFlagOrdersATileWhenBothSidesUseIt) {
       IsFinding(kMissingSync, "M_FIX"));
 }
 
+TEST(MissingSync, TheUnitFlagPassesOnWhatTheProductWaitedFor) {
+  ExpectCaughtUnlessSound(
+      [](bool sound) {
+        TestLaunch launch(1, LaunchKind::kCube);
+        const Region shared = Gm(kWorkspace, 1024);
+        const Region tile = Bytes(Space::kL0C, 0, 1024);
+        launch[0].Issue(Opcode::kFixpipe, Pipe::kFixpipe, {shared});
+        launch[0].BarrierAll();
+        launch[0].Load(Bytes(Space::kL1, 0, 1024), shared);
+        if (sound) launch[0].Sync(Pipe::kMte2, Pipe::kCube);
+        Multiply(launch[0], 64, Access::kWrite, Event::kUnitFlag);
+        launch[0]
+            .Issue(Opcode::kFixpipe, Pipe::kFixpipe, {Gm(kWorkspace + 1024, 1024), tile})
+            .traits = Event::kUnitFlag;
+        launch[0].Issue(Opcode::kFixpipe, Pipe::kFixpipe, {shared, tile}).traits = Event::kUnitFlag;
+        return launch;
+      },
+      IsFinding(kMissingSync, "MTE2_FIX"));
+}
+
 TEST(MissingSync, IsFoundBehindThousandsOfUnrelatedInstructions) {
   ExpectCaughtUnlessSound(
       [](bool sound) {

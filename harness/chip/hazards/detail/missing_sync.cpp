@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -110,6 +111,9 @@ class PipeChecker {
   // Sources come before the destination, whose entry in the log would hide what a call in place
   // reads.
   void Visit(const Event& event, Time time) {
+    if (event.opcode == Opcode::kMmad && (event.traits & Event::kUnitFlag) != 0) {
+      before_passed_tiles_[time] = order_.Before(Pipe::kCube);
+    }
     for (const bool reads : {true, false}) {
       for (const Region& region : program_.RegionsOf(event)) {
         if ((region.access == Access::kRead) == reads) Visit(event, time, region);
@@ -150,7 +154,12 @@ class PipeChecker {
   void Judge(const AccessLog::Hit& hit, Time time, const Region& region) {
     const Event& earlier = EventAt(program_, hit.time);
     const Event& later = EventAt(program_, time);
-    if (hit.time == time || OrderedByHardware(earlier, later, region.space)) return;
+    if (hit.time == time) return;
+    if (OrderedByHardware(earlier, later, region.space)) {
+      // The Mmad that passed the tile on has started, so the loads that it waited for are over.
+      if (later.pipe == Pipe::kFixpipe) order_.Learn(later.pipe, before_passed_tiles_[hit.time]);
+      return;
+    }
     if (ScalarUnitWaits(trace_, program_.core, earlier.pipe, later)) {
       return order_.Await(later.pipe, earlier.pipe, time);
     }
@@ -181,6 +190,7 @@ class PipeChecker {
   ProgramSummary summary_;
   PipeOrder order_;
   std::array<std::vector<Lane>, kSpaceCount> lanes_;
+  std::unordered_map<Time, Clock> before_passed_tiles_;  // by Mmad with a unit flag
   std::pair<Time, Time> last_reported_;
 };
 

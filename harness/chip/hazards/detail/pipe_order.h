@@ -23,6 +23,8 @@ class PipeOrder {
 
   // Takes the synchronising event at `time`.
   void Apply(Time time);
+  // What `clock` holds has finished before the next instruction of `pipe`.
+  void Learn(Pipe pipe, const Clock& clock);
   // Makes `waiter` wait for all that was issued to `pipe` before `time`, as a pair of flags would.
   void Await(Pipe waiter, Pipe pipe, Time time) { Learn(waiter, Drained(pipe, time)); }
 
@@ -36,7 +38,6 @@ class PipeOrder {
 
   Flag& FlagOf(Pipe from, Pipe to, int id);
   [[nodiscard]] Clock Drained(Pipe pipe, Time time) const;
-  void Learn(Pipe pipe, const Clock& clock);
   void SetFlag(Time time);
 
   const ProgramTrace& program_;
