@@ -33,6 +33,7 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   if (mode == "refuse") return printf("not today\n"), ge::GRAPH_FAILED;
   if (mode == "crash") return context->GetOptionalInputShape(2)->GetShape().GetDimNum();
   if (mode == "undefined") return Undefined();
+  if (mode == "other key") context->SetTilingKey(7);
   ScaleTiling tiling;
   tiling.set_count(context->GetIrInputInstanceInfo(0)->GetInstanceNum());
   for (int i = 0; i < tiling.get_count(); ++i) {
@@ -73,6 +74,7 @@ constexpr const char* kListKernel = R"(
 __global__ __aicore__ void scale_all(GM_ADDR x, GM_ADDR, GM_ADDR shift, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
   using namespace AscendC;
   GET_TILING_DATA(plan, tiling);
+  if (!TILING_KEY_IS(0)) return;
   const Terms* terms = &plan.terms;
   workspace[128 * GetBlockIdx()] = workspace == GetUserWorkspace(workspace);
   for (int i = GetBlockIdx(); i < plan.count && workspace[128 * GetBlockIdx()]; i += GetBlockNum()) {
@@ -160,6 +162,12 @@ TEST_F(ProjectTest, AFaultOfTheHostCodeIsOneCases) {
   EXPECT_THAT(results[3].message, HasSubstr("unwritten_output"));
   EXPECT_THAT(results[4].message, HasSubstr("out_of_bounds"));
   EXPECT_EQ(results[5].status, CaseStatus::kUnverified) << results[5].message;
+}
+
+TEST_F(ProjectTest, NamesAKeyThatTheKernelPassesOver) {
+  EXPECT_THAT(RunFloats({"attrs.mode=other key"}).notices,
+              testing::Contains(HasSubstr("no TILING_KEY_IS takes its tiling's key, 7")));
+  EXPECT_THAT(RunFloats({}).notices, testing::Not(testing::Contains(HasSubstr("TILING_KEY_IS"))));
 }
 
 TEST_F(ProjectTest, NamesWhatTheDefinitionLacks) {

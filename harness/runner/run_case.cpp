@@ -160,6 +160,19 @@ std::vector<LaunchSummary> SummarizeLaunches(const Plan& plan, const Execution& 
   return summaries;
 }
 
+// The key that a project's tiling chose, if the kernel then ended without one write.
+std::optional<int64_t> UnservedTilingKey(const Plan& plan, const Execution& execution) {
+  const auto& tiling = plan.info.tiling;
+  if (!execution.completed() || tiling.empty() || tiling[0].first != "tiling_key") return {};
+  const auto writes = [](const Region& region) { return region.access != Access::kRead; };
+  for (const Trace& trace : execution.traces) {
+    for (const ProgramTrace& program : trace.programs) {
+      if (std::ranges::any_of(program.regions, writes)) return {};
+    }
+  }
+  return tiling[0].second;
+}
+
 }  // namespace
 
 Emulation Emulate(const PreparedCase& prepared, const InputSource& inputs,
@@ -220,6 +233,10 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
           LikelyErrorOf(SignatureOf(result.timing.warm, plan.param.device.architecture),
                         ShippedMeasuredKernels());
     }
+  }
+  if (const auto key = UnservedTilingKey(plan, execution)) {
+    result.notices.push_back(fmt::format(
+        "the kernel wrote nothing; perhaps no TILING_KEY_IS takes its tiling's key, {}", *key));
   }
   if (options.fingerprints) result.fingerprint = FingerprintOfInstructions(execution.traces);
   if (options.written_ranges) {

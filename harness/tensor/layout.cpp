@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <string>
 
 #include <fmt/core.h>
@@ -10,6 +9,7 @@
 #include <memory>
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/detail/bytes.h"
@@ -268,8 +268,7 @@ std::unique_ptr<DeviceForm> DeviceFormOf(const Shape& shape, const Layout& layou
 std::string_view Name(Format format) { return kFormatNames[static_cast<int>(format)]; }
 
 Format ParseFormat(std::string_view name) {
-  std::string upper(name);
-  for (char& letter : upper) letter = std::toupper(static_cast<unsigned char>(letter));
+  const std::string upper = Uppercase(std::string(name));
   return static_cast<Format>(IndexOfName("layout", upper, kFormatNames));
 }
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/detail/archive.h"
 #include "tilebench/tensor/detail/byte_source.h"
@@ -17,9 +17,7 @@ using ArchiveOpener = std::unique_ptr<detail::Archive> (*)(const std::filesystem
 
 // Null if the file is not named as an archive is.
 ArchiveOpener OpenerOf(const std::filesystem::path& file) {
-  std::string extension = file.extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
+  const std::string extension = Lowercase(file.extension());
   if (extension == ".npz") return detail::OpenNpz;
   if (extension == ".safetensors") return detail::OpenSafetensors;
   return extension == ".pt" || extension == ".pth" ? detail::OpenTorchFile : nullptr;

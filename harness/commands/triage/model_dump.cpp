@@ -11,6 +11,7 @@
 
 #include "tilebench/base/files.h"
 #include "tilebench/base/json.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/base/text.h"
 #include "tilebench/tensor/stored_tensor.h"
 #include "tilebench/times/analysis/trend.h"
@@ -63,8 +64,7 @@ std::optional<double> StatisticOf(const Json& tensor, const char* key) {
 
 // "torch.float16", or MindSpore's "Float16". None for a type that tilebench lacks.
 std::optional<DType> DumpedType(std::string name) {
-  name.erase(0, name.rfind('.') + 1);
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  name = Lowercase(name.substr(name.rfind('.') + 1));
   for (int code = 0; code < kDTypeCount; ++code) {
     if (Name(static_cast<DType>(code)) == name) return static_cast<DType>(code);
   }

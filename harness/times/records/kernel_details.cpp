@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include <cctype>
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/times/records/csv.h"
 
 namespace tilebench {
@@ -81,9 +81,7 @@ std::string ProfilerDtypeName(std::string_view numpy_name) {
   if (numpy_name == "float32") return "FLOAT";
   if (numpy_name == "float64") return "DOUBLE";
   if (numpy_name == "bfloat16") return "DT_BF16";
-  std::string name(numpy_name);
-  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return name;
+  return Uppercase(std::string(numpy_name));
 }
 
 std::string FormatKernelDetails(std::span<const ModelledLaunch> launches) {

@@ -93,6 +93,20 @@ TEST_F(KernelCompiler, ChecksAccessesThroughGlobalPointers) {
               Finds("core_race: a raw store at k.cpp:3 on the vector core of block"));
 }
 
+TEST_F(KernelCompiler, ReadsAConstantTableAsGlobalMemory) {
+  WriteKernel(R"(GlobalTensor<float> table, out;
+    table.SetGlobalBuffer((__gm__ float*)kSteps);
+    out.SetGlobalBuffer(z);
+    LocalTensor<float> tile(TPosition::VECCALC, 0, 4096);
+    DataCopy(tile, table, variant == 0 ? 8 : 1024);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(out, tile, 8);)",
+              "static const __gm__ float kSteps[8] = {1, 2, 3, 4, 5, 6, 7, 8};");
+  EXPECT_THAT(Findings(0), IsEmpty());
+  EXPECT_EQ(Run(PlanFor(0)).outputs[0].Values()[7], 8);
+  EXPECT_THAT(Findings(1), Finds("out_of_bounds: DataCopy at k.cpp:7"));
+}
+
 TEST_F(KernelCompiler, ChecksAccessesThroughUbPointersWhichNothingOrders) {
   WriteKernel(R"(TPipe pipe; TBuf<> first, second;
     pipe.InitBuffer(first, 32); pipe.InitBuffer(second, 32);

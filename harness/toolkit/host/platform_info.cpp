@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <sstream>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/chip/device/architecture.h"
 
 namespace fe {
@@ -23,8 +23,7 @@ using tilebench::Space;
 constexpr const char* kIntrinsics = "AICoreintrinsicDtypeMap";
 
 std::string DeviceOfSoc(const std::string& soc) {
-  std::string name = soc;
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string name = tilebench::Lowercase(soc);
   if (!name.starts_with("ascend") || name.ends_with(".json")) return soc;
   // Chips that differ only in what a tiling cannot see, or that have one device for the family.
   constexpr std::pair<const char*, const char*> kFamilies[] = {
@@ -41,8 +40,7 @@ std::string DeviceOfSoc(const std::string& soc) {
 // "ascend910b2" and "ASCEND910B2" give "Ascend910B2".
 std::string VendorSpelling(std::string name) {
   constexpr std::string_view kBrand = "Ascend";
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
-  return name.replace(0, kBrand.size(), kBrand);
+  return tilebench::Uppercase(std::move(name)).replace(0, kBrand.size(), kBrand);
 }
 
 PlatFormInfos::Section VersionOf(const tilebench::Device& device) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstddef>
 
 // The bounds-checked C calls, for host and device code. Each returns 0, or does nothing and returns
@@ -35,7 +36,16 @@ inline errno_t strcat_s(char* to, size_t room, const char* from) {
   return used < room ? strcpy_s(to + used, room - used, from) : ERANGE;
 }
 
-// These two give the length, or -1 if the text was cut short.
+// These give the length, or -1 if the text was cut short.
+inline int vsprintf_s(char* to, size_t room, const char* format, va_list values) {
+  const int length = __builtin_vsnprintf(to, room, format, values);
+  return static_cast<size_t>(length) < room ? length : -1;
+}
+
+inline int vsnprintf_s(char* to, size_t room, size_t most, const char* format, va_list values) {
+  return vsprintf_s(to, most < room ? most + 1 : room, format, values);
+}
+
 template <typename... Values>
 int sprintf_s(char* to, size_t room, const char* format, Values... values) {
   const int length = __builtin_snprintf(to, room, format, values...);

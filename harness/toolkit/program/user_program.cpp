@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "tilebench/base/files.h"
 #include "tilebench/base/hash.h"
@@ -13,6 +12,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/device_file.h"
 #include "tilebench/ops/host_program.h"
+#include "tilebench/toolkit/compiler/cmake_script.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
 #include "tilebench/toolkit/compiler/program_build.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
@@ -43,16 +43,14 @@ std::vector<std::string> WordsAt(const JsonField& program, const char* key) {
   return words;
 }
 
-// Whether the vendor's option for that stands, outside a comment, in a CMakeLists.txt beside them.
+// Whether a CMakeLists.txt beside the sources gives the vendor's option for that.
 bool BuildTurnsAutoSyncOff(const std::vector<fs::path>& sources) {
-  constexpr int64_t kMaxBytes = 16 << 20;
-  const Regex off("^[^#]*--cce-auto-sync=(off|false)", "the option");
+  const Regex off("--cce-auto-sync=(off|false)", "the option");
   for (const fs::path& source : sources) {
-    const fs::path file = source.parent_path() / "CMakeLists.txt";
-    if (!is_regular_file(file)) continue;
-    std::istringstream lines(ReadFile(file, kMaxBytes));
-    for (std::string line; std::getline(lines, line);) {
-      if (off.FoundIn(Printable(line))) return true;
+    for (const CmakeCommand& command : ReadCmakeScript(source.parent_path())) {
+      for (const std::string& word : command.words) {
+        if (off.FoundIn(Printable(word))) return true;
+      }
     }
   }
   return false;

@@ -1,9 +1,9 @@
 #include "tilebench/values/precision/standard.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/base/text.h"
 #include "tilebench/values/precision/detail/vendor_standards.h"
 
@@ -22,9 +22,8 @@ std::vector<std::string> StandardNames() {
 }
 
 Standard ParseStandard(std::string_view name) {
-  std::string lower(name);
-  std::ranges::transform(lower, lower.begin(),
-                         [](unsigned char c) { return c == '-' ? '_' : std::tolower(c); });
+  std::string lower = Lowercase(std::string(name));
+  std::ranges::replace(lower, '-', '_');
   if (lower == "dual") return Standard::kDualL0;
   const auto* found = std::ranges::find(kStandardNames, lower);
   if (found == std::end(kStandardNames)) {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "tilebench/base/letter_case.h"
 #include "tilebench/times/records/csv_table.h"
 #include "tilebench/times/records/detail/readers.h"
 #include "tilebench/times/records/kernel_details.h"
@@ -42,8 +43,7 @@ TensorColumns TensorsOf(const JsonField& op_info, std::string prefix) {
   for (int i = 0; op_info.Has(prefix + std::to_string(i)); ++i) {
     const JsonField tensor = op_info[prefix + std::to_string(i)];
     std::string dtype = tensor["data_type"].AsString();  // NUMBER_TYPE_FLOAT32
-    dtype.erase(0, dtype.rfind('_') + 1);
-    std::ranges::transform(dtype, dtype.begin(), [](unsigned char c) { return std::tolower(c); });
+    dtype = Lowercase(dtype.substr(dtype.rfind('_') + 1));
     const std::string separator = i > 0 ? ";" : "";
     tensors.shapes += separator + ShapeText(tensor["shape"]);
     tensors.dtypes += separator + ProfilerDtypeName(dtype);

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
+#include "tilebench/base/letter_case.h"
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/toolkit/compiler/detail/source_text.h"
@@ -42,8 +42,7 @@ std::string TensorMacros(const KernelSpec& spec, const LaunchParam& param) {
   std::set<std::string> seen;
   for (const std::vector<TensorSpec>* tensors : {&param.inputs, &param.outputs}) {
     for (const TensorSpec& tensor : *tensors) {
-      std::string name = tensor.name;
-      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+      const std::string name = Uppercase(tensor.name);
       if (!IsIdentifier(name) || !seen.insert(name).second) continue;
       const std::string type = "DTYPE_" + name;
       text += Define("ORIG_" + type, TypeCodeName(tensor.dtype)) +

@@ -85,6 +85,7 @@ struct ComputeNodeInfo {
   void* compile_info = nullptr;
 
   TilingData tiling;
+  bool tiling_is_plain = false;  // a struct of the project's own, which no build generates
   uint64_t tiling_key = 0;
   uint32_t block_dim = 0;
   uint32_t schedule_mode = 0;
@@ -219,6 +220,7 @@ class TilingContext : public ExtendedKernelContext {
   T* GetTilingData() {
     if (sizeof(T) > node_->tiling.GetCapacity()) return nullptr;
     node_->tiling.SetDataSize(sizeof(T));
+    node_->tiling_is_plain = true;
     return static_cast<T*>(node_->tiling.GetData());
   }
   size_t* GetWorkspaceSizes(size_t count) {

@@ -106,7 +106,7 @@ HostReply Tile(const host::OpFunctions& functions, gert::ComputeNodeInfo& node) 
                   .key = node.tiling_key,
                   .block_dim = node.block_dim,
                   .workspace_bytes = static_cast<int64_t>(node.workspaces[0])};
-  DeclareTilingStructs(node.type, reply.tiling);
+  if (!node.tiling_is_plain) DeclareTilingStructs(node.type, reply.tiling);
   return reply;
 }
 
