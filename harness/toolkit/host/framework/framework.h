@@ -24,4 +24,7 @@
 
 using std::map, std::string, std::vector;  // NOLINT(google-global-names-in-headers): as they do
 
+// They export names from the vendor's libraries.
 #define OPBASE_API
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY

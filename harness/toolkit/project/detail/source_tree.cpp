@@ -59,10 +59,12 @@ SourceTree::Paths SourceTree::HostSources(const fs::path& op_folder) const {
   for (size_t next = 0; next < waiting.size(); ++next) {
     const fs::path path = waiting[next];
     const std::string name = path.filename();
-    // The layer that PyTorch calls, and code for other processors, are no part of a launch.
+    // The layer that PyTorch calls, code for other processors, and the entries for the vendor's
+    // bank of tuned tilings are no part of a launch.
     const bool is_apart = name == "op_api" || name == "build" || name.starts_with("aclnn") ||
                           name.starts_with('.') || name.find("aicpu") != std::string::npos ||
-                          name.find("fallback") != std::string::npos;
+                          name.find("fallback") != std::string::npos ||
+                          name.ends_with("_tuning_tiling.cpp");
     if (is_apart || (is_directory(path) && NamesOtherChip(name))) continue;
     if (path.extension() == ".cpp" || path.extension() == ".cc") sources.push_back(path);
     if (!is_symlink(path)) std::ranges::move(FilesIn(path), std::back_inserter(waiting));
@@ -73,8 +75,9 @@ SourceTree::Paths SourceTree::HostSources(const fs::path& op_folder) const {
 fs::path SourceTree::SourceOf(const fs::path& header) const {
   const std::string folder = header.parent_path().lexically_relative(root());
   if (folder.find("op_kernel") != std::string::npos || folder.find("op_api") != std::string::npos ||
-      NamesOtherChip(folder))
+      NamesOtherChip(folder) || header.stem().string().ends_with("_tuning_tiling")) {
     return {};
+  }
   const fs::path name = fs::path(header.filename()).replace_extension(".cpp");
   const fs::path shared = root() / "common/src";
   Paths places = {header.parent_path()};
