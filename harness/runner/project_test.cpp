@@ -145,6 +145,12 @@ TEST_F(ProjectTest, PassesAttributesAndOptionalInputs) {
   EXPECT_EQ(result.status, CaseStatus::kPass) << result.message;
 }
 
+TEST_F(ProjectTest, ForcesTheCasesTypeOnNoInputIfOneHasIt) {
+  const std::vector<CaseResult> results =
+      RunAll(Load({"dtype=int32", R"(inputs.x=[{"shape": [3], "dtype": "int32"}])"}));
+  EXPECT_EQ(results.at(0).status, CaseStatus::kPass) << results[0].message;
+}
+
 TEST_F(ProjectTest, TellsTheTilingAnotherCoreCount) {
   const CaseResult result = RunFloats({"tuning.block_dim=1"});
   EXPECT_EQ(result.status, CaseStatus::kPass) << result.message;

@@ -149,7 +149,7 @@ class ProjectBinder {
           {{"count", list.size()}, {"is_list", parameter.presence == Presence::kList}});
       for (size_t index = 0; index < list.size(); ++index) {
         Operand& operand = list[index];
-        project::Store(operand, BlockType());
+        project::Store(operand, BlockType(), *call_.attrs);
         flat_["inputs"][operand.name] = EntryFor("inputs", parameter, index, operand);
         if (!parameter.is_read_by_host) continue;
         const Tensor values = DescribedInput(JsonField(flat_, label_), operand.name);
@@ -198,7 +198,7 @@ class ProjectBinder {
         if (!output.shape && (IsSwitchedOff(parameter) || !case_.Has("reference")))
           GuessShape(output);
         if (IsSwitchedOff(parameter)) continue;
-        if (!project::IsKnownType(output.dtype)) project::Store(output, BlockType());
+        if (!project::IsKnownType(output.dtype)) project::Store(output, BlockType(), *call_.attrs);
         Json& entry = flat_["outputs"][output.name] = EntryFor("outputs", parameter, index, output);
         if (parameter.initial_value) entry.emplace("init", *parameter.initial_value);
       }
@@ -275,14 +275,20 @@ Operands StatedInputs(const JsonField& definition, const project::Definition& op
                       op.op, parameter.name));
     }
   }
-  // The case's type is that of the first input without one, and of each later one that can have it.
-  bool is_first = true;
+  if (!definition.Has("dtype")) return inputs;
+
+  // Each input without a type takes the case's if it can, and one input must have it.
+  const std::string dtype(Name(*TypeOfCase(definition)));
+  bool is_taken = std::ranges::any_of(inputs, [&](const std::vector<Operand>& list) {
+    return std::ranges::count(list, dtype, &Operand::dtype) > 0;
+  });
   for (std::vector<Operand>& list : inputs) {
     for (Operand& input : list) {
-      if (!definition.Has("dtype") || !input.dtype.empty()) continue;
-      input.dtype = Name(*TypeOfCase(definition));
-      if (!std::exchange(is_first, false) && project::MatchingSignatures(op, {inputs}).empty())
+      if (!input.dtype.empty()) continue;
+      input.dtype = dtype;
+      if (std::exchange(is_taken, true) && project::MatchingSignatures(op, {inputs}).empty()) {
         input.dtype.clear();
+      }
     }
   }
   return inputs;

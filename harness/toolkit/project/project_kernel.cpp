@@ -57,7 +57,7 @@ std::vector<DeviceTensor> StoreAll(const LaunchParam& param, Call& call) {
       for (Operand& operand : list) {
         const auto planned = std::ranges::find(param.outputs, operand.name, &TensorSpec::name);
         if (planned != param.outputs.end()) operand.shape = planned->shape;
-        DeviceTensor tensor = Store(operand, param.dtype);
+        DeviceTensor tensor = Store(operand, param.dtype, *call.attrs);
         if (std::ranges::count(tensors, tensor.name, &DeviceTensor::name) == 0)
           tensors.push_back(std::move(tensor));
       }

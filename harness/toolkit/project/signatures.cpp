@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "tilebench/base/text.h"
+#include "tilebench/chip/emulator/address.h"
 #include "tilebench/toolkit/compiler/project_error.h"
 
 namespace tilebench::project {
@@ -24,6 +27,13 @@ constexpr BlockedFormat kBlockedFormats[] = {{"NDC1HWC0", "NCDHW", Format::kNdc1
 // Such a name only lists the axes of a row-major tensor.
 bool IsPlainFormat(std::string_view format) {
   return format.find_first_not_of("NDCHWL") == std::string_view::npos;
+}
+
+// The framework joins the fewest groups of a filter that fill whole blocks on both of its axes.
+int64_t MergedGroups(const Shape& filter, const Layout& layout) {
+  const int64_t for_channels = layout.c0 / std::gcd(filter[1], layout.c0);
+  const int64_t for_filters = kFractalRows / std::gcd(filter[0] / layout.groups, kFractalRows);
+  return std::min(std::lcm(for_channels, for_filters), layout.groups);
 }
 
 bool Agrees(const Parameter& parameter, size_t signature, const Operand& operand) {
@@ -102,7 +112,7 @@ void ApplySignature(const std::vector<Parameter>& parameters, size_t signature,
   }
 }
 
-DeviceTensor Store(Operand& operand, DType block_type) {
+DeviceTensor Store(Operand& operand, DType block_type, const Json& attrs) {
   if (operand.dtype.empty()) {
     throw ProjectError(
         fmt::format("the project declares no type for {}; give its `dtype`", operand.name));
@@ -128,6 +138,11 @@ DeviceTensor Store(Operand& operand, DType block_type) {
   const bool lacks_depth = blocked->origin == "NCHW";
   if (lacks_depth) tensor.shape.insert(tensor.shape.begin() + 2, 1);
   tensor.layout = {blocked->layout, 32 / SizeOf(block_type)};
+  if (const Json groups = attrs.value("groups", Json());
+      blocked->layout == Format::kFractalZ3d && groups.is_number_integer() && groups > 1) {
+    tensor.layout.groups = groups;
+    tensor.layout.merged_groups = MergedGroups(tensor.shape, tensor.layout);
+  }
   operand.stored_shape = DeviceShape(tensor.shape, tensor.layout);
   if (lacks_depth && blocked->layout == Format::kNdc1hwc0)
     operand.stored_shape.erase(operand.stored_shape.begin() + 1);

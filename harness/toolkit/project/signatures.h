@@ -20,8 +20,9 @@ size_t ChooseSignature(const Definition& definition, const Call& call);
 void ApplySignature(const std::vector<Parameter>& parameters, size_t signature, Operands& operands);
 
 // Fills in an operand's stored shape, and gives the tensor that holds it. A block of channels takes
-// 32 bytes of `block_type`. Throws InputError for a type or a format that tilebench lacks.
-DeviceTensor Store(Operand& operand, DType block_type);
+// 32 bytes of `block_type`, and a filter is laid out by the attribute `groups`. Throws InputError
+// for a type or a format that tilebench lacks.
+DeviceTensor Store(Operand& operand, DType block_type, const Json& attrs);
 
 // Whether tilebench has tensors of that type.
 bool IsKnownType(const std::string& dtype);
