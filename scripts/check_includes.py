@@ -19,7 +19,12 @@ LAYERS: list[tuple[str, ...]] = [
     ("harness/commands/nightly",),
     ("harness/commands/tune",),
     ("harness/commands/explain", "harness/commands/triage", "harness/commands/validate"),
-    ("harness/commands/ab", "harness/commands/fixed_cost", "harness/commands/debug", "harness/commands/exec"),
+    (
+        "harness/commands/ab",
+        "harness/commands/fixed_cost",
+        "harness/commands/debug",
+        "harness/commands/exec",
+    ),
     ("harness/commands/run",),
     ("harness/commands/compare",),
     ("harness/commands/common",),
