@@ -8,6 +8,7 @@
 #include "tilebench/commands/common/shared_options.h"
 #include "tilebench/commands/fixed_cost/fixed_cost_view.h"
 #include "tilebench/times/records/read_profile.h"
+#include "tilebench/toolkit/project/project.h"
 
 namespace tilebench::cli {
 namespace {
@@ -16,7 +17,7 @@ class FixedCostCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
     return {"fixed-cost",
-            "Find each program's fixed cost: sweep cases, or screen a profile",
+            "Measure what each block costs to start: sweep cases, or screen a profile",
             {"tilebench fixed-cost cases.json --out results/costs",
              "tilebench fixed-cost cases.json --baseline results/costs",
              "tilebench fixed-cost kernel_details.csv"}};
@@ -24,7 +25,8 @@ class FixedCostCommand : public Command {
 
   void Declare(Options& options) override {
     constexpr int64_t kMaxCores = 4096;
-    cases_.Declare(options, "CASES", "Case files or shipped suites; or one profile");
+    cases_.Declare(options, "CASES",
+                   "Case files, projects' folders or shipped suites; or one profile");
     out_.Declare(options, "Keep the result, to be a baseline");
     options.Text("--baseline DIR", baseline_, "Fail if a cost has risen since that result");
     DeclareThreshold(options, threshold_);
@@ -33,8 +35,9 @@ class FixedCostCommand : public Command {
     options.Flag("--quick", sweep_.quick, "Sweep only half a wave, and 1, 2, 4 and 8 whole ones");
     DeclareNoVerify(options, sweep_.verify);
     options.Flag("--all", all_, "Show every sweep's points; of a profile, every kernel");
-    options.Integer("--cores N", cores_, 1, kMaxCores,
-                    "Of a profile: the cores that share a launch's programs");
+    options.Integer(
+        "--cores N", cores_, 1, kMaxCores,
+        "For a profile: the number of cores (default: inferred, else 24 cube and 48 vector)");
     DeclareStepAndExclude(options, filter_);
   }
 
@@ -43,6 +46,7 @@ class FixedCostCommand : public Command {
     const std::vector<std::string> suites = ShippedSuiteNames();
     filter_.encoding = cases_.selection.decoding.encoding;
     const bool is_profile = sources.size() == 1 && std::ranges::count(suites, sources[0]) == 0 &&
+                            !project::IsProject(sources[0]) &&
                             LooksLikeProfile(sources[0], filter_.encoding);
     return is_profile ? Screen(console) : Sweep(console);
   }
