@@ -65,6 +65,8 @@ def run_block(block: str, folder: Path) -> str:
                 f"this exits with {result.returncode}, not {expected}:\n{command}\n{result.stdout}"
             )
         printed += result.stdout
+        if printed and not printed.endswith("\n"):  # as after gdb's prompt
+            printed += "\n"
     return printed
 
 

@@ -1,4 +1,4 @@
-"""ascend-boost-comm's `op_test` module, over tilebench. docs/mki.md says how to use it."""
+"""ascend-boost-comm's `op_test` module, over tilebench. See docs/reference/projects.md."""
 
 from __future__ import annotations
 

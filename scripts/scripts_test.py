@@ -1,5 +1,6 @@
 """Plants faults for the checking scripts to find."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -60,6 +61,57 @@ class DocsTest(unittest.TestCase):
 
     def test_shown_output_needs_its_command(self):
         self.assertEqual(self.page(None, "12 passed"), 1)
+
+
+@unittest.skipUnless((SCRIPTS.parent / "build/tilebench").exists(), "needs build/tilebench")
+class ReferenceTest(unittest.TestCase):
+    def edited(self, edits, script, *arguments):
+        """Runs the script in a copy of the checkout, and gives its status and its lines."""
+        with tempfile.TemporaryDirectory() as folder:
+            for name in ("docs", "profiles", "scripts"):
+                shutil.copytree(SCRIPTS.parent / name, Path(folder, name))
+            for name in ("README.md", "build"):
+                Path(folder, name).symlink_to(SCRIPTS.parent / name)
+            for name, old, new in edits:
+                Path(folder, name).write_text(Path(folder, name).read_text().replace(old, new))
+            command = [Path(folder, "scripts", script), *arguments]
+            result = subprocess.run(command, capture_output=True, text=True, check=False)
+        return result.returncode, result.stdout + result.stderr
+
+    def test_a_schema_must_have_the_readers_keys_and_fit_every_file(self):
+        status, output = self.edited(
+            [
+                ("profiles/schemas/case.schema.json", '"zero_workspace"', '"clear_workspace"'),
+                ("profiles/schemas/case.schema.json", '"stale_cache", ', ""),
+                ("profiles/schemas/device.schema.json", '"vector.compact"', '"vector.pack"'),
+                ("profiles/suites/smoke.json", '"bfloat16"', '"bf16"'),
+            ],
+            "check_schemas.py",
+        )
+        self.assertEqual(status, 1)
+        for words in [
+            "kernel: tilebench takes 'zero_workspace', but the schema does not",
+            "kernel: the schema takes 'clear_workspace', but tilebench does not",
+            "finding: tilebench takes 'stale_cache'",
+            "ascend: tilebench takes 'vector.compact'",
+            "ascend: the schema takes 'vector.pack'",
+            "smoke.json: $.cases[",
+        ]:
+            self.assertIn(words, output)
+
+    def test_a_generated_page_must_follow_its_source(self):
+        status, output = self.edited(
+            [
+                ("profiles/schemas/case.schema.json", "The source file.", "Its source."),
+                ("docs/reference/commands.md", "--overwrite", "--force"),
+            ],
+            "write_reference.py",
+            "--check",
+        )
+        self.assertEqual(status, 1)
+        self.assertIn("case-keys.md is stale", output)
+        self.assertIn("commands.md is stale", output)
+        self.assertNotIn("device-keys.md", output)
 
 
 if __name__ == "__main__":

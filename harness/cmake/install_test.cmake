@@ -16,7 +16,7 @@ endfunction()
 
 expect("Installing" ${CMAKE_COMMAND} --install ${BUILD} --prefix ${prefix})
 
-# The headers that docs/install.md promises, and those that are compiled into a user's kernel.
+# The headers that docs/reference/install.md promises, and those that are compiled into a user's kernel.
 # Each compiles alone, and no header is installed that none of them needs.
 set(entry_headers
     kernel_operator.h conv_parameter.h tiling/tiling_api.h lib/conv_backprop/conv3d_bp_filter_api.h

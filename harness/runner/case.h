@@ -13,7 +13,7 @@
 
 namespace tilebench {
 
-// Every key that a case may have.
+// Every key that a case may have. profiles/schemas/case.schema.json describes each.
 const std::vector<std::string>& CaseKeys();
 
 // How a command line named a file of cases.
@@ -23,8 +23,8 @@ struct CaseSource {
   std::string options;         // for a shell: " --set KEY=VALUE", and so on
 };
 
-// One problem to run, as docs/cases.md describes it. It stands alone: defaults are merged in, a
-// sweep is expanded, and its paths are absolute. PreparedCase checks whether it can run.
+// One problem to run (docs/reference/cases.md). It stands alone: defaults are merged in, a sweep is
+// expanded, and its paths are absolute. PreparedCase checks whether it can run.
 class Case {
  public:
   // `origin` starts every message about the case: the file that it came from, say. Paths in

@@ -163,10 +163,11 @@ struct CaseFileReader {
     if (!is_group) {
       Merge(field, defaults);
       defaults.erase("format");
+      defaults.erase("$schema");  // for editors
       return ExpandSweep(std::move(defaults), settings, origin, source, warn, cases);
     }
     if (field.Has("kind")) field["kind"].AsChoice("kind of case file", {"suite"});
-    field.AllowOnly({"format", "kind", "defaults", "cases"});
+    field.AllowOnly({"$schema", "format", "kind", "defaults", "cases"});
     if (field.Has("defaults")) {
       RequireCaseKeys(field["defaults"]);
       Merge(field["defaults"], defaults);

@@ -32,6 +32,15 @@ TEST_F(CaseFiles, DefaultsMergeDeeplyThroughNestedGroups) {
             R"({"name":"two","op":"addcustom","seed":8,"tuning":{"b":2}})");
 }
 
+TEST_F(CaseFiles, TheSchemaThatAFileNamesIsNoPartOfItsCases) {
+  const Json plain = Load(R"({"name": "n", "op": "addcustom"})")[0].definition();
+  for (const char* text :
+       {R"({"$schema": "s.json", "name": "n", "op": "addcustom"})",
+        R"({"$schema": "s.json", "cases": [{"name": "n", "op": "addcustom"}]})"}) {
+    EXPECT_EQ(Load(text)[0].definition(), plain) << text;
+  }
+}
+
 TEST_F(CaseFiles, ASweepTakesEveryCombinationAndSuffixesTheName) {
   const auto cases = Load(R"({"name": "add", "op": "addcustom",
     "sweep": {"dtype": ["float16", "float32"], "params": {"shape": [[8], [2, 4]]}}})");

@@ -25,10 +25,11 @@ void CaseOptions::Declare(Options& options, const std::string& sources,
 void CaseOptions::DeclareLimits(Options& options) {
   constexpr int64_t kMaxThreads = 1024;
   constexpr double kMaxTimeoutSeconds = 1e7;
-  options.Integer("--threads N", threads, 0, kMaxThreads, "Host threads (default: all processors)");
+  options.Integer("--threads N", threads, 0, kMaxThreads,
+                  "Host threads; results do not depend on them (default: all processors)");
   options
       .Number("--timeout SECONDS", timeout_seconds, 0, kMaxTimeoutSeconds,
-              "Host time allowed per case; 0 is no limit")
+              "Host time allowed per case, its reference included; 0 is no limit")
       .ShowDefault();
 }
 
@@ -43,7 +44,7 @@ std::vector<Case> CaseOptions::LoadWithoutPrograms(const std::string& why) const
   for (const Case& each : cases) {
     if (!each.field().Has("program")) continue;
     each.field().Fail("is a host program, and " + why +
-                      "; describe its kernel as a case of its own (docs/user-kernels.md)");
+                      "; describe its kernel as a case of its own (docs/guides/check-a-kernel.md)");
   }
   return cases;
 }

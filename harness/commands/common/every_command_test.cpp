@@ -85,8 +85,8 @@ TEST_F(EveryCommand, HasExamplesAndExplainsEachOption) {
 
 TEST_F(EveryCommand, SaysTheSameOfASharedOption) {
   // What these name, save or show depends on the command.
-  const std::set<std::string> particular = {"--a",     "--actual", "--all",  "--b",
-                                            "--dtype", "--out",    "--quick"};
+  const std::set<std::string> particular = {"--a",     "--actual", "--all", "--b",
+                                            "--dtype", "--input",  "--out", "--quick"};
   std::map<std::string, OptionHelp> first;
   for (const auto& [command, help] : Helps()) {
     for (const auto& [name, option] : OptionsInHelp(help)) {

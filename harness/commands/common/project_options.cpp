@@ -50,12 +50,13 @@ void DeclareProjectOptions(Options& options, std::vector<std::string>& settings)
                                    FormatJson(list.size() == 1 ? list[0] : list)));
   };
   options.Parsed("--input NAME=SHAPE[:DTYPE]", add_input,
-                 "An input of a project: 64x4096, [values] or a file; repeat a name for a list",
+                 "Set inputs.NAME to a shape (64x4096), values ([0,2]) or a file; repeat a name "
+                 "for a list of tensors",
                  Options::Arity::kMany);
   options.Parsed(
       "--attr NAME=VALUE",
       [&settings](const std::string& text) { settings.push_back("attrs." + text); },
-      "An attribute of the operator", Options::Arity::kMany);
+      "Set attrs.NAME, an attribute of the operator", Options::Arity::kMany);
   options.Parsed(
       "--reference FILE:FUNCTION",
       [&settings](const std::string& text) { settings.push_back("reference=" + text); },

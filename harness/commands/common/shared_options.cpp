@@ -41,7 +41,8 @@ void DeclareEncoding(Options& options, std::string& encoding) {
     encoding = name;
   };
   options.Parsed("--encoding NAME", take,
-                 "Of the profiles or case files, such as gbk or cp1252 (default: UTF-8)");
+                 "Encoding of the profiles or case files, such as gbk or cp1252 (default: UTF-8, "
+                 "else GB18030)");
 }
 
 void DeclareTimingOnly(Options& options, bool& timing_only) {
@@ -58,11 +59,12 @@ void DeclareNoVerify(Options& options, bool& verify) {
 void DeclareNoFigures(Options& options, bool& figures) {
   options.Parsed(
       "--no-figures", [&figures](const std::string&) { figures = false; },
-      "Write the report without figures", Options::Arity::kFlag);
+      "Write the report without figures, which needs no Python", Options::Arity::kFlag);
 }
 
 void DeclareOverwrite(Options& options, bool& overwrite) {
-  options.Flag("--overwrite", overwrite, "Replace a result that is already there");
+  options.Flag("--overwrite", overwrite,
+               "Replace an earlier result; other files in its folder stay");
 }
 
 void OutputFolder::Declare(Options& options, const std::string& help) {
@@ -137,8 +139,8 @@ void DeclareExpectedLaunches(Options& options, std::vector<LaunchExpectation>& e
   options.Parsed(
       "--expect KERNEL[@SHAPES]=+N",
       [&expected](const std::string& text) { expected.push_back(ParseExpectedLaunches(text)); },
-      "Fail unless KERNEL is launched N more times than in the baseline; -N is fewer, N in all, "
-      "and /step per step",
+      "Fail unless KERNEL has N more launches than in the baseline; -N means fewer, N alone the "
+      "total, and N/step per step",
       Options::Arity::kMany);
 }
 

@@ -212,7 +212,7 @@ void ComparisonOptions::Declare(Options& options) {
   options.Parsed(
       "--fused KERNEL[=SITES]",
       [this](const std::string& text) { compare.fused.push_back(ParseFusedKernel(text)); },
-      "B's new kernel, and how many launches of it to expect (root cause R4)",
+      "B's new kernel, and how many launches of it to expect, in all or as SITES/step",
       Options::Arity::kMany);
   options
       .Choice("--fail-on", fail_on, {"regression", "unresolved"},

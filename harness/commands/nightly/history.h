@@ -19,8 +19,8 @@ constexpr const char* kUnfinishedFolder = "unfinished";
 
 using Warn = std::function<void(const std::string&)>;
 
-// A folder of nights, as docs/nightly.md lays it out. Whatever is stored appears whole and by one
-// rename, so readers need no lock.
+// A folder of nights; docs/reference/formats.md has its layout. Whatever is stored appears whole
+// and by one rename, so readers need no lock.
 class History {
  public:
   static bool IsAt(const std::filesystem::path& folder);

@@ -49,7 +49,7 @@ class NightlyCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
     return {"nightly",
-            "Run and verify cases, hold them to the baseline, and store the night's reports",
+            "Run and verify cases, compare them with the baseline, and store the night's reports",
             {"tilebench nightly nightly --history history",
              "tilebench nightly cases.json --run merged --history history",
              "tilebench nightly --profile tonight/kernel_details.csv --history chip-history"}};
@@ -58,13 +58,15 @@ class NightlyCommand : public Command {
   void Declare(Options& options) override {
     cases_.Declare(options);
     DeclareHistory(options, history_);
-    options.Text("--run DIR", run_, "Take the cases' results from this run folder");
+    options.Text("--run DIR", run_,
+                 "Take the results from this run folder, such as merged shards; fixed costs are "
+                 "still swept here");
     options.Text("--profile PROFILE", profile_, "Gate a real chip's profile instead of cases");
     DeclareStepAndExclude(options, launches_);
     DeclareExpectedLaunches(options, night_.gate.expected);
     options
         .Integer("--baseline-nights N", night_.gate.baseline_nights, 1, kMostBaselineNights,
-                 "Of a profile: the nights that give each kernel's time and noise")
+                 "For a profile: how many nights give each kernel's time and noise")
         .ShowDefault();
     DeclareThresholds(options, night_.gate);
     DeclareNoFigures(options, night_.figures);

@@ -115,15 +115,14 @@ class ListCommand : public Command {
     return {"list",
             "Show the operators, with their params, kernels and knobs, and the devices and suites",
             {"tilebench list", "tilebench list devices", "tilebench list addcustom",
-             "tilebench list smoke"}};
+             "tilebench list smoke", "tilebench list PROJECT_FOLDER"}};
   }
 
   void Declare(Options& options) override {
     options.Text("WHAT", what_,
                  "operators, devices or suites; one operator or device; a suite or case file; or a "
                  "project's folder");
-    options.Text("--device D", device_,
-                 "The chip for which to show a project (default: ascend910b2)");
+    options.Text("--device NAME", device_, "The chip, or a device file (default: ascend910b2)");
     options.Text("--op NAME", op_, "Which of a project's operators to show, if it has several");
   }
 

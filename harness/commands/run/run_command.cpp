@@ -59,7 +59,7 @@ class RunCommand : public Command {
         "Run part I of N, counting from 0; `merge` joins the parts");
     options.Integer(
         "--timeline-spans N", timeline_spans_, 0, kMaxSpans,
-        "Detail of trace_view.json, in spans per launch (default: by the suite's size)");
+        "Detail of trace_view.json, in spans per launch (default: 8000, fewer past 12 cases)");
   }
 
   Exit Run(Console& console) override {

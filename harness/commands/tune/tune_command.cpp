@@ -135,7 +135,8 @@ class TuneCommand : public Command {
     out_.Declare(options, "Write the tuned cases as a suite");
     options.Integer("--budget N", search_.budget, 1, kMaxBudget,
                     "Timing-only runs per case (default: 120, and down to 12 for a long case)");
-    options.Texts("--knob NAME", search_.knobs, "Vary only these knobs");
+    options.Texts("--knob NAME", search_.knobs,
+                  "Vary only these knobs, and keep the case's tuning of the others");
     DeclareCacheState(options, cache_);
     options.Flag("--all", all_, "Show every tuning tried, and every reason for dropping one");
   }

@@ -113,7 +113,7 @@ class ValidateCommand : public Command {
  public:
   [[nodiscard]] Help Describe() const override {
     return {"validate",
-            "Set modelled times against times measured on real chips",
+            "Compare modelled times with times measured on real chips",
             {"tilebench validate", "tilebench validate --filter '^add_'",
              "tilebench validate --filter mm_a2_c8 --print-cases > rung.json",
              "tilebench validate my_rows.json --set device=my_chip.json"}};

@@ -1,6 +1,6 @@
 #pragma once
 
-// For a case's reference function in C++; docs/reference-functions.md has the rules. It is called
+// For a case's reference function in C++; docs/reference/cases.md has the rules. It is called
 // with T as double and as float.
 //
 //   template <typename T>

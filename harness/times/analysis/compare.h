@@ -138,7 +138,7 @@ struct ProfileComparison {
   [[nodiscard]] bool failed() const;
 };
 
-// A is the baseline, and each side has at least one profile. docs/compare.md gives the method.
+// A is the baseline, and each side has at least one profile. docs/methods.md gives the method.
 // Throws InputError if the sides are on different clocks, or share no cache state.
 ProfileComparison CompareProfiles(std::span<const Profile> a, std::span<const Profile> b,
                                   const CompareOptions& options = {});

@@ -11,9 +11,9 @@
 
 namespace tilebench {
 
-// Reads a run folder, a profiler's folder or file, or Google Benchmark JSON, as docs/profiles.md
-// describes. The result has at least one timed launch. `encoding` is as in Decoding. A folder that
-// has `rank` among others is read for that one alone. Throws InputError.
+// Reads a run folder, a profiler's folder or file, or Google Benchmark JSON, as listed in
+// docs/reference/profiles.md. The result has at least one timed launch. `encoding` is as in
+// Decoding. A folder that has `rank` among others is read for that one alone. Throws InputError.
 Profile ReadProfile(const std::filesystem::path& path, const std::string& encoding = "",
                     std::optional<int32_t> rank = {});
 

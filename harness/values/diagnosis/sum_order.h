@@ -8,7 +8,7 @@
 
 #include "tilebench/tensor/dtype.h"
 
-// The orders in which a row of numbers can be added up. docs/reduce-order.md defines each.
+// The orders in which a row of numbers can be added up. docs/reference/triage.md defines each.
 namespace tilebench {
 
 struct SumOrder {

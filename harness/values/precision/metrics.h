@@ -30,7 +30,7 @@ struct ElementError {
 constexpr std::array<double, 10> kUlpBins = {
     0.5, 1, 2, 4, 16, 64, 1024, 0x1p14, 0x1p20, std::numeric_limits<double>::max()};
 
-// Errors are over the elements where both values are finite. docs/precision.md has the formulas.
+// Errors are over the elements where both values are finite. See docs/reference/precision.md.
 struct Metrics {
   int64_t elements = 0;
   double max_absolute = 0;

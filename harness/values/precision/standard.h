@@ -9,7 +9,7 @@
 
 namespace tilebench {
 
-// The rules by which an output can be judged. docs/precision.md defines each.
+// The rules by which an output can be judged. docs/reference/precision.md defines each.
 enum class Standard : uint8_t {
   kDerived,  // a bound that follows from the types and the data
   kExact,    // equal to the correctly rounded reference

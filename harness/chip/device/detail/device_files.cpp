@@ -37,8 +37,8 @@ void CheckKeysOf(const JsonField& file, const std::vector<std::string>& names) {
   for (const std::string& key : file.Keys()) {
     if (IsOneOf(key, names)) file[key].Fail("this is a constant; move it into 'constants'");
   }
-  file.AllowOnly(
-      {"format", "name", "summary", "extends", "family", "calibrated", "sources", "constants"});
+  file.AllowOnly({"$schema", "format", "name", "summary", "extends", "family", "calibrated",
+                  "sources", "constants"});
   if (!file.Has("constants")) return;
   RefuseNesting(file["constants"], names);
   file["constants"].AllowOnly(names);

@@ -7,7 +7,7 @@
 #include "tilebench/times/analysis/detail/test_noise.h"
 #include "tilebench/times/analysis/test_profiles.h"
 
-// The rates that docs/compare.md gives are the ones that these tests print.
+// The rates that docs/methods.md gives are the ones that these tests print.
 namespace tilebench {
 namespace {
 

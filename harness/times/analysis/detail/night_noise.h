@@ -10,7 +10,7 @@
 
 namespace tilebench {
 
-// How rows move from night to night while nothing changes. docs/nightly.md gives the method.
+// How rows move from night to night while nothing changes. docs/methods.md gives the method.
 // Times are natural logarithms of microseconds, and rows go by their index.
 class NightNoise {
  public:

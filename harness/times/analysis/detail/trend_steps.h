@@ -13,7 +13,7 @@ namespace tilebench {
 // shows once it has added up.
 std::vector<StepChange> FindExactSteps(std::span<const double> values, double least);
 
-// For measured times. A new level must last kShortestLevel values. docs/nightly.md gives the method
+// For measured times. A new level must last kShortestLevel values. docs/methods.md gives the method
 // and rates.
 std::vector<StepChange> FindNoisySteps(std::span<const double> values, double least);
 

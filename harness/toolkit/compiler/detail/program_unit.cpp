@@ -132,7 +132,7 @@ Unit UnitOf(const ProgramUnit& from, bool sees_core) {
   if (!unit.compiler.traces) {
     throw InputError(
         "a host program needs the kernel compiler, which splits its sources into host and device "
-        "code; see docs/kernel-compiler.md");
+        "code; see docs/reference/kernels.md");
   }
   std::vector<std::string>& command = unit.compiler.command;
   command.insert(command.end(), from.program.cxxflags.begin(), from.program.cxxflags.end());

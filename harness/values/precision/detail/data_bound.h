@@ -10,7 +10,18 @@
 namespace tilebench::precision {
 
 // How far an output may be from values whose arithmetic is unknown: an Expected with a BlackBox.
-// docs/precision.md gives the rule and the reasons for its constants.
+// An element's unit of error is
+//
+//   unit = v max(|g| + s, the type's least normal number) + n
+//
+//   g  the right value
+//   v  the unit roundoff of the output's type, or of g's if that is coarser. A float32 kernel takes
+//      many steps, so v is at least 2^-24 times 32 (128 without a function), or times half the root
+//      of the longest sum that the inputs' sizes suggest
+//   s  the root mean square of the element's row, for terms that may have cancelled. A row is the
+//      last axis, or enough axes for 16 values; zeros and a mask's fill value do not count
+//   n  with a function: its float32 run's error at the element, plus 8 times the upper quartile of
+//      that error in the row
 //
 // Rounding errors have a long tail, so a limit that no sound element passes would hide a small
 // fault in all of them. The bound therefore looks at the output: if too many elements are past a

@@ -57,7 +57,28 @@ struct OperandTraits {
 OperandTraits DescribeOperands(const Tensor& left, const Tensor& right);
 
 // How far rounding can take an accumulator from the true sum, in any order that is not chosen by
-// looking at the values. docs/precision.md derives it.
+// looking at the values.
+//
+// Take K terms with the sum g and the sum of magnitudes S, and the unit roundoff u. The worst case,
+// K u S, would pass an output of zeros: at K = 280,000 it is 1.7% of S, and a sum of random terms
+// is about 0.2% of S. So the bound asks how large partial sums can be, and whether their errors
+// line up:
+//
+//   terms            size                                 errors             roundings, in effect
+//   of random sign   R = S min(1, c / sqrt K), + |g| / 2  are independent    8 sqrt K
+//   that stay        D = max(p |g|, |g| - 8 S / sqrt K)   can lean one way   K
+//   that cancel      C = p (S - |g|) / 2                  line up if equal   N
+//
+//   N = min(K, 8 sqrt K + K sqrt r)
+//   e = u min(8 sqrt K (R + |g| / 2) + K D + N C, K S) + K m / 2
+//
+// c, p and r are the operands' crest, coherence and repetition; m is the accumulator's least
+// subnormal. Given its end, a random walk's partial sums form a Brownian bridge. An addition errs
+// with a variance of at most (u s)^2 / 3, so the total passes x u sqrt(K / 3) R with a chance near
+// exp(-pi x): below 1e-15 at x = 8 sqrt 3, which gives the factor 8.
+//
+// HF32 operands, of unit roundoff h, add (2h + h^2) min(4 R + D + 2 C, S) unless they already fit.
+// If all terms are multiples of a power of two q and S <= q / u, nothing is rounded and e = 0.
 class SumBound {
  public:
   explicit SumBound(const Expected& expected);
@@ -82,7 +103,7 @@ class SumBound {
   bool always_exact_;  // the output is one correctly rounded operation, or a sum of integers
   double terms_;
   double root_terms_;
-  double wander_share_ = 1;         // R / S in the manual's symbols
+  double wander_share_ = 1;         // R / S
   double cancelled_roundings_ = 0;  // N
   double roundoff_ = 0;             // u
   double operand_roundoff_ = 0;     // of a product of two operands that are rounded first

@@ -11,7 +11,7 @@
 // The vendor's three standards, for outputs of a float type. Each judges `count` leading elements.
 namespace tilebench::precision {
 
-// The constants of the vendor's standards. docs/precision.md gives their sources.
+// The constants of the vendor's standards. docs/reference/precision.md gives their sources.
 struct VendorLimits {
   double threshold;  // single benchmark: on MERE, and ten times it on MARE
   double rtol;       // mixed tolerance

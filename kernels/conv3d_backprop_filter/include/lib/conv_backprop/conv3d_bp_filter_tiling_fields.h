@@ -4,7 +4,24 @@
 
 // The tiling of Conv3DBackpropFilter as a kernel reads it. Each list of fields is written once, for
 // these structs, their serialisable twins in optiling::, and the debug log.
-// docs/operators/conv3d_tiling_api.md gives every field's meaning.
+//
+// For one batch entry, output plane and kernel plane, the gradient gains an M x K by K x N product.
+// With c0 channels in 32 bytes, M is cout in 16s, N is hk * wk * cin with cin in c0s, and K is
+// ho * wo in c0s. Shapes, strides, pads and dilations are as set. Sizes are in elements.
+//
+//   totalL1Size                    L1, in bytes
+//   channelSize; cin1G, cout1G     c0; the blocks of c0 in cin and in M
+//   m0, k0, n0                     a fractal: 16, c0, 16
+//   baseM, baseK, baseN            the base block: one Mmad
+//   stepM, stepKa; stepN, stepKb   base blocks in one L1 buffer of GradOutput; of Input
+//   bl1Bound                       one L1 buffer of Input
+//   *Pbuffer                       2 where the buffer is doubled, else 1
+//   iterateOrder                   1 if tiles advance along M first, 0 along N
+//   singleCoreM, N, K              one task. It may pass M or K, so clip it
+//   singleCoreCout, Cin, Ho        the same task in channels and output rows
+//   singleCoreBatch, Dk, Group     1
+//   group, hf32Flag                1 and 0. The kernel's class honours other values; cin and cout
+//                                  then count one group
 
 #define CONV3D_BP_FILTER_PARAMS_FIELDS(FIELD) FIELD(uint32_t, totalL1Size)
 
