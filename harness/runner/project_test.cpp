@@ -203,6 +203,7 @@ odd,"(((2,),), (1,))","('int4', 'float32')",{},,
   WriteFileAtomically(Path("ScaleAll/tests/atk.json"), R"([{"id": 7, "inputs": [
       [{"name": "self", "type": "tensors", "dtype": "fp32", "shape": [6], "range_values": [1, 2]}],
       {"name": "factor", "type": "scalar", "dtype": "fp32", "range_values": 2.5},
+      {"name": "mode", "type": "attr", "dtype": "string", "range_values": ["crash", "sound"]},
       {"name": "approximate", "type": "attr", "dtype": "bool", "range_values": true}]}])");
   const CaseResult result =
       RunAll(LoadFrom("ScaleAll/tests/atk.json", {"reference=" + Path("golden.py:scale")})).at(0);

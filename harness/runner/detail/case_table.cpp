@@ -128,6 +128,9 @@ class TableCases {
     const auto input = std::ranges::find_if(op().inputs, is_called);
     if (attribute != op().attrs.end() && IsOfType(value, attribute->type)) {
       each["attrs"][attribute->name] = value;
+    } else if (attribute != op().attrs.end() && value.is_array() && value.size() == 2 &&
+               IsOfType(value[1], attribute->type)) {
+      each["attrs"][attribute->name] = value[1];  // a range to draw from, of which this is the top
     } else if (input != op().inputs.end() &&
                (value.is_number() || IsOfType(value, "list of float"))) {
       Json& entry = each["inputs"][input->name];
@@ -149,6 +152,7 @@ class TableCases {
       warn(fmt::format("{} has no place for the table's {}, so its defaults apply", op().op,
                        Printable(FewOf({ignored_.begin(), ignored_.end()}))));
     }
+    if (cases_.empty()) reader_.base.Fail("the table has no row that can be run");
     return std::move(cases_);
   }
 
