@@ -7,7 +7,8 @@ endif()
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      harness/*.h kernels/*.h reference/*.h)
 # Those left out are included in ways of their own, or are for users' kernels alone.
-list(FILTER headers EXCLUDE REGEX "-inl\\.h$|/include/|/test_|stand_in|_macros|lint_prelude|/clang/")
+list(FILTER headers EXCLUDE REGEX
+     "-inl\\.h$|/include/|/test_|stand_in|_macros|type_codes|lint_prelude|/clang/")
 list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" includes ${headers})
 file(CONFIGURE OUTPUT one_definition.cpp CONTENT "${includes}")

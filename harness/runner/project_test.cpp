@@ -98,7 +98,7 @@ class ProjectTest : public testing::Test {
     WriteFileAtomically(Path("ScaleAll/op_host/scale_all.cpp"), kListHost);
     WriteFileAtomically(Path("ScaleAll/op_kernel/scale_all.cpp"), kListKernel);
     WriteFileAtomically(Path("golden.py"),
-                        "def scale(xs, factor, shift, times):\n"
+                        "def scale(xs, factor, shift, times, mode=None):\n"
                         "    return [x * factor[0] * times[-1] + (0 if shift is None else "
                         "shift[0]) for x in xs]\n");
   }

@@ -132,14 +132,16 @@ TEST_F(Exec, ServesTheOtherCommandsOrSaysWhyNot) {
   EXPECT_NEAR(std::stod(printed.substr(printed.find("in ") + 3)), first["cold_us"], 0.001);
   EXPECT_THAT(program_.Read("run/warm/kernel_details.csv"), HasSubstr(",twice,"));
 
-  const ProcessResult again = program_.Run({"exec", "double.asc", "--json", "--", "8", "--json"});
+  const ProcessResult again =
+      program_.Run({"exec", "double.asc", "--json", "--", "4096", "--json"});
   const Json second = ParseJson(again.out, "standard output")["cases"][0];
   EXPECT_EQ(second["compiled"], false);
-  EXPECT_LT(second["warm_us"], first["warm_us"]);
+  EXPECT_GT(second["warm_us"], first["warm_us"]);
 
   const Json ab = program_.RunJson({"ab", "case.json", "--b", "program.args=[32768]"});
   EXPECT_THAT(ab["cases"][0]["moved_lines"].dump(), HasSubstr("DataCopy(tile, part, count);"));
-  EXPECT_THAT(program_.Run({"explain", "case.json", "--lines"}).out, HasSubstr("double.asc:17"));
+  EXPECT_THAT(program_.Run({"explain", "case.json", "--lines"}).out,
+              HasSubstr("17    DataCopy(tile"));
   EXPECT_EQ(program_.Run({"nightly", "case.json", "--history", "nights"}).exit_code, 0);
   EXPECT_EQ(program_.Run({"report", "run", "--no-figures", "--out", "report"}).exit_code, 0);
   for (const char* command : {"tune", "fixed-cost", "triage", "bench", "debug"}) {

@@ -446,6 +446,8 @@ TEST(Matmul, AConstantTilingIgnoresTheBufferingOfAHostsWithOtherBlocks) {
     AscendC::TCubeTiling tiling{
         .M = 256, .N = 128, .Ka = 128, .baseM = 256, .baseN = 128, .baseK = base_k};
     tiling.dbL0A = tiling.dbL0B = 2;
+    tiling.depthA1 = tiling.depthB1 = tiling.stepM = tiling.stepN = 1;
+    tiling.stepKa = tiling.stepKb = 1;
     const auto kernel = [&] {
       AscendC::Matmul<In, In, Out, Out, kConstant> product;
       product.Init(&tiling);

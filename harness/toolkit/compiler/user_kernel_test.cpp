@@ -251,7 +251,7 @@ TEST_F(OwnKernel, AMatmulTakesItsTilingFromTheCaseAndBringsItsOwnWorkspace) {
 
 TEST_F(TracedKernel, CompileErrorsAreAtTheUsersLinesAndTellTyposFromWhatWeLack) {
   Write("k.cpp", R"(template <typename T> void Step(AscendC::LocalTensor<T> t) {
-      AscendC::WelfordUpdate<T>(t);
+      AscendC::PhiloxRandom<T>(t);
     }
     void k(GM_ADDR x, GM_ADDR z) {
       AscendC::LocalTensor<half> t;
@@ -263,7 +263,7 @@ TEST_F(TracedKernel, CompileErrorsAreAtTheUsersLinesAndTellTyposFromWhatWeLack) 
   EXPECT_THAT(
       [&] { PlanOf(R"({"source": "k.cpp"})"); },
       IsRefusedWith(
-          "does not compile:\n  k.cpp:2: AscendC::WelfordUpdate is not supported by tilebench\n"
+          "does not compile:\n  k.cpp:2: AscendC::PhiloxRandom is not supported by tilebench\n"
           "  k.cpp:6: AscendC::LocalTensor::GetSiez is not declared; did you mean GetSize?\n"
           "  k.cpp:7: lenght is not declared; did you mean length?"));
   EXPECT_THAT([&] { PlanOf(R"({"source": "k.cpp", "entry": "broken"})"); },
