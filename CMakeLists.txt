@@ -17,6 +17,8 @@ include(harness/cmake/kernel_sources.cmake)
 # kernel shares the emulator with the program that loads it.
 add_library(tilebench SHARED)
 add_library(tilebench::tilebench ALIAS tilebench)
+# Its folders call each other directly, and no program's own copy of a template stands in for theirs.
+target_link_options(tilebench PRIVATE LINKER:-Bsymbolic-functions)
 
 include(harness/cmake/folder.cmake)
 file(GLOB folders CONFIGURE_DEPENDS harness/*/CMakeLists.txt harness/*/*/CMakeLists.txt

@@ -1,5 +1,5 @@
 # tilebench_folder([LIBRARIES <target>...] [PUBLIC_HEADERS <file>...] [APART <source>...]
-#                  [DEVICE <source>...] [WITHOUT <source>...] [PROGRAM <name>] [COLD])
+#                  [DEVICE <source>...] [WITHOUT <source>...] [PROGRAM <name>] [COLD|PER_EVENT])
 #
 # Makes the current folder one target, named after it, from every source in and below it, and makes
 # its *_test.cpp files one test program. scripts/check_includes.py says what it may include.
@@ -11,6 +11,8 @@
 #   WITHOUT         are sources of which the folder makes another target.
 #   PROGRAM         links the folder and its main.cpp into a program, instead of into the library.
 #   COLD            says that no run spends its time here, so lighter optimisation may shorten the build.
+#   PER_EVENT       says that it passes small structs on for every event. Packing their fields into
+#                   vectors would stall each load on the narrower stores before it.
 
 function(tilebench_link_file target link)
   cmake_path(GET link PARENT_PATH parent)
@@ -86,7 +88,7 @@ function(tilebench_publish_headers)
 endfunction()
 
 function(tilebench_folder)
-  cmake_parse_arguments(arg COLD PROGRAM "LIBRARIES;PUBLIC_HEADERS;APART;DEVICE;WITHOUT" ${ARGN})
+  cmake_parse_arguments(arg "COLD;PER_EVENT" PROGRAM "LIBRARIES;PUBLIC_HEADERS;APART;DEVICE;WITHOUT" ${ARGN})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME id)
   tilebench_publish_headers(${arg_PUBLIC_HEADERS})
 
@@ -106,6 +108,9 @@ function(tilebench_folder)
   target_link_libraries(${id} PRIVATE tilebench_sources)
   if(arg_COLD AND NOT TILEBENCH_SANITIZE)
     target_compile_options(${id} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+  if(arg_PER_EVENT)
+    target_compile_options(${id} PRIVATE -fno-tree-slp-vectorize)
   endif()
   if(arg_PROGRAM)
     target_link_libraries(${id} PUBLIC ${arg_LIBRARIES})

@@ -23,7 +23,7 @@ void AddRows(const Region& region, std::vector<Interval>& bytes) {
 TaskBytes BytesOfLaunch(const Trace& trace) {
   TaskBytes bytes;
   for (const ProgramTrace& program : trace.programs) {
-    for (const Region& region : program.regions) {
+    for (const Region& region : program.outer_regions) {
       if (!IsGlobal(region.space)) continue;
       Intervals& changed = region.access == Access::kAtomic ? bytes.updated : bytes.written;
       AddRows(region, region.access == Access::kRead ? bytes.read : changed);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <span>
 
 #include "tilebench/base/parallel.h"
@@ -54,7 +55,9 @@ struct TensorDump {
 
 std::string FirstApproximateCall(std::span<const Trace> traces) {
   for (const Trace& trace : traces) {
+    std::set<const void*> searched;
     for (const ProgramTrace& program : trace.programs) {
+      if (!searched.insert(program.events.identity()).second) continue;
       for (const Event& event : program.events) {
         if ((event.traits & Event::kApproximate) != 0) return Describe(event.site);
       }
@@ -167,7 +170,10 @@ std::optional<int64_t> UnservedTilingKey(const Plan& plan, const Execution& exec
   const auto writes = [](const Region& region) { return region.access != Access::kRead; };
   for (const Trace& trace : execution.traces) {
     for (const ProgramTrace& program : trace.programs) {
-      if (std::ranges::any_of(program.regions, writes)) return {};
+      if (std::ranges::any_of(program.outer_regions, writes) ||
+          std::ranges::any_of(program.local_regions, writes)) {
+        return {};
+      }
     }
   }
   return tiling[0].second;

@@ -18,6 +18,7 @@ namespace tilebench::HWY_NAMESPACE {
 template <DType kFrom, DType kTo>
 void ConvertRun(const void* source, int64_t count, void* destination) {
   int64_t i = 0;
+#pragma GCC unroll 2
   for (; i + kLanes <= count; i += kLanes) {
     StoreLanes<kTo>(LoadLanes<kFrom>(source, i), destination, i);
   }

@@ -22,10 +22,9 @@ enum class DType : uint8_t {
 };
 constexpr int kDTypeCount = static_cast<int>(DType::kFloat64) + 1;
 
-constexpr int64_t SizeOf(DType dtype) {
-  constexpr int64_t kBytes[kDTypeCount] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
-  return kBytes[static_cast<int>(dtype)];
-}
+// Inside SizeOf, it would be built on the stack at every call.
+constexpr int64_t kDTypeBytes[kDTypeCount] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+constexpr int64_t SizeOf(DType dtype) { return kDTypeBytes[static_cast<int>(dtype)]; }
 
 constexpr bool IsFloat(DType dtype) { return dtype >= DType::kFloat16; }
 

@@ -102,7 +102,17 @@ HWY_INLINE void StoreLanes(Floats values, void* array, int64_t index = 0) {
   }
 }
 
-// The same for the first `count` <= kLanes lanes. They touch no byte beyond; other lanes load as 0.
+// The values that kType would hold.
+template <DType kType>
+HWY_INLINE Floats RoundLanes(Floats values) {
+  if constexpr (kType == DType::kFloat32) return values;
+  HWY_ALIGN uint16_t halves[kLanes];
+  StoreLanes<kType>(values, halves);
+  return LoadLanes<kType>(halves);
+}
+
+// LoadLanes and StoreLanes for the first `count` <= kLanes lanes. They touch no byte beyond; other
+// lanes load as 0.
 template <DType kType>
 HWY_INLINE Floats LoadSomeLanes(const void* array, int64_t index, int64_t count) {
   if constexpr (kType == DType::kFloat32 && !HWY_MEM_OPS_MIGHT_FAULT) {

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <vector>
 
+#include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
@@ -188,6 +189,15 @@ void ReadArchitecture(JsonFields& f, Architecture& table) {
 
 std::string_view Name(ElementType type) {
   return type == ElementType::Int4() ? "int4" : Name(static_cast<DType>(type.index));
+}
+
+Signatures& CallTable::operator[](uint64_t hash) {
+  Slot& slot = slots_[IndexOf(hash)];
+  if (slot.hash == 0 && ++size_ == kSlots) {
+    throw InputError(fmt::format("an architecture lists at most {} calls", kSlots - 1));
+  }
+  slot.hash = hash;
+  return slot.signatures;
 }
 
 std::string Signatures::Describe() const {

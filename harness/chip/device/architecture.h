@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
+#include <vector>
 
 #include "tilebench/chip/device/call.h"
 #include "tilebench/chip/device/pipe.h"
@@ -29,6 +29,34 @@ class Signatures {
   }
 
   std::bitset<size_t{ElementType::kCount} * ElementType::kCount> pairs_;
+};
+
+// Signatures by the hash of a call's name. Every call of a kernel looks itself up.
+class CallTable {
+ public:
+  Signatures& operator[](uint64_t hash);
+  // Null if there is no such call.
+  [[nodiscard]] const Signatures* Find(uint64_t hash) const {
+    const Slot& slot = slots_[IndexOf(hash)];
+    return slot.hash == hash ? &slot.signatures : nullptr;
+  }
+
+ private:
+  struct Slot {
+    uint64_t hash = 0;  // 0 while it is free
+    Signatures signatures;
+  };
+
+  // Of its slot, or of the free one that it would take.
+  [[nodiscard]] size_t IndexOf(uint64_t hash) const {
+    size_t index = hash % kSlots;
+    while (slots_[index].hash != hash && slots_[index].hash != 0) index = (index + 1) % kSlots;
+    return index;
+  }
+
+  static constexpr size_t kSlots = 2048;
+  std::vector<Slot> slots_ = std::vector<Slot>(kSlots);
+  size_t size_ = 0;
 };
 
 // The families of instructions that carry data from one memory to another. A fill has no source,
@@ -126,10 +154,7 @@ struct Architecture {
   } library;
 
   // Null if these chips lack the call.
-  [[nodiscard]] const Signatures* Find(const CallName& call) const {
-    const auto found = calls.find(call.hash);
-    return found == calls.end() ? nullptr : &found->second;
-  }
+  [[nodiscard]] const Signatures* Find(const CallName& call) const { return calls.Find(call.hash); }
 
   [[nodiscard]] const std::optional<Path>& PathOf(Mover mover, Space from, Space to) const {
     return paths[PathIndex(mover, from, to)];
@@ -143,7 +168,7 @@ struct Architecture {
     return cores.cube.pipes[static_cast<int>(Pipe::kFixpipe)] ? Pipe::kFixpipe : Pipe::kVector;
   }
 
-  std::unordered_map<uint64_t, Signatures> calls;  // by the hash of the name
+  CallTable calls;
   std::array<std::optional<Path>, size_t{kMoverCount} * kSpaceCount * kSpaceCount> paths;
 };
 

@@ -169,7 +169,7 @@ TEST_F(DspInstructions, TimingOnlyTracesAProductWithoutComputingIt) {
                           Sums::kStart);
       },
       true);
-  const Event& event = trace.programs.at(0).events.at(0);
+  const Event& event = trace.programs.at(0).events[0];
   EXPECT_EQ(event.opcode, Opcode::kDspVector);
   EXPECT_THAT((std::vector{event.m, event.n, event.k}), ElementsAre(6, 8, 5));
   EXPECT_EQ(Output(1).At(0), 5);

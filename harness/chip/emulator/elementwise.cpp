@@ -6,6 +6,7 @@
 #include <span>
 
 #include "tilebench/chip/emulator/detail/double_arithmetic.h"
+#include "tilebench/chip/emulator/detail/estimates.h"
 #include "tilebench/chip/emulator/detail/float_arithmetic.h"
 #include "tilebench/tensor/convert.h"
 
@@ -146,10 +147,39 @@ void MultiplyThenAdd(const Elementwise& operation, std::byte* d, const std::byte
   Compute(step, d, products, adds_d ? d : b, count);
 }
 
+[[gnu::noinline]] void ComputeInBatches(const Elementwise& operation, void* d, const void* a,
+                                        const void* b, int64_t count) {
+  const bool keeps_type = operation.to == operation.from;
+  const bool is_integral =
+      keeps_type && (!IsFloat(operation.from) || operation.op == VectorOp::kNot);
+  const bool takes_two_steps = keeps_type && ReadsDestination(operation.op);
+  const auto compute = is_integral       ? ComputeIntegers
+                       : takes_two_steps ? MultiplyThenAdd
+                                         : ComputeReals;
+  for (int64_t i = 0; i < count; i += kBatchLength) {
+    const int64_t at = i * SizeOf(operation.from);
+    compute(operation, static_cast<std::byte*>(d) + i * SizeOf(operation.to),
+            static_cast<const std::byte*>(a) + at,
+            b == nullptr ? nullptr : static_cast<const std::byte*>(b) + at,
+            std::min(kBatchLength, count - i));
+  }
+}
+
 // The tuned paths, which give the same bits as ComputeReals.
 bool ComputeQuickly(const Elementwise& operation, void* d, const void* a, const void* b,
                     int64_t count) {
   if (Saturates(operation) || operation.rounding != Rounding::kNearestEven) return false;
+  const bool is_exp = operation.op == VectorOp::kExp;
+  if ((is_exp || operation.op == VectorOp::kLn) && operation.to == operation.from) {
+    auto* to = static_cast<std::byte*>(d);
+    const auto* from = static_cast<const std::byte*>(a);
+    const int64_t size = SizeOf(operation.to);
+    EstimateOr({is_exp ? Estimated::kExp : Estimated::kLn, operation.to}, to, from, count,
+               [&](int64_t first, int64_t left) {
+                 ComputeInBatches(operation, to + first * size, from + first * size, nullptr, left);
+               });
+    return true;
+  }
   if (operation.op != VectorOp::kCast) return ComputeInFloats(operation, d, a, b, count);
   if (operation.from == operation.to || operation.from == DType::kInt64) return false;
   if (operation.from == DType::kFloat32) {
@@ -167,21 +197,7 @@ void Compute(const Elementwise& operation, void* d, const void* a, const void* b
     std::memmove(d, a, count * SizeOf(operation.to));
     return;
   }
-  if (ComputeQuickly(operation, d, a, b, count)) return;
-  const bool keeps_type = operation.to == operation.from;
-  const bool is_integral =
-      keeps_type && (!IsFloat(operation.from) || operation.op == VectorOp::kNot);
-  const bool takes_two_steps = keeps_type && ReadsDestination(operation.op);
-  const auto compute = is_integral       ? ComputeIntegers
-                       : takes_two_steps ? MultiplyThenAdd
-                                         : ComputeReals;
-  for (int64_t i = 0; i < count; i += kBatchLength) {
-    const int64_t at = i * SizeOf(operation.from);
-    compute(operation, static_cast<std::byte*>(d) + i * SizeOf(operation.to),
-            static_cast<const std::byte*>(a) + at,
-            b == nullptr ? nullptr : static_cast<const std::byte*>(b) + at,
-            std::min(kBatchLength, count - i));
-  }
+  if (!ComputeQuickly(operation, d, a, b, count)) ComputeInBatches(operation, d, a, b, count);
 }
 
 }  // namespace tilebench

@@ -1,26 +1,46 @@
 // The vector instructions that write or read one bit per lane.
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cstring>
-#include <vector>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/detail/float_arithmetic.h"
 #include "tilebench/chip/emulator/detail/lane_overlap.h"
 #include "tilebench/chip/emulator/vector.h"
 
 namespace tilebench {
 namespace {
 
-// A double does not hold every 64-bit integer. So these become their order: -1, 0 or 1, against 0.
-void OrderIntegers(const LaneWalk& walk, const VectorOperand& a, const OperandOrScalar& b,
-                   int64_t first, int64_t count, double* lefts, double* rights) {
-  for (int64_t i = 0; i < count; ++i) {
-    int64_t left = 0;
-    int64_t right = 0;
-    std::memcpy(&left, walk.At(a, first + i), sizeof left);
-    std::memcpy(&right, walk.At(b, first + i), sizeof right);
-    lefts[i] = int{IsLess(a.dtype, right, left)} - int{IsLess(a.dtype, left, right)};
-    rights[i] = 0;
+constexpr int64_t kWordBits = 64;
+
+// A bit for each of up to 64 lanes.
+uint64_t CompareRun(Relation relation, const LaneWalk& walk, const VectorOperand& a,
+                    const OperandOrScalar& b, int64_t first, int64_t count) {
+  const std::byte* lefts = walk.At(a, first);
+  const void* rights = walk.At(b, first);
+  if (FitsFloats(a.dtype)) {
+    return CompareFloats(relation, a.dtype, lefts, b.operand ? rights : nullptr,
+                         static_cast<float>(Load(a.dtype, &b.scalar.bits)), count);
   }
+  double left[kWordBits];
+  double right[kWordBits];
+  if (a.dtype == DType::kInt64 || a.dtype == DType::kUint64) {
+    // A double does not hold them all. So these become their order: -1, 0 or 1, against 0.
+    for (int64_t i = 0; i < count; ++i) {
+      int64_t x = 0;
+      int64_t y = 0;
+      std::memcpy(&x, walk.At(a, first + i), sizeof x);
+      std::memcpy(&y, walk.At(b, first + i), sizeof y);
+      left[i] = int{IsLess(a.dtype, y, x)} - int{IsLess(a.dtype, x, y)};
+      right[i] = 0;
+    }
+  } else {
+    walk.Read({a}, a.dtype, first, count, left);
+    walk.Read(b, a.dtype, first, count, right);
+  }
+  uint64_t bits = 0;
+  for (int64_t i = 0; i < count; ++i) bits |= uint64_t{Holds(relation, left[i], right[i])} << i;
+  return bits;
 }
 
 struct Selection {
@@ -59,7 +79,7 @@ class BitOperand {
   [[nodiscard]] int64_t FirstBit(int64_t index) const {
     return index % RoundUp(count_, walk_.per_repeat());
   }
-  void Assign(const std::vector<uint8_t>& bits) const { std::memcpy(data(), bits.data(), bytes_); }
+  void Assign(const void* bits) const { std::memcpy(data(), bits, bytes_); }
   [[nodiscard]] uint8_t* data() const {
     Program& program = walk_.program();
     return address_ ? reinterpret_cast<uint8_t*>(program.Bytes(*address_))
@@ -87,21 +107,12 @@ void CompareLanes(const Site& site, Relation relation, const Lanes& lanes, const
   if (d.address && b.operand) CheckBitsOverlap(walk, *d.address, *b.operand);
   if (!walk.Issue(VectorCost::kSimple)) return;
   walk.Note<effect::Compared>(relation, d, a, b);
-  std::vector<uint8_t> bits(walk.repeats() * walk.per_repeat() / 8);
-  walk.ForEachBatch([&](int64_t first, int64_t count) {
-    double lefts[kBatchLength];
-    double rights[kBatchLength];
-    if (a.dtype == DType::kInt64 || a.dtype == DType::kUint64) {
-      OrderIntegers(walk, a, b, first, count, lefts, rights);
-    } else {
-      walk.Read({a}, a.dtype, first, count, lefts);
-      walk.Read(b, a.dtype, first, count, rights);
-    }
-    for (uint64_t i = 0; i < count; ++i) {
-      bits[(first + i) / 8] |= int{Holds(relation, lefts[i], rights[i])} << (first + i) % 8;
-    }
+  boost::container::small_vector<uint64_t, 64> words(
+      CeilDiv(walk.repeats() * walk.per_repeat(), kWordBits));
+  walk.ForEachPiece(kWordBits, [&](int64_t first, int64_t count) {
+    words[first / kWordBits] |= CompareRun(relation, walk, a, b, first, count) << first % kWordBits;
   });
-  result.Assign(bits);
+  result.Assign(words.data());
 }
 
 void SelectLanes(const Site& site, const LaneBits& choice, const Lanes& lanes,
@@ -127,15 +138,10 @@ void SelectLanes(const Site& site, const LaneBits& choice, const Lanes& lanes,
                       : size == 2 ? SelectRun<2>
                       : size == 4 ? SelectRun<4>
                                   : SelectRun<8>;
-  walk.ForEachRun([&](int64_t first, int64_t count) {
-    // The bits may start again with each repeat.
-    for (int64_t index = first; index < first + count;) {
-      const int64_t end = std::min(first + count, RoundUp(index + 1, walk.per_repeat()));
-      select({walk.At(d, index), walk.At(a, index),
-              static_cast<const std::byte*>(walk.At(b, index)), b.operand ? size : 0, bits.data(),
-              bits.FirstBit(index), end - index});
-      index = end;
-    }
+  // The bits may start again with each repeat.
+  walk.ForEachPiece(walk.per_repeat(), [&](int64_t first, int64_t count) {
+    select({walk.At(d, first), walk.At(a, first), static_cast<const std::byte*>(walk.At(b, first)),
+            b.operand ? size : 0, bits.data(), bits.FirstBit(first), count});
   });
 }
 

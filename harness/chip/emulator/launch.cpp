@@ -59,7 +59,7 @@ class Scheduler {
     }
     FoldFindings();
     if (result_.trace.completed) variables_.ReportRaces(result_.trace.findings);
-    result_.over_budget = launch_.over_budget();
+    result_.over_budget = launch_.over_budget;
     if (result_.over_budget) DropEvents();
     return std::move(result_);
   }
@@ -144,8 +144,9 @@ class Scheduler {
 
   void DropEvents() {
     for (ProgramTrace& program : result_.trace.programs) {
-      program.events = std::vector<Event>();
-      program.regions = std::vector<Region>();
+      program.events = {};
+      program.local_regions = {};
+      program.outer_regions = LargeVector<Region>();
     }
   }
 

@@ -178,7 +178,7 @@ TEST(Launch, MergedScalarAccessesKeepWhatTheChecksNeed) {
         }
       }
     });
-    for (const Region& region : trace.programs[0].regions) {
+    for (const Region& region : trace.programs[0].local_regions) {
       ForEachRow({region.row_bytes, region.rows, region.row_pitch}, [&](int64_t row) {
         for (int64_t at = 0; at < region.row_bytes; at += 4) {
           note(1, region.access == Access::kWrite, (region.offset + row + at) / 4);

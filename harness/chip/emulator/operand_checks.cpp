@@ -9,14 +9,17 @@
 namespace tilebench {
 namespace {
 
+int64_t AlignmentIn(Space space) {
+  if (space == Space::kL0A || space == Space::kL0B) return kFractalBytes;
+  if (space == Space::kL0C || space == Space::kBiasTable) return 2 * kBlockBytes;
+  return space == Space::kL1 || space == Space::kUb ? kBlockBytes : 1;
+}
+
 int64_t AlignmentOf(const Region& region, const Event& event) {
   const bool is_reduced = event.opcode == Opcode::kVector && region.access == Access::kWrite &&
                           IsReduction(static_cast<VectorCost>(event.variant));
   if (event.opcode == Opcode::kScalar || is_reduced) return event.element_bytes;
-  const Space space = region.space;
-  if (space == Space::kL0A || space == Space::kL0B) return kFractalBytes;
-  if (space == Space::kL0C || space == Space::kBiasTable) return 2 * kBlockBytes;
-  return space == Space::kL1 || space == Space::kUb ? kBlockBytes : 1;
+  return AlignmentIn(region.space);
 }
 
 std::string_view VerbOf(const Region& region) {
@@ -45,9 +48,8 @@ void Program::Reserve(Space space, int64_t end, const Site& site) {
   peak = end;
 }
 
-void Program::RequireSpace(const Site& site, const char* name, const Address& operand,
-                           std::initializer_list<Space> spaces) {
-  if (std::ranges::find(spaces, operand.space) != spaces.end()) return;
+void Program::FailSpace(const Site& site, const char* name, const Address& operand,
+                        std::initializer_list<Space> spaces) {
   std::string wanted;
   for (const Space space : spaces) {
     wanted += (wanted.empty() ? "" : " or ") + std::string(Name(space));
@@ -56,13 +58,13 @@ void Program::RequireSpace(const Site& site, const char* name, const Address& op
        fmt::format("{} is in {}, and must be in {}", name, Name(operand.space), wanted));
 }
 
-Region Program::CheckedRegion(const Operand& operand, const Event& event) {
+Space Program::CheckInFull(const Operand& operand, const Event& event) {
   const auto& [address, access, extent] = operand;
   // A negative size has its high bits set too. Within these limits, span() cannot overflow.
   const uint64_t counts = extent.row_bytes | extent.rows | extent.planes;
   const uint64_t pitches = extent.row_pitch | extent.plane_pitch;
-  const double reach = static_cast<double>(counts) * static_cast<double>(pitches);
-  if (counts > UINT32_MAX || pitches > INT64_MAX || reach > 0x1p61) {
+  if (counts > UINT32_MAX || pitches > INT64_MAX ||
+      (pitches != 0 && static_cast<double>(counts) * static_cast<double>(pitches) > 0x1p61)) {
     Fail(FindingKind::kOutOfBounds, event.site, "a length or a stride is negative or vast");
   }
   Region region = RegionOf(operand);
@@ -71,7 +73,7 @@ Region Program::CheckedRegion(const Operand& operand, const Event& event) {
   } else {
     CheckLocal(region, address, event);
   }
-  return region;
+  return region.space;
 }
 
 void Program::CheckGlobal(Region& region, const Event& event) {
@@ -142,6 +144,9 @@ void Program::CheckLocal(const Region& region, const Address& address, const Eve
   if (computes()) {
     owner.memories_[static_cast<int>(space)].Extend(region.end(), device().capacity(space));
   }
+  if (&owner != this) return;
+  SoundBytes& sound = sound_bytes_[static_cast<int>(space)];
+  sound = {std::max(sound.end, region.end()), AlignmentIn(space)};
 }
 
 }  // namespace tilebench

@@ -20,7 +20,14 @@ bool OnlyOrders(const Event& event, std::span<const Operand> operands) {
          std::ranges::count(operands, Access::kWrite, &Operand::access) == 0;
 }
 
-thread_local Program* current_program = nullptr;
+// Every call of a kernel reads it, and this model spares that a call of the dynamic linker.
+[[gnu::tls_model("initial-exec")]] thread_local Program* current_program = nullptr;
+
+[[noreturn, gnu::noinline]] void FailOutsideLaunch() {
+  throw std::logic_error("a device instruction ran outside a launch");
+}
+
+bool StaysInCore(const Address& address) { return !IsGlobal(address.space) && address.peer == 0; }
 
 size_t FlagIndex(Pipe from, Pipe to, int id) {
   return (id * kPipeCount + static_cast<int>(from)) * kPipeCount + static_cast<int>(to);
@@ -36,10 +43,10 @@ size_t FlagIndex(Pipe from, Pipe to, int id) {
 
 [[gnu::noinline]] void Program::MakeCurrent(Program* program) { current_program = program; }
 
-Program& Program::Current() {
-  Program* program = CurrentOrNull();
-  if (program == nullptr) throw std::logic_error("a device instruction ran outside a launch");
-  return *program;
+[[gnu::noinline]] Program& Program::Current() {
+  asm volatile("");
+  if (current_program == nullptr) FailOutsideLaunch();
+  return *current_program;
 }
 
 Address GlobalAddress(const void* pointer) {
@@ -52,26 +59,17 @@ Program::Program(LaunchContext& launch, ProgramTrace& trace)
       trace_(trace),
       scalar_runs_(trace),
       state_{.program = this, .recorder = launch.config.recorder},
+      pipes_(device().is_dsp() ? 0 : architecture().cores.of(core()).pipes),
       modes_{.saturates = launch.device.saturates} {}
-
-bool Program::HasPipe(Pipe pipe) const {
-  return architecture().cores.of(core()).pipes[static_cast<int>(pipe)];
-}
 
 bool Program::HasMemory(Space space) const {
   return architecture().cores.of(core()).memories[static_cast<int>(space)];
 }
 
-bool Program::Runs(CoreKind kind, const Site& site) {
-  if (kind == core() || trace_.is_coupled) return true;
-  if (config().kind == LaunchKind::kMix) return false;
+void Program::FailCore(CoreKind kind, const Site& site) {
   Fail(FindingKind::kIllegalInstruction, site,
        fmt::format("this needs a {0} core; launch the kernel with core \"{0}\" or \"mix\"",
                    Name(kind)));
-}
-
-bool Program::Issue(Event event, std::initializer_list<Operand> operands) {
-  return Issue(event, std::span(operands.begin(), operands.size()));
 }
 
 void Program::ChargeNextAs(const CallSequence& sequence) {
@@ -80,19 +78,10 @@ void Program::ChargeNextAs(const CallSequence& sequence) {
   next_sequence_ = entry->second;
 }
 
-bool Program::Issue(Event event, std::span<const Operand> operands) {
-  if (next_sequence_ != 0) {
-    event.k = std::exchange(next_sequence_, 0);
-    event.m = event.n = 0;
-    for (const InstructionRun& run : trace_.sequences[event.k - 1].runs) {
-      event.m += run.calls * run.repeats;
-      event.n += run.calls;
-    }
-  }
-  if (!operands.empty() && operands.front().extent.empty()) return false;
+[[gnu::always_inline]] inline double Program::BeginInstruction(const Site& site) {
   StopIfOvertaken();
   if (++instructions_ > kMaxInstructions && !stopping_) {
-    Fail(FindingKind::kTimeout, event.site,
+    Fail(FindingKind::kTimeout, site,
          fmt::format("still running after {} instructions; does a loop never end?",
                      kMaxInstructions));
   }
@@ -102,42 +91,91 @@ bool Program::Issue(Event event, std::span<const Operand> operands) {
   constexpr double kLongWorkCycles = 20;
   double cycles = TakeScalarCycles();
   if (cycles >= kLongWorkCycles && state_.work != nullptr) {
-    IssueScalarWork(std::exchange(cycles, 0), event.site);
+    IssueScalarWork(std::exchange(cycles, 0), site);
   }
   state_.work = nullptr;
-  // A buffer's address is a run-time value, which the call must fetch. A fixed one is a constant.
+  return cycles;
+}
+
+bool Program::Issue(const Event& event, std::span<const Operand> operands) {
+  const uint32_t sequence = std::exchange(next_sequence_, 0);
+  if (!operands.empty() && operands.front().extent.empty()) return false;
+  double cycles = BeginInstruction(event.site);
+  RegionList list = RegionList::kLocal;
   for (const Operand& operand : operands) {
+    if (!StaysInCore(operand.address)) list = RegionList::kOuter;
+    // A buffer's address is a run-time value, which the call must fetch. A fixed one is a constant.
     if (operand.address.limit == INT64_MAX || (event.traits & Event::kUntimed) != 0) continue;
     cycles += device().timing->scalar.operand_cycles;
   }
-  event.scalar_cycles = static_cast<float>(cycles + std::exchange(spent_cycles_, 0));
+  cycles += std::exchange(spent_cycles_, 0);
 
-  event.first_region = trace_.regions.size();
+  LargeVector<Region>& regions = RegionsIn(list);
+  const size_t first_region = regions.size();
   for (const Operand& operand : operands) {
-    if (!operand.extent.empty()) trace_.regions.push_back(CheckedRegion(operand, event));
+    if (operand.extent.empty()) continue;
+    const Space space = Check(operand, event);
+    (regions.emplace_back() = RegionOf(operand)).space = space;
   }
-  event.region_count = trace_.regions.size() - event.first_region;
-  Record(event);
+  Event& traced = events_->emplace_back(event);
+  traced.first_region = first_region;
+  traced.region_count = regions.size() - first_region;
+  traced.region_list = list;
+  traced.scalar_cycles = static_cast<float>(cycles);
+  if (sequence != 0) {
+    traced.k = sequence;
+    traced.m = traced.n = 0;
+    for (const InstructionRun& run : trace_.sequences[sequence - 1].runs) {
+      traced.m += run.calls * run.repeats;
+      traced.n += run.calls;
+    }
+  }
+  AfterEvent();
   if (recorder() != nullptr && !OnlyOrders(event, operands)) {
     recorder()->OnInstruction(*this, event.site, operands);
   }
   return computes();
 }
 
-bool Program::Record(const Event& event) {
-  constexpr size_t kEventsPerCheck = 1024;
-  trace_.events.push_back(event);
-  if (config().debugger != nullptr) config().debugger->OnEvent(*this);
-  if (trace_.events.size() % kEventsPerCheck != 0) return true;
+// Issue, for the commonest event of all.
+void Program::IssueFlag(Opcode opcode, Pipe pipe, Pipe peer, int id, const Site& site) {
+  const double cycles = BeginInstruction(site);
+  Event& event = events_->emplace_back();
+  event.opcode = opcode;
+  event.pipe = pipe;
+  event.peer = peer;
+  event.id = id;
+  event.scalar_cycles = static_cast<float>(cycles + std::exchange(spent_cycles_, 0));
+  event.site = site;
+  AfterEvent();
+  if (recorder() != nullptr) recorder()->OnInstruction(*this, site, {});
+}
 
+[[gnu::noinline]] bool Program::KeepWithinBudget() {
+  unbudgeted_events_ = 0;
   const int64_t bytes =
-      trace_.events.size() * sizeof(Event) + trace_.regions.size() * sizeof(Region);
-  if (!launch_.over_budget()) launch_.trace_bytes += bytes - std::exchange(budgeted_bytes_, bytes);
-  if (!launch_.over_budget()) return true;
+      trace_.events.size() * sizeof(Event) +
+      (trace_.local_regions.size() + trace_.outer_regions.size()) * sizeof(Region);
+  if ((launch_.trace_bytes += bytes - std::exchange(budgeted_bytes_, bytes)) >
+      config().trace_budget) {
+    launch_.over_budget = true;
+  }
+  if (!launch_.over_budget) return true;
   scalar_runs_.CloseAll();
-  trace_.events.clear();
-  trace_.regions.clear();
+  events_->clear();
+  local_regions_->clear();
+  trace_.outer_regions.clear();
   return false;
+}
+
+void Program::OpenTrace() {
+  launch_.event_pool.Prepare(trace_);
+  events_ = &trace_.events.Edit();
+  local_regions_ = &trace_.local_regions.Edit();
+}
+
+void Program::ShareTrace() {
+  launch_.trace_bytes -= std::min(launch_.event_pool.Add(trace_), budgeted_bytes_);
 }
 
 void Program::EndTrace() {
@@ -148,13 +186,7 @@ void Program::EndTrace() {
 }
 
 void Program::Prepare(const Site& site, const Operand& operand) {
-  if (!operand.extent.empty()) CheckedRegion(operand, {.opcode = Opcode::kVector, .site = site});
-}
-
-std::byte* Program::Bytes(const Address& address) const {
-  if (IsGlobal(address.space)) return arena().base() + address.offset;
-  const Program& owner = address.peer == 0 ? *this : Peer(address.peer);
-  return owner.memories_[static_cast<int>(address.space)].data() + address.offset;
+  if (!operand.extent.empty()) Check(operand, {.opcode = Opcode::kVector, .site = site});
 }
 
 std::byte* Program::WholeMemory(Space space) {
@@ -222,11 +254,7 @@ void Program::SetFlag(Pipe from, Pipe to, int id, const Site& site) {
   const size_t index = FlagIndex(from, to, id);
   if (index >= raised_flags_.size()) raised_flags_.resize(2 * index + 1);
   ++raised_flags_[index];
-  Issue({.opcode = Opcode::kSetFlag,
-         .pipe = from,
-         .peer = to,
-         .id = static_cast<uint16_t>(id),
-         .site = site});
+  IssueFlag(Opcode::kSetFlag, from, to, id, site);
 }
 
 void Program::WaitFlag(Pipe from, Pipe to, int id, const Site& site) {
@@ -237,11 +265,7 @@ void Program::WaitFlag(Pipe from, Pipe to, int id, const Site& site) {
                      Name(to), id, Name(from)));
   }
   --raised_flags_[index];
-  Issue({.opcode = Opcode::kWaitFlag,
-         .pipe = to,
-         .peer = from,
-         .id = static_cast<uint16_t>(id),
-         .site = site});
+  IssueFlag(Opcode::kWaitFlag, to, from, id, site);
 }
 
 }  // namespace tilebench

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -21,6 +23,7 @@
 #include "tilebench/chip/emulator/detail/variables.h"
 #include "tilebench/chip/emulator/hooks.h"
 #include "tilebench/chip/emulator/launch.h"
+#include "tilebench/chip/trace/twins.h"
 
 namespace tilebench {
 
@@ -31,8 +34,8 @@ struct LaunchContext {
   LaunchConfig config;
   std::atomic<int> first_faulty_block = INT32_MAX;  // later ones stop
   std::atomic<int64_t> trace_bytes = 0;
-
-  [[nodiscard]] bool over_budget() const { return trace_bytes > config.trace_budget; }
+  std::atomic<bool> over_budget = false;  // once trace_bytes has passed it
+  EventPool event_pool = {};
 };
 
 // Where rounding to HF32 takes a value that lies halfway.
@@ -111,17 +114,23 @@ class Program {
   [[nodiscard]] PointerBounds& pointer_bounds() { return pointer_bounds_; }
 
   // Of this program's core, on an Ascend chip.
-  [[nodiscard]] bool HasPipe(Pipe pipe) const;
+  [[nodiscard]] bool HasPipe(Pipe pipe) const { return pipes_[static_cast<int>(pipe)]; }
   [[nodiscard]] bool HasMemory(Space space) const;
   // Whether an instruction for that kind of core runs here. Both halves of a mixed kernel run one
   // source, and each skips the other's instructions; in any other kernel the wrong kind is a fault.
-  bool Runs(CoreKind kind, const Site& site);
+  bool Runs(CoreKind kind, const Site& site) {
+    if (kind == core() || trace_.is_coupled) return true;
+    if (config().kind != LaunchKind::kMix) FailCore(kind, site);
+    return false;
+  }
 
   // Checks the operands' capacity, bounds and alignment, and traces the event. The destination
   // comes first. Returns whether the instruction should now do its work: not in a timing-only
   // launch, nor if its destination is empty.
-  bool Issue(Event event, std::initializer_list<Operand> operands = {});
-  bool Issue(Event event, std::span<const Operand> operands);
+  bool Issue(const Event& event, std::span<const Operand> operands);
+  bool Issue(const Event& event, std::initializer_list<Operand> operands = {}) {
+    return Issue(event, std::span(operands.begin(), operands.size()));
+  }
   // Checks an operand without tracing it, for an instruction that must read it to describe itself.
   void Prepare(const Site& site, const Operand& operand);
   // Checks and traces one load or store of the scalar unit, and returns its bytes on the host.
@@ -133,7 +142,11 @@ class Program {
   void ChargeNextAs(const CallSequence& sequence);
 
   // The host bytes behind an address that Issue has checked.
-  [[nodiscard]] std::byte* Bytes(const Address& address) const;
+  [[nodiscard]] std::byte* Bytes(const Address& address) const {
+    if (IsGlobal(address.space)) return arena().base() + address.offset;
+    const Program& owner = address.peer == 0 ? *this : Peer(address.peer);
+    return owner.memories_[static_cast<int>(address.space)].data() + address.offset;
+  }
   // All of a local memory, for a debugger. Null if the chip has none.
   std::byte* WholeMemory(Space space);
   // Applies modes().atomic to a traced global extent, in the launch's fixed order. The caller fills
@@ -146,18 +159,24 @@ class Program {
   void Reserve(Space space, int64_t end, const Site& site);
 
   // The message is completed with the site and the program. A site reports each kind once.
-  void Report(FindingKind kind, Severity severity, const Site& site, std::string_view problem);
+  [[gnu::cold]] void Report(FindingKind kind, Severity severity, const Site& site,
+                            std::string_view problem);
   // Reports an error and ends the launch.
-  [[noreturn]] void Fail(FindingKind kind, const Site& site, std::string_view problem);
+  [[noreturn, gnu::cold]] void Fail(FindingKind kind, const Site& site, std::string_view problem);
   // The same for a fault that the emulator can run past, which it does if the kind is waived.
-  void Fault(FindingKind kind, const Site& site, std::string_view problem);
+  [[gnu::cold]] void Fault(FindingKind kind, const Site& site, std::string_view problem);
   // An illegal_instruction fault unless min <= value <= max.
   void RequireRange(const Site& site, const char* name, int64_t value, int64_t min, int64_t max) {
     if (value < min || value > max) FailRange(site, name, value, min, max);
   }
   // Likewise unless the operand is in one of these spaces.
   void RequireSpace(const Site& site, const char* name, const Address& operand,
-                    std::initializer_list<Space> spaces);
+                    std::initializer_list<Space> spaces) {
+    for (const Space space : spaces) {
+      if (space == operand.space) return;
+    }
+    FailSpace(site, name, operand, spaces);
+  }
   // Past kMaxPrintedBytes, text is dropped.
   void Print(std::string_view text);
 
@@ -178,7 +197,7 @@ class Program {
   // One T per program, made at the first call. T derives from LanguageState.
   template <typename T>
   T& Extension() {
-    if (!extension_) extension_ = std::make_unique<T>();
+    if (!extension_) MakeExtension<T>();
     return static_cast<T&>(*extension_);
   }
 
@@ -194,6 +213,9 @@ class Program {
   [[noreturn]] void Stop();
   // Traces the scalar work that follows the kernel's last instruction, and checks what it left.
   void EndTrace();
+  // The trace is this program's alone between these two, which go through the launch's EventPool.
+  void OpenTrace();
+  void ShareTrace();
   // Marks this program's block as faulty, which stops the blocks after it.
   void MarkFaulty();
 
@@ -211,21 +233,73 @@ class Program {
   // A program that issues more is taken never to end. Scalar accesses do not count.
   static constexpr int64_t kMaxInstructions = 1 << 24;
 
-  // Appends an event whose regions are in place. False if the trace was dropped instead.
-  bool Record(const Event& event);
+  template <typename T>
+  [[gnu::noinline]] void MakeExtension() {
+    extension_ = std::make_unique<T>();
+  }
+  // Counts an instruction, and gives the cycles of the kernel's own code that come with it.
+  double BeginInstruction(const Site& site);
+  void IssueFlag(Opcode opcode, Pipe pipe, Pipe peer, int id, const Site& site);
+  // Follows each new event. False if the trace was dropped.
+  bool AfterEvent() {
+    constexpr size_t kEventsPerCheck = 1024;
+    if (config().debugger != nullptr) config().debugger->OnEvent(*this);
+    return ++unbudgeted_events_ < kEventsPerCheck || KeepWithinBudget();
+  }
+  bool KeepWithinBudget();
   void StopIfOvertaken() {
     if (launch_.first_faulty_block.load(std::memory_order_relaxed) < block() && !stopping_) Stop();
   }
   // The cycles of the kernel's own operations since the last call.
-  double TakeScalarCycles();
+  double TakeScalarCycles() {
+    uint64_t any = 0;
+#pragma GCC unroll 8
+    for (const uint64_t count : state_.counts) any |= count;
+    return any == 0 ? 0 : WeighScalarWork();
+  }
+  double WeighScalarWork();
+  [[nodiscard]] LargeVector<Region>& RegionsIn(RegionList list) const {
+    return list == RegionList::kLocal ? *local_regions_ : trace_.outer_regions;
+  }
   void IssueScalarWork(double cycles, const Site& next);
-  Region CheckedRegion(const Operand& operand, const Event& event);
+  // Gives the space to trace, which for a global operand is its tensor's home.
+  [[gnu::always_inline]] Space Check(const Operand& operand, const Event& event) {
+    if (!IsPlainlySound(operand, event)) return CheckInFull(operand, event);
+    const Address& address = operand.address;
+    if (address.buffer >= 0) extension_->OnBufferUse(address.buffer, operand.access, event.site);
+    return address.space;
+  }
+  // True for most local operands: aligned rows in their buffer, in memory that is in use.
+  [[nodiscard]] bool IsPlainlySound(const Operand& operand, const Event& event) const {
+    const auto& [address, access, extent] = operand;
+    const SoundBytes& sound = sound_bytes_[static_cast<int>(address.space)];
+    const int64_t alignment =
+        event.opcode == Opcode::kScalar ? event.element_bytes : sound.alignment;
+    const uint64_t numbers =
+        address.offset | extent.row_bytes | extent.rows | extent.row_pitch | extent.plane_pitch;
+    return numbers <= INT32_MAX / 2 && extent.planes == 1 && address.peer == 0 &&
+           (address.offset & (alignment - 1)) == 0 &&
+           address.offset + (extent.rows - 1) * extent.row_pitch + extent.row_bytes <=
+               std::min(address.limit, sound.end);
+  }
+  Space CheckInFull(const Operand& operand, const Event& event);
   void CheckGlobal(Region& region, const Event& event);
   void CheckLocal(const Region& region, const Address& address, const Event& event);
+  [[noreturn]] void FailCore(CoreKind kind, const Site& site);
+  [[noreturn]] void FailSpace(const Site& site, const char* name, const Address& operand,
+                              std::initializer_list<Space> spaces);
   [[noreturn]] void FailRange(const Site& site, const char* name, int64_t value, int64_t min,
                               int64_t max);
 
+  // What CheckLocal has learnt of a space. Nothing is sound in a global one.
+  struct SoundBytes {
+    int64_t end = -1;       // reserved, and usable on the host
+    int64_t alignment = 1;  // that is enough for any but the scalar unit
+  };
+
+  std::array<SoundBytes, kSpaceCount> sound_bytes_;
   CoreState state_;
+  std::bitset<kPipeCount> pipes_;
   ProgramVariables variables_;
   PointerBounds pointer_bounds_;
   double spent_cycles_ = 0;
@@ -233,6 +307,9 @@ class Program {
   uint32_t next_sequence_ = 0;
   int64_t instructions_ = 0;
   int64_t global_loads_ = 0;
+  LargeVector<Event>* events_ = nullptr;  // the trace's, while it is open
+  LargeVector<Region>* local_regions_ = nullptr;
+  size_t unbudgeted_events_ = 0;
   int64_t budgeted_bytes_ = 0;        // of this trace, that the launch knows of
   std::vector<std::byte> discarded_;  // where a timing-only launch stores
   Modes modes_;

@@ -1,10 +1,11 @@
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <cstring>
-#include <span>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
+#include "tilebench/chip/emulator/detail/float_arithmetic.h"
 #include "tilebench/chip/emulator/detail/lane_walk.h"
 #include "tilebench/chip/emulator/vector.h"
 #include "tilebench/tensor/convert.h"
@@ -16,7 +17,7 @@ using Group = Reduction::Group;
 using Output = Reduction::Output;
 
 // Stands in for a lane that is masked out: adding it changes no value, not even a zero's sign.
-constexpr double kNoTerm = -0.0;
+constexpr float kNoTerm = -0.0F;
 
 // The result of a group of lanes.
 struct Partial {
@@ -26,54 +27,71 @@ struct Partial {
   int64_t integer = 0;  // the value of an integer type, exactly
 };
 
+using Partials = boost::container::small_vector<Partial, 64>;
+
 // A tie goes to the first, and so does the first NaN.
 void KeepExtreme(VectorOp op, const Partial& next, Partial& kept) {
   const bool holds = op == VectorOp::kMax ? kept.value >= next.value : kept.value <= next.value;
   if (next.active && !(kept.active && (holds || std::isnan(kept.value)))) kept = next;
 }
 
-std::vector<Partial> Extremes(VectorOp op, const LaneWalk& walk, const std::vector<double>& values,
-                              int64_t group) {
-  std::vector<Partial> results(values.size() / group);
-  walk.ForEachRun([&](int64_t first, int64_t count) {
-    for (int64_t index = first; index < first + count;) {
-      Partial& result = results[index / group];
-      const int64_t end = std::min(first + count, RoundUp(index + 1, group));
-      for (; index < end; ++index) KeepExtreme(op, {values[index], index, true}, result);
-    }
+void FindExtremes(VectorOp op, const LaneWalk& walk, const VectorOperand& a, int64_t group,
+                  Partials& results) {
+  walk.ForEachPiece(group, [&](int64_t first, int64_t count) {
+    Partial next{.index = first + FindExtreme(op, a.dtype, walk.At(a, first), count),
+                 .active = true};
+    ToDoubles(a.dtype, walk.At(a, next.index), 1, &next.value);
+    KeepExtreme(op, next, results[first / group]);
   });
-  return results;
 }
 
-void RoundSums(DType dtype, bool saturates, std::span<double> sums) {
-  RoundAllTo(dtype, Rounding::kNearestEven, sums.data(), std::ssize(sums));
-  if (!saturates || SizeOf(dtype) != 2) return;
-  for (double& sum : sums) sum = std::clamp(sum, Lowest(dtype), Highest(dtype));
+// Adds a group's result to that of the groups before it.
+void Accumulate(VectorOp op, DType dtype, bool saturates, const Partial& next, Partial& overall) {
+  if (op != VectorOp::kAdd) return KeepExtreme(op, next, overall);
+  if (!next.active) return;
+  double sum = (overall.active ? overall.value : kNoTerm) + next.value;
+  sum = dtype == DType::kFloat32 ? static_cast<float>(sum) : RoundTo(sum, dtype);
+  if (saturates && SizeOf(dtype) == 2) sum = std::clamp(sum, Lowest(dtype), Highest(dtype));
+  overall.value = sum;
+  overall.active = true;
 }
 
-// Each level of the tree adds neighbours. `group` is a power of two, or all of the values.
-std::vector<Partial> Sums(DType dtype, const LaneWalk& walk, std::vector<double> values,
-                          int64_t group) {
-  std::vector<Partial> results(values.size() / group);
-  while (values.size() > results.size()) {
-    if (values.size() % 2 != 0) values.push_back(kNoTerm);
-    const size_t pairs = values.size() / 2;
-    for (size_t i = 0; i < pairs; ++i) values[i] = values[2 * i] + values[2 * i + 1];
-    values.resize(pairs);
-    RoundSums(dtype, walk.program().modes().saturates, values);
-  }
+// `group` is a power of two, or all of the lanes.
+void FindSums(const Reduction& reduction, const LaneWalk& walk, const VectorOperand& a,
+              int64_t group, Partials& results) {
+  const int64_t lanes = walk.repeats() * walk.per_repeat();
+  boost::container::small_vector<float, 8192> values(lanes + kPairSlack,
+                                                     boost::container::default_init);
+  int64_t filled = 0;
   walk.ForEachRun([&](int64_t first, int64_t count) {
-    for (int64_t i = first / group; i * group < first + count; ++i) {
-      results[i] = {.value = values[i], .active = true};
+    std::fill(&values[filled], &values[first], kNoTerm);
+    // ToFloats would change a NaN's bits, which the register of the last sum keeps.
+    a.dtype == DType::kFloat32
+        ? void(std::memcpy(&values[first], walk.At(a, first), count * sizeof(float)))
+        : ToFloats(a.dtype, walk.At(a, first), count, &values[first]);
+    filled = first + count;
+  });
+  std::fill(&values[filled], &values[lanes], kNoTerm);
+
+  const bool saturates = walk.program().modes().saturates;
+  if (reduction.repeats_in_turn) group = walk.per_repeat();
+  AddInPairs(a.dtype, saturates, values.data(), lanes, lanes / group);
+  int64_t next = 0;
+  walk.ForEachRun([&](int64_t first, int64_t count) {
+    for (next = std::max(next, first / group); next * group < first + count; ++next) {
+      const Partial sum{.value = values[next], .active = true};
+      if (reduction.repeats_in_turn) {
+        Accumulate(VectorOp::kAdd, a.dtype, saturates, sum, results[0]);
+      } else {
+        results[next] = sum;
+      }
     }
   });
-  return results;
 }
 
 // Integers need no tree, since their sums wrap and do not round.
-std::vector<Partial> ReduceIntegers(VectorOp op, const LaneWalk& walk, const VectorOperand& a,
-                                    int64_t group) {
-  std::vector<Partial> results(walk.repeats() * walk.per_repeat() / group);
+void ReduceIntegers(VectorOp op, const LaneWalk& walk, const VectorOperand& a, int64_t group,
+                    Partials& results) {
   walk.ForEachLane([&](int64_t index) {
     int64_t next = 0;
     ToIntegers(a.dtype, walk.At(a, index), 1, &next);
@@ -87,31 +105,6 @@ std::vector<Partial> ReduceIntegers(VectorOp op, const LaneWalk& walk, const Vec
     }
     result = {static_cast<double>(next), index, true, next};
   });
-  return results;
-}
-
-// Adds a group's result to that of the groups before it.
-void Accumulate(VectorOp op, DType dtype, bool saturates, const Partial& next, Partial& overall) {
-  if (op != VectorOp::kAdd) return KeepExtreme(op, next, overall);
-  if (!next.active) return;
-  overall.value = (overall.active ? overall.value : kNoTerm) + next.value;
-  overall.active = true;
-  RoundSums(dtype, saturates, {&overall.value, 1});
-}
-
-std::vector<Partial> ReduceGroups(const Reduction& reduction, const LaneWalk& walk,
-                                  const VectorOperand& a, int64_t group) {
-  if (!IsFloat(a.dtype)) return ReduceIntegers(reduction.op, walk, a, group);
-  std::vector<double> values(walk.repeats() * walk.per_repeat(), kNoTerm);
-  walk.ForEachRun(
-      [&](int64_t index, int64_t count) { walk.Read({a}, a.dtype, index, count, &values[index]); });
-  if (reduction.op != VectorOp::kAdd) return Extremes(reduction.op, walk, values, group);
-  if (!reduction.repeats_in_turn) return Sums(a.dtype, walk, std::move(values), group);
-  Partial total;
-  for (const Partial& repeat : Sums(a.dtype, walk, std::move(values), walk.per_repeat())) {
-    Accumulate(reduction.op, a.dtype, walk.program().modes().saturates, repeat, total);
-  }
-  return {total};
 }
 
 int64_t LanesPerGroup(Group group, const LaneWalk& walk, int64_t size) {
@@ -168,7 +161,14 @@ void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, co
   if (!walk.Issue(reduction.op == VectorOp::kAdd ? sum : VectorCost::kReduce)) return;
   walk.Note<effect::Reduced>(reduction, a, group, per_row, fills);
 
-  std::vector<Partial> results = ReduceGroups(reduction, walk, a, group);
+  Partials results(rows * per_row);
+  if (!IsFloat(a.dtype)) {
+    ReduceIntegers(reduction.op, walk, a, group, results);
+  } else if (reduction.op == VectorOp::kAdd) {
+    FindSums(reduction, walk, a, group, results);
+  } else {
+    FindExtremes(reduction.op, walk, a, group, results);
+  }
   Partial overall;
   for (int64_t i = 0; i < std::ssize(results); ++i) {
     Partial& result = results[i];

@@ -44,6 +44,17 @@ bool DeviceAddsBfloat16(const Program& program, const Signatures& signatures, El
          !program.architecture().Find("Add")->Has(from, to);
 }
 
+[[gnu::noinline]] void RefuseTypes(Program& program, const Site& site, const CallName& call,
+                                   ElementType from, ElementType to) {
+  const Signatures* signatures = SignaturesOf(program, site, call);
+  if (signatures == nullptr || DeviceAddsBfloat16(program, *signatures, from, to)) return;
+  const std::string types = from == to ? fmt::format("for {}", Name(to))
+                                       : fmt::format("from {} to {}", Name(from), Name(to));
+  program.Fault(FindingKind::kIllegalInstruction, site,
+                fmt::format("{} has no {} {}, so the vendor's compiler refuses it; it takes {}",
+                            program.device().name, CallTitle(call), types, signatures->Describe()));
+}
+
 // "GM to UB, UB to GM"
 std::string ListPaths(const Architecture& table, Mover mover) {
   std::string list;
@@ -87,16 +98,9 @@ void RequireCall(const Site& site, const CallName& call) {
 
 void RequireCall(const Site& site, const CallName& call, ElementType from, ElementType to) {
   Program& program = Program::Current();
-  const Signatures* signatures = SignaturesOf(program, site, call);
-  if (signatures == nullptr || signatures->Has(from, to) ||
-      DeviceAddsBfloat16(program, *signatures, from, to)) {
-    return;
-  }
-  const std::string types = from == to ? fmt::format("for {}", Name(to))
-                                       : fmt::format("from {} to {}", Name(from), Name(to));
-  program.Fault(FindingKind::kIllegalInstruction, site,
-                fmt::format("{} has no {} {}, so the vendor's compiler refuses it; it takes {}",
-                            program.device().name, CallTitle(call), types, signatures->Describe()));
+  const Signatures* signatures = program.architecture().Find(call);
+  if (signatures == nullptr || !signatures->Has(from, to))
+    RefuseTypes(program, site, call, from, to);
 }
 
 bool ShareBytes(const NamedBytes& a, const NamedBytes& b) {

@@ -1,7 +1,6 @@
 // The part of Program that traces what the scalar unit does: single accesses, and the kernel's own
 // arithmetic.
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "tilebench/base/arithmetic.h"
@@ -11,16 +10,24 @@
 
 namespace tilebench {
 
-double Program::TakeScalarCycles() {
+double Program::WeighScalarWork() {
   const auto& weights = device().timing->scalar.op_cycles;
-  const double cycles = std::inner_product(weights.begin(), weights.end(), state_.counts, 0.0);
-  std::ranges::fill(state_.counts, 0);
+  double cycles = 0;
+#pragma GCC unroll 8
+  for (int op = 0; op < kScalarOpCount; ++op) {
+    const auto count = static_cast<int64_t>(state_.counts[op]);
+    if (count == 0) continue;
+    cycles += weights[op] * static_cast<double>(count);
+    state_.counts[op] = 0;
+  }
   return cycles;
 }
 
 void Program::IssueScalarWork(double cycles, const Site& next) {
   const Site& at = state_.work != nullptr && state_.work->line != 0 ? *state_.work : next;
-  Record({.scalar_cycles = static_cast<float>(cycles), .site = {"scalar code", at.file, at.line}});
+  events_->push_back(
+      {.scalar_cycles = static_cast<float>(cycles), .site = {"scalar code", at.file, at.line}});
+  AfterEvent();
 }
 
 std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& element) {
@@ -41,15 +48,20 @@ std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& elem
               .element_bytes = access.alignment,
               .m = static_cast<uint32_t>(CeilDiv(bytes, kWordBytes)),
               .site = access.site};
-  const ScalarRuns::Step step{access.origin, CheckedRegion(element, event), event.m,
-                              TakeScalarCycles() + std::exchange(spent_cycles_, 0)};
+  const Space space = Check(element, event);
+  ScalarRuns::Step step{access.origin, RegionOf(element), event.m,
+                        WeighScalarWork() + std::exchange(spent_cycles_, 0)};
+  step.element.space = space;
   state_.work = nullptr;
   if (!scalar_runs_.Continue(step)) {
     event.scalar_cycles = static_cast<float>(step.cycles);
-    event.first_region = trace_.regions.size();
+    event.region_list = is_global || address.peer != 0 ? RegionList::kOuter : RegionList::kLocal;
+    LargeVector<Region>& regions = RegionsIn(event.region_list);
+    event.first_region = regions.size();
     event.region_count = 1;
-    trace_.regions.push_back(step.element);
-    if (Record(event)) scalar_runs_.Open(step);
+    regions.push_back(step.element);
+    events_->push_back(event);
+    if (AfterEvent()) scalar_runs_.Open(step);
   }
   StopIfOvertaken();
   if (recorder() != nullptr) recorder()->OnScalarAccess(*this, access.site, element);

@@ -11,6 +11,7 @@
 #include "tilebench/chip/hazards/detail/missing_sync.h"
 #include "tilebench/chip/hazards/detail/scalar_cache.h"
 #include "tilebench/chip/hazards/detail/unread_loads.h"
+#include "tilebench/chip/trace/twins.h"
 
 namespace tilebench {
 namespace hazards {
@@ -24,6 +25,50 @@ void CheckEach(int count, Report& report, const Check& check) {
   for (Report& part : parts) report.Merge(std::move(part));
 }
 
+// What one program's own events show.
+struct OwnFindings {
+  Report suspicions;  // other cores may order what a program's own flags do not
+  Report certain;
+};
+
+// All of a twin's shared accesses are among its outer regions.
+ProgramSummary SummaryOfTwin(const Trace& trace, int program, int twin, ProgramSummary summary) {
+  const Region* regions = trace.programs[program].outer_regions.data();
+  const Region* twin_regions = trace.programs[twin].outer_regions.data();
+  for (SharedAccess& access : summary.accesses) {
+    access.region = regions + (access.region - twin_regions);
+    access.program = program;
+  }
+  for (CacheFlush& flush : summary.flushes) flush.point.program = program;
+  return summary;
+}
+
+// A program whose twin has no finding has none either.
+std::vector<OwnFindings> CheckPrograms(const Trace& trace, const Sharing& sharing,
+                                       std::vector<ProgramSummary>& summaries) {
+  const std::vector<int> twins = FindTwins(trace);
+  std::vector<OwnFindings> found(twins.size());
+  const auto check = [&](int program) {
+    const int twin = twins[program];
+    if (twin != program && !sharing.shares_ub() && found[twin].suspicions.empty() &&
+        found[twin].certain.empty()) {
+      summaries[program] = SummaryOfTwin(trace, program, twin, summaries[twin]);
+      return;
+    }
+    summaries[program] = CheckPipes(trace, sharing, program, found[program].suspicions);
+    // After a fault, the write that would have come is missing for that reason.
+    if (!trace.completed) return;
+    CheckLocalGarbage(trace, program, found[program].certain);
+    CheckUnreadLoads(trace, program, found[program].certain);
+  };
+  for (const bool has_twin : {false, true}) {
+    ParallelFor(std::ssize(twins), [&](int64_t program) {
+      if ((twins[program] != program) == has_twin) check(static_cast<int>(program));
+    });
+  }
+  return found;
+}
+
 // By the offset of each allocation, which no other of the case ever has.
 using Coverages = std::map<int64_t, Coverage>;
 
@@ -31,26 +76,19 @@ void CheckLaunch(const Trace& trace, Coverages& coverages, Report& report) {
   for (const Allocation& allocation : trace.allocations) coverages.try_emplace(allocation.offset);
   const Sharing sharing(trace);
   std::vector<ProgramSummary> summaries(trace.programs.size());
-  std::vector<Report> suspicions(summaries.size());
-  ParallelFor(std::ssize(summaries), [&](int64_t program) {
-    summaries[program] = CheckPipes(trace, sharing, static_cast<int>(program), suspicions[program]);
-  });
+  std::vector<OwnFindings> found = CheckPrograms(trace, sharing, summaries);
   const CoreOrder order(trace, summaries);
   CheckEach(std::ssize(summaries), report, [&](int program, Report& part) {
-    // Other cores may order what a program's own flags do not.
-    if (!suspicions[program].empty()) {
+    if (!found[program].suspicions.empty()) {
       CheckPipes(trace, sharing, program, part, order.Echoes(program));
     }
-    // After a fault, the write that would have come is missing for that reason.
-    if (!trace.completed) return;
-    CheckLocalGarbage(trace, program, part);
-    CheckUnreadLoads(trace, program, part);
+    part.Merge(std::move(found[program].certain));
   });
   if (!trace.completed) return;
   CheckCrossCounters(trace, order, summaries, report);
   const PolledFlags flags(trace, summaries, report);
 
-  std::vector<std::vector<SharedAccess>> accesses(sharing.memory_count());
+  std::vector<LargeVector<SharedAccess>> accesses(sharing.memory_count());
   for (const std::span<const SharedAccess> stretch : order.schedule()) {
     for (const SharedAccess& access : stretch) accesses[access.memory].push_back(access);
   }
@@ -59,7 +97,7 @@ void CheckLaunch(const Trace& trace, Coverages& coverages, Report& report) {
     if (is_global) CheckScalarCache(trace, order, summaries, accesses[memory], part);
     if (!is_global || coverages.at(trace.allocations[memory].offset)
                           .Replay(trace, trace.allocations[memory], accesses[memory], part)) {
-      CheckCoreRaces(trace, order, flags, std::move(accesses[memory]), part);
+      CheckCoreRaces(trace, order, flags, accesses[memory], part);
     }
   });
 }

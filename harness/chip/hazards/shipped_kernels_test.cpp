@@ -40,7 +40,7 @@ using EventSet = std::bitset<kEventsTried>;
 
 // For each event, those that some chain of pipes and flags puts before it. This is reachability in
 // a graph, and shares nothing with the clocks that it is to check.
-std::vector<EventSet> Predecessors(const std::vector<Event>& events) {
+std::vector<EventSet> Predecessors(const LargeVector<Event>& events) {
   std::vector<EventSet> before;
   std::map<Pipe, EventSet> pipes;
   std::map<std::tuple<Pipe, Pipe, int>, EventSet> flags;
@@ -80,7 +80,7 @@ std::vector<EventSet> Dependencies(const ProgramTrace& program) {
 int RemoveEachWait(const Trace& launch, size_t index) {
   Trace trace{
       .programs = {launch.programs[index]}, .allocations = launch.allocations, .completed = false};
-  std::vector<Event>& events = trace.programs[0].events;
+  LargeVector<Event>& events = trace.programs[0].events.Edit();
   events.resize(std::min(events.size(), kEventsTried));
   std::vector<EventSet> needs = Dependencies(trace.programs[0]);
   const std::vector<EventSet> ordered = Predecessors(events);
@@ -123,7 +123,7 @@ TEST(ShippedKernels, CannotLoseAWaitBetweenPipesUnnoticed) {
 
 // A wait with no transfer after it only balances the flags before the program ends.
 int RemoveEachCrossWait(Trace trace, size_t index) {
-  std::vector<Event>& events = trace.programs[index].events;
+  LargeVector<Event>& events = trace.programs[index].events.Edit();
   const auto last_transfer = std::find_if(
       events.rbegin(), events.rend(), [](const Event& event) { return event.region_count > 0; });
   int removed = 0;

@@ -1,1 +1,1 @@
-tilebench_folder()
+tilebench_folder(PER_EVENT)

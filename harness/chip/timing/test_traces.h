@@ -13,10 +13,10 @@ constexpr int64_t kMiB = 1 << 20;
 
 struct Program : ProgramTrace {
   void Emit(Event event, std::initializer_list<Region> operands = {}) {
-    event.first_region = regions.size();
+    event.first_region = outer_regions.size();
     event.region_count = operands.size();
-    regions.insert(regions.end(), operands);
-    events.push_back(event);
+    outer_regions.insert(outer_regions.end(), operands);
+    events.Edit().push_back(event);
   }
 
   void Load(const Region& from, Space to = Space::kUb) {

@@ -144,7 +144,7 @@ TEST(Memory, RowsThatStraddleLinesAreSlowerToRearrange) {
                        [&](Program& program) {
                          program.Load({.rows = 256, .row_bytes = 512, .row_pitch = pitch},
                                       Space::kL1);
-                         program.events.back().opcode = Opcode::kCopyToNz;
+                         program.events.Edit().back().opcode = Opcode::kCopyToNz;
                        }))
         .on(CoreKind::kCube)
         .busy(Pipe::kMte2);

@@ -107,7 +107,13 @@ enum class Scope : uint8_t {
 // Flag ids below this are the hardware's. Ours begin here, and can clash with no kernel's.
 constexpr int kFirstQueueFlag = 8;
 
-// One instruction.
+// Which of its program's lists holds an event's regions.
+enum class RegionList : uint16_t {
+  kOuter,  // one of them is global, or a peer's
+  kLocal,
+};
+
+// One instruction. It has no padding before its site, since events are compared as bytes.
 struct Event {
   enum Trait : uint8_t {
     kHf32 = 1,
@@ -135,8 +141,9 @@ struct Event {
   uint32_t m = 0;
   uint32_t n = 0;
   uint32_t k = 0;
-  uint32_t first_region = 0;  // in its program's `regions`: the destination, then the sources
-  uint32_t region_count = 0;
+  uint32_t first_region = 0;  // the destination, then the sources
+  uint16_t region_count = 0;
+  RegionList region_list = RegionList::kOuter;
   float scalar_cycles = 0;  // of the kernel's own code, since the event before
   Site site;
 };

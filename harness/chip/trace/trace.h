@@ -11,6 +11,7 @@
 #include "tilebench/chip/trace/finding.h"
 #include "tilebench/chip/trace/intervals.h"
 #include "tilebench/chip/trace/launch_kind.h"
+#include "tilebench/chip/trace/shared_vector.h"
 
 namespace tilebench {
 
@@ -55,14 +56,21 @@ struct ProgramTrace {
   int sub_block = 0;  // which of a mixed block's vector programs this is
   // Its core is cube and vector core in one, and counts as a vector core with the cube's pipes too.
   bool is_coupled = false;
-  std::vector<Event> events;
-  std::vector<Region> regions;
+  // Programs may share these two, so an event's address does not tell whose it is.
+  SharedVector<Event> events;
+  SharedVector<Region> local_regions;
+  LargeVector<Region> outer_regions;    // as in RegionList
   std::vector<CallSequence> sequences;  // no two alike
   // Per space: the end of the highest local buffer reserved or touched.
   std::array<int64_t, kSpaceCount> peak_bytes{};
 
   [[nodiscard]] std::span<const Region> RegionsOf(const Event& event) const {
-    return {regions.data() + event.first_region, event.region_count};
+    const bool is_local = event.region_list == RegionList::kLocal;
+    return {(is_local ? local_regions.data() : outer_regions.data()) + event.first_region,
+            event.region_count};
+  }
+  LargeVector<Region>& EditRegions(RegionList list) {
+    return list == RegionList::kLocal ? local_regions.Edit() : outer_regions;
   }
   // Null for an event that is no high-level call's.
   [[nodiscard]] const CallSequence* SequenceOf(const Event& event) const {

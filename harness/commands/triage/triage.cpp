@@ -47,7 +47,7 @@ class Envelope {
 bool AddsAtomically(const std::vector<Trace>& traces) {
   return std::ranges::any_of(traces, [](const Trace& trace) {
     return std::ranges::any_of(trace.programs, [](const ProgramTrace& program) {
-      return std::ranges::count(program.regions, Access::kAtomic, &Region::access) > 0;
+      return std::ranges::count(program.outer_regions, Access::kAtomic, &Region::access) > 0;
     });
   });
 }

@@ -40,7 +40,7 @@ std::vector<int64_t> TracedStoreBytes(const Arena& arena, std::span<const Trace>
   std::vector<int64_t> stored(arena.allocations().size());
   for (const Trace& trace : traces) {
     for (const ProgramTrace& program : trace.programs) {
-      for (const Region& region : program.regions) {
+      for (const Region& region : program.outer_regions) {
         if (region.access == Access::kRead || !IsGlobal(region.space)) continue;
         stored[arena.Nearest(region.offset) - arena.allocations().data()] += region.bytes();
       }

@@ -73,7 +73,7 @@ class ByteRuns {
 
 // What spills into the tensor's alignment padding is left out.
 void AddWrites(const ProgramTrace& program, const Allocation& tensor, ByteRuns& written) {
-  for (const Region& region : program.regions) {
+  for (const Region& region : program.outer_regions) {
     const int64_t start = region.offset - tensor.offset;
     if (!IsGlobal(region.space) || region.access == Access::kRead) continue;
     if (start < 0 || start >= tensor.bytes) continue;

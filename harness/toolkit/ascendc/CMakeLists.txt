@@ -8,4 +8,4 @@ list(REMOVE_ITEM headers
      library/normalized_shape.h library/row_function.h library/scratch_rules.h library/tally.h
      matmul/cube_product.h matmul/factor_feed.h matmul/matmul_service.h matmul/staging.h
      matmul/bias_feed.h matmul/tiling_checks.h)
-tilebench_folder(PUBLIC_HEADERS float_types.h ${headers})
+tilebench_folder(PER_EVENT PUBLIC_HEADERS float_types.h ${headers})

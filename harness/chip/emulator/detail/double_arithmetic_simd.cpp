@@ -1,5 +1,7 @@
 #include "tilebench/chip/emulator/detail/double_arithmetic.h"
 
+#include <cstring>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilebench/chip/emulator/detail/double_arithmetic_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -155,6 +157,15 @@ void CombineInLanes(VectorOp op, double* d, const double* a, const double* b, in
 }
 
 void EvaluateInLanes(Routine routine, double* d, const double* a, const double* b, int64_t count) {
+  // Of one base above 1, as in a softmax, Raised needs one logarithm and has no special case.
+  if (routine == Routine::kPower && count > 0 && a[0] > 1 && a[0] < HUGE_VAL &&
+      std::memcmp(a, a + 1, (count - 1) * sizeof(double)) == 0) {
+    const Doubles logarithm = Log(a[0]);
+    for (int64_t i = 0; i < count; i += kDoubleLanes) {
+      StoreDoubles(Exp(LoadDoubles(b + i, count - i) * logarithm), d + i, count - i);
+    }
+    return;
+  }
   for (int64_t i = 0; i < count; i += kDoubleLanes) {
     const int64_t left = count - i;
     StoreDoubles(ResultOf(routine, LoadDoubles(a + i, left), LoadDoubles(b + i, left)), d + i,

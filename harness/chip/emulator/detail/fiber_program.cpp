@@ -72,6 +72,7 @@ bool FiberProgram::runnable() const { return !finished_ && (!blocked_on_ || Rais
 void FiberProgram::Resume() {
   tag_.Enter();
   if (!fiber_) {
+    OpenTrace();
     fiber_ = {std::allocator_arg, PooledStacks(), [this](boost::context::fiber&& scheduler) {
                 scheduler_ = std::move(scheduler);
                 RunKernel();
@@ -86,6 +87,7 @@ void FiberProgram::Resume() {
   MakeCurrent(outer);
   tag_.Leave();
   if (!finished_) return;
+  if (!cancelled_) ShareTrace();
   // The cube core may yet write into a vector core that has finished.
   if (block_.size() > 1 && core() == CoreKind::kVector) return;
   for (LocalMemory& memory : memories_) memory.Release();
@@ -109,12 +111,15 @@ void FiberProgram::RunKernel() {
 }
 
 void FiberProgram::BeginTurn() {
-  before_turn_ = {trace_.events.size(), trace_.regions.size(), findings_.size(), printed_.size()};
+  before_turn_ = {trace_.events.size(), trace_.local_regions.size(), trace_.outer_regions.size(),
+                  findings_.size(), printed_.size()};
 }
 
 void FiberProgram::UndoTurn() {
-  trace_.events.resize(std::min(trace_.events.size(), before_turn_.events));
-  trace_.regions.resize(std::min(trace_.regions.size(), before_turn_.regions));
+  const auto cut = [](auto& items, size_t size) { items.resize(std::min(items.size(), size)); };
+  cut(trace_.events.Edit(), before_turn_.events);
+  cut(trace_.local_regions.Edit(), before_turn_.local_regions);
+  cut(trace_.outer_regions, before_turn_.outer_regions);
   findings_.resize(before_turn_.findings);
   printed_.resize(before_turn_.printed);
 }

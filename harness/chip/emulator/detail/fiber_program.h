@@ -66,7 +66,8 @@ class FiberProgram final : public Program {
   FiberTag tag_;
   struct {
     size_t events = 0;
-    size_t regions = 0;
+    size_t local_regions = 0;
+    size_t outer_regions = 0;
     size_t findings = 0;
     size_t printed = 0;
   } before_turn_;

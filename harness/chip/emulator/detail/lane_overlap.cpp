@@ -32,37 +32,11 @@ void ReportOverlap(const LaneWalk& walk, Severity severity, int64_t block, std::
                                     block * kBlockBytes, how));
 }
 
-}  // namespace
-
-void ReportStaleRepeat(const LaneWalk& walk, int64_t block, int64_t reader, int64_t writer) {
-  ReportOverlap(walk, Severity::kError, block,
-                fmt::format("repeat {} reads what repeat {} has written there. A chip may give it "
-                            "the old values or the new; use another destination",
-                            reader, writer));
-}
-
-void CheckBitsOverlap(const LaneWalk& walk, const Address& bits, const VectorOperand& source) {
-  const int64_t pitch = walk.per_repeat() / 8;
-  const int64_t end = bits.offset + walk.repeats() * pitch;
-  if (end <= source.address.offset || walk.EndOf(source) <= bits.offset) return;
-  ForEachBlock(walk, source, [&](int64_t repeat, int64_t /*block*/, int64_t at) {
-    const int64_t within = at * kBlockBytes - bits.offset;
-    if (within >= 0 && within / pitch < repeat) ReportStaleRepeat(walk, at, repeat, within / pitch);
-  });
-}
-
-bool CheckLaneOverlap(const LaneWalk& walk, const VectorOperand& d, const VectorOperand& source,
-                      bool may_accumulate) {
-  const int64_t d_end = walk.EndOf(d);
-  if (d_end <= source.address.offset || walk.EndOf(source) <= d.address.offset) return false;
+[[gnu::noinline]] bool CheckBlockByBlock(const LaneWalk& walk, const VectorOperand& d,
+                                         const VectorOperand& source, bool may_accumulate) {
   const bool same_size = SizeOf(d.dtype) == SizeOf(source.dtype);
-  const bool coincide = same_size && d.address.offset == source.address.offset &&
-                        d.block_stride == source.block_stride &&
-                        (walk.repeats() == 1 || walk.RepeatPitch(d) == walk.RepeatPitch(source));
-  if (coincide && (walk.repeats() == 1 || walk.RepeatPitch(d) >= walk.RepeatSpan(d))) return true;
-
   const int64_t first = d.address.offset / kBlockBytes;
-  std::vector<BlockWriter> writers(d_end / kBlockBytes + 1 - first);
+  std::vector<BlockWriter> writers(walk.EndOf(d) / kBlockBytes + 1 - first);
   ForEachBlock(walk, d, [&](int64_t repeat, int64_t block, int64_t at) {
     BlockWriter& writer = writers[at - first];
     if (writer.repeat < 0) writer = {static_cast<int32_t>(repeat), static_cast<int32_t>(block)};
@@ -88,6 +62,37 @@ bool CheckLaneOverlap(const LaneWalk& walk, const VectorOperand& d, const Vector
     }
   });
   return shares;
+}
+
+}  // namespace
+
+void ReportStaleRepeat(const LaneWalk& walk, int64_t block, int64_t reader, int64_t writer) {
+  ReportOverlap(walk, Severity::kError, block,
+                fmt::format("repeat {} reads what repeat {} has written there. A chip may give it "
+                            "the old values or the new; use another destination",
+                            reader, writer));
+}
+
+void CheckBitsOverlap(const LaneWalk& walk, const Address& bits, const VectorOperand& source) {
+  const int64_t pitch = walk.per_repeat() / 8;
+  const int64_t end = bits.offset + walk.repeats() * pitch;
+  if (end <= source.address.offset || walk.EndOf(source) <= bits.offset) return;
+  ForEachBlock(walk, source, [&](int64_t repeat, int64_t /*block*/, int64_t at) {
+    const int64_t within = at * kBlockBytes - bits.offset;
+    if (within >= 0 && within / pitch < repeat) ReportStaleRepeat(walk, at, repeat, within / pitch);
+  });
+}
+
+bool CheckLaneOverlap(const LaneWalk& walk, const VectorOperand& d, const VectorOperand& source,
+                      bool may_accumulate) {
+  if (walk.EndOf(d) <= source.address.offset || walk.EndOf(source) <= d.address.offset)
+    return false;
+  const bool same_size = SizeOf(d.dtype) == SizeOf(source.dtype);
+  const bool coincide = same_size && d.address.offset == source.address.offset &&
+                        d.block_stride == source.block_stride &&
+                        (walk.repeats() == 1 || walk.RepeatPitch(d) == walk.RepeatPitch(source));
+  if (coincide && (walk.repeats() == 1 || walk.RepeatPitch(d) >= walk.RepeatSpan(d))) return true;
+  return CheckBlockByBlock(walk, d, source, may_accumulate);
 }
 
 }  // namespace tilebench

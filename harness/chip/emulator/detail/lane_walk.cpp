@@ -13,13 +13,13 @@ LaneWalk::LaneWalk(const Site& site, const Lanes& lanes, int64_t widest)
       site_(site),
       lanes_(lanes),
       // A mask has 128 bits, so bytes fill only half of a repeat.
-      per_repeat_(std::min<int64_t>(kRepeatBytes / widest, 128)),
+      per_repeat_(std::min<int64_t>(kRepeatBytes >> std::countr_zero<uint64_t>(widest), 128)),
       repeats_(lanes.repeats),
       end_lane_(per_repeat_) {
-  operands_.reserve(4);
   if (lanes.count) {
     program_.RequireRange(site, "the element count", *lanes.count, 0, INT32_MAX);
-    repeats_ = CeilDiv(*lanes.count, per_repeat_);
+    end_ = *lanes.count;
+    repeats_ = (end_ + per_repeat_ - 1) >> std::countr_zero<uint64_t>(per_repeat_);
     return;
   }
   const uint64_t low = lanes.mask[0] & (per_repeat_ >= 64 ? ~0ULL : (1ULL << per_repeat_) - 1);
@@ -30,15 +30,7 @@ LaneWalk::LaneWalk(const Site& site, const Lanes& lanes, int64_t widest)
   is_solid_ = std::popcount(low) + std::popcount(high) == end_lane_ - first_lane_;
   if (!is_solid_ || end_lane_ - first_lane_ < per_repeat_) longest_run_ = per_repeat_;
   is_exact_ = is_solid_ && first_lane_ == 0;
-}
-
-int64_t LaneWalk::end() const {
-  return lanes_.count.value_or(repeats_ == 0 ? 0 : (repeats_ - 1) * per_repeat_ + end_lane_);
-}
-
-int64_t LaneWalk::RepeatPitch(const VectorOperand& operand) const {
-  return operand.repeat_stride == VectorOperand::kPacked ? per_repeat_ * SizeOf(operand.dtype)
-                                                         : operand.repeat_stride * kBlockBytes;
+  if (repeats_ != 0) end_ = (repeats_ - 1) * per_repeat_ + end_lane_;
 }
 
 // An operand begins on a block, so the covered lanes begin with the block of the first.
@@ -59,20 +51,27 @@ void LaneWalk::Cover(const VectorOperand& operand, Access access, int64_t first_
 
 void LaneWalk::Use(const VectorOperand& operand, Access access) {
   if (repeats_ == 0) return;
+  if (!IsPacked(operand) || end_lane_ - first_lane_ != per_repeat_) {
+    return UseStrided(operand, access);
+  }
+  program_.RequireSpace(site_, "an operand", operand.address, {Space::kUb});
+  Operand& used = operands_.emplace_back();
+  used.address = operand.address;
+  used.access = access;
+  used.extent.row_bytes = end() * SizeOf(operand.dtype);
+}
+
+void LaneWalk::UseStrided(const VectorOperand& operand, Access access) {
   const int64_t size = SizeOf(operand.dtype);
-  const bool is_packed = operand.block_stride == 1 && RepeatPitch(operand) == per_repeat_ * size;
   if (access != Access::kRead && operand.block_stride == 0 &&
       std::min(end(), end_lane_) * size > kBlockBytes) {
     program_.Report(FindingKind::kIllegalInstruction, Severity::kWarning, site_,
                     "the destination's block stride is 0, and what a chip then writes is not "
                     "defined; blocks that follow each other have a stride of 1");
   }
-  if (!is_packed) {
+  if (!IsPacked(operand)) {
     longest_run_ =
         std::min(longest_run_, operand.block_stride == 1 ? per_repeat_ : kBlockBytes / size);
-  }
-  if (is_packed && end_lane_ - first_lane_ == per_repeat_) {
-    return Use({operand.address, access, {end() * size}});
   }
   if (!lanes_.count) return Cover(operand, access, 0, repeats_, first_lane_, end_lane_);
   const int64_t whole = end() / per_repeat_;
@@ -101,52 +100,19 @@ bool LaneWalk::Issue(VectorCost cost, int passes) {
                          .pipe = Pipe::kVector,
                          .variant = static_cast<uint8_t>(cost),
                          .traits = traits_,
-                         .element_bytes = static_cast<uint8_t>(kRepeatBytes / per_repeat_),
+                         .element_bytes = static_cast<uint8_t>(
+                             kRepeatBytes >> std::countr_zero<uint64_t>(per_repeat_)),
                          .id = static_cast<uint16_t>(DataflowFor(cost)),
                          .m = static_cast<uint32_t>(repeats_ * passes),
                          .n = 1,
                          .site = site_},
-                        operands_);
-}
-
-bool LaneWalk::IsActive(int64_t index) const {
-  const int64_t lane = index & (per_repeat_ - 1);
-  return lanes_.count || (lanes_.mask[lane / 64] >> lane % 64 & 1) != 0;
-}
-
-void LaneWalk::ForEachRun(const std::function<void(int64_t, int64_t)>& visit) const {
-  if (longest_run_ == INT64_MAX) return visit(0, end());
-  for (int64_t repeat = 0; repeat < repeats_; ++repeat) {
-    const int64_t stop = std::min(repeat * per_repeat_ + end_lane_, end());
-    for (int64_t index = repeat * per_repeat_ + first_lane_; index < stop;) {
-      const int64_t limit = std::min(stop, (index | (longest_run_ - 1)) + 1);
-      int64_t next = is_solid_ ? limit : index;
-      while (next < limit && IsActive(next)) ++next;
-      if (next > index) visit(index, next - index);
-      index = std::max(next, index + 1);
-    }
-  }
-}
-
-void LaneWalk::ForEachBatch(const std::function<void(int64_t, int64_t)>& visit) const {
-  ForEachRun([&](int64_t index, int64_t count) {
-    for (; count > 0; index += kBatchLength, count -= kBatchLength) {
-      visit(index, std::min(count, kBatchLength));
-    }
-  });
+                        std::span(operands_.data(), operands_.size()));
 }
 
 void LaneWalk::Read(const OperandOrScalar& source, DType dtype, int64_t index, int64_t count,
                     double* values) const {
   if (source.operand) return ToDoubles(dtype, At(*source.operand, index), count, values);
   std::fill_n(values, count, Load(dtype, &source.scalar.bits));
-}
-
-int64_t LaneWalk::OffsetOf(const VectorOperand& operand, int64_t index) const {
-  const int64_t repeat = index >> std::countr_zero<uint64_t>(per_repeat_);
-  const int64_t within = (index & (per_repeat_ - 1)) * SizeOf(operand.dtype);
-  return operand.address.offset + repeat * RepeatPitch(operand) +
-         within / kBlockBytes * operand.block_stride * kBlockBytes + within % kBlockBytes;
 }
 
 int64_t LaneWalk::RepeatSpan(const VectorOperand& operand) const {
@@ -156,10 +122,6 @@ int64_t LaneWalk::RepeatSpan(const VectorOperand& operand) const {
 
 int64_t LaneWalk::EndOf(const VectorOperand& operand) const {
   return operand.address.offset + (repeats_ - 1) * RepeatPitch(operand) + RepeatSpan(operand);
-}
-
-std::byte* LaneWalk::At(const VectorOperand& operand, int64_t index) const {
-  return program_.Bytes(operand.address) + (OffsetOf(operand, index) - operand.address.offset);
 }
 
 }  // namespace tilebench

@@ -11,7 +11,7 @@ constexpr uint32_t kMaxRunWords = 1 << 27;
 // Under the arena's narrowest gap, so that no stride leads from one tensor into the next.
 constexpr int64_t kMaxGuessedPitch = 1 << 15;
 
-bool Touches(const Region& run, const Region& element) {
+inline bool Touches(const Region& run, const Region& element) {
   if (run.space != element.space || element.end() <= run.offset || run.end() <= element.offset) {
     return false;
   }
@@ -20,7 +20,7 @@ bool Touches(const Region& run, const Region& element) {
   return column < run.row_bytes || column + element.row_bytes > run.row_pitch;
 }
 
-bool Holds(const Region& run, const Region& element) {
+inline bool Holds(const Region& run, const Region& element) {
   if (element.offset < run.offset || element.end() > run.end()) return false;
   if (run.rows == 1) return true;
   return (element.offset - run.offset) % run.row_pitch + element.row_bytes <= run.row_bytes;
@@ -28,22 +28,22 @@ bool Holds(const Region& run, const Region& element) {
 
 }  // namespace
 
-bool ScalarRuns::SamePlace(const Run& run, const Step& access) const {
-  const Region& region = RegionOf(run);
+inline bool ScalarRuns::SamePlace(const Run& run, const Step& access) {
+  const Region& region = *run.region;
   return run.origin == access.origin && region.access == access.element.access &&
          region.space == access.element.space;
 }
 
-void ScalarRuns::Charge(Run& run, const Step& access) {
-  Event& event = trace_.events[run.event];
+inline void ScalarRuns::Charge(Run& run, const Step& access) {
+  Event& event = *run.event;
   event.m += access.words;
   run.cycles += access.cycles;
   event.scalar_cycles = static_cast<float>(run.cycles);
   if (event.m >= kMaxRunWords) CloseAll();
 }
 
-bool ScalarRuns::Extend(const Run& run, const Region& element, bool guess_stride) {
-  Region& region = RegionOf(run);
+inline bool ScalarRuns::Extend(const Run& run, const Region& element, bool guess_stride) {
+  Region& region = *run.region;
   if (guess_stride) {
     const int64_t pitch = std::abs(element.offset - region.offset);
     if (!run.may_stride || region.rows != 1 || region.row_bytes != element.row_bytes ||
@@ -75,7 +75,7 @@ bool ScalarRuns::Continue(const Step& access) {
   size_t first = 0;
   bool is_written = false;
   for (size_t i = 0; i < open_.size(); ++i) {
-    const Region& other = RegionOf(open_[i]);
+    const Region& other = *open_[i].region;
     if (is_read == (other.access == Access::kRead) || !Touches(other, element)) continue;
     first = i + 1;
     is_written = is_written || (is_read && Holds(other, element));
@@ -95,14 +95,21 @@ bool ScalarRuns::Continue(const Step& access) {
 }
 
 void ScalarRuns::Open(const Step& access) {
+  LargeVector<Event>& events = trace_.events.Edit();
+  const auto locate = [&](Run& run) {
+    run.event = &events[run.index];
+    run.region = &trace_.EditRegions(run.event->region_list)[run.event->first_region];
+  };
+  std::ranges::for_each(open_, locate);
   // Two rows that a third did not follow were no stride: perhaps two arrays, walked in step.
   const bool guessed_wrong = std::ranges::any_of(
-      open_, [&](const Run& run) { return SamePlace(run, access) && RegionOf(run).rows == 2; });
+      open_, [&](const Run& run) { return SamePlace(run, access) && run.region->rows == 2; });
   // Closing the oldest first keeps the order that Continue needs: it precedes every open run.
   if (open_.size() == kMaxOpenRuns) open_.erase(open_.begin());
-  const auto event = static_cast<uint32_t>(trace_.events.size() - 1);
-  const Event& last = trace_.events.back();
-  open_.push_back({access.origin, event, last.first_region, last.scalar_cycles, !guessed_wrong});
+  locate(open_.emplace_back(Run{.origin = access.origin,
+                                .index = static_cast<uint32_t>(events.size() - 1),
+                                .cycles = events.back().scalar_cycles,
+                                .may_stride = !guessed_wrong}));
 }
 
 }  // namespace tilebench

@@ -31,17 +31,17 @@ class ScalarRuns {
  private:
   struct Run {
     const void* origin;
-    uint32_t event;
-    uint32_t region;
+    uint32_t index;  // of its event
+    Event* event;    // the trace only grows, and so moves, before an Open
+    Region* region;
     double cycles;    // the event's float would lose small additions
     bool may_stride;  // a second element may set the pitch
   };
 
-  [[nodiscard]] Region& RegionOf(const Run& run) const { return trace_.regions[run.region]; }
-  [[nodiscard]] bool SamePlace(const Run& run, const Step& access) const;
+  static bool SamePlace(const Run& run, const Step& access);
   void Charge(Run& run, const Step& access);
   // Whether the run now stands for the element too.
-  bool Extend(const Run& run, const Region& element, bool guess_stride);
+  static bool Extend(const Run& run, const Region& element, bool guess_stride);
 
   ProgramTrace& trace_;
   std::vector<Run> open_;  // oldest first

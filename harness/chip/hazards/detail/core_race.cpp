@@ -29,7 +29,7 @@ class RaceFinder {
       : trace_(trace), order_(order), flags_(flags), report_(report) {}
 
   // Sweeps the groups by address, setting each against the earlier ones that reach into it.
-  void Run(std::vector<SharedAccess>& accesses) {
+  void Run(std::span<SharedAccess> accesses) {
     constexpr int kAccessCount = static_cast<int>(Access::kAtomic) + 1;
     std::array<std::vector<const AccessGroup*>, kAccessCount> open;
     for (const SharedAccess& access : accesses) {
@@ -59,7 +59,7 @@ class RaceFinder {
     return order_.Precedes(a, b) || flags_.Precedes(a, b);
   }
 
-  static std::vector<AccessGroup> Group(std::vector<SharedAccess>& accesses) {
+  static std::vector<AccessGroup> Group(std::span<SharedAccess> accesses) {
     const auto what = [](const SharedAccess& a) {
       return std::pair(Geometry(*a.region), a.region->access);
     };
@@ -116,14 +116,17 @@ class RaceFinder {
     if (EventOf(b).site.line < EventOf(a).site.line) std::swap(a, b);
     const Site& first = EventOf(a).site;
     const Site& second = EventOf(b).site;
-    report_.Add({FindingKind::kCoreRace, Severity::kError, &EventOf(a), second}, [&] {
-      return fmt::format(
-          "{} on the {} {} {}, and {} on the {} {} them, in no fixed order; give each core its "
-          "own bytes, or put SyncAll or a cross-core flag between the two",
-          Describe(first), Describe(trace_.programs[a.program]), Verb(a.region->access),
-          DescribeBytes(trace_, a.region->space, bytes), Describe(second),
-          Describe(trace_.programs[b.program]), Verb(b.region->access));
-    });
+    report_.Add(
+        {FindingKind::kCoreRace, Severity::kError, &trace_.programs[a.program], &EventOf(a),
+         second},
+        [&] {
+          return fmt::format(
+              "{} on the {} {} {}, and {} on the {} {} them, in no fixed order; give each core its "
+              "own bytes, or put SyncAll or a cross-core flag between the two",
+              Describe(first), Describe(trace_.programs[a.program]), Verb(a.region->access),
+              DescribeBytes(trace_, a.region->space, bytes), Describe(second),
+              Describe(trace_.programs[b.program]), Verb(b.region->access));
+        });
   }
 
   const Trace& trace_;
@@ -137,7 +140,7 @@ class RaceFinder {
 }  // namespace
 
 void CheckCoreRaces(const Trace& trace, const CoreOrder& order, const PolledFlags& flags,
-                    std::vector<SharedAccess> accesses, Report& report) {
+                    std::span<SharedAccess> accesses, Report& report) {
   RaceFinder(trace, order, flags, report).Run(accesses);
 }
 

@@ -10,6 +10,6 @@ namespace tilebench::hazards {
 
 // Reports accesses by two programs that conflict and have no order. All lie in one shared memory.
 void CheckCoreRaces(const Trace& trace, const CoreOrder& order, const PolledFlags& flags,
-                    std::vector<SharedAccess> accesses, Report& report);
+                    std::span<SharedAccess> accesses, Report& report);
 
 }  // namespace tilebench::hazards

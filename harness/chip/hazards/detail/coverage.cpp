@@ -32,7 +32,7 @@ const Event* WriterOf(std::span<const Trace> traces, int64_t address) {
 void ReportModifiedInput(const Trace& trace, const SharedAccess& access, Report& report) {
   const ProgramTrace& program = trace.programs[access.program];
   const Event& event = EventAt(program, access.time);
-  report.Add({FindingKind::kInputModified, Severity::kWarning, &event}, [&] {
+  report.Add({FindingKind::kInputModified, Severity::kWarning, &program, &event}, [&] {
     return fmt::format(
         "{} {} {}, which is an input, on the {}; its caller loses those values. If the operator "
         "works in place, make the tensor an output with `init`",
@@ -93,7 +93,7 @@ void Coverage::CheckRead(const Trace& trace, const Allocation& allocation,
       missing == wanted || region.access != Access::kRead || event.opcode == Opcode::kScalar;
   if (!certain && longest.size() < kCopyBlockBytes) return;
   const Severity severity = certain ? Severity::kError : Severity::kWarning;
-  report.Add({FindingKind::kUninitializedRead, severity, &event}, [&] {
+  report.Add({FindingKind::kUninitializedRead, severity, &program, &event}, [&] {
     const ByteRange bytes{allocation.offset + longest.begin, allocation.offset + longest.end};
     return fmt::format(
         "{} {} {}, which nothing has written, on the {}{}", Describe(event.site),

@@ -74,8 +74,9 @@ class CounterChecker {
     size_t rises = SIZE_MAX;
     for (const int sender : senders) rises = std::min(rises, uses[sender].signals.size());
     const std::vector<uint32_t>& waits = uses[waiter].waits;
+    const ProgramTrace& blamed = trace_.programs[senders[0]];
     const auto signal_at = [&](size_t rise) -> const Event& {
-      return EventAt(trace_.programs[senders[0]], uses[senders[0]].signals[rise]->time);
+      return EventAt(blamed, uses[senders[0]].signals[rise]->time);
     };
 
     // Rise r + 15 overflows unless wait r comes before it.
@@ -95,16 +96,19 @@ class CounterChecker {
       };
       if (r < waits.size() && std::ranges::any_of(senders, follows_wait)) continue;
       if (r >= waits.size() || std::ranges::all_of(senders, precedes_wait)) {
-        return ReportOverflow(signal_at(r + kCounterLimit), waiter, Severity::kError);
+        return ReportOverflow(blamed, signal_at(r + kCounterLimit), waiter, Severity::kError);
       }
       if (!possible) possible = r + kCounterLimit;
     }
-    if (possible) return ReportOverflow(signal_at(*possible), waiter, Severity::kWarning);
-    if (rises > waits.size()) ReportLeftRaised(signal_at(rises - 1), waiter, rises, waits.size());
+    if (possible) return ReportOverflow(blamed, signal_at(*possible), waiter, Severity::kWarning);
+    if (rises > waits.size()) {
+      ReportLeftRaised(blamed, signal_at(rises - 1), waiter, rises, waits.size());
+    }
   }
 
-  void ReportOverflow(const Event& signal, int waiter, Severity severity) {
-    report_.Add({FindingKind::kDeadlock, severity, &signal}, [&] {
+  void ReportOverflow(const ProgramTrace& sender, const Event& signal, int waiter,
+                      Severity severity) {
+    report_.Add({FindingKind::kDeadlock, severity, &sender, &signal}, [&] {
       return fmt::format(
           "{} {} cross-core flag {} more than {} times ahead of the waits of the {}. The flag's "
           "counter holds {}, and a chip aborts past that; let the waiter answer, or use more flags",
@@ -113,8 +117,9 @@ class CounterChecker {
     });
   }
 
-  void ReportLeftRaised(const Event& signal, int waiter, size_t rises, size_t waits) {
-    report_.Add({FindingKind::kQueueMisuse, Severity::kWarning, &signal}, [&] {
+  void ReportLeftRaised(const ProgramTrace& sender, const Event& signal, int waiter, size_t rises,
+                        size_t waits) {
+    report_.Add({FindingKind::kQueueMisuse, Severity::kWarning, &sender, &signal}, [&] {
       return fmt::format(
           "{} leaves cross-core flag {} raised: the {} gets {} of its signals and waits for {}. "
           "What a chip does with a signal that has no wait is not defined",

@@ -23,7 +23,7 @@ class GarbageTracker {
       : trace_(trace), program_(trace.programs[index]), report_(report) {
     if (trace.kind != LaunchKind::kMix || program_.core != CoreKind::kVector) return;
     // Whether the cube's writes into this UB come in time is the race check's question.
-    for (const Region& region : trace.programs[index - 1 - program_.sub_block].regions) {
+    for (const Region& region : trace.programs[index - 1 - program_.sub_block].outer_regions) {
       if (region.peer == 1 + program_.sub_block) Defined(region).Add(region);
     }
   }
@@ -259,7 +259,7 @@ class GarbageTracker {
                                TensorOf(use.to.begin).role == Allocation::Role::kResult &&
                                use.to.size() < DestinationAt(use.time).bytes();
     const Severity severity = may_be_unused ? Severity::kWarning : Severity::kError;
-    report_.Add({FindingKind::kUninitializedRead, severity, &user}, [&] {
+    report_.Add({FindingKind::kUninitializedRead, severity, &program_, &user}, [&] {
       const auto [time, origin] = Origin(use);
       const std::string message = fmt::format("{}, on the {}", origin, Describe(program_));
       if (time == use.time) {

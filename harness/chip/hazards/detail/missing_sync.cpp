@@ -173,7 +173,7 @@ class PipeChecker {
     const std::pair pair(hit.time, time);
     if (std::exchange(last_reported_, pair) == pair && writes_again) return;
     const Severity severity = writes_again ? Severity::kWarning : Severity::kError;
-    report_.Add({FindingKind::kMissingSync, severity, &later, earlier.site}, [&] {
+    report_.Add({FindingKind::kMissingSync, severity, &program_, &later, earlier.site}, [&] {
       return fmt::format("{} ({}) {} {} without waiting for {} ({}), which {} them, on the {}; {}",
                          Describe(later.site), Name(later.pipe), Verb(region.access),
                          DescribeBytes(trace_, region.space, hit.bytes), Describe(earlier.site),

@@ -35,7 +35,7 @@ void PipeOrder::SetFlag(Time time) {
   Flag& flag = FlagOf(event.pipe, event.peer, event.id);
   if (flag.set_at != 0 && event.id < kFirstQueueFlag) {
     const Site& first = EventAt(program_, flag.set_at).site;
-    report_.Add({FindingKind::kQueueMisuse, Severity::kError, &event, first}, [&] {
+    report_.Add({FindingKind::kQueueMisuse, Severity::kError, &program_, &event, first}, [&] {
       return fmt::format(
           "{} sets {}, which {} has set and nothing has waited for, on the {}; a flag is one bit, "
           "and setting it twice can hang the core",
@@ -86,7 +86,7 @@ void PipeOrder::ReportFlagsLeftSet() {
     for (int id = 0; id < std::min<int>(std::ssize(flags), kFirstQueueFlag); ++id) {
       if (flags[id].set_at == 0) continue;
       const Event& set = EventAt(program_, flags[id].set_at);
-      report_.Add({FindingKind::kQueueMisuse, Severity::kWarning, &set}, [&] {
+      report_.Add({FindingKind::kQueueMisuse, Severity::kWarning, &program_, &set}, [&] {
         return fmt::format(
             "{} leaves {} set when the {} ends; wait for it, or the next kernel on that core "
             "finds it set",

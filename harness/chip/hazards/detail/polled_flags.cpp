@@ -119,13 +119,16 @@ PolledFlags::PolledFlags(const Trace& trace, std::span<const ProgramSummary> sum
       handovers_.push_back({*store, poll, FinishedBefore(sender, store->time)});
       const Event& read = EventOf(trace, poll);
       const Site& written = EventOf(trace, *store).site;
-      report.Add({FindingKind::kCoreRace, Severity::kWarning, &read, written}, [&] {
-        return fmt::format(
-            "{} on the {} is taken to wait for {} on the {}; on a chip it does only if the word's "
-            "initial value keeps the loop going, and the time leaves that wait out",
-            Describe(read.site), Describe(trace.programs[poll.program]), Describe(written),
-            Describe(sender));
-      });
+      report.Add({FindingKind::kCoreRace, Severity::kWarning, &trace.programs[poll.program], &read,
+                  written},
+                 [&] {
+                   return fmt::format(
+                       "{} on the {} is taken to wait for {} on the {}; on a chip it does only if "
+                       "the word's "
+                       "initial value keeps the loop going, and the time leaves that wait out",
+                       Describe(read.site), Describe(trace.programs[poll.program]),
+                       Describe(written), Describe(sender));
+                 });
     }
   }
 }

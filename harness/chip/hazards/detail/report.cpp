@@ -5,18 +5,6 @@
 #include <algorithm>
 
 namespace tilebench::hazards {
-namespace {
-
-Finding::Place PlaceOf(const Event* event, const Trace& trace, int launch) {
-  const auto program = std::ranges::find_if(trace.programs, [&](const ProgramTrace& each) {
-    const Event* first = each.events.data();
-    return !std::less()(event, first) && std::less()(event, first + each.events.size());
-  });
-  return {launch, static_cast<int>(program - trace.programs.begin()),
-          event - program->events.data()};
-}
-
-}  // namespace
 
 bool Report::CountRepeat(const Key& key, int64_t count) {
   const auto first = std::ranges::find_if(entries_, [&](const Entry& entry) {
@@ -36,9 +24,11 @@ void Report::Merge(Report&& other) {
 
 void Report::AppendTo(const Trace& trace, int launch, std::vector<Finding>& findings) const {
   for (const auto& [key, message, count] : entries_) {
-    findings.push_back({key.kind, key.severity,
+    findings.push_back({key.kind,
+                        key.severity,
                         count == 1 ? message : fmt::format("{} ({} times)", message, count),
-                        PlaceOf(key.event, trace, launch)});
+                        {launch, static_cast<int>(key.program - trace.programs.data()),
+                         key.event - key.program->events.data()}});
   }
 }
 

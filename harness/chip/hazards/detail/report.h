@@ -17,7 +17,8 @@ class Report {
   struct Key {
     FindingKind kind;
     Severity severity;
-    const Event* event;
+    const ProgramTrace* program;
+    const Event* event;  // of that program
     Site other = {};
   };
 

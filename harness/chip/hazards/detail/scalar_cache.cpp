@@ -202,7 +202,8 @@ class CacheChecker {
     return DescribeBytes(trace_, Space::kGm, {line, line + kCacheLineBytes});
   }
   [[nodiscard]] Report::Key KeyOf(const SharedAccess& blamed, const SharedAccess& other) const {
-    return {FindingKind::kStaleCache, Severity::kError, &EventOf(blamed), EventOf(other).site};
+    return {FindingKind::kStaleCache, Severity::kError, &trace_.programs[blamed.program],
+            &EventOf(blamed), EventOf(other).site};
   }
 
   void ReportLostStore(const SharedAccess& store, const SharedAccess& other, int64_t line) {

@@ -13,7 +13,7 @@ Sharing::Sharing(const Trace& trace) : trace_(&trace) {
     if (!flag) flag = true;  // a store would take the cache line from every other thread
   };
   ParallelFor(std::ssize(trace.programs), [&](int64_t program) {
-    for (const Region& region : trace.programs[program].regions) {
+    for (const Region& region : trace.programs[program].outer_regions) {
       if (region.access == Access::kRead) continue;
       if (IsGlobal(region.space)) raise(written[trace.AllocationAt(region.offset)]);
       if (region.peer != 0) raise(shares_ub);

@@ -19,6 +19,7 @@ class Sharing {
   // first, under their own indices; then, if a cube core writes into UBs, each program's UB.
   [[nodiscard]] int MemoryOf(int program, const Region& region) const;
   [[nodiscard]] int memory_count() const;
+  [[nodiscard]] bool shares_ub() const { return shares_ub_; }
 
  private:
   const Trace* trace_;
@@ -49,7 +50,7 @@ struct CacheFlush {
 
 // What other programs can see of one program, in issue order.
 struct ProgramSummary {
-  std::vector<SharedAccess> accesses;
+  LargeVector<SharedAccess> accesses;
   std::vector<Signal> signals;
   std::vector<Time> waits;  // for cross-core flags
   std::vector<CacheFlush> flushes;

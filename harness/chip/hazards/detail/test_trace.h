@@ -42,16 +42,17 @@ class TestProgram {
   // The first region is written, unless it says how it is accessed; the others are read.
   Event& Issue(Opcode opcode, Pipe pipe, std::initializer_list<Region> regions,
                Site site = Site::Here("Issue")) {
-    const auto first = static_cast<uint32_t>(program_.regions.size());
-    program_.regions.insert(program_.regions.end(), regions);
-    if (regions.size() > 0 && program_.regions[first].access == Access::kRead) {
-      program_.regions[first].access = Access::kWrite;
+    const auto first = static_cast<uint32_t>(program_.outer_regions.size());
+    program_.outer_regions.insert(program_.outer_regions.end(), regions);
+    if (regions.size() > 0 && program_.outer_regions[first].access == Access::kRead) {
+      program_.outer_regions[first].access = Access::kWrite;
     }
-    return program_.events.emplace_back(Event{.opcode = opcode,
-                                              .pipe = pipe,
-                                              .first_region = first,
-                                              .region_count = static_cast<uint32_t>(regions.size()),
-                                              .site = site});
+    return program_.events.Edit().emplace_back(
+        Event{.opcode = opcode,
+              .pipe = pipe,
+              .first_region = first,
+              .region_count = static_cast<uint16_t>(regions.size()),
+              .site = site});
   }
   void Load(Region to, Region from, Site site = Site::Here("Load")) {
     Issue(Opcode::kCopy, Pipe::kMte2, {to, from}, site);
@@ -64,7 +65,7 @@ class TestProgram {
   }
   void GetValue(Region region, Site site = Site::Here("GetValue")) {
     Issue(Opcode::kScalar, Pipe::kScalar, {region}, site);
-    program_.regions.back().access = Access::kRead;
+    program_.outer_regions.back().access = Access::kRead;
   }
 
   void Set(Pipe from, Pipe to, int id = 0, Site site = Site::Here("SetFlag")) {

@@ -27,7 +27,7 @@ void CheckUnreadLoads(const Trace& trace, int program, Report& report) {
   const ProgramTrace& traced = trace.programs[program];
   std::vector<UnreadLoad> unread;
   const auto warn = [&](const UnreadLoad& load) {
-    report.Add({FindingKind::kQueueMisuse, Severity::kWarning, load.event}, [&] {
+    report.Add({FindingKind::kQueueMisuse, Severity::kWarning, &traced, load.event}, [&] {
       return fmt::format(
           "{} overwrites {}, which {} loaded and nothing has read, on the {}; a chip only loses "
           "the time, unless that tile was needed",

@@ -1,24 +1,36 @@
 #include "tilebench/chip/timing/detail/core.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 namespace tilebench::detail {
 
 Core::Core(Chip& chip, CoreKind kind, int number, int number_in_kind)
-    : chip_(chip), kind_(kind), number_(number), number_in_kind_(number_in_kind) {
-  for (PipeState& pipe : std::span(pipes_).subspan(1)) {
-    pipe.queue.resize(chip.constants.scalar.queue_depth);
-  }
+    : chip_(chip),
+      kind_(kind),
+      number_(number),
+      number_in_kind_(number_in_kind),
+      queue_depth_(chip.constants.scalar.queue_depth) {
+  queues_.resize(size_t{queue_depth_} * (kPipeCount - 1));
+  for (int pipe = 1; pipe < kPipeCount; ++pipe)
+    pipes_[pipe].queue = &queues_[size_t{queue_depth_} * (pipe - 1)];
 }
 
 void Core::Start(const ProgramScript& program, Moment start) {
   earlier_programs_ns_ += Finish().ns - program_start_ns_;
   program_start_ns_ = start.ns;
   program_ = &program;
+  steps_ = {program.steps.data(), program.steps.size()};
+  events_ = program.trace->events.data();
+  first_own_step_ = program.first_own_step;
+  if (chip_.ledger) {
+    ledger_ = &*chip_.ledger;
+    owners_.assign(program.lines, {CriticalPath::kNobody, CriticalPath::kNobody});
+  }
   ++programs_;
   next_step_ = 0;
-  marks_.assign(program.marks, {.ns = kNotYet});
+  marks_.assign(program.marks, kNotYet);
   sent_ns_ = 0;
   const double ready_ns = start.ns + chip_.constants.launch.program_ns;
   Occupy(Pipe::kScalar, kProgramStart, start, ready_ns, ready_ns, 1);
@@ -32,58 +44,57 @@ bool Core::Run() {
       if (pipe.queued != 0 && !pipe.transferring && Drain(pipe)) moved = true;
     }
   }
-  if (next_step_ < program_->steps.size() || !Idle()) return false;
+  if (next_step_ < steps_.size() || !Idle()) return false;
   startups_ns_ += started_ns_ - program_start_ns_;
   if (sent_ns_ > 0) drains_ns_ += Finish().ns - sent_ns_;
   program_ = nullptr;
   return true;
 }
 
-bool Core::Issue() {
+inline bool Core::Issue() {
   PipeState& scalar = state(Pipe::kScalar);
   const uint32_t first = next_step_;
-  for (; next_step_ < program_->steps.size() && !scalar.transferring; ++next_step_) {
-    const Step& step = program_->steps[next_step_];
+  for (; next_step_ < steps_.size() && !scalar.transferring; ++next_step_) {
+    const Step& step = steps_[next_step_];
     PipeState& pipe = state(step.pipe);
     if (step.pipe == Pipe::kScalar) {
       Moment at = scalar.free;
       if (!Begin(next_step_, scalar, at)) break;
     } else {
-      if (pipe.queued == pipe.queue.size()) break;
+      if (pipe.queued == queue_depth_) break;
       Queued& place = pipe.queue[pipe.tail];
       scalar.free = Later(scalar.free, place.at);
       const double lead_ns = step.awaits == 0 ? step.overlap_ns : 0;
       place = {next_step_, {scalar.free.ns + step.issue_ns - lead_ns, scalar.free.cause}};
-      if (++pipe.tail == pipe.queue.size()) pipe.tail = 0;
+      if (++pipe.tail == queue_depth_) pipe.tail = 0;
       ++pipe.queued;
     }
     const Moment before = scalar.free;
     scalar.free.ns += step.issue_ns;
-    const uint32_t line = Book(Pipe::kScalar, next_step_, step.issue_ns);
-    if (chip_.ledger && step.issue_ns > 0) {
-      scalar.free.cause =
-          chip_.critical_path.Add(kind_, Pipe::kScalar, line, before, scalar.free.ns);
+    const uint32_t owner = Book(Pipe::kScalar, next_step_, step.issue_ns);
+    if (ledger_ != nullptr && step.issue_ns > 0) {
+      scalar.free.cause = chip_.critical_path.Add(owner, before, scalar.free.ns);
     }
     if (IsInStartUp(next_step_)) started_ns_ = std::max(started_ns_, scalar.free.ns);
   }
   return next_step_ != first;
 }
 
-bool Core::Drain(PipeState& pipe) {
+inline bool Core::Drain(PipeState& pipe) {
   const uint32_t before = pipe.queued;
   while (pipe.queued != 0 && !pipe.transferring) {
     Queued& next = pipe.queue[pipe.head];
     Moment at = Later(pipe.free, next.at);
     if (!Begin(next.step, pipe, at)) break;
     next.at = at;
-    if (++pipe.head == pipe.queue.size()) pipe.head = 0;
+    if (++pipe.head == queue_depth_) pipe.head = 0;
     --pipe.queued;
   }
   return pipe.queued != before;
 }
 
-bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
-  const Step& step = program_->steps[index];
+[[gnu::always_inline]] inline bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
+  const Step& step = steps_[index];
   const double idle_ns = std::max(at.ns, pipe.done.ns);
   if (step.awaits != 0) {
     const Moment mark = marks_[step.awaits];
@@ -99,7 +110,7 @@ bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
   if (const double waited_ns = at.ns - idle_ns; waited_ns > 0) {
     // A Fixpipe waits for the unit flag inside the instruction, which a profiler counts as busy.
     const bool is_busy = step.pipe == Pipe::kFixpipe && step.kind <= Step::Kind::kTransfer;
-    Book(step.pipe, index, is_busy ? waited_ns : 0, is_busy ? 0 : waited_ns);
+    is_busy ? void(Book(step.pipe, index, waited_ns)) : BookStall(step.pipe, index, waited_ns);
   }
   switch (step.kind) {
     case Step::Kind::kWork: {
@@ -130,11 +141,11 @@ bool Core::Begin(uint32_t index, PipeState& pipe, Moment& at) {
   return true;
 }
 
-bool Core::AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at) {
+inline bool Core::AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at) {
   Moment done = at;
-  for (int index = 1; index < kPipeCount; ++index) {
+  for (; pipes != 0; pipes &= pipes - 1) {
+    const int index = std::countr_zero(pipes);
     const PipeState& pipe = pipes_[index];
-    if ((pipes >> index & 1) == 0) continue;
     const bool is_other = index != static_cast<int>(waiter);
     if (is_other && (pipe.queued != 0 || pipe.transferring)) return false;
     done = Later(done, {pipe.done.ns + (is_other ? chip_.flag_delay_ns : 0), pipe.done.cause});
@@ -143,7 +154,7 @@ bool Core::AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at) {
   return true;
 }
 
-double Core::HoldNs(const Step& step, double start_ns) {
+inline double Core::HoldNs(const Step& step, double start_ns) {
   const PipeState& filler = state(Pipe::kMte2);
   const bool contends = step.pipe == Pipe::kMte1 && filler.scatters_into_l1 &&
                         (filler.transferring || filler.done.ns > start_ns);
@@ -151,7 +162,7 @@ double Core::HoldNs(const Step& step, double start_ns) {
 }
 
 void Core::Arrive(const Step& step, Moment at) {
-  Meeting& meeting = chip_.meetings[step.item];
+  Meeting& meeting = chip_.meetings[program_->meetings[step.item]];
   at.ns += chip_.constants.scalar.cross_flag_ns;
   meeting.complete = Later(meeting.complete, at);
   if (--meeting.missing != 0) return;
@@ -161,7 +172,7 @@ void Core::Arrive(const Step& step, Moment at) {
 }
 
 bool Core::Meet(const Step& step, Moment& at) {
-  Meeting& meeting = chip_.meetings[step.item];
+  Meeting& meeting = chip_.meetings[program_->meetings[step.item]];
   if (meeting.missing <= 0) {
     at = Later(at, meeting.complete);
     return true;
@@ -173,7 +184,7 @@ bool Core::Meet(const Step& step, Moment& at) {
 }
 
 void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
-  const Step& step = program_->steps[index];
+  const Step& step = steps_[index];
   pipe.transferring = true;
   pipe.scatters_into_l1 = step.scatters_into_l1;
   pipe.transfer_step = index;
@@ -182,13 +193,12 @@ void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
   // The cores take turns, which makes more streams than the host's prefetcher follows.
   __builtin_prefetch(&program_->transfers[step.item].sharers);
   constexpr size_t kStepsAhead = 4;
-  __builtin_prefetch(
-      &program_->steps[std::min(next_step_ + kStepsAhead, program_->steps.size() - 1)]);
+  __builtin_prefetch(&steps_[std::min(next_step_ + kStepsAhead, steps_.size() - 1)]);
 }
 
 void Core::SendBurst(Pipe pipe) {
   PipeState& sender = state(pipe);
-  const Step& step = program_->steps[sender.transfer_step];
+  const Step& step = steps_[sender.transfer_step];
   const Transfer& transfer = program_->transfers[step.item];
   const bool is_first = sender.place == Transfer::Place{};
   const MemorySystem::Times times =
@@ -203,30 +213,44 @@ void Core::SendBurst(Pipe pipe) {
   if (step.sets != 0) marks_[step.sets] = sender.done;
 }
 
-const Site& Core::SiteOf(uint32_t step) const {
+inline const Site& Core::SiteOf(uint32_t step) const {
   static constexpr Site kStart = {.call = "program start"};
-  return step == kProgramStart ? kStart : program_->trace->events[step].site;
+  return step == kProgramStart ? kStart : events_[step].site;
 }
 
-uint32_t Core::Book(Pipe pipe, uint32_t step, double busy_ns, double stall_ns) {
+[[gnu::noinline]] uint32_t Core::LookUpOwner(Pipe pipe, uint32_t step) {
+  return CriticalPath::Owner(kind_, pipe, ledger_->IndexOf(SiteOf(step), kind_, pipe));
+}
+
+[[gnu::always_inline]] inline uint32_t Core::OwnerOf(Pipe pipe, uint32_t step) {
+  if (step == kProgramStart) return LookUpOwner(pipe, step);
+  uint32_t& owner = owners_[steps_[step].line][pipe == Pipe::kScalar ? 0 : 1];
+  if (owner == CriticalPath::kNobody) owner = LookUpOwner(pipe, step);
+  return owner;
+}
+
+[[gnu::always_inline]] inline uint32_t Core::Book(Pipe pipe, uint32_t step, double busy_ns) {
   state(pipe).busy_ns += busy_ns;
-  if (!chip_.ledger) return 0;
-  const uint32_t index = chip_.ledger->IndexOf(SiteOf(step), kind_, pipe);
-  LineTime& line = (*chip_.ledger)[index];
+  if (ledger_ == nullptr) return CriticalPath::Owner(kind_, pipe, 0);
+  const uint32_t owner = OwnerOf(pipe, step);
+  LineTime& line = (*ledger_)[CriticalPath::LineOf(owner)];
   line.busy_us += busy_ns / kNsPerUs;
-  line.stall_us += stall_ns / kNsPerUs;
   if (IsInStartUp(step)) line.startup_us += busy_ns / kNsPerUs;
-  return index;
+  return owner;
 }
 
-void Core::Occupy(Pipe pipe, uint32_t step, Moment start, double free_ns, double done_ns,
-                  int instructions) {
+inline void Core::BookStall(Pipe pipe, uint32_t step, double stall_ns) {
+  if (ledger_ == nullptr) return;
+  (*ledger_)[CriticalPath::LineOf(OwnerOf(pipe, step))].stall_us += stall_ns / kNsPerUs;
+}
+
+[[gnu::always_inline]] inline void Core::Occupy(Pipe pipe, uint32_t step, Moment start,
+                                                double free_ns, double done_ns, int instructions) {
   PipeState& worker = state(pipe);
   // Time in which instructions overlap counts once.
   const double from_ns = std::max(start.ns, worker.done.ns);
   const double busy_ns = std::max(worker.done.ns, done_ns) - from_ns;
-  const uint32_t work =
-      chip_.critical_path.Add(kind_, pipe, Book(pipe, step, busy_ns), start, done_ns);
+  const uint32_t work = chip_.critical_path.Add(Book(pipe, step, busy_ns), start, done_ns);
   worker.free = {free_ns, work};
   worker.done = Later(worker.done, {done_ns, work});
   if (IsInStartUp(step)) started_ns_ = std::max(started_ns_, done_ns);

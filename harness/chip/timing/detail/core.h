@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <queue>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -40,9 +41,9 @@ struct Chip {
   const TimingConstants& constants;
   MemorySystem memory;
   double flag_delay_ns;
+  CriticalPath critical_path;
   std::vector<Meeting> meetings = {};
   std::priority_queue<TimedEvent, std::vector<TimedEvent>, std::greater<>> event_queue = {};
-  CriticalPath critical_path = {};
   std::optional<Timeline> timeline = {};
   std::optional<LineLedger> ledger = {};
 };
@@ -53,6 +54,7 @@ class Core {
  public:
   // `number` counts all cores of the replay, and `number_in_kind` those of this kind.
   Core(Chip& chip, CoreKind kind, int number, int number_in_kind);
+  Core(Core&&) = default;  // a copy's pipes would point into the original's queues
 
   void Start(const ProgramScript& program, Moment start);
   void SendBurst(Pipe pipe);
@@ -80,7 +82,7 @@ class Core {
     Moment free;  // it can start the next instruction
     Moment done;  // all that it has started is complete
     double busy_ns = 0;
-    std::vector<Queued> queue;  // a ring
+    Queued* queue = nullptr;  // a ring, in queues_
     uint32_t head = 0;
     uint32_t tail = 0;
     uint32_t queued = 0;
@@ -106,11 +108,16 @@ class Core {
   // `done_ns`.
   void Occupy(Pipe pipe, uint32_t step, Moment start, double free_ns, double done_ns,
               int instructions);
-  // Books time on a pipe, and on the step's line if a ledger is kept. Gives its place there.
-  uint32_t Book(Pipe pipe, uint32_t step, double busy_ns, double stall_ns = 0);
+  // Books time on a pipe, and on the step's line if a ledger is kept. Gives the work's owner, as
+  // CriticalPath has it.
+  uint32_t Book(Pipe pipe, uint32_t step, double busy_ns);
+  void BookStall(Pipe pipe, uint32_t step, double stall_ns);
+  // With a ledger. The pipe is the step's own, or the scalar one.
+  uint32_t OwnerOf(Pipe pipe, uint32_t step);
+  uint32_t LookUpOwner(Pipe pipe, uint32_t step);
   [[nodiscard]] const Site& SiteOf(uint32_t step) const;
   [[nodiscard]] bool IsInStartUp(uint32_t step) const {
-    return step == kProgramStart || step < program_->first_own_step;
+    return step == kProgramStart || step < first_own_step_;
   }
   [[nodiscard]] bool Idle() const;
 
@@ -119,9 +126,17 @@ class Core {
   int number_;
   int number_in_kind_;
   std::array<PipeState, kPipeCount> pipes_;
+  std::vector<Queued> queues_;
+  uint32_t queue_depth_;
+  LineLedger* ledger_ = nullptr;  // the chip's, if it keeps one
   const ProgramScript* program_ = nullptr;
+  std::span<const Step> steps_;    // the program's
+  const Event* events_ = nullptr;  // likewise
+  uint32_t first_own_step_ = 0;
+  // For each of its lines, on the scalar pipe and on the line's own; kNobody until first needed.
+  std::vector<std::array<uint32_t, 2>> owners_;
   uint32_t next_step_ = 0;
-  std::vector<Moment> marks_;  // at kNotYet until they are set
+  LargeVector<Moment> marks_;  // at kNotYet until they are set
   int programs_ = 0;
   double program_start_ns_ = 0;
   double earlier_programs_ns_ = 0;

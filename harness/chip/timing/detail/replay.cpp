@@ -102,8 +102,11 @@ LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
                     const TimingOptions& options) {
   const TimingConstants& constants = *device.timing;
   LaunchTiming timing{.traffic = script.traffic};
+  size_t steps = 0;
+  for (const ProgramScript& program : script.programs) steps += program.steps.size();
   Chip chip{constants, MemorySystem(constants, l2, timing.traffic),
-            constants.scalar.flag_delay_cycles * kNsPerUs / device.clock_mhz};
+            constants.scalar.flag_delay_cycles * kNsPerUs / device.clock_mhz,
+            CriticalPath(steps * (options.by_line ? 2 : 1))};
   for (const int quorum : script.quorums) chip.meetings.push_back({.missing = quorum});
   Dispatcher dispatcher(script, chip);
   if (options.timeline_spans > 0) {

@@ -4,13 +4,13 @@
 #include <bit>
 #include <map>
 #include <tuple>
-#include <unordered_map>
 #include <utility>
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/chip/timing/detail/cost.h"
 #include "tilebench/chip/timing/detail/moment.h"
 #include "tilebench/chip/timing/detail/scalar_cache.h"
+#include "tilebench/chip/trace/twins.h"
 
 namespace tilebench::detail {
 namespace {
@@ -18,6 +18,7 @@ namespace {
 // What a program's script owes to the other programs, and its part of the launch's totals.
 struct LaunchShare {
   std::vector<uint32_t> cross_steps;
+  std::vector<uint32_t> placed_steps;  // those that depend on global offsets
   Traffic traffic;
   int64_t gm_end = 0;
 };
@@ -35,10 +36,11 @@ class ProgramWriter {
 
   void Write() {
     const ProgramTrace& program = *script_.trace;
-    script_.steps.reserve(program.events.size());
+    LargeVector<Step>& steps = script_.steps.Edit();
+    steps.reserve(program.events.size());
     script_.transfers.reserve(std::ranges::count_if(program.events, MovesData, &Event::opcode));
     for (const Event& event : program.events) {
-      Step& step = script_.steps.emplace_back();
+      Step& step = steps.emplace_back();
       step.pipe = event.pipe;
       const Release release = std::exchange(release_, {});
       if ((event.traits & Event::kUntimed) != 0) {
@@ -53,7 +55,28 @@ class ProgramWriter {
       } else {
         WriteWork(event, program.RegionsOf(event), step);
       }
+      step.line = LineOf(event.site, step.pipe);
     }
+  }
+
+  // In place of Write: takes the steps of a twin, and works out only what depends on addresses.
+  // False if that would change a step.
+  bool Follow(const ProgramScript& twin, const LaunchShare& twin_share) {
+    script_.steps = twin.steps;
+    script_.marks = twin.marks;
+    script_.lines = twin.lines;
+    script_.transfers.reserve(twin.transfers.size());
+    share_ = {.cross_steps = twin_share.cross_steps, .traffic = twin_share.traffic};
+    return std::ranges::all_of(twin_share.placed_steps, [&](uint32_t index) {
+      const Event& event = script_.trace->events[index];
+      const std::span<const Region> regions = script_.trace->RegionsOf(event);
+      const auto hold_ns = static_cast<float>(CostOfWork(event, regions).hold * cycle_ns_);
+      const Region* global = GlobalSide(event, regions);
+      if (global != nullptr) AddTransfer(event, regions, *global, hold_ns);
+      // A transfer's time is in its Transfer, and only the unit flag looks at its step's.
+      return hold_ns == twin.steps[index].hold_ns ||
+             (global != nullptr && event.opcode != Opcode::kFixpipe);
+    });
   }
 
  private:
@@ -78,10 +101,36 @@ class ProgramWriter {
     float early_ns = 0;
   };
 
+  struct RecentLine {
+    const Site* site = nullptr;
+    Pipe pipe = Pipe::kScalar;
+    uint32_t number = 0;
+  };
+
+  // A line that has been forgotten gets a second number, which only costs the replay a look-up.
+  uint32_t LineOf(const Site& site, Pipe pipe) {
+    constexpr size_t kMostRemembered = 2048;
+    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    if (recent_lines_.empty())
+      recent_lines_.resize(
+          std::min<size_t>(std::bit_ceil(script_.trace->events.size()), kMostRemembered));
+    const uint64_t hash = (reinterpret_cast<uint64_t>(site.call) +
+                           uint64_t{site.line} * kPipeCount + static_cast<int>(pipe)) *
+                              kGoldenRatio >>
+                          32;
+    RecentLine& line = recent_lines_[hash & (recent_lines_.size() - 1)];
+    if (line.site == nullptr || line.site->line != site.line || line.site->call != site.call ||
+        line.site->file != site.file || line.pipe != pipe) {
+      line = {&site, pipe, script_.lines++};
+    }
+    return line.number;
+  }
+
   // The mark of a flag's next set, or of its next wait: `count` says which.
   uint32_t MarkOf(Pipe from, Pipe to, uint16_t id, size_t Flag::*count) {
-    Flag& flag =
-        flags_[(id * kPipeCount + static_cast<int>(from)) * kPipeCount + static_cast<int>(to)];
+    std::vector<Flag>& flags = flags_[static_cast<int>(from) * kPipeCount + static_cast<int>(to)];
+    if (id >= flags.size()) flags.resize(id + 1);
+    Flag& flag = flags[id];
     if (flag.*count == flag.marks.size()) flag.marks.push_back(script_.marks++);
     return flag.marks[(flag.*count)++];
   }
@@ -102,15 +151,34 @@ class ProgramWriter {
       step.pipe = Pipe::kScalar;
     } else {
       step.kind = event.opcode == Opcode::kSetCrossFlag ? Step::Kind::kArrive : Step::Kind::kMeet;
+      step.item = share_.cross_steps.size();
       share_.cross_steps.push_back(script_.steps.size() - 1);
     }
   }
 
-  void WriteWork(const Event& event, std::span<const Region> regions, Step& step) {
+  Cost CostOfWork(const Event& event, std::span<const Region> regions) {
     Cost cost = CostOf(event, regions, chip_, banks_, FollowsItsLike(event));
     if (event.pipe == Pipe::kScalar) {
       cost.hold += CacheMisses(event, regions) * chip_.scalar.cache_miss_cycles;
-    } else {
+    }
+    return cost;
+  }
+
+  void AddTransfer(const Event& event, std::span<const Region> regions, const Region& global,
+                   float hold_ns) {
+    const TimingConstants::Path& path = PathOf(event, regions, global, chip_);
+    script_.transfers.emplace_back(global, hold_ns, path.issue_cycles * cycle_ns_,
+                                   path.same_address_ns);
+    if (global.space == Space::kGm) share_.gm_end = std::max(share_.gm_end, global.end());
+  }
+
+  void WriteWork(const Event& event, std::span<const Region> regions, Step& step) {
+    const Cost cost = CostOfWork(event, regions);
+    if (event.opcode == Opcode::kFlushCache ||
+        (event.region_list == RegionList::kOuter && !regions.empty())) {
+      share_.placed_steps.push_back(script_.steps.size() - 1);
+    }
+    if (event.pipe != Pipe::kScalar) {
       step.issue_ns = (event.scalar_cycles + chip_.scalar.issue_cycles) * cycle_ns_;
     }
     if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
@@ -120,12 +188,9 @@ class ProgramWriter {
     step.drain_ns = cost.drain * cycle_ns_;
     const Region* global = GlobalSide(event, regions);
     if (global != nullptr) {
-      const TimingConstants::Path& path = PathOf(event, regions, *global, chip_);
       step.kind = Step::Kind::kTransfer;
       step.item = script_.transfers.size();
-      script_.transfers.emplace_back(*global, step.hold_ns, path.issue_cycles * cycle_ns_,
-                                     path.same_address_ns);
-      if (global->space == Space::kGm) share_.gm_end = std::max(share_.gm_end, global->end());
+      AddTransfer(event, regions, *global, step.hold_ns);
     }
     if (MovesData(event.opcode) && regions.size() > 1) {
       auto& from = share_.traffic.moved[static_cast<int>(regions.back().space)];
@@ -139,7 +204,9 @@ class ProgramWriter {
   }
 
   void WriteSequence(const Event& event, const CallSequence& sequence, Step& step) {
-    const SequenceCost cost = CostOf(sequence, chip_);
+    sequence_costs_.resize(script_.trace->sequences.size());
+    std::optional<SequenceCost>& known = sequence_costs_[event.k - 1];
+    const SequenceCost& cost = known ? *known : known.emplace(CostOf(sequence, chip_));
     if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
     step.drains = implied_.Add(event);
     step.issue_ns =
@@ -199,7 +266,9 @@ class ProgramWriter {
   Pipe last_set_from_ = Pipe::kScalar;  // a pipe that has got no work since its flag to the scalar
   Release release_;
   ScalarCache cache_;
-  std::unordered_map<int, Flag> flags_;
+  std::array<std::vector<Flag>, kPipeCount * kPipeCount> flags_;  // per pair of pipes, by id
+  std::vector<RecentLine> recent_lines_;                          // by a hash
+  std::vector<std::optional<SequenceCost>> sequence_costs_;
   std::vector<Handover> handovers_;  // oldest first
 };
 
@@ -257,7 +326,7 @@ class MeetingNumbers {
       const auto [meeting, is_new] = numbers_.try_emplace(
           {group, scope, event.id, rounds[{event.opcode, scope, event.id}]++}, quorums.size());
       if (is_new) quorums.push_back(scope == Scope::kMailbox ? 1 : std::max(sizes_[group], 1));
-      script.steps[index].item = meeting->second;
+      script.meetings.push_back(meeting->second);
     }
   }
 
@@ -285,21 +354,37 @@ void AddTraffic(Traffic& total, const Traffic& part) {
   total.multiply_adds += part.multiply_adds;
 }
 
+std::vector<LaunchShare> WritePrograms(const Trace& trace, const Device& device,
+                                       std::vector<ProgramScript>& scripts) {
+  const std::vector<int> twins = FindTwins(trace);
+  std::vector<LaunchShare> shares(twins.size());
+  const auto write = [&](int64_t i, Banks& banks) {
+    const auto start = [&] {
+      scripts[i] = {.trace = &trace.programs[i]};
+      shares[i] = {};
+      return ProgramWriter(device, trace, banks, scripts[i], shares[i]);
+    };
+    if (twins[i] == i || !start().Follow(scripts[twins[i]], shares[twins[i]])) start().Write();
+  };
+  constexpr int kChunksPerThread = 4;  // few, since the programs of a chunk share what Banks learns
+  const int64_t grain = std::ssize(twins) / (int64_t{kChunksPerThread} * HostThreads()) + 1;
+  for (const bool has_twin : {false, true}) {
+    ParallelChunks(std::ssize(twins), grain, [&](int64_t begin, int64_t end) {
+      Banks banks(device.timing->vector);
+      for (int64_t i = begin; i < end; ++i) {
+        if ((twins[i] != i) == has_twin) write(i, banks);
+      }
+    });
+  }
+  return shares;
+}
+
 }  // namespace
 
 Script WriteScript(const Trace& trace, const Device& device) {
   const size_t count = trace.programs.size();
   Script script{.programs = std::vector<ProgramScript>(count), .completed = trace.completed};
-  std::vector<LaunchShare> shares(count);
-  constexpr int kChunksPerThread = 4;  // few, since the programs of a chunk share what Banks learns
-  ParallelChunks(count, count / (kChunksPerThread * HostThreads()) + 1,
-                 [&](int64_t begin, int64_t end) {
-                   Banks banks(device.timing->vector);
-                   for (int64_t i = begin; i < end; ++i) {
-                     script.programs[i].trace = &trace.programs[i];
-                     ProgramWriter(device, trace, banks, script.programs[i], shares[i]).Write();
-                   }
-                 });
+  const std::vector<LaunchShare> shares = WritePrograms(trace, device, script.programs);
 
   for (size_t i = 0; i < count; ++i) {
     if (i == 0 || trace.programs[i].block != trace.programs[i - 1].block) {

@@ -30,7 +30,8 @@ struct Step {
   // A mark is one raising of a flag, numbered within its program from 1. 0 stands for none.
   uint32_t awaits = 0;
   uint32_t sets = 0;
-  uint32_t item = 0;   // which of the program's transfers, or of the launch's meetings
+  uint32_t item = 0;   // which of the program's transfers, or of its meetings
+  uint32_t line = 0;   // steps of a program with the same number have one site and one pipe
   float issue_ns = 0;  // on the scalar pipe
   float hold_ns = 0;
   float drain_ns = 0;
@@ -41,10 +42,12 @@ struct Step {
 
 struct ProgramScript {
   const ProgramTrace* trace = nullptr;
-  std::vector<Step> steps;  // one per event
-  std::vector<Transfer> transfers;
-  uint32_t first_own_step = 0;  // the first transfer of its own data; 0 if there is none
-  uint32_t marks = 1;           // one past the last
+  SharedVector<Step> steps;  // one per event
+  LargeVector<Transfer> transfers;
+  std::vector<uint32_t> meetings;  // as the launch numbers them
+  uint32_t first_own_step = 0;     // the first transfer of its own data; 0 if there is none
+  uint32_t marks = 1;              // one past the last
+  uint32_t lines = 0;              // likewise
 };
 
 // What the cold and the warm replay of a launch have in common. The trace must outlive it.

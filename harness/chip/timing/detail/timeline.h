@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tilebench/base/large_vector.h"
 #include "tilebench/chip/timing/detail/line_ledger.h"
 #include "tilebench/chip/timing/detail/moment.h"
 #include "tilebench/chip/timing/timing.h"
@@ -14,16 +15,30 @@ namespace tilebench::detail {
 // Links each piece of work to the one that it had to wait for.
 class CriticalPath {
  public:
-  // Gives the work's number, to be the cause of later moments. `line` is its place in the ledger.
-  uint32_t Add(CoreKind core, Pipe pipe, uint32_t line, Moment start, double end_ns) {
+  // Room for that many pieces spares it the copying as it grows.
+  explicit CriticalPath(size_t pieces) {
+    works_.reserve(pieces + 1);
+    works_.push_back({.owner = kNobody});
+  }
+
+  // Whose work a piece is. `line` is its place in the ledger.
+  static uint32_t Owner(CoreKind core, Pipe pipe, uint32_t line) {
+    return (line * kCoreSlots + static_cast<int>(core)) * kPipeSlots + static_cast<int>(pipe);
+  }
+
+  // Gives the work's number, to be the cause of later moments.
+  [[gnu::always_inline]] uint32_t Add(uint32_t owner, const Moment& start, double end_ns) {
     Work& before = works_[start.cause];
-    if (start.cause != 0 && before.core == core && before.pipe == pipe && before.line == line &&
-        start.ns <= before.end_ns) {
+    if (before.owner == owner && start.ns <= before.end_ns) {
       before.end_ns = std::max(before.end_ns, end_ns);
       return start.cause;
     }
-    works_.push_back({start.ns, end_ns, start.cause, line, core, pipe});
-    return works_.size() - 1;
+    Work& work = works_.emplace_back();
+    work.start_ns = start.ns;
+    work.end_ns = end_ns;
+    work.cause = start.cause;
+    work.owner = owner;
+    return ++last_;
   }
 
   // Walks back from `end`. Between two pieces of work, the scalar pipe was issuing or signalling.
@@ -31,27 +46,35 @@ class CriticalPath {
                  LineLedger* ledger) const {
     while (end.cause != 0) {
       const Work& work = works_[end.cause];
-      auto& critical_us = times[static_cast<int>(work.core)].critical_us;
+      auto& critical_us = times[work.owner / kPipeSlots % kCoreSlots].critical_us;
       const double left_ns = std::clamp(end.ns, work.start_ns, work.end_ns);
       critical_us[static_cast<int>(Pipe::kScalar)] += std::max(end.ns - left_ns, 0.0) / kNsPerUs;
-      critical_us[static_cast<int>(work.pipe)] += (left_ns - work.start_ns) / kNsPerUs;
+      critical_us[work.owner % kPipeSlots] += (left_ns - work.start_ns) / kNsPerUs;
       if (ledger != nullptr) {
-        (*ledger)[work.line].critical_us += (std::max(end.ns, left_ns) - work.start_ns) / kNsPerUs;
+        (*ledger)[LineOf(work.owner)].critical_us +=
+            (std::max(end.ns, left_ns) - work.start_ns) / kNsPerUs;
       }
       end = {std::min(end.ns, work.start_ns), work.cause};
     }
   }
 
+  static uint32_t LineOf(uint32_t owner) { return owner / (kPipeSlots * kCoreSlots); }
+
+  static constexpr uint32_t kNobody = UINT32_MAX;
+
  private:
+  static constexpr uint32_t kPipeSlots = 8;
+  static constexpr uint32_t kCoreSlots = 4;
+  static_assert(kPipeCount < kPipeSlots && kCoreKindCount < kCoreSlots);
+
   struct Work {
     double start_ns;
     double end_ns;
     uint32_t cause;
-    uint32_t line;
-    CoreKind core;
-    Pipe pipe;
+    uint32_t owner;
   };
-  std::vector<Work> works_ = {Work{}};
+  LargeVector<Work> works_;  // the first stands for the start of the launch
+  uint32_t last_ = 0;
 };
 
 // Collects spans within a budget. Whenever it is spent, the resolution gets coarser, and the
@@ -72,10 +95,10 @@ class Timeline {
   Timeline(int64_t budget, int cores);
 
   // The stretches of one pipe come in order. `core` counts the cores of all kinds.
-  void Add(int core, Pipe pipe, const Stretch& stretch) {
+  [[gnu::always_inline]] void Add(int core, Pipe pipe, const Stretch& stretch) {
     Track& track = tracks_[core * kPipeCount + static_cast<int>(pipe)];
     if (!track.empty() && Absorb(track.back(), stretch)) return;
-    track.push_back(stretch);
+    track.emplace_back() = stretch;
     if (++size_ > budget_) Coarsen(stretch.end_ns);
   }
 

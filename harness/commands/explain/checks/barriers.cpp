@@ -53,7 +53,7 @@ class BarrierRewriter {
   static void Rewrite(const Trace& /*trace*/, ProgramTrace& program) {
     BarrierRewriter rewriter(program);
     for (int64_t index = 0; index < std::ssize(program.events); ++index) rewriter.Take(index);
-    program.events = rewriter.Rewritten();
+    program.events.Edit() = rewriter.Rewritten();
   }
 
  private:
@@ -97,8 +97,8 @@ class BarrierRewriter {
         {then, {.opcode = Opcode::kWaitFlag, .pipe = to, .peer = from, .id = kSpareFlag}});
   }
 
-  [[nodiscard]] std::vector<Event> Rewritten() const {
-    std::vector<Event> events;
+  [[nodiscard]] LargeVector<Event> Rewritten() const {
+    LargeVector<Event> events;
     auto next = inserted_.begin();
     for (int64_t index = 0; index < std::ssize(program_.events); ++index) {
       for (; next != inserted_.end() && next->first == index; ++next) {

@@ -65,7 +65,7 @@ std::vector<Refills> SingleBuffersOf(const Trace& trace, const ProgramTrace& pro
 void AddSecondBuffers(const Trace& trace, ProgramTrace& program) {
   std::set<FlagKey> flags;
   for (Refills& stream : SingleBuffersOf(trace, program)) flags.merge(stream.flags);
-  std::erase_if(program.events, [&](const Event& event) {
+  std::erase_if(program.events.Edit(), [&](const Event& event) {
     return event.opcode == Opcode::kWaitFlag && flags.erase(FlagOf(event)) > 0;
   });
 }

@@ -9,7 +9,7 @@ namespace {
 
 // A vector instruction without operands meets no conflict, and otherwise costs the same.
 void RemoveBankConflicts(const Trace& /*trace*/, ProgramTrace& program) {
-  for (Event& event : program.events) {
+  for (Event& event : program.events.Edit()) {
     if (event.opcode == Opcode::kVector) event.region_count = 0;
   }
 }

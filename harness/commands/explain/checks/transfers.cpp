@@ -81,7 +81,7 @@ class TileStore {
 
 // What is left is the cost of the bytes, which larger tiles would still pay.
 void RemoveScalarCode(const Trace& /*trace*/, ProgramTrace& program) {
-  for (Event& event : program.events) event.scalar_cycles = 0;
+  for (Event& event : program.events.Edit()) event.scalar_cycles = 0;
 }
 
 void RemoveCostsPerInstruction(TimingConstants& chip) {
@@ -145,7 +145,7 @@ std::optional<Advice> CheckRowLength(const TracedCase& traced) {
                             copies.sites.weight() / runs),
                 copies.sites.Worst(),
                 traced.GainIfEdited([&](const Trace&, ProgramTrace& program) {
-                  for (Region& region : program.regions) {
+                  for (Region& region : program.outer_regions) {
                     if (is_short(region)) region = store.Packed(region);
                   }
                 }),
@@ -229,7 +229,7 @@ std::optional<Advice> CheckL2Bypass(const TracedCase& traced) {
                   FormatBytes(static_cast<int64_t>(copies.sites.weight())),
                   FormatBytes(cache_bytes), 100 * hit_rate),
       copies.sites.Worst(), traced.GainIfEdited([&](const Trace& trace, ProgramTrace& program) {
-        for (Region& region : program.regions) {
+        for (Region& region : program.outer_regions) {
           if (caches_an_input(trace, region)) region.bypasses_l2 = true;
         }
       })};

@@ -156,7 +156,7 @@ LocalView Queue::Allocate(const Site& site) const {
   QueueState& queue = StateOf(index_, site);
   for (int tried = 0; tried < queue.buffers; ++tried) {
     QueueBuffer& buffer = RegistersOf().buffers[queue.first_buffer + queue.next];
-    queue.next = (queue.next + 1) % queue.buffers;
+    if (++queue.next == queue.buffers) queue.next = 0;
     if (buffer.state == State::kFree) return Hold(buffer, site);
   }
   Program::Current().Fail(

@@ -77,6 +77,8 @@ struct Registers final : LanguageState {
   int64_t kept_count = 0;  // by the last GatherMask
   DType reduced_dtype = DType::kFloat32;
 
+  CallSequence counted;  // of the last high-level call, whose memory the next one takes over
+
   CopyRegisters copies;
   CubeRegisters cube;
 

@@ -51,18 +51,21 @@ AscendC::TBuffAddr BuffAddrOf(const LocalView& view) {
           .limit = view.address.limit};
 }
 
-LocalView ViewOf(const AscendC::TBuffAddr& address) {
+Address AddressOf(const AscendC::TBuffAddr& address) {
+  using enum AscendC::TPosition;
   const auto position = static_cast<AscendC::TPosition>(address.logicPos);
   // A tensor that was never given memory is refused by the instruction that uses it.
-  const Space space = position == AscendC::TPosition::MAX ? Space::kUb : SpaceOf(position);
-  const int buffer = BufferOf(address.bufferHandle);
-  return {{.space = space,
-           .offset = address.bufferAddr,
-           .limit = address.limit,
-           .buffer = static_cast<int16_t>(buffer)},
-          address.dataLen,
-          position,
-          buffer};
+  const bool is_in_ub =
+      position == VECIN || position == VECOUT || position == VECCALC || position == MAX;
+  return {.space = is_in_ub ? Space::kUb : SpaceOf(position),
+          .offset = address.bufferAddr,
+          .limit = address.limit,
+          .buffer = static_cast<int16_t>(BufferOf(address.bufferHandle))};
+}
+
+LocalView ViewOf(const AscendC::TBuffAddr& address) {
+  return {AddressOf(address), address.dataLen, static_cast<AscendC::TPosition>(address.logicPos),
+          BufferOf(address.bufferHandle)};
 }
 
 int32_t& UserTagOf(const LocalView& view, const Site& site) {

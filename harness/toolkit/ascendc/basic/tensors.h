@@ -76,6 +76,7 @@ struct LocalView {
 // The same piece, in the vendor's form and in ours.
 AscendC::TBuffAddr BuffAddrOf(const LocalView& view);
 LocalView ViewOf(const AscendC::TBuffAddr& address);
+Address AddressOf(const AscendC::TBuffAddr& address);
 inline int BufferOf(AscendC::TBufHandle handle) {
   return static_cast<int>(reinterpret_cast<intptr_t>(handle)) - 1;
 }
@@ -215,7 +216,7 @@ class LocalTensor : public ShapeHolder {
   }
 
   [[nodiscard]] lowering::LocalView view() const { return lowering::ViewOf(address_); }
-  [[nodiscard]] tilebench::Address address() const { return view().address; }
+  [[nodiscard]] tilebench::Address address() const { return lowering::AddressOf(address_); }
 
   TBuffAddr address_;
 

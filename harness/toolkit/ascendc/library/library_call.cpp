@@ -57,8 +57,10 @@ void LibraryCall::Charge(int64_t size, const CountPiece& count) const {
   } else if (WorksInUb() && use_.adapts && use_.part > Share()) {
     piece = std::max<int64_t>(size * Share() / use_.part, 1);
   }
-  CallSequence sequence{.in_registers = !WorksInUb(),
-                        .fetches_addresses = tensors_[0].operand.address.limit != INT64_MAX};
+  CallSequence& sequence = RegistersOf(program_).counted;
+  sequence.runs.clear();
+  sequence.in_registers = !WorksInUb();
+  sequence.fetches_addresses = tensors_[0].operand.address.limit != INT64_MAX;
   const int64_t earlier_pieces = (size - 1) / piece;
   if (earlier_pieces > 0) {
     Tally earlier(sequence, earlier_pieces);
@@ -84,11 +86,11 @@ bool LibraryCall::Begin() {
                    "call does not expect, so a chip computes the wrong lanes; call SetMaskNorm");
   }
   if (rules_.is_composed) return true;
-  std::vector<Operand> first;
+  boost::container::small_vector<Operand, 4> first;
   for (const Tensor& tensor : tensors_) {
     if (Lists(rules_.read_first, tensor.name)) first.push_back(tensor.operand);
   }
-  if (!first.empty()) IssueStep(Opcode::kVector, first);
+  if (!first.empty()) IssueStep(Opcode::kVector, {first.data(), first.size()});
   IssueStep(Opcode::kBarrier);
   if (rules_.stalls_scalar_unit) OrderPipes(site_, {PIPE_V, PIPE_S});
   return true;
@@ -107,7 +109,8 @@ void LibraryCall::End() {
   }
   for (const Tensor& tensor : tensors_) {
     if (rules_.is_composed || tensor.name != rules_.written_last) continue;
-    IssueStep(Opcode::kVector, {{tensor.operand.address, Access::kUpdate, tensor.operand.extent}});
+    const Operand result{tensor.operand.address, Access::kUpdate, tensor.operand.extent};
+    IssueStep(Opcode::kVector, {&result, 1});
   }
   CountedLanes(0);
   if (rules_.leaves_odd_mask) SpoilMask(site_);
@@ -150,7 +153,7 @@ bool LibraryCall::CheckScratch() {
 void LibraryCall::CheckOverlaps(const Tensor& result) const {
   for (const Tensor& other : tensors_) {
     if (&other == &result || !ShareBytes(result.bytes(), other.bytes())) continue;
-    const std::string pair = fmt::format("{}={}", result.name, other.name);
+    const std::string pair = std::string(result.name) + '=' + other.name;
     const bool is_tolerated = Lists(rules_.tolerated, pair);
     const bool may_coincide = is_tolerated || Lists(rules_.in_place, pair);
     if (CheckOverlap(site_, result.bytes(), other.bytes(),
@@ -193,7 +196,7 @@ bool LibraryCall::LeaveScratch() {
   return left;
 }
 
-void LibraryCall::IssueStep(Opcode opcode, const std::vector<Operand>& operands) const {
+void LibraryCall::IssueStep(Opcode opcode, std::span<const Operand> operands) const {
   program_.Issue(
       {.opcode = opcode, .pipe = Pipe::kVector, .traits = Event::kUntimed, .site = site_},
       operands);

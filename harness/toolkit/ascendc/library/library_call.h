@@ -1,8 +1,9 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/toolkit/ascendc/library/scratch.h"
@@ -86,7 +87,7 @@ class LibraryCall {
   // Returns whether there was any to leave.
   bool LeaveScratch();
   // Traces one of the sequence's instructions or barriers, for its order alone.
-  void IssueStep(Opcode opcode, const std::vector<Operand>& operands = {}) const;
+  void IssueStep(Opcode opcode, std::span<const Operand> operands = {}) const;
 
   Program& program_;
   Site site_;
@@ -94,8 +95,8 @@ class LibraryCall {
   bool is_hidden_;
   LocalView scratch_;
   ScratchUse use_;
-  std::vector<Tensor> tensors_;
-  std::vector<NamedBytes> spoiled_;
+  boost::container::small_vector<Tensor, 8> tensors_;
+  boost::container::small_vector<NamedBytes, 2> spoiled_;
 };
 
 }  // namespace tilebench::ascendc::detail

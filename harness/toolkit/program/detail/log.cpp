@@ -98,9 +98,24 @@ class Archive {
             t.completed, t.auto_sync, t.vectors_in_order);
   }
   void Visit(ProgramTrace& p) {
-    (*this)(p.core, p.block, p.sub_block, p.is_coupled, p.events, p.regions, p.sequences,
-            p.peak_bytes);
-    for (Event& event : p.events) {
+    (*this)(p.core, p.block, p.sub_block, p.is_coupled, p.events, p.local_regions, p.outer_regions,
+            p.sequences, p.peak_bytes);
+  }
+  // Elements that programs share follow the first use of their identity.
+  template <typename Item>
+  void VisitShared(SharedVector<Item>& items, std::map<const void*, SharedVector<Item>>& known) {
+    const void* identity = items.identity();
+    Visit(identity);
+    const auto [entry, is_new] = known.try_emplace(identity, items);
+    LargeVector<Item> copy;
+    if (is_new) Visit(reads_ ? entry->second.Edit() : copy = {items.begin(), items.end()});
+    if (reads_) items = entry->second;
+  }
+  void Visit(SharedVector<Region>& regions) { VisitShared(regions, regions_); }
+  void Visit(SharedVector<Event>& events) { VisitShared(events, events_); }
+  void Visit(LargeVector<Event>& events) {
+    Visit<LargeVector<Event>>(events);
+    for (Event& event : events) {
       VisitStatic(event.site.call);
       VisitStatic(event.site.file);
     }
@@ -123,6 +138,8 @@ class Archive {
   std::string written_;
   std::string_view unread_;
   bool reads_ = false;
+  std::map<const void*, SharedVector<Event>> events_;
+  std::map<const void*, SharedVector<Region>> regions_;
   std::map<const char*, const char*> statics_;
 };
 

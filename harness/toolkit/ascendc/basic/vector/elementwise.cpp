@@ -24,13 +24,18 @@ double DequantizationScale(const Site& site) {
 }  // namespace
 
 void IssueElementwise(const Site& site, const CallName& call, const Elementwise& operation,
-                      const Lanes& lanes, VectorOperand d, VectorOperand a,
-                      std::optional<VectorOperand> b) {
+                      const Lanes& lanes, const VectorOperand& d, const VectorOperand& a,
+                      const std::optional<VectorOperand>& b) {
   Program& program = Program::Current();
   const Architecture& chip = program.architecture();
   const bool is_bitwise = operation.op == VectorOp::kAnd || operation.op == VectorOp::kOr;
   if (is_bitwise && b && lanes.count && chip.vector.bitwise_lanes_are_16_bit) {
-    d.dtype = a.dtype = b->dtype = DType::kUint16;
+    const auto as_halves = [](VectorOperand operand) {
+      operand.dtype = DType::kUint16;
+      return operand;
+    };
+    RequireCall(site, call, DType::kUint16);
+    return Apply(site, operation, lanes, as_halves(d), as_halves(a), as_halves(*b));
   }
   RequireCall(site, call, a.dtype, d.dtype);
   if (IsShift(operation.op) && chip.Find("Shift.past_the_width") == nullptr) {

@@ -10,8 +10,8 @@ namespace tilebench::ascendc::detail {
 
 // Checks that the chip has the call for these types, and issues it.
 void IssueElementwise(const Site& site, const CallName& call, const Elementwise& operation,
-                      const Lanes& lanes, VectorOperand d, VectorOperand a,
-                      std::optional<VectorOperand> b = {});
+                      const Lanes& lanes, const VectorOperand& d, const VectorOperand& a,
+                      const std::optional<VectorOperand>& b = {});
 // A 4-bit operand has the type uint8.
 void IssueCast(const Site& site, AscendC::RoundMode mode, const Lanes& lanes,
                const VectorOperand& d, ElementType to, const VectorOperand& a, ElementType from);
