@@ -75,6 +75,7 @@ __global__ __aicore__ void scale_all(GM_ADDR x, GM_ADDR, GM_ADDR shift, GM_ADDR 
   using namespace AscendC;
   GET_TILING_DATA(plan, tiling);
   if (!TILING_KEY_IS(0)) return;
+  [[maybe_unused]] volatile int unused_share = 8 / (plan.lengths[0] - 1);
   const Terms* terms = &plan.terms;
   workspace[128 * GetBlockIdx()] = workspace == GetUserWorkspace(workspace);
   for (int i = GetBlockIdx(); i < plan.count && workspace[128 * GetBlockIdx()]; i += GetBlockNum()) {
@@ -149,6 +150,13 @@ TEST_F(ProjectTest, ForcesTheCasesTypeOnNoInputIfOneHasIt) {
   const std::vector<CaseResult> results =
       RunAll(Load({"dtype=int32", R"(inputs.x=[{"shape": [3], "dtype": "int32"}])"}));
   EXPECT_EQ(results.at(0).status, CaseStatus::kPass) << results[0].message;
+}
+
+TEST_F(ProjectTest, GoesOnAfterADivisionByZeroAsAChipDoes) {
+  const CaseResult result = RunFloats({R"(inputs.x=[{"shape": [1]}])"});
+  EXPECT_EQ(result.status, CaseStatus::kPass) << result.message;
+  EXPECT_THAT(result.findings,
+              testing::Contains(testing::Field(&Finding::message, HasSubstr("integer by zero"))));
 }
 
 TEST_F(ProjectTest, TellsTheTilingAnotherCoreCount) {

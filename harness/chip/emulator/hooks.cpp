@@ -31,6 +31,9 @@ bool IsInArena(const Program& program, const void* pointer) {
          static_cast<uint64_t>(memory.size());
 }
 
+// Code in our headers has no line of its own, and takes that of the kernel's call.
+Site OwnOrCall(const Site& site) { return *site.file != '\0' ? site : CallSite(site.call); }
+
 }  // namespace
 
 Site CallSite(const char* call) {
@@ -66,7 +69,7 @@ void* tilebench_access(tilebench::CoreState* core, void* pointer, const void* ba
   }
 
   const bool has_line = *access->site.file != '\0';
-  const Site site = has_line ? access->site : CallSite(access->site.call);
+  const Site site = OwnOrCall(access->site);
   if (is_null) {
     program->Fail(FindingKind::kOutOfBounds, site,
                   "the pointer is null, or an offset that did not come from GetPhyAddr");
@@ -92,6 +95,21 @@ void* tilebench_refuse(tilebench::CoreState* core, const tilebench::Site* site) 
                        "device code may not allocate, as new, malloc and the standard containers "
                        "do, nor open files or use virtual functions or typeid; the vendor's "
                        "compiler refuses it");
+  return nullptr;
+}
+
+void* tilebench_trap_division(tilebench::CoreState* core, const tilebench::Site* site) {
+  if (core->program == nullptr) return nullptr;
+  core->program->Fail(tilebench::FindingKind::kCrash, tilebench::OwnOrCall(*site),
+                      "divides an integer by zero");
+}
+
+void* tilebench_warn_of_division(tilebench::CoreState* core, const tilebench::Site* site) {
+  using namespace tilebench;  // NOLINT(google-build-using-namespace)
+  if (core->program == nullptr) return nullptr;
+  core->program->Report(FindingKind::kIllegalInstruction, Severity::kWarning, OwnOrCall(*site),
+                        "divides an integer by zero; a chip goes on with a result that is not "
+                        "documented, and tilebench divides by 1");
   return nullptr;
 }
 

@@ -74,6 +74,10 @@ void* tilebench_arithmetic(tilebench::CoreState* core,
 // The kernel is about to do what only a host can. Returns null.
 void* tilebench_refuse(tilebench::CoreState* core, const tilebench::Site* site);
 
+// The kernel is about to divide an integer by zero. The first ends it. They return null.
+void* tilebench_trap_division(tilebench::CoreState* core, const tilebench::Site* site);
+void* tilebench_warn_of_division(tilebench::CoreState* core, const tilebench::Site* site);
+
 // The running program's own copy of the variable.
 void* tilebench_variable(tilebench::CoreState* core, const tilebench::VariableUse* use);
 }

@@ -93,6 +93,12 @@ TEST_F(KernelCompiler, ChecksAccessesThroughGlobalPointers) {
               Finds("core_race: a raw store at k.cpp:3 on the vector core of block"));
 }
 
+TEST_F(KernelCompiler, StopsADivisionByZeroOnEveryHost) {
+  WriteKernel("for (int i = 0; i < 8; ++i) z[i] = tiling[0] / variant;");
+  EXPECT_THAT(Findings(1), IsEmpty());
+  EXPECT_THAT(Findings(0), Finds("crash: a division at k.cpp:3.*divides an integer by zero"));
+}
+
 TEST_F(KernelCompiler, ReadsAConstantTableAsGlobalMemory) {
   WriteKernel(R"(GlobalTensor<float> table, out;
     table.SetGlobalBuffer((__gm__ float*)kSteps);

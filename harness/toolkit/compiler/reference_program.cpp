@@ -12,6 +12,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/toolkit/compiler/detail/cached_build.h"
 #include "tilebench/toolkit/compiler/detail/compiler_choice.h"
+#include "tilebench/toolkit/compiler/source_places.h"
 
 namespace tilebench {
 namespace {
@@ -64,17 +65,6 @@ std::filesystem::path BuildReferenceProgram(const std::filesystem::path& source,
                  "-no-pie", "-Xlinker", "-rpath=" + libraries.string(), "-o", out},
                 text);
       });
-}
-
-std::vector<std::string> SourcePlacesOf(const std::filesystem::path& program,
-                                        const std::vector<int64_t>& addresses) {
-  std::vector<std::string> command = {"addr2line", "--inlines", "--exe", program};
-  for (const int64_t address : addresses) command.push_back(fmt::format("{:#x}", address));
-  std::istringstream lines(RunProcess(command).out);
-  std::vector<std::string> places;
-  for (std::string line; std::getline(lines, line);)
-    places.push_back(line.substr(0, line.rfind(" (discriminator")));
-  return places;
 }
 
 int64_t SourceLineOf(const std::filesystem::path& program, const std::vector<int64_t>& addresses,

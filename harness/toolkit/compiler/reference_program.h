@@ -13,10 +13,6 @@ namespace tilebench {
 std::filesystem::path BuildReferenceProgram(const std::filesystem::path& source,
                                             const std::string& function);
 
-// "file:line" for each of these addresses in the program, and for each call inlined there.
-std::vector<std::string> SourcePlacesOf(const std::filesystem::path& program,
-                                        const std::vector<int64_t>& addresses);
-
 // The line of `source` that the first of these addresses in the program to have one came from, or
 // 0.
 int64_t SourceLineOf(const std::filesystem::path& program, const std::vector<int64_t>& addresses,

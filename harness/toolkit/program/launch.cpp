@@ -242,15 +242,6 @@ extern "C" void tilebench_stage(const KernelRecord* record, const void* const* a
   for (KernelArgument& argument : staged_call->arguments) argument.Set(*addresses++);
 }
 
-extern "C" void* tilebench_divides_by_zero(CoreState* core, const Site* site) {
-  if (core->program == nullptr) return nullptr;
-  core->program->Report(FindingKind::kIllegalInstruction, Severity::kWarning,
-                        *site->file != '\0' ? *site : CallSite(site->call),
-                        "divides an integer by zero; a chip goes on with a result that is not "
-                        "documented, and tilebench divides by 1");
-  return nullptr;
-}
-
 extern "C" const void* tilebench_argument(int32_t index) {
   return (*running_arguments)[index].bytes.data();
 }

@@ -71,5 +71,7 @@ void TraceArithmetic(DeviceModule& module);
 void RedirectVariables(DeviceModule& module, const Variables& block_local);
 // tables.cpp: points a GlobalTensor at the device's copy of a constant array.
 void RedirectTables(DeviceModule& module);
+// divisions.cpp: reports an integer division by zero, which unless it `traps` is one by 1.
+void GuardDivisions(DeviceModule& module, bool traps);
 
 }  // namespace tilebench::pass

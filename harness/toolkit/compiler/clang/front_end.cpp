@@ -137,7 +137,7 @@ class ReportWriter final : public clang::ASTConsumer {
   }
 
   void Initialize(clang::ASTContext& context) override {
-    if (compiled_side != Side::kKernel) kernels_.emplace(context);
+    if (IsProgram(compiled_side)) kernels_.emplace(context);
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {

@@ -73,7 +73,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
       TakeBlockLocalVariables(ir);
       return llvm::PreservedAnalyses::none();
     }
-    const bool is_program = compiled_side != Side::kKernel;
+    const bool is_program = IsProgram(compiled_side);
     if (is_program) PrepareDeviceSide(module, compiled_side == Side::kLinkedDevice);
     const Variables block_local = TakeBlockLocalVariables(ir);
     if (is_program) llvm::GlobalDCEPass().run(ir, analyses);
@@ -88,7 +88,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
     TraceArithmetic(module);
     RedirectVariables(module, block_local);
     if (!is_program) RedirectTables(module);
-    if (is_program) GuardDivisions(module);
+    GuardDivisions(module, /*traps=*/compiled_side == Side::kKernel);
     DropFalsePromises(module);
 
     if (!HasFullDebugInfo(ir)) llvm::StripDebugInfo(ir);  // the line tables were only for us

@@ -13,9 +13,6 @@ void PrepareHostSide(DeviceModule& module);
 // `keeps_externals`, that leaves all that another source could call.
 void PrepareDeviceSide(DeviceModule& module, bool keeps_externals);
 
-// divisions.cpp: makes an integer division by zero one by 1, with a warning.
-void GuardDivisions(DeviceModule& module);
-
 // kernel_calls.cpp: the KernelCalls that a function leads to.
 int32_t CallsOfKernel(const llvm::Function& kernel);
 

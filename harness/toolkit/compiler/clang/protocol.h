@@ -18,8 +18,8 @@
 // they do. `uses` says which kinds of call the user's code makes, in any branch. An error has
 // `unknown` if it is about a name that nothing declares.
 //
-// A second argument, a Side, makes the source part of a host program. `kernel_cores` then has what
-// each of its kernels asks for, or zeros.
+// A second argument is the source's Side. For a host program, `kernel_cores` has what each of its
+// kernels asks for, or zeros.
 namespace tilebench {
 
 // The exported function of a compiled kernel.
@@ -37,11 +37,14 @@ constexpr const char* kTaskAnnotation = "tilebench.task";
 constexpr const char* kWorkspaceAnnotation = "tilebench.workspace";
 
 enum class Side : char {
-  kKernel = 'k',  // no program: one kernel, called from kEntrySymbol
+  // No program: one kernel, called from kEntrySymbol. It is built as for a CPU, or as for the chip.
+  kKernel = 'k',
+  kChipKernel = 'c',
   kHost = 'h',
   kDevice = 'd',
   kLinkedDevice = 'l',  // device code that calls from one source into another
 };
+constexpr bool IsProgram(Side side) { return side != Side::kKernel && side != Side::kChipKernel; }
 // Inside the plugin, the front end leaves it here for the pass.
 inline Side compiled_side = Side::kKernel;
 

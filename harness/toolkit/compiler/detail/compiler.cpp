@@ -11,6 +11,7 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/process.h"
+#include "tilebench/toolkit/compiler/clang/protocol.h"
 #include "tilebench/toolkit/compiler/detail/compiler_choice.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/host_code.h"
@@ -56,7 +57,10 @@ Attempt CompileAndLink(const Recipe& recipe, const std::string& text, const fs::
                      "-o",
                      output};
   if (ChooseCompiler().traces) {
-    arguments.insert(arguments.end(), {"-Xclang", "-plugin-arg-tilebench", "-Xclang", report});
+    const Side side = recipe.for_chip ? Side::kChipKernel : Side::kKernel;
+    for (const std::string& word : {report.string(), std::string{static_cast<char>(side)}}) {
+      arguments.insert(arguments.end(), {"-Xclang", "-plugin-arg-tilebench", "-Xclang", word});
+    }
   }
   ProcessResult process = KernelUnit(recipe).Run(arguments, text, scratch);
   return {std::move(process), TakeSourceReport(report)};

@@ -6,35 +6,23 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
-#include "tilebench/base/error.h"
 #include "tilebench/base/process.h"
 #include "tilebench/chip/emulator/launch.h"
 #include "tilebench/chip/emulator/running_program.h"
+#include "tilebench/toolkit/compiler/source_places.h"
 #include "tilebench/toolkit/program/detail/log.h"
 
 namespace tilebench::program {
 namespace {
 
-// The innermost line of the user's own files, by addr2line, which comes with the linker.
+// The innermost line of the user's own files, which are compiled under relative paths.
 std::string UsersLine(const std::string& executable, std::span<const uint64_t> stack) {
-  std::vector<std::string> command = {"addr2line", "--inlines", "--exe", executable};
+  std::vector<int64_t> addresses;
   // All but the first are where a call returns to, which may be on the next line.
-  for (const uint64_t& address : stack) {
-    command.push_back(fmt::format("{:#x}", &address == stack.data() ? address : address - 1));
-  }
-  if (stack.empty()) return "";
-  try {
-    std::istringstream lines(RunProcess(command).out);
-    for (std::string line; std::getline(lines, line);) {
-      line.resize(std::min(line.size(), line.find(" (discriminator")));
-      // The user's files are compiled under relative paths.
-      if (line.starts_with('/') || line.starts_with('?') || line.ends_with('?')) continue;
-      if (!line.ends_with(":0")) return line.substr(line.rfind('/') + 1);
-    }
-  } catch (const InputError&) {
-    return "";
+  for (const uint64_t address : stack) addresses.push_back(address - (addresses.empty() ? 0 : 1));
+  for (const std::string& place : SourcePlacesOf(executable, addresses)) {
+    if (!place.starts_with('/')) return place.substr(place.rfind('/') + 1);
   }
   return "";
 }

@@ -13,7 +13,7 @@
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/toolkit/compiler/project_error.h"
-#include "tilebench/toolkit/compiler/reference_program.h"
+#include "tilebench/toolkit/compiler/source_places.h"
 #include "tilebench/toolkit/project/detail/build_settings.h"
 
 namespace tilebench::project {
@@ -49,7 +49,6 @@ std::string LastLines(const std::string& log) {
 
 // " at add_tiling.cpp:31", for the innermost of the user's lines.
 std::string PlaceOfCrash(const HostLibrary& library, const std::vector<int64_t>& addresses) {
-  if (addresses.empty()) return "";
   for (const std::string& place : SourcePlacesOf(library.file, addresses)) {
     const std::string shown = fs::path(place).filename();
     const fs::path file = shown.substr(0, shown.rfind(':'));
