@@ -85,8 +85,9 @@ void ServeReference(const ReferenceBody& in_float64, const ReferenceBody& in_flo
     std::vector<Tensor> inputs;
     for (const Json& files : request["inputs"]) {
       if (files.is_null()) inputs.emplace_back();
-      for (const Json& file : files)
+      for (const Json& file : files) {
         inputs.push_back(ReadNpy(file.get<std::string>()));  // one, or a list
+      }
     }
     Json all_attrs = request["defaults"];
     all_attrs.update(request["attrs"]);

@@ -42,8 +42,9 @@ void DeclareProjectOptions(Options& options, std::vector<std::string>& settings)
   const auto add_input = [&settings, lists = std::make_shared<std::map<std::string, Json>>()](
                              const std::string& text) {
     const size_t equals = text.find('=');
-    if (equals == std::string::npos)
+    if (equals == std::string::npos) {
       throw InputError("expected NAME=SHAPE, such as x=64x4096:bfloat16");
+    }
     Json& list = (*lists)[text.substr(0, equals)];
     list.push_back(InputEntry(text.substr(equals + 1)));
     settings.push_back(fmt::format("inputs.{}={}", text.substr(0, equals),

@@ -36,8 +36,9 @@ std::vector<const SummaryGroup*> LongestOfEachType(const std::vector<SummaryGrou
 std::string LabelOfKernel(const SummaryGroup& kernel,
                           const std::vector<SummaryGroup>& all_kernels) {
   const std::string& name = kernel.case_name;
-  if (name.empty())
+  if (name.empty()) {
     return KernelLabel(kernel.name, kernel.shapes, CacheState::kUnknown, kernel.dtypes);
+  }
   const bool alone = std::ranges::count(all_kernels, name, &SummaryGroup::case_name) == 1;
   return alone ? name : name + ": " + kernel.type;
 }

@@ -68,8 +68,9 @@ Document PageOfRun(const Run& run, const std::filesystem::path& file) {
   // The files beside a saved --json document are not its run's.
   std::filesystem::path folder;
   if (file.filename() == kRunFile) folder = absolute(file).parent_path();
-  if (!folder.empty())
+  if (!folder.empty()) {
     AddSources(SourcesOrNone(folder, page), SourcesByUrgency(run), {"", ""}, page);
+  }
   AddRunFigures(run, {"", folder}, {}, page);
   return page;
 }

@@ -197,7 +197,7 @@ void LockedHistory::MarkUnfinished(const std::function<void(const fs::path&)>& w
   } catch (const InputError&) {
     return;  // the night's own writing will say why
   }
-  PointLatestAt(folder_, kUnfinishedFolder);
+  std::ignore = PointLatestAt(folder_, kUnfinishedFolder);  // without a link, nothing is stale
 }
 
 fs::path LockedHistory::NextNight(const std::string& started) const {

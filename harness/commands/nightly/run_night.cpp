@@ -133,7 +133,7 @@ std::string CommandToAcceptGains(const Night& night, const std::filesystem::path
   }
   const bool by_name = night.source == TimeSource::kModel;
   if (faster.empty() || (!by_name && night.failed())) return "";
-  const std::string command = "tilebench accept --history " + ShellWord(history.string());
+  std::string command = "tilebench accept --history " + ShellWord(history.string());
   if (!by_name || (faster.size() > kMostNames && !night.failed())) return command;
   return command + " --filter " + ShellWord(RegexOfNames(faster));
 }

@@ -25,8 +25,9 @@ Table SignatureTable(const project::Definition& definition) {
     std::vector<std::string> row;
     for (const project::Parameter& parameter : all) {
       row.push_back(parameter.dtypes.empty() ? "any" : parameter.dtypes[signature]);
-      if (!parameter.formats.empty() && parameter.formats[signature] != "ND")
+      if (!parameter.formats.empty() && parameter.formats[signature] != "ND") {
         row.back() += ' ' + parameter.formats[signature];
+      }
     }
     if (shown.insert(row).second) table.Add({row.begin(), row.end()});
   }
@@ -39,10 +40,12 @@ void AddDefinition(const project::Definition& definition, Document& document) {
   document.Add(
       Heading{fmt::format("{}, for {}", definition.op, fmt::join(definition.chips, ", "))});
   Table parameters({"", "", ""});
-  for (const project::Parameter& input : definition.inputs)
+  for (const project::Parameter& input : definition.inputs) {
     parameters.Add({"input", input.name, RemarkOn(input)});
-  for (const project::Parameter& output : definition.outputs)
+  }
+  for (const project::Parameter& output : definition.outputs) {
     parameters.Add({"output", output.name, RemarkOn(output)});
+  }
   for (const auto& [name, type, fallback] : definition.attrs) {
     parameters.Add({"attr", name,
                     fallback ? fmt::format("{}, by default {}", type, fallback->dump())

@@ -42,8 +42,7 @@ class RunCommand : public Command {
         {"tilebench run smoke",
          "tilebench run cases.json --filter conv3d --out results/mine --dump",
          "tilebench run --set op=addcustom --set 'params.shape=[4096,4096]' --set dtype=bfloat16",
-         "tilebench run FOLDER --input x=64x4096:bfloat16 --attr epsilon=1e-6 --reference "
-         "golden.py:f",
+         "tilebench run FOLDER --input x=64x4096:bfloat16 --attr eps=1e-6 --reference golden.py:f",
          "tilebench run nightly --shard 0/4 --out shards/0"}};
   }
 

@@ -147,8 +147,9 @@ std::vector<double> ParseValues(const JsonField& input, const TensorSpec& spec) 
                     values.size(), FormatShape(spec.shape)));
   }
   for (const double value : values) {
-    if (IsFloat(spec.dtype) || Tensor::FromValues(spec.dtype, {1}, {value}).At(0) == value)
+    if (IsFloat(spec.dtype) || Tensor::FromValues(spec.dtype, {1}, {value}).At(0) == value) {
       continue;
+    }
     input["values"].Fail(fmt::format("{} is no {}", value, Name(spec.dtype)));
   }
   return values;
@@ -226,8 +227,9 @@ std::vector<Tensor> InputData::Read(const std::vector<TensorSpec>& specs,
                                     std::vector<std::string>* notices) const {
   std::vector<Tensor> inputs;
   inputs.reserve(specs.size());
-  for (const TensorSpec& spec : specs)
+  for (const TensorSpec& spec : specs) {
     inputs.push_back(ReadInput(*this, inputs.size(), spec, notices));
+  }
   return inputs;
 }
 

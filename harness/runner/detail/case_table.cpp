@@ -65,7 +65,7 @@ Json ParsePython(std::string_view text) {
 }
 
 // A list that is too short repeats its last item, and what is no list stands for every item.
-const Json& ItemOf(const Json& list, size_t index) {
+Json ItemOf(const Json& list, size_t index) {
   if (!list.is_array() || list.empty()) return list;
   return list[std::min(index, list.size() - 1)];
 }
@@ -182,8 +182,8 @@ Json TensorsOfRow(const std::vector<Parameter>& parameters, const Json& shapes, 
                   const Json& ranges) {
   Json tensors = Json::object();
   for (size_t at = 0; shapes.is_array() && at < std::min(shapes.size(), parameters.size()); ++at) {
-    const Json& dtype = ItemOf(dtypes, at);
-    const Json& range = ItemOf(ranges, at);
+    const Json dtype = ItemOf(dtypes, at);
+    const Json range = ItemOf(ranges, at);
     if (shapes[at].is_null()) continue;
     Json& entry = tensors[parameters[at].name];
     if (!IsOfType(shapes[at], "list of list of int") || shapes[at].empty()) {
@@ -214,8 +214,9 @@ void AddApiTensors(const project::Definition& op, const std::vector<Json>& argum
     if (input == op.inputs.end() || ItemOf(argument, 0).value("shape", Json()).is_null()) continue;
     Json& entry = each["inputs"][input->name] =
         argument.is_array() ? Json::array() : tensor_of(argument);
-    for (size_t index = 0; argument.is_array() && index < argument.size(); ++index)
+    for (size_t index = 0; argument.is_array() && index < argument.size(); ++index) {
       entry.push_back(tensor_of(argument[index]));
+    }
   }
 }
 
@@ -234,8 +235,9 @@ Json CaseTableReader::ReadKernelTable(const std::filesystem::path& csv,
       "a column input_shapes");
   const auto cell = [&](std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
-      if (const std::string_view text = table.Cell(table.header().Find({name})); !text.empty())
+      if (const std::string_view text = table.Cell(table.header().Find({name})); !text.empty()) {
         return text;
+      }
     }
     return std::string_view();
   };

@@ -36,8 +36,9 @@ std::string NameOfProgram(const JsonField& definition) {
 
 Plan PlanOfProgramCase(const JsonField& definition) {
   for (const std::string& key : definition.Keys()) {
-    if (std::set<std::string>{"name", "program", "device", "allow_findings"}.contains(key))
+    if (std::set<std::string>{"name", "program", "device", "allow_findings"}.contains(key)) {
       continue;
+    }
     definition[key].Fail(
         "has no meaning beside `program`, whose own code makes the data, launches the kernels and "
         "checks the results; change it through `program.args` or `program.defines`");

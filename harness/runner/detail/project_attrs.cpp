@@ -26,8 +26,9 @@ Json CompleteAttrs(const JsonField& definition, const project::Definition& op) {
   for (const auto& [name, type, fallback] : op.attrs) {
     if (definition.Has("attrs") && definition["attrs"].Has(name)) {
       const JsonField given = definition["attrs"][name];
-      if (!IsOfType(given.json(), type))
+      if (!IsOfType(given.json(), type)) {
         given.Fail(fmt::format("{} defines it as {}", op.op, type));
+      }
       attrs[name] = given.json();
     } else if (fallback) {
       attrs[name] = *fallback;

@@ -119,8 +119,10 @@ class ProjectBinder {
       for (const JsonField& entry : EntriesOf(case_, "outputs", parameter)) {
         list.push_back(StatedOperand(entry, TensorName(parameter, list.size()), std::nullopt));
       }
-      if (!list.empty() || (IsSwitchedOff(parameter) && parameter.presence == Presence::kOptional))
+      if (!list.empty() ||
+          (IsSwitchedOff(parameter) && parameter.presence == Presence::kOptional)) {
         continue;
+      }
       const bool follows_list =
           parameter.presence == Presence::kList && first_list != op_.inputs.end();
       const size_t count = follows_list ? InputCalled(first_list->name)->size() : 1;
@@ -195,8 +197,9 @@ class ProjectBinder {
       const Parameter& parameter = op_.outputs[at];
       for (size_t index = 0; index < call_.outputs[at].size(); ++index) {
         Operand& output = call_.outputs[at][index];
-        if (!output.shape && (IsSwitchedOff(parameter) || !case_.Has("reference")))
+        if (!output.shape && (IsSwitchedOff(parameter) || !case_.Has("reference"))) {
           GuessShape(output);
+        }
         if (IsSwitchedOff(parameter)) continue;
         if (!project::IsKnownType(output.dtype)) project::Store(output, BlockType(), *call_.attrs);
         Json& entry = flat_["outputs"][output.name] = EntryFor("outputs", parameter, index, output);
@@ -265,8 +268,9 @@ Operands StatedInputs(const JsonField& definition, const project::Definition& op
     for (const JsonField& entry : EntriesOf(definition, "inputs", parameter)) {
       list.push_back(
           StatedOperand(entry, TensorName(parameter, list.size()), TypeOfCase(definition)));
-      if (!list.back().shape)
+      if (!list.back().shape) {
         entry.Fail("its shape is unknown; give `shape`, or a file that states it");
+      }
     }
     if (list.empty() && parameter.presence == Presence::kRequired) {
       definition.Fail(

@@ -55,8 +55,9 @@ std::vector<Json> WithEachType(const JsonField& definition,
   std::set<std::string> unknown;
   std::vector<TypeChoice> choices;
   try {
-    if (IsProjectCase(definition) && !definition.Has("dtype"))
+    if (IsProjectCase(definition) && !definition.Has("dtype")) {
       choices = TypeChoices(definition, unknown);
+    }
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): preparing the case reports it
   }
   if (!unknown.empty() && warn) {
@@ -72,8 +73,9 @@ std::vector<Json> WithEachType(const JsonField& definition,
     for (const auto& [input, dtype] : choice) {
       Json& entry = each["inputs"][input];
       if (entry.is_object()) entry.emplace("dtype", dtype);
-      for (size_t index = 0; entry.is_array() && index < entry.size(); ++index)
+      for (size_t index = 0; entry.is_array() && index < entry.size(); ++index) {
         entry[index].emplace("dtype", dtype);
+      }
     }
   }
   return cases;

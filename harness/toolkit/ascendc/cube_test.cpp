@@ -88,8 +88,9 @@ TEST(Mmad, MultipliesInt4AfterATransposingLoad) {
   constexpr int kSide = 64;
   TestChip chip;
   std::mt19937 random(5);
-  for (const int tensor : {0, 1})
+  for (const int tensor : {0, 1}) {
     std::generate_n(chip.Host<uint8_t>(tensor), 4096, std::ref(random));
+  }
   const auto element = [&](int tensor, int index) {
     return static_cast<int8_t>(chip.Host<uint8_t>(tensor)[index / 2] << (index % 2 == 0 ? 4 : 0)) >>
            4;

@@ -38,8 +38,9 @@ HostObject CompileHostUnit(const Unit& unit) {
     throw InputError(ExplainOutput(errors, source));
   };
   const auto compile = [&](const fs::path& scratch, const fs::path& output) {
-    for (const auto& [name, content] : host::StandIns())
+    for (const auto& [name, content] : host::StandIns()) {
       WriteStandIn(scratch / kStandInFolder / name, content);
+    }
     Compiled compiled;
     const std::string text = unit.Preprocess(scratch, compiled.inputs, fail);
     const ProcessResult result = unit.Run({"-c", "-x", "c++-cpp-output", "-", "-o", output},

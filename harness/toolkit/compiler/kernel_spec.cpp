@@ -155,8 +155,9 @@ void ReadBuildKeys(const JsonField& kernel, KernelSpec& spec) {
     folders.push_back(ExistingPath(path, spec.folder, fs::file_type::directory));
   }
   spec.include_dirs.insert(spec.include_dirs.begin(), folders.begin(), folders.end());
-  for (const JsonField& flag : ItemsAt(kernel, "cxxflags"))
+  for (const JsonField& flag : ItemsAt(kernel, "cxxflags")) {
     spec.cxxflags.push_back(flag.AsString());
+  }
   if (kernel.Has("auto_sync")) spec.auto_sync = kernel["auto_sync"].AsBool();
   if (kernel.Has("knobs")) ParseKnobs(kernel, spec);
 }
@@ -175,8 +176,9 @@ KernelSpec ParseKernelSpec(const JsonField& kernel, const fs::path& folder) {
   spec.guesses_entry = !kernel.Has("entry");
   ReadBuildKeys(kernel, spec);
   if (kernel.Has("args")) spec.args.emplace();
-  for (const JsonField& argument : ItemsAt(kernel, "args"))
+  for (const JsonField& argument : ItemsAt(kernel, "args")) {
     spec.args->push_back(ParseArgument(argument));
+  }
   spec.system_workspace = kernel.Has("system_workspace") && kernel["system_workspace"].AsBool();
   spec.zero_workspace = kernel.Has("zero_workspace") && kernel["zero_workspace"].AsBool();
 

@@ -49,6 +49,7 @@ fs::path LinkProgramPart(const std::vector<Build>& objects, const std::vector<st
   const Unit linker{.compiler = ChooseCompiler()};
   const fs::path libraries = InstallRoot() / "lib";
   std::vector<std::string> arguments;  // an entry's name is a hash of its content
+  arguments.reserve(objects.size());
   for (const Build& object : objects) arguments.push_back(object.library);
   arguments.insert(arguments.end(), {libraries / "libtilebench.so", "-Wl,--gc-sections", "-Xlinker",
                                      "-rpath=" + libraries.string()});
@@ -93,7 +94,9 @@ class ProgramBuilder {
           LinkKernels(CompileEach(wanting(&BlockCores::cubes), Side::kDevice, CoreKind::kCube),
                       CoreKind::kCube);
     }
-    for (const auto& [name, value] : sources_.defines) ingredients_ += name + '=' + value + '\n';
+    for (const auto& [name, value] : sources_.defines) {
+      ingredients_ += fmt::format("{}={}\n", name, value);
+    }
     built_.fingerprint =
         HashOf(fmt::format("{}{}", ingredients_, fmt::join(sources_.cxxflags, " ")));
     return std::move(built_);

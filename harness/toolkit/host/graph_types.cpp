@@ -22,12 +22,12 @@ constexpr Code kNoDataType = {"UNDEFINED", DT_UNDEFINED};
 constexpr Code kNoFormat = {"RESERVED", FORMAT_RESERVED};
 
 template <typename Key, typename Field>
-const Code& Find(std::span<const Code> codes, Key key, Field field, const Code& fallback) {
+Code Find(std::span<const Code> codes, const Key& key, Field field, const Code& fallback) {
   const auto found = std::ranges::find(codes, key, field);
   return found == codes.end() ? fallback : *found;
 }
 
-const Code& CodeOf(DataType type) { return Find(kDataTypes, type, &Code::code, kNoDataType); }
+Code CodeOf(DataType type) { return Find(kDataTypes, type, &Code::code, kNoDataType); }
 
 }  // namespace
 

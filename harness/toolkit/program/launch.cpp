@@ -33,7 +33,7 @@ struct KernelArgument {
   template <typename Value>
   [[nodiscard]] Value As() const {
     Value value;
-    std::memcpy(&value, bytes.data(), sizeof value);
+    std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
     return value;
   }
   // An integer is cut to its low bytes.
@@ -69,7 +69,8 @@ bool Convert(const LooseArgument& given, KernelArgument& argument) {
   const auto narrow = static_cast<float>(given.real);
   const void* value = nullptr;
   if (argument.is_pointer()) {
-    if (given.is_pointer || (given.is_number && given.integer == 0)) value = &given.pointer;
+    const bool is_null = given.is_number && given.integer == 0;
+    if (given.is_pointer || is_null) value = static_cast<const void*>(&given.pointer);
   } else if (given.is_pointer) {
     if (argument.kind == ParameterKind::kBytes) value = given.pointer;
   } else if (given.is_number && argument.kind == ParameterKind::kInteger) {
@@ -203,6 +204,7 @@ void RefuseCallWithoutLaunch() {
 
 // It reports a thread's last call of a kernel, if no launch has followed.
 struct LastCallCheck {
+  // NOLINTNEXTLINE(bugprone-exception-escape): the program ends either way
   ~LastCallCheck() { RefuseCallWithoutLaunch(); }
 };
 

@@ -64,8 +64,9 @@ ProgramSpec ParseProgram(const JsonField& program) {
   ProgramSources& sources = spec.sources;
   for (const JsonField& file : program["sources"].Items()) {
     const fs::path path = file.AsString();
-    if (!is_regular_file(path))
+    if (!is_regular_file(path)) {
       file.Fail(fmt::format("there is no file {}", Printable(path.string())));
+    }
     sources.files.push_back(path);
   }
   if (sources.files.empty()) program["sources"].Fail("is empty; name the program's source files");

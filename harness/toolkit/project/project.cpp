@@ -24,8 +24,9 @@ Stamps StampsOf(const HostLibrary& library) {
   Stamps stamps;
   std::error_code gone;
   for (const fs::path& file : library.sources) {
-    for (const fs::path& each : {file, file.parent_path()})
+    for (const fs::path& each : {file, file.parent_path()}) {
       stamps[each] = last_write_time(each, gone);
+    }
   }
   if (!exists(library.file, gone)) stamps.clear();
   return stamps;

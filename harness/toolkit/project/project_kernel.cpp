@@ -58,8 +58,9 @@ std::vector<DeviceTensor> StoreAll(const LaunchParam& param, Call& call) {
         const auto planned = std::ranges::find(param.outputs, operand.name, &TensorSpec::name);
         if (planned != param.outputs.end()) operand.shape = planned->shape;
         DeviceTensor tensor = Store(operand, param.dtype, *call.attrs);
-        if (std::ranges::count(tensors, tensor.name, &DeviceTensor::name) == 0)
+        if (std::ranges::count(tensors, tensor.name, &DeviceTensor::name) == 0) {
           tensors.push_back(std::move(tensor));
+        }
       }
     }
   }

@@ -99,8 +99,9 @@ void ApplySignature(const std::vector<Parameter>& parameters, size_t signature,
   for (size_t at = 0; at < operands.size(); ++at) {
     const Parameter& parameter = parameters[at];
     for (Operand& operand : operands[at]) {
-      if (operand.dtype.empty() && !parameter.dtypes.empty())
+      if (operand.dtype.empty() && !parameter.dtypes.empty()) {
         operand.dtype = parameter.dtypes[signature];
+      }
       if (operand.stored_format.empty()) {
         operand.stored_format = parameter.formats.empty() ? "ND" : parameter.formats[signature];
       }
@@ -144,8 +145,9 @@ DeviceTensor Store(Operand& operand, DType block_type, const Json& attrs) {
     tensor.layout.merged_groups = MergedGroups(tensor.shape, tensor.layout);
   }
   operand.stored_shape = DeviceShape(tensor.shape, tensor.layout);
-  if (lacks_depth && blocked->layout == Format::kNdc1hwc0)
+  if (lacks_depth && blocked->layout == Format::kNdc1hwc0) {
     operand.stored_shape.erase(operand.stored_shape.begin() + 1);
+  }
   return tensor;
 }
 

@@ -125,7 +125,7 @@ void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whol
     RequireForm(site, "Matmul.ragged_rows", "write rows that are no multiple of 32 bytes in ND",
                 FindingKind::kMisaligned);
   }
-  if (!is_whole && is_asynchronous_ && to_ub && !has_workspace_ && client.has_server &&
+  if (!is_whole && is_asynchronous_ && to_ub && workspace_ == nullptr && client.has_server &&
       !program.device().has_l0c_to_ub) {
     program.Fault(FindingKind::kIllegalInstruction, site,
                   "a chip keeps the tiles of an asynchronous Iterate in GM until they are taken; "

@@ -130,7 +130,6 @@ class MatmulState {
     SetWorkspace(workspace.GetPhyAddr(), 0);
   }
   void SetWorkspace(const void* workspace, int64_t /*size*/ = 0) {
-    has_workspace_ = true;
     workspace_ = const_cast<void*>(workspace);
   }
   void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& workspace) {
@@ -236,7 +235,6 @@ class MatmulState {
   int number_ = -1;  // among the objects of its REGIST_MATMUL_OBJ
   AscendC::TCubeTiling tiling_;
   int n_of_c_ = 0;
-  bool has_workspace_ = false;
   void* workspace_ = nullptr;
   LocalView local_workspace_;
   bool hf32_ = false;

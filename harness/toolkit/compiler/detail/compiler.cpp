@@ -120,15 +120,17 @@ std::string RecipeKey(const Recipe& recipe) {
 }
 
 std::string PreprocessKernel(const Recipe& recipe, const fs::path& scratch, BuildInputs& inputs) {
-  for (const auto& [name, content] : kStandIns)
+  for (const auto& [name, content] : kStandIns) {
     WriteStandIn(scratch / kStandInFolder / name, content);
+  }
   for (const char* name : kHostOnlyHeaders) {
     WriteStandIn(scratch / kOverridesFolder / name, kHostOnlyStandIn);
   }
   const std::filesystem::path source = recipe.folder / recipe.source_name;
   const auto supply_header = [&](std::string_view errors) {
-    if (!SupplyHeader(MissingHeader(errors), recipe, scratch))
+    if (!SupplyHeader(MissingHeader(errors), recipe, scratch)) {
       throw InputError(ExplainOutput(errors, source));
+    }
   };
   return KernelUnit(recipe).Preprocess(scratch, inputs, supply_header);
 }

@@ -70,8 +70,9 @@ std::map<std::string, std::string> ProgramStandIns() {
   for (const auto& [name, content] : kStandIns) {
     const std::string_view path = name;
     if (!files.contains(name)) files[name] = content;
-    if (path.starts_with("acl/") || (files[name] != content && !path.starts_with("kernel_")))
+    if (path.starts_with("acl/") || (files[name] != content && !path.starts_with("kernel_"))) {
       continue;
+    }
     files[name].insert(0, kKernelApi);
   }
   for (const char* name : {"opdev/fp16_t.h", "opdev/bfloat16.h"}) {
@@ -193,8 +194,9 @@ Build CompileProgramUnit(const ProgramUnit& unit) {
   const bool sees_core = unit.side != Side::kHost || unit.for_cpu_interface;
   const std::map<std::string, std::string> stand_ins = ProgramStandIns();
   const auto compile = [&](const fs::path& scratch, const fs::path& output) {
-    for (const auto& [name, content] : stand_ins)
+    for (const auto& [name, content] : stand_ins) {
       WriteStandIn(scratch / kStandInFolder / name, content);
+    }
     WriteStandIn(scratch / kOverridesFolder / "kernel_operator.h", KernelApiHeader(unit));
     WriteStandIn(scratch / kOverridesFolder / "tiling/tiling_api.h", kTilingApi);
     try {

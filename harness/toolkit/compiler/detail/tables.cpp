@@ -37,8 +37,9 @@ std::optional<DeviceTensor> TablesOf(const std::filesystem::path& library, CoreK
   for (size_t index = 0; index < header.e_shnum; ++index) {
     const Elf64_Shdr each = section(index);
     if (std::strcmp(&file.at(section(header.e_shstrndx).sh_offset + each.sh_name),
-                    kTablesSection) != 0)
+                    kTablesSection) != 0) {
       continue;
+    }
     const auto bytes = std::as_bytes(std::span(file).subspan(each.sh_offset, each.sh_size));
     return DeviceTensor{.name = TablesName(core),
                         .shape = {std::ssize(bytes)},

@@ -71,8 +71,9 @@ uint64_t NumberOf(const Term& term) {
 // Those after the first `skipped`.
 std::vector<uint64_t> NumbersOf(const Term& list, size_t skipped) {
   std::vector<uint64_t> numbers;
-  for (size_t at = skipped; at < list.terms.size(); ++at)
+  for (size_t at = skipped; at < list.terms.size(); ++at) {
     numbers.push_back(NumberOf(list.terms[at]));
+  }
   return numbers;
 }
 
@@ -145,8 +146,9 @@ std::optional<TemplateChoice> ChooseTemplate(const Preprocessed& unit, uint64_t 
     refuse(fmt::format("ASCENDC_TPL_SEL leaves out {}", fmt::join(shown, ", ")));
   }
   for (const Term& list : selection->terms) {
-    if (list.name == "ASCENDC_TPL_KERNEL_TYPE_SEL" && !list.terms.empty())
+    if (list.name == "ASCENDC_TPL_KERNEL_TYPE_SEL" && !list.terms.empty()) {
       choice.cores = CoresOfCode(NumberOf(list.terms[0]));
+    }
   }
   return choice;
 }

@@ -28,6 +28,7 @@ void SetUnknownShape(int64_t rank, gert::Shape& shape) {
 
 const gert::Shape& EnsureNotScalar(const gert::Shape& shape) {
   static const gert::Shape one = {1};
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the vendor's signature
   return shape.IsScalar() ? one : shape;
 }
 
@@ -51,8 +52,9 @@ bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* 
 
 ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs) {
   std::vector<const gert::Shape*> shapes(std::min(inputs, context->GetComputeNodeInputNum()));
-  for (size_t input = 0; input < shapes.size(); ++input)
+  for (size_t input = 0; input < shapes.size(); ++input) {
     shapes[input] = context->GetInputShape(input);
+  }
   return BroadcastShape(shapes, context->GetOutputShape(0)) ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
 }
 

@@ -125,7 +125,7 @@ ApiCall::ApiCall(const char* name) : site(CallSite(name)) {
   OpenArena(session.runtime);
 }
 
-ApiCall::~ApiCall() {
+ApiCall::~ApiCall() {  // NOLINT(bugprone-exception-escape): a log that fails ends the program
   session.LogNews();
   CloseArena(runtime);
 }

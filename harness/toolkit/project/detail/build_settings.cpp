@@ -98,8 +98,9 @@ void ApplyBuildSettings(const SourceTree& tree, const std::string& op, const std
   for (const char* name : kScriptFolders) {
     const fs::path folder = tree.folder() / name;
     for (const CmakeCommand& command : ReadCmakeScript(folder)) {
-      if (IsFor(command, chip))
+      if (IsFor(command, chip)) {
         ApplyCommand(command, folder, op, tree.folder() / "op_kernel", spec);
+      }
     }
   }
 }

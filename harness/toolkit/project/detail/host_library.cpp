@@ -52,8 +52,9 @@ std::string PlaceOfCrash(const HostLibrary& library, const std::vector<int64_t>&
   for (const std::string& place : SourcePlacesOf(library.file, addresses)) {
     const std::string shown = fs::path(place).filename();
     const fs::path file = shown.substr(0, shown.rfind(':'));
-    if (std::ranges::count(library.sources, file, &fs::path::filename) > 0)
+    if (std::ranges::count(library.sources, file, &fs::path::filename) > 0) {
       return " at " + Printable(shown);
+    }
   }
   return "";
 }
@@ -102,8 +103,9 @@ HostLibrary BuildHostLibrary(const SourceTree& tree, HostOptions options) {
     searched.push_back(other / "op_host");
     SourceTree::Paths sources = tree.HostSources(other);
     std::erase_if(sources, IsDefinition);
-    if (RegisterFor(sources, tree.folder().filename()))
+    if (RegisterFor(sources, tree.folder().filename())) {
       std::ranges::move(sources, std::back_inserter(optional));
+    }
   }
 
   HostLibrary library;
@@ -116,8 +118,9 @@ HostLibrary BuildHostLibrary(const SourceTree& tree, HostOptions options) {
       }
     }
     for (const fs::path& source : std::exchange(optional, {})) {
-      if (source.empty() || library.sources.contains(source) || !tried.insert(source).second)
+      if (source.empty() || library.sources.contains(source) || !tried.insert(source).second) {
         continue;
+      }
       try {
         objects.push_back(CompileHostSources({source}, options).front());
       } catch (const InputError& error) {

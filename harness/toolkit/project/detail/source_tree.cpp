@@ -46,8 +46,9 @@ fs::path SourceTree::FindOperator(const std::string& name) const {
     Paths groups = {each};
     if (folders_.size() > 1) std::ranges::move(FilesIn(each), std::back_inserter(groups));
     for (const fs::path& group : groups) {
-      if (Exists(group / name / "op_host") || Exists(group / name / "op_kernel"))
+      if (Exists(group / name / "op_host") || Exists(group / name / "op_kernel")) {
         return group / name;
+      }
     }
   }
   return {};
@@ -81,8 +82,9 @@ fs::path SourceTree::SourceOf(const fs::path& header) const {
   const fs::path name = fs::path(header.filename()).replace_extension(".cpp");
   const fs::path shared = root() / "common/src";
   Paths places = {header.parent_path()};
-  if (folder.starts_with("common/"))
+  if (folder.starts_with("common/")) {
     places.insert(places.end(), {shared, shared / "op_host", shared / "common"});
+  }
   const auto found =
       std::ranges::find_if(places, [&](const fs::path& place) { return Exists(place / name); });
   return found != places.end() ? *found / name : fs::path();

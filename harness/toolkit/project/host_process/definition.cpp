@@ -31,11 +31,13 @@ void Override(std::deque<ops::OpParamDef>& all, const std::deque<ops::OpParamDef
     general->kind = own.kind;
     general->is_read_by_host = general->is_read_by_host || own.is_read_by_host;
     if (own.initial_value) general->initial_value = own.initial_value;
-    if (!own.types.empty())
+    if (!own.types.empty()) {
       std::tie(general->types, general->types_are_free) = std::tie(own.types, own.types_are_free);
-    if (!own.formats.empty())
+    }
+    if (!own.formats.empty()) {
       std::tie(general->formats, general->formats_are_free) =
           std::tie(own.formats, own.formats_are_free);
+    }
   }
 }
 
@@ -76,10 +78,12 @@ void DescribeParameters(const ops::OpDef& source, Definition& definition) {
     if (each.kind == ops::OPTIONAL) parameter.presence = Presence::kOptional;
     if (each.kind == ops::DYNAMIC) parameter.presence = Presence::kList;
     const auto leader = std::ranges::find(definition.inputs, each.follows, &Parameter::name);
-    if (leader != definition.inputs.end() && parameter.dtypes.empty())
+    if (leader != definition.inputs.end() && parameter.dtypes.empty()) {
       parameter.dtypes = leader->dtypes;
-    if (leader != definition.inputs.end() && parameter.formats.empty())
+    }
+    if (leader != definition.inputs.end() && parameter.formats.empty()) {
       parameter.formats = leader->formats;
+    }
     const bool is_input = definition.inputs.size() < source.inputs.size();
     (is_input ? definition.inputs : definition.outputs).push_back(std::move(parameter));
   }
