@@ -2,10 +2,10 @@
 // double-buffered, and the unit flag hands L0C over.
 #include "tiles.h"
 
-enum class Layout { kRowMajor, kColumnMajor, kFractal };
+enum class Storage { kRowMajor, kColumnMajor, kFractal };
 
 // With kPreloads, each core begins at another slice of K, and fetches across the end of a tile.
-template <typename T, Layout kB, bool kPreloads>
+template <typename T, Storage kB, bool kPreloads>
 class Gemm {
  public:
   __aicore__ Gemm(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR tiling)
@@ -61,9 +61,9 @@ class Gemm {
     SetFlag<HardEvent::MTE2_MTE1>(side);
     l1_free_.Acquire(2 + side);
     const LocalTensor<T> b = InL1(side, true);
-    if constexpr (kB == Layout::kRowMajor) {
+    if constexpr (kB == Storage::kRowMajor) {
       CopyToFractals(b, b_[uint64_t{start} * t_.n + at.column], depth, Columns(at), t_.n);
-    } else if constexpr (kB == Layout::kColumnMajor) {
+    } else if constexpr (kB == Storage::kColumnMajor) {
       CopyToFractals(b, b_[uint64_t{at.column} * t_.k + start], Columns(at), depth, t_.k);
     } else {
       CopyFractals(b, b_, t_.k, {start, at.column}, depth, Columns(at));
@@ -84,7 +84,7 @@ class Gemm {
       LoadFractalRows(a, InL1(side, false)[k * m], m / 16, step / kC0, m / 16, false);
       if (is_last) l1_free_.Release(side);
       if (k == 0) WaitFlag<HardEvent::MTE2_MTE1>(2 + side);
-      if constexpr (kB == Layout::kColumnMajor) {
+      if constexpr (kB == Storage::kColumnMajor) {
         LoadFractalRows(b, InL1(side, true)[k * n], 1, step / kC0 * n / 16, 1, false);
       } else {
         LoadFractalRows(b, InL1(side, true)[k * 16], step / 16, n / 16, depth / 16, true);
@@ -108,14 +108,14 @@ class Gemm {
 };
 
 extern "C" __global__ __aicore__ void gemm(GM_ADDR a, GM_ADDR b, GM_ADDR y, GM_ADDR tiling) {
-  Gemm<half, Layout::kRowMajor, false>(a, b, y, tiling).Run();
+  Gemm<half, Storage::kRowMajor, false>(a, b, y, tiling).Run();
 }
 
 extern "C" __global__ __aicore__ void gemv(GM_ADDR a, GM_ADDR b, GM_ADDR y, GM_ADDR tiling) {
-  Gemm<float, Layout::kColumnMajor, false>(a, b, y, tiling).Run();
+  Gemm<float, Storage::kColumnMajor, false>(a, b, y, tiling).Run();
 }
 
 extern "C" __global__ __aicore__ void preloading_gemm(GM_ADDR a, GM_ADDR b, GM_ADDR y,
                                                       GM_ADDR tiling) {
-  Gemm<half, Layout::kFractal, true>(a, b, y, tiling).Run();
+  Gemm<half, Storage::kFractal, true>(a, b, y, tiling).Run();
 }
