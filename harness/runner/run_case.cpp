@@ -196,7 +196,6 @@ Emulation Emulate(const PreparedCase& prepared, const InputSource& inputs,
       emulation.timing =
           TimeLaunches(traces, prepared.plan().param.device,
                        {.timeline_spans = options.timeline_spans, .by_line = options.by_line});
-      for (LaunchTiming& cold : emulation.timing.cold) cold.lines.clear();
     }
   });
   emulation.host_seconds = emulation.execution.host_seconds + watch.Seconds();

@@ -156,10 +156,8 @@ void Program::IssueFlag(Opcode opcode, Pipe pipe, Pipe peer, int id, const Site&
   const int64_t bytes =
       trace_.events.size() * sizeof(Event) +
       (trace_.local_regions.size() + trace_.outer_regions.size()) * sizeof(Region);
-  if ((launch_.trace_bytes += bytes - std::exchange(budgeted_bytes_, bytes)) >
-      config().trace_budget) {
-    launch_.over_budget = true;
-  }
+  launch_.trace_bytes += bytes - std::exchange(budgeted_bytes_, bytes);
+  if (launch_.trace_bytes > config().trace_budget) launch_.over_budget = true;
   if (!launch_.over_budget) return true;
   scalar_runs_.CloseAll();
   events_->clear();

@@ -99,8 +99,9 @@ void RequireCall(const Site& site, const CallName& call) {
 void RequireCall(const Site& site, const CallName& call, ElementType from, ElementType to) {
   Program& program = Program::Current();
   const Signatures* signatures = program.architecture().Find(call);
-  if (signatures == nullptr || !signatures->Has(from, to))
+  if (signatures == nullptr || !signatures->Has(from, to)) {
     RefuseTypes(program, site, call, from, to);
+  }
 }
 
 bool ShareBytes(const NamedBytes& a, const NamedBytes& b) {

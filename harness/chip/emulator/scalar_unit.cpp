@@ -44,8 +44,7 @@ std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& elem
   }
   if (is_global && reads && ++global_loads_ % kLoadsPerTurn == 0) Yield();
 
-  Event event{.traits = access.traits,
-              .element_bytes = access.alignment,
+  Event event{.element_bytes = access.alignment,
               .m = static_cast<uint32_t>(CeilDiv(bytes, kWordBytes)),
               .site = access.site};
   const Space space = Check(element, event);
@@ -54,6 +53,7 @@ std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& elem
   step.element.space = space;
   state_.work = nullptr;
   if (!scalar_runs_.Continue(step)) {
+    event.traits = access.traits;
     event.scalar_cycles = static_cast<float>(step.cycles);
     event.region_list = is_global || address.peer != 0 ? RegionList::kOuter : RegionList::kLocal;
     LargeVector<Region>& regions = RegionsIn(event.region_list);

@@ -66,11 +66,11 @@ CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
   }
   const int64_t line_bytes = device.timing->memory.request_bytes;
   const int64_t cache_lines = device.timing->on_chip.cache_bytes / line_bytes;
-  const auto replay_all = [&](detail::L2Cache* l2) {
+  const auto replay_all = [&](detail::L2Cache* l2, bool gives_lines) {
     std::vector<LaunchTiming> timings;
     timings.reserve(scripts.size());
     for (const detail::Script& script : scripts) {
-      timings.push_back(Replay(script, device, l2, options));
+      timings.push_back(Replay(script, device, l2, options, gives_lines));
     }
     return timings;
   };
@@ -80,13 +80,15 @@ CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
   if (TensorBytes(launches) <= device.timing->on_chip.cache_bytes) {
     // If nothing is evicted, the warm replay only hits, and need not wait for the cold one.
     ParallelFor(2, [&](int64_t warm) {
-      (warm ? timing.warm : timing.cold) = replay_all(warm ? nullptr : &l2);
+      (warm ? timing.warm : timing.cold) = replay_all(warm ? nullptr : &l2, warm != 0);
     });
     if (!l2.evicted()) return timing;
   } else {
-    timing.cold = replay_all(&l2);
+    timing.cold = replay_all(&l2, true);
   }
-  timing.warm = LeavesNothingOfUse(l2, cache_lines, *device.timing) ? timing.cold : replay_all(&l2);
+  timing.warm =
+      LeavesNothingOfUse(l2, cache_lines, *device.timing) ? timing.cold : replay_all(&l2, true);
+  for (LaunchTiming& cold : timing.cold) cold.lines.clear();  // only the warm ones have any
   return timing;
 }
 

@@ -8,6 +8,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/chip/timing/bank_stalls.h"
+#include "tilebench/chip/timing/detail/replay.h"
 #include "tilebench/chip/timing/test_traces.h"
 
 namespace tilebench {
@@ -240,6 +241,33 @@ TEST(Lines, AccountForEachPipesTimeAndForTheCriticalPath) {
   }
   EXPECT_NEAR(critical_us, std::reduce(times.critical_us.begin(), times.critical_us.end()), 1e-9);
   EXPECT_GT(stall_us, 0);
+}
+
+// A meeting, even one that nobody attends, makes the replay follow every core's chain at once.
+TEST(CriticalPath, OfTheLastTeamAloneIsThatOfTheWholeReplay) {
+  const Trace trace = Launch(CoreKind::kVector, 23, 5, [](Program& program) {
+    for (int tile = 0; tile < 2 + program.block * 7 % 5; ++tile) {
+      const int64_t offset = (program.block * 8 + tile) * kMiB;
+      program.Load({.row_bytes = 100000, .offset = offset});
+      program.Order(Pipe::kMte2, Pipe::kVector);
+      program.Add(0, 0, 0, 100 + program.block);
+      program.Order(Pipe::kVector, Pipe::kMte3);
+      program.Store(offset, 4096);
+    }
+  });
+  detail::Script script = detail::WriteScript(trace, Chip());
+  const auto critical_times = [&](bool by_line) {
+    const LaunchTiming timing = detail::Replay(script, Chip(), nullptr, {.by_line = by_line}, true);
+    const auto& by_pipe = timing.on(CoreKind::kVector).critical_us;
+    std::vector<double> us(by_pipe.begin(), by_pipe.end());
+    for (const LineTime& line : timing.lines) us.insert(us.end(), {line.critical_us, line.busy_us});
+    return us;
+  };
+  const std::array alone = {critical_times(false), critical_times(true)};
+  script.quorums.push_back(1);
+  EXPECT_EQ(alone[0], critical_times(false));
+  EXPECT_EQ(alone[1], critical_times(true));
+  EXPECT_GT(alone[0][static_cast<int>(Pipe::kMte2)], 0);
 }
 
 TEST(Vector, BankConflictsDoubleTheRepeats) {

@@ -227,8 +227,9 @@ bool ComputeInFloats(const Elementwise& operation, void* d, const void* a, const
   if (operation.op < VectorOp::kAdd || operation.op > VectorOp::kDiv) {
     const int64_t bytes = count * SizeOf(operation.to);
     if (WritesAhead(d, a, bytes) || WritesAhead(d, b, bytes)) return false;
-    if (operation.scalar && RoundTo(*operation.scalar, operation.to) != *operation.scalar)
+    if (operation.scalar && RoundTo(*operation.scalar, operation.to) != *operation.scalar) {
       return false;
+    }
   }
   return HWY_DYNAMIC_DISPATCH(CombineInFloats)(operation, d, a, b, count);
 }

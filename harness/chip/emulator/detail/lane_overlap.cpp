@@ -85,8 +85,9 @@ void CheckBitsOverlap(const LaneWalk& walk, const Address& bits, const VectorOpe
 
 bool CheckLaneOverlap(const LaneWalk& walk, const VectorOperand& d, const VectorOperand& source,
                       bool may_accumulate) {
-  if (walk.EndOf(d) <= source.address.offset || walk.EndOf(source) <= d.address.offset)
+  if (walk.EndOf(d) <= source.address.offset || walk.EndOf(source) <= d.address.offset) {
     return false;
+  }
   const bool same_size = SizeOf(d.dtype) == SizeOf(source.dtype);
   const bool coincide = same_size && d.address.offset == source.address.offset &&
                         d.block_stride == source.block_stride &&

@@ -30,7 +30,7 @@ inline bool Holds(const Region& run, const Region& element) {
 
 inline bool ScalarRuns::SamePlace(const Run& run, const Step& access) {
   const Region& region = *run.region;
-  return run.origin == access.origin && region.access == access.element.access &&
+  return region.access == access.element.access && run.origin == access.origin &&
          region.space == access.element.space;
 }
 
@@ -106,10 +106,12 @@ void ScalarRuns::Open(const Step& access) {
       open_, [&](const Run& run) { return SamePlace(run, access) && run.region->rows == 2; });
   // Closing the oldest first keeps the order that Continue needs: it precedes every open run.
   if (open_.size() == kMaxOpenRuns) open_.erase(open_.begin());
-  locate(open_.emplace_back(Run{.origin = access.origin,
-                                .index = static_cast<uint32_t>(events.size() - 1),
-                                .cycles = events.back().scalar_cycles,
-                                .may_stride = !guessed_wrong}));
+  Run& run = open_.emplace_back();
+  run.origin = access.origin;
+  run.index = events.size() - 1;
+  run.cycles = events.back().scalar_cycles;
+  run.may_stride = !guessed_wrong;
+  locate(run);
 }
 
 }  // namespace tilebench

@@ -3,18 +3,23 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 
 namespace tilebench::detail {
 
-Core::Core(Chip& chip, CoreKind kind, int number, int number_in_kind)
+Core::Core(Chip& chip, CoreKind kind, int number, int number_in_kind, TeamLog* log)
     : chip_(chip),
       kind_(kind),
       number_(number),
       number_in_kind_(number_in_kind),
-      queue_depth_(chip.constants.scalar.queue_depth) {
+      queue_depth_(chip.constants.scalar.queue_depth),
+      log_(log),
+      ledger_(chip.ledger ? &*chip.ledger : nullptr),
+      path_(chip.critical_path ? &*chip.critical_path : nullptr) {
   queues_.resize(size_t{queue_depth_} * (kPipeCount - 1));
-  for (int pipe = 1; pipe < kPipeCount; ++pipe)
+  for (int pipe = 1; pipe < kPipeCount; ++pipe) {
     pipes_[pipe].queue = &queues_[size_t{queue_depth_} * (pipe - 1)];
+  }
 }
 
 void Core::Start(const ProgramScript& program, Moment start) {
@@ -24,13 +29,12 @@ void Core::Start(const ProgramScript& program, Moment start) {
   steps_ = {program.steps.data(), program.steps.size()};
   events_ = program.trace->events.data();
   first_own_step_ = program.first_own_step;
-  if (chip_.ledger) {
-    ledger_ = &*chip_.ledger;
+  if (ledger_ != nullptr) {
     owners_.assign(program.lines, {CriticalPath::kNobody, CriticalPath::kNobody});
   }
   ++programs_;
   next_step_ = 0;
-  marks_.assign(program.marks, kNotYet);
+  marks_.assign(program.marks, {.ns = kNotYet});
   sent_ns_ = 0;
   const double ready_ns = start.ns + chip_.constants.launch.program_ns;
   Occupy(Pipe::kScalar, kProgramStart, start, ready_ns, ready_ns, 1);
@@ -53,31 +57,34 @@ bool Core::Run() {
 
 inline bool Core::Issue() {
   PipeState& scalar = state(Pipe::kScalar);
-  const uint32_t first = next_step_;
-  for (; next_step_ < steps_.size() && !scalar.transferring; ++next_step_) {
-    const Step& step = steps_[next_step_];
-    PipeState& pipe = state(step.pipe);
+  const std::span<const Step> steps = steps_;
+  uint32_t index = next_step_;
+  for (; index < steps.size() && !scalar.transferring; ++index) {
+    const Step& step = steps[index];
+    const double issue_ns = step.issue_ns;
+    Moment at = scalar.free;
     if (step.pipe == Pipe::kScalar) {
-      Moment at = scalar.free;
-      if (!Begin(next_step_, scalar, at)) break;
+      if (!Begin(index, scalar, at)) break;
+      at = scalar.free;
     } else {
+      PipeState& pipe = state(step.pipe);
       if (pipe.queued == queue_depth_) break;
-      Queued& place = pipe.queue[pipe.tail];
-      scalar.free = Later(scalar.free, place.at);
-      const double lead_ns = step.awaits == 0 ? step.overlap_ns : 0;
-      place = {next_step_, {scalar.free.ns + step.issue_ns - lead_ns, scalar.free.cause}};
-      if (++pipe.tail == queue_depth_) pipe.tail = 0;
       ++pipe.queued;
+      Queued& place = pipe.queue[pipe.tail];
+      pipe.tail = pipe.tail + 1 == queue_depth_ ? 0 : pipe.tail + 1;
+      at = Later(at, place.at);
+      const double lead_ns = step.awaits == 0 ? step.overlap_ns : 0;
+      place = {index, {at.ns + issue_ns - lead_ns, at.cause}};
     }
-    const Moment before = scalar.free;
-    scalar.free.ns += step.issue_ns;
-    const uint32_t owner = Book(Pipe::kScalar, next_step_, step.issue_ns);
-    if (ledger_ != nullptr && step.issue_ns > 0) {
-      scalar.free.cause = chip_.critical_path.Add(owner, before, scalar.free.ns);
+    const double free_ns = at.ns + issue_ns;
+    scalar.free = {free_ns, at.cause};
+    const uint32_t owner = Book(Pipe::kScalar, index, issue_ns);
+    if (path_ != nullptr && ledger_ != nullptr && issue_ns > 0) {
+      scalar.free.cause = path_->Add(owner, at, free_ns);
     }
-    if (IsInStartUp(next_step_)) started_ns_ = std::max(started_ns_, scalar.free.ns);
+    if (index < first_own_step_) started_ns_ = std::max(started_ns_, free_ns);
   }
-  return next_step_ != first;
+  return std::exchange(next_step_, index) != index;
 }
 
 inline bool Core::Drain(PipeState& pipe) {
@@ -102,12 +109,13 @@ inline bool Core::Drain(PipeState& pipe) {
     at = Later(at, {mark.ns - step.overlap_ns, mark.cause});
   }
   if (step.drains != 0 && !AwaitPipes(step.drains, step.pipe, at)) return false;
-  if (step.kind == Step::Kind::kBarrierAll) {
-    if (!Idle()) return false;
-    at = Finish();
+  if (step.kind >= Step::Kind::kBarrierAll) {
+    const std::optional<Moment> met = step.kind == Step::Kind::kMeet ? Meet(step, at) : Drained();
+    if (!met) return false;
+    at = *met;
   }
-  if (step.kind == Step::Kind::kMeet && !Meet(step, at)) return false;
-  if (const double waited_ns = at.ns - idle_ns; waited_ns > 0) {
+  if (at.ns > idle_ns) {
+    const double waited_ns = at.ns - idle_ns;
     // A Fixpipe waits for the unit flag inside the instruction, which a profiler counts as busy.
     const bool is_busy = step.pipe == Pipe::kFixpipe && step.kind <= Step::Kind::kTransfer;
     is_busy ? void(Book(step.pipe, index, waited_ns)) : BookStall(step.pipe, index, waited_ns);
@@ -116,7 +124,7 @@ inline bool Core::Drain(PipeState& pipe) {
     case Step::Kind::kWork: {
       const double free_ns = at.ns + HoldNs(step, at.ns);
       Occupy(step.pipe, index, at, free_ns, free_ns + step.drain_ns, 1);
-      if (step.sets != 0) marks_[step.sets] = pipe.done;
+      if (step.sets != 0) marks_[step.sets] = {pipe.done.ns, pipe.done.cause};
       return true;
     }
     case Step::Kind::kTransfer:
@@ -141,7 +149,7 @@ inline bool Core::Drain(PipeState& pipe) {
   return true;
 }
 
-inline bool Core::AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at) {
+[[gnu::always_inline]] inline bool Core::AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at) {
   Moment done = at;
   for (; pipes != 0; pipes &= pipes - 1) {
     const int index = std::countr_zero(pipes);
@@ -171,16 +179,17 @@ void Core::Arrive(const Step& step, Moment at) {
   }
 }
 
-bool Core::Meet(const Step& step, Moment& at) {
+std::optional<Moment> Core::Drained() const {
+  return Idle() ? std::optional(Finish()) : std::nullopt;
+}
+
+std::optional<Moment> Core::Meet(const Step& step, Moment at) {
   Meeting& meeting = chip_.meetings[program_->meetings[step.item]];
-  if (meeting.missing <= 0) {
-    at = Later(at, meeting.complete);
-    return true;
-  }
+  if (meeting.missing <= 0) return Later(at, meeting.complete);
   if (std::ranges::find(meeting.waiting_cores, number_) == meeting.waiting_cores.end()) {
     meeting.waiting_cores.push_back(number_);
   }
-  return false;
+  return std::nullopt;
 }
 
 void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
@@ -188,6 +197,7 @@ void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
   pipe.transferring = true;
   pipe.scatters_into_l1 = step.scatters_into_l1;
   pipe.transfer_step = index;
+  pipe.has_sent = false;
   pipe.place = {};
   chip_.event_queue.push({at.ns, number_, TimedEvent::Kind::kBurst, step.pipe});
   // The cores take turns, which makes more streams than the host's prefetcher follows.
@@ -196,16 +206,23 @@ void Core::BeginTransfer(uint32_t index, PipeState& pipe, Moment at) {
   __builtin_prefetch(&steps_[std::min(next_step_ + kStepsAhead, steps_.size() - 1)]);
 }
 
+inline TeamLog::Burst Core::Serve(const Transfer& transfer, PipeState& sender) {
+  if (chip_.memory == nullptr) return log_->bursts[log_->replayed_bursts++];
+  const MemorySystem::Times times =
+      chip_.memory->Serve(transfer, number_, sender.place, sender.free.ns);
+  const bool is_last = transfer.EndsAt(sender.place);
+  if (log_ != nullptr) log_->bursts.emplace_back() = {times, is_last};
+  return {times, is_last};
+}
+
 void Core::SendBurst(Pipe pipe) {
   PipeState& sender = state(pipe);
   const Step& step = steps_[sender.transfer_step];
-  const Transfer& transfer = program_->transfers[step.item];
-  const bool is_first = sender.place == Transfer::Place{};
-  const MemorySystem::Times times =
-      chip_.memory.Serve(transfer, number_, sender.place, sender.free.ns);
-  Occupy(pipe, sender.transfer_step, sender.free, times.free_ns, times.done_ns, is_first ? 1 : 0);
+  const auto [times, is_last] = Serve(program_->transfers[step.item], sender);
+  const int instructions = std::exchange(sender.has_sent, true) ? 0 : 1;
+  Occupy(pipe, sender.transfer_step, sender.free, times.free_ns, times.done_ns, instructions);
   sent_ns_ = std::max(sent_ns_, times.free_ns);
-  if (!transfer.EndsAt(sender.place)) {
+  if (!is_last) {
     chip_.event_queue.push({times.free_ns, number_, TimedEvent::Kind::kBurst, pipe});
     return;
   }
@@ -250,7 +267,8 @@ inline void Core::BookStall(Pipe pipe, uint32_t step, double stall_ns) {
   // Time in which instructions overlap counts once.
   const double from_ns = std::max(start.ns, worker.done.ns);
   const double busy_ns = std::max(worker.done.ns, done_ns) - from_ns;
-  const uint32_t work = chip_.critical_path.Add(Book(pipe, step, busy_ns), start, done_ns);
+  const uint32_t owner = Book(pipe, step, busy_ns);
+  const uint32_t work = path_ != nullptr ? path_->Add(owner, start, done_ns) : 0;
   worker.free = {free_ns, work};
   worker.done = Later(worker.done, {done_ns, work});
   if (IsInStartUp(step)) started_ns_ = std::max(started_ns_, done_ns);

@@ -36,14 +36,28 @@ struct Meeting {
   std::vector<int> waiting_cores;
 };
 
+// All that a team of cores learns from the others, in a launch without cross-core flags. With it,
+// the team can be replayed alone.
+struct TeamLog {
+  struct Burst {
+    MemorySystem::Times times;
+    bool is_last;  // of its transfer
+  };
+
+  double start_ns = 0;
+  std::vector<size_t> blocks = {};
+  LargeVector<Burst> bursts = {};
+  size_t replayed_bursts = 0;
+};
+
 // What the cores of one replay share.
 struct Chip {
   const TimingConstants& constants;
-  MemorySystem memory;
+  MemorySystem* memory;  // null if the answers come from a TeamLog
   double flag_delay_ns;
-  CriticalPath critical_path;
   std::vector<Meeting> meetings = {};
   std::priority_queue<TimedEvent, std::vector<TimedEvent>, std::greater<>> event_queue = {};
+  std::optional<CriticalPath> critical_path = {};
   std::optional<Timeline> timeline = {};
   std::optional<LineLedger> ledger = {};
 };
@@ -52,8 +66,9 @@ struct Chip {
 // It runs ahead on its own until each pipe needs the memory system, or another core.
 class Core {
  public:
-  // `number` counts all cores of the replay, and `number_in_kind` those of this kind.
-  Core(Chip& chip, CoreKind kind, int number, int number_in_kind);
+  // `number` counts all cores of the replay, and `number_in_kind` those of this kind. `log` is its
+  // team's, and may be null.
+  Core(Chip& chip, CoreKind kind, int number, int number_in_kind, TeamLog* log);
   Core(Core&&) = default;  // a copy's pipes would point into the original's queues
 
   void Start(const ProgramScript& program, Moment start);
@@ -89,6 +104,7 @@ class Core {
     bool transferring = false;
     bool scatters_into_l1 = false;  // its last transfer does
     uint32_t transfer_step = 0;
+    bool has_sent = false;  // a burst of that transfer
     Transfer::Place place;
   };
 
@@ -101,9 +117,12 @@ class Core {
   bool AwaitPipes(PipeSet pipes, Pipe waiter, Moment& at);
   // How long the step holds its pipe if it starts then.
   double HoldNs(const Step& step, double start_ns);
-  bool Meet(const Step& step, Moment& at);
+  // When a wait for a meeting, or for all pipes, is over. Nothing if that is not known yet.
+  std::optional<Moment> Meet(const Step& step, Moment at);
+  [[nodiscard]] std::optional<Moment> Drained() const;
   void Arrive(const Step& step, Moment at);
   void BeginTransfer(uint32_t index, PipeState& pipe, Moment at);
+  TeamLog::Burst Serve(const Transfer& transfer, PipeState& sender);
   // Books a step's work from `start`: the pipe is held until `free_ns`, and the result comes at
   // `done_ns`.
   void Occupy(Pipe pipe, uint32_t step, Moment start, double free_ns, double done_ns,
@@ -128,7 +147,9 @@ class Core {
   std::array<PipeState, kPipeCount> pipes_;
   std::vector<Queued> queues_;
   uint32_t queue_depth_;
-  LineLedger* ledger_ = nullptr;  // the chip's, if it keeps one
+  TeamLog* log_;
+  LineLedger* ledger_;  // the chip's, if it keeps one
+  CriticalPath* path_;  // likewise
   const ProgramScript* program_ = nullptr;
   std::span<const Step> steps_;    // the program's
   const Event* events_ = nullptr;  // likewise

@@ -17,7 +17,6 @@ struct Transfer {
     int64_t plane = 0;
     int64_t row = 0;
     int64_t byte = 0;
-    bool operator==(const Place&) const = default;
   };
 
   // `port_ns` and `issue_ns` are the whole instruction's times on its port.

@@ -12,19 +12,29 @@ namespace {
 // event queue. A team is one core, or the three of a mixed block.
 class Dispatcher {
  public:
-  Dispatcher(const Script& script, Chip& chip) : script_(script), chip_(chip) {
+  // `logs` has one for each team, or none.
+  Dispatcher(const Script& script, Chip& chip, int64_t teams, std::span<TeamLog> logs)
+      : script_(script), chip_(chip), logs_(logs) {
     if (script.programs.empty()) return;
     team_size_ = script.block_starts[1];
     std::array<int, kCoreKindCount> counts{};
-    cores_.reserve(script.blocks_at_once * team_size_);
-    for (int number = 0; number < script.blocks_at_once * team_size_; ++number) {
+    cores_.reserve(teams * team_size_);
+    for (int number = 0; number < teams * team_size_; ++number) {
       const CoreKind kind = script.programs[number % team_size_].trace->core;
-      cores_.emplace_back(chip, kind, number, counts[static_cast<int>(kind)]++);
+      cores_.emplace_back(chip, kind, number, counts[static_cast<int>(kind)]++, LogOf(number));
     }
   }
 
   [[nodiscard]] std::span<const Core> cores() const { return cores_; }
   [[nodiscard]] double dispatched_ns() const { return dispatched_ns_; }
+  [[nodiscard]] Moment End() const {
+    return Later({chip_.constants.launch.base_ns}, FinishOf(cores_));
+  }
+  // Of the first team to finish last.
+  [[nodiscard]] TeamLog& LastLog() const {
+    const auto finish_ns = [](const Core& core) { return core.Finish().ns; };
+    return *LogOf(std::ranges::max_element(cores_, {}, finish_ns) - cores_.begin());
+  }
 
   // Ends when nothing more can happen, which a deadlock only brings sooner. False after one.
   bool Run() {
@@ -36,8 +46,21 @@ class Dispatcher {
         dispatched_ns_ +=
             core.kind() == CoreKind::kCube ? launch.cube_core_ns : launch.vector_core_ns;
       }
+      if (!logs_.empty()) LogOf(leader)->start_ns = dispatched_ns_;
       StartNextBlock(leader, {dispatched_ns_});
     }
+    return Continue();
+  }
+
+  // For one team: runs the blocks of its log again.
+  void Repeat() {
+    repeats_ = true;
+    StartNextBlock(0, {logs_[0].start_ns});
+    Continue();
+  }
+
+ private:
+  bool Continue() {
     while (!chip_.event_queue.empty()) {
       const TimedEvent next = chip_.event_queue.top();
       chip_.event_queue.pop();
@@ -57,13 +80,19 @@ class Dispatcher {
     return finish;
   }
 
- private:
+  [[nodiscard]] TeamLog* LogOf(int core) const {
+    return logs_.empty() ? nullptr : &logs_[core / team_size_];
+  }
   std::span<Core> Team(int leader) { return std::span(cores_).subspan(leader, team_size_); }
 
   void StartNextBlock(int leader, Moment start) {
-    if (next_block_ + 1 == script_.block_starts.size()) return;
-    const size_t first = script_.block_starts[next_block_];
-    const int size = std::min<int>(script_.block_starts[++next_block_] - first, team_size_);
+    TeamLog* log = LogOf(leader);
+    if (next_block_ == (repeats_ ? log->blocks.size() : script_.block_starts.size() - 1)) return;
+    const size_t block = repeats_ ? log->blocks[next_block_] : next_block_;
+    ++next_block_;
+    if (log != nullptr && !repeats_) log->blocks.push_back(block);
+    const size_t first = script_.block_starts[block];
+    const int size = std::min<int>(script_.block_starts[block + 1] - first, team_size_);
     for (int i = 0; i < size; ++i) cores_[leader + i].Start(script_.programs[first + i], start);
     for (int i = 0; i < size; ++i) Advance(leader + i);
   }
@@ -77,6 +106,8 @@ class Dispatcher {
 
   const Script& script_;
   Chip& chip_;
+  std::span<TeamLog> logs_;
+  bool repeats_ = false;
   std::vector<Core> cores_;
   int team_size_ = 1;
   size_t next_block_ = 0;
@@ -96,32 +127,51 @@ std::array<CoreTimes, kCoreKindCount> MeanTimes(std::span<const Core> cores) {
   return kinds;
 }
 
+// Replays the team that finished last, now with a critical path. Its lines take the numbers that
+// they have in the chip's ledger.
+void AttributeByTeam(const Script& script, Chip& chip, TeamLog& log, bool by_line,
+                     LaunchTiming& timing) {
+  Chip alone{chip.constants, nullptr, chip.flag_delay_ns};
+  alone.critical_path.emplace();
+  if (by_line) alone.ledger = chip.ledger.value_or(LineLedger());
+  Dispatcher dispatcher(script, alone, 1, {&log, 1});
+  dispatcher.Repeat();
+  alone.critical_path->Attribute(dispatcher.End(), timing.core_times,
+                                 chip.ledger ? &*chip.ledger : nullptr);
+}
+
 }  // namespace
 
+// Only one chain of work turns out to be critical, and following them all takes a third of the time
+// and most of the memory. Without cross-core flags, the chain stays within one team.
 LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
-                    const TimingOptions& options) {
+                    const TimingOptions& options, bool gives_lines) {
   const TimingConstants& constants = *device.timing;
   LaunchTiming timing{.traffic = script.traffic};
-  size_t steps = 0;
-  for (const ProgramScript& program : script.programs) steps += program.steps.size();
-  Chip chip{constants, MemorySystem(constants, l2, timing.traffic),
-            constants.scalar.flag_delay_cycles * kNsPerUs / device.clock_mhz,
-            CriticalPath(steps * (options.by_line ? 2 : 1))};
+  MemorySystem memory(constants, l2, timing.traffic);
+  Chip chip{constants, &memory, constants.scalar.flag_delay_cycles * kNsPerUs / device.clock_mhz};
   for (const int quorum : script.quorums) chip.meetings.push_back({.missing = quorum});
-  Dispatcher dispatcher(script, chip);
+  constexpr int64_t kFewestTeamsToLog = 4;
+  const bool keeps_logs = script.quorums.empty() && script.blocks_at_once >= kFewestTeamsToLog;
+  std::vector<TeamLog> logs(keeps_logs ? script.blocks_at_once : 0);
+  if (!keeps_logs) chip.critical_path.emplace();
+  if (options.by_line && (gives_lines || !keeps_logs)) chip.ledger.emplace();
+  Dispatcher dispatcher(script, chip, script.blocks_at_once, logs);
   if (options.timeline_spans > 0) {
     chip.timeline.emplace(options.timeline_spans, dispatcher.cores().size());
   }
-
-  if (options.by_line) chip.ledger.emplace();
   timing.completed = dispatcher.Run() && script.completed;
 
-  const Moment end = Later({constants.launch.base_ns}, Dispatcher::FinishOf(dispatcher.cores()));
-  timing.duration_us = end.ns / kNsPerUs;
+  timing.duration_us = dispatcher.End().ns / kNsPerUs;
   timing.dispatch_us = dispatcher.dispatched_ns() / kNsPerUs;
   timing.core_times = MeanTimes(dispatcher.cores());
-  chip.critical_path.Attribute(end, timing.core_times, chip.ledger ? &*chip.ledger : nullptr);
-  if (chip.ledger) timing.lines = std::move(*chip.ledger).Means(timing.core_times);
+  if (keeps_logs) {
+    AttributeByTeam(script, chip, dispatcher.LastLog(), options.by_line, timing);
+  } else {
+    chip.critical_path->Attribute(dispatcher.End(), timing.core_times,
+                                  chip.ledger ? &*chip.ledger : nullptr);
+  }
+  if (chip.ledger && gives_lines) timing.lines = std::move(*chip.ledger).Means(timing.core_times);
   if (chip.timeline) timing.timeline.reserve(chip.timeline->size());
   for (const Core& core : dispatcher.cores()) core.AppendSpans(timing.timeline);
   return timing;

@@ -7,8 +7,9 @@
 namespace tilebench::detail {
 
 // Times one launch from the state of `l2`, and leaves there the state after it. A null `l2` is as
-// MemorySystem takes it.
+// MemorySystem takes it. Without `gives_lines`, options.by_line only sets how finely the critical
+// path is cut.
 LaunchTiming Replay(const Script& script, const Device& device, L2Cache* l2,
-                    const TimingOptions& options);
+                    const TimingOptions& options, bool gives_lines = false);
 
 }  // namespace tilebench::detail

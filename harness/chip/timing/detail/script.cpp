@@ -111,9 +111,10 @@ class ProgramWriter {
   uint32_t LineOf(const Site& site, Pipe pipe) {
     constexpr size_t kMostRemembered = 2048;
     constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-    if (recent_lines_.empty())
+    if (recent_lines_.empty()) {
       recent_lines_.resize(
           std::min<size_t>(std::bit_ceil(script_.trace->events.size()), kMostRemembered));
+    }
     const uint64_t hash = (reinterpret_cast<uint64_t>(site.call) +
                            uint64_t{site.line} * kPipeCount + static_cast<int>(pipe)) *
                               kGoldenRatio >>

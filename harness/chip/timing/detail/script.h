@@ -18,8 +18,8 @@ struct Step {
     kTransfer,    // takes as long as the memory system says
     kFlag,        // sets a mark once the pipe's earlier work is done, or only awaits one
     kBarrier,     // on its own pipe
-    kBarrierAll,  // always on the scalar pipe
     kArrive,      // at its meeting, once the pipe's earlier work is done
+    kBarrierAll,  // always on the scalar pipe
     kMeet,        // waits until its meeting is complete
   };
 

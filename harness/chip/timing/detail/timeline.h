@@ -15,12 +15,6 @@ namespace tilebench::detail {
 // Links each piece of work to the one that it had to wait for.
 class CriticalPath {
  public:
-  // Room for that many pieces spares it the copying as it grows.
-  explicit CriticalPath(size_t pieces) {
-    works_.reserve(pieces + 1);
-    works_.push_back({.owner = kNobody});
-  }
-
   // Whose work a piece is. `line` is its place in the ledger.
   static uint32_t Owner(CoreKind core, Pipe pipe, uint32_t line) {
     return (line * kCoreSlots + static_cast<int>(core)) * kPipeSlots + static_cast<int>(pipe);
@@ -73,7 +67,8 @@ class CriticalPath {
     uint32_t cause;
     uint32_t owner;
   };
-  LargeVector<Work> works_;  // the first stands for the start of the launch
+  LargeVector<Work> works_ = {
+      Work{.owner = kNobody}};  // the first stands for the start of the launch
   uint32_t last_ = 0;
 };
 
