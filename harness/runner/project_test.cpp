@@ -247,7 +247,7 @@ TEST_F(ProjectTest, FindsSharedCodeAndSettingsInItsRepository) {
       #include "op_host/blocks.h"
       #include "../op_kernel/key.h"
       IMPL_OP_OPTILING(Fill).Tiling([](gert::TilingContext* context) {
-        ASCENDC_TPL_SEL_PARAM(context, *context->GetAttrs()->GetInt(0), C_DT_FLOAT);
+        ASCENDC_TPL_SEL_PARAM(context, *context->GetAttrs()->GetInt(0), C_DT_FLOAT,);
         return context->SetBlockDim(BlockCount()); });)");
   write("math/fill/op_kernel/fill.cpp", R"(#include "../fill_common/key.h"
       template <int STEP, typename T> __global__ __aicore__ void fill(GM_ADDR y, GM_ADDR, GM_ADDR) {

@@ -23,9 +23,16 @@ std::vector<uint64_t> ExpandChoices(const std::vector<uint64_t>& list);
 // All ones, with an error logged, if a value is not among its choices.
 uint64_t EncodeKey(const std::vector<KeyField>& fields, const std::vector<uint64_t>& values);
 
-template <typename... Values>
-std::vector<uint64_t> KeyValues(Values... values) {
-  return {static_cast<uint64_t>(values)...};
+// Any number, bool or enum. The macros list them in braces, where a last comma is allowed.
+struct KeyValue {
+  template <typename Value>
+  KeyValue(Value given) : value(static_cast<uint64_t>(given)) {}  // NOLINT: implicit
+  explicit operator uint64_t() const { return value; }
+  uint64_t value;
+};
+
+inline std::vector<uint64_t> KeyValues(std::initializer_list<KeyValue> values) {
+  return {values.begin(), values.end()};
 }
 
 }  // namespace tilebench::host
@@ -43,7 +50,7 @@ enum C_Format { TILEBENCH_GE_FORMATS(TILEBENCH_CODE) };
 #define ASCENDC_TPL_ARGS_DECL(op, ...) \
   static const std::vector<::tilebench::host::KeyField> g_tilingDeclareParams = {__VA_ARGS__}
 #define ASCENDC_TPL_UINT_DECL(name, bits, ...) \
-  { #name, bits, ::tilebench::host::ExpandChoices(::tilebench::host::KeyValues(__VA_ARGS__)) }
+  { #name, bits, ::tilebench::host::ExpandChoices(::tilebench::host::KeyValues({__VA_ARGS__})) }
 #define ASCENDC_TPL_BOOL_DECL(name, ...) \
   { #name, 1 }
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) \
@@ -55,5 +62,5 @@ enum C_Format { TILEBENCH_GE_FORMATS(TILEBENCH_CODE) };
 #define ASCENDC_TPL_SEL(...)
 
 #define GET_TPL_TILING_KEY(...) \
-  ::tilebench::host::EncodeKey(g_tilingDeclareParams, ::tilebench::host::KeyValues(__VA_ARGS__))
+  ::tilebench::host::EncodeKey(g_tilingDeclareParams, ::tilebench::host::KeyValues({__VA_ARGS__}))
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

@@ -114,6 +114,7 @@ Project::Project(const ProjectChoice& choice) {
 const std::set<fs::path>& Project::host_files() const { return parts_->library.sources; }
 
 Operands Project::InferOutputs(const Call& call) const {
+  if (call.outputs.empty()) return {};  // it only changes its inputs
   return parts_->Ask(Question::kInfer, call).outputs;
 }
 
