@@ -6,9 +6,12 @@
 #include <bit>
 #include <cmath>
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/json_fields.h"
+#include "tilebench/base/letter_case.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/device/detail/device_files.h"
 
@@ -62,6 +65,17 @@ void CheckConsistency(const Device& device, const DeviceFiles& files) {
   }
 }
 
+// The architecture's table, for a chip that host code knows by another name. Like that table, it
+// lives as long as the process.
+const Architecture* WithSoc(const Architecture& table, const std::string& soc) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, std::string>, Architecture> variants;
+  const std::scoped_lock lock(mutex);
+  const auto [variant, is_new] = variants.try_emplace({table.id, soc}, table);
+  if (is_new) variant->second.platform.soc_version = Uppercase(soc);
+  return &variant->second;
+}
+
 }  // namespace
 
 int64_t Device::l2_bytes() const { return timing->on_chip.cache_bytes; }
@@ -96,6 +110,7 @@ Device LoadDevice(const std::string& name_or_path) {
   if (!device.is_dsp()) {
     device.table = AtField(files.Entry("architecture"),
                            [&] { return &LoadArchitecture(device.architecture); });
+    if (!files.soc().empty()) device.table = WithSoc(*device.table, files.soc());
   }
   CheckConsistency(device, files);
   return device;

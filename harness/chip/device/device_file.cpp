@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "tilebench/base/letter_case.h"
+#include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/device/detail/device_files.h"
 
 namespace tilebench {
@@ -53,12 +55,13 @@ std::string FormatDevice(const Device& device) {
   for (const detail::Constant& constant : detail::SchemaOf(family, chip, timing)) {
     constants[constant.name] = StoredValue(constant);
   }
-  return FormatJson({{"format", detail::kDeviceFormat},
-                     {"name", device.name},
-                     {"summary", device.summary},
-                     {"family", Name(family)},
-                     {"calibrated", device.calibrated},
-                     {"constants", constants}});
+  Json file = {{"format", detail::kDeviceFormat}, {"name", device.name},
+               {"summary", device.summary},       {"family", Name(family)},
+               {"calibrated", device.calibrated}, {"constants", constants}};
+  if (!device.is_dsp() && device.table != &LoadArchitecture(device.architecture)) {
+    file["soc"] = Lowercase(device.table->platform.soc_version);
+  }
+  return FormatJson(file);
 }
 
 }  // namespace tilebench

@@ -44,9 +44,7 @@ std::string VendorSpelling(std::string name) {
 }
 
 PlatFormInfos::Section VersionOf(const tilebench::Device& device) {
-  const std::string family = device.name.starts_with("ascend910_93")
-                                 ? "Ascend910_93"
-                                 : VendorSpelling(device.table->platform.soc_version);
+  const std::string family = VendorSpelling(device.table->platform.soc_version);
   return {{"SoC_version", device.name.starts_with("ascend") ? VendorSpelling(device.name) : family},
           {"Short_SoC_version", family},
           {"NpuArch", std::to_string(device.architecture)}};

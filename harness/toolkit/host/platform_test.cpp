@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
+#include "tilebench/chip/device/device_file.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace platform_ascendc {
@@ -37,6 +39,23 @@ TEST(PlatformAscendC, KnowsTheFamiliesOfLaterDevices) {
   EXPECT_EQ(MemorySize(PlatformAscendC(&coupled), CoreMemType::UB), 256 << 10);
   fe::PlatFormInfos a3("Ascend910_9392");
   EXPECT_EQ(PlatformAscendC(&a3).GetCoreNumAic(), 24);
+}
+
+TEST(PlatFormInfos, KnowsAnA3ByWhatItsFileExtendsOrSays) {
+  const tilebench::TemporaryFolder folder;
+  const auto family = [&](const std::string& text) {
+    const std::string file = folder.path() / "mine.json";
+    tilebench::WriteFileAtomically(file, text);
+    std::string value;
+    fe::PlatFormInfos(file).GetPlatformRes("version", "Short_SoC_version", value);
+    return value;
+  };
+  EXPECT_EQ(family(R"({"format": 1, "extends": "ascend910_9362"})"), "Ascend910_93");
+  EXPECT_EQ(family(tilebench::FormatDevice(tilebench::LoadDevice(folder.path() / "mine.json"))),
+            "Ascend910_93");
+  EXPECT_EQ(family(R"({"format": 1, "extends": "ascend910b3"})"), "Ascend910B");
+  EXPECT_EQ(family(R"({"format": 1, "extends": "ascend910b3", "soc": "ascend910_93"})"),
+            "Ascend910_93");
 }
 
 TEST(PlatFormInfos, AnswersByTheKeysOfThePlatformFiles) {

@@ -33,11 +33,21 @@ void RefuseNesting(const JsonField& constants, const std::vector<std::string>& n
   }
 }
 
+// A file that is named like an Atlas A3 need not say that it is one.
+std::string SocOf(const JsonField& file, const fs::path& path) {
+  if (file.Has("soc")) {
+    file["soc"].AsChoice("soc", {"ascend910b", "ascend910_93"});
+    return file["soc"].AsString();
+  }
+  const std::string name = file.Has("name") ? file["name"].AsString() : path.stem().string();
+  return name.starts_with("ascend910_93") ? "ascend910_93" : "";
+}
+
 void CheckKeysOf(const JsonField& file, const std::vector<std::string>& names) {
   for (const std::string& key : file.Keys()) {
     if (IsOneOf(key, names)) file[key].Fail("this is a constant; move it into 'constants'");
   }
-  file.AllowOnly({"$schema", "format", "name", "summary", "extends", "family", "calibrated",
+  file.AllowOnly({"$schema", "format", "name", "summary", "extends", "family", "soc", "calibrated",
                   "sources", "constants"});
   if (!file.Has("constants")) return;
   RefuseNesting(file["constants"], names);
@@ -73,6 +83,7 @@ DeviceFiles::DeviceFiles(fs::path path) {
   for (;;) {
     const JsonField& file = files_.emplace_back(documents_.back(), Printable(path.string()));
     file.RequireFormat(kDeviceFormat);
+    if (soc_.empty()) soc_ = SocOf(file, path);
     if (!file.Has("extends")) return;
     const JsonField parent = file["extends"];
     if (files_.size() == kMostExtendedFiles) {

@@ -30,6 +30,8 @@ class DeviceFiles {
 
   [[nodiscard]] const JsonField& first() const { return files_.front(); }
   [[nodiscard]] Family family() const;
+  // What host code is told that the chip is, if not its architecture's usual one; or else empty.
+  [[nodiscard]] const std::string& soc() const { return soc_; }
 
   // Requires the files to have known keys only, and between them every constant of the schema.
   void CheckKeys(const std::vector<Constant>& schema) const;
@@ -48,6 +50,7 @@ class DeviceFiles {
 
   std::deque<Json> documents_;
   std::vector<JsonField> files_;  // they point into documents_
+  std::string soc_;
 };
 
 }  // namespace tilebench::detail
