@@ -25,6 +25,8 @@ tilebench_forward_header(tilebench/emulator/dsp.h tilebench/chip/emulator/dsp.h)
 tilebench_forward_header(tilebench/ascendc/float_types.h tilebench/toolkit/ascendc/float_types.h)
 
 install(DIRECTORY profiles DESTINATION share/tilebench)
+# Where the installed examples' `$schema` keys point.
+install(DIRECTORY profiles/schemas DESTINATION share/doc/tilebench/profiles)
 
 # A program that was not built with the sanitizers cannot load a library that was.
 if(TILEBENCH_TESTS AND NOT TILEBENCH_SANITIZE)

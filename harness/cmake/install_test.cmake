@@ -44,7 +44,16 @@ foreach(header IN LISTS installed)
   endif()
 endforeach()
 
-expect("written" ${CMAKE_COMMAND} -S ${prefix}/share/doc/tilebench/docs/examples/library -B examples
+set(examples ${prefix}/share/doc/tilebench/docs/examples)
+foreach(example IN ITEMS rms_norm.json slow_memory.json)
+  file(READ ${examples}/${example} text)
+  string(JSON schema GET "${text}" "$schema")
+  if(NOT EXISTS ${examples}/${schema})
+    message(FATAL_ERROR "the installed ${example} names ${schema}, which is not there")
+  endif()
+endforeach()
+
+expect("written" ${CMAKE_COMMAND} -S ${examples}/library -B examples
        -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${COMPILER})
 expect("scale" ${CMAKE_COMMAND} --build examples)
 
