@@ -7,11 +7,13 @@ import json
 import os
 import struct
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import gdb  # type: ignore
 
 PLAN = json.loads(os.environ["TILEBENCH_GDB_PLAN"])
+FATAL_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT")
 FIRST_PASS, ENTRY_PASS = 0, 2
 SI_TKILL = -6  # the code of a signal that raise() sent
 # As chip/device/space.h numbers them.
@@ -130,6 +132,15 @@ def show_kernel_frame(event: Any) -> None:
         gdb.execute("frame")
 
 
+def record_crash(event: Any) -> None:
+    """A kernel that dies cannot report it, so this writes its outcome, unless that is an error."""
+    if not isinstance(event, gdb.SignalEvent) or event.stop_signal not in FATAL_SIGNALS:
+        return
+    outcome = Path(os.environ["TILEBENCH_DEBUGGEE"])
+    if not outcome.exists() or not outcome.read_bytes().startswith(b"error"):
+        outcome.write_text(f"error: crash: the kernel died of {event.stop_signal}")
+
+
 def set_breakpoints(event: Any) -> None:
     """Waits for the kernel's library, in which they lie."""
     if not event.new_objfile.filename.endswith("/kernel.so"):
@@ -144,6 +155,7 @@ def set_breakpoints(event: Any) -> None:
 
 gdb.pretty_printers.append(printer_for)
 gdb.events.stop.connect(show_kernel_frame)
+gdb.events.stop.connect(record_crash)
 gdb.events.new_objfile.connect(set_breakpoints)
 gdb.execute("set breakpoint pending on")
 gdb.execute("set confirm off")

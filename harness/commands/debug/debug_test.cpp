@@ -22,6 +22,7 @@ class DebugSession : public testing::Test {
         Duplicate(tile, block + 0.5f, 8);
         if (fault != 1 || block != 2) PipeBarrier<PIPE_ALL>();
         DataCopy(out[8 * block + (fault == 2 ? 64 : 0)], tile, 8);
+        if (fault == 3) __builtin_trap();
       })");
   }
 
@@ -46,6 +47,12 @@ TEST_F(DebugSession, StopsAtALineOnTheChosenBlockAndPrintsTensors) {
   EXPECT_THAT(result.out, HasSubstr("LocalTensor of 8 at UB + 64 = {3.5, 3.5, 3.5"));
   EXPECT_THAT(result.out, HasSubstr("$2 = 3"));
   EXPECT_THAT(Debug(0, {"--block", "4"}, "").err, HasSubstr("blocks 0 to 3"));
+}
+
+TEST_F(DebugSession, FailsIfTheKernelDiesOfASignal) {
+  const ProcessResult crash = Debug(3, {"--json"}, "");
+  EXPECT_EQ(crash.exit_code, 1) << crash.err;
+  EXPECT_THAT(crash.out, HasSubstr("error: crash: the kernel died of SIG"));
 }
 
 TEST_F(DebugSession, StopsInTheKernelAtAFaultOrAHazard) {

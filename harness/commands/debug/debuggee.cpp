@@ -64,14 +64,17 @@ class Trapper final : public Debugger {
     if (tilebench_debug.pass == DebugView::Pass::kFirst) Trap(finding);
   }
 
-  void Show(const Finding& finding) const {
+  void Show(const Finding& finding) {
     const std::string text = NoteOfFinding(finding).text;
     fmt::print(stderr, "\n{}\n", Printable(text));
-    if (!found()) WriteFileAtomically(outcome_, text);
+    // The first error is the outcome, or else the first warning.
+    const bool outweighs = finding.severity == Severity::kError && !has_error_;
+    if (outweighs || !found()) WriteFileAtomically(outcome_, text);
+    has_error_ |= outweighs;
   }
 
  private:
-  void Trap(const Finding& finding) const {
+  void Trap(const Finding& finding) {
     Show(finding);
     std::raise(SIGTRAP);
   }
@@ -80,6 +83,7 @@ class Trapper final : public Debugger {
   std::filesystem::path outcome_;
   std::vector<Finding> hazards_;
   Trace trace_;
+  bool has_error_ = false;
 };
 
 }  // namespace
