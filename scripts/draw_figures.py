@@ -144,10 +144,11 @@ def label_axes(axes: Any, plot: Plot) -> None:
     if across:
         names = [plain(name, 20) for name in across]
         letters = sum(len(name) + 2 for name in names) // (2 if plot["wide"] else 1)
-        stride = 1 + max(letters // MOST_LETTERS_ACROSS, len(names) // MOST_NAMES_ACROSS)
+        stride = 1 + len(names) // MOST_NAMES_ACROSS
         places = range((len(names) - 1) % stride, len(names), stride)
         axes.set_xticks(places)
-        axes.set_xticklabels([names[place] for place in places])
+        slant = {"rotation": 30, "ha": "right"} if letters // stride >= MOST_LETTERS_ACROSS else {}
+        axes.set_xticklabels([names[place] for place in places], **slant)
         axes.set_xlim(-0.5, len(names) - 0.5)
     if down:
         axes.set_yticks(range(len(down)))

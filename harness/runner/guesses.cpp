@@ -61,14 +61,12 @@ class GuessTrials {
 }  // namespace
 
 std::string Guesses::Describe() const {
-  std::vector<std::string> parts;
-  parts.reserve(dominant.size());
-  for (const Constant& constant : dominant) {
-    parts.push_back(fmt::format("{} {:.0f}%", constant.name, 100 * std::abs(constant.share)));
-  }
+  // Constants overlap and offset each other, so their shares do not add up, and are not shown.
+  std::vector<std::string> names(dominant.size());
+  std::ranges::transform(dominant, names.begin(), &Constant::name);
   const std::string total =
-      fmt::format("{:.0f}% rests on guessed constants", 100 * std::abs(share));
-  return parts.empty() ? total : fmt::format("{} ({})", total, fmt::join(parts, ", "));
+      fmt::format("{:.0f}% rests on guessed constants", 100 * std::min(std::abs(share), 1.0));
+  return names.empty() ? total : fmt::format("{} ({})", total, fmt::join(names, ", "));
 }
 
 void ListFields(JsonFields& f, Guesses& guesses) {

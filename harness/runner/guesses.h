@@ -19,7 +19,7 @@ struct Guesses {
   double share = 0;                // of all together
   std::vector<Constant> dominant;  // those with a tenth or more each, the largest first
 
-  // "62% rests on guessed constants (scalar.divide 48%)"
+  // "62% rests on guessed constants (scalar.divide, l2.bandwidth)"
   [[nodiscard]] std::string Describe() const;
 };
 void ListFields(JsonFields& f, Guesses& guesses);

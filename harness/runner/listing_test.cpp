@@ -51,6 +51,15 @@ TEST(LinesBehindChange, NamesARemovedLineAndNotOneThatOnlyMoved) {
   EXPECT_EQ(moved[0].Place(), "k.cpp:2 (removed)");
 }
 
+TEST(LinesBehindChange, SaysHowMuchOfARemovedLineWasAStall) {
+  Listing before = ListingWith("1", {{"Exp(a);", 5}, {"PipeBarrier();", 0.25}});
+  before.lines[1].stall_us = 2;
+  const auto moved = LinesBehindChange(before, ListingWith("2", {{"Exp(a);", 5}}), -2);
+  ASSERT_EQ(moved.size(), 1);
+  EXPECT_EQ(moved[0].before_us, 2.25);
+  EXPECT_EQ(moved[0].stall_us, 2);
+}
+
 TEST(Sources, ReadBackWithTheirTexts) {
   const TemporaryFolder folder;
   EXPECT_TRUE(ReadSources(folder.path()).cases.empty());

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/runner/prepared_suite.h"
+#include "tilebench/runner/source_lines.h"
 #include "tilebench/runner/test_support.h"
 #include "tilebench/toolkit/compiler/project_error.h"
 
@@ -193,7 +194,23 @@ TEST_F(ProjectTest, NamesWhatTheDefinitionLacks) {
               IsRefusedWith("is defined for ascend910b"));
 }
 
+TEST_F(ProjectTest, HasTheTextOfItsKernel) {
+  EXPECT_THAT(ReadSourceText("scale_all.cpp", RunFloats({})),
+              testing::Contains(HasSubstr("GET_TILING_DATA(plan")));
+}
+
+TEST_F(ProjectTest, SaysThatAutoSyncIsAssumedInACopyWithoutTheRepositorysSettings) {
+  const auto doubts = testing::Contains(HasSubstr("auto_sync is taken to be on"));
+  EXPECT_THAT(RunFloats({}).notices, testing::Not(doubts));
+  std::filesystem::create_directory(Path("ScaleAll/op_host/config"));
+  EXPECT_THAT(RunFloats({}).notices, doubts);
+  EXPECT_THAT(RunFloats({"kernel.auto_sync=true"}).notices, testing::Not(doubts));
+  std::filesystem::remove(Path("ScaleAll/op_host/config"));
+}
+
 TEST_F(ProjectTest, ReadsTheVendorsTables) {
+  WriteFileAtomically(Path("ScaleAll/tests/empty.csv"), "\n");
+  EXPECT_THAT([&] { LoadFrom("ScaleAll/tests/empty.csv"); }, IsRefusedWith("no cases: the file"));
   WriteFileAtomically(
       Path("ScaleAll/tests/cases.csv"),
       R"csv(testcase_name,input_shapes,input_dtypes,attributes,input_data_ranges,is_enabled

@@ -36,6 +36,7 @@ void ListCheck(JsonFields& f, OutputCheck& check) {
   f.AtLeast("elements", verdict.elements, 0);
   f.AtLeast("bad", verdict.bad, 0);
   f.AtLeast("unwritten", verdict.unwritten, 0);
+  f.OmitEmpty("not_finite", verdict.not_finite);
   f.AtLeast("first_bad", verdict.first_bad, -1);
   f("message", verdict.message);
   f("caveat", verdict.caveat);
@@ -96,6 +97,8 @@ void ListFields(JsonFields& f, CaseResult& result) {
   });
   f("definition", result.definition);
   f.OmitEmpty("arguments", result.arguments);
+  f.OmitEmpty("command", result.command);
+  f.OmitEmpty("kernel_source", result.kernel_source);
   f("device_fingerprint", result.device_fingerprint);
   f.Optional("timing_model", result.timing_model);
   f("clock_mhz", result.clock_mhz);
@@ -112,6 +115,7 @@ void ListFields(JsonFields& f, CaseResult& result) {
 }
 
 std::string ReproducerOf(const CaseResult& result, const std::string& command) {
+  if (!result.command.empty()) return "tilebench " + result.command + ' ' + result.arguments;
   if (!result.arguments.empty()) return "tilebench " + command + ' ' + result.arguments;
   return "tilebench " + command + ' ' + Case(*result.definition, kRunFile).ShellArguments();
 }

@@ -71,6 +71,8 @@ struct CaseResult {
   std::array<int, kCoreKindCount> core_counts{};  // on the device
   std::shared_ptr<const Json> definition;         // Case::definition
   std::string arguments;                          // Case::ShortArguments
+  std::string command;                            // the one that takes them, if not any command
+  std::string kernel_source;                      // a user's kernel's main file
   Tuning tuning;                                  // the value that each knob took
   bool compiled = false;                          // whether this run compiled the kernel
 

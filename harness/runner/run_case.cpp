@@ -15,6 +15,7 @@
 #include "tilebench/runner/detail/request.h"
 #include "tilebench/runner/result_folder.h"
 #include "tilebench/tensor/npy.h"
+#include "tilebench/toolkit/compiler/user_kernel.h"
 #include "tilebench/toolkit/program/user_program.h"
 
 namespace tilebench {
@@ -285,6 +286,7 @@ CaseResult ResultBeforeRun(const PreparedCase& prepared) {
   // A custom case has no type of its own; its first output's is the most telling.
   const bool shows_output = IsCustom(prepared.spec().field()) && !plan.param.outputs.empty();
   const bool is_program = IsProgram(prepared.spec().field());
+  const auto* own = dynamic_cast<const UserKernel*>(plan.kernel.get());
   return {.name = prepared.spec().name(),
           .op = is_program ? kProgramOperation : plan.operation->Name(),
           .kernel = plan.kernel->Name(),
@@ -298,6 +300,7 @@ CaseResult ResultBeforeRun(const PreparedCase& prepared) {
           .clock_mhz = device.clock_mhz,
           .core_counts = device.core_counts,
           .definition = std::make_shared<Json>(prepared.spec().definition()),
+          .kernel_source = own != nullptr ? own->source().string() : "",
           .tuning = plan.info.tuning,
           .compiled = prepared.compiled(),
           .notices = prepared.notices()};

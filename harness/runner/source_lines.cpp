@@ -35,11 +35,9 @@ std::vector<std::string> ReadSourceText(const std::string& file, const CaseResul
   constexpr int64_t kMaxSourceBytes = 16 << 20;
   if (result.definition == nullptr) return {};
   Json sources = result.definition->value(Json::json_pointer("/program/sources"), Json::array());
-  if (const Json::json_pointer key("/kernel/source"); result.definition->contains(key)) {
-    sources.push_back(result.definition->at(key));
-  }
+  if (!result.kernel_source.empty()) sources.push_back(result.kernel_source);
   // The compiler names a file from the source's folder, or by its whole path.
-  std::filesystem::path source;
+  std::filesystem::path source = std::filesystem::path(file).root_path();
   for (const Json& each : sources) {
     if (!each.is_string()) continue;  // in a case that was refused for it
     source = each.get<std::string>();
@@ -100,6 +98,7 @@ void ListFields(JsonFields& f, MovedLine& moved) {
   f("text", moved.line.text);
   f("before_us", moved.before_us);
   f("after_us", moved.after_us);
+  f.OmitEmpty("stall_us", moved.stall_us);
   f.OmitEmpty("removed", moved.removed);
 }
 
@@ -156,6 +155,7 @@ std::vector<MovedLine> MovedLines(std::span<const SourceLine> before,
     if (time == &SourceLine::busy_us && !(pair.stalls_us[0] && pair.stalls_us[1])) {
       pair.moved.before_us += pair.stalls_us[0].value_or(0);
       pair.moved.after_us += pair.stalls_us[1].value_or(0);
+      pair.moved.stall_us = pair.stalls_us[0].value_or(0) + pair.stalls_us[1].value_or(0);
     }
     if (std::abs(pair.moved.change_us()) >= least_us) lines.push_back(std::move(pair.moved));
   }

@@ -40,6 +40,7 @@ struct MovedLine {
   double before_us = 0;
   double after_us = 0;
   bool removed = false;  // the later source lacks it, so `line` is the earlier version's
+  double stall_us = 0;   // of its time, if only one version has the line
 
   [[nodiscard]] double change_us() const { return after_us - before_us; }
   // "add.cpp:26", or "add.cpp:26 (removed)"

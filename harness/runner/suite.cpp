@@ -87,7 +87,7 @@ void ExpandSweep(Json definition, const std::vector<Setting>& settings, const st
     for (size_t index = 0; index < axes.size(); ++index) {
       const KeyPath& key = axes[index].key;
       const Json& value = (*axes[index].values)[position[index]];
-      single.merge_patch(Nested(key, value));
+      MergeKeys(Nested(key, value), single);
       if (whole.Has("name") || !ShowsInDerivedName(whole, key)) {
         suffix += '_' + axes[index].labels[position[index]];
       }
@@ -181,7 +181,7 @@ struct CaseFileReader {
   void Merge(const JsonField& changes, Json& definition) const {
     Json anchored = changes.json();
     AnchorPaths(anchored, folder);
-    definition.merge_patch(anchored);
+    MergeKeys(anchored, definition);
   }
 };
 

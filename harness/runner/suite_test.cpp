@@ -32,6 +32,19 @@ TEST_F(CaseFiles, DefaultsMergeDeeplyThroughNestedGroups) {
             R"({"name":"two","op":"addcustom","seed":8,"tuning":{"b":2}})");
 }
 
+TEST_F(CaseFiles, ANullMacroStaysToUndefineIt) {
+  const auto cases =
+      Load(R"({"defaults": {"op": "custom", "kernel": {"defines": {"A": 1, "B": null}}},
+    "cases": [{"name": "one", "kernel": {"defines": {"A": null}}},
+              {"name": "two", "sweep": {"kernel.defines.C": [null]}}]})");
+  const auto macros = [](const Case& spec) {
+    return spec.definition()["kernel"]["defines"].dump();
+  };
+  EXPECT_EQ(macros(cases[0]), R"({"B":null,"A":null})");
+  EXPECT_EQ(macros(cases[1]), R"({"A":1,"B":null,"C":null})");
+  EXPECT_EQ(macros(cases[1].With({"kernel.defines.A=null"})), R"({"A":null,"B":null,"C":null})");
+}
+
 TEST_F(CaseFiles, TheSchemaThatAFileNamesIsNoPartOfItsCases) {
   const Json plain = Load(R"({"name": "n", "op": "addcustom"})")[0].definition();
   for (const char* text :

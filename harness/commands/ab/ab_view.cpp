@@ -16,8 +16,9 @@
 namespace tilebench::cli {
 namespace {
 
-constexpr size_t kShownFingerprint = 8;  // digits
-constexpr size_t kShownSource = 80;      // characters
+constexpr size_t kShownFingerprint = 8;    // digits
+constexpr size_t kShownSource = 80;        // characters
+constexpr double kLeastShownStall = 0.01;  // of a line's time
 
 std::string DescribeDifferences(const AbCase& both) {
   if (!both.differing_elements) return "not compared";
@@ -42,7 +43,7 @@ void AddMovedLines(const AbCase& both, Document& document) {
   if (both.moved_lines.empty()) return;
   document.BeginSection("Lines whose time moved");
   document.Add(Gap{});
-  document.Add(Heading{both.a.name + ": busy time on a core, by line"});
+  document.Add(Heading{both.a.name + ": time on a core, by line"});
   document.Add(MovedLinesTable(both.moved_lines, "A", "B"), 2);
 }
 
@@ -61,8 +62,9 @@ std::vector<Item> TakeShared(std::vector<Item>& a, std::vector<Item>& b, auto ke
 }
 
 // Under headings that name the arm. A revision's files are gone, so its arm has no reproducer.
-void AddArmDetails(const AbResult& result, const AbCase& both, Document& document,
-                   int64_t top_findings = kFindingsOnTerminal) {
+// Returns the warnings and notices that both arms have, which say nothing of the change.
+CaseResult AddArmDetails(const AbResult& result, const AbCase& both, Document& document,
+                         int64_t top_findings = kFindingsOnTerminal) {
   CaseResult a = both.a;
   a.name += " in A";
   if (result.base) a.definition = nullptr;
@@ -76,12 +78,13 @@ void AddArmDetails(const AbResult& result, const AbCase& both, Document& documen
                        .definition = both.b.definition,
                        .status = CaseStatus::kPass};
   shared.notices = TakeShared(a.notices, b.notices, std::identity());
-  if (!a.failed() && !b.failed()) {
+  const auto is_error = [](const Finding& one) { return one.severity == Severity::kError; };
+  if (std::ranges::none_of(a.findings, is_error)) {
     shared.findings = TakeShared(a.findings, b.findings, &Finding::message);
   }
   if (both.has_b()) AddResultDetails(b, document, top_findings);
   if (both.has_a()) AddResultDetails(a, document, top_findings);
-  AddResultDetails(shared, document, top_findings);
+  return shared;
 }
 
 struct AbRow {
@@ -174,11 +177,6 @@ std::string DescribeArm(const AbResult& result, Arm arm, Arm other) {
 
 Conclusion ConclusionOfAb(const AbResult& result, const Document& compared) {
   Conclusion conclusion = *compared.conclusion();
-  if (!result.comparison.failed_cases.empty()) {
-    conclusion.tone = Tone::kBad;
-    conclusion.headline = "B against A: failed";
-    conclusion.tiles.clear();  // a wrong kernel's speed is no news
-  }
   if (result.base) {
     const std::string base =
         fmt::format("{} ({})", result.base->name, ShortHash(result.base->commit));
@@ -204,10 +202,13 @@ Document AbSummaryDocument(const AbResult& result, int64_t top) {
   const std::vector<AbRow> rows = RowsByUrgency(result);
   Document document;
   document.Add(CaseRowsOfAb(result, rows, top));
+  std::vector<CaseResult> shared;
   for (const AbRow& row : rows) {
-    if (row.verdict != AbVerdict::kRemoved) AddArmDetails(result, *row.both, document);
+    if (row.verdict == AbVerdict::kRemoved) continue;
+    shared.push_back(AddArmDetails(result, *row.both, document));
     AddMovedLines(*row.both, document);
   }
+  AddDetailsOfAll(shared, document, kFindingsOnTerminal);
   const Document compared = ComparisonDocument(result.comparison, 1);
   document.BeginAppendix("Notes");
   document.Add(Gap{});
@@ -225,10 +226,11 @@ Document AbPageDocument(const AbResult& result) {
   document.Add(CaseRowsOfAb(result, rows, kAllRows));
   AddNotesOfAb(compared, document);
   std::vector<CaseSource> sources;
+  std::vector<CaseResult> shared;
   for (const AbRow& row : rows) {
     if (row.verdict == AbVerdict::kRemoved) continue;
     const AbCase& both = *row.both;
-    AddArmDetails(result, both, document, kAllRows);
+    shared.push_back(AddArmDetails(result, both, document, kAllRows));
     sources.push_back({both.a.name, RemarksOn(both.b)});
     if (both.failed_in_a()) sources.back().remarks_in_a = RemarksOn(both.a);
   }
@@ -240,6 +242,7 @@ Document AbPageDocument(const AbResult& result) {
         found != result.sources.cases.end() && found->second.b && !found->second.b->texts.empty();
     if (!is_listed) AddMovedLines(*row.both, document);
   }
+  AddDetailsOfAll(shared, document, kAllRows);
   document.Include(std::move(compared));
   if (!result.base) {
     document.BeginAppendix("Arms");
@@ -252,7 +255,13 @@ Table MovedLinesTable(const std::vector<MovedLine>& lines, const std::string& be
                       const std::string& after) {
   Table table({"line", '>' + before + " us", '>' + after + " us", ">change", "source"});
   for (const MovedLine& moved : lines) {
-    table.Add({moved.Place(), FormatUs(moved.before_us), FormatUs(moved.after_us),
+    // Only a line that one side lacks counts with its stall.
+    const auto time = [&](double us) {
+      if (us == 0 || moved.stall_us < kLeastShownStall * us) return FormatUs(us);
+      return fmt::format("{:.3f} busy + {:.3f} stall", std::max(us - moved.stall_us, 0.0),
+                         moved.stall_us);
+    };
+    table.Add({moved.Place(), time(moved.before_us), time(moved.after_us),
                Cell(fmt::format("{:+.2f}", moved.change_us()),
                     moved.change_us() > 0 ? Tone::kBad : Tone::kGood),
                Abridged(moved.line.text, kShownSource)});
@@ -265,10 +274,12 @@ Document AbDocument(const AbResult& result, int64_t top) {
   Document document;
   document.BeginAppendix("Arms");
   document.Add(ArmTable(result));
+  std::vector<CaseResult> shared;
   for (const AbCase& both : result.cases) {
-    AddArmDetails(result, both, document);
+    shared.push_back(AddArmDetails(result, both, document));
     AddMovedLines(both, document);
   }
+  AddDetailsOfAll(shared, document, kFindingsOnTerminal);
   document.Add(Gap{});
   document.Include(ComparisonDocument(result.comparison, top));
   return document;

@@ -53,6 +53,10 @@ void Document::Include(Document other) {
   }
 }
 
+void Document::DropSection(const std::string& title) {
+  std::erase_if(blocks_, [&](const Block& block) { return block.section == title; });
+}
+
 const Conclusion* Document::conclusion() const {
   for (const Block& block : blocks_) {
     if (const auto* found = std::get_if<Conclusion>(&block.content)) return found;

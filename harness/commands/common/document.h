@@ -98,6 +98,7 @@ class Document {
   // stands for both, and the rest of the other's opening moves to the other's first section. A
   // remark there that this one has made already is left out.
   void Include(Document other);
+  void DropSection(const std::string& title);
 
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   // Null if it has none.

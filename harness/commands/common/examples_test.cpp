@@ -35,6 +35,7 @@ TEST(Examples, ADifferenceInScalarCodeNamesItsLineAndTheGuessBehindIt) {
                      "for (volatile int i = 1; i < 40; i = i + 1 + i / count) {}\nAdd(sum,");
   const Json ab = program.RunJson({"ab", ExamplePath("add.json"), "add.json"});
   EXPECT_THAT(ab["notes"].dump(), testing::HasSubstr("guessed constants (scalar.divide"));
+  EXPECT_THAT(ab["notes"].dump(), testing::Not(testing::HasSubstr("%)")));
   EXPECT_LE(ab["cases"][0]["moved_lines"].size(), 2);  // though every later line has shifted
 
   const Json explained = program.RunJson({"explain", "add.json", "--lines", "--quick"})["cases"][0];

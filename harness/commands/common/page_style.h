@@ -57,7 +57,8 @@ code { display: block; white-space: pre-wrap; margin-top: 4px; padding: 4px 8px;
        background: #f2f4f7; font-size: 12px; overflow-wrap: anywhere; user-select: all }
 summary { margin-top: 8px; color: #2360a5; cursor: pointer }
 .indented { margin-left: 20px }
-td.prose { min-width: 260px }
+td.phrase:not(:last-child) { white-space: nowrap }
+td.prose:not(:first-child) { min-width: 260px }
 .listing { margin: 6px 0 12px; border: 1px solid var(--rule); border-radius: 6px;
            font: 12px/1.5 ui-monospace, monospace; overflow: hidden }
 .listing summary { margin: 0; padding: 0 8px; background: #f7f8fa }
@@ -87,6 +88,14 @@ td.prose { min-width: 260px }
   .indented { margin-left: 12px }
   .labelled td:first-child { width: auto; padding-right: 8px }
   .labelled td { overflow-wrap: anywhere }
+  .cards :is(table, tbody) { display: block }
+  .cards tr { display: flex; flex-wrap: wrap; gap: 0 14px; padding: 5px 0;
+              border-top: 1px solid var(--rule) }
+  .cards :is(tr:first-child, td:empty) { display: none }
+  .cards td { padding: 1px 0; border: 0; min-width: 0 !important; overflow-wrap: anywhere }
+  .cards td:first-child { flex-basis: 100%; font-weight: 600 }
+  .cards td::before { content: attr(data-label) " "; color: var(--faint) }
+  .wide figcaption::after { content: " Scroll sideways for the rest." }
   .listing { font-size: 11px }
   .side :is(.stall, .pipe), .side:not(:last-child) :is(.line, .text) { display: none }
   .side:not(:last-child) { flex: none }

@@ -33,21 +33,32 @@ std::string Folded(size_t count, const std::string& html) {
   return fmt::format("<details><summary>{} more</summary>{}</details>\n", count, html);
 }
 
-std::string CellHtml(const Cell& cell, const Table::Column& column) {
+std::string CellHtml(const Cell& cell, const Table::Column& column, bool is_labelled) {
   const bool badge = cell.tone != Tone::kPlain && !column.wide;
   std::string html = badge ? Element("span", fmt::format("badge {}", ClassOf(cell.tone)), cell.text)
                            : MarkupText(cell.text);
   if (!cell.reproduce.empty()) html += "<code>" + MarkupText(cell.reproduce) + "</code>";
-  constexpr size_t kProseBytes = 60;  // a narrow screen must not squeeze so long a text
-  const char* style =
-      cell.text.size() > kProseBytes && !column.heading.empty() ? R"( class="prose")" : "";
-  return fmt::format("<td{}>{}</td>", column.numbers ? R"( class="number")" : style, html);
+  constexpr size_t kProseBytes = 60;   // a narrow screen must not squeeze so long a text
+  constexpr size_t kPhraseBytes = 28;  // nor a wide one break so short a one
+  std::string attributes;
+  if (column.numbers) {
+    attributes = R"( class="number")";
+  } else if (cell.text.size() > kProseBytes && !column.heading.empty()) {
+    attributes = R"( class="prose")";
+  } else if (cell.text.size() <= kPhraseBytes && is_labelled) {
+    attributes = R"( class="phrase")";
+  }
+  if (is_labelled) attributes += fmt::format(R"( data-label="{}")", MarkupText(column.heading));
+  return fmt::format("<td{}>{}</td>", attributes, html);
 }
 
 std::string RowsHtml(const Table& table, std::span<const std::vector<Cell>> rows) {
+  // A phone shows each row of such a table as a card, whose title is the first cell.
+  constexpr size_t kLeastCardColumns = 5;
+  const bool has_cards = table.has_headings() && table.columns.size() >= kLeastCardColumns;
   std::string html = R"(<div class="table labelled"><table>)";
   if (table.has_headings()) {
-    html = R"(<div class="table"><table><tr>)";
+    html = fmt::format(R"(<div class="table{}"><table><tr>)", has_cards ? " cards" : "");
     for (const Table::Column& column : table.columns) {
       html += Element("th", column.numbers ? "number" : "", column.heading);
     }
@@ -55,7 +66,9 @@ std::string RowsHtml(const Table& table, std::span<const std::vector<Cell>> rows
   }
   for (const std::vector<Cell>& row : rows) {
     html += "\n<tr>";
-    for (size_t i = 0; i < row.size(); ++i) html += CellHtml(row[i], table.columns[i]);
+    for (size_t i = 0; i < row.size(); ++i) {
+      html += CellHtml(row[i], table.columns[i], has_cards && i > 0);
+    }
     html += "</tr>";
   }
   return html + "</table></div>\n";
@@ -107,8 +120,13 @@ struct HtmlPrinter {
   std::string operator()(const Gap&) const { return ""; }
 
   std::string operator()(const Conclusion& conclusion) const {
-    std::string html = fmt::format(R"(<h1>{}</h1><p>{}</p><div class="tiles">)",
-                                   MarkupText(conclusion.headline), MarkupText(conclusion.line));
+    std::string counts;  // a line that only repeats the tiles is left out
+    for (const auto& [value, label, tone] : conclusion.tiles) {
+      counts += fmt::format("{}{} {}", counts.empty() ? "" : ", ", value, label);
+    }
+    std::string html =
+        fmt::format(R"(<h1>{}</h1><p>{}</p><div class="tiles">)", MarkupText(conclusion.headline),
+                    conclusion.line == counts ? "" : MarkupText(conclusion.line));
     for (const auto& [value, label, tone] : conclusion.tiles) {
       html += fmt::format(R"(<div class="{}"><b>{}</b>{}</div>)", ClassOf(tone), MarkupText(value),
                           MarkupText(label));
@@ -248,7 +266,8 @@ HtmlPage FormatHtml(const Document& document, bool figures) {
     links += fmt::format(R"(<a href="#s{}">{}</a>)", i, title);
     body += fmt::format("<section id=\"s{}\"><h2>{}</h2>\n{}</section>\n", i, title, html);
   }
-  page.html = fmt::format(R"(<!DOCTYPE html>
+  page.html =
+      fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -258,8 +277,8 @@ HtmlPage FormatHtml(const Document& document, bool figures) {
 <nav>{}</nav>
 {}</body></html>
 )",
-                          kTitleStart, MarkupText(conclusion.headline), kPageStyle,
-                          ClassOf(conclusion.tone), opening, links, body);
+                  kTitleStart, MarkupText(conclusion.headline), kPageStyle,
+                  ClassOf(conclusion.tone), opening, sections.size() > 2 ? links : "", body);
   return page;
 }
 

@@ -126,6 +126,12 @@ void AddChangeFigure(const ProfileComparison& comparison, const ArmNames& arms,
   document.Add(std::move(figure));
 }
 
+// A wrong kernel's speed is no news, unless another case is slower as well.
+bool IsDecidedByFailure(const ProfileComparison& comparison) {
+  return comparison.verdict == TimingVerdict::kUnresolved &&
+         comparison.reason.starts_with("Failed in ");
+}
+
 Conclusion ConclusionOfComparison(const ProfileComparison& comparison) {
   Conclusion conclusion = {ToneOfChange(comparison.verdict),
                            fmt::format("B against A: {}", Name(comparison.verdict)),
@@ -140,6 +146,12 @@ Conclusion ConclusionOfComparison(const ProfileComparison& comparison) {
   }
   if (comparison.ratio) {
     conclusion.tiles.push_back({FormatChange(comparison.ratio->value), "in all", conclusion.tone});
+  }
+  if (IsDecidedByFailure(comparison)) conclusion.line = comparison.reason;
+  if (IsDecidedByFailure(comparison) || !comparison.failed_cases.empty()) {
+    conclusion.tone = Tone::kBad;
+    conclusion.headline = "B against A: failed";
+    conclusion.tiles.clear();
   }
   return conclusion;
 }
@@ -179,7 +191,9 @@ Document ComparisonDocument(const ProfileComparison& comparison, int64_t top,
     document.Add(checked.holds ? Note{"as expected: " + checked.message}
                                : Note{"NOT as expected: " + checked.message, Tone::kBad});
   }
-  document.Add(Paragraph{FormatTotals(comparison)});
+  if (!IsDecidedByFailure(comparison) && comparison.a.launches + comparison.b.launches > 0) {
+    document.Add(Paragraph{FormatTotals(comparison)});
+  }
   document.Add(ConclusionOfComparison(comparison));
   return document;
 }

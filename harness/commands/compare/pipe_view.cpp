@@ -99,12 +99,16 @@ void AddPipeChanges(const ProfileComparison& comparison, const ArmNames& arms, D
       .x = {.names = {"whole launch"}},
       .wide = true};
   std::vector<const KernelTimes*> rows;  // A's and then B's, of each
+  std::vector<double> launch_us;         // likewise; a stored comparison has it only in its sides
   for (const ComparedRow& row : comparison.rows) {
     const bool changed =
         row.verdict == TimingVerdict::kRegression || row.verdict == TimingVerdict::kImprovement;
     if (!changed || !row.a.launches.pipes || !row.b.launches.pipes) continue;
     if (row.cache != comparison.cache || rows.size() == kMostPipeRows) continue;
     rows.insert(rows.end(), {&row.a.launches, &row.b.launches});
+    for (const ComparedSide* side : {&row.a, &row.b}) {
+      launch_us.push_back(side->count > 0 ? side->total_us / side->count : 0);
+    }
     figure.y.names.insert(figure.y.names.end(),
                           {LabelOfComparedRow(row, comparison) + ": " + arms.a, arms.b});
   }
@@ -114,12 +118,12 @@ void AddPipeChanges(const ProfileComparison& comparison, const ArmNames& arms, D
   Layer& cells = figure.layers.emplace_back(Layer{.mark = Mark::kCells});
   cells.Add(figure.x.names.size(), rows.size());
   for (size_t i = 0; i < rows.size(); ++i) {
-    const double longer_us = std::max(rows[i]->mean_us(), rows[i ^ 1]->mean_us());
+    const double longer_us = std::max(launch_us[i], launch_us[i ^ 1]);
     const auto add = [&](double us) {
       cells.shade.push_back(longer_us > 0 ? us / longer_us : 0);
       cells.texts.push_back(us > 0 ? FormatUs(us) : "");
     };
-    add(rows[i]->mean_us());
+    add(launch_us[i]);
     for (const ProfiledPipe pipe : pipes) add(rows[i]->pipes->busy_us[pipe]);
   }
   document.BeginSection("Pipe use");

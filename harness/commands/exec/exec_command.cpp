@@ -1,8 +1,11 @@
 // `exec`, which is `run` for one `program` case that its options describe.
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/files.h"
+#include "tilebench/base/text.h"
 #include "tilebench/commands/common/case_options.h"
 #include "tilebench/commands/common/command.h"
 #include "tilebench/commands/common/shared_options.h"
@@ -45,10 +48,30 @@ class ExecCommand : public Command {
     const std::vector<PreparedCase> prepared = PrepareAll(cases);
     ResultFolder folder(out_.path, out_.overwrite);
     options.run.timeline_spans = TimelineSpansFor(std::ssize(prepared));
-    return PublishRun({Provenance::Current(), RunSuite(prepared, options)}, folder, console);
+    tilebench::Run run = {Provenance::Current(), RunSuite(prepared, options)};
+    for (CaseResult& result : run.cases) {
+      result.command = "exec";
+      result.arguments = Arguments();
+    }
+    return PublishRun(run, folder, console);
   }
 
  private:
+  // The words that describe the program, for a shell.
+  [[nodiscard]] std::string Arguments() const {
+    std::vector<std::string> words;
+    for (const std::string& source : sources_) {
+      words.push_back(ShellWord(source.starts_with('-') ? "./" + source : source));
+    }
+    if (!device_.empty()) words.push_back("--device " + ShellWord(device_));
+    for (const std::string& each : includes_) words.push_back("--include " + ShellWord(each));
+    for (const std::string& each : defines_) words.push_back("--define " + ShellWord(each));
+    for (const std::string& each : settings_) words.push_back("--set " + ShellWord(each));
+    if (!args_.empty()) words.emplace_back("--");
+    for (const std::string& each : args_) words.push_back(ShellWord(each));
+    return fmt::to_string(fmt::join(words, " "));
+  }
+
   [[nodiscard]] Json Program() const {
     Json program = {{"sources", sources_}};
     if (!args_.empty()) program["args"] = args_;

@@ -29,6 +29,12 @@ class Exec : public testing::Test {
   TestProgram program_;
 };
 
+TEST_F(Exec, IsItsOwnReproducer) {
+  program_.Write("my main.cpp", "int main() { return CODE; }");
+  EXPECT_THAT(program_.Run({"exec", "my main.cpp", "--define", "CODE=3", "--", "a b"}).out,
+              HasSubstr("reproduce: tilebench exec 'my main.cpp' --define CODE=3 -- 'a b'\n"));
+}
+
 TEST_F(Exec, FindsEachFaultOfAHostAtItsLine) {
   const std::map<std::string, std::string> kinds = {{"overrun", "out_of_bounds"},
                                                     {"capacity", "out_of_bounds"},

@@ -170,7 +170,7 @@ Document ExplanationDocument(const CaseExplanation& explanation) {
                                      result.calibrated ? "" : " (uncalibrated)")});
     Table table = Table::OfFacts();
     table.Add({"kernel", result.kernel});
-    table.Add({"tuning", FormatTuning(result.tuning)});
+    if (!result.tuning.empty()) table.Add({"tuning", FormatTuning(result.tuning)});
     if (const auto& tiling = explanation.tiling; !tiling.empty()) {
       table.Add({"tiling", FormatTuning(Tuning(tiling.begin(), tiling.end()))});
     }

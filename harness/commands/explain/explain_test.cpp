@@ -113,6 +113,11 @@ TEST_F(ExplainTest, AdviceNamesTheSourceLine) {
   ASSERT_NE(advice, nullptr);
   EXPECT_EQ(advice->sites.front(), "DataCopy at k.cpp:22");
   EXPECT_THAT(advice->evidence, HasSubstr("rows of 32 B"));
+
+  const CaseExplanation stopped = With(kBarriers);
+  ASSERT_NE(Find(stopped, AdviceKind::kBarriers), nullptr);
+  EXPECT_THAT(Find(stopped, AdviceKind::kBarriers)->sites,
+              testing::ElementsAre(HasSubstr("PipeBarrier at")));
 }
 
 // Each block reads x in rows of 256 B, and writes nothing of note.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "tilebench/base/text.h"
 #include "tilebench/commands/run/run_view.h"
@@ -61,7 +62,8 @@ void AddAnnotatedSource(std::span<const SourceLine> lines, const CaseResult& res
     const auto end = std::find_if(begin, lines.end(),
                                   [&](const SourceLine& line) { return line.file != begin->file; });
     document.Add(Gap{});
-    document.Add(Heading{begin->file.empty() ? "Outside the source" : Printable(begin->file)}, 2);
+    const std::string file = std::filesystem::path(begin->file).lexically_normal();
+    document.Add(Heading{file.empty() ? "Outside the source" : Printable(file)}, 2);
     document.Add(AnnotatedFile({begin, end}, result), 4);
     begin = end;
   }

@@ -140,6 +140,7 @@ TEST(FixedCost, SetUpWorkTripsTheGateThoughTheTotalHardlyMoves) {
   EXPECT_LT(after[0].Usual().us / before[0].Usual().us, 1.01);
   EXPECT_EQ(GateFixedCost(after, BaselineOf(before))[0].verdict, FixedCostVerdict::kRegression);
   EXPECT_THAT(GateFixedCost(after, BaselineOf(before))[0].message, HasSubstr("at add.cpp:16 +"));
+  EXPECT_EQ(GateFixedCost(before, BaselineOf(before))[0].message, "neither cost moved");
   EXPECT_EQ(GateFixedCost(before, BaselineOf(after))[0].verdict, FixedCostVerdict::kImprovement);
   EXPECT_EQ(GateFixedCost(Swept({.passes = 5}), BaselineOf(before))[0].verdict,
             FixedCostVerdict::kPerElementRegression);

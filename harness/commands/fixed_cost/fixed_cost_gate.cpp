@@ -115,15 +115,22 @@ FixedCostChange JudgeCosts(const FittedCosts& before, const FittedCosts& after, 
     finding = ends < std::min(work, -threshold) ? "the cost per program fell"
                                                 : "the cost per element fell";
   }
-  const auto move = [](double from_us, double to_us) {
-    return fmt::format("{} -> {} us", FormatUs(from_us), FormatUs(to_us));
+  std::vector<std::string> moves;
+  const auto add = [&](const std::string& what, double from_us, double to_us) {
+    if (RelativeRise(from_us, to_us) == 0) return;
+    moves.push_back(fmt::format("{} {} -> {} us", what, FormatUs(from_us), FormatUs(to_us)));
   };
+  add("start-up", before.startup_us, after.startup_us);
+  add("drain", before.drain_us, after.drain_us);
+  const auto add_point = [&](const CommonPoint& point) {
+    add(fmt::format("with {} program{}", point.programs, point.programs == 1 ? "" : "s"),
+        point.before_us, point.after_us);
+  };
+  add_point(fewest);
+  if (points.size() > 1) add_point(most);
   change.message =
-      fmt::format("{}: start-up {}, drain {}; {} programs {}, {} programs {}{}", finding,
-                  move(before.startup_us, after.startup_us), move(before.drain_us, after.drain_us),
-                  fewest.programs, move(fewest.before_us, fewest.after_us), most.programs,
-                  move(most.before_us, most.after_us),
-                  change.device_model_changed ? "; the device model changed too" : "");
+      moves.empty() ? finding : fmt::format("{} ({})", finding, fmt::join(moves, ", "));
+  if (change.device_model_changed) change.message += "; the device model changed too";
   return change;
 }
 

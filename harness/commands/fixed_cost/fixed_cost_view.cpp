@@ -36,17 +36,13 @@ std::vector<Cell> FixedCostRow(const FixedCostCase& swept) {
   }
   const std::optional<double> predicted = swept.PredictedGain();
   return {Abridged(swept.name, kCaseNameWidth),
-          Name(swept.status),
-          std::to_string(swept.block_dim),
-          FormatUs(swept.Usual().us),
-          FormatUs(swept.startup_us),
-          FormatUs(swept.drain_us),
-          swept.fit ? FormatUs(swept.fit->model.fixed_us) : "-",
+          // A night's sweep checks no values, which says nothing against a case that passed.
+          swept.status == CaseStatus::kUnverified ? "timed" : Name(swept.status),
+          std::to_string(swept.block_dim), FormatUs(swept.Usual().us), FormatUs(swept.startup_us),
+          FormatUs(swept.drain_us), swept.fit ? FormatUs(swept.fit->model.fixed_us) : "-",
           swept.fit ? ShareText(swept.fit->fixed_share) : "-",
-          swept.fit ? ShareText(swept.fit->error) : "-",
-          std::to_string(swept.Best().block_dim),
-          ShareText(swept.SweptGain()),
-          predicted ? ShareText(*predicted) : "-",
+          swept.fit ? ShareText(swept.fit->error) : "-", std::to_string(swept.Best().block_dim),
+          ShareText(swept.SweptGain()), predicted ? ShareText(*predicted) : "-",
           std::string(1, swept.GainType() != 0 ? swept.GainType() : '-')};
 }
 
@@ -124,6 +120,7 @@ Document FixedCostDocument(const FixedCostReport& report, bool points) {
                           .tiles = {{std::to_string(cases.size()), "cases"},
                                     {std::to_string(failed), "failed"},
                                     {std::to_string(risen), "cost more than in a baseline"}}});
+  if (cases.empty()) return document;
   document.BeginSection("Fixed cost");
   AddSweepFigures(cases, changes, document);
   Table table({"case", "status", ">block_dim", ">us", ">start-up us", ">drain us", ">fixed us",
@@ -144,7 +141,7 @@ Document FixedCostDocument(const FixedCostReport& report, bool points) {
   for (const FixedCostCase& swept : cases) AddSweepRemarks(swept, document);
   for (size_t i = 0; i < changes.size(); ++i) {
     const FixedCostChange& change = changes[i];
-    document.BeginSection(CostRose(change) ? "Costs that rose" : "Fixed cost",
+    document.BeginSection(CostRose(change) ? kRisenCostsSection : "Fixed cost",
                           CostRose(change) ? SectionRank::kUrgent : SectionRank::kUsual);
     document.Add(
         Note{fmt::format("{}: {}: {}", cases[i].name, Name(change.verdict), change.message),

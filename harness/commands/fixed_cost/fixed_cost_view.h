@@ -6,6 +6,8 @@
 
 namespace tilebench::cli {
 
+constexpr const char* kRisenCostsSection = "Costs that rose";
+
 // A row for each case, then what was dropped and what changed. With `points`, each sweep too.
 Document FixedCostDocument(const FixedCostReport& report, bool points);
 

@@ -66,6 +66,8 @@ void AddCaseChange(const CaseChange& change, bool is_gain, bool is_first, Docume
   }
 }
 
+}  // namespace
+
 bool HaveSameChanges(const NightCase& a, const NightCase& b) {
   const auto text = [](const CaseChange& change) {
     std::string all = DescribeRevision(change.last_good) + DescribeRevision(change.first_bad);
@@ -74,8 +76,6 @@ bool HaveSameChanges(const NightCase& a, const NightCase& b) {
   };
   return a.verdict == b.verdict && std::ranges::equal(a.changes, b.changes, {}, text, text);
 }
-
-}  // namespace
 
 void AddCaseExplanation(const NightCase& gated, const NightCase* shown, Document& document) {
   for (Block::Content& line : LinesOfMessage(gated.message)) {

@@ -140,6 +140,7 @@ Document PageOfNight(const std::filesystem::path& folder) {
   for (const char* file : {kSummaryFile, kFixedCostFile, kTrendFile}) {
     IncludeFile(folder / file, page);
   }
+  page.DropSection(kRisenCostsSection);
   for (const CaseResult& result : run.cases) AddPrintedOutput(result, page);
   if (!run.cases.empty()) AddResultTable(run.cases, page);
   return page;
@@ -153,11 +154,9 @@ Document PageOfComparison(const ProfileComparison& comparison, const std::filesy
   if (!exists(b / kRunFile)) return compared;
   const Run run = ReadRun(b);
   Document page;
-  for (const CaseResult& result : run.cases) {
-    CaseResult named = result;
-    named.name += " in B";
-    AddResultDetails(named, page, kAllRows);
-  }
+  std::vector<CaseResult> named = run.cases;
+  for (CaseResult& result : named) result.name += " in B";
+  AddDetailsOfAll(named, page, kAllRows);
   Sources sources = SourcesOrNone(b, page);
   for (auto& [name, arms] : SourcesOrNone(a, page).cases) sources.cases[name].a = std::move(arms.b);
   std::map<std::string, double> changes;

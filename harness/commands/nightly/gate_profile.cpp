@@ -168,8 +168,12 @@ Gated GateProfile(const Profile& tonight, const Snapshot& baseline, const Histor
     gated = {.cases = {{kWholeProfile, NightVerdict::kAdded}}, .notes = NotesOn(tonight)};
     // Without a baseline, only the counts that are stated outright can be checked.
     std::erase_if(compare.expected, [](const LaunchExpectation& one) { return one.relative; });
-    if (!compare.expected.empty()) {
-      AddExpectations(CompareProfiles(tonight, tonight, compare), gated);
+    const ProfileComparison itself = CompareProfiles(tonight, tonight, compare);
+    gated.cases[0].time.tonight = itself.b.us;
+    AddExpectations(itself, gated);
+    for (const ComparedRow& row : itself.rows) {
+      gated.cases.push_back({LabelOfRow(row), NightVerdict::kAdded});
+      gated.cases.back().time.tonight = row.b.total_us;
     }
   }
   for (const auto& [name, facts] : tonight.cases) {

@@ -38,6 +38,12 @@ TEST_F(ChipNights, LearnAKernelsNoiseFromThePassingNights) {
   EXPECT_EQ(PlayShapes({159}), 0);
 }
 
+TEST_F(ChipNights, TheFirstListsEachKernel) {
+  ASSERT_EQ(PlayShapes({100, 50}), 0);
+  EXPECT_EQ(night_["cases"].size(), 3);
+  EXPECT_EQ(VerdictOf("k 101"), "added");
+}
+
 TEST_F(ChipNights, ACreepFailsOnceItAddsUp) {
   int night = 0;
   while (night < 12 && PlayShapes({100.0 + night / 2.0}) == 0) ++night;

@@ -60,7 +60,7 @@ void AddExplanations(const Night& night, int64_t top, Document& document) {
         fmt::format("{}: {}", gated->name, gated->lost_gain ? "lost a gain" : Name(gated->verdict)),
         Fails(gated->verdict) ? Tone::kBad : Tone::kHeading});
     AddCaseExplanation(*gated, shown, document);
-    shown = gated;
+    if (shown == nullptr || !HaveSameChanges(*gated, *shown)) shown = gated;
   }
 }
 
@@ -70,15 +70,17 @@ size_t AddWarnings(const Night& night, Document& document) {
   std::map<std::string, std::vector<std::string>> cases;
   for (const NightCase& gated : night.cases) {
     for (const Note& note : WarningsOf(gated)) {
-      std::vector<std::string>& names = cases[note.text];
+      std::vector<std::string>& names = cases[WithoutCount(note.text)];
       if (names.empty()) notes.push_back(note);
-      names.push_back(gated.name);
+      if (names.empty() || names.back() != gated.name) names.push_back(gated.name);
     }
   }
   document.BeginSection("Findings and notices");
   if (!notes.empty()) document.Add(Gap{});
   for (const Note& note : notes) {
-    document.Add(Note{FewOf(cases[note.text]) + ": " + note.text, note.tone});
+    const std::string gist = WithoutCount(note.text);
+    const std::vector<std::string>& names = cases[gist];
+    document.Add(Note{FewOf(names) + ": " + (names.size() > 1 ? gist : note.text), note.tone});
   }
   return notes.size();
 }

@@ -6,6 +6,7 @@
 
 #include "tilebench/commands/common/test_program.h"
 #include "tilebench/commands/nightly/folder_page.h"
+#include "tilebench/commands/run/run_view.h"
 
 namespace tilebench {
 namespace {
@@ -99,9 +100,43 @@ TEST_F(Pages, AnAbNamesItsArmsAndDrawsBoth) {
   EXPECT_FALSE(sum.edited());
   EXPECT_GT(std::stod(sum.lines.at(1).busy), std::stod(sum.lines.at(0).busy));
   EXPECT_THAT(FigureTitles(page), Contains(HasSubstr("A beside B")));
+  for (const cli::Figure& figure : BlocksOf<cli::Figure>(page)) {
+    if (figure.title.ends_with("A beside B")) {
+      EXPECT_NE(figure.layers[0].texts.at(0), "") << "the whole launch";
+    }
+  }
   const std::vector<std::string> rows = BlocksOf<cli::Figure>(page).back().y.names;
   EXPECT_THAT(rows, Contains(StartsWith("A, launch overhead")));
   EXPECT_THAT(rows, Contains(StartsWith("B, launch overhead")));
+}
+
+TEST_F(Pages, AFailureShowsNoFigureThatHidesIt) {
+  WriteKernel("Sub(sum, in, in, count); Div(sum, sum, sum, count);");
+  const std::string run = program_.Run({"run", "add.json"}).out;
+  EXPECT_THAT(run, HasSubstr("nan/inf"));
+  EXPECT_THAT(run, HasSubstr("20003 are NaN or infinite"));
+  const std::string ab = program_.Run({"ab", "add.json", "--b", "kernel.block_dim=2"}).out;
+  EXPECT_THAT(ab, testing::EndsWith("\nFailed in B: my_add.\n"));
+  EXPECT_THAT(ab, Not(HasSubstr("threshold")));
+}
+
+TEST(RunPage, SaysOnceWhatPassingCasesShareAndPutsAFailureBeforeItsWarnings) {
+  const auto warned = [](const char* name, const std::string& count) {
+    CaseResult result = {.name = name, .status = CaseStatus::kPass};
+    result.findings.push_back({.severity = Severity::kWarning, .message = "leak " + count});
+    return result;
+  };
+  std::vector results = {warned("a", "(2 times)"), warned("b", "(9 times)"), warned("c", "")};
+  results[2].status = CaseStatus::kFail;
+  results[2].checks.push_back({"y", {.passed = false}});
+  cli::Document page;
+  cli::AddDetailsOfAll(results, page, cli::kAllRows);
+  std::vector<std::string> notes;
+  for (const cli::Block& block : page.blocks()) {
+    if (const auto* note = std::get_if<cli::Note>(&block.content)) notes.push_back(note->text);
+  }
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("(2 times)"), "the same in b", StartsWith("wrong: y"),
+                                 StartsWith("warning: ")));
 }
 
 TEST_F(Pages, ANightPutsWhatFailedFirstAndAtItsLineAndSaysItOnce) {
@@ -118,10 +153,16 @@ TEST_F(Pages, ANightPutsWhatFailedFirstAndAtItsLineAndSaysItOnce) {
   EXPECT_TRUE(added.open);
   EXPECT_FALSE(RowWith("TPipe pipe", slower).open);
   EXPECT_THAT(FigureTitles(slower), Contains(HasSubstr("(tonight) against")));
+  for (const auto& section : slower.Sections()) {
+    EXPECT_TRUE(section.empty() || section[0]->section != "Costs that rose");
+  }
 
   const cli::Document wrong = play("Sub(sum, in, in[TILE], count);");
   EXPECT_EQ(wrong.Sections().at(1)[0]->section, "What changed");
   EXPECT_EQ(wrong.Sections().at(2)[0]->section, "Errors of my_add");
+  const std::string html = program_.Read("h/latest/report.html");
+  EXPECT_THAT(html, HasSubstr("One way to z["));
+  EXPECT_THAT(html, Not(HasSubstr("wrong_operation: z is wrong")));
 
   const cli::Document faulty = play("Add(sum[1], in, in[TILE], count);");
   EXPECT_THAT(RowWith("Add(sum[1]", faulty).remarks.at(0).text, HasSubstr("(error)"));

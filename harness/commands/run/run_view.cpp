@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
@@ -32,8 +33,9 @@ std::string ErrorOfResult(const CaseResult& result) {
   if (result.checks.empty()) return "-";
   double error = 0;
   for (const OutputCheck& check : result.checks) {
-    // Verdict::error covers the finite elements, and an unwritten one is not finite.
+    // Verdict::error covers only the finite elements.
     if (check.verdict.unwritten > 0) return "unwritten";
+    if (check.verdict.not_finite > 0) return "nan/inf";
     error = std::max(error, check.verdict.error);
   }
   return error == 0 ? "0" : fmt::format("{:.1e}", error);
@@ -63,12 +65,12 @@ std::vector<Block::Content> DetailsOf(const CaseResult& result, int64_t top_find
   std::vector<Finding> findings = result.findings;
   std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
   if (top_findings != kAllRows) findings.resize(std::min(std::ssize(findings), top_findings));
-  const bool has_error = !findings.empty() && findings[0].severity == Severity::kError;
-  for (const Finding& finding : findings) {
-    note(NoteOfFinding(finding).text + (IsWaived(finding, result) ? " (waived)" : ""));
-  }
-  if (const size_t more = result.findings.size() - findings.size(); more > 0) {
-    note(fmt::format("and {} more findings in run.json", more));
+  // Why it failed comes first, and mere warnings after that.
+  const auto warnings = std::ranges::find_if(
+      findings, [](const Finding& finding) { return finding.severity != Severity::kError; });
+  const bool has_error = warnings != findings.begin();
+  for (const Finding& error : std::span(findings.begin(), warnings)) {
+    note(NoteOfFinding(error).text);
   }
   bool has_wrong_values = false;
   for (const auto& [output, verdict] : result.checks) {
@@ -77,6 +79,12 @@ std::vector<Block::Content> DetailsOf(const CaseResult& result, int64_t top_find
   }
   if (result.failed() && !has_error && !has_wrong_values) {
     std::ranges::move(LinesOfMessage(result.message), std::back_inserter(details));
+  }
+  for (const Finding& warning : std::span(warnings, findings.end())) {
+    note(NoteOfFinding(warning).text + (IsWaived(warning, result) ? " (waived)" : ""));
+  }
+  if (const size_t more = result.findings.size() - findings.size(); more > 0) {
+    note(fmt::format("and {} more findings in run.json", more));
   }
   if (result.status == CaseStatus::kUnverified && result.message != kOnlyTimed &&
       result.message != kNotChecked) {
@@ -89,6 +97,17 @@ std::vector<Block::Content> DetailsOf(const CaseResult& result, int64_t top_find
   details.emplace_back(Code{"reproduce:", ReproducerOf(result)});
   if (has_wrong_values) details.emplace_back(Code{"diagnose: ", ReproducerOf(result, "triage")});
   return details;
+}
+
+// Equal for two cases that pass with the same findings and notices. Otherwise empty.
+std::string GistOfPass(const CaseResult& result) {
+  if (result.status != CaseStatus::kPass || !result.printed.empty()) return "";
+  std::string gist;
+  for (const Finding& finding : result.findings) {
+    gist += WithoutCount(NoteOfFinding(finding).text) + (IsWaived(finding, result) ? "*\n" : "\n");
+  }
+  for (const std::string& notice : result.notices) gist += notice + '\n';
+  return gist;
 }
 
 Conclusion ConclusionOfRun(const Run& run) {
@@ -119,7 +138,7 @@ Conclusion ConclusionOfRun(const Run& run) {
 Document RunDocument(const Run& run, int64_t top_findings) {
   Document document;
   AddResultTable(run.cases, document);
-  for (const CaseResult& result : run.cases) AddResultDetails(result, document, top_findings);
+  AddDetailsOfAll(run.cases, document, top_findings);
   document.Add(Gap{});
   document.Add(ConclusionOfRun(run));
   return document;
@@ -186,6 +205,26 @@ void AddResultDetails(const CaseResult& result, Document& document, int64_t top_
       Heading{result.name + (result.kernel.empty() ? "" : " (kernel " + result.kernel + ')'),
               result.failed() ? Tone::kBad : Tone::kHeading});
   for (Block::Content& detail : details) document.Add(std::move(detail), 2);
+}
+
+void AddDetailsOfAll(std::span<const CaseResult> results, Document& document,
+                     int64_t top_findings) {
+  std::map<std::string, std::vector<std::string>> alike;
+  for (const CaseResult& result : results) alike[GistOfPass(result)].push_back(result.name);
+  for (const CaseResult& result : results) {
+    const std::string gist = GistOfPass(result);
+    const std::vector<std::string>& names = alike[gist];
+    if (!gist.empty() && names[0] != result.name) continue;
+    AddResultDetails(result, document, top_findings);
+    if (gist.empty() || names.size() == 1) continue;
+    document.Add(Note{"the same in " + FewOf(std::vector(names.begin() + 1, names.end()))}, 2);
+  }
+}
+
+std::string WithoutCount(const std::string& finding) {
+  const size_t count = finding.rfind(" (");
+  const bool is_counted = finding.ends_with(" times)") || finding.ends_with(" programs)");
+  return is_counted ? finding.substr(0, count) : finding;
 }
 
 void AddPrintedOutput(const CaseResult& result, Document& document) {

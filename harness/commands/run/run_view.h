@@ -29,6 +29,10 @@ void AddResultTable(std::span<const CaseResult> results, Document& document,
 // that.
 void AddResultDetails(const CaseResult& result, Document& document,
                       int64_t top_findings = kFindingsOnTerminal);
+// That for each; but what several passing cases have in common is said once, with their names.
+void AddDetailsOfAll(std::span<const CaseResult> results, Document& document, int64_t top_findings);
+// A finding's text without its "(64 times)", which varies with a case's shapes.
+std::string WithoutCount(const std::string& finding);
 // Just what the kernel printed.
 void AddPrintedOutput(const CaseResult& result, Document& document);
 

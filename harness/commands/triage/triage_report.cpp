@@ -15,10 +15,15 @@ namespace {
 constexpr int kTriageFormat = 1;
 
 // JSON has no number for a NaN or an infinity.
-void ListAnyNumber(JsonFields& f, std::string_view key, const double value) {
-  if (std::isfinite(value)) return f(key, value);
-  if (std::isnan(value)) return f(key, "nan");
-  f(key, value > 0 ? "inf" : "-inf");
+void ListAnyNumber(JsonFields& f, std::string_view key, double& value) {
+  Json stored = value;
+  if (!std::isfinite(value)) stored = std::isnan(value) ? "nan" : fmt::format("{}", value);
+  auto shared = std::make_shared<const Json>(std::move(stored));
+  f(key, shared);
+  if (!f.reading()) return;
+  f.Check(key, shared->is_number() || shared->is_string(), "is not a number");
+  value = shared->is_number() ? shared->get<double>()
+                              : std::strtod(shared->get<std::string>().c_str(), nullptr);
 }
 
 void ListError(JsonFields& f, std::string_view key, double& error) {
@@ -96,13 +101,13 @@ void ListSite(JsonFields& f, BlamedSite& site) {
   f("confirmed", site.confirmed);
 }
 
-void ListTrail(JsonFields& f, const shadow::Trail& trail) {
+void ListTrail(JsonFields& f, shadow::Trail& trail) {
   f("element", trail.element);
   ListAnyNumber(f, "expected", trail.expected);
-  f.List("stages", trail.stages, [](JsonFields& f, const shadow::Stage& stage) {
+  f.List("stages", trail.stages, [](JsonFields& f, shadow::Stage& stage) {
     f("what", stage.what);
     f.List("before", stage.before,
-           [](JsonFields& f, double value) { ListAnyNumber(f, "value", value); });
+           [](JsonFields& f, double& value) { ListAnyNumber(f, "value", value); });
     ListAnyNumber(f, "after", stage.after);
     ListAnyNumber(f, "float64", stage.shadow);
     f("times", stage.times);
@@ -113,12 +118,11 @@ void ListTrail(JsonFields& f, const shadow::Trail& trail) {
 
 // Which elements are wrong, and by how much.
 void ListErrors(JsonFields& f, OutputReport& output) {
-  f.List("worst", std::as_const(output.metrics.worst),
-         [&](JsonFields& f, const ElementError& error) {
-           f("at", Unravel(error.index, output.shape));
-           ListAnyNumber(f, "actual", error.actual);
-           ListAnyNumber(f, "expected", error.expected);
-         });
+  f.List("worst", std::as_const(output.metrics.worst), [&](JsonFields& f, ElementError error) {
+    f("at", Unravel(error.index, output.shape));
+    ListAnyNumber(f, "actual", error.actual);
+    ListAnyNumber(f, "expected", error.expected);
+  });
   size_t bin = 0;
   f.Parallel("histogram", output.metrics.histogram, [&](JsonFields& f, int64_t& count) {
     if (f.NotNull("up_to_ulp", bin + 1 < kUlpBins.size())) f("up_to_ulp", kUlpBins[bin]);
@@ -188,7 +192,7 @@ void ListOutput(JsonFields& f, OutputReport& output) {
   }
   f.Object("site", output.site, ListSite);
   f.OmitEmpty("right_in_float64", output.right_in_float64);
-  if (output.trail) f.Object("trail", [&](JsonFields& f) { ListTrail(f, *output.trail); });
+  f.Object("trail", output.trail, ListTrail);
   f.Object("order_spread", output.order_spread, [](JsonFields& f, OrderSpread& spread) {
     f("orders", spread.orders);
     f("varying", spread.varying);
@@ -221,6 +225,14 @@ std::string MessageOf(const Divergence& divergence, const std::vector<OutputRepo
                      divergence.wrong_inputs.empty() ? "" : ", but its inputs differ already",
                      Printable(divergence.tensor),
                      is_named ? outputs[0].message : divergence.problem);
+}
+
+// The first output's message is stored as the whole report's, behind words that Message() adds.
+void RestoreMessage(OutputReport& first) {
+  const std::string site = first.site ? Describe(*first.site) + ": " : "";
+  for (const std::string& added : {first.name + " is wrong: " + site, first.name + " is sound: "}) {
+    if (first.message.starts_with(added)) first.message.erase(0, added.size());
+  }
 }
 
 }  // namespace
@@ -332,7 +344,10 @@ void ListFields(JsonFields& f, TriageReport& report) {
   if (f.reading()) {
     report.emulated = source == "emulated";
     f.List("other_outputs", outputs, ListOutput);
-    if (f.Has("output", true)) ListOutput(f, *outputs.emplace(outputs.begin()));
+    if (f.Has("output", true)) {
+      ListOutput(f, *outputs.emplace(outputs.begin()));
+      RestoreMessage(outputs[0]);
+    }
   } else {
     if (!outputs.empty()) ListOutput(f, outputs[0]);
     f("message", report.Message());

@@ -42,7 +42,7 @@ struct OutputReport {
   Metrics metrics;
   Diagnosis diagnosis;
   // Describe() of the main cause and of each other one. A stored report has only these, and no
-  // NamedCause::mistake; and its first output's `message` is the whole report's.
+  // NamedCause::mistake.
   std::string message;
   std::vector<std::string> other_messages;
   std::vector<ErrorSlices> slices;
@@ -105,8 +105,7 @@ std::string Describe(const BlamedSite& site);
 std::string Describe(const NamedCause& explanation);
 
 // The first output's keys stand at the top, and the others' under `other_outputs`. Reading leaves
-// out what only a terminal shows: the worst elements, the slices' ranges, the writers and the
-// trail.
+// out what only a terminal shows: the worst elements, the slices' ranges and the writers.
 void ListFields(JsonFields& f, TriageReport& report);
 
 }  // namespace tilebench

@@ -231,8 +231,8 @@ Json CaseTableReader::ReadKernelTable(const std::filesystem::path& csv,
                                       const Decoding& decoding) const {
   CsvTable table = CsvTable::Open(
       TextReader::OfFile(csv, decoding, kMaxJsonBytes),
-      [](const CsvHeader& header) { return header.Find({"inputshapes"}); },
-      "a column input_shapes");
+      [](const CsvHeader& header) { return header.Find({"inputshapes"}); }, "a column input_shapes",
+      "cases");
   const auto cell = [&](std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
       if (const std::string_view text = table.Cell(table.header().Find({name})); !text.empty()) {

@@ -225,17 +225,26 @@ void Apply(const Setting& setting, Json& definition) {
   if (definition.contains("sweep") && definition["sweep"].is_object()) {
     StopSweeping(setting.key, {}, definition["sweep"]);
   }
+  const bool removes = setting.value->is_null() && !KeyMatches(setting.key, "kernel.defines.*");
   Json* parent = &definition;
   for (size_t depth = 0; depth + 1 < setting.key.size(); ++depth) {
-    if (setting.value->is_null() && !parent->contains(setting.key[depth])) return;
+    if (removes && !parent->contains(setting.key[depth])) return;
     parent = &(*parent)[setting.key[depth]];
     if (!parent->is_object()) *parent = Json::object();
   }
   if (KeyMatches(setting.key, "kernel.tiling_command")) parent->erase(kTilingFolder);
-  if (setting.value->is_null()) {
+  if (removes) {
     parent->erase(setting.key.back());
   } else {
     (*parent)[setting.key.back()] = *setting.value;
+  }
+}
+
+void MergeKeys(const Json& changes, Json& definition) {
+  definition.merge_patch(changes);
+  const Json::json_pointer macros("/kernel/defines");
+  if (changes.contains(macros) && changes[macros].is_object()) {
+    definition[macros].update(changes[macros]);
   }
 }
 

@@ -30,6 +30,9 @@ std::string FormatSetting(const std::string& key, const Json& value);
 // Replaces the value, and stops any sweep over it.
 void Apply(const Setting& setting, Json& definition);
 
+// Merges objects key by key. A null removes its key, but a macro's stays, and undefines the macro.
+void MergeKeys(const Json& changes, Json& definition);
+
 // {"a": {"b": value}} for the key a.b.
 Json Nested(const KeyPath& key, Json value);
 

@@ -77,6 +77,11 @@ class ProjectBinder {
 
     loader::KernelSpec spec = AtField(case_["project"], [&] { return project_->KernelBuild(); });
     if (case_.Has("kernel")) loader::ReadBuildKeys(case_["kernel"], spec);
+    if (spec.auto_sync && !(case_.Has("kernel") && case_["kernel"].Has("auto_sync"))) {
+      if (std::string doubt = project_->DoubtAboutAutoSync(); !doubt.empty()) {
+        notices_.push_back(std::move(doubt));
+      }
+    }
     return {std::make_shared<Json>(flat_),
             project::MakeProjectKernel(project_, call_, signature, std::move(spec)), notices_};
   }

@@ -189,7 +189,8 @@ int CsvHeader::Count(std::string_view name) const {
   return static_cast<int>(std::ranges::count(keys_, Key(name)));
 }
 
-CsvTable CsvTable::Open(TextReader text, KeyColumn key_column, std::string_view wanted) {
+CsvTable CsvTable::Open(TextReader text, KeyColumn key_column, std::string_view wanted,
+                        std::string_view rows) {
   const std::string_view head = text.Peek();
   std::string_view first_line;
   size_t offset = 0;
@@ -213,7 +214,7 @@ CsvTable CsvTable::Open(TextReader text, KeyColumn key_column, std::string_view 
     }
   }
   if (first_line.empty()) {
-    throw InputError(fmt::format("{}: no kernels: the file is empty", text.origin()));
+    throw InputError(fmt::format("{}: no {}: the file is empty", text.origin(), rows));
   }
   throw InputError(fmt::format("{}: found no header with {}; the file begins {}", text.origin(),
                                wanted, QuotedStart(first_line)));

@@ -93,8 +93,10 @@ class CsvTable {
   // column's numbers are the first evidence for the decimal mark.
   using KeyColumn = CsvColumn (*)(const CsvHeader&);
 
-  // Throws InputError, saying that `wanted` is missing, if no header is found.
-  static CsvTable Open(TextReader text, KeyColumn key_column, std::string_view wanted);
+  // Throws InputError, saying that `wanted` is missing, if no header is found. `rows` is what the
+  // table lists.
+  static CsvTable Open(TextReader text, KeyColumn key_column, std::string_view wanted,
+                       std::string_view rows = "kernels");
 
   [[nodiscard]] const CsvHeader& header() const { return header_; }
 

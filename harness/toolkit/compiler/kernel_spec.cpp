@@ -100,9 +100,11 @@ void ParseKnobs(const JsonField& kernel, KernelSpec& spec) {
       knob.candidates.push_back(item.AsInt(knob.min, knob.max));
     }
     if (knob.candidates.empty()) knobs[name].Fail("list at least one value to try");
-    spec.knob_defaults[name] = spec.defines.erase(name) > 0
-                                   ? kernel["defines"][name].AsInt(knob.min, knob.max)
-                                   : knob.candidates[0];
+    spec.defines.erase(name);
+    const bool is_given = kernel.Has("defines") && kernel["defines"].Has(name) &&
+                          !kernel["defines"][name].json().is_null();
+    spec.knob_defaults[name] =
+        is_given ? kernel["defines"][name].AsInt(knob.min, knob.max) : knob.candidates[0];
     spec.knobs.push_back(std::move(knob));
   }
 }

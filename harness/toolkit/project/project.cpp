@@ -132,6 +132,8 @@ void Project::ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,
   if (parts_->mki) parts_->mki->ApplyTiling(tiling, spec, tensors);
 }
 
+std::string Project::DoubtAboutAutoSync() const { return NoticeOnAutoSync(parts_->tree); }
+
 loader::KernelSpec Project::KernelBuild() const {
   if (parts_->mki) return parts_->mki->KernelBuild();
   const SourceTree& tree = parts_->tree;

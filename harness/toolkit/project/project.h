@@ -47,6 +47,8 @@ class Project {
 
   // What it says of how to build its kernel, whatever the call. Throws InputError.
   [[nodiscard]] loader::KernelSpec KernelBuild() const;
+  // Why that may be wrong to leave auto_sync on. Usually empty.
+  [[nodiscard]] std::string DoubtAboutAutoSync() const;
   // Where a tiling chooses the kernel and its arguments, this puts them in `spec`, and the buffers
   // among them in `tensors`. Throws InputError.
   void ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,

@@ -202,13 +202,18 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
 
 void Tally::AddBad(const Tensor& output, int64_t index) {
   if (bad++ == 0) first_bad = index;
-  if (IsPoison(output, index)) ++unwritten;
+  if (IsPoison(output, index)) {
+    ++unwritten;
+  } else if (!std::isfinite(output.At(index))) {
+    ++not_finite;
+  }
 }
 
 void Tally::Merge(const Tally& later) {
   extremes.Merge(later.extremes);
   if (bad == 0) first_bad = later.first_bad;
   bad += later.bad;
+  not_finite += later.not_finite;
   unwritten += later.unwritten;
 }
 

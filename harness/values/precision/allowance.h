@@ -72,6 +72,7 @@ struct Tally {
   int64_t bad = 0;
   int64_t unwritten = 0;
   int64_t first_bad = -1;
+  int64_t not_finite = 0;
 
   void AddBad(const Tensor& output, int64_t index);
   void Merge(const Tally& later);

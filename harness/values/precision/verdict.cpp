@@ -122,8 +122,8 @@ std::string CaveatFor(const Expected& expected, DType dtype, int64_t count,
                        Percent(non_finite / size), Name(dtype));
   }
   if (blind >= (size - zeros) / 2) {
-    return fmt::format("the error allowed is over half the value in {} of the elements",
-                       Percent(blind / size));
+    return fmt::format("the error allowed is over half the value in {} of the elements{}",
+                       Percent(blind / (size - zeros)), zeros > 0 ? " that are not zero" : "");
   }
   if (repeats == size && count > kMostEqualByChance) {
     return "the expected values are all equal, so a misplaced one would not show";
@@ -156,11 +156,15 @@ Verdict Judge(const Tensor& actual, const Expected& expected, const Criteria& cr
       .elements = count,
       .bad = tally.bad,
       .unwritten = tally.unwritten,
-      .first_bad = tally.first_bad};
+      .first_bad = tally.first_bad,
+      .not_finite = tally.not_finite};
   verdict.message = fmt::format("{}: {}", verdict.standard, reason);
   if (tally.unwritten > 0) {
     verdict.message +=
         fmt::format("; {} were never written, or come from memory that was not", tally.unwritten);
+  }
+  if (tally.not_finite > 0) {
+    verdict.message += fmt::format("; {} are NaN or infinite", tally.not_finite);
   }
   if (passed) {
     verdict.caveat = precision::WhyZerosPass(actual, expected, count, criteria, allowance);

@@ -34,6 +34,7 @@ struct Verdict {
   // It passed, but so would an output of zeros, which is wrong. Then nothing is verified, and
   // `caveat` says why.
   bool zeros_pass = false;
+  int64_t not_finite = 0;  // those of `bad` that are NaN or infinite, and were written
 };
 
 // The one judgement of every command. `expected.values` has as many elements as `actual`, and may

@@ -218,6 +218,9 @@ TEST(Judge, SaysWhenTheDataProvesLittle) {
   EXPECT_THAT(caveat(Tabulate(kFloat64, {100}, [](int64_t i) { return i < 80 ? 1e-3 : 1; }),
                      Standard::kMixed),
               HasSubstr("error allowed"));
+  const auto mostly_zero = [](int64_t i) { return i < 80 ? 0 : i < 95 ? 1e-3 : 1; };
+  EXPECT_THAT(caveat(Tabulate(kFloat64, {100}, mostly_zero), Standard::kMixed),
+              HasSubstr("75% of the elements that are not zero"));
   EXPECT_EQ(caveat(Drawn("a", {100})), "");
 }
 

@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 #include <utility>
 
 #include "tilebench/commands/explain/checks/checks.h"
 
 namespace tilebench::detail {
 namespace {
+
+// Not one that is part of another call, such as SyncAll or a TPipe's end, which must keep it.
+bool IsRemovableBarrier(const Event& event) {
+  if (event.opcode != Opcode::kBarrierAll) return false;
+  const std::string_view call = event.site.call;
+  return call == "PipeBarrier" || call == "pipe_barrier";
+}
 
 // Which event of one pipe last touched which bytes. It may hold more bytes than were touched, but
 // never fewer.
@@ -61,7 +69,7 @@ class BarrierRewriter {
 
   void Take(int64_t index) {
     const Event& event = program_.events[index];
-    if (event.opcode == Opcode::kBarrierAll) return NoteBarrier(index);
+    if (IsRemovableBarrier(event)) return NoteBarrier(index);
     // What another core will touch cannot be seen from here.
     if (event.opcode == Opcode::kSetCrossFlag && last_barrier_ >= 0) {
       inserted_.emplace(last_barrier_, program_.events[last_barrier_]);
@@ -105,7 +113,7 @@ class BarrierRewriter {
         events.push_back(next->second);
       }
       const Event& event = program_.events[index];
-      if (event.opcode != Opcode::kBarrierAll) events.push_back(event);
+      if (!IsRemovableBarrier(event)) events.push_back(event);
     }
     return events;
   }
@@ -123,7 +131,7 @@ class BarrierRewriter {
 std::optional<Advice> CheckBarriers(const TracedCase& traced) {
   SiteWeights sites;
   traced.ForEachEvent([&](const Trace&, const ProgramTrace&, const Event& event) {
-    if (event.opcode == Opcode::kBarrierAll) sites.Add(event.site);
+    if (IsRemovableBarrier(event)) sites.Add(event.site);
   });
   if (sites.count() == 0) return std::nullopt;
   return Advice{AdviceKind::kBarriers,

@@ -14,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kScriptFolders[] = {".", "op_host", "op_kernel"};
+constexpr const char* kRepositoryConfig = "scripts/kernel/binary_config/ascendc_config.json";
 
 bool IsOn(const std::string& word) {
   const std::string value = Lowercase(word);
@@ -44,7 +45,7 @@ const Json& SettingFor(const Json& entry, const char* key, const std::string& ch
 
 void ApplyRepositoryConfig(const SourceTree& tree, const std::string& op, const std::string& chip,
                            loader::KernelSpec& spec) {
-  const fs::path file = tree.root() / "scripts/kernel/binary_config/ascendc_config.json";
+  const fs::path file = tree.root() / kRepositoryConfig;
   if (!is_regular_file(file)) return;
   for (const Json& entry : ReadJsonFile(file)) {
     if (SettingFor(entry, "name", chip) != op) continue;
@@ -103,6 +104,14 @@ void ApplyBuildSettings(const SourceTree& tree, const std::string& op, const std
       }
     }
   }
+}
+
+std::string NoticeOnAutoSync(const SourceTree& tree) {
+  // Only the repositories that have that file give an operator this folder.
+  if (!is_directory(tree.folder() / "op_host/config")) return "";
+  if (is_regular_file(tree.root() / kRepositoryConfig)) return "";
+  return std::string("auto_sync is taken to be on, which hides missing flags, as there is no ") +
+         kRepositoryConfig + " to say otherwise; copy that file too, or set kernel.auto_sync";
 }
 
 }  // namespace tilebench::project

@@ -16,4 +16,8 @@ std::vector<std::string> DependenciesOf(const SourceTree& tree);
 void ApplyBuildSettings(const SourceTree& tree, const std::string& op, const std::string& chip,
                         loader::KernelSpec& spec);
 
+// For an operator that was copied out of a repository without its ascendc_config.json: that
+// automatic synchronisation is only assumed. Otherwise empty.
+std::string NoticeOnAutoSync(const SourceTree& tree);
+
 }  // namespace tilebench::project

@@ -230,9 +230,9 @@ std::string DataBound::Rule() const {
   if (!IsFloat(dtype_)) return admits_other_sides_ ? "exact, or at a rounding boundary" : "exact";
   if (rounds_one_way_) return "rounded to nearest: the output is rounded in one direction";
   const auto [units, share] = kErrorLimits[limit_];
-  return fmt::format("within {:.2g} of their own size plus their row's{}{}", units * unit_,
-                     noise_.empty() ? "" : ", beside float32's own error",
-                     share == 0 ? "" : fmt::format(" (rounding leaves under {})", Percent(share)));
+  return fmt::format("within the allowed error of about {:.2g} * (|value| + its row's size){}",
+                     units * unit_,
+                     share == 0 ? "" : fmt::format(", which {} may exceed", Percent(share)));
 }
 
 }  // namespace tilebench::precision
