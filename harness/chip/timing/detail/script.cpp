@@ -115,11 +115,9 @@ class ProgramWriter {
       recent_lines_.resize(
           std::min<size_t>(std::bit_ceil(script_.trace->events.size()), kMostRemembered));
     }
-    const uint64_t hash = (reinterpret_cast<uint64_t>(site.call) +
-                           uint64_t{site.line} * kPipeCount + static_cast<int>(pipe)) *
-                              kGoldenRatio >>
-                          32;
-    RecentLine& line = recent_lines_[hash & (recent_lines_.size() - 1)];
+    const uint64_t key = reinterpret_cast<uint64_t>(site.call) + uint64_t{site.line} * kPipeCount +
+                         static_cast<int>(pipe);
+    RecentLine& line = recent_lines_[(key * kGoldenRatio >> 32) & (recent_lines_.size() - 1)];
     if (line.site == nullptr || line.site->line != site.line || line.site->call != site.call ||
         line.site->file != site.file || line.pipe != pipe) {
       line = {&site, pipe, script_.lines++};

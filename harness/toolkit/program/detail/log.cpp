@@ -103,8 +103,8 @@ class Archive {
   }
   // Elements that programs share follow the first use of their identity.
   template <typename Item>
-  void VisitShared(SharedVector<Item>& items, std::map<const void*, SharedVector<Item>>& known) {
-    const void* identity = items.identity();
+  void VisitShared(SharedVector<Item>& items, std::map<uintptr_t, SharedVector<Item>>& known) {
+    auto identity = reinterpret_cast<uintptr_t>(items.identity());
     Visit(identity);
     const auto [entry, is_new] = known.try_emplace(identity, items);
     LargeVector<Item> copy;
@@ -138,8 +138,8 @@ class Archive {
   std::string written_;
   std::string_view unread_;
   bool reads_ = false;
-  std::map<const void*, SharedVector<Event>> events_;
-  std::map<const void*, SharedVector<Region>> regions_;
+  std::map<uintptr_t, SharedVector<Event>> events_;
+  std::map<uintptr_t, SharedVector<Region>> regions_;
   std::map<const char*, const char*> statics_;
 };
 
