@@ -260,9 +260,9 @@ TEST_F(ProjectTest, FindsSharedCodeAndSettingsInItsRepository) {
       ASCENDC_TPL_ARGS_DECL(Fill, ASCENDC_TPL_UINT_DECL(STEP, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_MIX, 1, 3, 5, 20),
                             ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT16, C_DT_FLOAT));
       ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_UINT_SEL(STEP, ASCENDC_TPL_UI_LIST, 20), ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT)),);)");
-  write("shared/fill_common/op_host/tiling.cpp", R"(#include "register/op_impl_registry.h"
+  write("shared/fill_common/op_host/arch32/tiling.cpp", R"(#include "register/op_impl_registry.h"
       #include "op_host/blocks.h"
-      #include "../op_kernel/key.h"
+      #include "../../op_kernel/key.h"
       IMPL_OP_OPTILING(Fill).Tiling([](gert::TilingContext* context) {
         ASCENDC_TPL_SEL_PARAM(context, *context->GetAttrs()->GetInt(0), C_DT_FLOAT,);
         return context->SetBlockDim(BlockCount()); });)");

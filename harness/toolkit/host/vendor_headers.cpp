@@ -31,6 +31,7 @@ constexpr Family kFamilies[] = {
     {"tilebench/toolkit/host/framework/helpers.h", ". op_host op_common/op_host",
      "infershape_broadcast_util infershape_elewise_util infershape_reduce_util tiling_base_util "
      "util/const_util util/math_util util/opbase_export util/platform_util util/shape_util"},
+    {"tilebench/toolkit/host/framework/helpers.h", "atvoss/elewise", "elewise_tiling"},
     {"tilebench/toolkit/host/framework/tiling_base.h", "op_host op_common/op_host",
      "tiling_base_class"},
     {"tilebench/toolkit/host/template_keys.h", "ascendc/host_api/tiling tiling",

@@ -10,6 +10,9 @@
 // The helpers that the vendor's operator libraries share, under the name opbase.
 namespace Ops::Base {  // NOLINT(readability-identifier-naming)
 
+// Of the 950's elementwise templates, which tilebench lacks. Shared headers point to one.
+struct EleBaseTilingDataV2;
+
 template <typename T>
 using IfInteger = std::enable_if_t<std::is_integral_v<T>, T>;
 

@@ -16,7 +16,9 @@ constexpr size_t DIM_5 = 5, DIM_6 = 6, DIM_7 = 7, DIM_8 = 8, DIM_9 = 9;
 constexpr size_t NZ_DIM = 4;
 constexpr int64_t FP16_ALIGN_NUM = 16;
 
-#ifdef __FLT16_MAX__
+#ifdef __aarch64__
+using fp16_t = __fp16;
+#elif defined(__FLT16_MAX__)
 using fp16_t = _Float16;
 #endif
 

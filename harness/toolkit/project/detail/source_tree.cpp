@@ -121,6 +121,7 @@ fs::path SourceTree::FindKernelHeader(const std::string& name) const {
 bool SourceTree::NamesOtherChip(const fs::path& path) const {
   std::string name = path;
   if (name.find("regbase") != std::string::npos) name += " arch35";
+  if (name.find("arch32") != std::string::npos) name += " arch22";  // its older name
   if (name.find(architecture_) != std::string::npos) return false;
   for (size_t at = name.find("arch"); at != std::string::npos; at = name.find("arch", at + 1)) {
     if (std::isdigit(static_cast<unsigned char>(name[at + 4])) != 0) return true;
