@@ -59,10 +59,10 @@ class ExecCommand : public Command {
  private:
   // The words that describe the program, for a shell.
   [[nodiscard]] std::string Arguments() const {
-    std::vector<std::string> words;
-    for (const std::string& source : sources_) {
-      words.push_back(ShellWord(source.starts_with('-') ? "./" + source : source));
-    }
+    std::vector<std::string> words(sources_.size());
+    std::ranges::transform(sources_, words.begin(), [](const std::string& source) {
+      return ShellWord(source.starts_with('-') ? "./" + source : source);
+    });
     if (!device_.empty()) words.push_back("--device " + ShellWord(device_));
     for (const std::string& each : includes_) words.push_back("--include " + ShellWord(each));
     for (const std::string& each : defines_) words.push_back("--define " + ShellWord(each));
