@@ -44,6 +44,12 @@ TEST_F(ChipNights, TheFirstListsEachKernel) {
   EXPECT_EQ(VerdictOf("k 101"), "added");
 }
 
+TEST_F(ChipNights, APageDoesNotCallALastingSlowdownUndone) {
+  for (int night = 0; night < 8; ++night) PlayShapes({(night < 5 ? 100 : 150) + night % 2 * 0.5});
+  const std::string page = program_.Read("h/latest/report.html");
+  EXPECT_THAT(page, testing::ContainsRegex("all kernels[^\n]*still slower"));
+}
+
 TEST_F(ChipNights, ACreepFailsOnceItAddsUp) {
   int night = 0;
   while (night < 12 && PlayShapes({100.0 + night / 2.0}) == 0) ++night;

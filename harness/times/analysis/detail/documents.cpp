@@ -291,7 +291,9 @@ void ListFields(JsonFields& f, Trend& trend) {
       f("uncommitted", commit.uncommitted);
     });
   }
+  // Older files lack the key.
   if (f.reading()) trend.total_still_slower = regressed && !trend.regressed();
+  f.OmitEmpty("total_still_slower", trend.total_still_slower);
   f("nights", trend.nights);
   f("series_count", trend.series_count);
   std::vector<SeriesKey> keys = trend.NotableSeries();
