@@ -35,7 +35,7 @@ void ListFields(JsonFields& f, const AbResult& result) {
   f.Object("base", base, ListBase);
   f.List("cases", result.cases, [&](JsonFields& f, const AbCase& both) {
     f("name", both.a.name);
-    f("verdict", Name(result.VerdictOn(both)));
+    f("outcome", Name(result.VerdictOn(both)));
     f("pairing", both.pairing);
     if (f.NotNull("a", both.has_a())) f.Object("a", [&](JsonFields& f) { ListArm(f, both.a); });
     if (f.NotNull("b", both.has_b())) f.Object("b", [&](JsonFields& f) { ListArm(f, both.b); });

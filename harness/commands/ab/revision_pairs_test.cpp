@@ -47,7 +47,7 @@ class AbAgainstRevision : public testing::Test {
   }
   [[nodiscard]] std::map<std::string, std::string> Verdicts() const {
     std::map<std::string, std::string> verdicts;
-    for (const Json& both : ab_.at("cases")) verdicts[both["name"]] = both["verdict"];
+    for (const Json& both : ab_.at("cases")) verdicts[both["name"]] = both["outcome"];
     return verdicts;
   }
   // Of every file and folder, those of .git too.

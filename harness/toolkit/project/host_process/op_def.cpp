@@ -120,6 +120,7 @@ HostReply AnswerForOpDef(const HostRequest& request) {
   if (all.size() == 1) chosen = all.begin();
   if (chosen == all.end()) {
     std::vector<std::string> names;
+    names.reserve(all.size());
     for (const auto& [name, make] : all) names.push_back(name);
     return {.failure = fmt::format("is one of several; set `op` to {}", fmt::join(names, " or "))};
   }
