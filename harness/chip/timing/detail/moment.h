@@ -10,7 +10,9 @@ constexpr double kNsPerUs = 1000;
 // A time, and the piece of work because of which it is no earlier.
 struct Moment {
   double ns = 0;
-  uint32_t cause = 0;  // as CriticalPath numbers it; 0 is the start of the launch
+  // As CriticalPath numbers it; 0 is the start of the launch. With padding after it, a copy would
+  // load more than was just stored, and stall.
+  uint64_t cause = 0;
 };
 
 // Field by field, since a processor stalls on one wide load of what two stores have just written.

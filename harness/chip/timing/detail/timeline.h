@@ -25,12 +25,12 @@ class CriticalPath {
     Work& before = works_[start.cause];
     if (before.owner == owner && start.ns <= before.end_ns) {
       before.end_ns = std::max(before.end_ns, end_ns);
-      return start.cause;
+      return static_cast<uint32_t>(start.cause);
     }
     Work& work = works_.emplace_back();
     work.start_ns = start.ns;
     work.end_ns = end_ns;
-    work.cause = start.cause;
+    work.cause = static_cast<uint32_t>(start.cause);
     work.owner = owner;
     return ++last_;
   }
