@@ -60,6 +60,7 @@ CASE_PROBES: dict[str, Json] = {
 DEVICE_PROBES: dict[str, Json] = {
     "device": DEVICE | UNKNOWN,
     "device/properties/family": {"format": 1, "family": WRONG},
+    "device/properties/soc": DEVICE | {"soc": WRONG},
     "constant": DEVICE | {"constants": {"clock": UNKNOWN}},
     "constant/properties/mark": DEVICE | {"constants": {"clock": {"value": 1, "mark": WRONG}}},
 }
