@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "tilebench/base/parallel.h"
 #include "tilebench/base/process.h"
 #include "tilebench/chip/device/timing_constants.h"
 #include "tilebench/chip/hazards/hazards.h"
@@ -318,9 +319,11 @@ TEST_F(KernelCompiler, OrdersCoresByFlagsPolledThroughTheCache) {
               "\n#define Flush(t) DataCacheCleanAndInvalid<decltype(t)::PrimType, "
               "CacheLine::SINGLE_CACHE_LINE, DcciDst::CACHELINE_OUT>(t)\n");
   for (const int sound : {0, 1, 2, 3}) EXPECT_EQ(Races(sound, 2), 0) << sound;
+  SetHostThreads(1);  // a reader that came first would run off the end in variant 15
   for (const int faulty : {10, 11, 12, 13, 14, 15, 16, 17}) {
     EXPECT_GT(Races(faulty, 2), 0) << faulty;
   }
+  SetHostThreads(0);
 }
 
 }  // namespace
