@@ -212,6 +212,7 @@ void Program::Report(FindingKind kind, Severity severity, const Site& site,
 }
 
 void Program::Fail(FindingKind kind, const Site& site, std::string_view problem) {
+  if (stopping_) Stop();  // in a destructor, which only meets the first fault's effects
   Report(kind, Severity::kError, site, problem);
   MarkFaulty();
   Stop();

@@ -200,6 +200,8 @@ class Program {
     if (!extension_) MakeExtension<T>();
     return static_cast<T&>(*extension_);
   }
+  // Whether a fault is ending it, so that only the kernel's destructors still run.
+  [[nodiscard]] bool stopping() const { return stopping_; }
 
  protected:
   struct SiteFinding {
@@ -227,7 +229,7 @@ class Program {
   std::string printed_;
   ScalarRuns scalar_runs_;
   bool faulted_ = false;
-  bool stopping_ = false;  // ProgramStop is on its way through the kernel's destructors
+  bool stopping_ = false;
 
  private:
   // A program that issues more is taken never to end. Scalar accesses do not count.

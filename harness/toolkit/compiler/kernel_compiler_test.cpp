@@ -94,6 +94,16 @@ TEST_F(KernelCompiler, ChecksAccessesThroughGlobalPointers) {
               Finds("core_race: a raw store at k.cpp:3 on the vector core of block"));
 }
 
+TEST_F(KernelCompiler, ReportsAFaultInADestructorOrBeforeOne) {
+  WriteKernel(R"(const Waiter waiter;
+    for (int i = 0; i < 8; ++i) z[i] = x[variant == 1 ? 5000 : i];
+    if (variant == 0) SetFlag<HardEvent::V_S>(0);)",
+              "struct Waiter { ~Waiter() { WaitFlag<HardEvent::V_S>(0); } };");
+  EXPECT_THAT(Findings(0), IsEmpty());
+  EXPECT_THAT(Findings(1), Finds("out_of_bounds: .* at k.cpp:4"));
+  EXPECT_THAT(Findings(2), Finds("deadlock: WaitFlag at k.cpp:1"));
+}
+
 TEST_F(KernelCompiler, StopsADivisionByZeroOnEveryHost) {
   WriteKernel("for (int i = 0; i < 8; ++i) z[i] = tiling[0] / variant;");
   EXPECT_THAT(Findings(1), IsEmpty());

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <exception>
-
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/device/timing_constants.h"
@@ -144,7 +142,7 @@ void TPipe::Init() {
 }
 
 TPipe::~TPipe() {
-  if (RegistersOf().pipe != this || std::uncaught_exceptions() > 0) return;
+  if (RegistersOf().pipe != this || tilebench::Program::Current().stopping()) return;
   try {
     lowering::EndPipe(tilebench::CallSite("the TPipe's destructor"));
   } catch (const tilebench::ProgramStop&) {  // NOLINT(bugprone-empty-catch)

@@ -5,6 +5,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "tilebench/toolkit/compiler/clang/device_module.h"
 #include "tilebench/toolkit/compiler/clang/program.h"
@@ -39,6 +40,24 @@ void KeepOwnCopies(DeviceModule& module) {
     if (entry == nullptr && !function->hasLinkOnceLinkage()) continue;
     function->setLinkage(llvm::GlobalValue::InternalLinkage);
     function->setComdat(nullptr);
+  }
+}
+
+// A fault ends a program by an exception, which must also get out of its destructors.
+void LetFaultsLeave(DeviceModule& module) {
+  const llvm::Function* terminate = module.ir().getFunction("__clang_call_terminate");
+  if (terminate == nullptr) return;
+  const auto terminates = [&](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr && call->getCalledFunction() == terminate;
+  };
+  for (llvm::Function* function : module.Functions()) {
+    for (llvm::BasicBlock& block : *function) {
+      auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(block.getTerminator());
+      if (invoke != nullptr && llvm::any_of(*invoke->getUnwindDest(), terminates)) {
+        llvm::changeToCall(invoke);
+      }
+    }
   }
 }
 
@@ -89,6 +108,7 @@ struct DevicePass : llvm::PassInfoMixin<DevicePass> {
     RedirectVariables(module, block_local);
     if (!is_program) RedirectTables(module);
     GuardDivisions(module, /*traps=*/compiled_side == Side::kKernel);
+    LetFaultsLeave(module);
     DropFalsePromises(module);
 
     if (!HasFullDebugInfo(ir)) llvm::StripDebugInfo(ir);  // the line tables were only for us

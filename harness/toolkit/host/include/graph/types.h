@@ -55,7 +55,7 @@ constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
 
 #define TILEBENCH_CODE(name, code, bits) DT_##name = (code),
-enum DataType { TILEBENCH_GE_DATA_TYPES(TILEBENCH_CODE) };
+enum DataType : int32_t { TILEBENCH_GE_DATA_TYPES(TILEBENCH_CODE) };
 #undef TILEBENCH_CODE
 
 // The low byte is the format itself. Two bytes of groups follow, and four bits for C0.
