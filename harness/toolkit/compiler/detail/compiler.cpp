@@ -11,7 +11,6 @@
 #include "tilebench/base/error.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/process.h"
-#include "tilebench/toolkit/compiler/clang/protocol.h"
 #include "tilebench/toolkit/compiler/detail/compiler_choice.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/host_code.h"
@@ -57,10 +56,7 @@ Attempt CompileAndLink(const Recipe& recipe, const std::string& text, const fs::
                      "-o",
                      output};
   if (ChooseCompiler().traces) {
-    const Side side = recipe.for_chip ? Side::kChipKernel : Side::kKernel;
-    for (const std::string& word : {report.string(), std::string{static_cast<char>(side)}}) {
-      arguments.insert(arguments.end(), {"-Xclang", "-plugin-arg-tilebench", "-Xclang", word});
-    }
+    AddPluginArguments(report, recipe.for_chip ? Side::kChipKernel : Side::kKernel, arguments);
   }
   ProcessResult process = KernelUnit(recipe).Run(arguments, text, scratch);
   return {std::move(process), TakeSourceReport(report)};

@@ -173,10 +173,7 @@ Compiled CompileSide(const ProgramUnit& from, bool sees_core, const fs::path& sc
 
   const fs::path report_file = scratch / "report.json";
   std::vector<std::string> arguments = {"-c", "-x", "c++-cpp-output", "-", "-o", output};
-  for (const std::string& word :
-       {report_file.string(), std::string{static_cast<char>(from.side)}}) {
-    arguments.insert(arguments.end(), {"-Xclang", "-plugin-arg-tilebench", "-Xclang", word});
-  }
+  AddPluginArguments(report_file, from.side, arguments);
   const ProcessResult process = unit.Run(arguments, WithLaunchesAsCalls(text), scratch);
   const std::optional<SourceReport> report = TakeSourceReport(report_file);
   if (report && !report->errors.empty()) {

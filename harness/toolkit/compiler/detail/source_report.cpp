@@ -51,4 +51,11 @@ std::optional<SourceReport> TakeSourceReport(const std::filesystem::path& file) 
   return FromJson<SourceReport>(JsonField(report, "the kernel compiler's report"));
 }
 
+void AddPluginArguments(const std::filesystem::path& file, Side side,
+                        std::vector<std::string>& arguments) {
+  for (const std::string& word : {file.string(), std::string{static_cast<char>(side)}}) {
+    arguments.insert(arguments.end(), {"-Xclang", "-plugin-arg-tilebench", "-Xclang", word});
+  }
+}
+
 }  // namespace tilebench::loader

@@ -50,4 +50,8 @@ struct SourceReport {
 // Reads the file and removes it. Nothing if the compiler wrote none.
 std::optional<SourceReport> TakeSourceReport(const std::filesystem::path& file);
 
+// Has the kernel compiler build that side of a source, and write its report to `file`.
+void AddPluginArguments(const std::filesystem::path& file, Side side,
+                        std::vector<std::string>& arguments);
+
 }  // namespace tilebench::loader
