@@ -3,8 +3,9 @@ file(GLOB plugin_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} 
 tilebench_folder(COLD WITHOUT ${plugin_sources}
   PUBLIC_HEADERS detail/entry.h detail/opbase_stand_in.h detail/program_macros.h
                  detail/toolkit_macros.h detail/type_codes.h)
-set_source_files_properties(detail/compiler_choice.cpp PROPERTIES COMPILE_DEFINITIONS
-  "TILEBENCH_BUILT_WITH=\"${CMAKE_CXX_COMPILER}\";TILEBENCH_CLANG=\"${TILEBENCH_CLANG}\";TILEBENCH_CLANG_MAJOR=\"${TILEBENCH_CLANG_MAJOR}\"")
+set_property(SOURCE detail/compiler_choice.cpp PROPERTY COMPILE_DEFINITIONS
+  TILEBENCH_BUILT_WITH="${CMAKE_CXX_COMPILER}" TILEBENCH_SANITIZE="${TILEBENCH_SANITIZE}"
+  TILEBENCH_CLANG="${TILEBENCH_CLANG}" TILEBENCH_CLANG_MAJOR="${TILEBENCH_CLANG_MAJOR}")
 set_source_files_properties(reference_program.cpp PROPERTIES COMPILE_DEFINITIONS
   "TILEBENCH_EIGEN=\"${EIGEN3_INCLUDE_DIR}\"")
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "tilebench/base/error.h"
+#include <algorithm>
 
-#include "tilebench/base/installation.h"
+#include "tilebench/base/error.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/toolkit/compiler/detail/cached_build.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
@@ -76,9 +76,9 @@ std::vector<HostObject> CompileHostSources(const std::vector<std::filesystem::pa
 std::filesystem::path LinkHostLibrary(const std::vector<HostObject>& objects) {
   const loader::Unit linker{.compiler = loader::ChooseHostCompiler()};
   // An entry's name is a hash of its content.
-  std::vector<std::string> arguments = {"-shared", "-Wl,-z,lazy"};
+  std::vector<std::string> arguments = {"-Wl,-z,lazy"};
   for (const HostObject& object : objects) arguments.push_back(object.file);
-  arguments.push_back(InstallRoot() / "lib/libtilebench.so");
+  std::ranges::move(LinkArguments(loader::Binary::kSharedObject), std::back_inserter(arguments));
   return loader::FindOrBuildFile(linker.Key(arguments), [&](const std::filesystem::path& output) {
     arguments.insert(arguments.end(), {"-o", output});
     const ProcessResult result = linker.Run(arguments, "", output.parent_path());

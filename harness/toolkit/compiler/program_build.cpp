@@ -9,7 +9,6 @@
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/hash.h"
-#include "tilebench/base/installation.h"
 #include "tilebench/base/parallel.h"
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/architecture.h"
@@ -44,15 +43,14 @@ std::string ExplainLinking(const std::string& output, std::string_view what) {
                      what, fmt::join(lines, "\n  "));
 }
 
-fs::path LinkProgramPart(const std::vector<Build>& objects, const std::vector<std::string>& options,
-                         std::string_view what) {
-  const Unit linker{.compiler = ChooseCompiler()};
-  const fs::path libraries = InstallRoot() / "lib";
-  std::vector<std::string> arguments;  // an entry's name is a hash of its content
-  arguments.reserve(objects.size());
+fs::path LinkProgramPart(const std::vector<Build>& objects, Binary binary,
+                         const std::vector<std::string>& options) {
+  const Unit linker{.compiler = ChooseProgramLinker()};
+  const char* what = binary == Binary::kExecutable ? "the program" : "the device code";
+  std::vector<std::string> arguments = {"-Wl,--gc-sections"};
+  // An entry's name is a hash of its content.
   for (const Build& object : objects) arguments.push_back(object.library);
-  arguments.insert(arguments.end(), {libraries / "libtilebench.so", "-Wl,--gc-sections", "-Xlinker",
-                                     "-rpath=" + libraries.string()});
+  std::ranges::move(LinkArguments(binary), std::back_inserter(arguments));
   arguments.insert(arguments.end(), options.begin(), options.end());
   return FindOrBuildFile(linker.Key(arguments), [&](const fs::path& output) {
     arguments.insert(arguments.end(), {"-o", output});
@@ -68,7 +66,7 @@ class ProgramBuilder {
 
   BuiltProgram Run() && {
     const std::vector<Build> host = CompileEach(sources_.files, Side::kHost);
-    built_.executable = LinkProgramPart(host, HostLibraries(host), "the program");
+    built_.executable = LinkProgramPart(host, Binary::kExecutable, HostLibraries(host));
 
     // The host's side skips a kernel's body, whose task type may yet rule out the cube.
     std::vector<BlockCores> cores(host.size());
@@ -144,7 +142,7 @@ class ProgramBuilder {
       });
     };
     // A system call gets an error, not a signal, from memory that the host may not read.
-    std::vector<std::string> options = {"-no-pie", "-pthread", "-ldl",
+    std::vector<std::string> options = {"-pthread", "-ldl",
                                         "-Wl,--wrap=write,--wrap=fwrite,--wrap=_ZNSo5writeEPKcl"};
     if (includes("gmock/gmock.h")) options.emplace_back("-lgmock");
     if (includes("gtest/gtest.h")) options.insert(options.end(), {"-lgtest_main", "-lgtest"});
@@ -154,13 +152,14 @@ class ProgramBuilder {
   // Device code seldom calls into another source, and is quicker to compile if it does not.
   fs::path LinkKernels(const std::vector<Build>& objects, CoreKind core) {
     if (objects.empty()) return {};
-    const std::vector<std::string> options = {"-shared", "-Wl,-z,defs"};
+    const auto link = [](const std::vector<Build>& parts) {
+      return LinkProgramPart(parts, Binary::kSharedObject, {"-Wl,-z,defs"});
+    };
     try {
-      return LinkProgramPart(objects, options, "the device code");
+      return link(objects);
     } catch (const InputError&) {
       if (sources_.files.size() == 1) throw;
-      return LinkProgramPart(CompileEach(sources_.files, Side::kLinkedDevice, core), options,
-                             "the device code");
+      return link(CompileEach(sources_.files, Side::kLinkedDevice, core));
     }
   }
 

@@ -1,6 +1,6 @@
 #include "tilebench/toolkit/compiler/reference_program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -53,18 +53,18 @@ std::filesystem::path BuildReferenceProgram(const std::filesystem::path& source,
         function, words[0], result.Ending(), FirstErrors(result.err, source)));
   };
 
-  const std::filesystem::path libraries = InstallRoot() / "lib";
   const std::string text = compile(
       {"-E", "-fno-working-directory", "-I", InstallRoot() / "include", "-isystem", TILEBENCH_EIGEN,
        "-include", "tilebench_reference.h", "-include", source, "-x", "c++", "-"},
       fmt::format("int main() {{ tilebench::detail::Serve(&{0}<double>, &{0}<float>); }}\n",
                   function));
-  return loader::FindOrBuildFile(
-      HashOf(compiler.identity + libraries.string() + text), [&](const std::filesystem::path& out) {
-        compile({"-x", "c++-cpp-output", "-", "-x", "none", libraries / "libtilebench.so",
-                 "-no-pie", "-Xlinker", "-rpath=" + libraries.string(), "-o", out},
-                text);
-      });
+  std::vector<std::string> link = LinkArguments(loader::Binary::kExecutable);
+  const std::string key =
+      HashOf(fmt::format("{}{}{}", compiler.identity, fmt::join(link, " "), text));
+  return loader::FindOrBuildFile(key, [&](const std::filesystem::path& output) {
+    link.insert(link.begin(), {"-x", "c++-cpp-output", "-", "-x", "none", "-o", output});
+    compile(link, text);
+  });
 }
 
 int64_t SourceLineOf(const std::filesystem::path& program, const std::vector<int64_t>& addresses,

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/installation.h"
 #include "tilebench/base/process.h"
 #include "tilebench/toolkit/compiler/detail/compiler_choice.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
@@ -45,16 +44,9 @@ struct Attempt {
 Attempt CompileAndLink(const Recipe& recipe, const std::string& text, const fs::path& scratch,
                        const fs::path& output) {
   const fs::path report = scratch / "report.json";
-  Words arguments = {"-shared",
-                     "-x",
-                     "c++-cpp-output",
-                     "-",
-                     "-x",
-                     "none",
-                     InstallRoot() / "lib/libtilebench.so",
-                     "-Wl,--gc-sections,-z,defs",
-                     "-o",
-                     output};
+  Words arguments = LinkArguments(Binary::kSharedObject);
+  arguments.insert(arguments.begin(), {"-x", "c++-cpp-output", "-", "-x", "none", "-o", output});
+  arguments.emplace_back("-Wl,--gc-sections,-z,defs");
   if (ChooseCompiler().traces) {
     AddPluginArguments(report, recipe.for_chip ? Side::kChipKernel : Side::kKernel, arguments);
   }

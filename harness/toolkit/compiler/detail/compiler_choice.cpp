@@ -18,6 +18,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr bool kIsSanitized = sizeof TILEBENCH_SANITIZE > 1;
+
 // What kernel_compiler.cfg says, for another compiler. Kernels are written for the vendor's clang,
 // which forgives more than g++ does.
 constexpr const char* kPlainOptions[] = {
@@ -98,6 +100,16 @@ Compiler ChooseCompiler() {
   words.insert(words.end(), std::begin(kCommonOptions), std::end(kCommonOptions));
   last_command = command;
   return last = compiler;
+}
+
+Compiler ChooseProgramLinker() { return kIsSanitized ? ChooseHostCompiler() : ChooseCompiler(); }
+
+Words LinkArguments(Binary binary) {
+  const std::filesystem::path library = InstallRoot() / "lib/libtilebench.so";
+  if (binary == Binary::kSharedObject) return {library, "-shared"};
+  Words words = {library, "-no-pie", "-Xlinker", "-rpath=" + library.parent_path().string()};
+  if (kIsSanitized) words.emplace_back("-fsanitize=" TILEBENCH_SANITIZE);
+  return words;
 }
 
 }  // namespace tilebench::loader

@@ -113,10 +113,11 @@ void OnFaultInArena(Session& session, const void* address, std::span<void* const
 
 // A fault in the arena comes from a plain load or store, so only that path may allocate.
 void OnFatalSignal(int signal, siginfo_t* fault, void* /*context*/) {
-  constexpr int kOwnFrames = 2;  // this function's, and the system's return from it
   std::array<void*, 48> frames{};
-  const int count = std::max(backtrace(frames.data(), frames.size()), kOwnFrames);
-  const std::span stack(frames.begin() + kOwnFrames, frames.begin() + count);
+  std::span<void* const> stack(frames.data(), backtrace(frames.data(), frames.size()));
+  // The program's frames follow the system's return from this handler.
+  const auto last_of_ours = std::ranges::find(stack, __builtin_return_address(0));
+  if (last_of_ours != stack.end()) stack = {last_of_ours + 1, stack.end()};
 
   PlaceText place;
   const std::string_view in_kernel = DescribeProgramOfThisThread(place);
