@@ -202,7 +202,8 @@ int64_t Allowance::MarkBad(const Tensor& output, Share block, std::span<const do
 
 void Tally::AddBad(const Tensor& output, int64_t index) {
   if (bad++ == 0) first_bad = index;
-  if (IsPoison(output, index)) {
+  // In an integer type poison is an ordinary value, such as -1. Only the trace can tell them apart.
+  if (IsFloat(output.dtype()) && IsPoison(output, index)) {
     ++unwritten;
   } else if (!std::isfinite(output.At(index))) {
     ++not_finite;

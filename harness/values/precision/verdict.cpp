@@ -28,9 +28,7 @@ Outcome JudgeElements(const Tensor& actual, const Expected& expected, int64_t co
                       const Allowance& allowance, double max_bad_fraction) {
   const std::string rule = allowance.Rule();
   const Tally tally = TallyBad(actual, expected.values, count, allowance);
-  // In an integer type, poison is also an ordinary value, which a tolerance may forgive.
-  const bool unwritten = tally.unwritten > 0 && IsFloat(actual.dtype());
-  return {tally.bad <= max_bad_fraction * count && !unwritten, tally,
+  return {tally.bad <= max_bad_fraction * count && tally.unwritten == 0, tally,
           tally.bad == 0 ? fmt::format("all {} elements are {}", count, rule)
                          : fmt::format("{} of {} elements are not {}", tally.bad, count, rule)};
 }

@@ -189,6 +189,13 @@ TEST(Judge, CountsPoisonEvenWhereNanIsRight) {
   EXPECT_TRUE(Judge(output, expected, {.valid_elements = 1}).passed);
 }
 
+TEST(Judge, TakesAnIntegerWithTheBitsOfPoisonForAWrongValue) {
+  const Verdict verdict = Judge(Row(kInt8, {5, -1, 7}), {.values = Row(kFloat64, {5, 0, 7})});
+  EXPECT_FALSE(verdict.passed);
+  EXPECT_EQ(verdict.unwritten, 0);
+  EXPECT_THAT(verdict.message, ::testing::HasSubstr("bound; the first is [0,1] = -1"));
+}
+
 TEST(Judge, TellsLargeIntegersApart) {
   const Tensor wanted = Row(kInt64, {0x1p60});
   const Tensor output = wanted.Clone();
