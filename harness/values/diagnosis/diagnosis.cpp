@@ -156,8 +156,7 @@ void Explain(const OutputSample& sample, Diagnosis& result) {
 
 Diagnosis MarkWrong(const CheckedOutput& output, const Allowance& allowance) {
   Diagnosis result;
-  result.wrong.resize(
-      std::min(output.actual.size(), output.valid_elements.value_or(output.actual.size())));
+  result.wrong.resize(output.valid_size());
   const precision::Tally tally =
       precision::TallyBad(output.actual, output.expected.values, std::ssize(result.wrong),
                           allowance, result.wrong.data());
@@ -194,7 +193,7 @@ std::optional<Diagnosis> DiagnoseHidden(const CheckedOutput& output) {
     return {};
   }
   std::vector<double> errors;
-  for (const int64_t index : precision::SampleIndices(output.actual.size(), kSampled)) {
+  for (const int64_t index : precision::SampleIndices(output.valid_size(), kSampled)) {
     const double error = output.actual.At(index) - expected.values.At(index);
     if (std::isfinite(error)) errors.push_back(error);
   }

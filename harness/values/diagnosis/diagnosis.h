@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "tilebench/tensor/layout.h"
 #include "tilebench/values/precision/expected.h"
 #include "tilebench/values/precision/hypothesis.h"
@@ -24,6 +25,10 @@ struct CheckedOutput {
   std::vector<std::string> axes = {};           // of the output
   std::vector<std::string> operand_names = {};  // of expected.formula
   std::optional<Layout> device_layout = {};
+
+  [[nodiscard]] int64_t valid_size() const {
+    return std::min(actual.size(), valid_elements.value_or(actual.size()));
+  }
 };
 
 // An output of which nothing is known but its two tensors, which have one shape. Its bound

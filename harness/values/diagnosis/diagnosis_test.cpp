@@ -126,6 +126,24 @@ TEST(BareDiagnosis, SaysHowAnUnknownFaultRelatesToTheRightValues) {
               HasSubstr("plus something unrelated"));
 }
 
+TEST(BareDiagnosis, UsesNoValuePastTheValidElements) {
+  const Tensor truth = Generate("g", kFloat64, {512, 1024}, {});
+  const auto cause = [&](int64_t distance, std::optional<Tolerance> tolerance) {
+    CheckedOutput output =
+        BareOutput(Tabulate(kFloat16, truth.shape(),
+                            [&](int64_t i) { return truth.At(i < 64 ? i + distance : i); }),
+                   truth);
+    output.valid_elements = 256;
+    output.tolerance = tolerance;
+    return Name(Diagnose(output).main.cause);
+  };
+  for (const std::optional<Tolerance> tolerance :
+       {std::optional<Tolerance>(), std::optional(Tolerance{.atol = 1e-3})}) {
+    EXPECT_EQ(cause(128, tolerance), "layout");
+    EXPECT_EQ(cause(500'000, tolerance), "unknown");
+  }
+}
+
 TEST(BareDiagnosis, SharesTheErrorBetweenTwoFaults) {
   const Diagnosis diagnosis =
       DiagnoseBare([](int64_t i) { return i < 450 ? Truth().At(i) / 4 : NAN; });

@@ -58,6 +58,8 @@ class OutputSample {
   [[nodiscard]] const Formula& formula() const { return output_.expected.formula; }
   [[nodiscard]] const Allowance& allowance() const { return allowance_; }
   [[nodiscard]] DType dtype() const { return output_.actual.dtype(); }
+  // How many leading elements are judged. The others have no expected value, and no allowance.
+  [[nodiscard]] int64_t size() const { return output_.valid_size(); }
 
   // Each in a scrambled order, so that its first few are a sample too.
   [[nodiscard]] const Probes& wrong() const { return wrong_; }

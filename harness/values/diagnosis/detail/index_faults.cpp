@@ -27,7 +27,7 @@ std::optional<Placement> FindDisplacement(const OutputSample& sample, const Prob
   constexpr int64_t kRun = 8;
   const Tensor& output = sample.output().actual;
   const Tensor& truth = sample.expected().values;
-  const int64_t size = output.size();
+  const int64_t size = sample.size();
   if (size < 2 * kRun || probe.actual == 0 || !std::isfinite(probe.actual)) return {};
   const int64_t before = probe.index % kRun;
   const int64_t run = std::min(kRun, size - probe.index + before);
@@ -83,8 +83,8 @@ Candidates MisplacedOutput(const OutputSample& sample, const Probes& open) {
     candidates.push_back({placement.cause, "the output " + placement.mistake, placement.advice,
                           [&sample, source_of = std::move(placement.source)](const Probe& probe) {
                             const int64_t source = source_of(probe.index);
-                            return source < 0 ? Fit::kOpen
-                                              : MatchIf(HoldsValueOf(sample, probe.actual, source));
+                            if (source < 0 || source >= sample.size()) return Fit::kOpen;
+                            return MatchIf(HoldsValueOf(sample, probe.actual, source));
                           },
                           freedom});
   }

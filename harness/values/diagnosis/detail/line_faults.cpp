@@ -69,7 +69,7 @@ std::optional<LineFit> FitLine(const CheckedOutput& output, const Lines& lines, 
   double mean_error = 0;
   for (const int64_t place : precision::SampleIndices(lines.length, kSampled)) {
     const int64_t index = lines.Element(lines.LineOf(left_out), place);
-    if (index == left_out || index >= output.valid_elements.value_or(INT64_MAX)) continue;
+    if (index == left_out || index >= output.valid_size()) continue;
     const double truth = output.expected.values.At(index);
     const double error = output.actual.At(index) - truth;
     if (!std::isfinite(error)) continue;
@@ -155,7 +155,8 @@ std::optional<Candidate> FittedLines(const OutputSample& sample, const Probes& o
 bool IsDividedByInfinity(const CheckedOutput& output, int64_t row, int64_t width) {
   double least_nan = HUGE_VAL;
   double largest_zero = -1;
-  for (int64_t index = row * width; index < (row + 1) * width; ++index) {
+  const int64_t end = std::min((row + 1) * width, output.valid_size());
+  for (int64_t index = row * width; index < end; ++index) {
     const double actual = output.actual.At(index);
     const double size = std::abs(output.expected.values.At(index));
     if (actual == 0) {
