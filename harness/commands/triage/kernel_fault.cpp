@@ -6,7 +6,6 @@
 #include "tilebench/base/text.h"
 #include "tilebench/chip/shadow/explain.h"
 #include "tilebench/runner/source_lines.h"
-#include "tilebench/values/precision/allowance.h"
 #include "tilebench/values/precision/numbers.h"
 
 namespace tilebench {
@@ -37,21 +36,8 @@ shadow::TensorInfo InfoOf(const DeviceTensor& tensor) {
   return {tensor.name, tensor.dtype, DeviceShape(tensor.shape, tensor.layout)};
 }
 
-// Up to `count` of the indices at which `flags` has that value, spread evenly and then shuffled.
-std::vector<int64_t> SampleWhere(const std::vector<uint8_t>& flags, uint8_t value, int64_t count) {
-  const std::vector<int64_t> ranks =
-      precision::SampleIndices(std::ranges::count(flags, value), count);
-  std::vector<int64_t> indices;
-  for (int64_t index = 0, rank = 0; indices.size() < ranks.size(); ++index) {
-    if (flags[index] == value && rank++ == ranks[indices.size()]) indices.push_back(index);
-  }
-  std::ranges::sort(indices, {}, precision::Scramble);
-  return indices;
-}
-
 shadow::Explanation Explain(const shadow::Tape& tape, const Plan& plan, const OutputReport& output,
-                            const Tensor& actual, const Expected& expected,
-                            const Criteria& criteria) {
+                            const Tensor& actual, const Expected& expected) {
   const DeviceTensor& placed = DeviceTensorOf(plan.info, output.name);
   shadow::Question question = {.output = InfoOf(placed)};
   for (const DeviceTensor& tensor : plan.info.tensors) {
@@ -60,7 +46,7 @@ shadow::Explanation Explain(const shadow::Tape& tape, const Plan& plan, const Ou
   }
   const auto elements = [&](uint8_t is_wrong, int64_t count) {
     std::vector<shadow::Element> sampled;
-    for (const int64_t index : SampleWhere(output.diagnosis.wrong, is_wrong, count)) {
+    for (const int64_t index : precision::SampleFlagged(output.diagnosis.wrong, is_wrong, count)) {
       const bool is_plain = IsPlain(placed.layout.format);
       sampled.push_back({index, is_plain ? index : DeviceIndex(index, placed.shape, placed.layout),
                          output.name + FormatShape(Unravel(index, output.shape)), actual.At(index),
@@ -70,12 +56,8 @@ shadow::Explanation Explain(const shadow::Tape& tape, const Plan& plan, const Ou
   };
   question.wrong = elements(1, kWrongFollowed);
   question.right = elements(0, kRightFollowed);
-  // As the diagnosis, which says what is wrong, judges them.
-  Criteria rule = {.valid_elements = criteria.valid_elements};
-  if (!output.verdict.zeros_pass) rule.tolerance = criteria.tolerance;
-  const precision::Allowance allowance(actual, expected, rule);
   question.admits = [&](const shadow::Element& element, double value) {
-    return allowance.Admits(element.index, value, element.truth);
+    return output.diagnosis.admits(element.index, value);
   };
   return shadow::Explain(tape, question);
 }
@@ -137,22 +119,21 @@ void Reconcile(const shadow::Explanation& explanation, bool has_formula, Diagnos
 
 }  // namespace
 
-void TraceWrongOutputs(const PreparedCase& prepared, const CaseResult& result,
-                       const std::vector<Tensor>& inputs, const std::vector<Tensor>& actual,
-                       const std::vector<Expected>& expected, TriageReport& report) {
-  if (report.cause() == Cause::kNone) return;
+std::vector<Trace> TraceWrongOutputs(const PreparedCase& prepared, const CaseResult& result,
+                                     const std::vector<Tensor>& inputs,
+                                     const std::vector<Tensor>& actual,
+                                     const std::vector<Expected>& expected, TriageReport& report) {
   const Plan& plan = prepared.plan();
   shadow::Tape tape;
   ExecuteOptions options = prepared.ExecutionOptions();
   options.recorder = &tape;
-  if (!Execute(plan, inputs, options).completed()) return;
+  Execution execution = Execute(plan, inputs, options);
 
   for (OutputReport& output : report.outputs) {
-    if (output.diagnosis.sound()) continue;
+    if (output.diagnosis.sound() || !execution.completed()) continue;
     const size_t index = std::ranges::find(plan.param.outputs, output.name, &TensorSpec::name) -
                          plan.param.outputs.begin();
-    shadow::Explanation explanation =
-        Explain(tape, plan, output, actual[index], expected[index], prepared.CriteriaFor(index));
+    shadow::Explanation explanation = Explain(tape, plan, output, actual[index], expected[index]);
     Reconcile(explanation, expected[index].formula.defined(), output.diagnosis);
     output.DescribeCauses();
     if (const std::optional<shadow::Fault>& fault = explanation.fault; fault && fault->site) {
@@ -165,6 +146,7 @@ void TraceWrongOutputs(const PreparedCase& prepared, const CaseResult& result,
     output.trail = std::move(explanation.trail);
     if (!explanation.limit.empty()) report.notices.push_back(explanation.limit);
   }
+  return std::move(execution.traces);
 }
 
 }  // namespace tilebench

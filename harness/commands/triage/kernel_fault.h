@@ -10,9 +10,11 @@ namespace tilebench {
 
 // Runs the case's kernel again with a recorder, and follows the wrong elements of each output of
 // the report back through it. What that shows replaces or rules out what the values alone
-// suggested. `actual` and `expected` have an entry for each output of the plan.
-void TraceWrongOutputs(const PreparedCase& prepared, const CaseResult& result,
-                       const std::vector<Tensor>& inputs, const std::vector<Tensor>& actual,
-                       const std::vector<Expected>& expected, TriageReport& report);
+// suggested. `actual` and `expected` have an entry for each output of the plan. Returns the run's
+// traces.
+std::vector<Trace> TraceWrongOutputs(const PreparedCase& prepared, const CaseResult& result,
+                                     const std::vector<Tensor>& inputs,
+                                     const std::vector<Tensor>& actual,
+                                     const std::vector<Expected>& expected, TriageReport& report);
 
 }  // namespace tilebench

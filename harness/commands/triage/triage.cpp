@@ -123,13 +123,11 @@ CheckedOutput SubjectOf(const Plan& plan, size_t output, const std::vector<Tenso
   return subject;
 }
 
-// Adds what only the kernel can tell: who wrote the wrong elements, and what their order does.
-void ConsultKernel(const PreparedCase& prepared, const std::vector<Tensor>& inputs,
-                   const std::vector<Expected>& expected, int64_t other_orders,
-                   TriageReport& report) {
+// Adds who wrote the wrong elements, and what the order of atomic adds does.
+void AddWritersAndSpread(const PreparedCase& prepared, const std::vector<Trace>& traces,
+                         const std::vector<Tensor>& inputs, const std::vector<Expected>& expected,
+                         int64_t other_orders, TriageReport& report) {
   const Plan& plan = prepared.plan();
-  const std::vector<Trace> traces =
-      Execute(plan, inputs, prepared.ExecutionOptions(/*timing_only=*/true)).traces;
   std::vector<OrderSpread> spreads;
   if (other_orders > 0 && AddsAtomically(traces)) {
     spreads = MeasureOrderSpread(
@@ -208,14 +206,17 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
   }
   std::stable_partition(report.outputs.begin(), report.outputs.end(),
                         [](const OutputReport& output) { return !output.diagnosis.sound(); });
-  if (result.timed()) {
-    ConsultKernel(prepared, inputs, expected, options.other_orders, report);
-    if (report.emulated) TraceWrongOutputs(prepared, result, inputs, outputs, expected, report);
-  } else {
+  if (!result.timed()) {
     report.notices.push_back(
         "the case's kernel does not finish on the emulator, so its tiles are unknown: " +
         result.message);
+    return report;
   }
+  const std::vector<Trace> traces =
+      report.emulated && report.cause() != Cause::kNone
+          ? TraceWrongOutputs(prepared, result, inputs, outputs, expected, report)
+          : Execute(plan, inputs, prepared.ExecutionOptions(/*timing_only=*/true)).traces;
+  AddWritersAndSpread(prepared, traces, inputs, expected, options.other_orders, report);
   return report;
 }
 

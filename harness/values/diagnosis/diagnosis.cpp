@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/values/diagnosis/detail/candidates.h"
@@ -240,6 +241,15 @@ Diagnosis DiagnoseWithin(const CheckedOutput& output, const Allowance& allowance
   return result;
 }
 
+Diagnosis FindCauses(const CheckedOutput& output, const Allowance& allowance) {
+  Diagnosis result = DiagnoseWithin(output, allowance);
+  if (result.sound() || !output.expected.black_box) return result;
+  // A fault of rounding may have spoiled more elements than a black box's bound shows.
+  if (auto subtle = DiagnoseSubtle(output, kSubtleFamilies, 0)) return *subtle;
+  if (result.main.cause != Cause::kUnknown) return result;
+  return DiagnoseSubtle(output, kLastFamilies, 0).value_or(result);
+}
+
 }  // namespace
 }  // namespace diagnosis
 
@@ -250,17 +260,16 @@ CheckedOutput BareOutput(Tensor actual, Tensor expected) {
 }
 
 Diagnosis Diagnose(const CheckedOutput& output) {
-  const precision::Allowance allowance(
-      output.actual, output.expected,
-      {.tolerance = output.tolerance, .valid_elements = output.valid_elements});
-  Diagnosis result = diagnosis::DiagnoseWithin(output, allowance);
-  if (result.sound() || !output.expected.black_box) return result;
-  // A fault of rounding may have spoiled more elements than a black box's bound shows.
-  if (auto subtle = diagnosis::DiagnoseSubtle(output, diagnosis::kSubtleFamilies, 0)) {
-    return *subtle;
-  }
-  if (result.main.cause != Cause::kUnknown) return result;
-  return diagnosis::DiagnoseSubtle(output, diagnosis::kLastFamilies, 0).value_or(result);
+  // The diagnosis may outlive `output`.
+  const auto expected = std::make_shared<const Expected>(output.expected);
+  const auto allowance = std::make_shared<const precision::Allowance>(
+      output.actual, *expected,
+      Criteria{.tolerance = output.tolerance, .valid_elements = output.valid_elements});
+  Diagnosis result = diagnosis::FindCauses(output, *allowance);
+  result.admits = [expected, allowance](int64_t index, double value) {
+    return allowance->Admits(index, value, expected->values.At(index));
+  };
+  return result;
 }
 
 }  // namespace tilebench

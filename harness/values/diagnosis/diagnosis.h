@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,6 +52,8 @@ struct Diagnosis {
   int64_t wrong_count = 0;
   int64_t first_wrong = -1;
   int64_t sampled = 0;  // how many wrong elements the hypotheses were tested on
+  // Whether the output's bound or tolerance allows this value at this index.
+  std::function<bool(int64_t index, double value)> admits;
 
   [[nodiscard]] bool sound() const { return main.cause == Cause::kNone; }
 };

@@ -54,4 +54,14 @@ std::vector<int64_t> SampleIndices(int64_t size, int64_t count) {
   return indices;
 }
 
+std::vector<int64_t> SampleFlagged(std::span<const uint8_t> flags, uint8_t flag, int64_t count) {
+  std::vector<int64_t> picks = SampleIndices(std::ranges::count(flags, flag), count);
+  auto next = picks.begin();
+  for (int64_t index = 0, rank = 0; next != picks.end(); ++index) {
+    if (flags[index] == flag && rank++ == *next) *next++ = index;
+  }
+  std::ranges::sort(picks, {}, Scramble);
+  return picks;
+}
+
 }  // namespace tilebench::precision

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "tilebench/tensor/rounding.h"
@@ -46,5 +47,7 @@ constexpr uint64_t Scramble(uint64_t x) {
 // Up to `count` rising indices below `size`: one from each of `count` equal runs, at a scrambled
 // place in it so that the sample cannot fall in step with an axis.
 std::vector<int64_t> SampleIndices(int64_t size, int64_t count);
+// Such a sample of the places where `flags` holds `flag`, in a scrambled order.
+std::vector<int64_t> SampleFlagged(std::span<const uint8_t> flags, uint8_t flag, int64_t count);
 
 }  // namespace tilebench::precision

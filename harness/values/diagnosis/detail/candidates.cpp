@@ -11,18 +11,6 @@
 namespace tilebench::diagnosis {
 namespace {
 
-// Up to `count` of the `total` places where `flags` holds `flag`, in a scrambled order.
-std::vector<int64_t> SampleFlagged(std::span<const uint8_t> flags, uint8_t flag, int64_t total,
-                                   int64_t count) {
-  std::vector<int64_t> picks = precision::SampleIndices(total, count);
-  auto next = picks.begin();
-  for (int64_t index = 0, rank = 0; next != picks.end(); ++index) {
-    if (flags[index] == flag && rank++ == *next) *next++ = index;
-  }
-  std::ranges::sort(picks, {}, [](int64_t index) { return precision::Scramble(index); });
-  return picks;
-}
-
 constexpr double kMostBitsOfOneMatch = 12;
 constexpr double kBitsToAccept = 10;
 constexpr double kNearlyAll = 0.9;
@@ -122,10 +110,9 @@ OutputSample::OutputSample(const CheckedOutput& output, const Allowance& allowan
   const int64_t terms = formula().defined() ? ElementCount(precision::SumShape(formula())) : 1;
   const int64_t count =
       std::clamp(kTermBudget / std::max<int64_t>(terms, 1), kFewestProbes, kMostProbes);
-  std::vector<int64_t> indices = SampleFlagged(wrong, 1, wrong_count, count);
+  std::vector<int64_t> indices = precision::SampleFlagged(wrong, 1, count);
   const size_t wrong_probes = indices.size();
-  std::ranges::copy(SampleFlagged(wrong, 0, std::ssize(wrong) - wrong_count, count / 2),
-                    std::back_inserter(indices));
+  std::ranges::copy(precision::SampleFlagged(wrong, 0, count / 2), std::back_inserter(indices));
 
   probes_.resize(indices.size());
   ParallelFor(std::ssize(indices), [&](int64_t i) {
