@@ -105,10 +105,11 @@ std::vector<Tensor> ReadDumps(const PreparedCase& prepared, const std::vector<Du
   return outputs;
 }
 
-CheckedOutput SubjectOf(const Plan& plan, size_t output, const std::vector<Tensor>& inputs,
-                        const Tensor& actual, const Expected& expected, const Criteria& criteria) {
+CheckedOutput CheckedOutputOf(const Plan& plan, size_t output, const std::vector<Tensor>& inputs,
+                              const Tensor& actual, const Expected& expected,
+                              const Criteria& criteria) {
   const TensorSpec& spec = plan.param.outputs[output];
-  CheckedOutput subject = {.actual = actual,
+  CheckedOutput checked = {.actual = actual,
                            .expected = expected,
                            .tolerance = criteria.tolerance,
                            .valid_elements = criteria.valid_elements,
@@ -117,10 +118,10 @@ CheckedOutput SubjectOf(const Plan& plan, size_t output, const std::vector<Tenso
                            .device_layout = DeviceTensorOf(plan.info, spec.name).layout};
   for (const Tensor& operand : expected.formula.operands) {
     const size_t input = std::ranges::find(inputs, operand.data(), &Tensor::data) - inputs.begin();
-    subject.operand_names.push_back(input < inputs.size() ? plan.param.inputs[input].name
+    checked.operand_names.push_back(input < inputs.size() ? plan.param.inputs[input].name
                                                           : "an operand");
   }
-  return subject;
+  return checked;
 }
 
 // Adds who wrote the wrong elements, and what the order of atomic adds does.
@@ -200,9 +201,10 @@ TriageReport TriageCase(const PreparedCase& prepared, const TriageOptions& optio
 
   for (const size_t i : chosen) {
     const Criteria criteria = prepared.CriteriaFor(i);
-    report.outputs.push_back(Examine(plan.param.outputs[i].name,
-                                     SubjectOf(plan, i, inputs, outputs[i], expected[i], criteria),
-                                     criteria, report.emulated));
+    report.outputs.push_back(
+        Examine(plan.param.outputs[i].name,
+                CheckedOutputOf(plan, i, inputs, outputs[i], expected[i], criteria), criteria,
+                report.emulated));
   }
   std::stable_partition(report.outputs.begin(), report.outputs.end(),
                         [](const OutputReport& output) { return !output.diagnosis.sound(); });
@@ -244,9 +246,9 @@ TriageReport TriageFiles(DumpedOutput actual, TensorFile expected) {
                     Name(type), Name(values.dtype())));
     values = values.As(type);
   }
-  const CheckedOutput subject = BareOutput(values, truth);
+  const CheckedOutput checked = BareOutput(values, truth);
   report.outputs.push_back(Examine(
-      actual.name.empty() ? actual.file.file.filename().string() : actual.name, subject, {}));
+      actual.name.empty() ? actual.file.file.filename().string() : actual.name, checked, {}));
   return report;
 }
 

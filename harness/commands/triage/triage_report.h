@@ -58,9 +58,9 @@ struct OutputReport {
   void DescribeCauses();
 };
 
-// Fills all that needs no kernel. An emulated output that `run`
-// passes is never called wrong: whatever is found in it is listed among the other causes.
-OutputReport Examine(std::string name, const CheckedOutput& subject, const Criteria& criteria,
+// Fills all that needs no kernel. An emulated output that `run` passes is never called wrong:
+// whatever is found in it is listed among the other causes.
+OutputReport Examine(std::string name, const CheckedOutput& checked, const Criteria& criteria,
                      bool emulated = false);
 
 // Where two dumps of a whole model part ways. Errors are relative to a tensor's size.
@@ -102,7 +102,7 @@ struct TriageReport {
 // "Exp at softmax.cpp:31"
 std::string Describe(const BlamedSite& site);
 // "batch 1 is missing; that explains 98% of the wrong elements"
-std::string Describe(const NamedCause& explanation);
+std::string Describe(const NamedCause& named);
 
 // The first output's keys stand at the top, and the others' under `other_outputs`. Reading leaves
 // out what only a terminal shows: the worst elements, the slices' ranges and the writers.
