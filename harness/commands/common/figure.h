@@ -52,6 +52,8 @@ struct Figure {
   Axis y = {};
   std::vector<Layer> layers = {};
   bool wide = false;  // it takes a whole row of the page
+  // Shown in its place wherever it is not drawn: on a terminal, say. It may be empty.
+  Table as_text = Table::OfFacts();
 };
 
 struct Drawings {

@@ -182,7 +182,7 @@ struct HtmlPrinter {
   }
 
   std::string operator()(const Figure& figure) {
-    if (images.empty()) return "";
+    if (images.empty()) return (*this)(figure.as_text);
     const std::string& image = images.front();
     images = images.subspan(1);
     return fmt::format(
@@ -197,12 +197,12 @@ struct HtmlPrinter {
     size_t open = kMostOpenBlocks;
     bool in_grid = false;
     for (const Block* block : blocks) {
+      const bool is_figure = std::holds_alternative<Figure>(block->content) && !images.empty();
       std::string html = std::visit(*this, block->content);
       if (html.empty()) continue;
       if (parts.size() >= kOpenRows && std::holds_alternative<Heading>(block->content)) {
         open = std::min(open, parts.size());
       }
-      const bool is_figure = std::holds_alternative<Figure>(block->content);
       if (is_figure) {
         if (!in_grid) parts.emplace_back(R"(<div class="figures"></div>)");
         parts.back().insert(parts.back().rfind("</div>"), html);

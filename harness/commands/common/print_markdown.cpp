@@ -37,7 +37,7 @@ struct MarkdownPrinter {
   }
   std::string operator()(const Warning& warning) const { return "- " + MarkdownLine(warning.text); }
   std::string operator()(const Gap&) const { return ""; }
-  std::string operator()(const Figure&) const { return ""; }
+  std::string operator()(const Figure& figure) const { return (*this)(figure.as_text); }
   std::string operator()(const SourceListing& listing) const { return (*this)(listing.AsTable()); }
 
   std::string operator()(const Code& code) const {

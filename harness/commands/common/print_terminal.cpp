@@ -25,7 +25,7 @@ struct TerminalPrinter {
   std::string operator()(const Warning&) const { return ""; }
   std::string operator()(const Code& code) const { return Line(code.label + ' ' + code.text); }
   std::string operator()(const Gap&) const { return "\n"; }
-  std::string operator()(const Figure&) const { return ""; }
+  std::string operator()(const Figure& figure) const { return (*this)(figure.as_text); }
   std::string operator()(const SourceListing& listing) const { return (*this)(listing.AsTable()); }
   std::string operator()(const Conclusion& conclusion) const {
     return conclusion.line.empty() ? "" : Line(conclusion.line, conclusion.tone);

@@ -8,7 +8,7 @@
 #include "tilebench/commands/common/document.h"
 
 // Each printer has an overload for every kind of block, so a new kind does not compile until all
-// three show it. Only HTML has figures.
+// three show it. Only HTML draws figures.
 namespace tilebench::cli {
 
 // Without the warnings, which Console::Print sends to standard error. Control characters other than

@@ -23,7 +23,9 @@ Document DocumentOfEveryKind(const std::string& text) {
   document.Add(table);
   document.Add(SourceListing{
       text + "file", {"A"}, {{{{1, text + "source"}}, Tone::kPlain, {text + "remark"}, true}}});
-  document.Add(Figure{.title = "a figure"});
+  Figure figure = {.title = "a figure"};
+  figure.as_text.Add({"bars", text + "histogram"});
+  document.Add(figure);
   document.AddNotes({text + "note"});
   document.Add(Conclusion{Tone::kBad, text + "headline", text + "verdict"});
   return document;
@@ -35,7 +37,7 @@ TEST(Printers, AllShowEveryKindOfText) {
                                   FormatHtml(document, /*figures=*/false).html}) {
     for (const std::string kind :
          {"heading", "paragraph", "code", "column", "cell", "reason", "command", "footer", "note",
-          "verdict", "file", "source", "remark"}) {
+          "verdict", "file", "source", "remark", "histogram"}) {
       EXPECT_THAT(text, HasSubstr("my " + kind));
     }
     EXPECT_THAT(text, Not(HasSubstr("a figure")));

@@ -162,6 +162,12 @@ TEST_F(Pages, ANightPutsWhatFailedFirstAndAtItsLineAndSaysItOnce) {
   EXPECT_EQ(wrong.Sections().at(2)[0]->section, "Errors of my_add");
   const std::string html = program_.Read("h/latest/report.html");
   EXPECT_THAT(html, HasSubstr("One way to z["));
+  // The histogram is text only where it is not drawn.
+  EXPECT_THAT(html, HasSubstr("in ULP"));
+  EXPECT_THAT(FigureTitles(wrong), Contains("Error histogram of z"));
+  for (const cli::Table& table : BlocksOf<cli::Table>(wrong)) {
+    for (const auto& row : table.rows) EXPECT_THAT(row[0].text, Not(HasSubstr("in ULP")));
+  }
   EXPECT_THAT(html, Not(HasSubstr("wrong_operation: z is wrong")));
 
   const cli::Document faulty = play("Add(sum[1], in, in[TILE], count);");

@@ -136,7 +136,6 @@ Table OutputFacts(const OutputReport& output, bool emulated) {
   }
   if (output.order_spread) facts.Add({"order", SpreadLine(*output.order_spread)});
   facts.AddLines("error", MetricLines(output.metrics));
-  facts.AddLines("in ULP", HistogramLines(output.metrics));
   const char* label = "worst";
   for (const ElementError& error : output.metrics.worst) {
     facts.Add(
@@ -228,6 +227,7 @@ Figure ErrorHistogram(const OutputReport& output) {
     }
     figure.x.names.push_back(bin + 1 < kUlpBins.size() ? UlpLabel(kUlpBins[bin]) : "more");
   }
+  figure.as_text.AddLines("in ULP ", HistogramLines(output.metrics));  // padded as OutputFacts is
   return figure;
 }
 
@@ -287,15 +287,14 @@ Document TriageDocument(const TriageReport& report, int64_t top) {
                                      FormatShape(output.shape), state.text),
                          state.tone});
     document.Add(OutputFacts(output, report.emulated), 2);
-    if (output.trail) AddTrail(*output.trail, document);
     // One column, or one colour all over, says no more than the text.
-    if (Figure bins = ErrorHistogram(output); bins.layers[0].x.size() > 1) {
-      document.Add(std::move(bins));
-    }
+    const Figure bins = ErrorHistogram(output);
+    document.Add(bins.layers[0].x.size() > 1 ? Block::Content(bins) : bins.as_text, 2);
     const std::vector<double>& cells = output.map.wrong_share;
     if (std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end()) {
       document.Add(ErrorMapFigure(output));
     }
+    if (output.trail) AddTrail(*output.trail, document);
   }
   size_t shown = report.findings.size();
   if (top != kAllRows) shown = std::min<size_t>(shown, top);
