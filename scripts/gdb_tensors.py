@@ -13,6 +13,7 @@ from typing import Any
 import gdb  # type: ignore
 
 PLAN = json.loads(os.environ["TILEBENCH_GDB_PLAN"])
+OUTCOME = Path(os.environ["TILEBENCH_DEBUGGEE"])
 FATAL_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT")
 FIRST_PASS, ENTRY_PASS = 0, 2
 SI_TKILL = -6  # the code of a signal that raise() sent
@@ -132,13 +133,24 @@ def show_kernel_frame(event: Any) -> None:
         gdb.execute("frame")
 
 
-def record_crash(event: Any) -> None:
+def record_crash(how: str) -> None:
     """A kernel that dies cannot report it, so this writes its outcome, unless that is an error."""
-    if not isinstance(event, gdb.SignalEvent) or event.stop_signal not in FATAL_SIGNALS:
-        return
-    outcome = Path(os.environ["TILEBENCH_DEBUGGEE"])
-    if not outcome.exists() or not outcome.read_bytes().startswith(b"error"):
-        outcome.write_text(f"error: crash: the kernel died of {event.stop_signal}")
+    if OUTCOME.exists() and not OUTCOME.read_bytes().startswith(b"error"):
+        OUTCOME.write_text(f"error: crash: the kernel {how}")
+
+
+def check_stop(event: Any) -> None:
+    if isinstance(event, gdb.SignalEvent) and event.stop_signal in FATAL_SIGNALS:
+        record_crash(f"died of {event.stop_signal}")
+
+
+def check_exit(event: Any) -> None:
+    """The user's `kill` or `quit` gives neither a signal nor a status."""
+    signal = gdb.convenience_variable("_exitsignal")
+    if signal is not None:
+        record_crash(f"died of signal {int(signal)}")
+    elif getattr(event, "exit_code", 0) != 0:
+        record_crash(f"did not finish: its process exited with {event.exit_code}")
 
 
 def set_breakpoints(event: Any) -> None:
@@ -146,6 +158,7 @@ def set_breakpoints(event: Any) -> None:
     if not event.new_objfile.filename.endswith("/kernel.so"):
         return
     gdb.events.new_objfile.disconnect(set_breakpoints)
+    OUTCOME.touch()  # which shows that gdb could run both this script and the program
     block = PLAN["block"]
     for line in PLAN["breaks"]:
         BlockBreakpoint(line, FIRST_PASS, block)
@@ -155,7 +168,8 @@ def set_breakpoints(event: Any) -> None:
 
 gdb.pretty_printers.append(printer_for)
 gdb.events.stop.connect(show_kernel_frame)
-gdb.events.stop.connect(record_crash)
+gdb.events.stop.connect(check_stop)
+gdb.events.exited.connect(check_exit)
 gdb.events.new_objfile.connect(set_breakpoints)
 gdb.execute("set breakpoint pending on")
 gdb.execute("set confirm off")

@@ -30,11 +30,13 @@ class TestProgram {
     return ReadFile(Path(name), kMaxJsonBytes);
   }
 
-  ProcessResult Run(std::vector<std::string> arguments, std::string input = "") const {
+  ProcessResult Run(std::vector<std::string> arguments, std::string input = "",
+                    std::vector<std::string> environment = {}) const {
+    environment.push_back("TILEBENCH_CACHE=" + Path(".cache").string());
     arguments.insert(arguments.begin(), ProgramPath());
     return RunProcess(arguments, {.input = std::move(input),
                                   .folder = folder_.path(),
-                                  .environment = {"TILEBENCH_CACHE=" + Path(".cache").string()},
+                                  .environment = std::move(environment),
                                   .timeout_seconds = 300});
   }
   // What the command prints with --json.

@@ -98,12 +98,16 @@ class DebugCommand final : public Command {
     std::ranges::move(OwnCommandLine(), std::back_inserter(words));
     RunGdb(std::move(words), kernel.source().parent_path(), console.json());
 
-    const bool found = exists(outcome);
-    const std::string finding = found ? ReadFile(outcome, kMaxJsonBytes) : "";
+    if (!exists(outcome)) {
+      throw InputError(
+          "gdb did not start the kernel; it needs Python support, and permission to trace a "
+          "process");
+    }
+    const std::string finding = ReadFile(outcome, kMaxJsonBytes);
     console.PrintJson({{"format", 1},
                        {"kind", "debug"},
                        {"name", prepared.spec().name()},
-                       {"finding", found ? Json(finding) : Json()}});
+                       {"finding", finding.empty() ? Json() : Json(finding)}});
     return FailIf(finding.starts_with(Name(Severity::kError)));
   }
 

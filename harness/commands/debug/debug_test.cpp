@@ -53,6 +53,22 @@ TEST_F(DebugSession, FailsIfTheKernelDiesOfASignal) {
   const ProcessResult crash = Debug(3, {"--json"}, "");
   EXPECT_EQ(crash.exit_code, 1) << crash.err;
   EXPECT_THAT(crash.out, HasSubstr("error: crash: the kernel died of SIG"));
+
+  // gdb gets no chance to stop at this one.
+  const ProcessResult killed = Debug(0, {"--json"}, "signal SIGKILL\n");
+  EXPECT_EQ(killed.exit_code, 1) << killed.err;
+  EXPECT_THAT(killed.out, HasSubstr("died of signal 9"));
+}
+
+TEST_F(DebugSession, DoesNotPassIfGdbNeverStartsTheKernel) {
+  EXPECT_EQ(Debug(0, {}, "").exit_code, 0);
+  program_.Write("bin/gdb", "#!/bin/sh\necho 'ptrace: Operation not permitted' >&2\n");
+  permissions(program_.Path("bin/gdb"), std::filesystem::perms::owner_all);
+  const ProcessResult result =
+      program_.Run({"debug", "case.json"}, "",
+                   {"PATH=" + program_.Path("bin").string() + ':' + std::getenv("PATH")});
+  EXPECT_EQ(result.exit_code, 2);
+  EXPECT_THAT(result.err, HasSubstr("gdb did not start the kernel"));
 }
 
 TEST_F(DebugSession, StopsInTheKernelAtAFaultOrAHazard) {

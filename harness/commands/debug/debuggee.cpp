@@ -33,7 +33,7 @@ class Trapper final : public Debugger {
   Trapper(std::optional<int> block, std::filesystem::path outcome)
       : block_(block), outcome_(std::move(outcome)) {}
 
-  [[nodiscard]] bool found() const { return exists(outcome_); }
+  [[nodiscard]] bool found() const { return worst_.has_value(); }
   // A user's kernel is one launch, so the findings' places name only a program and an event.
   void Expect(std::vector<Finding> hazards, Trace trace) {
     hazards_ = std::move(hazards);
@@ -68,9 +68,9 @@ class Trapper final : public Debugger {
     const std::string text = NoteOfFinding(finding).text;
     fmt::print(stderr, "\n{}\n", Printable(text));
     // The first error is the outcome, or else the first warning.
-    const bool outweighs = finding.severity == Severity::kError && !has_error_;
-    if (outweighs || !found()) WriteFileAtomically(outcome_, text);
-    has_error_ |= outweighs;
+    if (finding.severity <= worst_) return;
+    worst_ = finding.severity;
+    WriteFileAtomically(outcome_, text);
   }
 
  private:
@@ -83,7 +83,7 @@ class Trapper final : public Debugger {
   std::filesystem::path outcome_;
   std::vector<Finding> hazards_;
   Trace trace_;
-  bool has_error_ = false;
+  std::optional<Severity> worst_;
 };
 
 }  // namespace
