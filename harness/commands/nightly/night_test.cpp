@@ -162,6 +162,8 @@ TEST_F(Nights, AnUnverifiedNightFailsAndTheFirstPassingOneIsTheBaseline) {
   EXPECT_EQ(Gate({"cases.json", "--run", "whole"}), 2);
   WriteCases({Add("a")});
   EXPECT_EQ(Gate({"cases.json", "--run", "whole", "--set", "tuning.block_dim=3"}), 2);
+  EXPECT_EQ(Gate({"cases.json", "--run", "whole", "--set", "params.shape=[199999]"}), 2);
+  EXPECT_THAT(night_["error"].get<std::string>(), HasSubstr("had other shapes"));
 }
 
 TEST_F(Nights, AChipsProfilesAreGatedAlike) {

@@ -55,6 +55,9 @@ Run ReadRunOf(const PreparedSuite& suite, const std::filesystem::path& folder,
     if (result.kernel != plan.kernel->Name() || result.tuning != plan.info.tuning) {
       refuse("had another kernel or tuning for", name);
     }
+    if (Case(*result.definition, folder.string()).Identity() != prepared.spec().Identity()) {
+      refuse("had other shapes, data or settings for", name);
+    }
     run.cases.emplace_back(std::move(entry.mapped())).arguments = prepared.spec().ShortArguments();
   }
   if (!by_name.empty()) refuse("also holds the case", by_name.begin()->first);
