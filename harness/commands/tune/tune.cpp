@@ -137,8 +137,9 @@ class Verifier {
     if (result.failed()) return result.message;
     if (result.status == CaseStatus::kPass) return "";
     const std::vector<Tensor>& before = Start().result.outputs;
+    if (before.size() != result.outputs.size()) return "the start gave no outputs to compare with";
     int64_t differing = 0;
-    for (size_t i = 0; i < std::min(before.size(), result.outputs.size()); ++i) {
+    for (size_t i = 0; i < before.size(); ++i) {
       differing += CountDifferences(before[i], result.outputs[i]);
     }
     if (differing == 0) return "";
