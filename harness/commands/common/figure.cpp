@@ -29,7 +29,6 @@ Json PrintableList(const std::vector<std::string>& texts) {
 Json FigureJson(const Figure& figure) {
   constexpr const char* kMarks[] = {"points",  "rings", "line",     "dashes",
                                     "columns", "bars",  "whiskers", "cells"};
-  constexpr const char* kTones[] = {"plain", "good", "bad", "doubtful", "plain"};
   const auto axis = [](const Axis& one) {
     return Json{{"label", one.label},
                 {"log", one.log},
@@ -39,7 +38,7 @@ Json FigureJson(const Figure& figure) {
   Json layers = Json::array();
   for (const Layer& layer : figure.layers) {
     layers.push_back({{"mark", kMarks[static_cast<int>(layer.mark)]},
-                      {"tone", layer.tone ? kTones[static_cast<int>(*layer.tone)] : "next"},
+                      {"tone", layer.tone ? StyleOf(*layer.tone) : "next"},
                       {"label", Printable(layer.label)},
                       {"x", layer.x},
                       {"y", layer.y},

@@ -29,8 +29,8 @@ struct Layer {
   std::vector<double> y = {};
   std::vector<double> end = {};
   std::vector<double> shade = {};
-  std::vector<std::string> texts =
-      {};  // inside each cell; or beside each point, where there is room
+  // Inside each cell; or beside each point, where there is room.
+  std::vector<std::string> texts = {};
 
   void Add(double at_x, double at_y) {
     x.push_back(at_x);

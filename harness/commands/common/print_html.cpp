@@ -20,11 +20,6 @@ constexpr size_t kOpenRows = 15;
 // A section is folded at a heading, so that no case is cut in two, unless that takes this many.
 constexpr size_t kMostOpenBlocks = 40;
 
-std::string_view ClassOf(Tone tone) {
-  constexpr std::string_view kClasses[] = {"plain", "good", "bad", "doubtful", "plain"};
-  return kClasses[static_cast<int>(tone)];
-}
-
 std::string Element(std::string_view tag, std::string_view classes, std::string_view text) {
   return fmt::format(R"(<{0} class="{1}">{2}</{0}>)", tag, classes, MarkupText(text));
 }
@@ -35,7 +30,7 @@ std::string Folded(size_t count, const std::string& html) {
 
 std::string CellHtml(const Cell& cell, const Table::Column& column, bool is_labelled) {
   const bool badge = cell.tone != Tone::kPlain && !column.wide;
-  std::string html = badge ? Element("span", fmt::format("badge {}", ClassOf(cell.tone)), cell.text)
+  std::string html = badge ? Element("span", fmt::format("badge {}", StyleOf(cell.tone)), cell.text)
                            : MarkupText(cell.text);
   if (!cell.reproduce.empty()) html += "<code>" + MarkupText(cell.reproduce) + "</code>";
   constexpr size_t kProseBytes = 60;   // a narrow screen must not squeeze so long a text
@@ -86,13 +81,13 @@ std::string SourceRowsHtml(std::span<const SourceListing::Row> rows) {
   std::string html;
   for (const SourceListing::Row& row : rows) {
     html +=
-        fmt::format(R"(<div class="row {}{}">)", ClassOf(row.tone), row.edited() ? " edited" : "");
+        fmt::format(R"(<div class="row {}{}">)", StyleOf(row.tone), row.edited() ? " edited" : "");
     for (const SourceListing::Line& line : row.lines) {
       html += SideHtml(line, line.number == 0 ? "" : std::to_string(line.number));
     }
     html += "</div>\n";
     for (const Cell& remark : row.remarks) {
-      html += Element("div", fmt::format("remark {}", ClassOf(remark.tone)), "↑ " + remark.text);
+      html += Element("div", fmt::format("remark {}", StyleOf(remark.tone)), "↑ " + remark.text);
     }
   }
   return html;
@@ -102,13 +97,13 @@ struct HtmlPrinter {
   std::span<const std::string> images;  // of the figures still to come, or none
 
   std::string operator()(const Heading& heading) const {
-    return Element("h3", ClassOf(heading.tone), heading.text);
+    return Element("h3", StyleOf(heading.tone), heading.text);
   }
   std::string operator()(const Paragraph& text) const {
-    return Element("p", ClassOf(text.tone), text.text);
+    return Element("p", StyleOf(text.tone), text.text);
   }
   std::string operator()(const Note& note) const {
-    return Element("p", fmt::format("note {}", ClassOf(note.tone)), note.text);
+    return Element("p", fmt::format("note {}", StyleOf(note.tone)), note.text);
   }
   std::string operator()(const Warning& warning) const {
     return Element("p", "note doubtful", warning.text);
@@ -128,7 +123,7 @@ struct HtmlPrinter {
         fmt::format(R"(<h1>{}</h1><p>{}</p><div class="tiles">)", MarkupText(conclusion.headline),
                     conclusion.line == counts ? "" : MarkupText(conclusion.line));
     for (const auto& [value, label, tone] : conclusion.tiles) {
-      html += fmt::format(R"(<div class="{}"><b>{}</b>{}</div>)", ClassOf(tone), MarkupText(value),
+      html += fmt::format(R"(<div class="{}"><b>{}</b>{}</div>)", StyleOf(tone), MarkupText(value),
                           MarkupText(label));
     }
     html += "</div>\n<p class=\"facts\">";
@@ -278,7 +273,7 @@ HtmlPage FormatHtml(const Document& document, bool figures) {
 {}</body></html>
 )",
                   kTitleStart, MarkupText(conclusion.headline), kPageStyle,
-                  ClassOf(conclusion.tone), opening, sections.size() > 2 ? links : "", body);
+                  StyleOf(conclusion.tone), opening, sections.size() > 2 ? links : "", body);
   return page;
 }
 

@@ -25,8 +25,7 @@ std::string MarkdownLine(const std::string& text, Tone tone = Tone::kPlain) {
   return line + '\n';
 }
 
-// Each gives a list's item, which starts with "- ", or else a block that needs empty lines around
-// it.
+// Each gives a list's item, which starts with "- ", or a block that needs empty lines around it.
 struct MarkdownPrinter {
   std::string operator()(const Heading& heading) const {
     return MarkdownLine(heading.text, Tone::kHeading);

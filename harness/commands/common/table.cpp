@@ -6,6 +6,11 @@
 
 namespace tilebench::cli {
 
+std::string_view StyleOf(Tone tone) {
+  constexpr std::string_view kStyles[] = {"plain", "good", "bad", "doubtful", "plain"};
+  return kStyles[static_cast<int>(tone)];
+}
+
 Cell Abridged(std::string_view text, size_t width) {
   Cell cell = text;
   if (text.size() <= width) return cell;

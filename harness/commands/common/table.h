@@ -11,6 +11,8 @@ namespace tilebench::cli {
 
 // How a thing should strike its reader. Each printer shows it in its own way.
 enum class Tone : uint8_t { kPlain, kGood, kBad, kDoubtful, kHeading };
+// As the style sheet and draw_figures.py name it. To them, a heading is plain.
+std::string_view StyleOf(Tone tone);
 
 struct Cell {
   Cell(std::string words, Tone colour = Tone::kPlain) : text(std::move(words)), tone(colour) {}

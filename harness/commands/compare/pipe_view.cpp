@@ -54,8 +54,7 @@ std::vector<ProfiledPipe> PipesInUse(const std::vector<const KernelTimes*>& rows
 
 double ShareOfPipe(const KernelTimes& times, ProfiledPipe pipe, PipeWhole whole) {
   const PipeTimes& pipes = *times.pipes;
-  const bool on_cube = std::string_view(ColumnStem(pipe)).starts_with("aic");
-  const double core_us = on_cube ? pipes.cube_us : pipes.vector_us;
+  const double core_us = OnCubeCore(pipe) ? pipes.cube_us : pipes.vector_us;
   const double whole_us = whole == PipeWhole::kCore ? core_us : times.mean_us();
   return whole_us > 0 ? pipes.busy_us[pipe] / whole_us : 0;
 }

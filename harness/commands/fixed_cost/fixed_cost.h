@@ -72,7 +72,7 @@ struct FixedCostCase {
   [[nodiscard]] const SweptPoint& Usual() const;
   // The fastest. The usual one wins a near tie.
   [[nodiscard]] const SweptPoint& Best() const;
-  // The part of the usual time that the best block_dim saves (D4).
+  // The part of the usual time that the best block_dim saves.
   [[nodiscard]] double SweptGain() const;
   [[nodiscard]] std::optional<double> PredictedGain() const;
   // If fewer programs are faster: 'A' where they only overlap better, and 'B' where they do less

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
 
 #include "tilebench/base/error.h"
 #include "tilebench/base/text.h"
 #include "tilebench/commands/nightly/folder_page.h"
+#include "tilebench/commands/run/source_view.h"
 
 namespace tilebench {
 namespace {
@@ -25,18 +24,6 @@ bool IsAboutSpeed(NightVerdict verdict) {
 bool RoseBetween(const NightCase& from, const NightCase& to, double threshold) {
   return GatedUs{from.time.tonight, to.time.tonight}.ratio() > 1 + threshold ||
          GatedUs{from.cold.tonight, to.cold.tonight}.ratio() > 1 + threshold;
-}
-
-// The numbers that follow "FILE:" in a message.
-std::set<int> LinesNamedIn(const std::string& message, const std::string& file) {
-  std::set<int> lines;
-  const std::string start = file + ':';
-  for (size_t at = message.find(start); at != std::string::npos; at = message.find(start, at + 1)) {
-    const unsigned char before = at > 0 ? message[at - 1] : ' ';
-    if (std::isalnum(before) != 0 || before == '_') continue;  // the end of a longer name
-    lines.insert(static_cast<int>(std::strtol(message.c_str() + at + start.size(), nullptr, 10)));
-  }
-  return lines;
 }
 
 // What was stored may be damaged. The trend's notes say so, and here it only tells nothing.
@@ -251,7 +238,7 @@ void Blame::MarkEditedLines(NightCase& gated) {
   }
   if (repository_ && files != files_.end()) {
     for (const fs::path& file : files->second.kernel) {
-      for (const int line : LinesNamedIn(said, file.filename())) {
+      for (const int line : cli::LinesNamedIn(said, file)) {
         const auto [blamed, is_new] = blamed_.try_emplace(file);
         if (is_new) blamed->second = repository_->Blame(repository_->TrackedNameOf(file));
         by_commit[blamed->second[line]].push_back(

@@ -25,14 +25,6 @@ constexpr const char* kHistoryMarker = "history.json";
 constexpr const char* kNightsFolder = "nights";
 constexpr const char* kLatestLink = "latest";
 
-// The number that a night's name starts with, or 0.
-int64_t NumberOfNight(const fs::path& night) {
-  const std::string name = night.filename();
-  int32_t number = 0;
-  std::from_chars(name.data(), name.data() + name.size(), number);
-  return number;
-}
-
 // False for a damaged file, which says nothing of its format.
 bool IsNewerThan(int format, const fs::path& file) {
   try {
@@ -112,6 +104,13 @@ std::error_code PointLatestAt(const fs::path& history, const fs::path& target) {
 }
 
 }  // namespace
+
+int64_t NumberOfNight(const fs::path& night) {
+  const std::string name = night.filename();
+  int32_t number = 0;
+  std::from_chars(name.data(), name.data() + name.size(), number);
+  return number;
+}
 
 bool History::IsAt(const fs::path& folder) {
   std::error_code ignored;

@@ -19,6 +19,9 @@ constexpr const char* kUnfinishedFolder = "unfinished";
 
 using Warn = std::function<void(const std::string&)>;
 
+// The number that a night's name starts with, or 0. It takes the name or the folder.
+int64_t NumberOfNight(const std::filesystem::path& night);
+
 // A folder of nights; docs/reference/formats.md has its layout. Whatever is stored appears whole
 // and by one rename, so readers need no lock.
 class History {

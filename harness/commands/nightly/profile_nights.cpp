@@ -1,7 +1,6 @@
 #include "tilebench/commands/nightly/profile_nights.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <optional>
 #include <set>
@@ -18,8 +17,6 @@ namespace {
 // Nights are looked for among this many times as many as are wanted. So the level stays with the
 // baseline even as old nights are deleted, and a slow creep still adds up.
 constexpr int64_t kNightsSearchedPerWanted = 4;
-
-int64_t NumberInName(const std::string& night) { return std::strtoll(night.c_str(), nullptr, 10); }
 
 // The same for two copies of one profile, and in practice for no two runs.
 double FingerprintOfNight(const std::vector<KernelOnNight>& kernels) {
@@ -39,13 +36,13 @@ class StoredNights {
  public:
   StoredNights(const History& history, const Snapshot& baseline, const Profile& tonight) {
     for (const std::filesystem::path& folder : history.Nights()) {
-      folders_[NumberInName(folder.filename())] = folder;
+      folders_[NumberOfNight(folder)] = folder;
     }
     seen_.insert(FingerprintOfNight(KernelsOfNight(tonight)));
     StoredNight accepted = {.night = {.kernels = KernelsOfNight(baseline.AsProfile())},
                             .held_to = baseline.night};
     seen_.insert(FingerprintOfNight(accepted.night.kernels));
-    read_.emplace(NumberInName(baseline.night), std::move(accepted));
+    read_.emplace(NumberOfNight(baseline.night), std::move(accepted));
   }
 
   [[nodiscard]] int64_t last() const {
@@ -119,7 +116,7 @@ std::vector<EarlierNight> ReadEarlierNights(const History& history, const Snapsh
     }
     return marked;
   };
-  const int64_t accepted = NumberInName(baseline.night);
+  const int64_t accepted = NumberOfNight(baseline.night);
   const int64_t last = nights.last();
   mark(accepted, 1, &EarlierNight::sets_level);
   // After a long spell of failures, the noise is that of the nights before it.

@@ -25,17 +25,6 @@ enum class RowInterest : uint8_t { kNone, kBusy, kChanged, kFailed };
 
 std::string BaseNameOf(const std::string& file) { return std::filesystem::path(file).filename(); }
 
-std::set<int> LinesNamedIn(const std::string& text, const std::string& file) {
-  const std::string name = BaseNameOf(file) + ':';
-  std::set<int> numbers;
-  for (size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
-    const unsigned char before = at == 0 ? ' ' : text[at - 1];
-    if (std::isalnum(before) != 0 || before == '_') continue;  // the end of another file's name
-    numbers.insert(static_cast<int>(std::strtol(&text[at + name.size()], nullptr, 10)));
-  }
-  return numbers;
-}
-
 // One version of one file. It is empty if that version has no such file.
 struct FileVersion {
   FileVersion(const Listing& listing, const std::string& file, const std::vector<LineRemark>& all) {
@@ -193,6 +182,17 @@ void AddCaseSource(const CaseSource& shown, const Listing& a, const Listing& b,
 }
 
 }  // namespace
+
+std::set<int> LinesNamedIn(const std::string& text, const std::string& file) {
+  const std::string name = BaseNameOf(file) + ':';
+  std::set<int> numbers;
+  for (size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+    const unsigned char before = at == 0 ? ' ' : text[at - 1];
+    if (std::isalnum(before) != 0 || before == '_') continue;  // the end of another file's name
+    numbers.insert(static_cast<int>(std::strtol(&text[at + name.size()], nullptr, 10)));
+  }
+  return numbers;
+}
 
 std::vector<LineRemark> RemarksOn(const CaseResult& result) {
   std::vector<LineRemark> remarks;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,10 @@
 
 namespace tilebench::cli {
 
-// A few words for each line that a text names, as "add.cpp:42".
+// The lines of this file that a text names, as "add.cpp:42".
+std::set<int> LinesNamedIn(const std::string& text, const std::string& file);
+
+// A few words for each line that a text names.
 struct LineRemark {
   std::string naming_text;
   Cell words;

@@ -15,7 +15,7 @@
 namespace tilebench::cli {
 namespace {
 
-constexpr int64_t kFindingsOnTerminal = 5;
+constexpr int64_t kTriageFindingsShown = 5;
 
 class TriageCommand : public Command {
  public:
@@ -57,7 +57,7 @@ class TriageCommand : public Command {
   Exit Run(Console& console) override {
     for (const std::string& word : actual_) triage_.dumps.push_back(DumpOf(word));
     const TriageReport report = cases_.given() ? WithCase(console) : WithFiles();
-    console.Print(TriageDocument(report, kFindingsOnTerminal));
+    console.Print(TriageDocument(report, kTriageFindingsShown));
     if (console.json()) console.PrintJson(ToJson(report));
     return FailIf(report.status() == CaseStatus::kFail);
   }

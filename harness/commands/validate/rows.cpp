@@ -40,13 +40,6 @@ double PositiveNumber(const JsonField& field) {
   return number;
 }
 
-RowSet ParseRowSet(const JsonField& field) {
-  std::vector<std::string> names;
-  names.reserve(std::size(kRowSets));
-  for (const RowSet set : kRowSets) names.emplace_back(Name(set));
-  return kRowSets[field.AsChoice("set", names)];
-}
-
 std::vector<MeasuredTime> ParseTimes(const JsonField& field) {
   std::vector<MeasuredTime> times;
   std::vector<std::string> names;
@@ -86,7 +79,8 @@ void ReadRows(const fs::path& path, std::vector<MeasuredRow>& rows) {
           {"id", "set", "about", "case", "tiling", "kernel", "cache", "scale", "measured_us"});
       rows.push_back(
           {.ladder = ladder["name"].AsString(),
-           .set = row.Has("set") ? ParseRowSet(row["set"]) : RowSet::kValidation,
+           .set = row.Has("set") ? kRowSets[row["set"].AsChoice("set", RowSetNames())]
+                                 : RowSet::kValidation,
            .about = row.Has("about") ? row["about"].AsString() : "",
            .spec = CaseOf(shared.With(row), row, path),
            .kernel = (row.Has("kernel") ? row["kernel"] : ladder["name"]).AsString(),
@@ -114,6 +108,13 @@ std::string_view Name(RowSet set) {
   constexpr std::string_view kNames[] = {"calibration", "validation", "library", "fitted",
                                          "held_out"};
   return kNames[static_cast<int>(set)];
+}
+
+std::vector<std::string> RowSetNames() {
+  std::vector<std::string> names;
+  names.reserve(std::size(kRowSets));
+  for (const RowSet set : kRowSets) names.emplace_back(Name(set));
+  return names;
 }
 
 std::vector<std::optional<Pipe>> TaskAndPipes() {

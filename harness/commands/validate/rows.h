@@ -22,6 +22,7 @@ enum class RowSet : uint8_t {
 constexpr RowSet kRowSets[] = {RowSet::kCalibration, RowSet::kValidation, RowSet::kLibrary,
                                RowSet::kFitted, RowSet::kHeldOut};
 std::string_view Name(RowSet set);
+std::vector<std::string> RowSetNames();
 
 struct MeasuredTime {
   std::optional<Pipe> pipe;  // its mean busy time; without one, the task's duration

@@ -122,8 +122,7 @@ class ValidateCommand : public Command {
   void Declare(Options& options) override {
     cases_.Declare(options, "ROWS",
                    "Files or folders of measured rows (default: the shipped ones)");
-    options.Choice("--only", only_, {"calibration", "validation", "library", "fitted", "held_out"},
-                   "Take only the rows of this set");
+    options.Choice("--only", only_, RowSetNames(), "Take only the rows of this set");
     options.Flag("--print-cases", print_cases_,
                  "Print the rows as a case file, for run or explain, instead of timing them");
     options.Text("--record FILE", record_,
