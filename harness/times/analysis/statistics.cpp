@@ -125,6 +125,12 @@ UncertainValue TrimmedMean(std::vector<double> values) {
   return {mean, SampleVariance(values) * (count - 1) / (kept * (kept - 1)), kept - 1};
 }
 
+double TrimmedMeanOrMedian(std::vector<double> values) {
+  constexpr size_t kLeastToTrim = 5;
+  return values.size() < kLeastToTrim ? SampleMedian(std::move(values))
+                                      : TrimmedMean(std::move(values)).value;
+}
+
 UncertainValue Difference(const UncertainValue& b, const UncertainValue& a) {
   const double variance = a.variance + b.variance;
   const double spread = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;

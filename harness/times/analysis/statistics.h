@@ -45,6 +45,9 @@ struct UncertainValue {
 // The mean of the middle 60%, with Yuen's variance. Takes at least two values.
 UncertainValue TrimmedMean(std::vector<double> values);
 
+// That mean; of fewer than five values, the median. Takes at least one.
+double TrimmedMeanOrMedian(std::vector<double> values);
+
 // b - a for independent estimates, with Welch and Satterthwaite's degrees of freedom.
 UncertainValue Difference(const UncertainValue& b, const UncertainValue& a);
 

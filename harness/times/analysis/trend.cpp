@@ -9,6 +9,7 @@
 #include <set>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/base/text_reader.h"
@@ -20,12 +21,6 @@
 
 namespace tilebench {
 namespace {
-
-// A kernel's time on one night. Trimming sets slow first launches and stray ones aside.
-double TypicalLaunchUs(const std::vector<double>& durations) {
-  constexpr size_t kLeastToTrim = 5;
-  return durations.size() < kLeastToTrim ? SampleMedian(durations) : TrimmedMean(durations).value;
-}
 
 void AppendNight(TrendSeries& series, size_t night, double us, std::string model = "") {
   if (!(us > 0) || !std::isfinite(us)) return;
@@ -125,7 +120,8 @@ void TrendBuilder::Add(const std::string& night, const Profile& profile, const N
       if (facts.failed) continue;
       const std::vector<double>& durations = tally.durations();
       const double sum_us = std::accumulate(durations.begin(), durations.end(), 0.0);
-      AppendNight(trend_.series[key], index, by_case ? sum_us : TypicalLaunchUs(durations),
+      // Trimming sets slow first launches and stray ones aside.
+      AppendNight(trend_.series[key], index, by_case ? sum_us : TrimmedMeanOrMedian(durations),
                   facts.Model());
       if (CountsTowards(main_cache, cache)) total_us += sum_us;
     }
@@ -176,10 +172,7 @@ std::vector<std::filesystem::path> EntriesInNameOrder(const std::filesystem::pat
        entry.increment(error)) {
     if (!entry->path().filename().string().starts_with('.')) entries.push_back(entry->path());
   }
-  if (error) {
-    throw InputError(fmt::format("cannot read {}: {}; name a folder with an entry for each night",
-                                 Printable(folder.string()), error.message()));
-  }
+  if (error) throw SystemFailure("read", folder, error.value());
   std::ranges::sort(
       entries, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return entries;

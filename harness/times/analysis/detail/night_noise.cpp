@@ -39,13 +39,6 @@ constexpr double kRunShareOfAlarms = 0.03;
 // The variance of a night's distance from a level that this many other nights set, over its own.
 double WithErrorOfLevel(size_t nights) { return 1 + 1.0 / nights; }
 
-// One night in five, at each end, may be anything.
-double LevelOfTimes(std::vector<double> times) {
-  constexpr size_t kLeastToTrim = 5;
-  return times.size() < kLeastToTrim ? SampleMedian(std::move(times))
-                                     : TrimmedMean(std::move(times)).value;
-}
-
 double BlendedVariance(const UncertainValue& own, double peers, double own_weight) {
   if (own.freedom == 0) return peers;
   return std::max(own_weight * own.variance + (1 - own_weight) * peers,
@@ -136,7 +129,7 @@ void NightNoise::RemoveShifts() {
       if (std::isnan(times[night])) continue;
       const int baseline = night < nights_.size() ? nights_[night].baseline : 0;
       if (!usual.contains(baseline)) {
-        usual[baseline] = LevelOfTimes(
+        usual[baseline] = TrimmedMeanOrMedian(
             TimesOn(times, [&](size_t other) { return nights_[other].baseline == baseline; }));
       }
       distances[night].push_back(times[night] - usual[baseline]);
@@ -194,9 +187,10 @@ void NightNoise::FitTails(std::span<const size_t> alike) {
                nights_[other].baseline == nights_[night].baseline;
       });
       if (others.empty()) continue;
-      trials.push_back(
-          {(row.alone[night] - LevelOfTimes(others)) / std::sqrt(WithErrorOfLevel(others.size())),
-           Scatter(row.alone, [&](size_t other) { return other == night; }), row.peers_variance});
+      trials.push_back({(row.alone[night] - TrimmedMeanOrMedian(others)) /
+                            std::sqrt(WithErrorOfLevel(others.size())),
+                        Scatter(row.alone, [&](size_t other) { return other == night; }),
+                        row.peers_variance});
     }
   }
   const double most_freedom =
@@ -233,7 +227,7 @@ std::optional<UncertainValue> NightNoise::Expected(const Row& row, int recent) c
   if (times.empty() || own.freedom < kLeastNightFreedom) return std::nullopt;
   const double variance =
       row.tails.scale * row.tails.scale * BlendedVariance(own, row.peers_variance, row.own_weight);
-  return UncertainValue{LevelOfTimes(times),
+  return UncertainValue{TrimmedMeanOrMedian(times),
                         std::max(variance, row.least_variance) * WithErrorOfLevel(times.size()),
                         row.tails.freedom};
 }
@@ -242,7 +236,7 @@ std::optional<UncertainValue> NightNoise::Expected(const Row& row, int recent) c
 double NightNoise::Level(size_t row) const {
   std::vector<double> times =
       TimesOn(rows_[row].times, [&](size_t night) { return nights_[night].sets_level; });
-  if (!of_means_) return LevelOfTimes(std::move(times));
+  if (!of_means_) return TrimmedMeanOrMedian(std::move(times));
   for (double& time : times) time = std::exp(time);
   return LogOfUs(SampleMean(times));
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tilebench/base/error.h"
+#include "tilebench/base/files.h"
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/text.h"
 #include "tilebench/times/records/detail/readers.h"
@@ -36,10 +37,7 @@ PathList FilesUnder(const std::filesystem::path& folder, int depth) {
       files.push_back(entry->path());
     }
   }
-  if (error) {
-    throw InputError(
-        fmt::format("cannot read {}: {}", Printable(folder.string()), error.message()));
-  }
+  if (error) throw SystemFailure("read", folder, error.value());
   std::ranges::sort(files);
   return files;
 }
