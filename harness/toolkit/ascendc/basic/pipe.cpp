@@ -20,7 +20,7 @@ constexpr Handover PipesOf(AscendC::HardEvent event) {
 
 void ForgetBuffers(Registers& registers) {
   registers.pipe_buffers = 0;
-  registers.matmul.engine = {};
+  if (registers.matmul) registers.matmul->OnPipeReset();
   registers.buffers.clear();
   registers.queues.clear();
   registers.reserved = {};

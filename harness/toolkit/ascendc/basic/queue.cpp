@@ -86,7 +86,7 @@ void ReportLeak(const QueueBuffer& buffer) {
 pipe_t DrainPipe() { return static_cast<pipe_t>(Program::Current().architecture().DrainPipe()); }
 
 void RefuseSharedTscm() {
-  if (RegistersOf().matmul.has_server) {
+  if (RegistersOf().has_matmul_server()) {
     Unsupported("a TSCM that vector cores share (scmBlockGroup)");
   }
 }

@@ -1,5 +1,7 @@
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
+#include "tilebench/toolkit/ascendc/basic/copy/atomic.h"
+
 namespace tilebench::ascendc::detail {
 
 void Registers::OnEnd() {

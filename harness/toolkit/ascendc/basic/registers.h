@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <set>
 #include <vector>
@@ -10,9 +11,9 @@
 #include "tilebench/chip/emulator/program.h"
 #include "tilebench/chip/emulator/vector.h"
 #include "tilebench/toolkit/ascendc/basic/event_ids.h"
+#include "tilebench/toolkit/ascendc/basic/matmul_hooks.h"
 #include "tilebench/toolkit/ascendc/basic/mover_registers.h"
 #include "tilebench/toolkit/ascendc/basic/pipe.h"
-#include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 
 namespace tilebench::ascendc::detail {
 
@@ -60,6 +61,8 @@ struct Registers final : LanguageState {
   }
   void OnEnd() override;
 
+  [[nodiscard]] bool has_matmul_server() const { return matmul != nullptr && matmul->has_server; }
+
   AscendC::TPipe* pipe = nullptr;
   int pipe_buffers = 0;  // that it has given out
   int preset_flags = 0;  // that it has raised from the cube to MTE1
@@ -85,11 +88,17 @@ struct Registers final : LanguageState {
   std::set<AscendC::ShapeInfo> shapes;  // tensors point to these, and so stay small
   uint8_t* system_workspace = nullptr;
   int64_t clock_reads = 0;
-  MatmulClient matmul;
+  std::unique_ptr<MatmulHooks> matmul;  // null until the program uses a Matmul
 };
 
 inline Registers& RegistersOf(Program& program = Program::Current()) {
   return program.Extension<Registers>();
+}
+
+// Whether this is a TSCM buffer of a vector program, which only its cube program can write.
+inline bool IsServedL1(const Address& address) {
+  return address.space == Space::kL1 && RegistersOf().has_matmul_server() &&
+         Program::Current().core() == CoreKind::kVector;
 }
 
 }  // namespace tilebench::ascendc::detail

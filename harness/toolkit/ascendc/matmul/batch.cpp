@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/matmul/factor_feed.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul.h"
+#include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 #include "tilebench/toolkit/ascendc/matmul/tiling_checks.h"
 
 namespace tilebench::ascendc::detail {
@@ -136,7 +136,7 @@ void MatmulState::ComputeBatch(const Site& site, Destination to, Pair counts, Pa
                                bool accumulates) {
   Program& program = Program::Current();
   RequireForm(site, "Matmul.batch", "multiply a batch");
-  if (batch_ && !RegistersOf(program).matmul.has_server) {
+  if (batch_ && !MatmulClientOf(program).has_server) {
     accumulates = counts[0] != 0;
     to.atomic = static_cast<uint8_t>(counts[1]);
     counts = *batch_;
@@ -195,7 +195,7 @@ void MatmulState::ComputeBatches(const Site& site, int64_t batches, Pair counts,
                                  bool is_packed) {
   Program& program = Program::Current();
   RequireForm(site, "Matmul.NBatch", "take IterateNBatch");
-  if (!fixed_.cfg.isNBatch || workspace_ == nullptr || !RegistersOf(program).matmul.has_server) {
+  if (!fixed_.cfg.isNBatch || workspace_ == nullptr || !MatmulClientOf(program).has_server) {
     program.Fail(FindingKind::kIllegalInstruction, site,
                  "this needs isNBatch in the MatmulConfig, a vector core of a mixed kernel, and "
                  "SetWorkspace for the results");

@@ -1,7 +1,7 @@
 // The rules on a Matmul's forms: which of them a chip has, and which are emulated.
 
-#include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/matmul/matmul.h"
+#include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 #include "tilebench/toolkit/ascendc/matmul/tiling_checks.h"
 
 namespace tilebench::ascendc::detail {
@@ -10,7 +10,7 @@ using AscendC::CubeFormat;
 
 void MatmulState::CheckSharing(const Site& site, const Destination& to, bool is_whole) const {
   Program& program = Program::Current();
-  const bool is_dual_master = RegistersOf(program).matmul.is_dual_master;
+  const bool is_dual_master = MatmulClientOf(program).is_dual_master;
   if (a_.is_shared || b_.is_shared) RequireForm(site, "Matmul.IBSHARE", "take IBSHARE");
   if (fixed_.cfg.enableMixDualMaster) {
     RequireForm(site, "Matmul.dual_master", "take enableMixDualMaster");
@@ -106,7 +106,7 @@ void MatmulState::RequireOperands(const Site& site) const {
 
 void MatmulState::CheckUse(const Site& site, const Destination& to, bool is_whole) const {
   Program& program = Program::Current();
-  MatmulClient& client = RegistersOf(program).matmul;
+  MatmulClient& client = MatmulClientOf(program);
   const bool to_ub = !IsGlobal(to.address.space);
   CheckSharing(site, to, is_whole);
   CheckOutputOptions(site, to, is_whole);

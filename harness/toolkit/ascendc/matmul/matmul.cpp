@@ -80,7 +80,7 @@ Address HandOver(const Site& site, const MatmulOperand& operand, Address address
   }
   program.RequireSpace(site, "the tensor", address, {Space::kUb});
   RequireForm(site, "Matmul.from_UB", "take an operand in UB");
-  if (!RegistersOf(program).matmul.has_server) {
+  if (!MatmulClientOf(program).has_server) {
     Unsupported("a Matmul operand in UB, unless a cube core serves this vector core");
   }
   OrderPipes(site, {PIPE_V, PIPE_MTE3});
@@ -140,7 +140,7 @@ void MatmulState::Init(const AscendC::TCubeTiling* tiling, AscendC::TPipe* /*pip
   }
   n_of_c_ = 0;
   SpendOnProduct(Program::Current().device().timing->scalar.matmul_start_cycles, is_constant());
-  RegistersOf().matmul.engine.EndWalk(walk_);
+  MatmulClientOf().engine.EndWalk(walk_);
   Rewind();
 }
 
@@ -209,9 +209,9 @@ void MatmulState::SetHF32(bool enable, int32_t ties_away) {
 }
 
 void MatmulState::End() {
-  RegistersOf().matmul.engine.EndWalk(walk_);
+  MatmulClientOf().engine.EndWalk(walk_);
   Rewind();
-  const void*& unended = RegistersOf().matmul.unended;
+  const void*& unended = MatmulClientOf().unended;
   if (unended == this) unended = nullptr;
 }
 
@@ -222,7 +222,7 @@ bool MatmulState::is_quantized() const {
 }
 
 bool MatmulState::is_shared() const {
-  return a_.is_shared && b_.is_shared && RegistersOf().matmul.has_server;
+  return a_.is_shared && b_.is_shared && MatmulClientOf().has_server;
 }
 
 int64_t MatmulState::TileCount(const Site& site) const {
@@ -361,7 +361,7 @@ void MatmulState::ComputeAll(const Site& site, Destination to) {
   CheckUse(site, to, true);
   if (IsGlobal(to.address.space) && !to.is_packed) {
     RequestProduct({Product(site), std::nullopt, OutputOf(site, to), is_shared()}, !to.is_awaited);
-    if (RegistersOf().matmul.is_dual_master && (!to.is_asynchronous || to.is_awaited)) {
+    if (MatmulClientOf().is_dual_master && (!to.is_asynchronous || to.is_awaited)) {
       AnnounceProduct(site, !to.is_awaited);
     }
     return;

@@ -36,13 +36,21 @@ struct MatmulOperand {
 };
 
 template <typename Type>
+concept SparseType = requires {
+  Type::indexPosition;
+};
+
+template <typename Type>
 constexpr MatmulOperand MatmulOperandOf() {
-  using T = typename Type::T;
-  return {DTypeOf<std::conditional_t<std::is_same_v<T, AscendC::int4b_t>, int8_t, T>>(),
-          Type::format, Type::isTrans, Type::pos, Type::layout, Type::ibShare,
-          std::is_same_v<T, AscendC::int4b_t>, requires {Type::indexPosition;
-}
-};  // namespace tilebench::ascendc::detail
+  constexpr bool kIsInt4 = std::is_same_v<typename Type::T, AscendC::int4b_t>;
+  return {.dtype = DTypeOf<std::conditional_t<kIsInt4, int8_t, typename Type::T>>(),
+          .format = Type::format,
+          .may_be_transposed = Type::isTrans,
+          .position = Type::pos,
+          .layout = Type::layout,
+          .is_shared = Type::ibShare,
+          .has_nibbles = kIsInt4,
+          .is_sparse = SparseType<Type>};
 }
 
 // The first thing about such a product that is not emulated, or null.

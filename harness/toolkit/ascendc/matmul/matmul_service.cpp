@@ -12,7 +12,7 @@ namespace tilebench::ascendc::detail {
 namespace {
 
 void Run(const ProductRequest& request) {
-  CubeEngine& engine = RegistersOf().matmul.engine;
+  CubeEngine& engine = MatmulClientOf().engine;
   const CubeProduct& product = request.product;
   if (request.tile) return engine.Take(product, *request.tile, request.output);
   for (int64_t index = 0; index < product.TileCount(); ++index) {
@@ -24,7 +24,7 @@ void Run(const ProductRequest& request) {
 
 // The request follows the program's earlier stores to GM, which the product may read.
 void SignalRequest(const Site& site) {
-  RegistersOf().matmul.awaits_reply = true;
+  MatmulClientOf().awaits_reply = true;
   Program::Current().SetCrossFlag(Scope::kMailbox, Pipe::kMte3,
                                   MailboxId(site, AscendC::GetBlockIdx(), kProductRequestEvent),
                                   site);
@@ -33,7 +33,7 @@ void SignalRequest(const Site& site) {
 void AskCube(const ProductRequest& request, bool waits = true) {
   const Site& site = request.product.site;
   AwaitProduct(site);
-  RegistersOf().matmul.request = request;
+  MatmulClientOf().request = request;
   SignalRequest(site);
   if (waits) AwaitProduct(site);
 }
@@ -77,7 +77,7 @@ void AskCubeForUb(const ProductRequest& request) {
 
 // The rest runs on the cube program, for its block's vector programs.
 MatmulClient& ClientAt(int sub_block) {
-  return RegistersOf(Program::Current().Peer(1 + sub_block)).matmul;
+  return MatmulClientOf(Program::Current().Peer(1 + sub_block));
 }
 
 int MailboxOfClient(const Site& site, int sub_block, int event) {
@@ -93,7 +93,7 @@ void HearClient(const Site& site, int sub_block) {
   Registers& own = RegistersOf(program);
   const int64_t reserved = RegistersOf(program.Peer(1 + sub_block)).reserved_for_tscm;
   if (reserved <= own.reserved_for_tscm) return;
-  own.matmul.engine.Close();
+  MatmulClientOf(program).engine.Close();
   own.reserved_for_tscm = reserved;
 }
 
@@ -138,16 +138,22 @@ bool AnswerClient(int sub_block, const std::vector<CopyFunctions>& copies) {
 
 }  // namespace
 
+MatmulClient& MatmulClientOf(Program& program) {
+  std::unique_ptr<MatmulHooks>& client = RegistersOf(program).matmul;
+  if (client == nullptr) client = std::make_unique<MatmulClient>();
+  return static_cast<MatmulClient&>(*client);
+}
+
 void AwaitProduct(const Site& site) {
   Program& program = Program::Current();
-  if (!std::exchange(RegistersOf(program).matmul.awaits_reply, false)) return;
+  if (!std::exchange(MatmulClientOf(program).awaits_reply, false)) return;
   program.WaitCrossFlag(Scope::kMailbox, Pipe::kScalar,
                         MailboxId(site, AscendC::GetBlockIdx(), kProductReplyEvent), site);
 }
 
 void RequestCopy(const Site& site, const std::function<void()>& run) {
   AwaitProduct(site);
-  RegistersOf().matmul.copy = {site, run};
+  MatmulClientOf().copy = {site, run};
   SignalRequest(site);
   AwaitProduct(site);
 }
@@ -161,18 +167,18 @@ void AnnounceProduct(const Site& site, bool waits) {
     return;
   }
   AwaitProduct(site);
-  RegistersOf(program).matmul.awaits_reply = true;
+  MatmulClientOf(program).awaits_reply = true;
   if (waits) AwaitProduct(site);
 }
 
 int64_t NewWalk() {
   Program& program = Program::Current();
-  return ++RegistersOf(program).matmul.walks * kVectorsPerCube + program.sub_block();
+  return ++MatmulClientOf(program).walks * kVectorsPerCube + program.sub_block();
 }
 
 void StartTile(const CubeProduct& product, int64_t tile, bool accumulates) {
   Program& program = Program::Current();
-  MatmulClient& client = RegistersOf(program).matmul;
+  MatmulClient& client = MatmulClientOf(program);
   if (product.sums) program.RequireSpace(product.site, "the tensor", *product.sums, {Space::kL0C});
   if (client.has_server) {
     if (product.sums) Unsupported("Iterate into L0C from a vector core");
@@ -188,7 +194,7 @@ void RequestProduct(const ProductRequest& request, bool waits) {
   const bool to_ub = !IsGlobal(request.output.c.origin.space);
   if (to_ub && product.LeavesOut(*request.tile)) return;
   if (to_ub) CheckRowsInUb(request);
-  if (RegistersOf(program).matmul.has_server) {
+  if (MatmulClientOf(program).has_server) {
     return to_ub ? AskCubeForUb(request) : AskCube(request, waits);
   }
   if (!program.Runs(CoreKind::kCube, product.site)) return;
@@ -199,19 +205,17 @@ void RequestProduct(const ProductRequest& request, bool waits) {
   Run(request);
 }
 
-void SetMatmulScratch(const void* scratch) {
-  RegistersOf().matmul.scratch = GlobalAddress(scratch);
-}
+void SetMatmulScratch(const void* scratch) { MatmulClientOf().scratch = GlobalAddress(scratch); }
 
 MatmulSession::MatmulSession(const void* workspace, bool is_cube_only)
     : is_mixed_(!is_cube_only && Program::Current().config().kind == LaunchKind::kMix) {
-  MatmulClient& client = RegistersOf().matmul;
+  MatmulClient& client = MatmulClientOf();
   client.has_server = is_mixed_;
   if (!client.scratch && workspace != nullptr) SetMatmulScratch(workspace);
 }
 
 MatmulSession::~MatmulSession() {
-  MatmulClient& client = RegistersOf().matmul;
+  MatmulClient& client = MatmulClientOf();
   client.has_server = false;
   client.is_dual_master = false;
   client.staged.clear();
@@ -219,7 +223,7 @@ MatmulSession::~MatmulSession() {
 }
 
 void MatmulSession::Enrol(MatmulState& object) {
-  MatmulClient& client = RegistersOf().matmul;
+  MatmulClient& client = MatmulClientOf();
   const bool is_dual_master = is_mixed_ && object.fixed_.cfg.enableMixDualMaster;
   if (!copies_.empty() && is_dual_master != client.is_dual_master) {
     Program::Current().Fail(FindingKind::kIllegalInstruction, CallSite("REGIST_MATMUL_OBJ"),
@@ -237,8 +241,8 @@ bool MatmulSession::Serve() const {
   // takes a few rounds, so no sound kernel keeps a cube idle for this many.
   constexpr int kMaxIdleRounds = 1 << 17;
   Program& program = Program::Current();
-  if (!RegistersOf(program).matmul.has_server || program.core() != CoreKind::kCube) return false;
-  const int session = RegistersOf(program).matmul.sessions_ended;
+  if (!MatmulClientOf(program).has_server || program.core() != CoreKind::kCube) return false;
+  const int session = MatmulClientOf(program).sessions_ended;
   for (int idle_rounds = 0; idle_rounds < kMaxIdleRounds; ++idle_rounds) {
     bool is_needed = false;
     for (int sub_block = 0; sub_block < Program::Current().config().vectors_per_cube; ++sub_block) {
@@ -246,7 +250,7 @@ bool MatmulSession::Serve() const {
       is_needed |= ClientAt(sub_block).sessions_ended <= session;
     }
     if (!is_needed) {
-      RegistersOf(program).matmul.engine.Close();
+      MatmulClientOf(program).engine.Close();
       return true;
     }
     program.Yield();

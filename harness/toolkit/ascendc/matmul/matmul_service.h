@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "tilebench/chip/emulator/program.h"
+#include "tilebench/toolkit/ascendc/basic/matmul_hooks.h"
 #include "tilebench/toolkit/ascendc/matmul/cube_product.h"
 
 // How a Matmul's products reach a cube core. A cube program runs its own. A vector program leaves
@@ -33,8 +35,11 @@ struct StagedOperand {
   int64_t end;
 };
 
-struct MatmulClient {
-  bool has_server = false;
+struct MatmulClient final : MatmulHooks {
+  void OnPipeReset() override { engine = {}; }
+  void CopyThroughCube(const Site& site, Address to, Address from, int64_t bytes,
+                       const CopyFunction& copy) override;
+
   bool is_dual_master = false;
   int sessions_ended = 0;  // on a cube program, those that it has served
   int64_t walks = 0;       // that this program has begun
@@ -46,6 +51,8 @@ struct MatmulClient {
   std::vector<StagedOperand> staged;  // by offset
   CubeEngine engine;
 };
+
+MatmulClient& MatmulClientOf(Program& program = Program::Current());
 
 // A name for a walk that no other of this block has.
 int64_t NewWalk();

@@ -5,19 +5,20 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 #include "tilebench/toolkit/ascendc/basic/system.h"
+#include "tilebench/toolkit/ascendc/matmul/matmul_service.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
 
 Address ScratchStart(const Site& site) {
-  if (const std::optional<Address>& scratch = RegistersOf().matmul.scratch) return *scratch;
+  if (const std::optional<Address>& scratch = MatmulClientOf().scratch) return *scratch;
   Program::Current().Fail(FindingKind::kOutOfBounds, site,
                           "REGIST_MATMUL_OBJ was given no workspace");
 }
 
 // The offset of the first gap that is large enough, once the owner's earlier bytes are dropped.
 int64_t PlaceOperand(const void* owner, int64_t bytes, int64_t capacity) {
-  std::vector<StagedOperand>& staged = RegistersOf().matmul.staged;
+  std::vector<StagedOperand>& staged = MatmulClientOf().staged;
   std::erase_if(staged, [&](const StagedOperand& other) { return other.owner == owner; });
   int64_t offset = 0;
   auto next = staged.begin();
@@ -47,20 +48,14 @@ Address StageInGm(const Site& site, const void* owner, const Address& from, int6
   return to;
 }
 
-bool IsServedL1(const Address& address) {
-  return address.space == Space::kL1 && RegistersOf().matmul.has_server &&
-         Program::Current().core() == CoreKind::kVector;
-}
-
-void CopyThroughCube(const Site& site, Address to, Address from, int64_t bytes,
-                     const std::function<void(const Address& to, const Address& from)>& copy) {
-  MatmulClient& client = RegistersOf().matmul;
+void MatmulClient::CopyThroughCube(const Site& site, Address to, Address from, int64_t bytes,
+                                   const CopyFunction& copy) {
   if (bytes <= 0) return;
   // The cube program does not know this one's queues.
   if (to.buffer >= 0) CheckHeld(std::exchange(to.buffer, -1), Access::kWrite, site);
   if (!IsGlobal(from.space)) {
     Program::Current().RequireSpace(site, "the source", from, {Space::kUb});
-    from = StageInGm(site, &client, from, bytes);
+    from = StageInGm(site, this, from, bytes);
   }
   RequestCopy(site, [&] {
     OrderPipes(site, {PIPE_MTE1, PIPE_MTE2});
@@ -68,7 +63,7 @@ void CopyThroughCube(const Site& site, Address to, Address from, int64_t bytes,
     copy(to, from);
     OrderPipes(site, {PIPE_MTE2, PIPE_MTE1});
   });
-  std::erase_if(client.staged, [&](const StagedOperand& other) { return other.owner == &client; });
+  std::erase_if(staged, [this](const StagedOperand& other) { return other.owner == this; });
 }
 
 }  // namespace tilebench::ascendc::detail

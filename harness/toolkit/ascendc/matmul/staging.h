@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
 #include "tilebench/chip/emulator/address.h"
 
@@ -14,12 +13,5 @@ Address TileScratch(const Site& site);
 
 // Copies from UB to the scratch memory, where the bytes stay until `owner` stages others.
 Address StageInGm(const Site& site, const void* owner, const Address& from, int64_t bytes);
-
-// Whether this is a TSCM buffer of a vector program, which only its cube program can write.
-bool IsServedL1(const Address& address);
-
-// Has the cube program call `copy`, and waits for it. The source spans `bytes`, in GM or UB.
-void CopyThroughCube(const Site& site, Address to, Address from, int64_t bytes,
-                     const std::function<void(const Address& to, const Address& from)>& copy);
 
 }  // namespace tilebench::ascendc::detail

@@ -9,7 +9,6 @@
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/rules.h"
 #include "tilebench/toolkit/ascendc/basic/registers.h"
-#include "tilebench/toolkit/ascendc/matmul/staging.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
@@ -58,7 +57,7 @@ void CopyWholeBlocks(const Site& site, const Transfer& transfer, MovedType type)
     CheckOverlap(site, {"the destination", to, row_bytes}, {"the source", from, row_bytes});
   }
   if (IsServedL1(to)) {
-    return CopyThroughCube(
+    return RegistersOf(program).matmul->CopyThroughCube(
         site, to, from, Extent{row_bytes, rows, from_pitch}.span(),
         [&](const Address& l1, const Address& gm) { Copy(site, Between(l1, gm, transfer)); });
   }
@@ -204,10 +203,10 @@ void CopyNdToNz(const Site& site, const Address& to, const Address& from, MovedT
   if (IsServedL1(to)) {
     const Extent source{transfer.row_bytes, transfer.rows, transfer.from_pitch, layout.matrices,
                         layout.from_matrix_pitch};
-    return CopyThroughCube(site, to, from, source.span(),
-                           [&](const Address& l1, const Address& gm) {
-                             CopyToNz(site, Between(l1, gm, transfer), layout);
-                           });
+    return RegistersOf(program).matmul->CopyThroughCube(
+        site, to, from, source.span(), [&](const Address& l1, const Address& gm) {
+          CopyToNz(site, Between(l1, gm, transfer), layout);
+        });
   }
   CopyToNz(site, transfer, layout);
 }
