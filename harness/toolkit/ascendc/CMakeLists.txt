@@ -5,7 +5,7 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(REMOVE_ITEM headers
      basic/cube/unit_flags.h basic/event_ids.h basic/matmul_hooks.h basic/mover_registers.h
      basic/registers.h
-     library/library_call.h library/math_counts.h library/math_rules.h library/row_counts.h
+     library/library_call.h library/math_rules.h library/row_counts.h
      library/normalized_shape.h library/row_function.h library/scratch_rules.h library/tally.h
      matmul/cube_product.h matmul/factor_feed.h matmul/matmul_service.h matmul/staging.h
      matmul/bias_feed.h matmul/tiling_checks.h)

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "tilebench/tensor/convert.h"
-#include "tilebench/toolkit/ascendc/library/math_counts.h"
 #include "tilebench/toolkit/ascendc/library/math_rules.h"
 #include "tilebench/toolkit/ascendc/library/row_function.h"
 

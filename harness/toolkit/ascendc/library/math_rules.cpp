@@ -1,6 +1,11 @@
 #include "tilebench/toolkit/ascendc/library/math_rules.h"
 
 #include <algorithm>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "tilebench/base/arithmetic.h"
 
 namespace tilebench::ascendc::detail {
 namespace {
@@ -15,7 +20,7 @@ enum Order : uint8_t {
   kPlain,
   kOpenEnd,    // the result is written after the last
   kFenced,     // no source is read before the first
-  kGateFirst,  // src1 is
+  kGateFirst,  // only src1 is read before the first
   kBothFirst,
   kSingle,  // one instruction, and no barrier
 };
@@ -33,83 +38,151 @@ struct Sequence {
   ScratchLayout layout = kSpread;
 };
 
-enum Option : uint8_t { kDefault, kReusesSource, kPrecise };
+// The basic instructions of an elementwise call on floats, in the vendor's library for Atlas A2.
+struct MathCounts {
+  int unary = 0;
+  int binary = 0;
+  int casts = 0;
+  int fills = 0;
+  int maths = 0;
+  int divisions = 0;
+  // The casts that halves add, to be worked on as floats. With none, they stay halves.
+  int widenings = 0;
+  int unfenced = 0;  // how many of all these have no barrier after them
+  int on_bits = 0;   // further instructions, on a bit for each element
 
+  bool operator==(const MathCounts&) const = default;
+};
+
+// What a call's template option changes, if anything: isReuseSource or highPrecision.
+enum Option : uint8_t { kNoOption, kReusesSource, kPrecise };
+struct Variant {
+  Option option = kNoOption;
+  Sequence wide = {};
+  Sequence narrow = {};
+};
+
+// All that is known of one call.
 struct MathRow {
   CallName name;
+  MathCounts counts;
   Sequence wide;    // for 32 bits
   Sequence narrow;  // for 16
   Domain domain = {};
-  Option option = kDefault;
+  Variant variant = {};
+
+  [[nodiscard]] Option OptionOf(bool is_set) const { return is_set ? variant.option : kNoOption; }
+  [[nodiscard]] const Sequence& SequenceOf(bool option, int64_t size) const {
+    const bool is_wide = size >= SizeOf(DType::kFloat32);
+    if (OptionOf(option) == kNoOption) return is_wide ? wide : narrow;
+    return is_wide ? variant.wide : variant.narrow;
+  }
 };
 
 constexpr Domain kUnit{"-1 to 1", -1, 1};
 constexpr Domain kHalfRange{"-65504 to 65504", -65504, 65504};
 constexpr Sequence kOneInstruction{.order = kSingle};
+constexpr Sequence kInRegisters{.order = kFenced};  // no chip that works in UB has the call
+constexpr MathCounts kUncounted;                    // it takes the time of its one instruction
+constexpr MathCounts kTermCounts{.unary = 1, .binary = 2};
 
-// A row with an option comes before the call's plain one.
+// The counts are {unary, binary, casts, fills, maths, divisions, widenings, ...}, and a sequence is
+// {advised, least, parts, ...}.
 // clang-format off
 constexpr MathRow kMathRows[] = {
-    {"Acos",    {512, 512, 1, kBreaks, kOpenEnd},      {1536, 384, 3, kBreaks, kOpenEnd}, kUnit},
-    {"Acosh",   {256, 128, 1},                         {512, 256, 2, kWorks, kPlain, kPacked},
-     {"1 to 65504", 1, 65504}},
-    {"Asin",    {512, 512, 1, kBreaks},                {1536, 384, 3, kBreaks}, kUnit},
-    {"Asinh",   {768, 384, 3, kWorks, kPlain, kPacked}, {768, 384, 3, kWorks, kPlain, kPacked},
-     kHalfRange},
-    {"Atan",    {1280, 640, 5},                        {3072, 768, 6}},
-    {"Atanh",   {256, 128, 1},                         {1024, 256, 2, kWorks, kOpenEnd, kPacked},
+    {"Acos", {31, 22, 2, 0, 2, 1, 5, 2},
+     {512, 512, 1, kBreaks, kOpenEnd}, {1536, 384, 3, kBreaks, kOpenEnd}, kUnit},
+    {"Acosh", {1, 3, 0, 0, 2, 1, 2},
+     {256, 128, 1}, {512, 256, 2, kWorks, kPlain, kPacked}, {"1 to 65504", 1, 65504}},
+    {"Asin", {29, 22, 2, 0, 2, 1, 5, 1}, {512, 512, 1, kBreaks}, {1536, 384, 3, kBreaks}, kUnit},
+    {"Asinh", {5, 3, 0, 0, 2, 1, 3},
+     {768, 384, 3, kWorks, kPlain, kPacked}, {768, 384, 3, kWorks, kPlain, kPacked}, kHalfRange},
+    {"Atan", {43, 30, 0, 0, 0, 4, 2, 8}, {1280, 640, 5}, {3072, 768, 6}},
+    {"Atanh", {4, 0, 0, 0, 1, 1, 2},
+     {256, 128, 1}, {1024, 256, 2, kWorks, kOpenEnd, kPacked},
      {"0.001 to 0.99 in size", -0.99, 0.99, 0.001}},
-    {"Ceil",    {256},                                 {512, 128, 1}},
-    {"Cos",     {512, 256, 2, kBreaks},                {2048, 512, 4}, kHalfRange, kReusesSource},
-    {"Cos",     {768, 384, 3},                         {2048, 512, 4}, kHalfRange},
-    {"Cosh",    {512, 256, 2},                         {1536, 384, 3}},
-    {"Digamma", {1536, 768, 6, kBreaks},               {4096, 1024, 8}, {}, kReusesSource},
-    {"Digamma", {1792, 896, 7, kBreaks},               {4096, 1024, 8}},
-    {"Erf",     {768, 384, 3},                         {2048, 512, 4}},
-    {"Erfc",    {1792, 640, 5},                        {4096, 768, 6}},
-    {"Floor",   kOneInstruction,                       {512, 128, 1}},
-    {"Frac",    {.sharing = kBreaks},                  {1024, 256, 2}},
-    {"Lgamma",  {1792, 896, 7, kBreaks},               {6656, 1664, 13}, {}, kReusesSource},
-    {"Lgamma",  {2048, 1024, 8, kBreaks},              {6656, 1664, 13}},
-    {"Log",     kOneInstruction,                       kOneInstruction},
-    {"Log10",   {.order = kOpenEnd},                   {.order = kOpenEnd}},
-    {"Log2",    {.order = kOpenEnd},                   {256, 128, 1}},
-    {"Round",   {0, 0, 0, kAllowed, kSingle},          {256, 128, 1, kAllowed}},
-    {"Sign",    {768, 384, 1, kBreaks, kFenced},       {768, 192, 1, kBreaks, kFenced, kHalves}},
-    {"Sin",     {512, 256, 2, kBreaks},                {2048, 512, 4}, kHalfRange, kReusesSource},
-    {"Sin",     {768, 384, 3},                         {2048, 512, 4}, kHalfRange},
-    {"Sinh",    {256, 128, 1},                         {1024, 256, 2}},
-    {"Tan",     {1024, 512, 4, kWorks, kPlain, kPacked}, {2560, 640, 5, kWorks, kPlain, kPacked},
-     kHalfRange},
-    {"Tanh",    {256, 128, 1},                         {1024, 256, 2}},
-    {"Trunc",   {256, 0, 0, kAllowed},                 {512, 128, 1, kAllowed}},
-
-    {"Fmod",    {256, 0, 0, kBreaks, kFenced},         {2048, 512, 3, kWorks, kFenced, kPacked}},
-    {"Power",   {1280, 768, 4, kWorksAsSrc0, kFenced}, {2048, 1152, 7, kWorks, kFenced}},
-    {"Power.of_integers", {1536, 768, 6, kWorksAsSrc1, kFenced}, {}},
-    {"Xor",     {},                                    {256, 64, 1, kBreaks, kBothFirst, kHalves}},
-
-    {"Axpy.with_scratch", kOneInstruction,             {1024, 256, 2}},
-    {"ClampMax", kOneInstruction,                      kOneInstruction},
-    {"ClampMin", kOneInstruction,                      kOneInstruction},
-    {"Exp.by_series", {512, 64, 2, kBreaks},           {1024, 256, 4}, {}, kReusesSource},
-    {"Exp.by_series", {768, 96, 3},                    {1024, 256, 4}},
-    {"Exp",     kOneInstruction,                       kOneInstruction},
-
-    {"FasterGelu",   {768, 128, 1, kAllowed},          {768, 256, 2, kAllowed}, {}, kPrecise},
-    {"FasterGelu",   {768, 128, 1, kAllowed},          {768, 64, 1, kAllowed, kPlain, kHalves}},
-    {"FasterGeluV2", {768, 384, 3, kAllowed},          {768, 512, 4, kAllowed}, {}, kPrecise},
-    {"FasterGeluV2", {768, 384, 3, kAllowed},          {768, 192, 3, kAllowed, kPlain, kHalves}},
-    {"Gelu",    {768, 256, 2, kAllowed},               {768, 384, 3, kAllowed}, {}, kPrecise},
-    {"Gelu",    {768, 256, 2, kAllowed},               {768, 128, 2, kAllowed, kPlain, kHalves}},
-    {"Sigmoid", {256, 32, 1, kWorks, kFenced},         {256, 32, 1, kWorks, kFenced, kHalves}},
-    {"Silu",    {.sharing = kBreaks},                  {.sharing = kBreaks}},
-    {"Swish",   {.sharing = kBreaks},                  {.sharing = kBreaks}},
-    {"GeGLU",   {0, 0, 0, kBreaks, kGateFirst},        {1024, 128, 2, kWorks, kGateFirst, kPacked}},
-    {"ReGlu",   {0, 0, 0, kWorksAsSrc1, kGateFirst},   {1536, 384, 3, kWorks, kBothFirst}},
-    {"SwiGLU",  {0, 0, 0, kBreaks, kGateFirst},        {1536, 192, 3, kWorks, kGateFirst, kPacked}},
+    {"Ceil", {0, 0, 1, 0, 0, 0, 2}, {256}, {512, 128, 1}},
+    {"Cos", {20, 12, 2, 0, 0, 0, 2},
+     {768, 384, 3}, {2048, 512, 4}, kHalfRange,
+     {kReusesSource, {512, 256, 2, kBreaks}, {2048, 512, 4}}},
+    {"Cosh", {1, 1, 0, 1, 1, 1, 2}, {512, 256, 2}, {1536, 384, 3}},
+    {"Erf", {13, 10, 0, 0, 0, 1, 2}, {768, 384, 3}, {2048, 512, 4}},
+    {"Erfc", {22, 15, 0, 0, 1, 2, 2}, {1792, 640, 5}, {4096, 768, 6}},
+    {"Floor", {0, 0, 1, 0, 0, 0, 2, 1}, kOneInstruction, {512, 128, 1}},
+    {"Frac", {0, 1, 1, 0, 0, 0, 2}, {.sharing = kBreaks}, {1024, 256, 2}},
+    {"Log", kUncounted, kOneInstruction, kOneInstruction},
+    {"Log10", {1, 0, 0, 0, 1, 0, 0, 1}, {.order = kOpenEnd}, {.order = kOpenEnd}},
+    {"Log2", {1, 0, 0, 0, 1, 0, 2, 1}, {.order = kOpenEnd}, {256, 128, 1}},
+    {"Round", {0, 0, 1, 0, 0, 0, 2, 1}, {0, 0, 0, kAllowed, kSingle}, {256, 128, 1, kAllowed}},
+    {"Sign", {0, 5, 0, 3, 0, 0, 0, 2},
+     {768, 384, 1, kBreaks, kFenced}, {768, 192, 1, kBreaks, kFenced, kHalves}},
+    {"Sin", {14, 11, 2, 0, 0, 0, 2},
+     {768, 384, 3}, {2048, 512, 4}, kHalfRange,
+     {kReusesSource, {512, 256, 2, kBreaks}, {2048, 512, 4}}},
+    {"Sinh", {3, 1, 0, 0, 2, 0, 2}, {256, 128, 1}, {1024, 256, 2}},
+    {"Tan", {15, 16, 1, 0, 0, 1, 2},
+     {1024, 512, 4, kWorks, kPlain, kPacked}, {2560, 640, 5, kWorks, kPlain, kPacked}, kHalfRange},
+    {"Tanh", {5, 0, 0, 0, 1, 1, 2}, {256, 128, 1}, {1024, 256, 2}},
+    {"Trunc", {0, 0, 1, 0, 0, 0, 2}, {256, 0, 0, kAllowed}, {512, 128, 1, kAllowed}},
+    {"Fmod", {0, 2, 1, 0, 0, 1, 3},
+     {256, 0, 0, kBreaks, kFenced}, {2048, 512, 3, kWorks, kFenced, kPacked}},
+    {"Power", {20, 7, 4, 0, 2, 0, 3, 0, 7},
+     {1280, 768, 4, kWorksAsSrc0, kFenced}, {2048, 1152, 7, kWorks, kFenced}},
+    {"Xor", {1, 3, 0, 0, 0, 0, 0, 1}, {}, {256, 64, 1, kBreaks, kBothFirst, kHalves}},
+    // The counts are for halves: on floats it is one instruction.
+    {"Axpy.with_scratch", {1, 1, 0, 0, 0, 0, 3}, kOneInstruction, {1024, 256, 2}},
+    {"ClampMax", kUncounted, kOneInstruction, kOneInstruction},
+    {"ClampMin", kUncounted, kOneInstruction, kOneInstruction},
+    // Each term after the first adds kTermCounts.
+    {"Exp.by_series", {4, 2, 1, 0, 1, 0, 2},
+     {768, 96, 3}, {1024, 256, 4}, {},
+     {kReusesSource, {512, 64, 2, kBreaks}, {1024, 256, 4}}},
+    {"Exp", kUncounted, kOneInstruction, kOneInstruction},
+    {"FasterGelu", {2, 0, 0, 0, 1, 1, 0},
+     {768, 128, 1, kAllowed}, {768, 64, 1, kAllowed, kPlain, kHalves}, {},
+     {kPrecise, {768, 128, 1, kAllowed}, {768, 256, 2, kAllowed}}},
+    {"FasterGeluV2", {9, 3, 0, 0, 0, 1, 0},
+     {768, 384, 3, kAllowed}, {768, 192, 3, kAllowed, kPlain, kHalves}, {},
+     {kPrecise, {768, 384, 3, kAllowed}, {768, 512, 4, kAllowed}}},
+    {"Gelu", {6, 4, 0, 0, 2, 1, 0},
+     {768, 256, 2, kAllowed}, {768, 128, 2, kAllowed, kPlain, kHalves}, {},
+     {kPrecise, {768, 256, 2, kAllowed}, {768, 384, 3, kAllowed}}},
+    {"Sigmoid", {2, 0, 0, 1, 1, 1, 0, 1},
+     {256, 32, 1, kWorks, kFenced}, {256, 32, 1, kWorks, kFenced, kHalves}},
+    {"Silu", {2, 0, 0, 0, 1, 1, 0}, {.sharing = kBreaks}, {.sharing = kBreaks}},
+    {"Swish", {2, 0, 0, 0, 1, 1, 0}, {.sharing = kBreaks}, {.sharing = kBreaks}},
+    {"GeGLU", {3, 3, 0, 0, 1, 1, 3},
+     {0, 0, 0, kBreaks, kGateFirst}, {1024, 128, 2, kWorks, kGateFirst, kPacked}},
+    {"ReGlu", {1, 1, 0, 0, 0, 0, 3},
+     {0, 0, 0, kWorksAsSrc1, kGateFirst}, {1536, 384, 3, kWorks, kBothFirst}},
+    {"SwiGLU", {2, 1, 0, 0, 1, 1, 3},
+     {0, 0, 0, kBreaks, kGateFirst}, {1536, 192, 3, kWorks, kGateFirst, kPacked}},
+    // Its counts are guessed: the vendor loops over the bits of the exponents, here three.
+    {"Power.of_integers", {18, 20, 8, 4, 0, 1, 0}, {1536, 768, 6, kWorksAsSrc1, kFenced}, {}},
+    // The counts of these two are guessed, from the length of the vendor's source.
+    {"Digamma", {50, 60, 6, 6, 2, 8, 2},
+     {1792, 896, 7, kBreaks}, {4096, 1024, 8}, {},
+     {kReusesSource, {1536, 768, 6, kBreaks}, {4096, 1024, 8}}},
+    {"Lgamma", {70, 90, 6, 10, 6, 6, 2},
+     {2048, 1024, 8, kBreaks}, {6656, 1664, 13}, {},
+     {kReusesSource, {1792, 896, 7, kBreaks}, {6656, 1664, 13}}},
+    // The counts of these two are guessed: Atlas A2 has neither.
+    {"Hypot", {2, 3, 0, 0, 1, 0, 3}, kInRegisters, kInRegisters},
+    {"Rint", {0, 0, 1, 0, 0, 0, 2}, kInRegisters, kInRegisters},
 };
 // clang-format on
+
+const MathRow* FindMathRow(uint64_t hash) {
+  const auto* row =
+      std::ranges::find(kMathRows, hash, [](const MathRow& each) { return each.name.hash; });
+  return row == std::end(kMathRows) ? nullptr : row;
+}
+
+const MathRow& MathRowOf(const CallName& name) {
+  const MathRow* const row = FindMathRow(name.hash);
+  if (row == nullptr) throw std::logic_error(std::string("kMathRows lacks ") + name.text);
+  return *row;
+}
 
 CallRules CallRulesOf(const Sequence& sequence) {
   constexpr std::string_view kPairs[] = {"", kAnySource, "dst=src0", "dst=src1", kAnySource};
@@ -122,39 +195,60 @@ CallRules CallRulesOf(const Sequence& sequence) {
   return rules;
 }
 
-// Null for the calls of chips that work in registers.
-const MathRow* FindMathRow(uint64_t hash, bool option) {
-  const auto* row = std::ranges::find_if(kMathRows, [&](const MathRow& each) {
-    return each.name.hash == hash && (option || each.option == kDefault);
-  });
-  return row == std::end(kMathRows) ? nullptr : row;
-}
-
-bool IsWide(int64_t size) { return size >= SizeOf(DType::kFloat32); }
-
 ScratchUse ScratchOfSequence(const Sequence& sequence, int64_t count) {
   const int64_t part = sequence.parts == 0 ? 0 : count * (sequence.layout == kHalves ? 2 : 4);
   return {sequence.least, sequence.advised, part, std::max(sequence.parts, 1),
           sequence.layout != kPacked};
 }
 
+void Count(Tally& tally, const MathCounts& counts, int64_t length, int times = 1) {
+  using enum Basic;
+  int unfenced = counts.unfenced;
+  for (const auto& [kind, calls] : {std::pair{kCast, counts.casts},
+                                    {kFill, counts.fills},
+                                    {kUnary, counts.unary},
+                                    {kBinary, counts.binary},
+                                    {kMath, counts.maths},
+                                    {kDivide, counts.divisions}}) {
+    const int open = std::min(unfenced, calls);
+    unfenced -= open;
+    tally.Add(kind, length, int64_t{calls} * times, int64_t{calls - open} * times);
+  }
+  constexpr int64_t kFloatBits = 32;
+  tally.Chain(kBinary, CeilDiv(length, kFloatBits), counts.on_bits);
+}
+
 }  // namespace
 
 ScratchUse MathScratch(std::string_view call, bool option, int64_t size, int64_t count) {
-  const MathRow* const row = FindMathRow(CallName::Hash(call), option);
-  if (row == nullptr) return {};
-  return ScratchOfSequence(IsWide(size) ? row->wide : row->narrow, count);
+  const MathRow* const row = FindMathRow(CallName::Hash(call));
+  return row == nullptr ? ScratchUse() : ScratchOfSequence(row->SequenceOf(option, size), count);
 }
 
 MathRules MathRulesOf(const CallName& name, bool option, DType dtype, int64_t count) {
-  const MathRow* const row = FindMathRow(name.hash, option);
-  if (row == nullptr) return {.call = {.tolerated = kAnySource}};
-  const bool is_wide = IsWide(SizeOf(dtype));
-  Sequence sequence = is_wide ? row->wide : row->narrow;
+  const MathRow& row = MathRowOf(name);
+  Sequence sequence = row.SequenceOf(option, SizeOf(dtype));
   // In registers, every element is read before it is written.
   if (!WorksInUb() && sequence.sharing != kAllowed) sequence.sharing = kWorks;
-  return {CallRulesOf(sequence), ScratchOfSequence(sequence, count),
-          row->option == kReusesSource && is_wide, row->domain};
+  const bool spoils_source =
+      row.OptionOf(option) == kReusesSource && SizeOf(dtype) >= SizeOf(DType::kFloat32);
+  return {CallRulesOf(sequence), ScratchOfSequence(sequence, count), spoils_source, row.domain};
+}
+
+CountPiece MathCountsOf(const CallName& name, bool option, DType dtype, int terms) {
+  const MathRow& row = MathRowOf(name);
+  const bool is_narrow = SizeOf(dtype) < SizeOf(DType::kFloat32);
+  const bool is_basic_axpy = name.hash == CallName("Axpy.with_scratch").hash && !is_narrow;
+  if (row.counts == kUncounted || is_basic_axpy) return nullptr;
+  // With highPrecision, halves are worked on as floats too.
+  int widenings = row.OptionOf(option) == kPrecise ? 2 : row.counts.widenings;
+  if (!is_narrow) widenings = 0;
+  return [=, counts = &row.counts](Tally& tally, int64_t length) {
+    if (widenings == 0) tally.SetWidth(SizeOf(dtype));
+    tally.Chain(Basic::kCast, length, widenings);
+    Count(tally, *counts, length);
+    Count(tally, kTermCounts, length, terms - 1);
+  };
 }
 
 }  // namespace tilebench::ascendc::detail

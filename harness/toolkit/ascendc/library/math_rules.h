@@ -26,4 +26,8 @@ struct MathRules {
 // highPrecision. A call's sources are "src", or "src0" and "src1".
 MathRules MathRulesOf(const CallName& name, bool option, DType dtype, int64_t count);
 
+// Its basic instructions, on sources of this type. Null for a call that is one of them. `terms` are
+// those of an Exp by a series.
+CountPiece MathCountsOf(const CallName& name, bool option, DType dtype, int terms);
+
 }  // namespace tilebench::ascendc::detail
