@@ -163,14 +163,23 @@ void ReadArchitecture(JsonFields& f, Architecture& table) {
     f("works_in_ub", table.library.works_in_ub);
     f("sorts_proposals", table.library.sorts_proposals);
   });
+}
 
-  // The groups only order the file. A call that stands in several rows takes the types of all.
-  std::map<std::string, std::map<std::string, std::string>> groups;
+// A row of calls.json is {"Add Sub": {"2201 3510": "float16 float32", "3510": "int64"}}: the names,
+// and the types that some architectures take. Any other lacks the call. Groups only order the file.
+void ReadCalls(JsonFields& f, Architecture& table) {
+  f.Header("calls", 1);
+  using TypesByArchitectures = std::map<std::string, std::string>;
+  std::map<std::string, std::map<std::string, TypesByArchitectures>> groups;
   f("calls", groups);
+  const std::string id = std::to_string(table.id);
   for (const auto& [group, rows] : groups) {
-    for (const auto& [names, types] : rows) {
-      for (const std::string& name : WordsOf(names)) {
-        AddSignatures(types, table.calls[CallName::Hash(name)]);
+    for (const auto& [names, row] : rows) {
+      for (const auto& [ids, types] : row) {
+        if (std::ranges::count(WordsOf(ids), id) == 0) continue;
+        for (const std::string& name : WordsOf(names)) {
+          AddSignatures(types, table.calls[CallName::Hash(name)]);
+        }
       }
     }
   }
@@ -224,6 +233,7 @@ const Architecture& LoadArchitecture(int id) {
   if (!std::filesystem::exists(file)) FailUnknown(folder, id);
   Architecture table{.id = id};
   ReadFields(file, [&](JsonFields& f) { ReadArchitecture(f, table); });
+  ReadFields(ProfilesFolder() / "calls.json", [&](JsonFields& f) { ReadCalls(f, table); });
   return loaded[id] = std::move(table);
 }
 
