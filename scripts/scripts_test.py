@@ -41,6 +41,26 @@ class IncludesTest(unittest.TestCase):
                 self.assertIn(words, output)
 
 
+class CallsTest(unittest.TestCase):
+    def table(self, rows, source='RequireCall(site, "Sum");'):
+        files = {
+            "profiles/calls.json": f'{{"calls": {{"vector": {{{rows}}}}}}}',
+            "profiles/architectures/1.json": "",
+            "harness/toolkit/ascendc/basic/a.h": source,
+        }
+        return check("check_calls.py", files)
+
+    def test_a_row_is_read_stands_once_and_names_known_architectures(self):
+        self.assertEqual(self.table('"Sum": {"1": "any"}'), (0, ""))
+        for (status, output), words in [
+            (self.table('"Sum": {}', 'CallSite("Sum")'), "no call looks Sum up"),
+            (self.table('"Sum Sum": {}'), "Sum stands in two rows"),
+            (self.table('"Sum": {"1 2": "any"}'), "no architecture 2"),
+        ]:
+            self.assertEqual(status, 1)
+            self.assertIn(words, output)
+
+
 class DocsTest(unittest.TestCase):
     def page(self, commands, shown=None):
         text = f"```sh\n{commands}\n```\n" if commands else ""

@@ -216,6 +216,34 @@ TEST(Elementwise, WhatTheChipLacksIsNamed) {
               HasSubstr("no Cast (NONE) from float32 to int32"));
 }
 
+TEST(VectorRegisters, OnlySomeChipsHaveTheirCalls) {
+  const auto expect = [](const char* has, const char* lacks, const char* says, void (*call)()) {
+    const auto kernel = [call] {
+      const auto x = UbTensor<half>(0, {1, 3, 2});
+      AscendC::WholeReduceMax(UbTensor<half>(1), x, 3, 1, 1, 1, 8);
+      call();
+    };
+    EXPECT_EQ(TestChip(has).FirstFinding(kernel), "");
+    EXPECT_THAT(TestChip(lacks).FirstFinding(kernel), HasSubstr(says));
+  };
+  expect("ascend910b2", "ascend310b", "no SetDeqScale", [] { AscendC::SetDeqScale(half(2)); });
+  expect("ascend910b2", "ascend310b", "no SetCmpMask",
+         [] { AscendC::SetCmpMask(UbTensor<half>(0)); });
+  expect("ascend950", "ascend310p", "no GetReduceRepeatSumSpr", [] { AscendC::GetAccVal<half>(); });
+  expect("ascend910b2", "ascend950", "(with index)", [] {
+    half value;
+    half index;
+    AscendC::GetReduceMaxMinCount(value, index);
+  });
+  expect("ascend310p", "ascend910b2", "(value only)", [] {
+    half value;
+    AscendC::GetReduceMaxMinCount(value);
+    EXPECT_EQ(value, 3);
+  });
+  EXPECT_THAT(TestChip("ascend310b").FirstFinding([] { AscendC::GetCmpMask(UbTensor<half>(0)); }),
+              HasSubstr("no GetCmpMask"));
+}
+
 TEST(Select, TakesTheBitsOfACompare) {
   OnVectorCore([] {
     const auto a = UbTensor<float>(0, Ramp(128));

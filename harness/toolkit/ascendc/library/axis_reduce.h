@@ -70,28 +70,28 @@ using AR = std::true_type;
 using RA = std::false_type;
 }  // namespace Pattern::Reduce
 
-#define TILEBENCH_BY_PATTERN(Name, row, kOp, kAverages)                                     \
-  template <typename T, typename Axes, bool kReusesSource = false>                          \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                           \
-            const lowering::ScratchArgument& scratch, const uint32_t* shape, bool padded) { \
-    ReduceAxis(tilebench::CallSite(#Name),                                                  \
-               {row ".by_pattern", tilebench::VectorOp::kOp, kAverages, Axes::value,        \
-                kReusesSource, shape[0], shape[1], padded},                                 \
-               lowering::OperandOf(dst), lowering::OperandOf(src), scratch);                \
-  }                                                                                         \
-  template <typename T, typename Axes, bool kReusesSource = false>                          \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,    \
-            bool padded) {                                                                  \
-    Name<T, Axes, kReusesSource>(dst, src, lowering::ScratchArgument(), shape, padded);     \
+#define TILEBENCH_BY_PATTERN(Name, row, kOp, kAverages)                                         \
+  template <typename T, typename Axes, bool kReusesSource = false>                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                               \
+            const lowering::ScratchArgument& scratch, const uint32_t* shape, bool padded) {     \
+    ReduceAxis(tilebench::CallSite(#Name),                                                      \
+               {row, tilebench::VectorOp::kOp, kAverages, Axes::value, kReusesSource, shape[0], \
+                shape[1], padded},                                                              \
+               lowering::OperandOf(dst), lowering::OperandOf(src), scratch);                    \
+  }                                                                                             \
+  template <typename T, typename Axes, bool kReusesSource = false>                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,        \
+            bool padded) {                                                                      \
+    Name<T, Axes, kReusesSource>(dst, src, lowering::ScratchArgument(), shape, padded);         \
   }
-TILEBENCH_BY_PATTERN(ReduceSum, "ReduceSum", kAdd, false)
-TILEBENCH_BY_PATTERN(ReduceMean, "ReduceMean", kAdd, true)
-TILEBENCH_BY_PATTERN(ReduceMax, "ReduceMax", kMax, false)
-TILEBENCH_BY_PATTERN(ReduceMin, "ReduceMax", kMin, false)
-TILEBENCH_BY_PATTERN(ReduceProd, "ReduceProd", kMul, false)
+TILEBENCH_BY_PATTERN(ReduceSum, "ReduceSum.by_pattern", kAdd, false)
+TILEBENCH_BY_PATTERN(ReduceMean, "ReduceMean.by_pattern", kAdd, true)
+TILEBENCH_BY_PATTERN(ReduceMax, "ReduceMax.by_pattern", kMax, false)
+TILEBENCH_BY_PATTERN(ReduceMin, "ReduceMax.by_pattern", kMin, false)
+TILEBENCH_BY_PATTERN(ReduceProd, "ReduceProd.by_pattern", kMul, false)
 // Of zeros and ones.
-TILEBENCH_BY_PATTERN(ReduceAny, "ReduceAny", kMax, false)
-TILEBENCH_BY_PATTERN(ReduceAll, "ReduceAny", kMin, false)
+TILEBENCH_BY_PATTERN(ReduceAny, "ReduceAny.by_pattern", kMax, false)
+TILEBENCH_BY_PATTERN(ReduceAll, "ReduceAny.by_pattern", kMin, false)
 #undef TILEBENCH_BY_PATTERN
 
 // The sum saturates.

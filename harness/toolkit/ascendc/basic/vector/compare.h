@@ -96,12 +96,14 @@ TILEBENCH_COMPARE_WITH_SCALAR(CompareScalar)
 
 template <typename T>
 void GetCmpMask(const LocalTensor<T>& dst) {
-  MoveComparisonBits(tilebench::CallSite("GetCmpMask"), dst.address(), tilebench::Access::kWrite);
+  MoveComparisonBits(lowering::CheckedSite<T>("GetCmpMask"), dst.address(),
+                     tilebench::Access::kWrite);
 }
 
 template <typename T>
 void SetCmpMask(const LocalTensor<T>& src) {
-  MoveComparisonBits(tilebench::CallSite("SetCmpMask"), src.address(), tilebench::Access::kRead);
+  MoveComparisonBits(lowering::CheckedSite<T>("SetCmpMask"), src.address(),
+                     tilebench::Access::kRead);
 }
 
 template <typename T, typename U, bool = true, typename Second>

@@ -63,6 +63,9 @@ void IssueCast(const Site& site, AscendC::RoundMode mode, const Lanes& lanes,
   }
 }
 
-void SetDequantizationScale(float scale) { RegistersOf().dequantization_scale = scale; }
+void SetDequantizationScale(float scale) {
+  RequireCall(CallSite("SetDeqScale"), "SetDeqScale");
+  RegistersOf().dequantization_scale = scale;
+}
 
 }  // namespace tilebench::ascendc::detail

@@ -105,6 +105,18 @@ VectorOperand OperandOf(const AscendC::LocalTensor<T>& tensor, int64_t block_str
   return {tensor.address(), DTypeOf<T>(), block_stride, repeat_stride};
 }
 
+// The site of a call that the chip must have for elements of type T.
+template <typename T>
+Site CheckedSite(const char* name, const CallName& call) {
+  const Site site = CallSite(name);
+  RequireCall(site, call, DTypeOf<T>());
+  return site;
+}
+template <typename T>
+Site CheckedSite(const CallName& call) {
+  return CheckedSite<T>(call.text, call);
+}
+
 // A parameter that takes a LocalTensor of any element type.
 struct AnyTensor : VectorOperand {
   template <typename T>

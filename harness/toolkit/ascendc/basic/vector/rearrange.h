@@ -7,18 +7,6 @@
 
 namespace tilebench::ascendc::detail {
 
-// The site of a call that the chip must have for elements of type T.
-template <typename T>
-Site CheckedSite(const char* name, const CallName& call) {
-  const Site site = CallSite(name);
-  RequireCall(site, call, DTypeOf<T>());
-  return site;
-}
-template <typename T>
-Site CheckedSite(const CallName& call) {
-  return CheckedSite<T>(call.text, call);
-}
-
 // In counter mode, the mask counts the elements of each repeat.
 void CopyRepeats(const Site& site, const Lanes& lanes, int64_t repeats, VectorOperand d,
                  VectorOperand a);

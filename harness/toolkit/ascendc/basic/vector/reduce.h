@@ -108,7 +108,7 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32
 
 template <typename T>
 T GetReduceRepeatSumSpr() {
-  return static_cast<T>(lowering::ReducedValue(tilebench::CallSite("GetReduceRepeatSumSpr")));
+  return static_cast<T>(lowering::ReducedValue(lowering::CheckedSite<T>("GetReduceRepeatSumSpr")));
 }
 
 template <typename T>
@@ -123,14 +123,24 @@ int64_t GetAccVal();
 template <typename T>
 void GetReduceRepeatMaxMinSpr(T& value, T& index) {
   int64_t position = 0;
-  value = static_cast<T>(
-      lowering::ReducedValue(tilebench::CallSite("GetReduceRepeatMaxMinSpr"), &position));
+  value = static_cast<T>(lowering::ReducedValue(
+      lowering::CheckedSite<T>("GetReduceRepeatMaxMinSpr", "GetReduceRepeatMaxMinSpr.with_index"),
+      &position));
   std::memcpy(static_cast<void*>(&index), &position, sizeof index);
 }
 
 template <typename T>
+void GetReduceRepeatMaxMinSpr(T& value) {
+  value = static_cast<T>(lowering::ReducedValue(
+      lowering::CheckedSite<T>("GetReduceRepeatMaxMinSpr", "GetReduceRepeatMaxMinSpr.value_only")));
+}
+template <typename T>
 void GetReduceMaxMinCount(T& value, T& index) {
   GetReduceRepeatMaxMinSpr(value, index);
+}
+template <typename T>
+void GetReduceMaxMinCount(T& value) {
+  GetReduceRepeatMaxMinSpr(value);
 }
 
 }  // namespace AscendC
