@@ -204,6 +204,17 @@ TEST(Cast, SaturatesWhenAsked) {
   });
 }
 
+TEST(Cast, RefusesTheSaturationModesThatAreNotEmulated) {
+  using enum AscendC::SaturationMode;
+  const auto outcome = [](void (*set)(bool), bool enable) {
+    return TestChip().FirstFinding([=] { set(enable); });
+  };
+  EXPECT_EQ(outcome(AscendC::SetSaturationFlag<CAST>, true), "");
+  EXPECT_THAT(outcome(AscendC::SetSaturationFlag<CAST>, false), HasSubstr("does not emulate"));
+  EXPECT_EQ(outcome(AscendC::SetSaturationFlag<INT>, false), "");
+  EXPECT_THAT(outcome(AscendC::SetSaturationFlag<INT>, true), HasSubstr("does not emulate"));
+}
+
 TEST(Elementwise, WhatTheChipLacksIsNamed) {
   const auto add = [] {
     AscendC::Add(UbTensor<bfloat16_t>(0), UbTensor<bfloat16_t>(0), UbTensor<bfloat16_t>(0), 1);

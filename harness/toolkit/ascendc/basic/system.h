@@ -58,6 +58,12 @@ inline void SetHF32TransMode(HF32TransMode mode) {
 template <SaturationMode kMode>
 void SetSaturationFlag(bool enable) {
   if (kMode == SaturationMode::FLOAT) lowering::SetSaturation(enable);
+  if (kMode == SaturationMode::CAST && !enable) {
+    lowering::Unsupported("casts to integers that wrap");
+  }
+  if (kMode == SaturationMode::INT && enable) {
+    lowering::Unsupported("integer arithmetic that saturates");
+  }
 }
 
 // The scalar unit's data cache holds lines of GM only. It shapes findings, and no value.
