@@ -37,6 +37,18 @@ TEST(Routines, AgreeWithTheCLibraryFarPastFloat32) {
   }
 }
 
+// Of the calls with two sources, the vendor gives only Power a form with a scalar.
+template <typename Source>
+constexpr bool kFmodTakes = requires(AscendC::LocalTensor<float> x, Source y) {
+  Fmod(x, x, y, 1);
+};
+template <typename Source>
+constexpr bool kGeGluTakes = requires(AscendC::LocalTensor<float> x, Source y) {
+  GeGLU(x, x, y, 1);
+};
+static_assert(kFmodTakes<AscendC::LocalTensor<float>> && !kFmodTakes<float>);
+static_assert(kGeGluTakes<AscendC::LocalTensor<float>> && !kGeGluTakes<float>);
+
 TEST(MathLibrary, TakesScratchAndCountOrNeither) {
   OnCoreWithPipe([] {
     auto a = UbTensor<float>(0, {2.5, -1.25, 0});
@@ -50,7 +62,8 @@ TEST(MathLibrary, TakesScratchAndCountOrNeither) {
     EXPECT_THAT((AscendC::Frac<float, false>(d, a, scratch), result()), ElementsAre(0.5, -0.25, 0));
     EXPECT_THAT((AscendC::Sign(d, a, scratch, 3), result()), ElementsAre(1, -1, 0));
     EXPECT_THAT((AscendC::Power(d, a, 2.0F), result()), ElementsAre(6.25, 1.5625, 0));
-    EXPECT_THAT((AscendC::Fmod(d, 3.0F, a, scratch, 2), result()), ElementsAre(0.5, 0.5, 0));
+    EXPECT_THAT((AscendC::Fmod(d, UbTensor<float>(3, {3, 3}), a, scratch, 2), result()),
+                ElementsAre(0.5, 0.5, 0));
     EXPECT_THAT((AscendC::ClampMin(d, a, scratch, -1, 3), result()), ElementsAre(2.5, -1, 0));
     EXPECT_THAT((AscendC::Arange(d, 1, 0.5, 3), result()), ElementsAre(1, 1.5, 2));
     EXPECT_NEAR((AscendC::Sigmoid(d, a), d.GetValue(0)), 0.9241418, 1e-6);

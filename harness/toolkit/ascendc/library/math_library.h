@@ -83,12 +83,12 @@ void IssueProgression(const Site& site, const VectorOperand& d, const Elementwis
     lowering::Issue(tilebench::CallSite(#Name),                                                  \
                     lowering::MathOfOne(#Name, kOption, dst, src, scratch, count), __VA_ARGS__); \
   }
-#define TILEBENCH_FORM_OF_TWO(Name, parameters, scratch, count, Issue, kRoutine)     \
-  template <typename T, bool = false, bool = false, typename First, typename Second> \
-  void Name parameters {                                                             \
-    lowering::Issue(tilebench::CallSite(#Name),                                      \
-                    lowering::MathOfTwo(#Name, dst, src0, src1, scratch, count),     \
-                    tilebench::Routine::kRoutine);                                   \
+#define TILEBENCH_FORM_OF_TWO(Name, parameters, scratch, count, Issue, kRoutine) \
+  template <typename T, bool = false, bool = false>                              \
+  void Name parameters {                                                         \
+    lowering::Issue(tilebench::CallSite(#Name),                                  \
+                    lowering::MathOfTwo(#Name, dst, src0, src1, scratch, count), \
+                    tilebench::Routine::kRoutine);                               \
   }
 
 // With and without scratch, and with and without a count.
@@ -99,14 +99,19 @@ void IssueProgression(const Site& site, const VectorOperand& d, const Elementwis
   FORM(Name, (OPERANDS, const lowering::Scratch& scratch, uint32_t count), scratch, count, \
        __VA_ARGS__)
 #define TILEBENCH_ONE_SOURCE const LocalTensor<T>&dst, const LocalTensor<T>&src
-#define TILEBENCH_TWO_SOURCES const LocalTensor<T>&dst, const First &src0, const Second &src1
+#define TILEBENCH_TWO_SOURCES \
+  const LocalTensor<T>&dst, const LocalTensor<T>&src0, const LocalTensor<T>&src1
+#define TILEBENCH_TENSORS_OR_SCALARS const LocalTensor<T>&dst, const auto &src0, const auto &src1
 
 // After the name come the function that issues the call, and its last arguments.
 #define TILEBENCH_OF_ONE(...) \
   TILEBENCH_FORMS(TILEBENCH_FORM_OF_ONE, TILEBENCH_ONE_SOURCE, src.GetSize(), __VA_ARGS__)
-#define TILEBENCH_OF_TWO(...)                                                                     \
-  TILEBENCH_FORMS(TILEBENCH_FORM_OF_TWO, TILEBENCH_TWO_SOURCES, lowering::WholeCount(src0, src1), \
-                  __VA_ARGS__)
+#define TILEBENCH_OF_TWO(...) \
+  TILEBENCH_FORMS(TILEBENCH_FORM_OF_TWO, TILEBENCH_TWO_SOURCES, src0.GetSize(), __VA_ARGS__)
+// Either source may be a scalar.
+#define TILEBENCH_OF_TWO_OR_SCALAR(...)                                \
+  TILEBENCH_FORMS(TILEBENCH_FORM_OF_TWO, TILEBENCH_TENSORS_OR_SCALARS, \
+                  lowering::WholeCount(src0, src1), __VA_ARGS__)
 
 namespace AscendC {
 
@@ -142,10 +147,9 @@ TILEBENCH_OF_ONE(Digamma, IssueFunction, lowering::DigammaOf)
 TILEBENCH_OF_ONE(Lgamma, IssueFunction, lowering::LogOfGamma)
 TILEBENCH_OF_ONE(Log, IssueInstruction, {tilebench::VectorOp::kLn})
 
-// Either source may be a scalar.
 TILEBENCH_OF_TWO(Fmod, IssueRoutine, kFmod)
 TILEBENCH_OF_TWO(Hypot, IssueRoutine, kHypot)
-TILEBENCH_OF_TWO(Power, IssueRoutine, kPower)
+TILEBENCH_OF_TWO_OR_SCALAR(Power, IssueRoutine, kPower)
 TILEBENCH_OF_TWO(Xor, IssueRoutine, kXor)
 
 // src0 times an activation of src1.
@@ -245,5 +249,7 @@ void ArithProgression(const LocalTensor<T>& dst, std::type_identity_t<T> first,
 #undef TILEBENCH_FORMS
 #undef TILEBENCH_ONE_SOURCE
 #undef TILEBENCH_TWO_SOURCES
+#undef TILEBENCH_TENSORS_OR_SCALARS
 #undef TILEBENCH_OF_ONE
 #undef TILEBENCH_OF_TWO
+#undef TILEBENCH_OF_TWO_OR_SCALAR
