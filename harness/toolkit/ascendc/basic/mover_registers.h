@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "tilebench/toolkit/ascendc/basic/cube/fixpipe.h"
@@ -11,6 +13,9 @@
 
 // The registers of the copies and of the cube. An empty one holds what an earlier kernel left.
 namespace tilebench::ascendc::detail {
+
+// For a call that takes `what` from an empty one.
+std::string UnsetRegisterMessage(std::string_view what, std::string_view setter);
 
 struct CopyRegisters {
   std::optional<uint64_t> padding;

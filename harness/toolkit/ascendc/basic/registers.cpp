@@ -1,8 +1,17 @@
 #include "tilebench/toolkit/ascendc/basic/registers.h"
 
+#include <fmt/core.h>
+
 #include "tilebench/toolkit/ascendc/basic/copy/atomic.h"
 
 namespace tilebench::ascendc::detail {
+
+std::string UnsetRegisterMessage(std::string_view what, std::string_view setter) {
+  return fmt::format(
+      "takes {} from a register that the kernel has not set, where a chip finds an earlier "
+      "kernel's; call {}",
+      what, setter);
+}
 
 void Registers::OnEnd() {
   Program& program = Program::Current();

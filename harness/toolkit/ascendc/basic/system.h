@@ -130,7 +130,7 @@ namespace AscendC {
 constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
-// The loader compiles a user's kernel for one kind of core. One copy of any other runs on both.
+// A user's kernel is compiled for one kind of core. One copy of any other runs on both.
 #if defined(__DAV_CUBE__)
 constexpr int32_t g_coreType = AIC;
 #elif defined(__DAV_VEC__)

@@ -2,8 +2,8 @@
 
 // Ascend C, under the vendor's names and signatures, on tilebench's emulator.
 //
-// Include this header alone, and use only the vendor's names from it. The files in detail/, and all
-// else that they declare, may change in any release.
+// Include this header alone, and use only the vendor's names from it. The files that it includes,
+// and all else that they declare, may change in any release.
 
 #include "tilebench/toolkit/ascendc/basic/copy/data_copy.h"
 #include "tilebench/toolkit/ascendc/basic/copy/sliced_copy.h"

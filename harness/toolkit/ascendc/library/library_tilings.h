@@ -6,7 +6,7 @@
 
 // The structs that a host tiler fills for the high-level calls, with the vendor's fields in the
 // vendor's order. Each is a list of FIELD(type, name), from which the host's classes are made too,
-// and the loader lays out a case's values.
+// and the kernel compiler lays out a case's values.
 
 // clang-format off
 #define TILEBENCH_CUBE_TILING(FIELD)                                                               \

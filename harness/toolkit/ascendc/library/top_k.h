@@ -23,8 +23,8 @@ struct TopKSearch {
   VectorOperand values;
   VectorOperand indices;
   VectorOperand a;
-  std::optional<VectorOperand> given_indices;
-  std::optional<VectorOperand> finished;
+  std::optional<VectorOperand> given_indices = {};
+  std::optional<VectorOperand> finished = {};
   int64_t k;
   AscendC::TopKInfo shape;
   AscendC::TopKMode mode;
@@ -46,16 +46,14 @@ void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indices,
           const LocalTensor<bool>& finished, const lowering::ScratchArgument& scratch, int32_t k,
           const TopkTiling& /*tiling*/, const TopKInfo& shape, bool takes_largest = true) {
   using lowering::OperandOf;
-  lowering::TopKSearch search{OperandOf(values),
-                              OperandOf(indices),
-                              OperandOf(src),
-                              {},
-                              {},
-                              k,
-                              shape,
-                              kMode,
-                              takes_largest,
-                              scratch};
+  lowering::TopKSearch search{.values = OperandOf(values),
+                              .indices = OperandOf(indices),
+                              .a = OperandOf(src),
+                              .k = k,
+                              .shape = shape,
+                              .mode = kMode,
+                              .takes_largest = takes_largest,
+                              .scratch = scratch};
   if (kHasIndices) search.given_indices = OperandOf(src_indices);
   if (kHasFinished) search.finished = OperandOf(finished);
   IssueTopK(tilebench::CallSite("TopK"), search);

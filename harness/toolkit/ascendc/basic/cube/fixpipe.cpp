@@ -32,10 +32,7 @@ QuantMode_t ScalarModeOf(QuantMode_t mode) {
 }
 
 [[noreturn]] void FailUnset(const Site& site, const char* what, const char* setter) {
-  Program::Current().Fail(FindingKind::kRegisterState, site,
-                          fmt::format("takes {} from a register that the kernel has not set, where "
-                                      "a chip finds an earlier kernel's; call {}",
-                                      what, setter));
+  Program::Current().Fail(FindingKind::kRegisterState, site, UnsetRegisterMessage(what, setter));
 }
 
 bool HasOneScale(QuantMode_t mode) { return mode >= DEQF16 && mode < VDEQF16; }

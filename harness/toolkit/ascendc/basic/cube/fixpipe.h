@@ -166,9 +166,15 @@ struct FixpipeEnds {
   DType to_dtype;
   DType from_dtype;
   AscendC::CO2Layout layout;
-  std::optional<Address> scales =
-      {};  // in L1, one for each column; otherwise those of SetFixPipeConfig
+  std::optional<Address> scales;  // in L1, one for each column; else those of SetFixPipeConfig
 };
+template <typename Destination, typename U>
+FixpipeEnds EndsOf(const Destination& dst, const AscendC::LocalTensor<U>& src,
+                   AscendC::CO2Layout layout = {}, const std::optional<Address>& scales = {}) {
+  return {dst.address(), src.address(), DTypeOf<typename Destination::PrimType>(),
+          DTypeOf<U>(),  layout,        scales};
+}
+
 void ConfigureFixpipe(const Site& site, const AscendC::TBuffAddr& scales, bool clears_unit_flags);
 // How far a word of quantization parameters asks to shift a sum.
 int ShiftIn(uint64_t word);
@@ -195,9 +201,7 @@ namespace AscendC {
 template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
           template <typename> class To>
 void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) {
-  using lowering::DTypeOf;
-  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
-                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format},
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"), lowering::EndsOf(dst, src, kConfig.format),
                          params);
 }
 
@@ -205,9 +209,7 @@ template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
           template <typename> class To, CO2Layout kLayout>
 void Fixpipe(const To<T>& dst, const LocalTensor<U>& src,
              const FixpipeParamsArch3510<kLayout>& params) {
-  using lowering::DTypeOf;
-  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
-                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format},
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"), lowering::EndsOf(dst, src, kConfig.format),
                          params, params.params,
                          {kConfig.isToUB, params.dualDstCtl, params.subBlockId});
 }
@@ -216,20 +218,16 @@ template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
           template <typename> class To, CO2Layout kLayout>
 void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,
              const FixpipeParamsArch3510<kLayout>& params) {
-  using lowering::DTypeOf;
-  lowering::IssueFixpipe(
-      tilebench::CallSite("Fixpipe"),
-      {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format, scales.address()},
-      params, params.params, {kConfig.isToUB, params.dualDstCtl, params.subBlockId});
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
+                         lowering::EndsOf(dst, src, kConfig.format, scales.address()), params,
+                         params.params, {kConfig.isToUB, params.dualDstCtl, params.subBlockId});
 }
 
 template <typename T, typename U, template <typename> class To,
           std::same_as<DataCopyCO12DstParams> Params>
 void DataCopy(const To<T>& dst, const LocalTensor<U>& src, const Params& params) {
-  using lowering::DTypeOf;
   const CO2Layout layout = params.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ;
-  lowering::IssueFixpipe(tilebench::CallSite("DataCopy"),
-                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), layout},
+  lowering::IssueFixpipe(tilebench::CallSite("DataCopy"), lowering::EndsOf(dst, src, layout),
                          params);
 }
 
@@ -237,26 +235,19 @@ template <typename T, typename U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,
           template <typename> class To>
 void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,
              const FixpipeParamsV220& params) {
-  using lowering::DTypeOf;
-  lowering::IssueFixpipe(
-      tilebench::CallSite("Fixpipe"),
-      {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), kConfig.format, scales.address()},
-      params);
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
+                         lowering::EndsOf(dst, src, kConfig.format, scales.address()), params);
 }
 
 template <typename T, typename U, template <typename> class To, typename Sum>
 void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const FixpipeParams<Sum>& params) {
-  using lowering::DTypeOf;
-  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
-                         {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>()}, params);
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"), lowering::EndsOf(dst, src), params);
 }
 template <typename T, typename U, template <typename> class To, typename Sum>
 void Fixpipe(const To<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,
              const FixpipeParams<Sum>& params) {
-  using lowering::DTypeOf;
-  lowering::IssueFixpipe(
-      tilebench::CallSite("Fixpipe"),
-      {dst.address(), src.address(), DTypeOf<T>(), DTypeOf<U>(), {}, scales.address()}, params);
+  lowering::IssueFixpipe(tilebench::CallSite("Fixpipe"),
+                         lowering::EndsOf(dst, src, {}, scales.address()), params);
 }
 
 // Names the scales, in C2PIPE2GM, of later copies out of L0C. A tensor in L0C names none.

@@ -167,9 +167,9 @@ void Load3d(const Site& site, const Address& to, const Address& from, MovedType 
   const std::optional<FeatureMap>& set_map = registers.feature_maps[params.fMatrixCtrl ? 1 : 0];
   if (!set_map) {
     program.Fail(FindingKind::kRegisterState, site,
-                 fmt::format("takes the image's size from a register that the kernel has not set, "
-                             "where a chip finds an earlier kernel's; call SetFmatrix with {}",
-                             params.fMatrixCtrl ? "FMATRIX_RIGHT" : "FMATRIX_LEFT"));
+                 UnsetRegisterMessage("the image's size", params.fMatrixCtrl
+                                                              ? "SetFmatrix with FMATRIX_RIGHT"
+                                                              : "SetFmatrix with FMATRIX_LEFT"));
   }
   const FeatureMap& map = *set_map;
   CheckUnfoldLimits(program, site, params, map);
@@ -241,8 +241,7 @@ void RequireUnfoldStride(const Site& site) {
   RequireCall(site, "LoadDataWithStride");
   if (RegistersOf().cube.unfold_stride) return;
   Program::Current().Report(FindingKind::kRegisterState, Severity::kError, site,
-                            "takes dstStride from a register that the kernel has not set, where a "
-                            "chip finds an earlier kernel's; call SetLoadDataRepeatWithStride");
+                            UnsetRegisterMessage("dstStride", "SetLoadDataRepeatWithStride"));
 }
 
 void FillLocal(const Site& site, const Address& to, ElementType type, int64_t repeats,
