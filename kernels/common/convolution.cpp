@@ -94,6 +94,12 @@ Status CheckConvolution(const ConvForm& form, const Params& params) {
   return Status::OkStatus();
 }
 
+Status CheckMergedGroups(int64_t groups, int64_t merged) {
+  if (groups % merged == 0) return Status::OkStatus();
+  return Status::Invalid(fmt::format("tuning.{}: expected a divisor of groups, which is {}, not {}",
+                                     kMergedGroupsKnob, groups, merged));
+}
+
 ConvAxis ConvAxisOf(const ConvForm& form, const Params& params, int index) {
   const int position = (form.channels_last ? 1 : 2) + index;
   ConvAxis axis = {.input = params.Ints("input")[position],

@@ -41,6 +41,10 @@ std::vector<ParamSpec> ConvolutionSpecs(const ConvForm& form, const std::vector<
 // Every number that passes is below 2^31, as are the outputs, so no product of two overflows.
 Status CheckConvolution(const ConvForm& form, const Params& params);
 
+// The knob of a cube kernel that takes several groups as one, and whether its value is valid.
+constexpr const char* kMergedGroupsKnob = "merged_groups";
+Status CheckMergedGroups(int64_t groups, int64_t merged);
+
 // Spatial axis number `index`, from the outermost. Its output is 0 if the kernel does not fit.
 ConvAxis ConvAxisOf(const ConvForm& form, const Params& params, int index);
 

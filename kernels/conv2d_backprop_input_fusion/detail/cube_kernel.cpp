@@ -16,8 +16,6 @@
 namespace tilebench::conv2d {
 namespace {
 
-constexpr const char* kCubeBuffersKnob = "buffers";
-
 // What a tile takes of a cube core's memories, and roughly of its time.
 class CubeTiler final : public TileModel {
  public:
@@ -83,7 +81,7 @@ CubeTiler::CubeTiler(const LaunchParam& param, const Geometry& geometry)
       whole_(WholePhase(geometry, dtype_)),
       cores_(UsableCores(param)),
       blocks_(param.tuning.Get(kBlockDim, cores_)),
-      buffers_(param.tuning.Get(kCubeBuffersKnob, 2)) {}
+      buffers_(param.tuning.Get(kBuffersKnob, 2)) {}
 
 Tile CubeTiler::Smallest() const {
   return {.in_channels = kFractalRows, .out_channels = ChannelBlock(dtype_)};
@@ -181,8 +179,6 @@ double CubeTiler::Cost(const Tile& tile) const {
          w_load + fixpipe;
 }
 
-constexpr const char* kMergedGroupsKnob = "merged_groups";
-
 // The same convolution with each `merged` groups as one, whose weights are block-diagonal.
 Geometry WithMergedGroups(Geometry geometry, int64_t merged) {
   geometry.groups /= merged;
@@ -200,7 +196,7 @@ class CubeKernel final : public Kernel {
 
   [[nodiscard]] std::vector<Knob> Knobs() const override {
     std::vector<Knob> knobs = TileKnobs(axes_);
-    knobs.push_back({kCubeBuffersKnob, "buffers per operand in L1 and L0", 1, 2, {1, 2}});
+    knobs.push_back({kBuffersKnob, "buffers per operand in L1 and L0", 1, 2, {1, 2}});
     knobs.push_back({kMergedGroupsKnob,
                      "groups that share a fractal; an inf or NaN in dy then reaches all of them",
                      1,
@@ -219,11 +215,7 @@ class CubeKernel final : public Kernel {
   Status Tile(const LaunchParam& param, KernelInfo& info) const override {
     const Geometry given = GeometryOf(param.params);
     const int64_t merged = param.tuning.Get(kMergedGroupsKnob, 1);
-    if (given.groups % merged != 0) {
-      return Status::Invalid(
-          fmt::format("tuning.{}: expected a divisor of groups, which is {}, not {}",
-                      kMergedGroupsKnob, given.groups, merged));
-    }
+    if (Status status = CheckMergedGroups(given.groups, merged); !status.Ok()) return status;
     const Geometry geometry =
         WithMergedGroups(given.IsPointwise() ? given.Flattened() : given, merged);
     const CubeTiler tiler(param, geometry);
@@ -253,7 +245,7 @@ class CubeKernel final : public Kernel {
                       .cores = cores}};
     info.tuning = TileTuning(axes_, *tile);
     info.tuning.insert(
-        {{kBlockDim, blocks}, {kCubeBuffersKnob, tiler.buffers()}, {kMergedGroupsKnob, merged}});
+        {{kBlockDim, blocks}, {kBuffersKnob, tiler.buffers()}, {kMergedGroupsKnob, merged}});
     info.tiling = {{"phases", PhasesOf(geometry.height).count * PhasesOf(geometry.width).count},
                    {"tiles", tiles},
                    {"steps_per_tile", count.depth()},

@@ -16,8 +16,6 @@
 namespace tilebench::conv2d {
 namespace {
 
-constexpr const char* kDspBuffersKnob = "buffers";
-
 // What a tile takes of a DSP core's private memory, and roughly of its time.
 class DspTiler final : public TileModel {
  public:
@@ -67,7 +65,7 @@ DspTiler::DspTiler(const LaunchParam& param, DspPath path)
       resident_(IsResident(param)),
       cores_(UsableCores(param)),
       blocks_(param.tuning.Get(kBlockDim, cores_)),
-      buffers_(param.tuning.Get(kDspBuffersKnob, 2)),
+      buffers_(param.tuning.Get(kBuffersKnob, 2)),
       capacity_(std::min(FreePrivateBytes(param), param.tuning.Get(kPrivateBytesKnob, INT64_MAX))) {
 }
 
@@ -159,7 +157,7 @@ class DspKernel final : public Kernel {
 
   [[nodiscard]] std::vector<Knob> Knobs() const override {
     std::vector<Knob> knobs = TileKnobs(axes_);
-    knobs.push_back({kDspBuffersKnob,
+    knobs.push_back({kBuffersKnob,
                      "buffers per operand; 2 overlaps DMA with arithmetic",
                      1,
                      kMaxDspBuffers,
@@ -203,7 +201,7 @@ class DspKernel final : public Kernel {
                       .cores = cores}};
     info.tuning = TileTuning(axes_, *tile);
     info.tuning.insert({{kBlockDim, blocks},
-                        {kDspBuffersKnob, tiler.buffers()},
+                        {kBuffersKnob, tiler.buffers()},
                         {kPrivateBytesKnob, tiler.capacity()}});
     info.tiling = {{"tiles", tiles},
                    {"steps_per_tile", count.depth()},
@@ -241,7 +239,7 @@ class DspKernel final : public Kernel {
     return Status::Invalid(
         fmt::format("the tiles need {} bytes of private memory, but have {}; lower a tile knob or "
                     "{}, or leave it out",
-                    tiler.Tiling(tile).dx.end(), tiler.capacity(), kDspBuffersKnob));
+                    tiler.Tiling(tile).dx.end(), tiler.capacity(), kBuffersKnob));
   }
 
   DspPath path_;

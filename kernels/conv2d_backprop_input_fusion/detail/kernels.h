@@ -10,6 +10,7 @@ namespace tilebench::conv2d {
 constexpr const char* kOperationName = "conv2d_backprop_input_fusion";
 // The Type column of every kernel's profile row.
 constexpr const char* kLaunchType = "Conv2DBackpropInputFusion";
+constexpr const char* kBuffersKnob = "buffers";
 constexpr const char* kPrivateBytesKnob = "private_bytes";
 
 std::shared_ptr<const Kernel> MakeDspDepthwiseKernel();

@@ -41,9 +41,7 @@ Geometry GeometryOf(const LaunchParam& param);
 
 // The cube may take several groups as one. Their gradients are then the blocks on the diagonal of
 // its result. The rest, which pairs one group's dy with another's x, is never read.
-constexpr const char* kMergedGroupsKnob = "merged_groups";
-
-// The knob's value. By default, the divisor of the groups that leaves the cube the least work.
+// This is how many: the knob's value, or the divisor of the groups that leaves the least work.
 int64_t MergedGroups(const LaunchParam& param);
 // The convolution that the cube computes. MergedGroups must divide the groups.
 Geometry MergedGeometryOf(const LaunchParam& param);

@@ -100,11 +100,7 @@ class FilterGradientKernel final : public Kernel {
     const Device& device = param.device;
     const int64_t groups = param.params.Int("groups");
     const int64_t merged = MergedGroups(param);
-    if (groups % merged != 0) {
-      return Status::Invalid(
-          fmt::format("tuning.{}: expected a divisor of groups, which is {}, not {}",
-                      kMergedGroupsKnob, groups, merged));
-    }
+    if (Status status = CheckMergedGroups(groups, merged); !status.Ok()) return status;
     const CubeTensors tensors(param);
     if (Status status = CheckSize(tensors, device); !status.Ok()) return status;
     Schedule schedule;
