@@ -11,7 +11,7 @@
 
 // Why a recorded kernel gave wrong values. A few wrong elements and a few right ones are followed
 // back to the inputs, and computed again: first in float64, which is their shadow, and then with
-// one repair after another. A repair that mends the wrong ones and keeps the right ones names the
+// one repair after another. A repair that fixes the wrong ones and keeps the right ones names the
 // fault.
 namespace tilebench::shadow {
 

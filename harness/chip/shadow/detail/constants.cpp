@@ -1,11 +1,11 @@
-// Faults that one number mends: a wrong constant, or a missing factor or offset.
+// Faults that one number fixes: a wrong constant, or a missing factor or offset.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 
 namespace tilebench::shadow {
 namespace {
@@ -13,25 +13,25 @@ namespace {
 // A factor on every result of one operation, or an offset.
 class Adjustment {
  public:
-  Adjustment(Inquiry& inquiry, OperationId id, bool scales)
-      : inquiry_(inquiry),
+  Adjustment(FaultSearch& search, OperationId id, bool scales)
+      : search_(search),
         id_(id),
         scales_(scales),
-        example_(inquiry.Blame(id, {})),
+        example_(search.Blame(id, {})),
         value_(example_.sample->flow.nodes[example_.node].value) {}
 
   [[nodiscard]] std::string Where() const {
     return tilebench::Describe(example_.fault.site.value());
   }
 
-  // The amount, in as few digits as serve. None if no amount mends the samples.
+  // The amount, in as few digits as serve. None if no amount fixes the samples.
   std::optional<double> Find() {
-    if (scales_ && inquiry_.Try(With(-1))) return -1;
+    if (scales_ && search_.Try(With(-1))) return -1;
     const std::optional<double> fitted = Fit();
     if (!fitted) {
       // A threshold gives no slope to follow.
       for (const double factor : {2.0, 0.5, 10.0, 0.1}) {
-        if (scales_ && is_constant() && inquiry_.Try(With(factor))) return factor;
+        if (scales_ && is_constant() && search_.Try(With(factor))) return factor;
       }
       return {};
     }
@@ -41,7 +41,7 @@ class Adjustment {
     for (const int digits : {1, 2, 3, 4, 5, 17}) {
       double amount = std::strtod(fmt::format("{:.{}g}", wanted, digits).c_str(), nullptr);
       if (is_constant()) amount = scales_ ? amount / value_ : amount - value_;
-      const std::optional<Inquiry::Fit> fit = inquiry_.Try(With(amount));
+      const std::optional<FaultSearch::Fit> fit = search_.Try(With(amount));
       if (!fit || 2 * fit->misfit >= misfit) continue;
       best = amount;
       misfit = fit->misfit;
@@ -50,7 +50,7 @@ class Adjustment {
     return best;
   }
 
-  [[nodiscard]] Inquiry::Repair With(double amount) const {
+  [[nodiscard]] FaultSearch::Repair With(double amount) const {
     return [this, amount](const Sample& sample) { return Value(sample, amount, false); };
   }
 
@@ -88,7 +88,7 @@ class Adjustment {
 
  private:
   [[nodiscard]] bool is_constant() const {
-    return inquiry_.tracer.operations()[id_].kind < Operation::Kind::kElementwise;
+    return search_.tracer.operations()[id_].kind < Operation::Kind::kElementwise;
   }
   [[nodiscard]] double Adjusted(double value, double amount) const {
     return scales_ ? value * amount : value + amount;
@@ -99,10 +99,10 @@ class Adjustment {
     constexpr int kMostSteps = 12;
     constexpr size_t kFew = 4;
     std::vector<const Sample*> samples;
-    for (const auto* kind : {&inquiry_.wrong, &inquiry_.right}) {
+    for (const auto* kind : {&search_.wrong, &search_.right}) {
       for (const Sample& sample : *kind) samples.push_back(&sample);
     }
-    if (IsFloat(inquiry_.question.output.dtype)) samples.resize(kFew);
+    if (IsFloat(search_.question.output.dtype)) samples.resize(kFew);
     const double unit = scales_ || value_ == 0 || !std::isfinite(value_) ? 1 : std::abs(value_);
     double amount = scales_ ? 1 : 0;
     double last_residual = HUGE_VAL;
@@ -112,7 +112,7 @@ class Adjustment {
       double square = 0;
       double residual = 0;
       for (const Sample* sample : samples) {
-        if (!inquiry_.Spend(2 * int64_t{sample->flow.size()})) return {};
+        if (!search_.Spend(2 * int64_t{sample->flow.size()})) return {};
         const double value = Value(*sample, amount, true);
         const double slope = (Value(*sample, amount + nudge, true) - value) / nudge;
         const double error = sample->element->truth - value;
@@ -139,12 +139,12 @@ class Adjustment {
       const double value =
           smooth && flow.OperationOf(node).Is(VectorOp::kCast)
               ? replay.values[flow.nodes[node].operands[0]]
-              : replay.Compute(node, smooth ? Arithmetic::kExact : inquiry_.arithmetic);
+              : replay.Compute(node, smooth ? Arithmetic::kExact : search_.arithmetic);
       return flow.nodes[node].operation == id_ ? Adjusted(value, amount) : value;
     });
   }
 
-  Inquiry& inquiry_;
+  FaultSearch& search_;
   OperationId id_;
   bool scales_;
   Suspect example_;
@@ -152,52 +152,53 @@ class Adjustment {
 };
 
 // Several operations may serve, as the factors of one product do.
-void OfferAdjustments(Inquiry& inquiry, const std::vector<OperationId>& operations, bool scales) {
+void OfferAdjustments(FaultSearch& search, const std::vector<OperationId>& operations,
+                      bool scales) {
   std::set<std::string> others;
   bool is_best = false;
   for (const OperationId id : operations) {
-    Adjustment adjustment(inquiry, id, scales);
+    Adjustment adjustment(search, id, scales);
     const std::optional<double> amount = adjustment.Find();
     if (!amount) continue;
-    if (inquiry.Offer(adjustment.With(*amount), [&] { return adjustment.Describe(*amount); })) {
+    if (search.Offer(adjustment.With(*amount), [&] { return adjustment.Describe(*amount); })) {
       is_best = true;
       others.clear();
-    } else if (is_best && adjustment.Where() != Describe(inquiry.best->fault.site.value())) {
+    } else if (is_best && adjustment.Where() != Describe(search.best->fault.site.value())) {
       others.insert(adjustment.Where());
     }
   }
   if (others.empty()) return;
-  inquiry.best->fault.advice +=
+  search.best->fault.advice +=
       fmt::format(" A change at {} would serve too.", fmt::join(others, " or "));
 }
 
 }  // namespace
 
-void OfferConstants(Inquiry& inquiry) {
+void OfferConstants(FaultSearch& search) {
   // One number can be fitted to any one element, and nearly to any few.
   std::set<double> truths;
-  for (const Sample& sample : inquiry.wrong) {
+  for (const Sample& sample : search.wrong) {
     if (std::isfinite(sample.element->truth)) truths.insert(sample.element->truth);
   }
   if (truths.size() < 4) return;
   std::vector<OperationId> constants;
-  for (const OperationId id : inquiry.Operations()) {
+  for (const OperationId id : search.Operations()) {
     using enum Operation::Kind;
-    const Operation& operation = inquiry.tracer.operations()[id];
+    const Operation& operation = search.tracer.operations()[id];
     const Operation::Kind kind = operation.kind;
     // What the kernel reads of its tiling is a constant too.
-    const bool is_tiling = kind == kInput && !inquiry.IsOperand(operation.detail);
+    const bool is_tiling = kind == kInput && !search.IsOperand(operation.detail);
     if (kind == kConstant || is_tiling) constants.push_back(id);
   }
   // A 0 or a 1 is seldom the number that someone got wrong.
   std::ranges::stable_partition(constants, [&](OperationId id) {
-    const Suspect example = inquiry.Blame(id, {});
+    const Suspect example = search.Blame(id, {});
     const double value = example.sample->flow.nodes[example.node].value;
     return value != 0 && value != 1;
   });
-  for (const std::vector<OperationId>& operations : {constants, inquiry.SingleSteps()}) {
+  for (const std::vector<OperationId>& operations : {constants, search.SingleSteps()}) {
     for (const bool scales : {true, false}) {
-      if (!inquiry.settled()) OfferAdjustments(inquiry, operations, scales);
+      if (!search.settled()) OfferAdjustments(search, operations, scales);
     }
   }
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 #include "tilebench/chip/shadow/detail/sums.h"
 
 namespace tilebench::shadow {
@@ -48,13 +48,13 @@ struct Reading {
   std::map<const TensorInfo*, std::vector<bool>> summed;
 };
 
-class IndexSearch {
+class IndexRepairs {
  public:
-  explicit IndexSearch(Inquiry& inquiry) : inquiry_(inquiry), output_(inquiry.question.output) {}
+  explicit IndexRepairs(FaultSearch& search) : search_(search), output_(search.question.output) {}
 
   void Run() {
     std::map<const TensorInfo*, AxisMap> all;
-    for (const TensorInfo& input : inquiry_.question.inputs) {
+    for (const TensorInfo& input : search_.question.inputs) {
       const std::vector<AxisMap> maps = AxisMaps(input.shape, output_.shape);
       all[&input] = maps[0];
       for (const AxisMap& map : maps) Offer(Aligned({{&input, map}}));
@@ -66,10 +66,10 @@ class IndexSearch {
       return is_alike && ReadingOf(sample).direct[id] ? sample.element->place
                                                       : sample.flow.nodes[id].index;
     });
-    for (const OperationId operation : inquiry_.Operations()) {
-      const NodeId first = FirstOf(inquiry_.wrong[0].flow, operation);
+    for (const OperationId operation : search_.Operations()) {
+      const NodeId first = FirstOf(search_.wrong[0].flow, operation);
       const TensorInfo* loaded =
-          first == kNoNode ? nullptr : inquiry_.InputOf(inquiry_.wrong[0].flow, first);
+          first == kNoNode ? nullptr : search_.InputOf(search_.wrong[0].flow, first);
       if (loaded == nullptr) continue;
       OfferOtherInputs(operation, *loaded);
       OfferShifts(operation, *loaded);
@@ -83,13 +83,13 @@ class IndexSearch {
     if (!is_new) return reading;
     const Flow& flow = sample.flow;
     reading = {DirectNodes(flow), Unravel(sample.element->place, output_.shape)};
-    for (const TensorInfo& input : inquiry_.question.inputs) {
+    for (const TensorInfo& input : search_.question.inputs) {
       for (int axis = 0; axis < std::ssize(input.shape); ++axis) {
         // A misplaced row may lie across two.
         std::set<int64_t> positions;
         const int64_t stride = StrideOf(input.shape, axis);
         for (NodeId id = 0; id < flow.size() && positions.size() <= 2; ++id) {
-          if (inquiry_.InputOf(flow, id) != &input) continue;
+          if (search_.InputOf(flow, id) != &input) continue;
           positions.insert(flow.nodes[id].index / stride % input.shape[axis]);
         }
         reading.summed[&input].push_back(positions.size() > 2);
@@ -124,7 +124,7 @@ class IndexSearch {
       const Flow& flow = sample.flow;
       const auto [shift, is_new] = shifts.try_emplace({&sample, &input});
       for (NodeId node = 0; is_new && node < flow.size(); ++node) {
-        if (inquiry_.InputOf(flow, node) != &input || !ReadingOf(sample).direct[node]) continue;
+        if (search_.InputOf(flow, node) != &input || !ReadingOf(sample).direct[node]) continue;
         shift->second = direct(sample, input, node) - flow.nodes[node].index;
         break;
       }
@@ -152,18 +152,18 @@ class IndexSearch {
 
   // Has one line load another input of that size, or two inputs change places.
   void OfferOtherInputs(OperationId load, const TensorInfo& loaded) {
-    for (const TensorInfo& other : inquiry_.question.inputs) {
+    for (const TensorInfo& other : search_.question.inputs) {
       if (&other == &loaded || ElementCount(other.shape) != ElementCount(loaded.shape)) continue;
       for (const bool swaps : {false, true}) {
         const auto repair = [&](const Sample& sample) {
           Replay replay(sample.flow);
           return replay.Run([&](NodeId id) {
             const Node& node = sample.flow.nodes[id];
-            if (node.operation == load) return inquiry_.ValueOf(other, node.index);
-            if (swaps && inquiry_.InputOf(sample.flow, id) == &other) {
-              return inquiry_.ValueOf(loaded, node.index);
+            if (node.operation == load) return search_.ValueOf(other, node.index);
+            if (swaps && search_.InputOf(sample.flow, id) == &other) {
+              return search_.ValueOf(loaded, node.index);
             }
-            return replay.Compute(id, inquiry_.arithmetic);
+            return replay.Compute(id, search_.arithmetic);
           });
         };
         const Fault fault = {
@@ -171,25 +171,25 @@ class IndexSearch {
             fmt::format("{} is loaded in place of {}{}", loaded.name, other.name,
                         swaps ? ", and the reverse" : ""),
             "Check which tensor this load names, and the order of the kernel's arguments."};
-        inquiry_.Offer(repair, [&] { return inquiry_.Blame(load, fault); });
+        search_.Offer(repair, [&] { return search_.Blame(load, fault); });
       }
     }
   }
 
   double Value(const Sample& sample, const Reindexing& wanted) {
     Replay replay(sample.flow);
-    inquiry_.Spend(2 * int64_t{sample.flow.size()});
+    search_.Spend(2 * int64_t{sample.flow.size()});
     return replay.Run([&](NodeId id) {
-      const TensorInfo* input = inquiry_.InputOf(sample.flow, id);
-      if (input == nullptr) return replay.Compute(id, inquiry_.arithmetic);
-      return inquiry_.ValueOf(*input, wanted(sample, *input, id));
+      const TensorInfo* input = search_.InputOf(sample.flow, id);
+      if (input == nullptr) return replay.Compute(id, search_.arithmetic);
+      return search_.ValueOf(*input, wanted(sample, *input, id));
     });
   }
 
   std::vector<bool> Misplaced(const Sample& sample, const Reindexing& wanted) {
     std::vector<bool> misplaced(sample.flow.size());
     for (NodeId id = 0; id < sample.flow.size(); ++id) {
-      const TensorInfo* input = inquiry_.InputOf(sample.flow, id);
+      const TensorInfo* input = search_.InputOf(sample.flow, id);
       misplaced[id] = input != nullptr && wanted(sample, *input, id) != sample.flow.nodes[id].index;
     }
     return misplaced;
@@ -207,33 +207,33 @@ class IndexSearch {
   }
 
   void Offer(const Reindexing& wanted) {
-    inquiry_.Offer([&](const Sample& sample) { return Value(sample, wanted); },
-                   [&] { return Describe(wanted); });
+    search_.Offer([&](const Sample& sample) { return Value(sample, wanted); },
+                  [&] { return Describe(wanted); });
   }
 
   Found Describe(const Reindexing& wanted) {
     const Sample* shown = nullptr;
     std::set<int64_t> offsets;
-    for (const Sample& sample : inquiry_.wrong) {
+    for (const Sample& sample : search_.wrong) {
       const NodeId id = FirstMisplaced(sample, wanted);
-      if (id == kNoNode || !inquiry_.Mends(sample, Value(sample, wanted))) continue;
+      if (id == kNoNode || !search_.Fixes(sample, Value(sample, wanted))) continue;
       if (shown == nullptr) shown = &sample;
       offsets.insert(sample.flow.nodes[id].index -
-                     wanted(sample, *inquiry_.InputOf(sample.flow, id), id));
+                     wanted(sample, *search_.InputOf(sample.flow, id), id));
     }
     if (shown == nullptr) return {};
     const Flow& flow = shown->flow;
     const NodeId leaf = FirstMisplaced(*shown, wanted);
-    const TensorInfo& input = *inquiry_.InputOf(flow, leaf);
+    const TensorInfo& input = *search_.InputOf(flow, leaf);
     const int64_t index = wanted(*shown, input, leaf);
     const std::string swap = fmt::format("{} takes {} in place of {}", shown->element->label,
                                          Label(input, flow.nodes[leaf].index), Label(input, index));
-    const Step& load = inquiry_.tape[flow.nodes[leaf].step];
+    const Step& load = search_.tape[flow.nodes[leaf].step];
     const bool came_along = std::ranges::any_of(load.regions, [&](const Region& region) {
-      return Covers(load, region, inquiry_.PlaceOf(input, index));
+      return Covers(load, region, search_.PlaceOf(input, index));
     });
     Found stale =
-        FindRereadOf(inquiry_, [&](const Sample& sample) { return Misplaced(sample, wanted); });
+        FindRereadOf(search_, [&](const Sample& sample) { return Misplaced(sample, wanted); });
     if (stale && !came_along) {
       stale->fault.mistake += ": " + swap;
       return stale;
@@ -245,27 +245,27 @@ class IndexSearch {
                                   *offsets.begin(), swap);
     }
     const auto is_whole = [&](const TensorInfo& tensor) {
-      const std::vector<bool>& touched = inquiry_.Touched(tensor);
+      const std::vector<bool>& touched = search_.Touched(tensor);
       return std::find(touched.begin(), touched.end(), false) == touched.end();
     };
-    if (inquiry_.tape.whole() && !is_whole(output_)) {
+    if (search_.tape.whole() && !is_whole(output_)) {
       fault.advice =
           "Part of the output is never written, so check this store's offset and strides.";
-      const Place place = inquiry_.PlaceOf(output_, shown->element->place);
-      fault.site = inquiry_.tracer.writes().LastWrite(place, kNoStep)->step->site;
+      const Place place = search_.PlaceOf(output_, shown->element->place);
+      fault.site = search_.tracer.writes().LastWrite(place, kNoStep)->step->site;
       return {{fault, shown}};
     }
     if (!came_along || !is_whole(input)) {
       fault.advice =
           "Check this load's offset and strides, and whether they count bytes, blocks or elements.";
-      return inquiry_.Blame(*shown, leaf, fault);
+      return search_.Blame(*shown, leaf, fault);
     }
     fault.advice = fmt::format(
         "{} brings the right element too, so check its strides, and the offsets and strides of "
         "this "
         "line's operands.",
         tilebench::Describe(load.site));
-    return inquiry_.Blame(*shown, FirstUse(*shown, leaf), fault);
+    return search_.Blame(*shown, FirstUse(*shown, leaf), fault);
   }
 
   // Of the leaf itself; or if it is a term, of the finished sum.
@@ -276,13 +276,13 @@ class IndexSearch {
     return UserOf(sample.flow, node);
   }
 
-  Inquiry& inquiry_;
+  FaultSearch& search_;
   const TensorInfo& output_;
   std::map<const Sample*, Reading> readings_;
 };
 
 }  // namespace
 
-void OfferIndices(Inquiry& inquiry) { IndexSearch(inquiry).Run(); }
+void OfferIndices(FaultSearch& search) { IndexRepairs(search).Run(); }
 
 }  // namespace tilebench::shadow

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 
 namespace tilebench::shadow {
 namespace {
@@ -27,16 +27,16 @@ NodeId UnsetIn(const Flow& flow) {
 
 }  // namespace
 
-Fault DescribeUnwritten(Inquiry& inquiry, const Element& unwritten) {
-  const TensorInfo& output = inquiry.question.output;
-  const std::vector<bool>& written = inquiry.Touched(output);
+Fault DescribeUnwritten(FaultSearch& search, const Element& unwritten) {
+  const TensorInfo& output = search.question.output;
+  const std::vector<bool>& written = search.Touched(output);
   int64_t begin = unwritten.place;
   int64_t end = begin;
   while (begin > 0 && !written[begin - 1]) --begin;
   while (end < std::ssize(written) && !written[end]) ++end;
   Fault fault = {.kind = Fault::Kind::kUnwritten, .confirmed = true};
-  const std::optional<Write> neighbour = inquiry.tracer.writes().LastWrite(
-      inquiry.PlaceOf(output, begin > 0 ? begin - 1 : end), kNoStep);
+  const std::optional<Write> neighbour = search.tracer.writes().LastWrite(
+      search.PlaceOf(output, begin > 0 ? begin - 1 : end), kNoStep);
   if (!neighbour || end - begin == std::ssize(written)) {
     fault.mistake = "no instruction writes to " + output.name;
     fault.advice = "Check the order of the kernel's arguments, and the branch that stores it.";
@@ -52,23 +52,22 @@ Fault DescribeUnwritten(Inquiry& inquiry, const Element& unwritten) {
   return fault;
 }
 
-Found FindOverwritten(Inquiry& inquiry) {
-  const TensorInfo& output = inquiry.question.output;
+Found FindOverwritten(FaultSearch& search) {
+  const TensorInfo& output = search.question.output;
   const auto last_write = [&](const Sample& sample, StepId before) {
-    return inquiry.tracer.writes().LastWrite(inquiry.PlaceOf(output, sample.element->place),
-                                             before);
+    return search.tracer.writes().LastWrite(search.PlaceOf(output, sample.element->place), before);
   };
   const auto was_right = [&](const Sample& sample) {
     const StepId last = last_write(sample, kNoStep)->step->id;
-    if (!last_write(sample, last) || !inquiry.Spend(sample.flow.size())) return false;
-    const std::optional<Flow> earlier = inquiry.tracer.Follow(
-        inquiry.PlaceOf(output, sample.element->place), output.dtype, 1 << 22, last);
-    return earlier && inquiry.Mends(sample, earlier->nodes.back().value);
+    if (!last_write(sample, last) || !search.Spend(sample.flow.size())) return false;
+    const std::optional<Flow> earlier = search.tracer.Follow(
+        search.PlaceOf(output, sample.element->place), output.dtype, 1 << 22, last);
+    return earlier && search.Fixes(sample, earlier->nodes.back().value);
   };
-  const double share = Inquiry::ShareOf(inquiry.wrong, was_right);
-  if (share < Inquiry::kMost) return {};
-  const auto sample = std::ranges::find_if(inquiry.wrong, was_right);
-  if (sample == inquiry.wrong.end()) return {};
+  const double share = FaultSearch::ShareOf(search.wrong, was_right);
+  if (share < FaultSearch::kMost) return {};
+  const auto sample = std::ranges::find_if(search.wrong, was_right);
+  if (sample == search.wrong.end()) return {};
   const Step& store = *last_write(*sample, kNoStep)->step;
   const bool adds = std::holds_alternative<Step::Landing>(store.what);
   const Fault fault = {
@@ -85,18 +84,19 @@ Found FindOverwritten(Inquiry& inquiry) {
   return {{fault, &*sample}};
 }
 
-Found FindUnset(Inquiry& inquiry) {
+Found FindUnset(FaultSearch& search) {
   const auto reads_unset = [](const Sample& sample) { return UnsetIn(sample.flow) != kNoNode; };
-  const double share = Inquiry::ShareOf(inquiry.wrong, reads_unset);
-  if (!inquiry.tape.whole() || share < 0.5 || Inquiry::ShareOf(inquiry.right, reads_unset) > 0.5) {
+  const double share = FaultSearch::ShareOf(search.wrong, reads_unset);
+  if (!search.tape.whole() || share < 0.5 ||
+      FaultSearch::ShareOf(search.right, reads_unset) > 0.5) {
     return {};
   }
-  const Sample& sample = *std::ranges::find_if(inquiry.wrong, reads_unset);
+  const Sample& sample = *std::ranges::find_if(search.wrong, reads_unset);
   const NodeId node = UnsetIn(sample.flow);
   const auto space = static_cast<Space>(sample.flow.OperationOf(node).detail);
-  const Step& reader = inquiry.tape[sample.flow.nodes[node].step];
+  const Step& reader = search.tape[sample.flow.nodes[node].step];
   const bool is_atomic = IsGlobal(space) && reader.regions[0].access == Access::kAtomic;
-  return inquiry.Blame(
+  return search.Blame(
       sample, node,
       {.kind = Fault::Kind::kStale,
        .mistake = fmt::format("this {} {} that holds no result: on a chip, it has old data",
@@ -109,8 +109,8 @@ Found FindUnset(Inquiry& inquiry) {
        .confirmed = true});
 }
 
-Found FindRereadOf(Inquiry& inquiry, const Suspects& suspects) {
-  const Tape& tape = inquiry.tape;
+Found FindRereadOf(FaultSearch& search, const Suspects& suspects) {
+  const Tape& tape = search.tape;
   // Such a read is known by its line and by the writer's.
   using Lines = std::pair<uint32_t, uint32_t>;
   const auto lines_of = [&](const Reread& reread) {
@@ -123,7 +123,7 @@ Found FindRereadOf(Inquiry& inquiry, const Suspects& suspects) {
     const Reread* reread = nullptr;
   };
   std::map<Lines, Count> counts;
-  for (const Sample& sample : inquiry.wrong) {
+  for (const Sample& sample : search.wrong) {
     const std::vector<bool> spoiled = sample.flow.Downstream(suspects(sample));
     std::set<Lines> seen;
     for (const Reread& reread : sample.flow.rereads) {
@@ -132,7 +132,7 @@ Found FindRereadOf(Inquiry& inquiry, const Suspects& suspects) {
       if (count.wrong++ == 0) count = {1, 0, &sample, &reread};
     }
   }
-  for (const Sample& sample : inquiry.right) {
+  for (const Sample& sample : search.right) {
     std::set<Lines> seen;
     const std::vector<bool> spoiled =
         sample.flow.Downstream(suspects(sample));  // and right by luck
@@ -143,8 +143,8 @@ Found FindRereadOf(Inquiry& inquiry, const Suspects& suspects) {
   }
   constexpr double kNearlyAll = 0.9;
   for (const auto& [lines, count] : counts) {
-    const double share = static_cast<double>(count.wrong) / inquiry.wrong.size();
-    if (share < kNearlyAll || 2 * count.right > std::ssize(inquiry.right)) continue;
+    const double share = static_cast<double>(count.wrong) / search.wrong.size();
+    if (share < kNearlyAll || 2 * count.right > std::ssize(search.right)) continue;
     const Flow& flow = count.sample->flow;
     const std::string writer = Describe(tape[count.reread->writer].site);
     const Fault fault = {
@@ -161,11 +161,11 @@ Found FindRereadOf(Inquiry& inquiry, const Suspects& suspects) {
 }
 
 // Kernels reuse data on purpose too, so without a repair it takes right elements that do not.
-Found FindReread(Inquiry& inquiry) {
+Found FindReread(FaultSearch& search) {
   constexpr size_t kFewest = 8;
-  if (inquiry.right.size() < kFewest || inquiry.wrong.size() < kFewest) return {};
-  return FindRereadOf(inquiry, [&](const Sample& sample) {
-    return std::vector<bool>(sample.flow.size(), !inquiry.Keeps(sample, sample.element->actual));
+  if (search.right.size() < kFewest || search.wrong.size() < kFewest) return {};
+  return FindRereadOf(search, [&](const Sample& sample) {
+    return std::vector<bool>(sample.flow.size(), !search.Keeps(sample, sample.element->actual));
   });
 }
 

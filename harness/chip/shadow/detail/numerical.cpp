@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 
 namespace tilebench::shadow {
 namespace {
@@ -63,7 +63,7 @@ std::vector<Loss> LossesOf(const Flow& flow) {
 }
 
 // An operation that rounds, and how much of the error it makes if no other does.
-struct Rounder {
+struct RoundingSource {
   OperationId id = 0;
   const Sample* sample = nullptr;  // in which it shows best
   Loss loss;
@@ -81,25 +81,26 @@ double BlameOf(const Sample& sample, OperationId operation) {
   return std::isfinite(error) ? std::min(1.0, std::abs(alone - sample.shadow) / error) : 0;
 }
 
-std::vector<Rounder> RoundersOf(Inquiry& inquiry, const std::vector<const Sample*>& samples) {
+std::vector<RoundingSource> RoundingSourcesOf(FaultSearch& search,
+                                              const std::vector<const Sample*>& samples) {
   std::vector<std::vector<Loss>> losses;
   losses.reserve(samples.size());
   for (const Sample* sample : samples) losses.push_back(LossesOf(sample->flow));
-  std::vector<Rounder> rounders;
-  for (const OperationId operation : inquiry.Operations()) {
-    Rounder rounder = {operation};
+  std::vector<RoundingSource> sources;
+  for (const OperationId operation : search.Operations()) {
+    RoundingSource source = {operation};
     std::vector<double> blames;
     for (size_t i = 0; i < samples.size(); ++i) {
       const Loss& loss = losses[i][operation];
       const bool counts = loss.inside || loss.overflow != kNoNode;
       blames.push_back(counts ? BlameOf(*samples[i], operation) : 0);
-      if (blames.back() > rounder.blame) rounder = {operation, samples[i], loss, blames.back()};
+      if (blames.back() > source.blame) source = {operation, samples[i], loss, blames.back()};
     }
-    rounder.blame = 0;
-    for (const double blame : blames) rounder.blame += blame / blames.size();
-    if (rounder.blame > 0) rounders.push_back(rounder);
+    source.blame = 0;
+    for (const double blame : blames) source.blame += blame / blames.size();
+    if (source.blame > 0) sources.push_back(source);
   }
-  return rounders;
+  return sources;
 }
 
 // The longest chain of the operation's results, each of which depends on the one before.
@@ -122,7 +123,7 @@ bool Accumulates(const Flow& flow, OperationId id) {
          ChainOf(flow, id) >= kShortestSum;
 }
 
-Suspect Overflow(const Inquiry& inquiry, const Sample& sample, NodeId node, double exact) {
+Suspect Overflow(const FaultSearch& search, const Sample& sample, NodeId node, double exact) {
   const Operation& operation = sample.flow.OperationOf(node);
   const bool is_exp = operation.Is(VectorOp::kExp);
   const bool is_wide = SizeOf(operation.to) >= 4;
@@ -132,18 +133,18 @@ Suspect Overflow(const Inquiry& inquiry, const Sample& sample, NodeId node, doub
                                          IsFloat(operation.to) ? "float32" : "int32");
   if (is_exp) advice = "Subtract the largest value before Exp, or clamp what it is given.";
   const std::string result = std::isfinite(exact) ? Number(exact) : "a result";
-  return inquiry.Blame(
-      sample, node,
-      {Fault::Kind::kOverflow,
-       fmt::format("{} does not fit {}, which ends at {}, and becomes {}", result,
-                   Name(operation.to),
-                   Number(exact < 0 ? Lowest(operation.to) : Highest(operation.to)),
-                   Number(sample.flow.nodes[node].value)),
-       advice});
+  return search.Blame(sample, node,
+                      {Fault::Kind::kOverflow,
+                       fmt::format("{} does not fit {}, which ends at {}, and becomes {}", result,
+                                   Name(operation.to),
+                                   Number(exact < 0 ? Lowest(operation.to) : Highest(operation.to)),
+                                   Number(sample.flow.nodes[node].value)),
+                       advice});
 }
 
 // A subtraction that magnifies the rounding of its operands by more than they are off themselves.
-Found FindCancellation(Inquiry& inquiry, const std::vector<const Sample*>& samples, DType rounded) {
+Found FindCancellation(FaultSearch& search, const std::vector<const Sample*>& samples,
+                       DType rounded) {
   constexpr double kLeastGain = 16;
   struct Sums {
     double operands = 0;
@@ -176,13 +177,13 @@ Found FindCancellation(Inquiry& inquiry, const std::vector<const Sample*>& sampl
   }
   for (const auto& entry : gains) {
     const OperationId operation = entry.first;
-    const DType dtype = inquiry.tracer.operations()[operation].to;
+    const DType dtype = search.tracer.operations()[operation].to;
     const double gain = Median(entry.second);
     if (!IsFloat(dtype) || SizeOf(dtype) > SizeOf(rounded) || gain < kLeastGain ||
         gain < std::ldexp(Median(errors[operation]), FormatOf(dtype).fraction_bits)) {
       continue;
     }
-    const auto fit = inquiry.Try([&](const Sample& sample) {
+    const auto fit = search.Try([&](const Sample& sample) {
       Replay shadow(sample.flow);
       shadow.Run(Arithmetic::kExact);
       Replay replay(sample.flow);
@@ -193,7 +194,7 @@ Found FindCancellation(Inquiry& inquiry, const std::vector<const Sample*>& sampl
     });
     const NodeId node = FirstOf(samples[0]->flow, operation);
     if (!fit || node == kNoNode) continue;
-    return inquiry.Blame(
+    return search.Blame(
         *samples[0], node,
         {Fault::Kind::kCancellation,
          fmt::format(
@@ -205,10 +206,10 @@ Found FindCancellation(Inquiry& inquiry, const std::vector<const Sample*>& sampl
   return {};
 }
 
-Suspect DescribeRounder(const Inquiry& inquiry, const Rounder& rounder) {
-  const Sample& sample = *rounder.sample;
-  const Operation& operation = inquiry.tracer.operations()[rounder.id];
-  const Loss& loss = rounder.loss;
+Suspect DescribeRounding(const FaultSearch& search, const RoundingSource& source) {
+  const Sample& sample = *source.sample;
+  const Operation& operation = search.tracer.operations()[source.id];
+  const Loss& loss = source.loss;
   const std::string_view type = Name(operation.to);
   const std::string change =
       fmt::format("{} becomes {}", Number(loss.exact), Number(sample.flow.nodes[loss.worst].value));
@@ -218,10 +219,10 @@ Suspect DescribeRounder(const Inquiry& inquiry, const Rounder& rounder) {
     fault = {Fault::Kind::kOverflow, fmt::format("values underflow {}: {}", type, change),
              is_wide ? "Scale the operands up first; before an Exp, subtract the largest value."
                      : "Cast to float32 before this line, or scale the operands up."};
-  } else if (Accumulates(sample.flow, rounder.id)) {
+  } else if (Accumulates(sample.flow, source.id)) {
     fault = {Fault::Kind::kNarrowSum,
              fmt::format("a sum is kept in {}, and rounded {} times in a row", type,
-                         ChainOf(sample.flow, rounder.id)),
+                         ChainOf(sample.flow, source.id)),
              is_wide ? "Add in blocks and then add the blocks' sums, so that each chain is short."
                      : "Keep the sum in float32, and cast it once at the end."};
   } else if (operation.Is(VectorOp::kCast) && operation.detail > 0) {
@@ -237,38 +238,38 @@ Suspect DescribeRounder(const Inquiry& inquiry, const Rounder& rounder) {
     fault = {Fault::Kind::kUnknown,
              fmt::format("the steps after this one magnify its {} rounding: {}", type, change)};
   }
-  return inquiry.Blame(sample, loss.worst, fault);
+  return search.Blame(sample, loss.worst, fault);
 }
 
-Found BlameRounding(Inquiry& inquiry, const std::vector<const Sample*>& samples) {
+Found BlameRounding(FaultSearch& search, const std::vector<const Sample*>& samples) {
   constexpr double kMuch = 0.25;  // of the error
-  const std::vector<Rounder> rounders = RoundersOf(inquiry, samples);
-  if (rounders.empty()) return {};
-  for (const Rounder& rounder : rounders) {
-    if (rounder.loss.overflow == kNoNode || rounder.blame < kMuch) continue;
-    return Overflow(inquiry, *rounder.sample, rounder.loss.overflow, rounder.loss.exact);
+  const std::vector<RoundingSource> sources = RoundingSourcesOf(search, samples);
+  if (sources.empty()) return {};
+  for (const RoundingSource& source : sources) {
+    if (source.loss.overflow == kNoNode || source.blame < kMuch) continue;
+    return Overflow(search, *source.sample, source.loss.overflow, source.loss.exact);
   }
-  const Rounder* worst = &*std::ranges::max_element(rounders, {}, &Rounder::blame);
-  const std::deque<Operation>& operations = inquiry.tracer.operations();
+  const RoundingSource* worst = &*std::ranges::max_element(sources, {}, &RoundingSource::blame);
+  const std::deque<Operation>& operations = search.tracer.operations();
   const DType dtype = operations[worst->id].to;
   // Arithmetic that is narrow because of a cast before it is that cast's doing.
-  const auto cast = std::ranges::find_if(rounders, [&](const Rounder& rounder) {
-    const Operation& operation = operations[rounder.id];
+  const auto cast = std::ranges::find_if(sources, [&](const RoundingSource& source) {
+    const Operation& operation = operations[source.id];
     return operation.Is(VectorOp::kCast) && operation.to == dtype &&
-           rounder.blame >= kMuch * worst->blame;
+           source.blame >= kMuch * worst->blame;
   });
-  if (cast != rounders.end() && !Accumulates(worst->sample->flow, worst->id)) {
+  if (cast != sources.end() && !Accumulates(worst->sample->flow, worst->id)) {
     worst = &*cast;
-  } else if (Found cancellation = FindCancellation(inquiry, samples, dtype)) {
+  } else if (Found cancellation = FindCancellation(search, samples, dtype)) {
     return cancellation;
   }
-  return DescribeRounder(inquiry, *worst);
+  return DescribeRounding(search, *worst);
 }
 
 // Of the casts to whole numbers, or else of the float casts that do not round to nearest.
-void OfferModes(Inquiry& inquiry, bool to_whole) {
-  for (const OperationId id : inquiry.Operations()) {
-    const Operation& cast = inquiry.tracer.operations()[id];
+void OfferModes(FaultSearch& search, bool to_whole) {
+  for (const OperationId id : search.Operations()) {
+    const Operation& cast = search.tracer.operations()[id];
     const bool is_whole = !IsFloat(cast.to) || cast.to == cast.from;
     if (!cast.Is(VectorOp::kCast) || is_whole != to_whole) continue;
     if (!is_whole && cast.rounding == Rounding::kNearestEven) continue;
@@ -281,11 +282,11 @@ void OfferModes(Inquiry& inquiry, bool to_whole) {
           fmt::format("the cast rounds as {}, and the reference as {}",
                       kModeNames[static_cast<int>(cast.rounding)], kModeNames[mode]),
           fmt::format("Cast with RoundMode::{}.", kModeNames[mode])};
-      inquiry.Offer(
+      search.Offer(
           [&](const Sample& sample) {
             return ValueWith(sample.flow, id, changed, Arithmetic::kRounded);
           },
-          [&] { return inquiry.Blame(id, fault); });
+          [&] { return search.Blame(id, fault); });
     }
   }
 }
@@ -293,19 +294,19 @@ void OfferModes(Inquiry& inquiry, bool to_whole) {
 }  // namespace
 
 // The shadow rounds to whole numbers as the kernel does, and so shares such a fault.
-void OfferRoundModes(Inquiry& inquiry) { OfferModes(inquiry, /*to_whole=*/true); }
+void OfferRoundModes(FaultSearch& search) { OfferModes(search, /*to_whole=*/true); }
 
-Found FindRounding(Inquiry& inquiry) {
+Found FindRounding(FaultSearch& search) {
   constexpr size_t kWeighed = 12;
-  OfferModes(inquiry, /*to_whole=*/false);
-  if (inquiry.best) return inquiry.best;
+  OfferModes(search, /*to_whole=*/false);
+  if (search.best) return search.best;
   std::vector<const Sample*> samples;
-  for (const Sample& sample : inquiry.wrong) {
-    if (inquiry.Mends(sample, sample.shadow)) samples.push_back(&sample);
+  for (const Sample& sample : search.wrong) {
+    if (search.Fixes(sample, sample.shadow)) samples.push_back(&sample);
   }
-  const double share = static_cast<double>(samples.size()) / inquiry.wrong.size();
+  const double share = static_cast<double>(samples.size()) / search.wrong.size();
   samples.resize(std::min(samples.size(), kWeighed));
-  Found found = BlameRounding(inquiry, samples);
+  Found found = BlameRounding(search, samples);
   if (found) {
     found->fault.share = share;
     found->fault.confirmed = true;
@@ -313,14 +314,14 @@ Found FindRounding(Inquiry& inquiry) {
   return found;
 }
 
-// Float64 is not wide enough for everything, and nothing mends a division by zero.
-Found FindNonFinite(Inquiry& inquiry) {
+// Float64 is not wide enough for everything, and nothing fixes a division by zero.
+Found FindNonFinite(FaultSearch& search) {
   const auto is_lost = [](const Sample& sample) {
     return !std::isfinite(sample.element->actual) && !std::isfinite(sample.shadow);
   };
-  const double share = Inquiry::ShareOf(inquiry.wrong, is_lost);
+  const double share = FaultSearch::ShareOf(search.wrong, is_lost);
   if (share < 0.5) return {};
-  const Sample& sample = *std::ranges::find_if(inquiry.wrong, is_lost);
+  const Sample& sample = *std::ranges::find_if(search.wrong, is_lost);
   const Flow& flow = sample.flow;
   NodeId node = flow.root();
   while (!HasFiniteOperands(flow, node)) {
@@ -333,8 +334,8 @@ Found FindNonFinite(Inquiry& inquiry) {
                                             [&](NodeId id) { return flow.nodes[id].value == 0; });
   Suspect suspect =
       std::isinf(value) && !has_zero
-          ? Overflow(inquiry, sample, node, value)
-          : inquiry.Blame(
+          ? Overflow(search, sample, node, value)
+          : search.Blame(
                 sample, node,
                 {Fault::Kind::kUnknown,
                  fmt::format("finite operands first give {} here, in float64 too", Number(value)),

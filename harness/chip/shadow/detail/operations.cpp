@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 
 namespace tilebench::shadow {
 namespace {
@@ -63,31 +63,31 @@ std::vector<Substitute> SubstitutesFor(const Operation& operation, bool is_chain
 }
 
 // A cast to an integer type clamps in the shadow too.
-void OfferWiderType(Inquiry& inquiry, OperationId id) {
-  Operation wider = inquiry.tracer.operations()[id];
+void OfferWiderType(FaultSearch& search, OperationId id) {
+  Operation wider = search.tracer.operations()[id];
   const DType dtype = std::exchange(wider.to, DType::kInt64);
   if (!wider.Is(VectorOp::kCast) || IsFloat(dtype)) return;
   const Fault fault = {Fault::Kind::kOverflow,
                        fmt::format("values do not fit {}, and are clamped to {} or {}", Name(dtype),
                                    Number(Lowest(dtype)), Number(Highest(dtype))),
                        "Cast to a wider integer type."};
-  inquiry.Offer(
-      [&](const Sample& sample) { return ValueWith(sample.flow, id, wider, inquiry.arithmetic); },
-      [&] { return inquiry.Blame(id, fault); });
+  search.Offer(
+      [&](const Sample& sample) { return ValueWith(sample.flow, id, wider, search.arithmetic); },
+      [&] { return search.Blame(id, fault); });
 }
 
-void OfferStepsAfter(Inquiry& inquiry, OperationId id) {
+void OfferStepsAfter(FaultSearch& search, OperationId id) {
   for (const Named& function : kFunctions) {
     const Operation next = {.kind = Operation::Kind::kElementwise, .op = function.first};
     const auto repair = [&](const Sample& sample) {
       Replay replay(sample.flow);
       return replay.Run([&](NodeId node) {
-        const double value = replay.Compute(node, inquiry.arithmetic);
+        const double value = replay.Compute(node, search.arithmetic);
         return sample.flow.nodes[node].operation == id ? Exact(next, value) : value;
       });
     };
-    inquiry.Offer(repair, [&] {
-      return inquiry.Blame(
+    search.Offer(repair, [&] {
+      return search.Blame(
           id, {Fault::Kind::kWrongOperation,
                fmt::format("the output is right if {} follows this step", function.second),
                "Look for that step in the reference."});
@@ -97,29 +97,29 @@ void OfferStepsAfter(Inquiry& inquiry, OperationId id) {
 
 }  // namespace
 
-void OfferOperations(Inquiry& inquiry) {
-  const std::vector<OperationId> single = inquiry.SingleSteps();
-  for (const OperationId id : inquiry.Operations()) {
+void OfferOperations(FaultSearch& search) {
+  const std::vector<OperationId> single = search.SingleSteps();
+  for (const OperationId id : search.Operations()) {
     const bool is_chained = std::ranges::count(single, id) == 0;
-    OfferWiderType(inquiry, id);
+    OfferWiderType(search, id);
     for (const Substitute& substitute :
-         SubstitutesFor(inquiry.tracer.operations()[id], is_chained)) {
+         SubstitutesFor(search.tracer.operations()[id], is_chained)) {
       const Fault fault = {Fault::Kind::kWrongOperation,
                            "the output is right with " + substitute.name,
                            "Compare this line with the reference."};
-      inquiry.Offer(
+      search.Offer(
           [&](const Sample& sample) {
-            return ValueWith(sample.flow, id, substitute.operation, inquiry.arithmetic);
+            return ValueWith(sample.flow, id, substitute.operation, search.arithmetic);
           },
-          [&] { return inquiry.Blame(id, fault); });
+          [&] { return search.Blame(id, fault); });
     }
   }
 }
 
 // The last step that would serve is nearest to where one is missing.
-void OfferNextSteps(Inquiry& inquiry) {
-  const std::vector<OperationId> steps = inquiry.SingleSteps();
-  for (auto id = steps.rbegin(); id != steps.rend(); ++id) OfferStepsAfter(inquiry, *id);
+void OfferNextSteps(FaultSearch& search) {
+  const std::vector<OperationId> steps = search.SingleSteps();
+  for (auto id = steps.rbegin(); id != steps.rend(); ++id) OfferStepsAfter(search, *id);
 }
 
 }  // namespace tilebench::shadow

@@ -83,7 +83,7 @@ bool AnyIsActive(const effect::Walk& walk, int64_t first, int64_t count) {
   return false;
 }
 
-effect::Walk Endless(const effect::Walk& walk, const VectorOperand& d) {
+effect::Walk WithAllLanes(const effect::Walk& walk, const VectorOperand& d) {
   const int64_t repeats = RepeatPitch(walk, d) == 0 ? RepeatsOf(walk) : INT32_MAX;
   return {{.count = repeats * walk.per_repeat}, walk.per_repeat};
 }

@@ -29,7 +29,7 @@ int64_t RepeatsOf(const effect::Walk& walk);
 bool IsActive(const effect::Walk& walk, int64_t lane);
 bool AnyIsActive(const effect::Walk& walk, int64_t first, int64_t count);
 // With every lane active, and repeats without end unless they all write one place.
-effect::Walk Endless(const effect::Walk& walk, const VectorOperand& d);
+effect::Walk WithAllLanes(const effect::Walk& walk, const VectorOperand& d);
 int64_t OffsetOfLane(const effect::Walk& walk, const VectorOperand& operand, int64_t lane);
 // The last active lane of the first `repeats` whose element holds that byte.
 std::optional<int64_t> LaneAt(const effect::Walk& walk, const VectorOperand& operand,

@@ -17,10 +17,10 @@ struct Recount {
   OperationId root = kEverySum;  // of the sums to repair
   bool drops_strays = false;
 
-  [[nodiscard]] bool Changes(const Flow& flow, const Census& census) const {
-    if (root != kEverySum && flow.nodes[census.root].operation != root) return false;
-    return (drops_strays && !census.strays.empty()) ||
-           !std::ranges::all_of(census.series, &Series::regular);
+  [[nodiscard]] bool Changes(const Flow& flow, const SumAnalysis& analysis) const {
+    if (root != kEverySum && flow.nodes[analysis.root].operation != root) return false;
+    return (drops_strays && !analysis.strays.empty()) ||
+           !std::ranges::all_of(analysis.series, &Series::regular);
   }
 };
 
@@ -29,39 +29,39 @@ const char* NameOfSum(VectorOp op) {
   return op == VectorOp::kMax ? "maximum" : "minimum";
 }
 
-class SumSearch {
+class SumRepairs {
  public:
-  explicit SumSearch(Inquiry& inquiry) : inquiry_(inquiry) {}
+  explicit SumRepairs(FaultSearch& search) : search_(search) {}
 
   void Run() {
     for (const int axes : {1, 2, 3, 0}) {
       for (const bool from_last : {false, true}) {
-        if (!inquiry_.settled()) Offer({from_last, axes});
+        if (!search_.settled()) Offer({from_last, axes});
       }
     }
   }
 
  private:
-  const std::vector<Census>& CensusOf(const Sample& sample, const Guess& guess) {
+  const std::vector<SumAnalysis>& AnalysesOf(const Sample& sample, const Guess& guess) {
     constexpr int64_t kCost = 8;  // against a replay
-    if (guess != guess_) censuses_.clear();
+    if (guess != guess_) analyses_.clear();
     guess_ = guess;
-    const auto [entry, is_new] = censuses_.try_emplace(&sample);
-    if (is_new && inquiry_.Spend(kCost * sample.flow.size())) {
-      entry->second = TakeCensus(inquiry_, sample.flow, guess);
+    const auto [entry, is_new] = analyses_.try_emplace(&sample);
+    if (is_new && search_.Spend(kCost * sample.flow.size())) {
+      entry->second = AnalyzeSums(search_, sample.flow, guess);
     }
     return entry->second;
   }
 
-  double Total(const Census& census, bool drops_strays, Replay& replay) {
-    const Operation join = {.kind = Operation::Kind::kElementwise, .op = census.op};
+  double Total(const SumAnalysis& analysis, bool drops_strays, Replay& replay) {
+    const Operation join = {.kind = Operation::Kind::kElementwise, .op = analysis.op};
     std::optional<double> total;
     const auto take = [&](double term) { total = total ? Exact(join, *total, term) : term; };
-    for (const Term& stray : census.strays) {
+    for (const Term& stray : analysis.strays) {
       if (!drops_strays) take(replay.values[stray.node]);
     }
-    for (const Series& series : census.series) {
-      if (series.regular() || !inquiry_.Spend(series.length * std::ssize(series.own))) {
+    for (const Series& series : analysis.series) {
+      if (series.regular() || !search_.Spend(series.length * std::ssize(series.own))) {
         for (const Term& term : series.terms) take(replay.values[term.node]);
         continue;
       }
@@ -73,10 +73,10 @@ class SumSearch {
         for (const NodeId id : series.own) {
           if (moving != series.moving.end() && moving->node == id) {
             replay.values[id] =
-                inquiry_.ValueOf(*moving->input, moving->first + position * moving->stride);
+                search_.ValueOf(*moving->input, moving->first + position * moving->stride);
             ++moving;
           } else {
-            replay.values[id] = replay.Compute(id, inquiry_.arithmetic);
+            replay.values[id] = replay.Compute(id, search_.arithmetic);
           }
         }
         take(replay.values[series.own.back()]);
@@ -87,32 +87,32 @@ class SumSearch {
   }
 
   double Value(const Sample& sample, const Recount& recount) {
-    const std::vector<Census>& censuses = CensusOf(sample, recount.guess);
-    auto next = censuses.begin();
+    const std::vector<SumAnalysis>& analyses = AnalysesOf(sample, recount.guess);
+    auto next = analyses.begin();
     Replay replay(sample.flow);
     return replay.Run([&](NodeId id) {
-      if (next != censuses.end() && next->root == id && recount.Changes(sample.flow, *next++)) {
+      if (next != analyses.end() && next->root == id && recount.Changes(sample.flow, *next++)) {
         return Total(next[-1], recount.drops_strays, replay);
       }
-      return replay.Compute(id, inquiry_.arithmetic);
+      return replay.Compute(id, search_.arithmetic);
     });
   }
 
   // The smallest repairs come first.
   void Offer(const Guess& guess) {
-    const Sample& first = inquiry_.wrong[0];
+    const Sample& first = search_.wrong[0];
     for (const bool drops_strays : {false, true}) {
       std::set<OperationId> roots;
-      for (const Census& census : CensusOf(first, guess)) {
-        if (Recount{guess, kEverySum, drops_strays}.Changes(first.flow, census)) {
-          roots.insert(first.flow.nodes[census.root].operation);
+      for (const SumAnalysis& analysis : AnalysesOf(first, guess)) {
+        if (Recount{guess, kEverySum, drops_strays}.Changes(first.flow, analysis)) {
+          roots.insert(first.flow.nodes[analysis.root].operation);
         }
       }
       if (roots.size() > 1) roots.insert(kEverySum);
       for (const OperationId root : roots) {
         const Recount recount = {guess, root, drops_strays};
-        inquiry_.Offer([&](const Sample& sample) { return Value(sample, recount); },
-                       [&] { return Describe(first, recount); });
+        search_.Offer([&](const Sample& sample) { return Value(sample, recount); },
+                      [&] { return Describe(first, recount); });
       }
     }
   }
@@ -120,9 +120,9 @@ class SumSearch {
   // The terms of a sample that the repair takes away.
   std::vector<bool> Dropped(const Sample& sample, const Recount& recount) {
     std::vector<bool> dropped(sample.flow.size());
-    for (const Census& census : CensusOf(sample, recount.guess)) {
-      if (!recount.Changes(sample.flow, census)) continue;
-      for (const Series& series : census.series) {
+    for (const SumAnalysis& analysis : AnalysesOf(sample, recount.guess)) {
+      if (!recount.Changes(sample.flow, analysis)) continue;
+      for (const Series& series : analysis.series) {
         for (const auto* odd_ones : {&series.repeated, &series.foreign}) {
           for (const Series::Odd& odd : *odd_ones) {
             dropped[odd.leaf != kNoNode ? odd.leaf : odd.term.node] = true;
@@ -135,13 +135,13 @@ class SumSearch {
 
   Suspect Describe(const Sample& sample, const Recount& recount) {
     const Flow& flow = sample.flow;
-    const std::vector<Census>& censuses = CensusOf(sample, recount.guess);
-    const Census& census = *std::ranges::find_if(
-        censuses, [&](const Census& one) { return recount.Changes(flow, one); });
+    const std::vector<SumAnalysis>& analyses = AnalysesOf(sample, recount.guess);
+    const SumAnalysis& analysis = *std::ranges::find_if(
+        analyses, [&](const SumAnalysis& one) { return recount.Changes(flow, one); });
     const std::string whose =
-        fmt::format("the {} behind {}", NameOfSum(census.op), sample.element->label);
-    const auto series = std::ranges::find_if_not(census.series, &Series::regular);
-    if (series == census.series.end()) return DescribeStrays(sample, census, whose);
+        fmt::format("the {} behind {}", NameOfSum(analysis.op), sample.element->label);
+    const auto series = std::ranges::find_if_not(analysis.series, &Series::regular);
+    if (series == analysis.series.end()) return DescribeStrays(sample, analysis, whose);
     if (series->repeated.empty() && series->foreign.empty()) {
       return DescribeGap(sample, *series, whose);
     }
@@ -161,24 +161,24 @@ class SumSearch {
 
     const Series::Odd& odd = odd_ones[0];
     if (!repeats && series->missing.empty() && IsCarriedOver(flow, *series)) {
-      return inquiry_.Blame(
+      return search_.Blame(
           sample, Meeting(flow, *series),
           {Fault::Kind::kStale, mistake + ", which are left from an earlier result",
            "Reset the accumulator for each result. For Mmad, set cmatrixInitVal "
            "on the first step of each tile."});
     }
     if (Found stale =
-            FindRereadOf(inquiry_, [&](const Sample& one) { return Dropped(one, recount); })) {
+            FindRereadOf(search_, [&](const Sample& one) { return Dropped(one, recount); })) {
       stale->fault.mistake += ": " + mistake;
       return *stale;
     }
     if (!series->missing.empty() && odd.leaf != kNoNode) {
-      return inquiry_.Blame(
+      return search_.Blame(
           sample, odd.leaf,
           {Fault::Kind::kMisplaced, mistake,
            "Check how this load's offset moves on with the loop, and its strides."});
     }
-    return inquiry_.Blame(
+    return search_.Blame(
         sample, repeats ? odd.leaf : odd.term.joiner,
         {Fault::Kind::kRepeatedTerms, mistake,
          repeats ? "Check where each tile begins: a last tile that is moved back to fit overlaps "
@@ -218,8 +218,8 @@ class SumSearch {
 
   Suspect DescribeGap(const Sample& sample, const Series& series, const std::string& whose) {
     const TensorInfo& input = *series.lead.input;
-    const bool is_loaded = inquiry_.Touched(input)[series.missing[0]];
-    return inquiry_.Blame(
+    const bool is_loaded = search_.Touched(input)[series.missing[0]];
+    return search_.Blame(
         sample, is_loaded ? series.beside_gap.term.joiner : series.beside_gap.leaf,
         {Fault::Kind::kMissingTerms,
          fmt::format("{} lacks {}: {} of its {} terms", whose, Label(input, series.missing),
@@ -231,31 +231,33 @@ class SumSearch {
                "a tail needs a division that rounds up."});
   }
 
-  Suspect DescribeStrays(const Sample& sample, const Census& census, const std::string& whose) {
+  Suspect DescribeStrays(const Sample& sample, const SumAnalysis& analysis,
+                         const std::string& whose) {
     const Flow& flow = sample.flow;
-    const Term stray = std::ranges::max(
-        census.strays, {}, [&](const Term& term) { return std::abs(flow.nodes[term.node].value); });
+    const Term stray = std::ranges::max(analysis.strays, {}, [&](const Term& term) {
+      return std::abs(flow.nodes[term.node].value);
+    });
     const bool is_start = flow.OperationOf(stray.node).kind == Operation::Kind::kConstant;
     const std::string value = Number(flow.nodes[stray.node].value);
-    return inquiry_.Blame(
+    return search_.Blame(
         sample, is_start ? stray.node : stray.joiner,
         {Fault::Kind::kRepeatedTerms,
-         census.strays.size() == 1
+         analysis.strays.size() == 1
              ? fmt::format("{} takes a term of {} that is no part of the input", whose, value)
              : fmt::format("{} takes {} terms, such as {}, that are no part of the input", whose,
-                           census.strays.size(), value),
-         census.op == VectorOp::kAdd
+                           analysis.strays.size(), value),
+         analysis.op == VectorOp::kAdd
              ? "Leave padding out of the count, or make it add 0; start a sum from 0."
              : "Start from the first element or from an infinity, and pad with the same."});
   }
 
-  Inquiry& inquiry_;
+  FaultSearch& search_;
   Guess guess_;
-  std::map<const Sample*, std::vector<Census>> censuses_;  // by that guess
+  std::map<const Sample*, std::vector<SumAnalysis>> analyses_;  // by that guess
 };
 
 }  // namespace
 
-void OfferRecounts(Inquiry& inquiry) { SumSearch(inquiry).Run(); }
+void OfferRecounts(FaultSearch& search) { SumRepairs(search).Run(); }
 
 }  // namespace tilebench::shadow

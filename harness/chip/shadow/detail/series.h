@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 #include "tilebench/chip/shadow/detail/sums.h"
 
 // Two neighbouring terms of a sum show how each of its terms is made: the nodes in which they
@@ -51,7 +51,7 @@ struct Series {
   }
 };
 
-struct Census {
+struct SumAnalysis {
   NodeId root;
   VectorOp op;
   std::vector<Series> series;
@@ -59,6 +59,7 @@ struct Census {
 };
 
 // One for each sum that has a series, by rising root.
-std::vector<Census> TakeCensus(const Inquiry& inquiry, const Flow& flow, const Guess& guess);
+std::vector<SumAnalysis> AnalyzeSums(const FaultSearch& search, const Flow& flow,
+                                     const Guess& guess);
 
 }  // namespace tilebench::shadow

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 
 namespace tilebench::shadow {
 namespace {
@@ -14,22 +14,22 @@ constexpr NodeId kLargestFlow = 1 << 18;
 constexpr int64_t kCostOfFollowing = 16;  // against a replay
 constexpr size_t kSamplesSearched = 3;
 
-std::optional<Flow> FollowWith(Inquiry& inquiry, const Sample& sample, Stretch& stretch) {
-  const TensorInfo& output = inquiry.question.output;
-  if (!inquiry.Spend(kCostOfFollowing * sample.flow.size())) return {};
-  return inquiry.tracer.Follow(inquiry.PlaceOf(output, sample.element->place), output.dtype,
-                               4 * kLargestFlow, kNoStep, &stretch);
+std::optional<Flow> FollowWith(FaultSearch& search, const Sample& sample, Stretch& stretch) {
+  const TensorInfo& output = search.question.output;
+  if (!search.Spend(kCostOfFollowing * sample.flow.size())) return {};
+  return search.tracer.Follow(search.PlaceOf(output, sample.element->place), output.dtype,
+                              4 * kLargestFlow, kNoStep, &stretch);
 }
 
-void OfferStretch(Inquiry& inquiry, const Sample& first, const Stretch::Gap& gap) {
-  const Step& writer = inquiry.tape[gap.writer];
-  const Step& reader = inquiry.tape[gap.reader];
+void OfferStretch(FaultSearch& search, const Sample& first, const Stretch::Gap& gap) {
+  const Step& writer = search.tape[gap.writer];
+  const Step& reader = search.tape[gap.reader];
   const auto repair = [&](const Sample& sample) {
     Stretch stretch = {writer.line};
-    const std::optional<Flow> flow = FollowWith(inquiry, sample, stretch);
-    return flow ? Replay(*flow).Run(inquiry.arithmetic) : sample.element->actual;
+    const std::optional<Flow> flow = FollowWith(search, sample, stretch);
+    return flow ? Replay(*flow).Run(search.arithmetic) : sample.element->actual;
   };
-  inquiry.Offer(repair, [&] {
+  search.Offer(repair, [&] {
     const Fault fault = {
         Fault::Kind::kStale,
         fmt::format("this writes {} bytes, and {} reads {}, the rest of which is old data",
@@ -43,16 +43,16 @@ void OfferStretch(Inquiry& inquiry, const Sample& first, const Stretch::Gap& gap
 
 }  // namespace
 
-void OfferLongerCounts(Inquiry& inquiry) {
+void OfferLongerCounts(FaultSearch& search) {
   std::vector<uint32_t> tried;
   for (const Sample& sample :
-       std::span(inquiry.wrong).first(std::min(kSamplesSearched, inquiry.wrong.size()))) {
-    Stretch search;
-    if (sample.flow.size() > kLargestFlow || !FollowWith(inquiry, sample, search)) return;
-    for (const auto& [line, gap] : search.gaps) {
+       std::span(search.wrong).first(std::min(kSamplesSearched, search.wrong.size()))) {
+    Stretch probe;
+    if (sample.flow.size() > kLargestFlow || !FollowWith(search, sample, probe)) return;
+    for (const auto& [line, gap] : probe.gaps) {
       if (std::ranges::count(tried, line) > 0) continue;
       tried.push_back(line);
-      OfferStretch(inquiry, sample, gap);
+      OfferStretch(search, sample, gap);
     }
   }
 }

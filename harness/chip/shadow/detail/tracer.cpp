@@ -82,7 +82,7 @@ NodeId Tracer::Read(const Place& place, DType dtype, const Step* reader, StepId 
   if (!write || write->step->EffectAs<effect::Spoiled>() != nullptr) {
     return Initial(place, dtype, reader);
   }
-  std::optional<NodeId> node = Left(*write, place, dtype);
+  std::optional<NodeId> node = ValueWritten(*write, place, dtype);
   if (!node) {
     const int64_t half = SizeOf(dtype) / 2;
     const DType part = UnsignedOf(half);
@@ -130,7 +130,7 @@ std::optional<NodeId> Tracer::Stretched(const Place& place, DType dtype, const S
       } else if constexpr (requires { Lane(step, effect, 0); }) {
         if (effect.d.dtype != dtype || LaneAt(effect.walk, effect.d, place.offset)) return {};
         const std::optional<int64_t> lane =
-            LaneAt(Endless(effect.walk, effect.d), effect.d, place.offset);
+            LaneAt(WithAllLanes(effect.walk, effect.d), effect.d, place.offset);
         if (!lane || !is_asked()) return {};
         if constexpr (std::is_same_v<Kind, effect::Generated>) {
           if (effect.value) return Scalar(step, Load(dtype, &effect.value->bits), dtype);
@@ -169,7 +169,7 @@ NodeId Tracer::Initial(const Place& place, DType dtype, const Step* reader) {
   return Add(operation, {.value = Load(dtype, &poison), .step = step});
 }
 
-std::optional<NodeId> Tracer::Left(const Write& write, const Place& place, DType dtype) {
+std::optional<NodeId> Tracer::ValueWritten(const Write& write, const Place& place, DType dtype) {
   const Step& step = *write.step;
   const int64_t size = SizeOf(dtype);
   if (std::holds_alternative<Step::Written>(step.what)) return Recorded(write, dtype);
@@ -220,7 +220,7 @@ NodeId Tracer::Landed(const Write& write, const Place& place, const Step& issued
   return Once(landing, place.offset - landing.regions[0].offset, [&, op = op, dtype = dtype] {
     const NodeId old = Read(place, dtype, &issued, landing.id);
     const std::optional<NodeId> update =
-        Left({&issued, write.region, write.position}, place, dtype);
+        ValueWritten({&issued, write.region, write.position}, place, dtype);
     if (!update) throw TooLarge();
     VectorOp combine = VectorOp::kAdd;
     if (op != AtomicOp::kAdd) combine = op == AtomicOp::kMax ? VectorOp::kMax : VectorOp::kMin;

@@ -54,7 +54,7 @@ class Tracer {
                                   const std::optional<Write>& last);
   NodeId Initial(const Place& place, DType dtype, const Step* reader);
   // What a write left at `place`. None if that is only a part of such an element.
-  std::optional<NodeId> Left(const Write& write, const Place& place, DType dtype);
+  std::optional<NodeId> ValueWritten(const Write& write, const Place& place, DType dtype);
   std::optional<NodeId> Recorded(const Write& write, DType dtype);
   NodeId Landed(const Write& write, const Place& place, const Step& issued);
   std::optional<NodeId> Reinterpreted(const Step& step, NodeId element, int64_t byte, DType dtype);

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 
 namespace tilebench::shadow {
 namespace {
 
 // From the element back to a node without operands.
-std::vector<NodeId> WayThrough(const Flow& flow, NodeId blamed) {
+std::vector<NodeId> PathThrough(const Flow& flow, NodeId blamed) {
   std::vector<bool> from_blamed(flow.size());
   if (blamed != kNoNode) from_blamed[blamed] = true;
   from_blamed = flow.Downstream(std::move(from_blamed));
@@ -34,11 +34,11 @@ std::vector<NodeId> WayThrough(const Flow& flow, NodeId blamed) {
   return way;
 }
 
-std::string WhatIs(const Inquiry& inquiry, const Flow& flow, NodeId id) {
+std::string WhatIs(const FaultSearch& search, const Flow& flow, NodeId id) {
   const Operation& operation = flow.OperationOf(id);
   if (flow.nodes[id].step == kNoStep) return "its initial value";
-  const std::string site = Describe(inquiry.SiteOf(flow, id));
-  const Step& step = inquiry.tape[flow.nodes[id].step];
+  const std::string site = Describe(search.SiteOf(flow, id));
+  const Step& step = search.tape[flow.nodes[id].step];
   if (operation.kind == Operation::Kind::kConstant) return "a constant of " + site;
   if (const auto* arithmetic = std::get_if<Step::Arithmetic>(&step.what)) {
     constexpr const char* kNames[] = {"+",   "-",    "*",    "/",   "negation",
@@ -47,23 +47,23 @@ std::string WhatIs(const Inquiry& inquiry, const Flow& flow, NodeId id) {
         fmt::format("scalar {}", kNames[static_cast<int>(arithmetic->operation->kind)]);
     return Describe(Site{call.c_str(), step.site.file, step.site.line});
   }
-  if (const TensorInfo* input = inquiry.InputOf(flow, id)) {
+  if (const TensorInfo* input = search.InputOf(flow, id)) {
     return fmt::format("{}, by {}", Label(*input, flow.nodes[id].index), site);
   }
   return operation.kind == Operation::Kind::kUnset ? "unset memory, by " + site : site;
 }
 
 // None if part of the flow is hidden.
-std::vector<std::string> InputsOf(const Inquiry& inquiry, const Flow& flow) {
+std::vector<std::string> InputsOf(const FaultSearch& search, const Flow& flow) {
   std::vector<std::string> lines;
   for (NodeId id = 0; id < flow.size(); ++id) {
     if (flow.OperationOf(id).kind == Operation::Kind::kOpaque) return lines;
   }
-  for (const TensorInfo& input : inquiry.question.inputs) {
+  for (const TensorInfo& input : search.question.inputs) {
     std::vector<bool> is_taken(ElementCount(input.shape));
     std::vector<int64_t> taken;
     for (NodeId id = 0; id < flow.size(); ++id) {
-      if (inquiry.InputOf(flow, id) != &input || is_taken[flow.nodes[id].index]) continue;
+      if (search.InputOf(flow, id) != &input || is_taken[flow.nodes[id].index]) continue;
       is_taken[flow.nodes[id].index] = true;
       taken.push_back(flow.nodes[id].index);
     }
@@ -78,7 +78,7 @@ std::vector<std::string> InputsOf(const Inquiry& inquiry, const Flow& flow) {
 
 }  // namespace
 
-Trail TrailOf(const Inquiry& inquiry, const Sample& sample, NodeId blamed) {
+Trail TrailOf(const FaultSearch& search, const Sample& sample, NodeId blamed) {
   const Flow& flow = sample.flow;
   Replay shadow(flow);
   shadow.Run(Arithmetic::kExact);
@@ -89,17 +89,17 @@ Trail TrailOf(const Inquiry& inquiry, const Sample& sample, NodeId blamed) {
     int64_t times = 0;
   };
   std::map<OperationId, Visit> visits;
-  const std::vector<NodeId> way = WayThrough(flow, blamed);
+  const std::vector<NodeId> way = PathThrough(flow, blamed);
   for (const NodeId id : way) {
     Visit& visit = visits[flow.nodes[id].operation];
     if (visit.times++ == 0 || id == blamed) visit.node = id;
   }
 
-  Trail trail = {sample.element->label, sample.element->truth, {}, InputsOf(inquiry, flow)};
+  Trail trail = {sample.element->label, sample.element->truth, {}, InputsOf(search, flow)};
   for (auto id = way.rbegin(); id != way.rend(); ++id) {
     const Visit& visit = visits[flow.nodes[*id].operation];
     if (visit.node != *id) continue;
-    Stage& stage = trail.stages.emplace_back(Stage{.what = WhatIs(inquiry, flow, *id),
+    Stage& stage = trail.stages.emplace_back(Stage{.what = WhatIs(search, flow, *id),
                                                    .after = flow.nodes[*id].value,
                                                    .shadow = shadow.values[*id],
                                                    .times = visit.times,

@@ -1,4 +1,4 @@
-#include "tilebench/chip/shadow/detail/inquiry.h"
+#include "tilebench/chip/shadow/detail/fault_search.h"
 
 #include <fmt/format.h>
 
@@ -9,16 +9,16 @@
 
 namespace tilebench::shadow {
 
-Inquiry::Inquiry(const Tape& tape, const Question& question)
+FaultSearch::FaultSearch(const Tape& tape, const Question& question)
     : tape(tape), question(question), tracer(tape), inputs_(tape.allocations().size()) {
   for (const TensorInfo& input : question.inputs) inputs_.at(AllocationOf(input)) = &input;
 }
 
-bool Inquiry::Keeps(const Sample& sample, double value) const {
+bool FaultSearch::Keeps(const Sample& sample, double value) const {
   return question.admits(*sample.element, RoundTo(value, question.output.dtype));
 }
 
-bool Inquiry::Mends(const Sample& sample, double value) const {
+bool FaultSearch::Fixes(const Sample& sample, double value) const {
   const DType dtype = question.output.dtype;
   const Element& element = *sample.element;
   if (!Keeps(sample, value)) return false;
@@ -27,28 +27,27 @@ bool Inquiry::Mends(const Sample& sample, double value) const {
   return 2 * std::abs(value - element.truth) <= std::abs(element.actual - element.truth);
 }
 
-bool Inquiry::Spend(int64_t nodes) {
+bool FaultSearch::Spend(int64_t nodes) {
   constexpr int64_t kMostWork = 400'000'000;  // some seconds
   work_ += nodes;
   return work_ <= kMostWork;
 }
 
-std::optional<Inquiry::Fit> Inquiry::Try(const Repair& repair) {
+std::optional<FaultSearch::Fit> FaultSearch::Try(const Repair& repair) {
   constexpr int kFirstTries = 4;  // most repairs are hopeless, and end here
   int tried = 0;
-  int mended = 0;
+  int fixed = 0;
   double left = 0;
   for (const Sample& sample : wrong) {
     if (!Spend(sample.flow.size())) return {};
     const Element& element = *sample.element;
     const double value = repair(sample);
     ++tried;
-    if (Mends(sample, value)) {
-      ++mended;
+    if (Fixes(sample, value)) {
+      ++fixed;
       const double ratio = std::abs((value - element.truth) / (element.actual - element.truth));
       if (std::isfinite(ratio)) left += std::min(ratio, 1.0);
-    } else if (tried - mended > (1 - kMost) * wrong.size() ||
-               (tried == kFirstTries && mended == 0)) {
+    } else if (tried - fixed > (1 - kMost) * wrong.size() || (tried == kFirstTries && fixed == 0)) {
       return {};
     }
   }
@@ -58,10 +57,10 @@ std::optional<Inquiry::Fit> Inquiry::Try(const Repair& repair) {
     if (!Keeps(sample, repair(sample))) broken += 1.0 / right.size();
     if (broken > 1 - kMost) return {};
   }
-  return Fit{static_cast<double>(mended) / tried, (left + tried - mended) / tried + broken};
+  return Fit{static_cast<double>(fixed) / tried, (left + tried - fixed) / tried + broken};
 }
 
-bool Inquiry::Offer(const Repair& repair, const std::function<Found()>& describe) {
+bool FaultSearch::Offer(const Repair& repair, const std::function<Found()>& describe) {
   if (settled()) return false;
   const std::optional<Fit> fit = Try(repair);
   if (!fit || fit->misfit > most_misfit || (best && 2 * fit->misfit > misfit_)) return false;
@@ -74,13 +73,13 @@ bool Inquiry::Offer(const Repair& repair, const std::function<Found()>& describe
   return true;
 }
 
-double Inquiry::ShareOf(const std::vector<Sample>& samples,
-                        const std::function<bool(const Sample&)>& holds) {
+double FaultSearch::ShareOf(const std::vector<Sample>& samples,
+                            const std::function<bool(const Sample&)>& holds) {
   if (samples.empty()) return 0;
   return static_cast<double>(std::ranges::count_if(samples, holds)) / samples.size();
 }
 
-std::vector<OperationId> Inquiry::Operations() const {
+std::vector<OperationId> FaultSearch::Operations() const {
   std::vector<bool> seen(tracer.operations().size());
   std::vector<OperationId> operations;
   for (const Sample& sample : wrong) {
@@ -92,7 +91,7 @@ std::vector<OperationId> Inquiry::Operations() const {
   return operations;
 }
 
-std::vector<OperationId> Inquiry::SingleSteps() const {
+std::vector<OperationId> FaultSearch::SingleSteps() const {
   const Flow& flow = wrong[0].flow;
   std::vector<bool> is_chained(tracer.operations().size());
   for (const Node& node : flow.nodes) {
@@ -112,29 +111,29 @@ std::vector<OperationId> Inquiry::SingleSteps() const {
   return steps;
 }
 
-const TensorInfo* Inquiry::InputOf(const Flow& flow, NodeId node) const {
+const TensorInfo* FaultSearch::InputOf(const Flow& flow, NodeId node) const {
   const Operation& operation = flow.OperationOf(node);
   if (operation.kind != Operation::Kind::kInput) return nullptr;
   const TensorInfo* input = inputs_[operation.detail];
   return input != nullptr && input->dtype == operation.to ? input : nullptr;
 }
 
-int Inquiry::AllocationOf(const TensorInfo& tensor) const {
+int FaultSearch::AllocationOf(const TensorInfo& tensor) const {
   const std::vector<Allocation>& allocations = tape.allocations();
   return std::ranges::find(allocations, tensor.name, &Allocation::name) - allocations.begin();
 }
 
-Place Inquiry::PlaceOf(const TensorInfo& tensor, int64_t index) const {
+Place FaultSearch::PlaceOf(const TensorInfo& tensor, int64_t index) const {
   return {.offset = tape.allocations()[AllocationOf(tensor)].offset + index * SizeOf(tensor.dtype)};
 }
 
-double Inquiry::ValueOf(const TensorInfo& input, int64_t index) const {
+double FaultSearch::ValueOf(const TensorInfo& input, int64_t index) const {
   const std::span<const std::byte> content = tape.Content(AllocationOf(input));
   const int64_t byte = index * SizeOf(input.dtype);
   return byte >= 0 && byte < std::ssize(content) ? Load(input.dtype, &content[byte]) : NAN;
 }
 
-const std::vector<bool>& Inquiry::Touched(const TensorInfo& tensor) {
+const std::vector<bool>& FaultSearch::Touched(const TensorInfo& tensor) {
   const auto [entry, is_new] = touched_.try_emplace(&tensor);
   std::vector<bool>& touched = entry->second;
   if (!is_new) return touched;
@@ -159,12 +158,12 @@ const std::vector<bool>& Inquiry::Touched(const TensorInfo& tensor) {
   return touched;
 }
 
-Suspect Inquiry::Blame(const Sample& sample, NodeId node, Fault fault) const {
+Suspect FaultSearch::Blame(const Sample& sample, NodeId node, Fault fault) const {
   if (sample.flow.nodes[node].step != kNoStep) fault.site = SiteOf(sample.flow, node);
   return {std::move(fault), &sample, node};
 }
 
-Suspect Inquiry::Blame(OperationId operation, Fault fault) const {
+Suspect FaultSearch::Blame(OperationId operation, Fault fault) const {
   for (const Sample& sample : wrong) {
     for (NodeId node = sample.flow.size(); node-- > 0;) {
       if (sample.flow.nodes[node].operation == operation) {

@@ -27,27 +27,26 @@ struct Suspect {
 };
 using Found = std::optional<Suspect>;
 
-// The samples, and what every search for a fault needs to put questions to them.
-class Inquiry {
+// The samples, and the best repair of them that has been offered so far.
+class FaultSearch {
  public:
   static constexpr double kMost = 0.75;  // the share of samples that counts as agreement
 
-  Inquiry(const Tape& tape, const Question& question);
+  FaultSearch(const Tape& tape, const Question& question);
 
   // Whether the element would be right if the kernel computed this value. A wrong one must also
   // come clearly closer, since it may lie just outside its bound.
-  [[nodiscard]] bool Mends(const Sample& sample, double value) const;
+  [[nodiscard]] bool Fixes(const Sample& sample, double value) const;
   [[nodiscard]] bool Keeps(const Sample& sample, double value) const;
 
   // The element's value under some change to the kernel.
   using Repair = std::function<double(const Sample&)>;
   struct Fit {
-    double share;  // of the wrong samples, those that it mends
-    double
-        misfit;  // the share of their error that it leaves, plus that of the right ones it breaks
+    double share;   // of the wrong samples, those that it fixes
+    double misfit;  // the share of their error that is left, plus that of right ones broken
   };
-  // None unless it mends most of the wrong samples and keeps most of the right ones; also once the
-  // inquiry has used up its work.
+  // None unless it fixes most of the wrong samples and keeps most of the right ones; also once the
+  // search has used up its work.
   std::optional<Fit> Try(const Repair& repair);
   // Makes it the best repair if it fits clearly better than the last, so simple ones should come
   // first. Returns whether it did.
@@ -115,38 +114,39 @@ double ValueWith(const Flow& flow, OperationId operation, const Operation& other
 // The first node that has this one as an operand; the element itself if there is none.
 NodeId UserOf(const Flow& flow, NodeId node);
 
-// The searches, by file. Some offer repairs, and the others give the fault that they see, if any.
+// The steps of a search, by file. Some offer repairs, and the others give the fault that they see,
+// if any.
 
 // numerical.cpp
-void OfferRoundModes(Inquiry& inquiry);
-Found FindRounding(Inquiry& inquiry);  // for samples whose shadow is right
-Found FindNonFinite(Inquiry& inquiry);
+void OfferRoundModes(FaultSearch& search);
+Found FindRounding(FaultSearch& search);  // for samples whose shadow is right
+Found FindNonFinite(FaultSearch& search);
 // memory.cpp
-Fault DescribeUnwritten(Inquiry& inquiry, const Element& unwritten);
-Found FindOverwritten(Inquiry& inquiry);
-Found FindUnset(Inquiry& inquiry);
-Found FindReread(Inquiry& inquiry);
+Fault DescribeUnwritten(FaultSearch& search, const Element& unwritten);
+Found FindOverwritten(FaultSearch& search);
+Found FindUnset(FaultSearch& search);
+Found FindReread(FaultSearch& search);
 // Blames an instruction that reads again what the suspect nodes of each wrong sample left, unless
 // it does so with sound nodes of the right samples too.
 using Suspects = std::function<std::vector<bool>(const Sample&)>;
-Found FindRereadOf(Inquiry& inquiry, const Suspects& suspects);
+Found FindRereadOf(FaultSearch& search, const Suspects& suspects);
 // short_counts.cpp
-void OfferLongerCounts(Inquiry& inquiry);
+void OfferLongerCounts(FaultSearch& search);
 // indices.cpp
-void OfferIndices(Inquiry& inquiry);
+void OfferIndices(FaultSearch& search);
 // recount.cpp
-void OfferRecounts(Inquiry& inquiry);
+void OfferRecounts(FaultSearch& search);
 // operations.cpp
-void OfferOperations(Inquiry& inquiry);
-void OfferNextSteps(Inquiry& inquiry);
+void OfferOperations(FaultSearch& search);
+void OfferNextSteps(FaultSearch& search);
 // constants.cpp
-void OfferConstants(Inquiry& inquiry);
+void OfferConstants(FaultSearch& search);
 // omissions.cpp
-Found FindGap(Inquiry& inquiry);
-Found FindUnusedInput(Inquiry& inquiry);
-Found FindOddLine(Inquiry& inquiry);
+Found FindGap(FaultSearch& search);
+Found FindUnusedInput(FaultSearch& search);
+Found FindOddLine(FaultSearch& search);
 
 // trail.cpp: through `blamed`, unless that is kNoNode.
-Trail TrailOf(const Inquiry& inquiry, const Sample& sample, NodeId blamed);
+Trail TrailOf(const FaultSearch& search, const Sample& sample, NodeId blamed);
 
 }  // namespace tilebench::shadow
