@@ -9,17 +9,9 @@ namespace {
 using namespace AscendC;  // NOLINT(google-build-using-namespace): as kernels are written
 using enum FindingKind;
 
-// As tilebench::Twins, but on a cube core unless it says otherwise.
-struct CubeTwins {
-  const char* name;
-  FindingKind kind;
-  const char* says;
-  void (*kernel)(const TestChip& chip, bool sound);
-  LaunchKind core = LaunchKind::kCube;
-  const char* device = "ascend910b2";
-};
-
-constexpr LaunchKind kVectorCore = LaunchKind::kVector;
+const LaunchConfig kVectorCore{LaunchKind::kVector};
+const LaunchConfig kCubeCore{LaunchKind::kCube};
+const LaunchConfig kMixed{LaunchKind::kMix};
 
 template <typename T>
 LocalTensor<T> At(TPosition position, int offset = 0) {
@@ -96,7 +88,7 @@ void RunMatmul(const TestChip& chip, const TCubeTiling& tiling, bool has_bias = 
   matmul.IterateAll(chip.Global<float>(2));
 }
 
-const CubeTwins kCopies[] = {
+const Twins kCopies[] = {
     {"PadLengthInElements", kMisaligned, "counts bytes",
      [](const TestChip& chip, bool sound) {
        DataCopyPad(chip.Global<float>(2), Loaded<float>(chip), {1, sound ? 52 : 13, 0, 0, 0});
@@ -124,12 +116,14 @@ const CubeTwins kCopies[] = {
      [](const TestChip& chip, bool sound) {
        DataCopy(At<half>(TPosition::A1), chip.Global<half>(0),
                 {1, 32, 32, 0, 32, sound ? 32 : 16, 1, 0});
-     }},
+     },
+     kCubeCore},
     {"InterleavedNzMatricesCollide", kOverlap, "twice",
      [](const TestChip& chip, bool sound) {
        DataCopy(At<half>(TPosition::A1), chip.Global<half>(0),
                 {2, 4, 16, 64, 16, 1, 2, sound ? 48 : 32});
-     }},
+     },
+     kCubeCore},
     {"AtomicLeftOn", kRegisterState, "atomic mode on",
      [](const TestChip& chip, bool sound) {
        SetAtomicAdd<float>();
@@ -164,30 +158,34 @@ const CubeTwins kCopies[] = {
      kVectorCore, "ascend310p"},
 };
 
-const CubeTwins kLoads[] = {
+const Twins kLoads[] = {
     {"SecondFormOnThe910B", kIllegalInstruction, "LoadData2DParamsV2",
      [](const TestChip& chip, bool sound) {
        const auto l1 = Loaded<half>(chip, TPosition::A1);
        sound
            ? LoadData(At<half>(TPosition::A2), l1, {0, 1, 1})
            : LoadData(At<half>(TPosition::A2), l1, LoadData2DParamsV2(0, 0, 1, 1, 1, 1, false, 0));
-     }},
+     },
+     kCubeCore},
     {"TransposedFromGm", kIllegalInstruction, "transposing load",
      [](const TestChip& chip, bool sound) {
        LoadData(At<half>(TPosition::B2), chip.Global<half>(0), {0, 1, 1, 0, 0, !sound});
-     }},
+     },
+     kCubeCore},
     {"TransposedFractalsCollide", kOverlap, "twice",
      [](const TestChip& chip, bool sound) {
        LoadDataWithTranspose(At<float>(TPosition::B2), Loaded<float>(chip, TPosition::B1),
                              {0, 2, 1, sound ? 1 : 0, 0});
-     }},
+     },
+     kCubeCore},
     {"ImageNeverSet", kRegisterState, "SetFmatrix",
      [](const TestChip& chip, bool sound) {
        const uint8_t pads[4] = {};
        SetFmatrix(8, 8, pads, sound ? FmatrixMode::FMATRIX_LEFT : FmatrixMode::FMATRIX_RIGHT);
        LoadData<half, kKeepsImage>(At<half>(TPosition::A2), Loaded<half>(chip, TPosition::A1),
                                    Window());
-     }},
+     },
+     kCubeCore},
     {"PaddingNeverSet", kRegisterState, "SetLoadDataPaddingValue",
      [](const TestChip& chip, bool sound) {
        auto window = Window();
@@ -195,26 +193,30 @@ const CubeTwins kLoads[] = {
        if (sound) SetLoadDataPaddingValue(half(0));
        LoadData<half, kKeepsPadding>(At<half>(TPosition::A2), Loaded<half>(chip, TPosition::A1),
                                      window);
-     }},
+     },
+     kCubeCore},
     {"ThreeChannels", kIllegalInstruction, "channelSize is 3",
      [](const TestChip& chip, bool sound) {
        LoadData(At<half>(TPosition::A2), Loaded<half>(chip, TPosition::A1), Window(sound ? 4 : 3));
-     }},
+     },
+     kCubeCore},
     {"PartOfAnInnerFractal", kMisaligned, "mExtension is 20",
      [](const TestChip& chip, bool sound) {
        auto window = Window();
        window.mStartPt = sound ? 44 : 0;
        window.mExtension = 20;
        LoadData(At<half>(TPosition::A2), Loaded<half>(chip, TPosition::A1), window);
-     }},
+     },
+     kCubeCore},
 };
 
-const CubeTwins kProducts[] = {
+const Twins kProducts[] = {
     {"HalfSumsOnThe910B", kIllegalInstruction, "Mmad for float16",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
        sound ? void(Product<float>({16, 16, 16})) : void(Product<half>({16, 16, 16}));
-     }},
+     },
+     kCubeCore},
     {"BiasLostToInitialZero", kIllegalInstruction, "ignores the bias",
      [](const TestChip& chip, bool sound) {
        DataCopy(At<float>(TPosition::C2), Loaded<float>(chip, TPosition::C1), 16);
@@ -222,13 +224,15 @@ const CubeTwins kProducts[] = {
        LoadFactors(chip);
        Mmad(At<float>(TPosition::CO1), At<half>(TPosition::A2), At<half>(TPosition::B2),
             At<float>(TPosition::C2), {16, 16, 16, 0, false, !sound});
-     }},
+     },
+     kCubeCore},
     {"UnitFlagNeverSet", kDeadlock, "no Mmad with unitFlag 3",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
        Product({20, 32, 16, sound ? 3 : 2});
        DrainWithFlag(chip, 20, 3);
-     }},
+     },
+     kCubeCore},
     {"UnitFlagSetTooEarly", kDeadlock, "last Mmad",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
@@ -236,35 +240,40 @@ const CubeTwins kProducts[] = {
        PipeBarrier<PIPE_M>();
        Product({32, 32, 16, 3, false, false});
        DrainWithFlag(chip, 32, 3);
-     }},
+     },
+     kCubeCore},
     {"UnitFlagClearedTooEarly", kDeadlock, "has cleared",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
        Product({32, 32, 16, 3});
        DrainWithFlag(chip, 32, sound ? 2 : 3);
        DrainWithFlag(chip, 32, 3, 1024);
-     }},
+     },
+     kCubeCore},
     {"UnitFlagsLeftSet", kRegisterState, "unit flags",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
        Product({32, 32, 16, 3});
        DrainWithFlag(chip, 16, 3);
        if (sound) SetFixPipeConfig(At<uint64_t>(TPosition::CO1), true);
-     }},
+     },
+     kCubeCore},
     {"NextProductIgnoresUnitFlags", kMissingSync, "FIX_M",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
        Product({32, 32, 16, 3});
        DrainWithFlag(chip, 32, 3);
        Product({32, 32, 16, sound ? 2 : 0});
-     }},
+     },
+     kCubeCore},
 };
 
-const CubeTwins kDrains[] = {
+const Twins kDrains[] = {
     {"RowsCollide", kOverlap, "twice",
      [](const TestChip& chip, bool sound) {
        Fixpipe(chip.Global<float>(2), Sums(chip), FixpipeParamsV220(32, 32, 32, sound ? 32 : 16));
-     }},
+     },
+     kCubeCore},
     {"FloatsIntoL1", kIllegalInstruction, "Fixpipe (to L1)",
      [](const TestChip& chip, bool sound) {
        FixpipeParamsV220 params(32, 32, 32, 64);
@@ -272,32 +281,36 @@ const CubeTwins kDrains[] = {
        const auto sums = Sums(chip);
        sound ? Fixpipe<half, float, CFG_NZ>(At<half>(TPosition::A1), sums, params)
              : Fixpipe<float, float, CFG_NZ>(At<float>(TPosition::A1), sums, params);
-     }},
+     },
+     kCubeCore},
     {"MatricesNeverSet", kRegisterState, "SetFixpipeNz2ndFlag",
      [](const TestChip& chip, bool sound) {
        if (sound) SetFixpipeNz2ndFlag(1, 0, 0);
        DataCopy(chip.Global<float>(2), Sums(chip),
                 DataCopyCO12DstParams(32, 32, 32, 32, NoQuant, 0, false, true));
-     }},
+     },
+     kCubeCore},
     {"ScaleNeverSet", kRegisterState, "SetFixpipePreQuantFlag",
      [](const TestChip& chip, bool sound) {
        if (sound) SetFixpipePreQuantFlag(std::bit_cast<uint32_t>(1.0F));
        DataCopy(chip.Global<half>(2), Sums<int32_t, int8_t>(chip),
                 DataCopyCO12DstParams(32, 32, 32, 32, DEQF16, 0, false, false));
-     }},
+     },
+     kCubeCore},
     {"ScaleWithTheBitsOfAHalf", kIllegalInstruction, "subnormal",
      [](const TestChip& chip, bool sound) {
        FixpipeParamsV220 params(32, 32, 32, 32);
        params.quantPre = DEQF16;
        params.deqScalar = sound ? 0x3F800000 : 0x3C00;
        Fixpipe(chip.Global<half>(2), Sums<int32_t, int8_t>(chip), params);
-     }},
+     },
+     kCubeCore},
     {"BlockModeLeftOut", kIllegalInstruction, "blockMode",
      [](const TestChip& chip, bool sound) {
        DataCopy(UbTensor<float>(0), Sums(chip), {1, 4, 0, 0},
                 {sound ? BlockMode::BLOCK_MODE_MATRIX : BlockMode::BLOCK_MODE_NORMAL});
      },
-     LaunchKind::kCube, "ascend310p"},
+     kCubeCore, "ascend310p"},
     {"SumsTakenBeforeTheyExist", kMissingSync, "M_V",
      [](const TestChip& chip, bool sound) {
        LoadFactors(chip);
@@ -308,16 +321,17 @@ const CubeTwins kDrains[] = {
        }
        DataCopy(UbTensor<float>(0), sums, {1, 4, 0, 0}, {BlockMode::BLOCK_MODE_MATRIX});
      },
-     LaunchKind::kCube, "ascend310p"},
+     kCubeCore, "ascend310p"},
 };
 
-const CubeTwins kMatmuls[] = {
+const Twins kMatmuls[] = {
     {"BiasWithoutIsBias", kIllegalInstruction, "isBias",
      [](const TestChip& chip, bool sound) {
        TCubeTiling tiling = CompleteTiling();
        tiling.isBias = sound ? 1 : 0;
        RunMatmul(chip, tiling, true);
-     }},
+     },
+     kCubeCore},
     {"DoubledTileOverflowsL0C", kBufferOverflow, "dbL0C",
      [](const TestChip& chip, bool sound) {
        TCubeTiling tiling = CompleteTiling();
@@ -325,18 +339,20 @@ const CubeTwins kMatmuls[] = {
        tiling.baseN = 256;
        tiling.dbL0C = sound ? 1 : 2;
        RunMatmul(chip, tiling);
-     }},
+     },
+     kCubeCore},
     {"RaggedBase", kMisaligned, "baseM is 24",
      [](const TestChip& chip, bool sound) {
        TCubeTiling tiling = CompleteTiling();
        tiling.baseM = sound ? 16 : 24;
        RunMatmul(chip, tiling);
-     }},
+     },
+     kCubeCore},
     {"NoLocalWorkspaceOnThe310P", kBufferOverflow, "SetLocalWorkspace",
      [](const TestChip& chip, bool sound) {
        RunMatmul(chip, CompleteTiling(), false, sound ? 4096 : 0);
      },
-     LaunchKind::kCube, "ascend310p"},
+     kCubeCore, "ascend310p"},
 };
 
 template <typename Product>
@@ -349,7 +365,7 @@ void Prepare(Product& matmul, const TestChip& chip, const TCubeTiling& tiling) {
 
 constexpr FixpipeConfig kRowsToUb{CO2Layout::ROW_MAJOR, true};
 
-const CubeTwins kMatmulUse[] = {
+const Twins kMatmulUse[] = {
     {"SecondObjectBeforeEnd", kQueueMisuse, "End",
      [](const TestChip& chip, bool sound) {
        Matmul<Halves, Halves, Floats> first;
@@ -360,7 +376,8 @@ const CubeTwins kMatmulUse[] = {
        if (sound) first.End();
        second.IterateAll(chip.Global<float>(2)[1024]);
        second.End();
-     }},
+     },
+     kCubeCore},
     {"FloatsNotTransposedAsTheirTypeSays", kIllegalInstruction, "ISTRANS",
      [](const TestChip& chip, bool sound) {
        const TCubeTiling tiling = CompleteTiling();
@@ -369,14 +386,15 @@ const CubeTwins kMatmulUse[] = {
        matmul.SetTensorA(chip.Global<float>(0), sound);
        matmul.SetTensorB(chip.Global<float>(1));
        matmul.IterateAll(chip.Global<float>(2));
-     }},
+     },
+     kCubeCore},
     {"RaggedRowsOnThe310P", kMisaligned, "32 bytes",
      [](const TestChip& chip, bool sound) {
        TCubeTiling tiling = CompleteTiling();
        tiling.N = sound ? 24 : 20;
        RunMatmul(chip, tiling, false, 4096);
      },
-     LaunchKind::kCube, "ascend310p"},
+     kCubeCore, "ascend310p"},
     {"AsynchronousOnThe310B", kIllegalInstruction, "asynchronous",
      [](const TestChip& chip, bool sound) {
        Matmul<Halves, Halves, Floats> matmul;
@@ -384,7 +402,7 @@ const CubeTwins kMatmulUse[] = {
        const auto c = chip.Global<float>(2);
        sound ? matmul.IterateAll(c) : matmul.IterateAll<false>(c);
      },
-     LaunchKind::kCube, "ascend310b"},
+     kCubeCore, "ascend310b"},
     {"TileLargerThanItsBuffer", kOutOfBounds, "past its buffer",
      [](const TestChip& chip, bool sound) {
        TPipe pipe;
@@ -395,7 +413,7 @@ const CubeTwins kMatmulUse[] = {
        pipe.InitBuffer(tile, sound ? 4096 : 2048);
        while (matmul.Iterate()) matmul.GetTensorC(tile.Get<float>(), 0, true);
      },
-     LaunchKind::kMix},
+     kMixed},
     {"ResultReadBeforeWaitIterateAll", kCoreRace, "IterateAll",
      [](const TestChip& chip, bool sound) {
        Matmul<Halves, Halves, Floats> matmul;
@@ -407,10 +425,10 @@ const CubeTwins kMatmulUse[] = {
        DataCopy(UbTensor<float>(0), c, 1024);
        if (!sound) matmul.WaitIterateAll();
      },
-     LaunchKind::kMix},
+     kMixed},
 };
 
-const CubeTwins kPlacement[] = {
+const Twins kPlacement[] = {
     {"HalvedTileWithACast", kIllegalInstruction, "dualDstCtl",
      [](const TestChip& chip, bool sound) {
        FixpipeParamsArch3510<> params(32, 32, 32, 32);
@@ -418,7 +436,7 @@ const CubeTwins kPlacement[] = {
        params.dualDstCtl = sound ? 0 : 1;
        Fixpipe<half, float, kRowsToUb>(UbTensor<half>(0), Sums(chip), params);
      },
-     LaunchKind::kMix, "ascend950"},
+     kMixed, "ascend950"},
     {"IntoUbWithoutIsToUb", kIllegalInstruction, "isToUB",
      [](const TestChip& chip, bool sound) {
        const FixpipeParamsArch3510<> params(32, 32, 32, 32);
@@ -426,39 +444,36 @@ const CubeTwins kPlacement[] = {
        sound ? Fixpipe<float, float, kRowsToUb>(UbTensor<float>(0), sums, params)
              : Fixpipe(UbTensor<float>(0), sums, params);
      },
-     LaunchKind::kMix, "ascend950"},
+     kMixed, "ascend950"},
     {"RaggedRowsIntoUb", kMisaligned, "nSize",
      [](const TestChip& chip, bool sound) {
        Fixpipe<float, float, kRowsToUb>(UbTensor<float>(0), Sums(chip),
                                         FixpipeParamsArch3510<>(sound ? 24 : 20, 32, 32, 32));
      },
-     LaunchKind::kMix, "ascend950"},
+     kMixed, "ascend950"},
     {"RowMajorMatricesCollide", kOverlap, "twice",
      [](const TestChip& chip, bool sound) {
        Fixpipe(chip.Global<float>(2), Sums(chip),
                FixpipeParamsV220(16, 32, 32, 32, false, NoQuant, 0, 2, 2, sound ? 16 : 8, 0));
-     }},
+     },
+     kCubeCore},
     {"LoadIntoHalfAFractal", kMisaligned, "512",
      [](const TestChip& chip, bool sound) {
        LoadData(At<half>(TPosition::A2)[sound ? 256 : 128], Loaded<half>(chip, TPosition::A1),
                 {0, 1, 1});
-     }},
+     },
+     kCubeCore},
     {"StrideNeverSet", kRegisterState, "SetLoadDataRepeatWithStride",
      [](const TestChip& chip, bool sound) {
        if (sound) SetLoadDataRepeatWithStride({.dstStride = 2});
        LoadDataWithStride(At<half>(TPosition::A2), Loaded<half>(chip, TPosition::A1), Window());
      },
-     LaunchKind::kCube, "ascend950"},
+     kCubeCore, "ascend950"},
 };
 
-class CopyOrCubeFault : public testing::TestWithParam<CubeTwins> {};
+class CopyOrCubeFault : public testing::TestWithParam<Twins> {};
 
-TEST_P(CopyOrCubeFault, IsFoundAndItsTwinIsClean) {
-  const auto& [name, kind, says, kernel, core, device] = GetParam();
-  CheckTwins({name, kind, says, kernel, {core}, device});
-}
-
-std::string NameOf(const testing::TestParamInfo<CubeTwins>& info) { return info.param.name; }
+TEST_P(CopyOrCubeFault, IsFoundAndItsTwinIsClean) { CheckTwins(GetParam()); }
 
 INSTANTIATE_TEST_SUITE_P(Copies, CopyOrCubeFault, testing::ValuesIn(kCopies), NameOf);
 INSTANTIATE_TEST_SUITE_P(Loads, CopyOrCubeFault, testing::ValuesIn(kLoads), NameOf);
