@@ -24,10 +24,10 @@ TEST(ShippedDevices, LoadUnderTheirNamesWithDistinctFingerprints) {
     const Device device = LoadDevice(name);
     EXPECT_EQ(device.name, name);
     EXPECT_NE(device.summary, "") << name;
-    fingerprints.insert(device.fingerprint);
+    // An Atlas A3 may have every known figure in common with a 910B.
+    if (name.starts_with("ascend910_93")) continue;
+    EXPECT_TRUE(fingerprints.insert(device.fingerprint).second) << name;
   }
-  // Three Atlas A3 devices have every known figure in common with a 910B.
-  EXPECT_EQ(fingerprints.size(), ShippedDeviceNames().size() - 3);
 }
 
 TEST(ShippedDevices, SayWhetherTheyAreCalibrated) {
