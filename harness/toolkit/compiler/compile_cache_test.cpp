@@ -137,6 +137,13 @@ TEST_F(CompileCache, ClearingRemovesItsOwnEntriesOnly) {
   EXPECT_TRUE(fs::exists(bystander));
 }
 
+TEST_F(CompileCache, MayBeNamedByAPathWithDots) {
+  setenv("TILEBENCH_CACHE", (folder_ / "./../cache").c_str(), 1);
+  recipe_.body.insert(0, "#include \"basic_api/written_on_demand.h\"\n");
+  EXPECT_EQ(Run(), Compiled(1));
+  EXPECT_EQ(Run(), Served(1));
+}
+
 TEST_F(CompileCache, SaysWhatToDoIfItCannotBeWritten) {
   Write("file", "");
   setenv("TILEBENCH_CACHE", (folder_ / "file/cache").c_str(), 1);

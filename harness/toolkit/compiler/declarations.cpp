@@ -11,7 +11,6 @@
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/host_code.h"
 #include "tilebench/toolkit/compiler/detail/preprocessed.h"
-#include "tilebench/toolkit/host/vendor_headers.h"
 
 namespace tilebench {
 namespace loader {
@@ -83,21 +82,10 @@ std::vector<Declaration> ReadDump(const Build& build, std::string_view kind,
 
 std::vector<Declaration> HostStructs(const std::filesystem::path& source,
                                      const HostOptions& options, const std::string& filter) {
-  loader::Unit unit{.compiler = loader::ClangFor(source),
-                    .folder = source.parent_path(),
-                    .source_name = source.filename(),
-                    .text = fmt::format("#include \"{}\"\n", source.filename().string())};
-  for (const std::filesystem::path& folder : options.include_dirs) {
-    unit.include_dirs.push_back(folder.lexically_relative(unit.folder));
-  }
+  const loader::Unit unit = HostUnit(loader::ClangFor(source), source, options.include_dirs);
   const auto dump = [&](const std::filesystem::path& scratch, const std::filesystem::path& output) {
-    for (const auto& [name, content] : host::StandIns()) {
-      loader::WriteStandIn(scratch / loader::kStandInFolder / name, content);
-    }
     loader::Compiled compiled;
-    const loader::Preprocessed text(unit.Preprocess(
-        scratch, compiled.inputs,
-        [&](std::string_view errors) { throw InputError(loader::ExplainOutput(errors, source)); }));
+    const loader::Preprocessed text(unit.Preprocess(scratch, compiled.inputs));
     loader::WriteDump(unit, text.text, filter, scratch, output);
     return compiled;
   };
@@ -111,14 +99,15 @@ std::vector<std::string> KernelParameters(const loader::KernelSpec& spec, const 
   const CoreKind core = spec.kind == LaunchKind::kCube ? CoreKind::kCube : CoreKind::kVector;
   const loader::Recipe recipe =
       MakeRecipe(spec, {.device = device}, {core, {}, {}, spec.knob_defaults});
+  const loader::Unit unit = KernelUnit(recipe);
   const auto dump = [&](const std::filesystem::path& scratch, const std::filesystem::path& output) {
     loader::Compiled compiled;
-    loader::Preprocessed text(PreprocessKernel(recipe, scratch, compiled.inputs));
+    loader::Preprocessed text(unit.Preprocess(scratch, compiled.inputs));
     DropVendorSyntax(text);
-    loader::WriteDump(KernelUnit(recipe), text.text, spec.entry, scratch, output);
+    loader::WriteDump(unit, text.text, spec.entry, scratch, output);
     return compiled;
   };
-  const std::string key = KernelUnit(recipe).Key({"parameters", RecipeKey(recipe)});
+  const std::string key = unit.Key({"parameters", RecipeKey(recipe)});
   const std::vector<Declaration> functions = loader::ReadDump(
       loader::FindOrBuild({key, spec.source, device.name, dump}), "FunctionDecl", "ParmVarDecl");
   // The last declaration is the likeliest to be the definition.

@@ -1,7 +1,5 @@
 #include "tilebench/toolkit/compiler/host_build.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "tilebench/base/error.h"
@@ -9,7 +7,6 @@
 #include "tilebench/toolkit/compiler/detail/cached_build.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/preprocessed.h"
-#include "tilebench/toolkit/host/vendor_headers.h"
 
 namespace tilebench {
 namespace loader {
@@ -17,44 +14,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Unit HostUnit(Compiler compiler, const fs::path& source, const HostOptions& options) {
-  Unit unit{.compiler = std::move(compiler),
-            .folder = source.parent_path(),
-            .source_name = source.filename(),
-            .text = fmt::format("#include \"{}\"\n", source.filename().string())};
-  std::vector<std::string>& command = unit.compiler.command;
+HostObject CompileHostSource(Compiler compiler, const fs::path& source,
+                             const HostOptions& options) {
+  std::vector<std::string>& command = compiler.command;
   command.insert(command.end(), {"-std=gnu++17", "-O0", "-g1", "-fPIC", "-pipe", "-w",
                                  "-ffp-contract=off", "-fdiagnostics-color=never"});
   command.insert(command.end(), options.cxxflags.begin(), options.cxxflags.end());
-  for (const fs::path& folder : options.include_dirs) {
-    unit.include_dirs.push_back(folder.lexically_relative(unit.folder));
-  }
-  return unit;
-}
-
-HostObject CompileHostUnit(const Unit& unit) {
-  const fs::path source = unit.folder / unit.source_name;
-  const auto fail = [&](std::string_view errors) {
-    throw InputError(ExplainOutput(errors, source));
-  };
+  const Unit unit = HostUnit(std::move(compiler), source, options.include_dirs);
   const auto compile = [&](const fs::path& scratch, const fs::path& output) {
-    for (const auto& [name, content] : host::StandIns()) {
-      WriteStandIn(scratch / kStandInFolder / name, content);
-    }
     Compiled compiled;
-    const std::string text = unit.Preprocess(scratch, compiled.inputs, fail);
-    const ProcessResult result = unit.Run({"-c", "-x", "c++-cpp-output", "-", "-o", output},
-                                          Preprocessed(text).text, scratch);
-    if (!result.ok()) fail(result.err);
+    const Preprocessed text(unit.Preprocess(scratch, compiled.inputs));
+    const ProcessResult result =
+        unit.Run({"-c", "-x", "c++-cpp-output", "-", "-o", output}, text.text, scratch);
+    if (!result.ok()) throw InputError(ExplainOutput(result.err, source));
     return compiled;
   };
-  std::vector<std::string> more = {Fingerprint(source)};
-  for (const auto& [name, content] : host::StandIns()) more.insert(more.end(), {name, content});
-  const Build build = FindOrBuild({unit.Key(more), source, "", compile});
+  const Build build = FindOrBuild({unit.Key({Fingerprint(source)}), source, "", compile});
 
   HostObject object{.file = build.library, .is_new = build.is_new};
-  for (const auto& [file, fingerprint] : build.compiled.inputs) {
-    if (file.starts_with('/') || fingerprint.empty()) continue;
+  for (const auto& [file, fingerprint] : UsersFiles(build.compiled.inputs)) {
     object.sources.push_back((unit.folder / file).lexically_normal());
   }
   return object;
@@ -68,7 +46,7 @@ std::vector<HostObject> CompileHostSources(const std::vector<std::filesystem::pa
   const loader::Compiler compiler = loader::ChooseHostCompiler();
   std::vector<HostObject> objects(sources.size());
   ParallelFor(std::ssize(sources), [&](int64_t index) {
-    objects[index] = loader::CompileHostUnit(loader::HostUnit(compiler, sources[index], options));
+    objects[index] = loader::CompileHostSource(compiler, sources[index], options);
   });
   return objects;
 }

@@ -93,10 +93,10 @@ class ProgramBuilder {
                       CoreKind::kCube);
     }
     for (const auto& [name, value] : sources_.defines) {
-      ingredients_ += fmt::format("{}={}\n", name, value);
+      hashed_text_ += fmt::format("{}={}\n", name, value);
     }
     built_.fingerprint =
-        HashOf(fmt::format("{}{}", ingredients_, fmt::join(sources_.cxxflags, " ")));
+        HashOf(fmt::format("{}{}", hashed_text_, fmt::join(sources_.cxxflags, " ")));
     return std::move(built_);
   }
 
@@ -122,10 +122,9 @@ class ProgramBuilder {
       if (faults[index]) std::rethrow_exception(faults[index]);
       built_.is_new |= builds[index].is_new;
       built_.files.insert(files[index]);
-      ingredients_ += Fingerprint(files[index]);
-      for (const auto& [file, content] : builds[index].compiled.inputs) {
-        if (file.starts_with('/') || content.empty()) continue;
-        ingredients_ += content;
+      hashed_text_ += Fingerprint(files[index]);
+      for (const auto& [file, content] : UsersFiles(builds[index].compiled.inputs)) {
+        hashed_text_ += content;
         built_.files.insert((files[index].parent_path() / file).lexically_normal());
       }
     }
@@ -166,7 +165,7 @@ class ProgramBuilder {
   const ProgramSources& sources_;
   const Device& device_;
   BuiltProgram built_;
-  std::string ingredients_;
+  std::string hashed_text_;  // for the fingerprint
 };
 
 }  // namespace

@@ -98,14 +98,6 @@ std::vector<DeviceTensor> TensorsOf(const Launch& launch, const KernelInfo& info
   return tensors;
 }
 
-// The headers of the user's that a build read, with their fingerprints.
-BuildInputs UsersHeaders(BuildInputs inputs) {
-  std::erase_if(inputs, [](const auto& input) {
-    return input.first.starts_with('/') || input.second.empty();
-  });
-  return inputs;
-}
-
 // Those of the command's words that name a file from the case's folder: its script, say.
 std::set<std::filesystem::path> TilingCommandFiles(const KernelSpec& spec) {
   std::set<std::filesystem::path> files;
@@ -229,17 +221,17 @@ class SourceKernel final : public UserKernel {
 
   // As the vendor does, a mixed kernel is compiled once for each kind of core.
   [[nodiscard]] BuiltKernel BuildAll(const LaunchParam& param, Variant variant) const {
-    std::string ingredients;
+    std::string hashed_text;
     std::set<std::filesystem::path> files = TilingCommandFiles(spec_);
     files.insert(spec_.source);
     const auto build_for = [&](std::optional<CoreKind> core) {
       variant.core = core;
       const Recipe recipe = MakeRecipe(spec_, param, variant);
       Build build = FindOrCompile(recipe);
-      ingredients += recipe.Text();
-      for (const std::string& flag : recipe.cxxflags) ingredients += flag;
-      for (const auto& [file, content] : UsersHeaders(build.compiled.inputs)) {
-        ingredients += content;
+      hashed_text += recipe.Text();
+      for (const std::string& flag : recipe.cxxflags) hashed_text += flag;
+      for (const auto& [file, content] : UsersFiles(build.compiled.inputs)) {
+        hashed_text += content;
         files.insert((recipe.folder / file).lexically_normal());
       }
       if (build.is_new) compiled_ = true;
@@ -255,7 +247,7 @@ class SourceKernel final : public UserKernel {
                       .libraries = {first.library, first.library}};
     if (built.kind == LaunchKind::kMix) built.libraries.cube = build_for(CoreKind::kCube).library;
     const std::scoped_lock lock(mutex_);
-    fingerprint_ = HashOf(ingredients);
+    fingerprint_ = HashOf(hashed_text);
     files_ = std::move(files);
     return built;
   }

@@ -4,6 +4,7 @@
 
 #include <iterator>
 #include <sstream>
+#include <vector>
 
 namespace tilebench::host {
 namespace {
@@ -51,9 +52,8 @@ constexpr Family kFamilies[] = {
      "tensor types"},
     {"tilebench/toolkit/host/mki/mki.h", "mki/utils",
      "SVector/SVector any/any assert/assert checktensor/check_tensor compare/compare "
-     "const/op_const "
-     "env/env fp16/fp16_t log/log math/math math/tensor_utils platform/platform_info "
-     "status/status"},
+     "const/op_const env/env fp16/fp16_t log/log math/math math/tensor_utils "
+     "platform/platform_info status/status"},
     {"tilebench/toolkit/host/mki/mki.h", "mki_loader", "op_register"},
     {"tilebench/toolkit/host/securec.h", ".", "securec"},
 };
@@ -65,14 +65,14 @@ std::vector<std::string> WordsOf(const char* text) {
 
 }  // namespace
 
-const std::vector<std::pair<std::string, std::string>>& StandIns() {
+const std::map<std::string, std::string>& StandIns() {
   static const auto all = [] {
-    std::vector<std::pair<std::string, std::string>> files;
+    std::map<std::string, std::string> files;
     for (const Family& family : kFamilies) {
       for (const std::string& folder : WordsOf(family.folders)) {
         for (const std::string& name : WordsOf(family.names)) {
-          files.emplace_back(fmt::format("{}/{}.h", folder, name),
-                             fmt::format("#include <{}>\n", family.header));
+          files[fmt::format("{}/{}.h", folder, name)] =
+              fmt::format("#include <{}>\n", family.header);
         }
       }
     }

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
-#include <utility>
-#include <vector>
 
 namespace tilebench::host {
 
 // Each name under which host code includes a header of the vendor's toolkit, with a text that
 // includes ours for it. vendor_headers.cpp has the list.
-const std::vector<std::pair<std::string, std::string>>& StandIns();
+const std::map<std::string, std::string>& StandIns();
 
 }  // namespace tilebench::host

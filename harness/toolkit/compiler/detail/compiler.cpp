@@ -22,18 +22,14 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-// False unless it is a header that the recipe can find, or one of the toolkit's families.
-bool SupplyHeader(const std::string& name, const Recipe& recipe, const fs::path& scratch) {
-  const fs::path stand_in = (scratch / kStandInFolder / name).lexically_normal();
-  if (!stand_in.string().starts_with(scratch.string()) || fs::exists(stand_in)) return false;
-  const fs::path found = recipe.find_header ? recipe.find_header(name) : "";
-  if (!found.empty()) {
-    WriteStandIn(stand_in, fmt::format("#include \"./{}\"\n",
-                                       found.lexically_relative(recipe.folder).string()));
-  } else if (IsOfStandInFamily(name)) {
-    WriteStandIn(stand_in, "");
+// For a header that `find_header` can find, or of one of the toolkit's families.
+std::optional<std::string> KernelStandIn(const HeaderFinder& find_header, const fs::path& folder,
+                                         const std::string& name) {
+  if (const fs::path found = find_header ? find_header(name) : ""; !found.empty()) {
+    return fmt::format("#include \"./{}\"\n", found.lexically_relative(folder).string());
   }
-  return fs::exists(stand_in);
+  if (IsOfStandInFamily(name)) return "";
+  return std::nullopt;
 }
 
 struct Attempt {
@@ -86,8 +82,14 @@ bool CorrectGuesses(Recipe& recipe, const SourceReport& report, BlockCores cores
 // Our options come last, since no other level of optimisation or of line tables would count the
 // same scalar work.
 Unit KernelUnit(const Recipe& recipe) {
-  Unit unit{ChooseCompiler(), recipe.folder, recipe.source_name, recipe.include_dirs,
-            recipe.Text()};
+  Unit unit{.compiler = ChooseCompiler(),
+            .folder = recipe.folder,
+            .source_name = recipe.source_name,
+            .include_dirs = recipe.include_dirs,
+            .text = recipe.Text(),
+            .stand_ins = {std::begin(kStandIns), std::end(kStandIns)},
+            .make_stand_in = std::bind_front(KernelStandIn, recipe.find_header, recipe.folder)};
+  for (const char* name : kHostOnlyHeaders) unit.overrides[name] = kHostOnlyStandIn;
   Words& command = unit.compiler.command;
   command.insert(command.end(), recipe.cxxflags.begin(), recipe.cxxflags.end());
   if (recipe.for_debugger) {
@@ -100,34 +102,16 @@ Unit KernelUnit(const Recipe& recipe) {
 }
 
 std::string RecipeKey(const Recipe& recipe) {
-  Words more = {recipe.device, kHostOnlyStandIn,
-                fmt::format("{} {} {}", recipe.guesses_entry, recipe.guesses_core,
-                            recipe.wrapped_key.has_value())};
-  for (const auto& [name, content] : kStandIns) more.insert(more.end(), {name, content});
-  return KernelUnit(recipe).Key(more);
-}
-
-std::string PreprocessKernel(const Recipe& recipe, const fs::path& scratch, BuildInputs& inputs) {
-  for (const auto& [name, content] : kStandIns) {
-    WriteStandIn(scratch / kStandInFolder / name, content);
-  }
-  for (const char* name : kHostOnlyHeaders) {
-    WriteStandIn(scratch / kOverridesFolder / name, kHostOnlyStandIn);
-  }
-  const std::filesystem::path source = recipe.folder / recipe.source_name;
-  const auto supply_header = [&](std::string_view errors) {
-    if (!SupplyHeader(MissingHeader(errors), recipe, scratch)) {
-      throw InputError(ExplainOutput(errors, source));
-    }
-  };
-  return KernelUnit(recipe).Preprocess(scratch, inputs, supply_header);
+  const std::string guesses = fmt::format("{} {} {}", recipe.guesses_entry, recipe.guesses_core,
+                                          recipe.wrapped_key.has_value());
+  return KernelUnit(recipe).Key({recipe.device, guesses});
 }
 
 Compiled Compile(Recipe recipe, const fs::path& scratch, const fs::path& output) {
   const std::filesystem::path source = recipe.folder / recipe.source_name;
   while (true) {
     Compiled compiled{.entry = recipe.entry};
-    Preprocessed unit(PreprocessKernel(recipe, scratch, compiled.inputs));
+    Preprocessed unit(KernelUnit(recipe).Preprocess(scratch, compiled.inputs));
     const std::optional<TemplateChoice> instance =
         recipe.wrapped_key ? ChooseTemplate(unit, *recipe.wrapped_key) : std::nullopt;
     if (instance && !recipe.entry.ends_with('>')) {

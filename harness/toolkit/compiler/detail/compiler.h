@@ -18,11 +18,8 @@ struct Compiled {
   BuildInputs inputs = {};
 };
 
-// The recipe's translation unit, and what the preprocessor makes of it with the stand-ins that this
-// writes to `scratch`. Throws InputError.
+// The recipe's translation unit. Throws InputError if there is no compiler.
 Unit KernelUnit(const Recipe& recipe);
-std::string PreprocessKernel(const Recipe& recipe, const std::filesystem::path& scratch,
-                             BuildInputs& inputs);
 
 // Builds the shared object `output`, with its other files in `scratch`. Throws InputError with the
 // user's lines if the kernel does not compile.

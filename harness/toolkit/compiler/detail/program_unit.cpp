@@ -64,9 +64,8 @@ std::string KernelApiHeader(const ProgramUnit& unit) {
       after);
 }
 
-// By their names.
-std::map<std::string, std::string> ProgramStandIns() {
-  std::map<std::string, std::string> files(host::StandIns().begin(), host::StandIns().end());
+Headers ProgramStandIns() {
+  Headers files = host::StandIns();
   for (const auto& [name, content] : kStandIns) {
     const std::string_view path = name;
     if (!files.contains(name)) files[name] = content;
@@ -81,21 +80,17 @@ std::map<std::string, std::string> ProgramStandIns() {
   return files;
 }
 
-// False unless it is of one of the toolkit's families, or the one that the vendor's build writes
-// for a kernel's launcher.
-bool SupplyProgramsHeader(const std::string& name, const fs::path& scratch) {
+// For a header of one of the toolkit's families, or the one that the vendor's build writes for a
+// kernel's launcher.
+std::optional<std::string> ProgramStandIn(const std::string& name) {
   constexpr std::string_view kLauncher = "aclrtlaunch_";
-  const fs::path file = scratch / kStandInFolder / name;
-  if (name.find("..") != std::string::npos || fs::exists(file)) return false;
-  const std::string stem = file.stem();
+  const std::string stem = fs::path(name).stem();
   if (stem.starts_with(kLauncher) && IsIdentifier(stem) && name == stem + ".h") {
-    WriteStandIn(file, fmt::format("#pragma once\n#include <acl/acl.h>\n"
-                                   "TILEBENCH_DECLARE_LAUNCHER({})\n",
-                                   stem.substr(kLauncher.size())));
-  } else if (IsOfStandInFamily(name)) {
-    WriteStandIn(file, kKernelApi);
+    return fmt::format("#pragma once\n#include <acl/acl.h>\nTILEBENCH_DECLARE_LAUNCHER({})\n",
+                       stem.substr(kLauncher.size()));
   }
-  return fs::exists(file);
+  if (IsOfStandInFamily(name)) return kKernelApi;
+  return std::nullopt;
 }
 
 std::string TextOf(const ProgramUnit& unit, bool sees_core) {
@@ -129,7 +124,12 @@ Unit UnitOf(const ProgramUnit& from, bool sees_core) {
   Unit unit{.compiler = ChooseCompiler(),
             .folder = from.source.parent_path(),
             .source_name = from.source.filename(),
-            .text = TextOf(from, sees_core)};
+            .include_dirs = RelativeTo(from.source.parent_path(), from.program.include_dirs),
+            .text = TextOf(from, sees_core),
+            .overrides = {{"kernel_operator.h", KernelApiHeader(from)},
+                          {"tiling/tiling_api.h", kTilingApi}},
+            .stand_ins = ProgramStandIns(),
+            .make_stand_in = ProgramStandIn};
   if (!unit.compiler.traces) {
     throw InputError(
         "a host program needs the kernel compiler, which splits its sources into host and device "
@@ -138,9 +138,6 @@ Unit UnitOf(const ProgramUnit& from, bool sees_core) {
   std::vector<std::string>& command = unit.compiler.command;
   command.insert(command.end(), from.program.cxxflags.begin(), from.program.cxxflags.end());
   command.insert(command.end(), {"-O1", "-gline-tables-only"});
-  for (const fs::path& folder : from.program.include_dirs) {
-    unit.include_dirs.push_back(folder.lexically_relative(unit.folder));
-  }
   return unit;
 }
 
@@ -159,11 +156,8 @@ Compiled CompileSide(const ProgramUnit& from, bool sees_core, const fs::path& sc
   const Unit unit = UnitOf(from, sees_core);
   Compiled compiled{.entry = from.side == Side::kHost ? "host code"
                                                       : fmt::format("{} kernels", Name(from.core))};
-  Preprocessed text(unit.Preprocess(scratch, compiled.inputs, [&](std::string_view errors) {
-    if (SupplyProgramsHeader(MissingHeader(errors), scratch)) return;
-    throw InputError(ExplainOutput(errors, from.source));
-  }));
-  // For that interface the first is a macro, and the second is declared.
+  Preprocessed text(unit.Preprocess(scratch, compiled.inputs));
+  // Under the CPU interface, the first is a macro and the second is declared.
   const auto is_cpu_call = [](std::string_view token) {
     return token == "ICPU_RUN_KF" || token == "GmAlloc";
   };
@@ -189,13 +183,7 @@ Compiled CompileSide(const ProgramUnit& from, bool sees_core, const fs::path& sc
 
 Build CompileProgramUnit(const ProgramUnit& unit) {
   const bool sees_core = unit.side != Side::kHost || unit.for_cpu_interface;
-  const std::map<std::string, std::string> stand_ins = ProgramStandIns();
   const auto compile = [&](const fs::path& scratch, const fs::path& output) {
-    for (const auto& [name, content] : stand_ins) {
-      WriteStandIn(scratch / kStandInFolder / name, content);
-    }
-    WriteStandIn(scratch / kOverridesFolder / "kernel_operator.h", KernelApiHeader(unit));
-    WriteStandIn(scratch / kOverridesFolder / "tiling/tiling_api.h", kTilingApi);
     try {
       return CompileSide(unit, sees_core, scratch, output);
     } catch (const InputError&) {
@@ -204,10 +192,9 @@ Build CompileProgramUnit(const ProgramUnit& unit) {
       return CompileSide(unit, /*sees_core=*/true, scratch, output);
     }
   };
-  std::vector<std::string> more = {
-      unit.device.name, KernelApiHeader(unit), kTilingApi, {static_cast<char>(unit.side)}};
-  for (const auto& [name, content] : stand_ins) more.insert(more.end(), {name, content});
-  return FindOrBuild({UnitOf(unit, sees_core).Key(more), unit.source, unit.device.name, compile});
+  const std::string key =
+      UnitOf(unit, sees_core).Key({unit.device.name, {static_cast<char>(unit.side)}});
+  return FindOrBuild({key, unit.source, unit.device.name, compile});
 }
 
 }  // namespace tilebench::loader

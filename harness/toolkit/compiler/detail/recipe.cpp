@@ -9,6 +9,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/toolkit/compiler/detail/source_text.h"
+#include "tilebench/toolkit/compiler/detail/unit.h"
 
 namespace tilebench::loader {
 namespace {
@@ -110,6 +111,7 @@ Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Varian
       .source_name = spec.source.filename(),
       .entry = spec.entry,
       .device = param.device.name,
+      .include_dirs = RelativeTo(spec.source.parent_path(), spec.include_dirs),
       .architecture = param.device.architecture,
       .core = variant.core.value_or(CoreKind::kVector),
       .guesses_entry = spec.guesses_entry,
@@ -120,9 +122,6 @@ Recipe MakeRecipe(const KernelSpec& spec, const LaunchParam& param, const Varian
       .find_header = spec.find_header,
       .cxxflags = spec.cxxflags,
       .arguments = ArgumentList(variant.args)};
-  for (const std::filesystem::path& folder : spec.include_dirs) {
-    recipe.include_dirs.push_back(folder.lexically_relative(recipe.folder));
-  }
   // The user's macros come after our headers, which a macro named T or N would break.
   recipe.body = "#include <tilebench/toolkit/compiler/detail/toolkit_macros.h>\n" +
                 UndefinedTypeAsConstant(spec) + TensorMacros(spec, param) + StartFile(kTilingFile) +

@@ -11,13 +11,36 @@
 #include "tilebench/base/hash.h"
 #include "tilebench/base/installation.h"
 #include "tilebench/base/text.h"
+#include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/preprocessed.h"
+#include "tilebench/toolkit/host/vendor_headers.h"
 
 namespace tilebench::loader {
 namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
+
+// In a build's scratch. The second lies deep enough for names that start with "../".
+constexpr const char* kOverridesFolder = "overrides";
+constexpr const char* kStandInFolder = "stand/ins/lie/here";
+
+void WriteHeader(const fs::path& file, std::string_view content) {
+  fs::create_directories(file.parent_path());
+  std::ofstream(file) << content;
+}
+
+// False if the unit has none for that name, if it has been tried, or if it would leave `scratch`.
+bool AddStandIn(const Unit& unit, const std::string& name, const fs::path& scratch) {
+  const fs::path file = (fs::path(kStandInFolder) / name).lexically_normal();
+  if (!unit.make_stand_in || file.is_absolute() || *file.begin() == ".." ||
+      fs::exists(scratch / file)) {
+    return false;
+  }
+  const std::optional<std::string> text = unit.make_stand_in(name);
+  if (text) WriteHeader(scratch / file, *text);
+  return text.has_value();
+}
 
 std::string Variable(const char* name) {
   const char* value = std::getenv(name);
@@ -63,14 +86,21 @@ BuildInputs InputsOf(const Preprocessed& output, const Unit& unit, const fs::pat
 
 }  // namespace
 
+BuildInputs UsersFiles(BuildInputs inputs) {
+  std::erase_if(inputs, [](const auto& input) {
+    return input.first.starts_with('/') || input.second.empty();
+  });
+  return inputs;
+}
+
 std::string Fingerprint(const fs::path& file) {
   std::error_code ignored;
   return fs::is_regular_file(file, ignored) ? HashOf(ReadFile(file, kMaxHeaderBytes)) : "";
 }
 
-void WriteStandIn(const fs::path& file, std::string_view content) {
-  fs::create_directories(file.parent_path());
-  std::ofstream(file) << content;
+std::vector<fs::path> RelativeTo(const fs::path& folder, std::vector<fs::path> paths) {
+  for (fs::path& path : paths) path = path.lexically_relative(folder);
+  return paths;
 }
 
 std::string Unit::Key(const Words& more) const {
@@ -78,6 +108,9 @@ std::string Unit::Key(const Words& more) const {
                  Variable("CPLUS_INCLUDE_PATH")};
   parts.insert(parts.end(), compiler.command.begin(), compiler.command.end());
   for (const fs::path& searched : SearchPath(*this)) parts.push_back(searched);
+  for (const Headers* headers : {&overrides, &stand_ins}) {
+    for (const auto& [name, content] : *headers) parts.insert(parts.end(), {name, content});
+  }
   parts.insert(parts.end(), more.begin(), more.end());
   std::string joined;
   for (const std::string& part : parts) joined += fmt::format("{}:{}", part.size(), part);
@@ -98,8 +131,13 @@ ProcessResult Unit::Run(const Words& arguments, const std::string& input,
   return result;
 }
 
-std::string Unit::Preprocess(const fs::path& scratch, BuildInputs& inputs,
-                             const std::function<void(std::string_view)>& mend) const {
+std::string Unit::Preprocess(const fs::path& scratch, BuildInputs& inputs) const {
+  for (const auto& [name, content] : overrides) {
+    WriteHeader(scratch / kOverridesFolder / name, content);
+  }
+  for (const auto& [name, content] : stand_ins) {
+    WriteHeader(scratch / kStandInFolder / name, content);
+  }
   Words arguments = {"-E", "-dI", "-iquote", ".", "-I" + (scratch / kOverridesFolder).string()};
   for (const fs::path& searched : SearchPath(*this)) {
     arguments.push_back("-I" + (fs::path(".") / searched).string());
@@ -109,7 +147,9 @@ std::string Unit::Preprocess(const fs::path& scratch, BuildInputs& inputs,
     while (true) {
       ProcessResult result = Run(arguments, text, scratch);
       if (result.ok()) return std::move(result.out);
-      mend(result.err);
+      if (!AddStandIn(*this, MissingHeader(result.err), scratch)) {
+        throw InputError(ExplainOutput(result.err, folder / source_name));
+      }
     }
   };
 
@@ -124,6 +164,16 @@ std::string Unit::Preprocess(const fs::path& scratch, BuildInputs& inputs,
   }
   throw InputError(fmt::format("{}: its headers keep changing while it is compiled; try again",
                                Printable(source_name)));
+}
+
+Unit HostUnit(Compiler compiler, const fs::path& source,
+              const std::vector<fs::path>& include_dirs) {
+  return {.compiler = std::move(compiler),
+          .folder = source.parent_path(),
+          .source_name = source.filename(),
+          .include_dirs = RelativeTo(source.parent_path(), include_dirs),
+          .text = fmt::format("#include \"{}\"\n", source.filename().string()),
+          .stand_ins = host::StandIns()};
 }
 
 }  // namespace tilebench::loader
