@@ -248,7 +248,8 @@ TEST_F(ProjectTest, FindsSharedCodeAndSettingsInItsRepository) {
   write("math/fill/op_host/CMakeLists.txt",
         "set(NEEDS fill_common) # both\nadd_modules_sources(OPTYPE fill\n DEPENDENCIES ${NEEDS})");
   write("math/fill/op_kernel/CMakeLists.txt",
-        "add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false OPTIONS \"-DSTART=2 -O3\")\n"
+        "add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false\n"
+        "  OPTIONS \"-DSTART=2 -O3\" --cce-auto-sync-log=sync.log)\n"
         "add_kernel_sources(KERNEL_SRC arch35/fill.cpp COMPUTE_UNITS ascend950)");
   write("math/fill/op_host/arch35/fill_tiling.cpp", "#error for another chip");
   write("math/fill/op_host/fill_def.cpp", R"(#include "register/op_def_registry.h"

@@ -90,4 +90,20 @@ std::vector<CmakeCommand> ReadCmakeScript(const std::filesystem::path& folder) {
   return commands;
 }
 
+bool IsOn(const std::string& value) {
+  const std::string word = Lowercase(value);
+  return word != "off" && word != "false" && word != "0";
+}
+
+std::optional<bool> AutoSyncIn(const std::string& word) {
+  constexpr std::string_view kOption = "--cce-auto-sync";
+  const size_t at = word.find(kOption);
+  if (at == std::string::npos) return std::nullopt;
+  const size_t end = at + kOption.size();
+  const std::string rest = word.substr(end, word.find_first_of(">,", end) - end);
+  if (rest.empty()) return true;
+  if (rest.starts_with('=')) return IsOn(rest.substr(1));
+  return std::nullopt;  // another option, such as --cce-auto-sync-log
+}
+
 }  // namespace tilebench

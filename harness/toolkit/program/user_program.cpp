@@ -8,7 +8,6 @@
 #include "tilebench/base/hash.h"
 #include "tilebench/base/json_fields.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/device_file.h"
 #include "tilebench/ops/host_program.h"
@@ -45,11 +44,10 @@ std::vector<std::string> WordsAt(const JsonField& program, const char* key) {
 
 // Whether a CMakeLists.txt beside the sources gives the vendor's option for that.
 bool BuildTurnsAutoSyncOff(const std::vector<fs::path>& sources) {
-  const Regex off("--cce-auto-sync=(off|false)", "the option");
   for (const fs::path& source : sources) {
     for (const CmakeCommand& command : ReadCmakeScript(source.parent_path())) {
       for (const std::string& word : command.words) {
-        if (off.FoundIn(Printable(word))) return true;
+        if (!AutoSyncIn(word).value_or(true)) return true;
       }
     }
   }
@@ -78,10 +76,9 @@ ProgramSpec ParseProgram(const JsonField& program) {
     sources.include_dirs.push_back(folder);
   }
   if (program.Has("defines")) {
-    const Regex identifier("^[A-Za-z_]\\w*\\z", "a macro's name");
     for (const std::string& name : program["defines"].Keys()) {
       const JsonField value = program["defines"][name];
-      if (!identifier.FoundIn(name)) value.Fail("is not a name that a macro can have");
+      if (!loader::IsIdentifier(name)) value.Fail("is not a name that a macro can have");
       sources.defines[name] = WordOf(value);
       if (sources.defines[name].find('\n') != std::string::npos) value.Fail("must be one line");
     }

@@ -16,16 +16,11 @@ namespace fs = std::filesystem;
 constexpr const char* kScriptFolders[] = {".", "op_host", "op_kernel"};
 constexpr const char* kRepositoryConfig = "scripts/kernel/binary_config/ascendc_config.json";
 
-bool IsOn(const std::string& word) {
-  const std::string value = Lowercase(word);
-  return value != "off" && value != "false" && value != "0";
-}
-
 // Options that concern only the vendor's code generator are passed over.
 void ApplyOption(const std::string& option, const fs::path& folder, loader::KernelSpec& spec) {
   const size_t equals = std::min(option.find('='), option.size());
   const std::string value = equals < option.size() ? option.substr(equals + 1) : "1";
-  if (option.starts_with("--cce-auto-sync")) spec.auto_sync = IsOn(value);
+  spec.auto_sync = AutoSyncIn(option).value_or(spec.auto_sync);
   if (option.starts_with("-D") && loader::IsIdentifier(option.substr(2, equals - 2))) {
     spec.defines[option.substr(2, equals - 2)] = value;
   }
