@@ -22,15 +22,42 @@ namespace tilebench {
 namespace {
 
 // Null if the case takes one of the operator's own kernels.
-std::shared_ptr<const UserKernel> UserKernelOf(const Case& spec) {
+std::shared_ptr<const UserKernel> UserKernelOf(const Case& spec,
+                                               std::shared_ptr<HostReplies> replies,
+                                               bool for_debugger) {
   const JsonField definition = spec.field();
   if (!definition.Has("kernel") || !definition["kernel"].json().is_object()) {
     if (!IsCustom(definition)) return nullptr;
     definition.Fail(R"(a custom case needs "kernel": {"source": ..., "entry": ...})");
   }
   const JsonField given = definition["kernel"];
-  return ParseUserKernel(given, given.Has(kTilingFolder) ? given[kTilingFolder].AsString() : ".",
-                         FormatJson(AttrsOf(definition)));
+  loader::KernelSpec kernel = loader::ParseKernelSpec(
+      given, given.Has(kTilingFolder) ? given[kTilingFolder].AsString() : ".");
+  kernel.attrs = FormatJson(AttrsOf(definition));
+  kernel.replies = std::move(replies);
+  kernel.for_debugger = for_debugger;
+  return MakeUserKernel(std::move(kernel));
+}
+
+// For any case but a program. `own_kernel` is called once the rest of the case has been read.
+Plan PlanOfCase(const JsonField& definition, std::vector<Shape> output_shapes,
+                const std::function<std::shared_ptr<const Kernel>()>& own_kernel) {
+  for (const char* key : {"reference", "attrs"}) {
+    if (!definition.Has(key) || IsCustom(definition)) continue;
+    definition[key].Fail("is for a custom case; a built-in operator has its own, and `params`");
+  }
+  const auto operation = IsCustom(definition)
+                             ? DescribedOperation(definition, std::move(output_shapes))
+                             : OperationOf(definition);
+  Request request = ParseRequest(definition, *operation);
+  request.own_kernel = own_kernel();
+  try {
+    return MakePlan(operation, request);
+  } catch (const ProjectError&) {
+    throw;  // it must keep its type
+  } catch (const InputError& error) {
+    definition.Fail(error.what());
+  }
 }
 
 // `part`, followed by zeros up to `shape`.
@@ -56,36 +83,37 @@ int64_t LongestSum(const LaunchParam& param, const TensorSpec& output) {
 
 }  // namespace
 
-PreparedCase::PreparedCase(Case spec, std::vector<Shape> output_shapes) : spec_(std::move(spec)) {
-  const BoundProject project = IsProjectCase(spec_.field()) ? BindProject(spec_) : BoundProject();
-  const JsonField definition(project.definition ? *project.definition : spec_.definition(),
-                             spec_.Label());
-  if (IsProgram(definition)) {
-    plan_ = PlanOfProgramCase(definition);
-    compiled_ = dynamic_cast<const UserKernel&>(*plan_.kernel).compiled();
-    data_ = std::make_shared<CaseData>(ParseCaseData(definition, plan_));
-    return;
-  }
-  for (const char* key : {"reference", "attrs"}) {
-    if (!definition.Has(key) || IsCustom(definition)) continue;
-    definition[key].Fail("is for a custom case; a built-in operator has its own, and `params`");
-  }
-  const auto operation = IsCustom(definition)
-                             ? DescribedOperation(definition, std::move(output_shapes))
-                             : OperationOf(definition);
-  Request request = ParseRequest(definition, *operation);
-  const auto user_kernel = project.kernel ? project.kernel : UserKernelOf(spec_);
-  request.own_kernel = user_kernel;
+PreparedCase::PreparedCase(Case spec, CaseAnswers known, bool for_debugger)
+    : spec_(std::move(spec)) {
   try {
-    plan_ = MakePlan(operation, request);
+    Prepare(std::move(known), for_debugger);
   } catch (const ProjectError& error) {
     throw ProjectError(spec_.Label() + ": " + error.what());
-  } catch (const InputError& error) {
-    definition.Fail(error.what());
   }
-  compiled_ = user_kernel != nullptr && user_kernel->compiled();
+}
+
+void PreparedCase::Prepare(CaseAnswers known, bool for_debugger) {
+  const auto replies = std::make_shared<HostReplies>(std::move(known.host_replies));
+  const BoundProject project =
+      IsProjectCase(spec_.field()) ? BindProject(spec_, replies, for_debugger) : BoundProject();
+  const JsonField definition(project.definition ? *project.definition : spec_.definition(),
+                             spec_.Label());
+  const auto own_kernel = [&] {
+    return project.kernel ? project.kernel : UserKernelOf(spec_, replies, for_debugger);
+  };
+  plan_ = IsProgram(definition)
+              ? PlanOfProgramCase(definition)
+              : PlanOfCase(definition, std::move(known.output_shapes), own_kernel);
+  const auto* kernel = dynamic_cast<const UserKernel*>(plan_.kernel.get());
+  compiled_ = kernel != nullptr && kernel->compiled();
   notices_ = project.notices;
   data_ = std::make_shared<CaseData>(ParseCaseData(definition, plan_));
+
+  CaseAnswers answers = {.host_replies = replies->texts()};
+  for (const TensorSpec& output : plan_.param.outputs) {
+    answers.output_shapes.push_back(output.shape);
+  }
+  answers_ = std::make_shared<CaseAnswers>(std::move(answers));
 }
 
 bool PreparedCase::has_reference_function() const { return data_->reference.has_value(); }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -16,16 +17,25 @@ namespace tilebench {
 
 struct CaseData;
 
+// What the user's own code has answered while a case was prepared. Given these, a worker prepares
+// the same case without running that code again.
+struct CaseAnswers {
+  std::vector<Shape> output_shapes = {};                 // which a `reference` may have given
+  std::map<std::string, std::string> host_replies = {};  // HostReplies::texts
+};
+
 // A case that is known to be runnable: it is tiled, its kernel is compiled, and its files are of
 // the right size. It holds no tensor, so copies are cheap.
 class PreparedCase {
  public:
-  // Throws InputError, naming the case. It calls the case's `reference` for any output's shape that
-  // the case leaves out, unless the shapes are known already.
-  explicit PreparedCase(Case spec, std::vector<Shape> output_shapes = {});
+  // Throws InputError, naming the case. It runs a project's host code or a tiling command, and the
+  // case's `reference` for any output's shape that the case leaves out, unless `known` has their
+  // answers. `for_debugger` compiles a user's kernel unoptimised, with debug information.
+  explicit PreparedCase(Case spec, CaseAnswers known = {}, bool for_debugger = false);
 
   [[nodiscard]] const Case& spec() const { return spec_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const CaseAnswers& answers() const { return *answers_; }
   // Whether preparing it compiled a kernel.
   [[nodiscard]] bool compiled() const { return compiled_; }
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
@@ -56,11 +66,14 @@ class PreparedCase {
   [[nodiscard]] std::string Tensors() const;
 
  private:
+  void Prepare(CaseAnswers known, bool for_debugger);
+
   Case spec_;
   Plan plan_;
   bool compiled_ = false;
   std::vector<std::string> notices_;
   std::shared_ptr<const CaseData> data_;
+  std::shared_ptr<const CaseAnswers> answers_;
 };
 
 // Checks every case before any of them runs.

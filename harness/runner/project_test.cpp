@@ -34,6 +34,7 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   if (mode == "refuse") return printf("not today\n"), ge::GRAPH_FAILED;
   if (mode == "crash") return context->GetOptionalInputShape(2)->GetShape().GetDimNum();
   if (mode == "undefined") return Undefined();
+  if (mode.find("/calls") != std::string::npos) fputs("tiled\n", fopen(mode.c_str(), "a"));
   if (mode == "other key") context->SetTilingKey(7);
   ScaleTiling tiling;
   tiling.set_count(context->GetIrInputInstanceInfo(0)->GetInstanceNum());
@@ -164,6 +165,11 @@ TEST_F(ProjectTest, TellsTheTilingAnotherCoreCount) {
   const CaseResult result = RunFloats({"tuning.block_dim=1"});
   EXPECT_EQ(result.status, CaseStatus::kPass) << result.message;
   EXPECT_EQ(result.launches.at(0).block_dim, 1);
+}
+
+TEST_F(ProjectTest, TilesACaseOnce) {
+  EXPECT_EQ(RunFloats({"attrs.mode=" + Path("calls")}).status, CaseStatus::kPass);
+  EXPECT_EQ(ReadFile(Path("calls"), 100), "tiled\n");
 }
 
 TEST_F(ProjectTest, AFaultOfTheHostCodeIsOneCases) {

@@ -34,7 +34,7 @@ Json Answer(const std::string& request) {
   try {
     ClearPrintLog();
     const Job job = ParseJob(Decode(request));
-    return ReplyToJson(RunCase(PreparedCase(job.spec, job.output_shapes), job.options));
+    return ReplyToJson(RunCase(PreparedCase(job.spec, job.answers), job.options));
   } catch (const std::bad_alloc&) {
     return {{"error", kOutOfMemory}};
   } catch (const std::exception& error) {

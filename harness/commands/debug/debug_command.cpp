@@ -76,7 +76,6 @@ class DebugCommand final : public Command {
 
   Exit Run(Console& console) override {
     if (const char* folder = std::getenv(kFolderVariable)) std::filesystem::current_path(folder);
-    CompileForDebugger();
     const PreparedCase prepared = Prepare();
     if (const char* outcome = std::getenv(kDebuggeeVariable)) {
       const auto block = block_ == kAnyBlock ? std::nullopt : std::optional<int>(block_);
@@ -118,7 +117,7 @@ class DebugCommand final : public Command {
       throw InputError(
           fmt::format("debug takes one case, not {}; choose it with --filter", cases.size()));
     }
-    PreparedCase prepared(std::move(cases[0]));
+    PreparedCase prepared(std::move(cases[0]), {}, /*for_debugger=*/true);
     if (dynamic_cast<const UserKernel*>(prepared.plan().kernel.get()) == nullptr) {
       throw InputError(
           "debug is for a case with a `kernel.source`; built-in kernels are optimised");

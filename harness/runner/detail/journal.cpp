@@ -28,6 +28,7 @@ std::filesystem::path JournalEntry(const std::filesystem::path& journal,
                                    const PreparedCase& prepared, const RunOptions& options) {
   Json job = JobToJson(prepared, options);
   job.erase("origin");
+  job.erase("host_replies");  // their keys vary with the cache's folder, and the plan has the rest
   std::string key = Encode(job) + FingerprintOfPlan(prepared.plan());
   key += StampOf(InstallRoot() / "lib/libtilebench.so") + StampOf(WorkerProgram());
   for (const std::filesystem::path& plugin : PluginPaths()) key += StampOf(plugin);

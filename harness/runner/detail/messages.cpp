@@ -14,7 +14,11 @@ namespace {
 // A message starts with its whole length.
 using MessageLength = uint64_t;
 
-void ListOptions(JsonFields& f, RunOptions& options) {
+// All but its case.
+void ListJob(JsonFields& f, Job& job) {
+  f("output_shapes", job.answers.output_shapes);
+  f("host_replies", job.answers.host_replies);
+  RunOptions& options = job.options;
   f.AtLeast("timeline_spans", options.timeline_spans, 0);
   f("dump_folder", options.dump_folder);
   f("timing_only", options.timing_only);
@@ -44,25 +48,18 @@ Tensor ParseKeptOutput(const JsonField& field) {
 }  // namespace
 
 Json JobToJson(const PreparedCase& prepared, RunOptions options) {
-  Json job = {{"definition", prepared.spec().definition()},
-              {"origin", prepared.spec().origin()},
-              {"output_shapes", Json::array()}};
-  for (const TensorSpec& output : prepared.plan().param.outputs) {
-    job["output_shapes"].push_back(output.shape);
-  }
-  JsonFields fields(job);
-  ListOptions(fields, options);
-  return job;
+  Job job = {prepared.spec(), std::move(options), prepared.answers()};
+  Json json = {{"definition", job.spec.definition()}, {"origin", job.spec.origin()}};
+  JsonFields fields(json);
+  ListJob(fields, job);
+  return json;
 }
 
 Job ParseJob(const Json& json) {
   const JsonField field(json, "a worker's job");
   Job job = {Case(field["definition"].json(), field["origin"].AsString())};
-  for (const JsonField& shape : field["output_shapes"].Items()) {
-    job.output_shapes.push_back(shape.AsInts());
-  }
   JsonFields fields(field);
-  ListOptions(fields, job.options);
+  ListJob(fields, job);
   return job;
 }
 

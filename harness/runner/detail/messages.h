@@ -18,7 +18,7 @@ constexpr const char* kWorkerVariable = "TILEBENCH_WORKER_THREADS";
 struct Job {
   Case spec;
   RunOptions options = {};
-  std::vector<Shape> output_shapes = {};  // so that a worker never has to ask a reference for them
+  CaseAnswers answers = {};
 };
 Json JobToJson(const PreparedCase& prepared, RunOptions options);
 Job ParseJob(const Json& json);

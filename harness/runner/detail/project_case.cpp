@@ -10,7 +10,6 @@
 #include "tilebench/runner/detail/case_data.h"
 #include "tilebench/runner/detail/project_attrs.h"
 #include "tilebench/toolkit/compiler/custom_operation.h"
-#include "tilebench/toolkit/compiler/project_error.h"
 #include "tilebench/toolkit/project/project_kernel.h"
 #include "tilebench/toolkit/project/signatures.h"
 
@@ -55,13 +54,14 @@ Operand StatedOperand(const JsonField& entry, std::string name, std::optional<DT
 
 class ProjectBinder {
  public:
-  explicit ProjectBinder(const Case& spec)
+  ProjectBinder(const Case& spec, std::shared_ptr<HostReplies> replies)
       : label_(spec.Label()),
         case_(spec.field()),
         project_(ProjectOf(case_)),
-        op_(project_->definition()) {}
+        op_(project_->definition()),
+        replies_(std::move(replies)) {}
 
-  BoundProject Bind() {
+  BoundProject Bind(bool for_debugger) {
     RequireChip();
     flat_["op"] = op_.op;
     flat_["inputs"] = flat_["outputs"] = Json::object();
@@ -76,10 +76,12 @@ class ProjectBinder {
     AddOutputs();
 
     loader::KernelSpec spec = AtField(case_["project"], [&] { return project_->KernelBuild(); });
+    spec.replies = replies_;
+    spec.for_debugger = for_debugger;
     if (case_.Has("kernel")) loader::ReadBuildKeys(case_["kernel"], spec);
     if (spec.auto_sync && !(case_.Has("kernel") && case_["kernel"].Has("auto_sync"))) {
-      if (std::string doubt = project_->DoubtAboutAutoSync(); !doubt.empty()) {
-        notices_.push_back(std::move(doubt));
+      if (std::string notice = project_->AutoSyncNotice(); !notice.empty()) {
+        notices_.push_back(std::move(notice));
       }
     }
     return {std::make_shared<Json>(flat_),
@@ -181,7 +183,7 @@ class ProjectBinder {
   void InferOutputs() {
     project::Call guessed = call_;  // with the signature's types, which InferShape may look at
     project::ApplySignature(op_.outputs, ChooseSignature(), guessed.outputs);
-    const Operands inferred = project_->InferOutputs(guessed);
+    const Operands inferred = project_->InferOutputs(guessed, *replies_);
     for (size_t at = 0; at < inferred.size(); ++at) {
       for (size_t index = 0; index < inferred[at].size(); ++index) {
         Operand& output = call_.outputs[at][index];
@@ -237,6 +239,7 @@ class ProjectBinder {
   JsonField case_;
   std::shared_ptr<const project::Project> project_;
   const project::Definition& op_;
+  std::shared_ptr<HostReplies> replies_;
   project::Call call_;
   Json flat_ = case_.json();
   std::vector<std::string> notices_;
@@ -303,12 +306,9 @@ Operands StatedInputs(const JsonField& definition, const project::Definition& op
   return inputs;
 }
 
-BoundProject BindProject(const Case& spec) {
-  try {
-    return ProjectBinder(spec).Bind();
-  } catch (const ProjectError& error) {
-    throw ProjectError(spec.Label() + ": " + error.what());
-  }
+BoundProject BindProject(const Case& spec, std::shared_ptr<HostReplies> replies,
+                         bool for_debugger) {
+  return ProjectBinder(spec, std::move(replies)).Bind(for_debugger);
 }
 
 }  // namespace tilebench

@@ -27,7 +27,7 @@ struct BoundProject {
   std::vector<std::string> notices;
 };
 
-// Runs the project's shape inference. Throws InputError.
-BoundProject BindProject(const Case& spec);
+// Runs the project's shape inference. The last two are as in KernelSpec. Throws InputError.
+BoundProject BindProject(const Case& spec, std::shared_ptr<HostReplies> replies, bool for_debugger);
 
 }  // namespace tilebench

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 #include "tilebench/chip/trace/launch_kind.h"
 #include "tilebench/ops/params.h"
 #include "tilebench/toolkit/compiler/c_values.h"
+#include "tilebench/toolkit/compiler/host_replies.h"
 
 namespace tilebench::loader {
 
@@ -56,7 +58,7 @@ struct KernelSpec {
   bool auto_sync = true;
   bool system_workspace = false;  // whether the workspace begins with the vendor's system part
   bool zero_workspace = false;
-  bool for_debugger = false;
+  bool for_debugger = false;  // unoptimised, and with debug information
   std::optional<std::vector<Argument>> args;
   std::map<std::string, std::optional<std::string>> defines;  // no value: undefined
   std::vector<std::filesystem::path> include_dirs;            // canonical
@@ -67,6 +69,7 @@ struct KernelSpec {
   std::vector<std::string> tiling_command;
   std::filesystem::path folder;  // the case's, where the tiling command runs
   std::string attrs = "{}";      // the case's, as JSON, for that command
+  std::shared_ptr<HostReplies> replies = std::make_shared<HostReplies>();
 
   bool for_chip = false;  // without the macros of the vendor's build for a CPU
   // It is called as by the wrapper that the vendor's build puts around an operator. The tiling key
@@ -81,7 +84,7 @@ struct KernelSpec {
 // auto_sync. They win over what `spec` has.
 void ReadBuildKeys(const JsonField& kernel, KernelSpec& spec);
 
-// Throws InputError.
+// Reads a case's `kernel` object, whose paths are relative to `folder`. Throws InputError.
 KernelSpec ParseKernelSpec(const JsonField& kernel, const std::filesystem::path& folder);
 
 }  // namespace tilebench::loader

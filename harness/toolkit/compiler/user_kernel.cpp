@@ -21,8 +21,6 @@ namespace tilebench {
 namespace loader {
 namespace {
 
-bool compiles_for_debugger = false;
-
 std::vector<std::string> NamesOf(const std::vector<TensorSpec>& tensors) {
   std::vector<std::string> names(tensors.size());
   std::ranges::transform(tensors, names.begin(), &TensorSpec::name);
@@ -262,19 +260,8 @@ class SourceKernel final : public UserKernel {
 }  // namespace
 }  // namespace loader
 
-std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
-                                                  const std::filesystem::path& folder,
-                                                  const std::string& attrs) {
-  loader::KernelSpec spec = loader::ParseKernelSpec(kernel, folder);
-  spec.attrs = attrs;
-  return MakeUserKernel(std::move(spec));
-}
-
 std::shared_ptr<const UserKernel> MakeUserKernel(loader::KernelSpec spec) {
-  spec.for_debugger = loader::compiles_for_debugger;
   return std::make_shared<loader::SourceKernel>(std::move(spec));
 }
-
-void CompileForDebugger() { loader::compiles_for_debugger = true; }
 
 }  // namespace tilebench

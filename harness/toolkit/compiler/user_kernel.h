@@ -5,7 +5,6 @@
 #include <set>
 #include <string>
 
-#include "tilebench/base/json.h"
 #include "tilebench/ops/kernel.h"
 #include "tilebench/toolkit/compiler/kernel_spec.h"
 
@@ -33,15 +32,6 @@ class UserKernel : public Kernel {
 // outlives its knowledge of the file that it came from.
 constexpr const char* kTilingFolder = "tiling_folder";
 
-// Reads a case's `kernel` object, whose paths are relative to `folder`. `attrs` are the case's, as
-// JSON. Throws InputError.
-std::shared_ptr<const UserKernel> ParseUserKernel(const JsonField& kernel,
-                                                  const std::filesystem::path& folder,
-                                                  const std::string& attrs);
-
 std::shared_ptr<const UserKernel> MakeUserKernel(loader::KernelSpec spec);
-
-// Kernels that this process parses from now on are compiled unoptimised, with debug information.
-void CompileForDebugger();
 
 }  // namespace tilebench

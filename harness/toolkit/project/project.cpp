@@ -56,10 +56,10 @@ struct Project::Parts {
   Stamps stamps;
   std::optional<MkiOperator> mki = {};
 
-  [[nodiscard]] HostReply Ask(Question question, const Call& call) const {
-    if (mki) return library.Ask({question, choice.device, mki->name(), call});
+  [[nodiscard]] HostReply Ask(Question question, const Call& call, HostReplies& replies) const {
+    if (mki) return library.Ask({question, choice.device, mki->name(), call}, replies);
     const std::string op = choice.op.empty() ? tree.folder().filename().string() : choice.op;
-    return library.Ask({question, choice.device, op, call});
+    return library.Ask({question, choice.device, op, call}, replies);
   }
 };
 
@@ -92,11 +92,12 @@ Project::Project(const ProjectChoice& choice) {
   const Device device = LoadDevice(choice.device);
   chip_ = ChipName(device);
   const SourceTree tree(canonical(choice.folder), ArchitectureFolder(device));
+  HostReplies replies;
   if (IsMkiOperator(tree.folder())) {
     const MkiOperator mki(choice);
     const auto parts = std::make_shared<Parts>(Parts{choice, tree, mki.BuildHost(), {}, mki});
     const Call call{.attrs = std::make_shared<Json>(Json::parse(choice.attrs))};
-    definition_ = parts->Ask(Question::kDescribe, call).definition;
+    definition_ = parts->Ask(Question::kDescribe, call, replies).definition;
     parts->mki->Complete(definition_, parts->library.sources);
     parts->stamps = StampsOf(parts->library);
     parts_ = parts;
@@ -104,7 +105,7 @@ Project::Project(const ProjectChoice& choice) {
   }
   const HostLibrary library = BuildHostLibrary(tree, {choice.include_dirs});
   parts_ = std::make_shared<Parts>(Parts{choice, tree, library, StampsOf(library)});
-  definition_ = parts_->Ask(Question::kDescribe, {}).definition;
+  definition_ = parts_->Ask(Question::kDescribe, {}, replies).definition;
   if (!choice.op.empty() && !IsSameName(choice.op, definition_.op)) {
     throw InputError(fmt::format("the project defines {}, not {}; leave `op` out", definition_.op,
                                  Printable(choice.op)));
@@ -113,18 +114,18 @@ Project::Project(const ProjectChoice& choice) {
 
 const std::set<fs::path>& Project::host_files() const { return parts_->library.sources; }
 
-Operands Project::InferOutputs(const Call& call) const {
+Operands Project::InferOutputs(const Call& call, HostReplies& replies) const {
   if (call.outputs.empty()) return {};  // it only changes its inputs
-  return parts_->Ask(Question::kInfer, call).outputs;
+  return parts_->Ask(Question::kInfer, call, replies).outputs;
 }
 
-Tiling Project::Tile(const Call& call) const {
+Tiling Project::Tile(const Call& call, HostReplies& replies) const {
   if (!definition_.has_tiling) {
     throw InputError(
         fmt::format("no host source of the project registers a tiling function for {} on {}{}",
                     definition_.op, chip_, parts_->library.left_out));
   }
-  return parts_->Ask(Question::kTile, call).tiling;
+  return parts_->Ask(Question::kTile, call, replies).tiling;
 }
 
 void Project::ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,
@@ -132,7 +133,7 @@ void Project::ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,
   if (parts_->mki) parts_->mki->ApplyTiling(tiling, spec, tensors);
 }
 
-std::string Project::DoubtAboutAutoSync() const { return NoticeOnAutoSync(parts_->tree); }
+std::string Project::AutoSyncNotice() const { return NoticeOnAutoSync(parts_->tree); }
 
 loader::KernelSpec Project::KernelBuild() const {
   if (parts_->mki) return parts_->mki->KernelBuild();

@@ -21,8 +21,8 @@ struct ProjectChoice {
   std::string op = {};  // where it defines several; by default, the one named like the folder
   std::string device = "ascend910b2";
   std::vector<std::filesystem::path> include_dirs = {};  // the case's own, for the host code too
-  // An Mki operator's tensors depend on the case: on its `attrs`, as JSON, and on the names it
-  // uses.
+  // An Mki operator's tensors depend on the case: on its `attrs`, as JSON, and on the names
+  // that it uses.
   std::string attrs = "{}";
   std::vector<std::string> inputs = {};
   std::vector<std::string> outputs = {};
@@ -41,14 +41,14 @@ class Project {
   [[nodiscard]] const std::string& chip() const { return chip_; }
   [[nodiscard]] const std::set<std::filesystem::path>& host_files() const;
 
-  // These two run its host code, and throw ProjectError.
-  [[nodiscard]] Operands InferOutputs(const Call& call) const;
-  [[nodiscard]] Tiling Tile(const Call& call) const;
+  // These two run its host code, unless `replies` has the answer, and throw ProjectError.
+  [[nodiscard]] Operands InferOutputs(const Call& call, HostReplies& replies) const;
+  [[nodiscard]] Tiling Tile(const Call& call, HostReplies& replies) const;
 
   // What it says of how to build its kernel, whatever the call. Throws InputError.
   [[nodiscard]] loader::KernelSpec KernelBuild() const;
   // Why that may be wrong to leave auto_sync on. Usually empty.
-  [[nodiscard]] std::string DoubtAboutAutoSync() const;
+  [[nodiscard]] std::string AutoSyncNotice() const;
   // Where a tiling chooses the kernel and its arguments, this puts them in `spec`, and the buffers
   // among them in `tensors`. Throws InputError.
   void ApplyTiling(const Tiling& tiling, loader::KernelSpec& spec,

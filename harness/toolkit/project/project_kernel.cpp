@@ -134,7 +134,7 @@ class ProjectKernel final : public UserKernel {
 
   Status TileOnce(const Call& call, const std::vector<DeviceTensor>& tensors,
                   const LaunchParam& param, KernelInfo& info) const {
-    const Tiling tiling = project_->Tile(call);
+    const Tiling tiling = project_->Tile(call, *spec_.replies);
     loader::KernelSpec spec = spec_;
     spec.host = ForKernel(tiling);
     spec.declarations = tiling.declarations;

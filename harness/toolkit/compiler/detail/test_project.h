@@ -42,7 +42,7 @@ class OwnKernel : public ProjectTest {
   Plan PlanOf(const std::string& kernel, const Tuning& tuning = {},
               const std::string& device = "") {
     const Json object = ParseJson(kernel, "case.json");
-    kernel_ = ParseUserKernel(JsonField(object, "case.json", "kernel"), folder_, "{}");
+    kernel_ = MakeUserKernel(ParseKernelSpec(JsonField(object, "case.json", "kernel"), folder_));
     return MakePlan(
         MakeCustomOperation({{"x", DType::kFloat16, {16}}}, {{"z", DType::kFloat32, {8}}}),
         {.device = device, .tuning = tuning, .own_kernel = kernel_});

@@ -43,7 +43,7 @@ Json TilingRequest(const KernelSpec& spec, const LaunchParam& param, const Tunin
 }
 
 // The end of what the command said, where a traceback names its error, as lines after a colon.
-std::string LastWords(const std::string& errors) {
+std::string EndOfErrors(const std::string& errors) {
   constexpr size_t kShownBytes = 2000;
   std::istringstream lines(errors.substr(errors.size() - std::min(errors.size(), kShownBytes)));
   std::string shown;
@@ -59,16 +59,17 @@ HostTiling RunTilingCommand(const KernelSpec& spec, const LaunchParam& param,
   std::string name = "tiling_command";
   for (const std::string& word : spec.tiling_command) name += " " + Printable(ShellWord(word));
 
-  const ProcessResult result =
-      RunProcess(spec.tiling_command, {.input = FormatJson(TilingRequest(spec, param, tuning)),
-                                       .folder = spec.folder,
-                                       .timeout_seconds = kTimeoutSeconds});
-  if (!result.ok()) {
-    throw InputError(fmt::format("{} {}{}", name, result.Ending(), LastWords(result.err)));
-  }
+  const std::string request = FormatJson(TilingRequest(spec, param, tuning));
+  const std::string output = spec.replies->FindOrAsk(name + request, [&] {
+    const ProcessResult result =
+        RunProcess(spec.tiling_command,
+                   {.input = request, .folder = spec.folder, .timeout_seconds = kTimeoutSeconds});
+    if (result.ok()) return result.out;
+    throw InputError(fmt::format("{} {}{}", name, result.Ending(), EndOfErrors(result.err)));
+  });
 
   const std::string origin = "the output of " + name;
-  const Json reply = ParseJson(DecodeText(result.out, origin), origin);
+  const Json reply = ParseJson(DecodeText(output, origin), origin);
   const JsonField object(reply, origin);
   std::vector<std::string> keys = HostTiling::Keys();
   keys.emplace_back("format");

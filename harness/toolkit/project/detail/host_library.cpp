@@ -59,19 +59,20 @@ std::string PlaceOfCrash(const HostLibrary& library, const std::vector<int64_t>&
   return "";
 }
 
-}  // namespace
+HostReply ParseHostReply(const std::string& text) {
+  return FromJson<HostReply>(JsonField(ParseJson(text, "the host's reply"), "the host's reply"));
+}
 
-HostReply HostLibrary::Ask(const HostRequest& request) const {
+// The text of a reply that is no failure.
+std::string RunHostProcess(const HostLibrary& library, Question question,
+                           const std::string& request) {
   constexpr double kTimeoutSeconds = 60;
   const ProcessResult result =
-      RunProcess({InstallRoot() / "lib/tilebench/project_host", file},
-                 {.input = FormatJson(ToJson(request)), .timeout_seconds = kTimeoutSeconds});
+      RunProcess({InstallRoot() / "lib/tilebench/project_host", library.file},
+                 {.input = request, .timeout_seconds = kTimeoutSeconds});
   HostReply reply{.failure = result.Ending()};
-  if (result.ok() && !result.out.empty()) {
-    reply = FromJson<HostReply>(
-        JsonField(ParseJson(result.out, "the host's reply"), "the host's reply"));
-  }
-  if (reply.failure.empty()) return reply;
+  if (result.ok() && !result.out.empty()) reply = ParseHostReply(result.out);
+  if (reply.failure.empty()) return result.out;
 
   std::string words = LastLines(result.err);
   constexpr std::string_view kUndefined = "undefined symbol: ";
@@ -81,10 +82,19 @@ HostReply HostLibrary::Ask(const HostRequest& request) const {
     reply.failure =
         fmt::format("needs {}, which neither the project's host sources nor tilebench define",
                     boost::core::demangle(symbol.c_str()));
-    words = left_out;
+    words = library.left_out;
   }
-  throw ProjectError(fmt::format("the project's {} {}{}{}", Name(request.question), reply.failure,
-                                 PlaceOfCrash(*this, reply.addresses), words));
+  throw ProjectError(fmt::format("the project's {} {}{}{}", Name(question), reply.failure,
+                                 PlaceOfCrash(library, reply.addresses), words));
+}
+
+}  // namespace
+
+HostReply HostLibrary::Ask(const HostRequest& request, HostReplies& replies) const {
+  const std::string text = FormatJson(ToJson(request));
+  // The library's path is a hash of its content.
+  return ParseHostReply(replies.FindOrAsk(
+      file.string() + text, [&] { return RunHostProcess(*this, request.question, text); }));
 }
 
 HostLibrary BuildHostLibrary(const SourceTree& tree, HostOptions options) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "tilebench/toolkit/compiler/host_build.h"
+#include "tilebench/toolkit/compiler/host_replies.h"
 #include "tilebench/toolkit/project/detail/source_tree.h"
 #include "tilebench/toolkit/project/messages.h"
 
@@ -18,7 +19,7 @@ struct HostLibrary {
   std::string left_out;
 
   // Throws ProjectError, in the code's own words, if that refuses, crashes or does not end.
-  [[nodiscard]] HostReply Ask(const HostRequest& request) const;
+  [[nodiscard]] HostReply Ask(const HostRequest& request, HostReplies& replies) const;
 };
 
 // From the operator's sources, those of a dependency that registers functions for it, and those
