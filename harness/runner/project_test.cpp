@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tilebench/runner/detail/journal.h"
 #include "tilebench/runner/prepared_suite.h"
 #include "tilebench/runner/source_lines.h"
 #include "tilebench/runner/test_support.h"
@@ -212,6 +213,18 @@ TEST_F(ProjectTest, SaysThatAutoSyncIsAssumedInACopyWithoutTheRepositorysSetting
   EXPECT_THAT(RunFloats({}).notices, doubts);
   EXPECT_THAT(RunFloats({"kernel.auto_sync=true"}).notices, testing::Not(doubts));
   std::filesystem::remove(Path("ScaleAll/op_host/config"));
+}
+
+TEST_F(ProjectTest, AJournalForgetsWhatOtherBuildSettingsGave) {
+  const auto entry = [&] {
+    return JournalEntry(Path("journal"), PreparedCase(Load({"dtype=float32"}).at(0)), {});
+  };
+  const std::filesystem::path before = entry();
+  WriteFileAtomically(Path("ScaleAll/op_kernel/CMakeLists.txt"),
+                      "add_kernel_sources(AUTO_SYNC false)");
+  EXPECT_NE(entry(), before);
+  std::filesystem::remove(Path("ScaleAll/op_kernel/CMakeLists.txt"));
+  EXPECT_EQ(entry(), before);
 }
 
 TEST_F(ProjectTest, ReadsTheVendorsTables) {

@@ -184,6 +184,21 @@ TEST_F(Suites, AJournalResumesOnlyWhatIsUnchangedAndIntact) {
   EXPECT_EQ(WithoutHostTimes(RunAll(cases, options)[0]), WithoutHostTimes(first[0]));
 }
 
+TEST_F(Suites, AJournalForgetsWhatAnotherTilingGave) {
+  WriteFileAtomically(Path("k.cpp"), "__global__ __aicore__ void k(GM_ADDR z, GM_ADDR tiling) {}");
+  const Case spec = Load(R"({"op": "custom", "outputs": {"z": {"shape": [8], "dtype": "float32"}},
+      "kernel": {"source": "k.cpp", "tiling_command": ["sh", "-c", "cat tiling.json"]}})")
+                        .at(0);
+  const auto entry_with = [&](const std::string& scale) {
+    WriteFileAtomically(
+        Path("tiling.json"),
+        R"({"tiling": [{"name": "scale", "type": "float32", "value": )" + scale + "}]}");
+    return JournalEntry(Path("journal"), PreparedCase(spec), {});
+  };
+  EXPECT_EQ(entry_with("0.5"), entry_with("0.5"));
+  EXPECT_NE(entry_with("0.5"), entry_with("0.25"));
+}
+
 TEST_F(Suites, AJournalForgetsWhatAnOlderPluginGave) {
   setenv("TILEBENCH_PLUGINS", Path("plugin.so").c_str(), 1);  // this program never loads it
   const auto entry_with = [&](const char* plugin) {

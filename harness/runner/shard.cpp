@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -40,18 +39,6 @@ double EstimatedCost(const Plan& plan) {
   return kElementsPerCase + elements + (is_product ? multiply_adds / kMultiplyAddsPerElement : 0);
 }
 
-// Piece by piece, since a tensor may be larger than this machine's memory.
-std::string HashOfFile(const std::string& path) {
-  constexpr size_t kPieceBytes = 1 << 20;
-  std::ifstream file(path, std::ios::binary);
-  std::string piece(kPieceBytes, '\0');
-  std::string hashes;
-  while (file.read(piece.data(), kPieceBytes).gcount() > 0) {
-    hashes += HashOf(std::string_view(piece).substr(0, file.gcount()));
-  }
-  return HashOf(hashes);
-}
-
 // What all shards of a run must agree on. Paths may differ between machines, so a tensor's file
 // counts by its contents. `file_hashes` is by path, and spares a second reading.
 std::string IdentityOf(const PreparedCase& prepared,
@@ -64,7 +51,7 @@ std::string IdentityOf(const PreparedCase& prepared,
   if (data["reference"].is_object()) data["reference"].erase("python");
   MapPaths(data, [&](const std::string& path) {
     std::string& hash = file_hashes[path];
-    if (hash.empty()) hash = HashOfFile(path);
+    if (hash.empty()) hash = FingerprintOfFile(path);
     return hash;
   });
   return HashOf(FingerprintOfPlan(prepared.plan()) + FormatJson(data));

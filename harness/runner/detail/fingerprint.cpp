@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "tilebench/base/hash.h"
 #include "tilebench/base/parallel.h"
+#include "tilebench/chip/trace/intervals.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench {
@@ -42,33 +44,21 @@ std::string FingerprintOfProgram(const ProgramTrace& program) {
   return HashOf(bytes);
 }
 
-// A set of bytes, as runs [first, second).
+// A set of bytes, which is merged now and then to keep it small.
 class ByteRuns {
  public:
   void Add(int64_t begin, int64_t end) {
-    runs_.emplace_back(begin, end);
-    constexpr size_t kFewestRunsToJoin = 4096;
-    if (runs_.size() > 2 * joined_size_ + kFewestRunsToJoin) Joined();
+    constexpr size_t kFewestRunsToMerge = 4096;
+    runs_.push_back({begin, end});
+    if (runs_.size() <= 2 * merged_size_ + kFewestRunsToMerge) return;
+    runs_ = Merged(std::move(runs_));
+    merged_size_ = runs_.size();
   }
-
-  // In order, with no two that touch.
-  const std::vector<std::pair<int64_t, int64_t>>& Joined() {
-    std::ranges::sort(runs_);
-    joined_size_ = 0;
-    for (const auto& run : runs_) {
-      if (joined_size_ > 0 && run.first <= runs_[joined_size_ - 1].second) {
-        runs_[joined_size_ - 1].second = std::max(runs_[joined_size_ - 1].second, run.second);
-      } else {
-        runs_[joined_size_++] = run;
-      }
-    }
-    runs_.resize(joined_size_);
-    return runs_;
-  }
+  Intervals Take() { return Merged(std::move(runs_)); }
 
  private:
-  std::vector<std::pair<int64_t, int64_t>> runs_;
-  size_t joined_size_ = 0;
+  std::vector<Interval> runs_;
+  size_t merged_size_ = 0;
 };
 
 // What spills into the tensor's alignment padding is left out.
@@ -114,9 +104,21 @@ std::string FingerprintOfWrites(std::span<const Trace> traces,
       for (const ProgramTrace& program : trace.programs) AddWrites(program, *tensor, written);
     }
     bytes += output.name;
-    for (const auto& [begin, end] : written.Joined()) AppendFields(bytes, begin, end);
+    for (const auto& [begin, end] : written.Take()) AppendFields(bytes, begin, end);
   }
   return HashOf(bytes);
+}
+
+// Piece by piece, since a tensor may be larger than this machine's memory.
+std::string FingerprintOfFile(const std::filesystem::path& path) {
+  constexpr size_t kPieceBytes = 1 << 20;
+  std::ifstream file(path, std::ios::binary);
+  std::string piece(kPieceBytes, '\0');
+  std::string hashes;
+  while (file.read(piece.data(), kPieceBytes).gcount() > 0) {
+    hashes += HashOf(std::string_view(piece).substr(0, file.gcount()));
+  }
+  return HashOf(hashes);
 }
 
 std::string FingerprintOfPlan(const Plan& plan) {
@@ -124,6 +126,11 @@ std::string FingerprintOfPlan(const Plan& plan) {
                                  plan.param.device.fingerprint, Name(plan.param.dtype));
   if (const auto* source = dynamic_cast<const UserKernel*>(plan.kernel.get())) {
     text += source->fingerprint();
+    // A script or a build file decides these, and the kernel's own fingerprint leaves them out.
+    for (const Launch& launch : plan.info.launches) text += launch.auto_sync ? " auto" : " manual";
+    for (const DeviceTensor& tensor : plan.info.tensors) {
+      text += HashOf({reinterpret_cast<const char*>(tensor.content.data()), tensor.content.size()});
+    }
   }
   for (const auto& [key, value] : plan.param.params) {
     text += fmt::format(" {}={}", key, FormatParam(value));

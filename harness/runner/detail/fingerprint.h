@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,7 +17,10 @@ std::string FingerprintOfInstructions(std::span<const Trace> traces);
 std::string FingerprintOfWrites(std::span<const Trace> traces,
                                 const std::vector<TensorSpec>& outputs);
 
-// Equal for two plans of the same problem, device, kernel and tuning.
+// Of its contents. A file that cannot be read counts as empty.
+std::string FingerprintOfFile(const std::filesystem::path& path);
+
+// Equal for two plans of the same problem, device, kernel, tuning and tiling.
 std::string FingerprintOfPlan(const Plan& plan);
 
 }  // namespace tilebench

@@ -33,6 +33,7 @@ std::filesystem::path JournalEntry(const std::filesystem::path& journal,
   key += StampOf(InstallRoot() / "lib/libtilebench.so") + StampOf(WorkerProgram());
   for (const std::filesystem::path& plugin : PluginPaths()) key += StampOf(plugin);
   for (const std::filesystem::path& file : prepared.Files()) key += StampOf(file);
+  for (const std::filesystem::path& file : prepared.KernelFiles()) key += FingerprintOfFile(file);
   return journal / (HashOf(key) + ".result");
 }
 
