@@ -1,21 +1,21 @@
 #include "tilebench/base/process.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <array>
-#include <cstring>
-#include <system_error>
-
-#include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <csignal>
+#include <cstring>
+#include <system_error>
 #include <thread>
+
 #include "tilebench/base/error.h"
 
 namespace tilebench {

@@ -7,6 +7,7 @@
 #include "tilebench/base/hash.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/runner/detail/case_name.h"
 #include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/request.h"
 

@@ -228,8 +228,7 @@ CaseResult RunCase(const PreparedCase& prepared, const RunOptions& options) {
     result.notices.emplace_back(
         "the kernel did not go through the kernel compiler, so findings name no line, its own "
         "scalar code and its accesses through raw pointers take no modelled time and are not "
-        "checked, and "
-        "its cores share every global; see docs/reference/kernels.md");
+        "checked, and its cores share every global; see docs/reference/kernels.md");
   }
   if (execution.completed() && std::ranges::all_of(timing.warm, &LaunchTiming::completed)) {
     result.launches = SummarizeLaunches(plan, execution);

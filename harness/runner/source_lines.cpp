@@ -11,9 +11,9 @@
 #include <set>
 
 #include "tilebench/base/error.h"
-#include "tilebench/base/files.h"
 #include "tilebench/base/text.h"
 #include "tilebench/runner/line_diff.h"
+#include "tilebench/toolkit/compiler/source_text.h"
 
 namespace tilebench {
 
@@ -32,7 +32,6 @@ void ListFields(JsonFields& f, SourceLine& line) {
 }
 
 std::vector<std::string> ReadSourceText(const std::string& file, const CaseResult& result) {
-  constexpr int64_t kMaxSourceBytes = 16 << 20;
   if (result.definition == nullptr) return {};
   Json sources = result.definition->value(Json::json_pointer("/program/sources"), Json::array());
   if (!result.kernel_source.empty()) sources.push_back(result.kernel_source);
@@ -46,8 +45,7 @@ std::vector<std::string> ReadSourceText(const std::string& file, const CaseResul
   if (source.empty()) return {};
   std::vector<std::string> lines;
   try {
-    boost::split(lines, DecodeText(ReadFile(source.parent_path() / file, kMaxSourceBytes), file),
-                 boost::is_any_of("\n"));
+    boost::split(lines, loader::ReadSource(source.parent_path() / file), boost::is_any_of("\n"));
   } catch (const InputError&) {
     return {};
   }

@@ -13,6 +13,7 @@
 #include "tilebench/base/letter_case.h"
 #include "tilebench/base/regex.h"
 #include "tilebench/base/text.h"
+#include "tilebench/runner/detail/case_name.h"
 #include "tilebench/runner/detail/case_table.h"
 #include "tilebench/runner/detail/definition.h"
 #include "tilebench/runner/detail/project_types.h"

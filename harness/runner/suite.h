@@ -18,8 +18,8 @@ struct Selection {
   std::vector<std::string> settings = {};  // KEY=VALUE for every case; alone, they describe one
   std::string filter = {};                 // a regular expression to be found in a case's name
   Decoding decoding = {};
-  std::function<void(const std::string&)> warn =
-      {};  // of what a project or a table has to leave out
+  // Told what a project or a table has to leave out.
+  std::function<void(const std::string&)> warn = {};
 };
 
 // In order, with unique names, and never empty. Throws InputError.

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilebench/base/process.h"
+#include "tilebench/runner/detail/case_name.h"
 #include "tilebench/runner/test_support.h"
 
 namespace tilebench {

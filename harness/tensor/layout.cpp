@@ -1,12 +1,13 @@
 #include "tilebench/tensor/layout.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
-#include <string>
-
-#include <fmt/core.h>
 #include <cstring>
 #include <memory>
+#include <string>
+
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/error.h"
 #include "tilebench/base/letter_case.h"

@@ -17,8 +17,8 @@ struct InputData {
   DataRecipe recipe;
   std::vector<TensorFile> files;
   std::vector<std::optional<ValueRange>> ranges;
-  std::vector<std::vector<double>>
-      values;  // that the case lists: every element, one for all, or none
+  // Those that the case lists: every element, one for all, or none.
+  std::vector<std::vector<double>> values;
 
   // Adds a notice for each one that rounding to its type changed.
   [[nodiscard]] std::vector<Tensor> Read(const std::vector<TensorSpec>& specs,

@@ -17,6 +17,8 @@ using KeyPath = std::vector<std::string>;
 
 // "params.stride" is {"params", "stride"}.
 KeyPath SplitKey(std::string_view dotted);
+// `pattern` is a dotted key in which * stands for any one name.
+bool KeyMatches(const KeyPath& key, std::string_view pattern);
 
 // A --set argument. Paths in its value are absolute.
 struct Setting {
@@ -49,14 +51,5 @@ Json AttrsOf(const JsonField& definition);
 
 // Whether a case's `device` is a file rather than a shipped name.
 bool IsDevicePath(std::string_view device);
-
-// The name of a case that gives none: "addcustom_64x64_float16_ascend910b2". It is the same whether
-// defaults are spelt out or not.
-std::string DerivedName(const JsonField& definition);
-// Whether DerivedName already tells apart cases that differ at this key.
-bool ShowsInDerivedName(const JsonField& definition, const KeyPath& key);
-
-// What a sweep adds to a name when `key` takes `value`: "bfloat16", "block_dim24", "stride1x2x2".
-std::string SweepLabel(const KeyPath& key, const Json& value);
 
 }  // namespace tilebench

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-
 #include <sys/mman.h>
+
 #include <csignal>
 #include <nlohmann/json.hpp>
 

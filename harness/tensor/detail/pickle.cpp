@@ -65,7 +65,7 @@ class PickleParser {
     while (true) {
       const auto op = static_cast<PickleOp>(Unsigned(1));
       if (op == PickleOp::kStop) break;
-      if (!PushScalar(op) && !MakeContainer(op) && !MakeObject(op) && !KeepBooks(op)) {
+      if (!PushScalar(op) && !MakeContainer(op) && !MakeObject(op) && !TrackMarksAndMemos(op)) {
         throw InputError(fmt::format(
             "its pickle has the opcode {:#04x}, which tensors and plain containers do not need",
             static_cast<int>(op)));
@@ -136,7 +136,7 @@ class PickleParser {
     return true;
   }
 
-  bool KeepBooks(PickleOp op) {
+  bool TrackMarksAndMemos(PickleOp op) {
     using enum PickleOp;
     if (op == kProtocol || op == kFrame) {
       Bytes(op == kProtocol ? 1 : 8);

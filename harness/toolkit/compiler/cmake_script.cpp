@@ -9,6 +9,7 @@
 
 #include "tilebench/base/files.h"
 #include "tilebench/base/letter_case.h"
+#include "tilebench/toolkit/compiler/source_text.h"
 
 namespace tilebench {
 namespace {
@@ -61,10 +62,9 @@ std::vector<std::string> CmakeCommand::After(const std::string& keyword) const {
 }
 
 std::vector<CmakeCommand> ReadCmakeScript(const std::filesystem::path& folder) {
-  constexpr int64_t kMaxScriptBytes = 16 << 20;
   const std::filesystem::path file = folder / "CMakeLists.txt";
   if (std::error_code ignored; !is_regular_file(file, ignored)) return {};
-  const std::string script = ReadFile(file, kMaxScriptBytes);
+  const std::string script = ReadFile(file, loader::kMaxSourceBytes);
 
   CmakeVariables variables = {{"CMAKE_CURRENT_SOURCE_DIR", "."}, {"CMAKE_CURRENT_LIST_DIR", "."}};
   std::vector<CmakeCommand> commands;

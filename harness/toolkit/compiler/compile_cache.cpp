@@ -76,7 +76,7 @@ struct Manifest {
 };
 
 // Nothing if the entry is damaged, or is being removed.
-std::optional<Manifest> ReadSoundEntry(const fs::path& entry) {
+std::optional<Manifest> ReadValidEntry(const fs::path& entry) {
   constexpr int64_t kMaxManifestBytes = int64_t{64} << 20;
   try {
     std::optional<Manifest> manifest =
@@ -163,7 +163,7 @@ std::optional<Build> FindEntry(const fs::path& folder, const BuildRequest& reque
     return known->second == input.second;
   };
   for (const fs::path& entry : HashedChildren(folder)) {
-    std::optional<Manifest> manifest = ReadSoundEntry(entry);
+    std::optional<Manifest> manifest = ReadValidEntry(entry);
     if (manifest && std::ranges::all_of(manifest->compiled.inputs, unchanged)) {
       utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);  // which fails harmlessly if it is read-only
       return Build{entry / kLibraryName, std::move(manifest->compiled)};
@@ -222,7 +222,7 @@ Build FindOrBuild(const BuildRequest& request) {
     const RecipeLock lock(folder);
     if (std::optional<Build> hit = FindEntry(folder, request)) return *std::move(hit);
     // Damaged entries, and the remains of builds that were killed.
-    lock.RemoveIf([](const fs::path& child) { return !ReadSoundEntry(child); });
+    lock.RemoveIf([](const fs::path& child) { return !ReadValidEntry(child); });
     return AddEntry(folder, request);
   } catch (const fs::filesystem_error& error) {
     throw CacheFailure(error);
@@ -272,7 +272,7 @@ std::vector<CachedKernel> ListCache() {
   std::vector<CachedKernel> kernels;
   for (const std::filesystem::path& folder : loader::HashedChildren(loader::KernelsFolder())) {
     for (const std::filesystem::path& entry : loader::HashedChildren(folder)) {
-      const std::optional<loader::Manifest> manifest = loader::ReadSoundEntry(entry);
+      const std::optional<loader::Manifest> manifest = loader::ReadValidEntry(entry);
       const std::filesystem::path library = entry / loader::kLibraryName;
       std::error_code gone;
       const auto bytes = static_cast<int64_t>(std::filesystem::file_size(library, gone));

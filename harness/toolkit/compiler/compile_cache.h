@@ -20,7 +20,7 @@ struct CachedKernel {
   int64_t bytes = 0;
 };
 
-// The sound entries, by source.
+// The undamaged entries, by source.
 std::vector<CachedKernel> ListCache();
 
 // Removes every entry, waiting for builds under way, and nothing else that the folder holds.

@@ -13,8 +13,7 @@ namespace tilebench {
 std::filesystem::path BuildReferenceProgram(const std::filesystem::path& source,
                                             const std::string& function);
 
-// The line of `source` that the first of these addresses in the program to have one came from, or
-// 0.
+// The first line of `source` among those that these addresses in the program came from, or 0.
 int64_t SourceLineOf(const std::filesystem::path& program, const std::vector<int64_t>& addresses,
                      const std::filesystem::path& source);
 

@@ -11,8 +11,8 @@
 #include "tilebench/toolkit/compiler/c_values.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/host_code.h"
-#include "tilebench/toolkit/compiler/detail/source_text.h"
 #include "tilebench/toolkit/compiler/detail/vendor_headers.h"
+#include "tilebench/toolkit/compiler/source_text.h"
 #include "tilebench/toolkit/host/vendor_headers.h"
 
 namespace tilebench::loader {

@@ -8,8 +8,8 @@
 #include "tilebench/base/letter_case.h"
 #include "tilebench/base/text.h"
 #include "tilebench/chip/device/architecture.h"
-#include "tilebench/toolkit/compiler/detail/source_text.h"
 #include "tilebench/toolkit/compiler/detail/unit.h"
+#include "tilebench/toolkit/compiler/source_text.h"
 
 namespace tilebench::loader {
 namespace {

@@ -53,8 +53,7 @@ struct OpParamDef {
   bool formats_are_free = false;
   bool is_read_by_host = false;
   std::optional<double> initial_value = {};
-  std::string follows = {};  // an input
-  FollowType follows_in = FollowType::ALL;
+  std::string follows = {};  // the input whose types and formats it takes, if it lists none
 
   OpParamDef& ParamType(Option option) { return kind = option, *this; }
   OpParamDef& DataType(std::vector<ge::DataType> list) { return types = std::move(list), *this; }
@@ -71,8 +70,8 @@ struct OpParamDef {
   OpParamDef& InitValue(uint64_t value) { return initial_value = value, *this; }
   OpParamDef& InitValue(const ScalarVar& value) { return initial_value = value.value, *this; }
   OpParamDef& InitValue(const std::vector<ScalarVar>& values) { return InitValue(values.at(0)); }
-  OpParamDef& Follow(const char* input, FollowType what = FollowType::ALL) {
-    return follows = input, follows_in = what, *this;
+  OpParamDef& Follow(const char* input, FollowType /*what*/ = FollowType::ALL) {
+    return follows = input, *this;
   }
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*list*/) { return *this; }
   OpParamDef& FormatForBinQuery(const std::vector<ge::Format>& /*list*/) { return *this; }

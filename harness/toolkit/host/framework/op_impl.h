@@ -11,7 +11,7 @@
 
 namespace tilebench::host {
 
-// In the order of AttrTypeName.
+// project/host_process/definition.cpp names the types in this order.
 using AttrValue =
     std::variant<bool, int64_t, float, std::string, std::vector<bool>, std::vector<int64_t>,
                  std::vector<float>, std::vector<std::vector<int64_t>>>;

@@ -102,7 +102,7 @@ int64_t Session::FreeDeviceBytes() const {
   return std::max<int64_t>(bytes, 0);
 }
 
-void Session::LogNews() {
+void Session::LogPending() {
   while (logged_findings < runtime.findings().size()) {
     LogFinding(runtime.findings()[logged_findings++]);
   }
@@ -113,7 +113,7 @@ void Session::LogNews() {
 }
 
 void Session::Stop(const std::string& reason) {
-  LogNews();
+  LogPending();
   LogStop(reason);
   std::fflush(stdout);
   std::_Exit(EXIT_FAILURE);
@@ -126,7 +126,7 @@ ApiCall::ApiCall(const char* name) : site(CallSite(name)) {
 }
 
 ApiCall::~ApiCall() {  // NOLINT(bugprone-exception-escape): a log that fails ends the program
-  session.LogNews();
+  session.LogPending();
   CloseArena(runtime);
 }
 

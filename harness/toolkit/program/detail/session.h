@@ -24,7 +24,7 @@ struct Session {
   [[nodiscard]] int64_t FreeDeviceBytes() const;
 
   // Logs what the runtime has learnt since the last time.
-  void LogNews();
+  void LogPending();
   // Ends the program, as LogStop describes.
   [[noreturn]] void Stop(const std::string& reason = "");
 

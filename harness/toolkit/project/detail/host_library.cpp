@@ -14,6 +14,7 @@
 #include "tilebench/base/text.h"
 #include "tilebench/toolkit/compiler/project_error.h"
 #include "tilebench/toolkit/compiler/source_places.h"
+#include "tilebench/toolkit/compiler/source_text.h"
 #include "tilebench/toolkit/project/detail/build_settings.h"
 
 namespace tilebench::project {
@@ -25,14 +26,13 @@ bool IsDefinition(const fs::path& source) { return source.stem().string().ends_w
 
 // Whether any of them gives the operator's name to a macro. That only chooses what to compile.
 bool RegisterFor(const SourceTree::Paths& sources, const std::string& op) {
-  constexpr int64_t kMaxSourceBytes = 16 << 20;
   std::string name;
   for (const char letter : op) {
     if (std::isalnum(static_cast<unsigned char>(letter)) != 0) name += letter;
   }
   const Regex registration("(?i)(IMPL_OP|REGISTER)\\w*\\(\\s*\"?" + name + "\\b", "the operator");
   return std::ranges::any_of(sources, [&](const fs::path& source) {
-    return registration.FoundIn(Printable(ReadFile(source, kMaxSourceBytes)));
+    return registration.FoundIn(Printable(ReadFile(source, loader::kMaxSourceBytes)));
   });
 }
 

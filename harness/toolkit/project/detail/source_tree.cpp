@@ -16,6 +16,11 @@ bool Exists(const fs::path& path) {
   return exists(path, ignored);
 }
 
+// An entry for the vendor's bank of tuned tilings, which is no part of a launch.
+bool IsTuningEntry(const fs::path& file) {
+  return file.stem().string().ends_with("_tuning_tiling");
+}
+
 }  // namespace
 
 SourceTree::Paths FilesIn(const fs::path& folder) {
@@ -60,12 +65,10 @@ SourceTree::Paths SourceTree::HostSources(const fs::path& op_folder) const {
   for (size_t next = 0; next < waiting.size(); ++next) {
     const fs::path path = waiting[next];
     const std::string name = path.filename();
-    // The layer that PyTorch calls, code for other processors, and the entries for the vendor's
-    // bank of tuned tilings are no part of a launch.
+    // The layer that PyTorch calls, and code for other processors, are no part of a launch.
     const bool is_apart = name == "op_api" || name == "build" || name.starts_with("aclnn") ||
                           name.starts_with('.') || name.find("aicpu") != std::string::npos ||
-                          name.find("fallback") != std::string::npos ||
-                          name.ends_with("_tuning_tiling.cpp");
+                          name.find("fallback") != std::string::npos || IsTuningEntry(path);
     if (is_apart || (is_directory(path) && NamesOtherChip(name))) continue;
     if (path.extension() == ".cpp" || path.extension() == ".cc") sources.push_back(path);
     if (!is_symlink(path)) std::ranges::move(FilesIn(path), std::back_inserter(waiting));
@@ -76,7 +79,7 @@ SourceTree::Paths SourceTree::HostSources(const fs::path& op_folder) const {
 fs::path SourceTree::SourceOf(const fs::path& header) const {
   const std::string folder = header.parent_path().lexically_relative(root());
   if (folder.find("op_kernel") != std::string::npos || folder.find("op_api") != std::string::npos ||
-      NamesOtherChip(folder) || header.stem().string().ends_with("_tuning_tiling")) {
+      NamesOtherChip(folder) || IsTuningEntry(header)) {
     return {};
   }
   const fs::path name = fs::path(header.filename()).replace_extension(".cpp");

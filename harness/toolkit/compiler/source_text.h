@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
 // The pieces of the text that a compiler is given.
 namespace tilebench::loader {
+
+// Of a user's source or build file.
+constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
 
 std::string Define(std::string_view name, std::string_view value);
 

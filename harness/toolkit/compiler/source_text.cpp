@@ -1,4 +1,4 @@
-#include "tilebench/toolkit/compiler/detail/source_text.h"
+#include "tilebench/toolkit/compiler/source_text.h"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,6 @@ std::string StartFile(std::string_view name) {
 }
 
 std::string ReadSource(const std::filesystem::path& source) {
-  constexpr int64_t kMaxSourceBytes = int64_t{16} << 20;
   return DecodeText(ReadFile(source, kMaxSourceBytes), Printable(source.string()));
 }
 
