@@ -21,7 +21,20 @@ constexpr int64_t kMaxElements = int64_t{1} << 48;
 // Whether float holds every value of the type, so that passing through it rounds nothing.
 bool FitsFloat(DType dtype) { return SizeOf(dtype) <= 2 || dtype == DType::kFloat32; }
 
+bool IsWideInteger(DType dtype) { return dtype == DType::kInt64 || dtype == DType::kUint64; }
+
+// Between int64 and uint64, of which a double holds only 53 bits. As any conversion, it clamps.
+void ChangeSignedness(const Tensor& source, int64_t begin, int64_t end, const Tensor& target) {
+  const uint64_t limit = target.dtype() == DType::kInt64 ? INT64_MAX : 0;
+  const std::span<uint64_t> from = source.elements<uint64_t>();
+  const std::span<uint64_t> to = target.elements<uint64_t>();
+  for (int64_t at = begin; at < end; ++at) to[at] = from[at] > INT64_MAX ? limit : from[at];
+}
+
 void ConvertRun(const Tensor& source, int64_t begin, int64_t end, const Tensor& target) {
+  if (IsWideInteger(source.dtype()) && IsWideInteger(target.dtype())) {
+    return ChangeSignedness(source, begin, end, target);
+  }
   constexpr int64_t kBatch = 2048;
   std::array<float, kBatch> floats;
   std::array<double, kBatch> doubles;

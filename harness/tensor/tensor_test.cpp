@@ -38,6 +38,19 @@ TEST(Tensor, ConvertsWithOneRounding) {
   EXPECT_EQ(whole.As(DType::kInt64).At(0), 16777217);
 }
 
+TEST(Tensor, KeepsEveryBitBetweenTheWideIntegers) {
+  constexpr int64_t kOdd = (int64_t{1} << 60) + 1;
+  const Tensor tensor(DType::kInt64, {2});
+  tensor.elements<int64_t>()[0] = kOdd;
+  tensor.elements<int64_t>()[1] = -1;
+  const Tensor converted = tensor.As(DType::kUint64);
+  EXPECT_EQ(converted.elements<uint64_t>()[0], kOdd);
+  EXPECT_EQ(converted.elements<uint64_t>()[1], 0);
+  converted.elements<uint64_t>()[1] = UINT64_MAX;
+  EXPECT_EQ(converted.As(DType::kInt64).elements<int64_t>()[0], kOdd);
+  EXPECT_EQ(converted.As(DType::kInt64).elements<int64_t>()[1], INT64_MAX);
+}
+
 TEST(Tensor, ViewsStayInsideTheirStorage) {
   const auto storage = std::make_shared<Buffer>(16);
   EXPECT_EQ(Tensor::View(storage, 8, DType::kFloat32, {2}).data(), storage->data() + 8);
