@@ -79,8 +79,8 @@ CaseTiming TimeLaunches(std::span<const Trace> launches, const Device& device,
   CaseTiming timing;
   if (TensorBytes(launches) <= device.timing->on_chip.cache_bytes) {
     // If nothing is evicted, the warm replay only hits, and need not wait for the cold one.
-    ParallelFor(2, [&](int64_t warm) {
-      (warm ? timing.warm : timing.cold) = replay_all(warm ? nullptr : &l2, warm != 0);
+    ParallelFor(2, [&](int64_t cold) {
+      (cold ? timing.cold : timing.warm) = replay_all(cold ? &l2 : nullptr, cold == 0);
     });
     if (!l2.evicted()) return timing;
   } else {

@@ -25,33 +25,44 @@ bool Reads(std::span<const Region> operands, const Region& result) {
 
 }  // namespace
 
+bool ImpliedWaits::Collides(const Recent& recent, const Region& later) const {
+  if (later.space == Space::kUb &&
+      (later.end() <= recent.ub_begin || recent.ub_end <= later.offset)) {
+    return false;
+  }
+  return std::any_of(recent.events.rbegin(), recent.events.rend(), [&](const Event* earlier) {
+    return Collide(program_.RegionsOf(*earlier), later);
+  });
+}
+
 PipeSet ImpliedWaits::Add(const Event& event) {
   if (event.region_count == 0 || program_.core == CoreKind::kCube) return 0;
   const std::span<const Region> regions = program_.RegionsOf(event);
   PipeSet awaited = 0;
   if (event.pipe == Pipe::kScalar) {
     for (int pipe = 1; pipe < kPipeCount; ++pipe) {
-      std::vector<const Event*>& recent = recent_[pipe];
-      const auto collides = [&](const Event* earlier) {
-        return Collide(program_.RegionsOf(*earlier), regions[0]);
-      };
       if (trace_.ScalarUnitAwaits(program_.core, static_cast<Pipe>(pipe), event) &&
-          std::any_of(recent.rbegin(), recent.rend(), collides)) {
+          Collides(recent_[pipe], regions[0])) {
         awaited |= 1 << pipe;
-        recent.clear();
+        recent_[pipe].Clear();
       }
     }
     return awaited;
   }
-  std::vector<const Event*>& recent = recent_[static_cast<int>(event.pipe)];
+  auto& [events, ub_begin, ub_end] = recent_[static_cast<int>(event.pipe)];
   if (event.opcode == Opcode::kVector && trace_.auto_sync && !trace_.vectors_in_order &&
-      !recent.empty() && Reads(regions, program_.RegionsOf(*recent.back())[0])) {
-    awaited = 1 << static_cast<int>(Pipe::kVector);
+      !events.empty() && Reads(regions, program_.RegionsOf(*events.back())[0])) {
+    awaited = SetOf(Pipe::kVector);
   }
-  if (recent.size() == 2 * depth_) {
-    recent.erase(recent.begin(), recent.end() - std::ssize(recent) / 2);
+  if (events.size() == 2 * depth_) {
+    events.erase(events.begin(), events.end() - std::ssize(events) / 2);
   }
-  recent.push_back(&event);
+  events.push_back(&event);
+  for (const Region& region : regions) {
+    if (region.space != Space::kUb) continue;
+    ub_begin = std::min(ub_begin, region.offset);
+    ub_end = std::max(ub_end, region.end());
+  }
   return awaited;
 }
 

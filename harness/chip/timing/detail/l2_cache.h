@@ -49,6 +49,12 @@ class L2Cache {
     return outcome;
   }
 
+  // Has the host fetch the line's stamp.
+  void Expect(int64_t line) const {
+    if (line * sizeof(uint32_t) < stamps_.size())
+      __builtin_prefetch(stamps_.data() + line * sizeof(uint32_t));
+  }
+
   // Evicts what no longer fits.
   void Settle() {
     if (lines_by_epoch_[now_] >= epoch_lines_) {

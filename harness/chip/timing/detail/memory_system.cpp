@@ -42,8 +42,9 @@ MemorySystem::MemorySystem(const TimingConstants& chip, L2Cache* l2, Traffic& tr
       hit_slot_ns_(on_chip_.latency_ns / memory_.requests_in_flight) {}
 
 // The hot loop of a replay. It works on copies, which the stores into L2's tables cannot alias.
-template <MemorySystem::Route kRoute>
-MemorySystem::Burst MemorySystem::TakeBurst(const Region region, Transfer::Place& place) {
+template <MemorySystem::Route kRoute, bool kOneRow>
+MemorySystem::Burst MemorySystem::TakeBurst(Region region, Transfer::Place& place) {
+  if (kOneRow) region.planes = region.rows = 1;  // which lets the compiler drop the loop
   constexpr bool kCached = kRoute != Route::kDirect;
   const bool reads = region.access != Access::kWrite;
   const bool writes = region.access != Access::kRead;
@@ -53,7 +54,7 @@ MemorySystem::Burst MemorySystem::TakeBurst(const Region region, Transfer::Place
   // Rows that lie alike in their lines cost alike, unless each must be looked up in L2.
   const bool rows_alike = kRoute != Route::kThroughL2 && region.rows > 1 &&
                           (region.row_pitch & (alignment_mask | (memory_.request_bytes - 1))) == 0;
-  Transfer::Place at = place;
+  Transfer::Place at = kOneRow ? Transfer::Place{.byte = place.byte} : place;
   Burst burst;
   while (at.plane < region.planes && burst.requests < window) {
     const int64_t row_start =
@@ -96,14 +97,15 @@ MemorySystem::Burst MemorySystem::TakeBurst(const Region region, Transfer::Place
       at = at.row + rows < region.rows ? Transfer::Place{at.plane, at.row + rows}
                                        : Transfer::Place{at.plane + 1};
     }
+    if (kOneRow) break;
   }
   if (kRoute == Route::kThroughL2) l2_->Settle();
   place = at;
   return burst;
 }
 
-double MemorySystem::ServedNs(const Transfer& transfer, const Burst& burst, bool cached,
-                              double start_ns) {
+inline double MemorySystem::ServedNs(const Transfer& transfer, const Burst& burst, bool cached,
+                                     double start_ns) {
   const Region& region = transfer.region;
   double served_ns = start_ns + static_cast<double>(burst.bytes) * transfer.port_ns_per_byte;
   const double wasted_bytes =
@@ -138,13 +140,11 @@ double MemorySystem::SlotsNs(const Transfer& transfer, const Burst& burst) const
 }
 
 // Cores take turns at a line. One core's own accesses follow each other freely.
-double MemorySystem::TurnNs(const Region& region, int core, double start_ns) {
-  constexpr int kHashBits = 12;
-  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+inline double MemorySystem::TurnNs(const Region& region, int core, double start_ns) {
   if (region.bytes() >= memory_.request_bytes || memory_.shared_line_ns == 0) return start_ns;
-  line_uses_.resize(1 << kHashBits);
+  if (line_uses_.empty()) line_uses_.resize(1 << kHashBits);
   const int64_t line = region.offset >> line_shift_;
-  LineUse& last = line_uses_[line * kGoldenRatio >> (64 - kHashBits)];
+  LineUse& last = line_uses_[HashOf(line)];
   double turn_ns = start_ns;
   if (last.line == line) {
     turn_ns = std::max(start_ns, last.ns + (last.core == core ? 0 : memory_.shared_line_ns));
@@ -153,13 +153,14 @@ double MemorySystem::TurnNs(const Region& region, int core, double start_ns) {
   return turn_ns;
 }
 
-MemorySystem::Times MemorySystem::Serve(const Transfer& transfer, int core, Transfer::Place& place,
-                                        double start_ns) {
+template <bool kOneRow>
+[[gnu::flatten, gnu::noinline]] MemorySystem::Times MemorySystem::ServeRows(
+    const Transfer& transfer, int core, Transfer::Place& place, double start_ns) {
   const Region& region = transfer.region;
   const bool cached = region.space == Space::kGm && !region.bypasses_l2 && on_chip_.cache_bytes > 0;
-  const Burst burst = !cached          ? TakeBurst<Route::kDirect>(region, place)
-                      : l2_ == nullptr ? TakeBurst<Route::kAllHits>(region, place)
-                                       : TakeBurst<Route::kThroughL2>(region, place);
+  const Burst burst = !cached          ? TakeBurst<Route::kDirect, kOneRow>(region, place)
+                      : l2_ == nullptr ? TakeBurst<Route::kAllHits, kOneRow>(region, place)
+                                       : TakeBurst<Route::kThroughL2, kOneRow>(region, place);
   traffic_.memory_read_bytes += burst.read_bytes;
   traffic_.memory_write_bytes += burst.written_bytes;
   if (cached && region.access == Access::kRead) {
@@ -175,6 +176,13 @@ MemorySystem::Times MemorySystem::Serve(const Transfer& transfer, int core, Tran
   const double latency_ns = burst.memory_requests > 0 ? memory_.latency_ns : on_chip_.latency_ns;
   const double answered_ns = std::max(served_ns, TurnNs(region, core, start_ns)) + latency_ns;
   return {free_ns, std::max(free_ns, answered_ns)};
+}
+
+MemorySystem::Times MemorySystem::Serve(const Transfer& transfer, int core, Transfer::Place& place,
+                                        double start_ns) {
+  return transfer.region.rows == 1 && transfer.region.planes == 1
+             ? ServeRows<true>(transfer, core, place, start_ns)
+             : ServeRows<false>(transfer, core, place, start_ns);
 }
 
 }  // namespace tilebench::detail

@@ -49,8 +49,16 @@ class MemorySystem {
 
   // Serves a core's burst that begins at `place`, and moves that to its end.
   Times Serve(const Transfer& transfer, int core, Transfer::Place& place, double start_ns);
+  // Has the host fetch what serving the transfer's first burst will look up.
+  void Expect(const Transfer& transfer) const {
+    const int64_t line = transfer.region.offset >> line_shift_;
+    if (!line_uses_.empty()) __builtin_prefetch(&line_uses_[HashOf(line)]);
+    if (l2_ != nullptr) l2_->Expect(line);
+  }
 
  private:
+  static constexpr int kHashBits = 12;
+
   struct Burst {
     int64_t bytes = 0;
     int64_t requests = 0;
@@ -76,8 +84,14 @@ class MemorySystem {
     kDirect,   // past L2, or on a chip without one
   };
 
-  template <Route kRoute>
+  static size_t HashOf(int64_t line) {
+    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    return line * kGoldenRatio >> (64 - kHashBits);
+  }
+  template <Route kRoute, bool kOneRow>
   Burst TakeBurst(Region region, Transfer::Place& place);
+  template <bool kOneRow>
+  Times ServeRows(const Transfer& transfer, int core, Transfer::Place& place, double start_ns);
   // When the port, L2 and memory have all done their part. It books the last two.
   double ServedNs(const Transfer& transfer, const Burst& burst, bool cached, double start_ns);
   // When it is the turn of an access that takes only part of one line.

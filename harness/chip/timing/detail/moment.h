@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace tilebench::detail {
@@ -15,9 +16,20 @@ struct Moment {
   uint64_t cause = 0;
 };
 
+// Stands in for a Moment in a replay that does not follow the critical path.
+struct BareMoment {
+  constexpr BareMoment(double ns = 0, uint64_t /*cause*/ = 0) : ns(ns) {}
+  constexpr BareMoment(const Moment& moment) : ns(moment.ns) {}
+
+  double ns;
+  static constexpr uint64_t cause = 0;  // NOLINT(readability-identifier-naming): as in Moment
+};
+
 // Field by field, since a processor stalls on one wide load of what two stores have just written.
 constexpr Moment Later(const Moment& a, const Moment& b) {
   return {b.ns > a.ns ? b.ns : a.ns, b.ns > a.ns ? b.cause : a.cause};
 }
+
+constexpr BareMoment Later(BareMoment a, BareMoment b) { return std::max(a.ns, b.ns); }
 
 }  // namespace tilebench::detail

@@ -8,6 +8,7 @@
 
 #include "tilebench/base/parallel.h"
 #include "tilebench/chip/timing/detail/cost.h"
+#include "tilebench/chip/timing/detail/marks.h"
 #include "tilebench/chip/timing/detail/moment.h"
 #include "tilebench/chip/timing/detail/scalar_cache.h"
 #include "tilebench/chip/trace/twins.h"
@@ -32,12 +33,15 @@ class ProgramWriter {
         banks_(banks),
         script_(script),
         share_(share),
-        implied_(trace, *script.trace, chip_.scalar.queue_depth) {}
+        implied_(trace, *script.trace, chip_.scalar.queue_depth),
+        marks_(chip_.scalar.queue_depth) {}
 
   void Write() {
     const ProgramTrace& program = *script_.trace;
     LargeVector<Step>& steps = script_.steps.Edit();
     steps.reserve(program.events.size());
+    static constexpr Site kStart = {.call = "program start"};
+    script_.lines.Edit() = {{&kStart, Pipe::kScalar}};
     script_.transfers.reserve(std::ranges::count_if(program.events, MovesData, &Event::opcode));
     for (const Event& event : program.events) {
       Step& step = steps.emplace_back();
@@ -55,8 +59,9 @@ class ProgramWriter {
       } else {
         WriteWork(event, program.RegionsOf(event), step);
       }
-      step.line = LineOf(event.site, step.pipe);
+      Place(event, step);
     }
+    script_.marks = marks_.end();
   }
 
   // In place of Write: takes the steps of a twin, and works out only what depends on addresses.
@@ -65,6 +70,7 @@ class ProgramWriter {
     script_.steps = twin.steps;
     script_.marks = twin.marks;
     script_.lines = twin.lines;
+    script_.scatters_into_l1 = twin.scatters_into_l1;
     script_.transfers.reserve(twin.transfers.size());
     share_ = {.cross_steps = twin_share.cross_steps, .traffic = twin_share.traffic};
     return std::ranges::all_of(twin_share.placed_steps, [&](uint32_t index) {
@@ -80,12 +86,8 @@ class ProgramWriter {
   }
 
  private:
-  // The i-th wait on a flag pairs with its i-th set, whichever of them is issued first.
-  struct Flag {
-    std::vector<uint32_t> marks;
-    size_t sets = 0;
-    size_t waits = 0;
-  };
+  // A site's strings are static, so their addresses will do.
+  using LineKey = std::tuple<uint32_t, const void*, const void*, Pipe>;
   // A part of L0C that a unit-flagged instruction has yet to hand to the other pipe.
   struct Handover {
     int64_t begin;
@@ -101,47 +103,50 @@ class ProgramWriter {
     float early_ns = 0;
   };
 
-  struct RecentLine {
-    const Site* site = nullptr;
-    Pipe pipe = Pipe::kScalar;
-    uint32_t number = 0;
-  };
-
-  // A line that has been forgotten gets a second number, which only costs the replay a look-up.
+  // In a loop, a line is followed by the one that followed it last time.
   uint32_t LineOf(const Site& site, Pipe pipe) {
-    constexpr size_t kMostRemembered = 2048;
-    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-    if (recent_lines_.empty()) {
-      recent_lines_.resize(
-          std::min<size_t>(std::bit_ceil(script_.trace->events.size()), kMostRemembered));
+    const auto key = [](const Site& at, Pipe on) { return LineKey{at.line, at.file, at.call, on}; };
+    LargeVector<ScriptLine>& lines = script_.lines.Edit();
+    successors_.resize(lines.size());
+    uint32_t& next = successors_[last_line_];
+    if (key(*lines[next].site, lines[next].pipe) != key(site, pipe)) {
+      next = line_numbers_.try_emplace(key(site, pipe), lines.size()).first->second;
+      if (next == lines.size()) lines.push_back({&site, pipe});
     }
-    const uint64_t key = reinterpret_cast<uint64_t>(site.call) + uint64_t{site.line} * kPipeCount +
-                         static_cast<int>(pipe);
-    RecentLine& line = recent_lines_[(key * kGoldenRatio >> 32) & (recent_lines_.size() - 1)];
-    if (line.site == nullptr || line.site->line != site.line || line.site->call != site.call ||
-        line.site->file != site.file || line.pipe != pipe) {
-      line = {&site, pipe, script_.lines++};
-    }
-    return line.number;
+    return last_line_ = next;
   }
 
-  // The mark of a flag's next set, or of its next wait: `count` says which.
-  uint32_t MarkOf(Pipe from, Pipe to, uint16_t id, size_t Flag::*count) {
-    std::vector<Flag>& flags = flags_[static_cast<int>(from) * kPipeCount + static_cast<int>(to)];
-    if (id >= flags.size()) flags.resize(id + 1);
-    Flag& flag = flags[id];
-    if (flag.*count == flag.marks.size()) flag.marks.push_back(script_.marks++);
-    return flag.marks[(flag.*count)++];
+  void AddImpliedWaits(const Event& event, Step& step) {
+    if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
+    const PipeSet awaited = implied_.Add(event);
+    step.drains = awaited & ~SetOf(event.pipe);
+    step.drains_own = awaited != step.drains;
+  }
+
+  // Ends the writing of any step.
+  void Place(const Event& event, Step& step) {
+    if (step.kind == Step::Kind::kWork && ((step.awaits | step.sets | step.drains) != 0 ||
+                                           step.lead_ns != 0 || step.pipe == Pipe::kMte1)) {
+      step.kind = Step::Kind::kLinkedWork;
+    }
+    const auto depth = static_cast<uint32_t>(chip_.scalar.queue_depth);
+    uint32_t& next = next_places_[static_cast<int>(step.pipe)];
+    step.place = static_cast<int>(step.pipe) * depth + next;
+    if (++next == depth) next = 0;
+    step.line = LineOf(event.site, step.pipe);
+    script_.lines.Edit()[step.line].issue_ns += step.issue_ns;
+    marks_.CountStep(step.pipe);
   }
 
   void WriteSync(const Event& event, Step& step) {
-    step.kind = Step::Kind::kFlag;
     step.issue_ns = (event.scalar_cycles + chip_.scalar.flag_cycles) * cycle_ns_;
     if (event.opcode == Opcode::kSetFlag) {
-      step.sets = MarkOf(event.pipe, event.peer, event.id, &Flag::sets);
+      step.kind = Step::Kind::kSet;
+      step.sets = marks_.OfSet(event);
       if (event.peer == Pipe::kScalar) last_set_from_ = event.pipe;
     } else if (event.opcode == Opcode::kWaitFlag) {
-      step.awaits = MarkOf(event.peer, event.pipe, event.id, &Flag::waits);
+      step.kind = Step::Kind::kWait;
+      step.awaits = marks_.OfWait(event);
       if (event.pipe == Pipe::kScalar && event.peer == last_set_from_) implied_.Drained(event.peer);
     } else if (event.opcode == Opcode::kBarrier) {
       step.kind = Step::Kind::kBarrier;
@@ -180,9 +185,9 @@ class ProgramWriter {
     if (event.pipe != Pipe::kScalar) {
       step.issue_ns = (event.scalar_cycles + chip_.scalar.issue_cycles) * cycle_ns_;
     }
-    if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
-    step.drains = implied_.Add(event);
+    AddImpliedWaits(event, step);
     step.scatters_into_l1 = event.opcode == Opcode::kCopyToNz;
+    script_.scatters_into_l1 |= step.scatters_into_l1;
     step.hold_ns = cost.hold * cycle_ns_;
     step.drain_ns = cost.drain * cycle_ns_;
     const Region* global = GlobalSide(event, regions);
@@ -206,15 +211,14 @@ class ProgramWriter {
     sequence_costs_.resize(script_.trace->sequences.size());
     std::optional<SequenceCost>& known = sequence_costs_[event.k - 1];
     const SequenceCost& cost = known ? *known : known.emplace(CostOf(sequence, chip_));
-    if (event.pipe == last_set_from_) last_set_from_ = Pipe::kScalar;
-    step.drains = implied_.Add(event);
+    AddImpliedWaits(event, step);
     step.issue_ns =
         (event.scalar_cycles + chip_.scalar.issue_cycles + cost.later_issue) * cycle_ns_;
-    step.overlap_ns = cost.later_issue * cycle_ns_;
+    step.lead_ns = cost.later_issue * cycle_ns_;
     step.hold_ns = cost.vector.hold * cycle_ns_;
     step.drain_ns = cost.vector.drain * cycle_ns_;
     if (!cost.release) return;
-    step.sets = script_.marks++;
+    step.sets = marks_.Fresh();
     release_ = {step.sets, static_cast<float>(*cost.release * cycle_ns_)};
   }
 
@@ -252,7 +256,7 @@ class ProgramWriter {
     std::erase_if(handovers_, [&](const Handover& handover) {
       return handover.from == event.pipe && overlaps(handover);
     });
-    step.sets = script_.marks++;
+    step.sets = marks_.Fresh();
     handovers_.push_back({tile->offset, tile->end(), event.pipe, step.sets, step.hold_ns});
   }
 
@@ -265,8 +269,11 @@ class ProgramWriter {
   Pipe last_set_from_ = Pipe::kScalar;  // a pipe that has got no work since its flag to the scalar
   Release release_;
   ScalarCache cache_;
-  std::array<std::vector<Flag>, kPipeCount * kPipeCount> flags_;  // per pair of pipes, by id
-  std::vector<RecentLine> recent_lines_;                          // by a hash
+  Marks marks_;
+  std::array<uint32_t, kPipeCount> next_places_{};
+  std::map<LineKey, uint32_t> line_numbers_;
+  std::vector<uint32_t> successors_;  // by line
+  uint32_t last_line_ = ProgramScript::kStartLine;
   std::vector<std::optional<SequenceCost>> sequence_costs_;
   std::vector<Handover> handovers_;  // oldest first
 };
