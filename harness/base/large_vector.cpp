@@ -16,14 +16,17 @@ constexpr size_t kLeastLargeBytes = SIZE_MAX;  // a sanitizer only watches the h
 constexpr size_t kLeastLargeBytes = 16 << 10;
 #endif
 
-// Cuts blocks from slabs, one after the other. A slab goes when the last of its blocks does.
+// Cuts blocks from slabs, one after the other. A slab is free when the last of its blocks is. A few
+// free ones are kept, since vectors leave many behind as they grow, and fresh pages are slow.
 class Slabs {
  public:
   void* Allocate(int64_t bytes) {
     bytes = RoundUp(bytes, kCacheLine);
     const std::scoped_lock lock(mutex_);
     if (bytes > kSlabBytes / 2) return Cut(NewSlab(bytes), bytes);
-    if (open_ == nullptr || open_->used + bytes > kSlabBytes) open_ = &NewSlab(kSlabBytes);
+    if (open_ == nullptr || open_->used + bytes > open_->memory.size()) {
+      open_ = &NewSlab(kSlabBytes);
+    }
     return Cut(*open_, bytes);
   }
 
@@ -33,11 +36,17 @@ class Slabs {
     Slab& slab = entry->second;
     if (--slab.blocks > 0) return;
     slab.used = 0;
-    if (&slab != open_) slabs_.erase(entry);
+    if (&slab == open_) return;
+    if (const int64_t bytes = slab.memory.size(); spare_bytes_ + bytes <= kMostSpareBytes) {
+      spare_bytes_ += bytes;
+      spares_.emplace(bytes, std::move(slab.memory));
+    }
+    slabs_.erase(entry);
   }
 
  private:
   static constexpr int64_t kSlabBytes = 2 << 20;  // a huge page
+  static constexpr int64_t kMostSpareBytes = 32 << 20;
   static constexpr int64_t kCacheLine = 64;
 
   struct Slab {
@@ -47,7 +56,13 @@ class Slabs {
   };
 
   Slab& NewSlab(int64_t bytes) {
-    Buffer memory(bytes);
+    Buffer memory;
+    if (const auto spare = spares_.lower_bound(bytes); spare != spares_.end()) {
+      spare_bytes_ -= spare->first;
+      memory = std::move(spares_.extract(spare).mapped());
+    } else {
+      memory = Buffer(RoundUp(bytes, kSlabBytes));
+    }
     const void* start = memory.data();
     return slabs_[start] = {std::move(memory)};
   }
@@ -60,6 +75,8 @@ class Slabs {
   std::mutex mutex_;
   std::map<const void*, Slab, std::greater<>> slabs_;  // by their starts, highest first
   Slab* open_ = nullptr;
+  std::multimap<int64_t, Buffer> spares_;  // by size
+  int64_t spare_bytes_ = 0;
 };
 
 // Never destroyed, since a static vector may outlive it.
