@@ -79,7 +79,8 @@ TEST_F(KernelCompiler, ChecksAccessesThroughGlobalPointers) {
     if (variant == 5) memcpy(z + 6, x, 12);
     if (variant == 6) z[0] = ((__gm__ bfloat16_t*)x)[-1];
     if (variant == 7) std::fill_n(z, 9, 1.5f);
-    if (variant == 8) *(variant > 0 ? nullptr : z) = 1;)",
+    if (variant == 8) *(variant > 0 ? nullptr : z) = 1;
+    if (variant == 9) z[0] = memcmp(x, x + 4000, 8);)",
               "struct Wide { float values[200]; };");
   EXPECT_THAT(Findings(0), IsEmpty());
   EXPECT_THAT(Findings(1), Finds("unwritten_output: 4 of the 32 .* a raw store at k.cpp:3 stops"));
@@ -90,6 +91,7 @@ TEST_F(KernelCompiler, ChecksAccessesThroughGlobalPointers) {
   EXPECT_THAT(Findings(6), Finds("out_of_bounds: a raw load at k.cpp:8.* -2 to 0 of 'x'"));
   EXPECT_THAT(Findings(7), Finds("out_of_bounds: fill_n at k.cpp:9.* writes bytes 32 to 36"));
   EXPECT_THAT(Findings(8), Finds("out_of_bounds: a raw store at k.cpp:10.* null"));
+  EXPECT_THAT(Findings(9), Finds("out_of_bounds: memcmp at k.cpp:11.* 8000 to 8008 of 'x'"));
   EXPECT_THAT(Findings(0, 2),
               Finds("core_race: a raw store at k.cpp:3 on the vector core of block"));
 }

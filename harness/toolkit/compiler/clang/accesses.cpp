@@ -94,6 +94,11 @@ void AddOperands(llvm::Instruction& instruction, std::vector<MemoryOperand>& ope
       operands.push_back({operand(0), Access::kWrite, "a raw fill", bulk->getLength()});
     }
   } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+    if (call->getCalledOperand()->getName() == "memcmp" && call->arg_size() == 3) {
+      for (const unsigned index : {0, 1}) {
+        operands.push_back({operand(index), Access::kRead, "memcmp", call->getArgOperand(2)});
+      }
+    }
     for (unsigned index = 0; index < call->arg_size(); ++index) {
       if (!call->isByValArgument(index)) continue;
       operands.push_back(
