@@ -12,7 +12,8 @@
 #   PROGRAM         links the folder and its main.cpp into a program, instead of into the library.
 #   COLD            says that no run spends its time here, so lighter optimisation may shorten the build.
 #   PER_EVENT       says that it passes small structs on for every event. Packing their fields into
-#                   vectors would stall each load on the narrower stores before it.
+#                   vectors would stall each load on the narrower stores before it. Its calls of
+#                   the C library skip the PLT.
 
 function(tilebench_link_file target link)
   cmake_path(GET link PARENT_PATH parent)
@@ -110,7 +111,7 @@ function(tilebench_folder)
     target_compile_options(${id} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
   if(arg_PER_EVENT)
-    target_compile_options(${id} PRIVATE -fno-tree-slp-vectorize)
+    target_compile_options(${id} PRIVATE -fno-tree-slp-vectorize -fno-plt)
   endif()
   if(arg_PROGRAM)
     target_link_libraries(${id} PUBLIC ${arg_LIBRARIES})

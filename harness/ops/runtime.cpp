@@ -5,20 +5,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tilebench/chip/trace/footprint.h"
+
 namespace tilebench {
 namespace {
-
-void AddRows(const Region& region, std::vector<Interval>& bytes) {
-  const bool is_dense = region.row_pitch == region.row_bytes;
-  const int64_t runs = is_dense ? 1 : region.rows;
-  const int64_t length = int64_t{region.row_bytes} * (is_dense ? region.rows : 1);
-  for (int64_t plane = 0; plane < region.planes; ++plane) {
-    for (int64_t run = 0; run < runs; ++run) {
-      const int64_t begin = region.offset + plane * region.plane_pitch + run * region.row_pitch;
-      bytes.push_back({begin, begin + length});
-    }
-  }
-}
 
 TaskBytes BytesOfLaunch(const Trace& trace) {
   TaskBytes bytes;
@@ -26,7 +16,8 @@ TaskBytes BytesOfLaunch(const Trace& trace) {
     for (const Region& region : program.outer_regions) {
       if (!IsGlobal(region.space)) continue;
       Intervals& changed = region.access == Access::kAtomic ? bytes.updated : bytes.written;
-      AddRows(region, region.access == Access::kRead ? bytes.read : changed);
+      Intervals& used = region.access == Access::kRead ? bytes.read : changed;
+      ForEachRun(region, [&](Interval run) { used.push_back(run); });
     }
   }
   return {Merged(std::move(bytes.read)), Merged(std::move(bytes.written)),

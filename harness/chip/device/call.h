@@ -7,7 +7,7 @@
 
 namespace tilebench {
 
-// A row of an architecture's table of calls: "Add", or one form of a call, as in "Copy.count".
+// A row of an architecture's table of calls: "Add", or one form of a call, as in "Copy.by_count".
 struct CallName {
   // Kernels make millions of calls, so the compiler hashes each name.
   consteval CallName(const char* name) : text(name), hash(Hash(name)) {}

@@ -55,7 +55,7 @@ struct Operand {
 };
 
 // Its counts must fit 32 bits.
-inline Region RegionOf(const Operand& operand) {
+[[gnu::always_inline]] inline Region RegionOf(const Operand& operand) {
   const auto& [address, access, extent] = operand;
   return {.space = address.space,
           .access = access,

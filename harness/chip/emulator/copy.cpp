@@ -34,6 +34,32 @@ void CopyMatrixToNz(std::byte* to, const std::byte* from, const Transfer& transf
   }
 }
 
+// Kernels mostly go on to the next tile, and short ones are too far apart in time for the host's
+// own prefetcher.
+void PrefetchAfter(const std::byte* tile, int64_t bytes) {
+  constexpr int64_t kHostLineBytes = 64;
+  constexpr int64_t kMostBytes = 1024;
+  for (int64_t at = 0; at < std::min(bytes, kMostBytes); at += kHostLineBytes) {
+    __builtin_prefetch(tile + bytes + at);
+  }
+}
+
+// The commonest copy, between GM and a core. False, having done nothing, for any other.
+bool CopyOneRow(Program& program, const Site& site, Pipe pipe, const Transfer& transfer) {
+  const auto& [to, from, bytes, rows, to_pitch, from_pitch] = transfer;
+  if (rows != 1 || bytes == 0 || IsGlobal(to.space) == IsGlobal(from.space)) return false;
+  Event* event = program.IssueRows(
+      site, {{to, Access::kWrite, bytes, to_pitch}, {from, Access::kRead, bytes, from_pitch}});
+  if (event == nullptr) return false;
+  event->opcode = Opcode::kCopy;
+  event->pipe = pipe;
+  if (program.computes()) {
+    std::memcpy(program.Bytes(to), program.Bytes(from), bytes);
+    PrefetchAfter(program.Bytes(IsGlobal(to.space) ? to : from), bytes);
+  }
+  return true;
+}
+
 Pattern FillerOf(const RowPadding& padding, const std::byte* row, int64_t row_bytes) {
   Pattern filler{padding.bits.value_or(0), padding.element_bytes};
   if (!padding.bits) std::memcpy(&filler.bits, row, std::min(filler.bytes, row_bytes));
@@ -56,6 +82,7 @@ void Copy(const Site& site, const Transfer& transfer) {
   if (!pipe) return;
   const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
   const bool is_atomic = IsGlobal(to.space) && program.modes().atomic.op != AtomicOp::kNone;
+  if (!is_atomic && CopyOneRow(program, site, *pipe, transfer)) return;
   const Extent written{row_bytes, rows, to_pitch};
   if (to_pitch < row_bytes && rows > 1) CheckWritesOnce(site, row_bytes, {rows, to_pitch});
   Event event{.opcode = Opcode::kCopy, .pipe = *pipe, .site = site};
@@ -83,6 +110,7 @@ void CopyPadded(const Site& site, const Transfer& transfer, const RowPadding& pa
   const auto& [to, from, row_bytes, rows, to_pitch, from_pitch] = transfer;
   if (!pipe || row_bytes == 0) return;
   const int64_t padded = RoundUp(padding.left + row_bytes + padding.right, kBlockBytes);
+  if (padded == row_bytes && CopyOneRow(program, site, *pipe, transfer)) return;
   if (!program.Issue({.opcode = Opcode::kCopy, .pipe = *pipe, .site = site},
                      {{to, Access::kWrite, {padded, rows, to_pitch}},
                       {from, Access::kRead, {row_bytes, rows, from_pitch}}})) {

@@ -36,12 +36,6 @@ Site OwnOrCall(const Site& site) { return *site.file != '\0' ? site : CallSite(s
 
 }  // namespace
 
-Site CallSite(const char* call) {
-  const Site* site = tilebench_core()->site;
-  if (site == nullptr) return {.call = call};
-  return {*site->call != '\0' ? site->call : call, site->file, site->line};
-}
-
 uint64_t LocalPointer(const Address& address) {
   Program::Current().pointer_bounds().Add(address);
   const uint64_t tag = kLocalTag | static_cast<uint64_t>(address.space) << kSpaceShift;

@@ -59,7 +59,7 @@ class Scheduler {
     }
     FoldFindings();
     if (result_.trace.completed) variables_.ReportRaces(result_.trace.findings);
-    result_.over_budget = launch_.over_budget;
+    result_.over_budget = launch_.trace_budget.exceeded;
     if (result_.over_budget) DropEvents();
     return std::move(result_);
   }

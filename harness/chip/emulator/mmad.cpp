@@ -8,7 +8,6 @@
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/buffer.h"
-
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/cube.h"
 #include "tilebench/chip/emulator/detail/float_product.h"
@@ -32,6 +31,11 @@ struct ProductGrid {
   int64_t k_blocks;
   int64_t a_m_pitch = kFractalBytes;
   int64_t a_k_pitch = kFractalBytes;
+
+  // Where an element of C lies among the accumulators.
+  [[nodiscard]] int64_t SumIndex(int64_t m, int64_t n) const {
+    return (n / kFractalRows * m_blocks * kFractalRows + m) * kFractalRows + n % kFractalRows;
+  }
 };
 
 ProductGrid GridOf(const MatrixProduct& product, const Device& device) {
@@ -128,7 +132,7 @@ void MultiplyIntoHalves(Program& program, const MatrixProduct& product, const Pr
   constexpr int64_t kSide = kFractalRows;
   for (int64_t m = 0; m < product.m; ++m) {
     for (int64_t n = 0; n < product.n; ++n) {
-      uint16_t& accumulator = c[(n / kSide * grid.m_blocks * kSide + m) * kSide + n % kSide];
+      uint16_t& accumulator = c[grid.SumIndex(m, n)];
       if (!product.accumulates) accumulator = 0;
       for (int64_t block = 0; block < grid.k_blocks; ++block) {
         const uint16_t* row =
@@ -175,8 +179,7 @@ void MultiplyBytes(Program& program, const MatrixProduct& product, const Product
           sum += ByteProduct<kHasNibbles>(row[block * kBlockBytes + k], column[k]);
         }
       }
-      const int64_t c_row = n / kFractalRows * grid.m_blocks * kFractalRows + m;
-      int32_t& accumulator = c[c_row * kFractalRows + n % kFractalRows];
+      int32_t& accumulator = c[grid.SumIndex(m, n)];
       const int64_t total = int64_t{sum} + (product.accumulates ? accumulator : 0);
       accumulator = static_cast<int32_t>(std::clamp<int64_t>(total, INT32_MIN, INT32_MAX));
     }
@@ -190,9 +193,7 @@ void MultiplySparse(Program& program, const MatrixProduct& product, const Produc
   for (int64_t m = 0; m < product.m; ++m) {
     const int8_t* row = a + m / kFractalRows * grid.a_m_pitch + m % kFractalRows * kBlockBytes;
     for (int64_t n = 0; n < product.n; ++n) {
-      int32_t& accumulator =
-          c[(n / kFractalRows * grid.m_blocks * kFractalRows + m) * kFractalRows +
-            n % kFractalRows];
+      int32_t& accumulator = c[grid.SumIndex(m, n)];
       int64_t sum = product.accumulates ? accumulator : 0;
       for (int64_t kept = 0; kept < CeilDiv(product.k, 4) * 2; ++kept) {
         const int64_t at = kept / kBlockBytes * grid.n_blocks * kFractalBytes + n * kBlockBytes +

@@ -58,7 +58,7 @@ void Program::FailSpace(const Site& site, const char* name, const Address& opera
        fmt::format("{} is in {}, and must be in {}", name, Name(operand.space), wanted));
 }
 
-Space Program::CheckInFull(const Operand& operand, const Event& event) {
+[[gnu::noinline]] Space Program::CheckInFull(const Operand& operand, const Event& event) {
   const auto& [address, access, extent] = operand;
   // A negative size has its high bits set too. Within these limits, span() cannot overflow.
   const uint64_t counts = extent.row_bytes | extent.rows | extent.planes;
@@ -91,6 +91,10 @@ void Program::CheckGlobal(Region& region, const Event& event) {
     Fail(tensor.freed() ? FindingKind::kUseAfterFree : FindingKind::kOutOfBounds, event.site,
          fmt::format("{} bytes {} to {} of '{}', which {}", VerbOf(region), begin, end, tensor.name,
                      tensor.freed() ? tensor.freed_by + " has freed" : "is the host's memory"));
+  }
+  if (std::ranges::find(sound_tensors_, &tensor) == sound_tensors_.end()) {
+    std::shift_right(sound_tensors_.begin(), sound_tensors_.end(), 1);
+    sound_tensors_[0] = &tensor;
   }
   if (begin < 0 || end > tensor.bytes) {
     const std::string problem = fmt::format("{} bytes {} to {} of '{}', which has {} bytes",

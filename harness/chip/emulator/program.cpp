@@ -14,23 +14,11 @@
 namespace tilebench {
 namespace {
 
-// A step of a high-level call that leaves every byte as it is.
-bool OnlyOrders(const Event& event, std::span<const Operand> operands) {
-  return (event.traits & Event::kUntimed) != 0 &&
-         std::ranges::count(operands, Access::kWrite, &Operand::access) == 0;
-}
-
 // Every call of a kernel reads it, and this model spares that a call of the dynamic linker.
 [[gnu::tls_model("initial-exec")]] thread_local Program* current_program = nullptr;
 
 [[noreturn, gnu::noinline]] void FailOutsideLaunch() {
   throw std::logic_error("a device instruction ran outside a launch");
-}
-
-bool StaysInCore(const Address& address) { return !IsGlobal(address.space) && address.peer == 0; }
-
-size_t FlagIndex(Pipe from, Pipe to, int id) {
-  return (id * kPipeCount + static_cast<int>(from)) * kPipeCount + static_cast<int>(to);
 }
 
 }  // namespace
@@ -49,6 +37,13 @@ size_t FlagIndex(Pipe from, Pipe to, int id) {
   return *current_program;
 }
 
+[[gnu::noinline]] Site CallSite(const char* call) {
+  asm volatile("");
+  const Site* site = (current_program ? &current_program->state() : tilebench_core())->site;
+  if (site == nullptr) return {.call = call};
+  return {*site->call != '\0' ? site->call : call, site->file, site->line};
+}
+
 Address GlobalAddress(const void* pointer) {
   const std::byte* base = Program::Current().arena().base();
   return {.offset = reinterpret_cast<intptr_t>(pointer) - reinterpret_cast<intptr_t>(base)};
@@ -57,9 +52,14 @@ Address GlobalAddress(const void* pointer) {
 Program::Program(LaunchContext& launch, ProgramTrace& trace)
     : launch_(launch),
       trace_(trace),
-      scalar_runs_(trace),
+      writer_(trace, launch.event_pool, launch.trace_budget),
+      scalar_runs_(writer_),
       state_{.program = this, .recorder = launch.config.recorder},
+      architecture_(launch.device.table),
       pipes_(device().is_dsp() ? 0 : architecture().cores.of(core()).pipes),
+      operand_cycles_(device().timing->scalar.operand_cycles),
+      computes_(!config().timing_only),
+      is_observed_(config().debugger != nullptr || config().recorder != nullptr),
       modes_{.saturates = launch.device.saturates} {}
 
 bool Program::HasMemory(Space space) const {
@@ -72,112 +72,8 @@ void Program::FailCore(CoreKind kind, const Site& site) {
                    Name(kind)));
 }
 
-void Program::ChargeNextAs(const CallSequence& sequence) {
-  const auto [entry, is_new] = sequence_numbers_.try_emplace(sequence, trace_.sequences.size() + 1);
-  if (is_new) trace_.sequences.push_back(sequence);
-  next_sequence_ = entry->second;
-}
-
-[[gnu::always_inline]] inline double Program::BeginInstruction(const Site& site) {
-  StopIfOvertaken();
-  if (++instructions_ > kMaxInstructions && !stopping_) {
-    Fail(FindingKind::kTimeout, site,
-         fmt::format("still running after {} instructions; does a loop never end?",
-                     kMaxInstructions));
-  }
-  scalar_runs_.CloseAll();
-
-  // Long work gets an event of its own, and so shows at its own line.
-  constexpr double kLongWorkCycles = 20;
-  double cycles = TakeScalarCycles();
-  if (cycles >= kLongWorkCycles && state_.work != nullptr) {
-    IssueScalarWork(std::exchange(cycles, 0), site);
-  }
-  state_.work = nullptr;
-  return cycles;
-}
-
-bool Program::Issue(const Event& event, std::span<const Operand> operands) {
-  const uint32_t sequence = std::exchange(next_sequence_, 0);
-  if (!operands.empty() && operands.front().extent.empty()) return false;
-  double cycles = BeginInstruction(event.site);
-  RegionList list = RegionList::kLocal;
-  for (const Operand& operand : operands) {
-    if (!StaysInCore(operand.address)) list = RegionList::kOuter;
-    // A buffer's address is a run-time value, which the call must fetch. A fixed one is a constant.
-    if (operand.address.limit == INT64_MAX || (event.traits & Event::kUntimed) != 0) continue;
-    cycles += device().timing->scalar.operand_cycles;
-  }
-  cycles += std::exchange(spent_cycles_, 0);
-
-  LargeVector<Region>& regions = RegionsIn(list);
-  const size_t first_region = regions.size();
-  for (const Operand& operand : operands) {
-    if (operand.extent.empty()) continue;
-    const Space space = Check(operand, event);
-    (regions.emplace_back() = RegionOf(operand)).space = space;
-  }
-  Event& traced = events_->emplace_back(event);
-  traced.first_region = first_region;
-  traced.region_count = regions.size() - first_region;
-  traced.region_list = list;
-  traced.scalar_cycles = static_cast<float>(cycles);
-  if (sequence != 0) {
-    traced.k = sequence;
-    traced.m = traced.n = 0;
-    for (const InstructionRun& run : trace_.sequences[sequence - 1].runs) {
-      traced.m += run.calls * run.repeats;
-      traced.n += run.calls;
-    }
-  }
-  AfterEvent();
-  if (recorder() != nullptr && !OnlyOrders(event, operands)) {
-    recorder()->OnInstruction(*this, event.site, operands);
-  }
-  return computes();
-}
-
-// Issue, for the commonest event of all.
-void Program::IssueFlag(Opcode opcode, Pipe pipe, Pipe peer, int id, const Site& site) {
-  const double cycles = BeginInstruction(site);
-  Event& event = events_->emplace_back();
-  event.opcode = opcode;
-  event.pipe = pipe;
-  event.peer = peer;
-  event.id = id;
-  event.scalar_cycles = static_cast<float>(cycles + std::exchange(spent_cycles_, 0));
-  event.site = site;
-  AfterEvent();
-  if (recorder() != nullptr) recorder()->OnInstruction(*this, site, {});
-}
-
-[[gnu::noinline]] bool Program::KeepWithinBudget() {
-  unbudgeted_events_ = 0;
-  const int64_t bytes =
-      trace_.events.size() * sizeof(Event) +
-      (trace_.local_regions.size() + trace_.outer_regions.size()) * sizeof(Region);
-  launch_.trace_bytes += bytes - std::exchange(budgeted_bytes_, bytes);
-  if (launch_.trace_bytes > config().trace_budget) launch_.over_budget = true;
-  if (!launch_.over_budget) return true;
-  scalar_runs_.CloseAll();
-  events_->clear();
-  local_regions_->clear();
-  trace_.outer_regions.clear();
-  return false;
-}
-
-void Program::OpenTrace() {
-  launch_.event_pool.Prepare(trace_);
-  events_ = &trace_.events.Edit();
-  local_regions_ = &trace_.local_regions.Edit();
-}
-
-void Program::ShareTrace() {
-  launch_.trace_bytes -= std::min(launch_.event_pool.Add(trace_), budgeted_bytes_);
-}
-
 void Program::EndTrace() {
-  const double cycles = TakeScalarCycles() + spent_cycles_;
+  const double cycles = WeighScalarWork() + spent_cycles_;
   if (cycles > 0) IssueScalarWork(cycles, CallSite(""));
   if (recorder() != nullptr) recorder()->OnProgramEnd(*this);
   if (extension_) extension_->OnEnd();
@@ -247,24 +143,6 @@ void Program::FailRange(const Site& site, const char* name, int64_t value, int64
                         int64_t max) {
   Fail(FindingKind::kIllegalInstruction, site,
        fmt::format("{} is {}, and the hardware takes {} to {}", name, value, min, max));
-}
-
-void Program::SetFlag(Pipe from, Pipe to, int id, const Site& site) {
-  const size_t index = FlagIndex(from, to, id);
-  if (index >= raised_flags_.size()) raised_flags_.resize(2 * index + 1);
-  ++raised_flags_[index];
-  IssueFlag(Opcode::kSetFlag, from, to, id, site);
-}
-
-void Program::WaitFlag(Pipe from, Pipe to, int id, const Site& site) {
-  const size_t index = FlagIndex(from, to, id);
-  if (index >= raised_flags_.size() || raised_flags_[index] == 0) {
-    Fail(FindingKind::kDeadlock, site,
-         fmt::format("the {} pipe waits for flag {} from the {} pipe, and no SetFlag has raised it",
-                     Name(to), id, Name(from)));
-  }
-  --raised_flags_[index];
-  IssueFlag(Opcode::kWaitFlag, to, from, id, site);
 }
 
 }  // namespace tilebench

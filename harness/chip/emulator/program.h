@@ -20,10 +20,10 @@
 #include "tilebench/chip/emulator/detail/local_memory.h"
 #include "tilebench/chip/emulator/detail/pointer_bounds.h"
 #include "tilebench/chip/emulator/detail/scalar_runs.h"
+#include "tilebench/chip/emulator/detail/trace_writer.h"
 #include "tilebench/chip/emulator/detail/variables.h"
 #include "tilebench/chip/emulator/hooks.h"
 #include "tilebench/chip/emulator/launch.h"
-#include "tilebench/chip/trace/twins.h"
 
 namespace tilebench {
 
@@ -33,8 +33,7 @@ struct LaunchContext {
   Arena& arena;
   LaunchConfig config;
   std::atomic<int> first_faulty_block = INT32_MAX;  // later ones stop
-  std::atomic<int64_t> trace_bytes = 0;
-  std::atomic<bool> over_budget = false;  // once trace_bytes has passed it
+  TraceBudget trace_budget = {config.trace_budget};
   EventPool event_pool = {};
 };
 
@@ -55,6 +54,14 @@ struct VectorRegisters {
   bool comparison_is_set = false;
   double reduced_value = 0;  // over all repeats of the last reduction
   int64_t reduced_index = 0;
+};
+
+// An Operand of one row, which is not empty.
+struct OperandRow {
+  const Address& address;
+  Access access;
+  int64_t bytes;
+  int64_t pitch = 0;  // as the call gave it
 };
 
 // What a scalar load or store is, apart from its operand.
@@ -97,15 +104,17 @@ class Program {
   static Program* CurrentOrNull();
 
   [[nodiscard]] const Device& device() const { return launch_.device; }
-  [[nodiscard]] const Architecture& architecture() const { return *device().table; }
+  [[nodiscard]] const Architecture& architecture() const { return *architecture_; }
   [[nodiscard]] const Arena& arena() const { return launch_.arena; }
   [[nodiscard]] const LaunchConfig& config() const { return launch_.config; }
+  // Its events lag behind while the program runs, unless a debugger is watching.
   [[nodiscard]] const ProgramTrace& trace() const { return trace_; }
+  [[nodiscard]] const Site* LastSite() { return state_.site ? state_.site : writer_.LastSite(); }
   [[nodiscard]] CoreKind core() const { return trace_.core; }
   [[nodiscard]] int block() const { return trace_.block; }
   [[nodiscard]] int sub_block() const { return trace_.sub_block; }
   // False in a timing-only launch.
-  [[nodiscard]] bool computes() const { return !config().timing_only; }
+  [[nodiscard]] bool computes() const { return computes_; }
   [[nodiscard]] Modes& modes() { return modes_; }
   [[nodiscard]] VectorRegisters& registers() { return registers_; }
   [[nodiscard]] CoreState& state() { return state_; }
@@ -131,6 +140,10 @@ class Program {
   bool Issue(const Event& event, std::initializer_list<Operand> operands = {}) {
     return Issue(event, std::span(operands.begin(), operands.size()));
   }
+  // A quick way to the same trace, for operands that are one row each and plainly sound. The caller
+  // fills in what the event is. Null, having done nothing, if the instruction needs Issue.
+  template <size_t kCount>
+  Event* IssueRows(const Site& site, const OperandRow (&rows)[kCount], bool is_timed = true);
   // Checks an operand without tracing it, for an instruction that must read it to describe itself.
   void Prepare(const Site& site, const Operand& operand);
   // Checks and traces one load or store of the scalar unit, and returns its bytes on the host.
@@ -142,7 +155,7 @@ class Program {
   void ChargeNextAs(const CallSequence& sequence);
 
   // The host bytes behind an address that Issue has checked.
-  [[nodiscard]] std::byte* Bytes(const Address& address) const {
+  [[nodiscard, gnu::always_inline]] std::byte* Bytes(const Address& address) const {
     if (IsGlobal(address.space)) return arena().base() + address.offset;
     const Program& owner = address.peer == 0 ? *this : Peer(address.peer);
     return owner.memories_[static_cast<int>(address.space)].data() + address.offset;
@@ -183,6 +196,8 @@ class Program {
   // Flags between this core's pipes, and between cores.
   void SetFlag(Pipe from, Pipe to, int id, const Site& site);
   void WaitFlag(Pipe from, Pipe to, int id, const Site& site);
+  // One after the other, so that `to` waits for the earlier work of `from`.
+  void SetAndWaitFlag(Pipe from, Pipe to, int id, const Site& site);
   virtual void SetCrossFlag(Scope scope, Pipe pipe, int id, const Site& site) = 0;
   // Without a scope, the first in which the flag's signals are complete.
   virtual void WaitCrossFlag(std::optional<Scope> scope, Pipe pipe, int id, const Site& site) = 0;
@@ -215,14 +230,12 @@ class Program {
   [[noreturn]] void Stop();
   // Traces the scalar work that follows the kernel's last instruction, and checks what it left.
   void EndTrace();
-  // The trace is this program's alone between these two, which go through the launch's EventPool.
-  void OpenTrace();
-  void ShareTrace();
   // Marks this program's block as faulty, which stops the blocks after it.
   void MarkFaulty();
 
   LaunchContext& launch_;
   ProgramTrace& trace_;
+  TraceWriter writer_;
   std::array<LocalMemory, kSpaceCount> memories_;
   AtomicLog atomics_;
   std::vector<SiteFinding> findings_;
@@ -234,6 +247,7 @@ class Program {
  private:
   // A program that issues more is taken never to end. Scalar accesses do not count.
   static constexpr int64_t kMaxInstructions = 1 << 24;
+  static constexpr int kBatchInstructions = 128;  // whose events fit the host's first cache
 
   template <typename T>
   [[gnu::noinline]] void MakeExtension() {
@@ -241,49 +255,45 @@ class Program {
   }
   // Counts an instruction, and gives the cycles of the kernel's own code that come with it.
   double BeginInstruction(const Site& site);
-  void IssueFlag(Opcode opcode, Pipe pipe, Pipe peer, int id, const Site& site);
-  // Follows each new event. False if the trace was dropped.
-  bool AfterEvent() {
-    constexpr size_t kEventsPerCheck = 1024;
-    if (config().debugger != nullptr) config().debugger->OnEvent(*this);
-    return ++unbudgeted_events_ < kEventsPerCheck || KeepWithinBudget();
-  }
-  bool KeepWithinBudget();
+  // Between two batches: stops a program that is overtaken or never ends.
+  void CheckProgress(const Site& site);
   void StopIfOvertaken() {
     if (launch_.first_faulty_block.load(std::memory_order_relaxed) < block() && !stopping_) Stop();
   }
   // The cycles of the kernel's own operations since the last call.
-  double TakeScalarCycles() {
-    uint64_t any = 0;
-#pragma GCC unroll 8
-    for (const uint64_t count : state_.counts) any |= count;
-    return any == 0 ? 0 : WeighScalarWork();
-  }
   double WeighScalarWork();
-  [[nodiscard]] LargeVector<Region>& RegionsIn(RegionList list) const {
-    return list == RegionList::kLocal ? *local_regions_ : trace_.outer_regions;
-  }
+  // The same, but for long work, which gets an event of its own and so shows at its own line.
+  double TakeScalarWork(const Site& next);
   void IssueScalarWork(double cycles, const Site& next);
+  void TraceFlag(Opcode opcode, Pipe pipe, Pipe peer, int id, double cycles, const Site& site);
+  void ChargeAs(uint32_t sequence, Event& event) const;
+  void ShowDebugger();
+  // Tells the debugger and the recorder of an instruction that has been traced.
+  void Observe(const Site& site, uint8_t traits, std::span<const Operand> operands);
   // Gives the space to trace, which for a global operand is its tensor's home.
   [[gnu::always_inline]] Space Check(const Operand& operand, const Event& event) {
-    if (!IsPlainlySound(operand, event)) return CheckInFull(operand, event);
-    const Address& address = operand.address;
-    if (address.buffer >= 0) extension_->OnBufferUse(address.buffer, operand.access, event.site);
+    const auto& [address, access, extent] = operand;
+    const uint64_t numbers = extent.row_bytes | extent.rows | extent.row_pitch | extent.plane_pitch;
+    const int64_t alignment = event.opcode == Opcode::kScalar ? event.element_bytes : 0;
+    if (numbers > INT32_MAX / 2 || extent.planes != 1 || IsGlobal(address.space) ||
+        !IsPlainlySound(address, (extent.rows - 1) * extent.row_pitch + extent.row_bytes,
+                        alignment)) {
+      return CheckInFull(operand, event);
+    }
+    if (address.buffer >= 0) extension_->OnBufferUse(address.buffer, access, event.site);
     return address.space;
   }
-  // True for most local operands: aligned rows in their buffer, in memory that is in use.
-  [[nodiscard]] bool IsPlainlySound(const Operand& operand, const Event& event) const {
-    const auto& [address, access, extent] = operand;
+  // True for most local operands: aligned, in their buffer, and in memory that is in use. An
+  // `alignment` of 0 stands for the memory's own.
+  [[nodiscard]] bool IsPlainlySound(const Address& address, int64_t span, int64_t alignment) const {
     const SoundBytes& sound = sound_bytes_[static_cast<int>(address.space)];
-    const int64_t alignment =
-        event.opcode == Opcode::kScalar ? event.element_bytes : sound.alignment;
-    const uint64_t numbers =
-        address.offset | extent.row_bytes | extent.rows | extent.row_pitch | extent.plane_pitch;
-    return numbers <= INT32_MAX / 2 && extent.planes == 1 && address.peer == 0 &&
-           (address.offset & (alignment - 1)) == 0 &&
-           address.offset + (extent.rows - 1) * extent.row_pitch + extent.row_bytes <=
-               std::min(address.limit, sound.end);
+    const int64_t end = std::min(address.limit, sound.end);
+    return address.offset >= 0 && end >= span && address.offset <= end - span &&
+           address.peer == 0 &&
+           (address.offset & ((alignment != 0 ? alignment : sound.alignment) - 1)) == 0;
   }
+  // The tensor that holds a global row, if it is one that has lately passed the full check.
+  [[nodiscard]] const Allocation* SoundTensorOf(const OperandRow& row) const;
   Space CheckInFull(const Operand& operand, const Event& event);
   void CheckGlobal(Region& region, const Event& event);
   void CheckLocal(const Region& region, const Address& address, const Event& event);
@@ -300,19 +310,22 @@ class Program {
   };
 
   std::array<SoundBytes, kSpaceCount> sound_bytes_;
+  std::array<const Allocation*, 4> sound_tensors_{};  // the latest first
   CoreState state_;
+  // Every call reads these five, which are the launch's.
+  const Architecture* architecture_;
   std::bitset<kPipeCount> pipes_;
+  double operand_cycles_;
+  bool computes_;
+  bool is_observed_;
   ProgramVariables variables_;
   PointerBounds pointer_bounds_;
   double spent_cycles_ = 0;
   std::map<CallSequence, uint32_t> sequence_numbers_;  // as in an event's k
   uint32_t next_sequence_ = 0;
-  int64_t instructions_ = 0;
+  int64_t instructions_ = 0;  // counted a check ahead
+  int instructions_until_check_ = 0;
   int64_t global_loads_ = 0;
-  LargeVector<Event>* events_ = nullptr;  // the trace's, while it is open
-  LargeVector<Region>* local_regions_ = nullptr;
-  size_t unbudgeted_events_ = 0;
-  int64_t budgeted_bytes_ = 0;        // of this trace, that the launch knows of
   std::vector<std::byte> discarded_;  // where a timing-only launch stores
   Modes modes_;
   VectorRegisters registers_;

@@ -7,6 +7,7 @@
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/detail/float_arithmetic.h"
 #include "tilebench/chip/emulator/detail/lane_walk.h"
+#include "tilebench/chip/emulator/detail/packed_run.h"
 #include "tilebench/chip/emulator/vector.h"
 #include "tilebench/tensor/convert.h"
 
@@ -35,13 +36,25 @@ void KeepExtreme(VectorOp op, const Partial& next, Partial& kept) {
   if (next.active && !(kept.active && (holds || std::isnan(kept.value)))) kept = next;
 }
 
+// Of `count` values, the first of which is lane `first`.
+Partial ExtremeOf(VectorOp op, DType dtype, const std::byte* values, int64_t first, int64_t count) {
+  const int64_t index = FindExtreme(op, dtype, values, count);
+  Partial extreme{.index = first + index, .active = true};
+  if (dtype == DType::kFloat32) {
+    float value = 0;
+    std::memcpy(&value, values + index * sizeof value, sizeof value);
+    extreme.value = value;
+  } else {
+    ToDoubles(dtype, values + index * SizeOf(dtype), 1, &extreme.value);
+  }
+  return extreme;
+}
+
 void FindExtremes(VectorOp op, const LaneWalk& walk, const VectorOperand& a, int64_t group,
                   Partials& results) {
   walk.ForEachPiece(group, [&](int64_t first, int64_t count) {
-    Partial next{.index = first + FindExtreme(op, a.dtype, walk.At(a, first), count),
-                 .active = true};
-    ToDoubles(a.dtype, walk.At(a, next.index), 1, &next.value);
-    KeepExtreme(op, next, results[first / group]);
+    KeepExtreme(op, ExtremeOf(op, a.dtype, walk.At(a, first), first, count),
+                results[first / group]);
   });
 }
 
@@ -56,19 +69,23 @@ void Accumulate(VectorOp op, DType dtype, bool saturates, const Partial& next, P
   overall.active = true;
 }
 
+using Terms = boost::container::small_vector<float, 8192>;
+
+// ToFloats would change a NaN's bits, which the register of the last sum keeps.
+void LoadTerms(DType dtype, const std::byte* values, int64_t count, float* terms) {
+  dtype == DType::kFloat32 ? void(std::memcpy(terms, values, count * sizeof(float)))
+                           : ToFloats(dtype, values, count, terms);
+}
+
 // `group` is a power of two, or all of the lanes.
 void FindSums(const Reduction& reduction, const LaneWalk& walk, const VectorOperand& a,
               int64_t group, Partials& results) {
   const int64_t lanes = walk.repeats() * walk.per_repeat();
-  boost::container::small_vector<float, 8192> values(lanes + kPairSlack,
-                                                     boost::container::default_init);
+  Terms values(lanes + kPairSlack, boost::container::default_init);
   int64_t filled = 0;
   walk.ForEachRun([&](int64_t first, int64_t count) {
     std::fill(&values[filled], &values[first], kNoTerm);
-    // ToFloats would change a NaN's bits, which the register of the last sum keeps.
-    a.dtype == DType::kFloat32
-        ? void(std::memcpy(&values[first], walk.At(a, first), count * sizeof(float)))
-        : ToFloats(a.dtype, walk.At(a, first), count, &values[first]);
+    LoadTerms(a.dtype, walk.At(a, first), count, &values[first]);
     filled = first + count;
   });
   std::fill(&values[filled], &values[lanes], kNoTerm);
@@ -131,17 +148,71 @@ void WriteResult(Output output, DType dtype, const Partial& result, int64_t inde
     return;
   }
   std::byte* value = to + (output == Output::kIndexThenValue ? size : 0);
-  IsFloat(dtype) ? Store(result.value, dtype, value)
-                 : FromIntegers(&result.integer, 1, dtype, value);
+  if (const auto single = static_cast<float>(result.value);
+      dtype == DType::kFloat32 && single == result.value) {
+    std::memcpy(value, &single, sizeof single);
+  } else if (IsFloat(dtype)) {
+    Store(result.value, dtype, value);
+  } else {
+    FromIntegers(&result.integer, 1, dtype, value);
+  }
   if (output != Output::kValue) {
     std::memcpy(to + (output == Output::kValueThenIndex ? size : 0), &index, size);
   }
 }
 
-}  // namespace
+VectorCost CostOf(const Reduction& reduction) {
+  if (reduction.op != VectorOp::kAdd) return VectorCost::kReduce;
+  return reduction.group <= Group::kBlock ? VectorCost::kBlockSum : VectorCost::kSum;
+}
 
-void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, const Address& d,
-            const VectorOperand& a) {
+Partial SumOfRun(const Reduction& reduction, const PackedRun& run, DType dtype, bool saturates,
+                 const std::byte* values) {
+  const int64_t lanes = run.repeats() * run.per_repeat();
+  Terms terms(lanes + kPairSlack, boost::container::default_init);
+  LoadTerms(dtype, values, run.end(), terms.data());
+  std::fill(&terms[run.end()], &terms[lanes], kNoTerm);
+  AddInPairs(dtype, saturates, terms.data(), lanes, reduction.repeats_in_turn ? run.repeats() : 1);
+  if (!reduction.repeats_in_turn) return {.value = terms[0], .active = true};
+  Partial sum;
+  for (int64_t repeat = 0; repeat < run.repeats(); ++repeat) {
+    Accumulate(VectorOp::kAdd, dtype, saturates, {.value = terms[repeat], .active = true}, sum);
+  }
+  return sum;
+}
+
+// For floats that are one PackedRun and one group. False, having done nothing, for any others.
+bool ReduceRun(const Site& site, const Reduction& reduction, const Lanes& lanes, const Address& d,
+               const VectorOperand& a) {
+  Program& program = Program::Current();
+  if (reduction.group != Group::kAll || !PackedRun::Fits(program, lanes) || !PackedRun::Fits(a) ||
+      d.space != Space::kUb || !IsFloat(a.dtype)) {
+    return false;
+  }
+  const PackedRun run(lanes, SizeOf(a.dtype));
+  const int64_t bytes = ResultBytes(reduction.output, SizeOf(a.dtype));
+  Event* event = program.IssueRows(
+      site,
+      {{d, Access::kWrite, bytes, reduction.repeat_stride * bytes}, run.Of(a, Access::kRead)});
+  if (event == nullptr) return false;
+  DescribeVector(*event, CostOf(reduction), Dataflow::kScaled, 0, run.per_repeat(), run.repeats());
+  if (!program.computes()) return true;
+
+  const bool saturates = program.modes().saturates;
+  const std::byte* values = program.Bytes(a.address);
+  const Partial result = reduction.op == VectorOp::kAdd
+                             ? SumOfRun(reduction, run, a.dtype, saturates, values)
+                             : ExtremeOf(reduction.op, a.dtype, values, 0, run.end());
+  WriteResult(reduction.output, a.dtype, result, result.index, program.Bytes(d));
+  Partial overall;
+  Accumulate(reduction.op, a.dtype, saturates, result, overall);
+  program.registers().reduced_value = overall.value;
+  program.registers().reduced_index = overall.index;
+  return true;
+}
+
+[[gnu::noinline]] void ReduceLanes(const Site& site, const Reduction& reduction, const Lanes& lanes,
+                                   const Address& d, const VectorOperand& a) {
   const int64_t size = SizeOf(a.dtype);
   LaneWalk walk(site, lanes, size);
   Program& program = walk.program();
@@ -156,9 +227,7 @@ void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, co
       fills || (rows > 1 && lanes.count) ? per_row : CeilDiv(last_row_lanes, group);
   walk.Use({d, Access::kWrite, {used * result_bytes, rows, pitch}});
   walk.Use(a, Access::kRead);
-  const VectorCost sum =
-      reduction.group <= Group::kBlock ? VectorCost::kBlockSum : VectorCost::kSum;
-  if (!walk.Issue(reduction.op == VectorOp::kAdd ? sum : VectorCost::kReduce)) return;
+  if (!walk.Issue(CostOf(reduction))) return;
   walk.Note<effect::Reduced>(reduction, a, group, per_row, fills);
 
   Partials results(rows * per_row);
@@ -180,6 +249,13 @@ void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, co
   }
   program.registers().reduced_value = overall.value;
   program.registers().reduced_index = overall.index;
+}
+
+}  // namespace
+
+void Reduce(const Site& site, const Reduction& reduction, const Lanes& lanes, const Address& d,
+            const VectorOperand& a) {
+  if (!ReduceRun(site, reduction, lanes, d, a)) ReduceLanes(site, reduction, lanes, d, a);
 }
 
 }  // namespace tilebench

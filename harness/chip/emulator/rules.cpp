@@ -68,6 +68,19 @@ std::string ListPaths(const Architecture& table, Mover mover) {
   return list;
 }
 
+[[noreturn, gnu::noinline]] void RefusePath(Program& program, const Site& site, Mover mover,
+                                            Space from, Space to) {
+  const std::string way = mover == Mover::kFill
+                              ? fmt::format("into {}", Name(to))
+                              : fmt::format("from {} to {}", Name(from), Name(to));
+  program.Fail(FindingKind::kIllegalInstruction, site,
+               program.architecture().PathOf(mover, from, to)
+                   ? fmt::format("tilebench does not emulate the way {} on {}; go through GM", way,
+                                 program.device().name)
+                   : fmt::format("{} has no path {} for this call, only {}", program.device().name,
+                                 way, ListPaths(program.architecture(), mover)));
+}
+
 }  // namespace
 
 void RequireMultiple(const Site& site, const char* name, int64_t value, int64_t unit) {
@@ -79,17 +92,8 @@ void RequireMultiple(const Site& site, const char* name, int64_t value, int64_t 
 std::optional<Pipe> PipeOfPath(const Site& site, Mover mover, Space from, Space to) {
   Program& program = Program::Current();
   const std::optional<Path>& path = program.architecture().PathOf(mover, from, to);
-  if (path && path->is_emulated) {
-    return program.Runs(path->core, site) ? std::optional(path->pipe) : std::nullopt;
-  }
-  const std::string way = mover == Mover::kFill
-                              ? fmt::format("into {}", Name(to))
-                              : fmt::format("from {} to {}", Name(from), Name(to));
-  program.Fail(FindingKind::kIllegalInstruction, site,
-               path ? fmt::format("tilebench does not emulate the way {} on {}; go through GM", way,
-                                  program.device().name)
-                    : fmt::format("{} has no path {} for this call, only {}", program.device().name,
-                                  way, ListPaths(program.architecture(), mover)));
+  if (!path || !path->is_emulated) RefusePath(program, site, mover, from, to);
+  return program.Runs(path->core, site) ? std::optional(path->pipe) : std::nullopt;
 }
 
 void RequireCall(const Site& site, const CallName& call) {
@@ -127,14 +131,22 @@ bool CheckOverlap(const Site& site, const NamedBytes& a, const NamedBytes& b, Ov
 void LeaveGarbage(const Site& site, const Address& address, int64_t bytes) {
   Program& program = Program::Current();
   if (!program.Runs(CoreKind::kVector, site)) return;
-  if (program.Issue({.opcode = Opcode::kGarbage,
-                     .pipe = Pipe::kVector,
-                     .traits = Event::kUntimed,
-                     .site = site},
-                    {{address, Access::kWrite, {bytes}}})) {
+  const auto describe = [](Event& event) {
+    event.opcode = Opcode::kGarbage;
+    event.pipe = Pipe::kVector;
+    event.traits = Event::kUntimed;
+  };
+  if (Event* traced = bytes == 0 ? nullptr
+                                 : program.IssueRows(site, {{address, Access::kWrite, bytes}},
+                                                     /*is_timed=*/false)) {
+    describe(*traced);
+  } else {
+    Event event{.site = site};
+    describe(event);
+    if (!program.Issue(event, {{address, Access::kWrite, {bytes}}})) return;
     Note<effect::Spoiled>(program);
-    std::memset(program.Bytes(address), kPoisonByte, bytes);
   }
+  if (program.computes()) std::memset(program.Bytes(address), kPoisonByte, bytes);
 }
 
 }  // namespace tilebench

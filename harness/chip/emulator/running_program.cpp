@@ -20,8 +20,7 @@ std::string_view DescribeProgramOfThisThread(PlaceText& text) {
   Program* program = Program::CurrentOrNull();
   if (program == nullptr) return {};
   const ProgramTrace& trace = program->trace();
-  const Site* site = program->state().site;
-  if (site == nullptr && !trace.events.empty()) site = &trace.events.back().site;
+  const Site* site = program->LastSite();
   char* end =
       fmt::format_to(text.data(), "in the {} core of block {}, ", Name(trace.core), trace.block);
   if (site == nullptr) return {text.data(), fmt::format_to(end, "before its first instruction")};

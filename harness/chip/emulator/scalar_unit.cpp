@@ -23,17 +23,27 @@ double Program::WeighScalarWork() {
   return cycles;
 }
 
-void Program::IssueScalarWork(double cycles, const Site& next) {
+[[gnu::noinline]] double Program::TakeScalarWork(const Site& next) {
+  constexpr double kLongWorkCycles = 20;
+  const double cycles = WeighScalarWork();
+  if (cycles < kLongWorkCycles || state_.work == nullptr) return cycles;
+  IssueScalarWork(cycles, next);
+  return 0;
+}
+
+[[gnu::noinline]] void Program::IssueScalarWork(double cycles, const Site& next) {
   const Site& at = state_.work != nullptr && state_.work->line != 0 ? *state_.work : next;
-  events_->push_back(
-      {.scalar_cycles = static_cast<float>(cycles), .site = {"scalar code", at.file, at.line}});
-  AfterEvent();
+  Event& event = writer_.AddEvent();
+  event.scalar_cycles = static_cast<float>(cycles);
+  event.site = {"scalar code", at.file, at.line};
+  ShowDebugger();
 }
 
 std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& element) {
   constexpr int64_t kWordBytes = 8;  // the widest load or store
   // A kernel that polls for another's store must let it run.
   constexpr int kLoadsPerTurn = 1024;
+  constexpr size_t kLongestBatch = 4096;  // events, in code that issues no instruction
 
   const Address& address = element.address;
   const int64_t bytes = element.extent.row_bytes;
@@ -44,24 +54,36 @@ std::byte* Program::AccessScalar(const ScalarAccess& access, const Operand& elem
   }
   if (is_global && reads && ++global_loads_ % kLoadsPerTurn == 0) Yield();
 
-  Event event{.element_bytes = access.alignment,
-              .m = static_cast<uint32_t>(CeilDiv(bytes, kWordBytes)),
-              .site = access.site};
-  const Space space = Check(element, event);
-  ScalarRuns::Step step{access.origin, RegionOf(element), event.m,
+  const auto words = static_cast<uint32_t>(CeilDiv(bytes, kWordBytes));
+  Space space = address.space;
+  if (address.buffer >= 0 || bytes < 0 || !IsPlainlySound(address, bytes, access.alignment)) {
+    space = Check(element, {.element_bytes = access.alignment, .site = access.site});
+  }
+  ScalarRuns::Step step{access.origin, RegionOf(element), words,
                         WeighScalarWork() + std::exchange(spent_cycles_, 0)};
   step.element.space = space;
   state_.work = nullptr;
-  if (!scalar_runs_.Continue(step)) {
+  if (scalar_runs_.empty() || !scalar_runs_.Continue(step)) {
+    const RegionList list =
+        is_global || address.peer != 0 ? RegionList::kOuter : RegionList::kLocal;
+    Event& event = writer_.AddEvent();
     event.traits = access.traits;
-    event.scalar_cycles = static_cast<float>(step.cycles);
-    event.region_list = is_global || address.peer != 0 ? RegionList::kOuter : RegionList::kLocal;
-    LargeVector<Region>& regions = RegionsIn(event.region_list);
-    event.first_region = regions.size();
+    event.element_bytes = access.alignment;
+    event.m = words;
+    event.first_region = writer_.regions(list).total();
     event.region_count = 1;
-    regions.push_back(step.element);
-    events_->push_back(event);
-    if (AfterEvent()) scalar_runs_.Open(step);
+    event.region_list = list;
+    event.scalar_cycles = static_cast<float>(step.cycles);
+    event.site = access.site;
+    (*writer_.regions(list).Add() = RegionOf(element)).space = space;
+    if (is_observed_) ShowDebugger();
+    const bool ends_batch = writer_.batch_size() > kLongestBatch;
+    if (ends_batch) writer_.Complete();
+    if (!ends_batch || writer_.KeepWithinBudget()) {
+      scalar_runs_.Open(step);
+    } else {
+      scalar_runs_.CloseAll();
+    }
   }
   StopIfOvertaken();
   if (recorder() != nullptr) recorder()->OnScalarAccess(*this, access.site, element);

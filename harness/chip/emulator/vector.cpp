@@ -6,12 +6,13 @@
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/chip/device/architecture.h"
 #include "tilebench/chip/emulator/detail/lane_overlap.h"
+#include "tilebench/chip/emulator/detail/packed_run.h"
 #include "tilebench/tensor/convert.h"
 
 namespace tilebench {
 namespace {
 
-VectorCost CostOf(const Elementwise& operation) {
+inline VectorCost CostOf(const Elementwise& operation) {
   if (operation.op == VectorOp::kCopy) return VectorCost::kMove;
   if (operation.op == VectorOp::kDiv) return VectorCost::kDivide;
   if (operation.op >= VectorOp::kMulAddDst && !operation.scalar) return VectorCost::kMultiplyAdd;
@@ -21,15 +22,21 @@ VectorCost CostOf(const Elementwise& operation) {
   return is_math ? VectorCost::kMath : VectorCost::kSimple;
 }
 
-void Describe(const Elementwise& operation, LaneWalk& walk) {
-  using enum VectorOp;
-  if (operation.op == kCopy) walk.SetDataflow(Dataflow::kInOrder);
+inline Dataflow DataflowOf(const Elementwise& operation, VectorCost cost) {
+  if (operation.op == VectorOp::kCopy) return Dataflow::kInOrder;
   // These are how a kernel clears garbage bits.
-  if (operation.op == kAnd || operation.op == kOr) walk.SetDataflow(Dataflow::kUnknown);
-  if ((operation.op == kRsqrt || operation.op == kReciprocal) &&
-      walk.program().architecture().vector.approximates_reciprocals) {
-    walk.SetTraits(Event::kApproximate);
-  }
+  if (operation.op == VectorOp::kAnd || operation.op == VectorOp::kOr) return Dataflow::kUnknown;
+  return tilebench::DataflowOf(cost);
+}
+
+uint8_t TraitsOf(const Elementwise& operation, const Program& program) {
+  const bool inverts = operation.op == VectorOp::kRsqrt || operation.op == VectorOp::kReciprocal;
+  return inverts && program.architecture().vector.approximates_reciprocals ? Event::kApproximate
+                                                                           : 0;
+}
+
+Access AccessOfDestination(const Elementwise& operation) {
+  return ReadsDestination(operation.op) ? Access::kUpdate : Access::kWrite;
 }
 
 // Whether each repeat may take the last one's result as its second source.
@@ -40,18 +47,41 @@ bool MayAccumulate(const Elementwise& operation) {
          op == kSubRelu;
 }
 
-}  // namespace
+// False, having done nothing, if the call is no PackedRun. `b` may be null.
+[[gnu::always_inline]] inline bool ApplyToRun(Program& program, const Site& site,
+                                              const Elementwise& operation, const Lanes& lanes,
+                                              const VectorOperand& d, const VectorOperand& a,
+                                              const VectorOperand* b) {
+  if (!PackedRun::Fits(program, lanes) || !PackedRun::Fits(d) || !PackedRun::Fits(a)) return false;
+  const PackedRun run(lanes, std::max(SizeOf(d.dtype), SizeOf(a.dtype)));
+  if (!run.CoincideOrLieApart(d, a)) return false;
+  if (b != nullptr && !(PackedRun::Fits(*b) && run.CoincideOrLieApart(d, *b))) return false;
+  const Access access = AccessOfDestination(operation);
+  Event* event = b == nullptr
+                     ? program.IssueRows(site, {run.Of(d, access), run.Of(a, Access::kRead)})
+                     : program.IssueRows(site, {run.Of(d, access), run.Of(a, Access::kRead),
+                                                run.Of(*b, Access::kRead)});
+  if (event == nullptr) return false;
+  const VectorCost cost = CostOf(operation);
+  DescribeVector(*event, cost, DataflowOf(operation, cost), TraitsOf(operation, program),
+                 run.per_repeat(), run.repeats());
+  if (program.computes()) {
+    std::byte* const ub = program.Bytes({.space = Space::kUb});
+    Compute(operation, ub + d.address.offset, ub + a.address.offset,
+            b == nullptr ? nullptr : ub + b->address.offset, run.end());
+  }
+  return true;
+}
 
-void Apply(const Site& site, Elementwise operation, const Lanes& lanes, const VectorOperand& d,
-           const VectorOperand& a, const std::optional<VectorOperand>& b) {
+[[gnu::noinline]] void ApplyToLanes(const Site& site, const Elementwise& operation,
+                                    const Lanes& lanes, const VectorOperand& d,
+                                    const VectorOperand& a, const std::optional<VectorOperand>& b) {
   LaneWalk walk(site, lanes, std::max(SizeOf(d.dtype), SizeOf(a.dtype)));
-  walk.Use(d, ReadsDestination(operation.op) ? Access::kUpdate : Access::kWrite);
+  walk.Use(d, AccessOfDestination(operation));
   walk.Use(a, Access::kRead);
   if (b) walk.Use(*b, Access::kRead);
-  operation.to = d.dtype;
-  operation.from = a.dtype;
-  operation.saturates = walk.program().modes().saturates;
-  Describe(operation, walk);
+  walk.SetDataflow(DataflowOf(operation, CostOf(operation)));
+  walk.SetTraits(TraitsOf(operation, walk.program()));
   const bool computes = walk.Issue(CostOf(operation));
   if (!walk.issued()) return;
   const bool shares_a = CheckLaneOverlap(walk, d, a);
@@ -69,6 +99,19 @@ void Apply(const Site& site, Elementwise operation, const Lanes& lanes, const Ve
     }
     Compute(operation, walk.At(d, index), first, b ? walk.At(*b, index) : nullptr, count);
   });
+}
+
+}  // namespace
+
+void Apply(const Site& site, Elementwise operation, const Lanes& lanes, const VectorOperand& d,
+           const VectorOperand& a, const std::optional<VectorOperand>& b) {
+  Program& program = Program::Current();
+  operation.to = d.dtype;
+  operation.from = a.dtype;
+  operation.saturates = program.modes().saturates;
+  if (!ApplyToRun(program, site, operation, lanes, d, a, b ? &*b : nullptr)) {
+    ApplyToLanes(site, operation, lanes, d, a, b);
+  }
 }
 
 void ConvertNibbles(const Site& site, Rounding rounding, const Lanes& lanes,

@@ -89,6 +89,12 @@ void CheckLaunch(const Trace& trace, Coverages& coverages, Report& report) {
   const PolledFlags flags(trace, summaries, report);
 
   std::vector<LargeVector<SharedAccess>> accesses(sharing.memory_count());
+  std::vector<size_t> counts(accesses.size());
+  for (const std::span<const SharedAccess> stretch : order.schedule()) {
+    for (const SharedAccess& access : stretch) ++counts[access.memory];
+  }
+  for (size_t memory = 0; memory < counts.size(); ++memory)
+    accesses[memory].reserve(counts[memory]);
   for (const std::span<const SharedAccess> stretch : order.schedule()) {
     for (const SharedAccess& access : stretch) accesses[access.memory].push_back(access);
   }

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "tilebench/chip/hazards/detail/clock.h"
-#include "tilebench/chip/hazards/detail/footprint.h"
 #include "tilebench/chip/hazards/detail/test_trace.h"
+#include "tilebench/chip/trace/footprint.h"
 #include "tilebench/runner/prepared_case.h"
 #include "tilebench/runner/suite.h"
 

@@ -113,7 +113,8 @@ enum class RegionList : uint16_t {
   kLocal,
 };
 
-// One instruction. It has no padding before its site, since events are compared as bytes.
+// One instruction. It has no padding, since events are compared as bytes; a site's strings are
+// static, so their addresses will do.
 struct Event {
   enum Trait : uint8_t {
     kHf32 = 1,
@@ -145,7 +146,9 @@ struct Event {
   uint16_t region_count = 0;
   RegionList region_list = RegionList::kOuter;
   float scalar_cycles = 0;  // of the kernel's own code, since the event before
-  Site site;
+  [[no_unique_address]] Site site;
+  uint32_t unused = 0;  // in the site's padding
 };
+static_assert(sizeof(Event) == 56);
 
 }  // namespace tilebench

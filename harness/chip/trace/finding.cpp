@@ -2,21 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "tilebench/base/text.h"
 
 namespace tilebench {
-namespace {
-
-constexpr std::array<std::string_view, kFindingKindCount> kFindingNames = {
-    "buffer_overflow",     "out_of_bounds",    "misaligned",   "truncated_copy",
-    "uninitialized_read",  "unwritten_output", "missing_sync", "core_race",
-    "queue_misuse",        "deadlock",         "crash",        "timeout",
-    "illegal_instruction", "overlap",          "stale_cache",  "register_state",
-    "input_modified",      "use_after_free"};
-
-}  // namespace
 
 std::string_view Name(FindingKind kind) { return kFindingNames[static_cast<int>(kind)]; }
 

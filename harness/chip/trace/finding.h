@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstdint>
 #include <string>
@@ -29,7 +30,13 @@ enum class FindingKind : uint8_t {
   kInputModified,
   kUseAfterFree,  // a second free, too
 };
-constexpr int kFindingKindCount = static_cast<int>(FindingKind::kUseAfterFree) + 1;
+// In the same order, as results and case files spell them.
+inline constexpr auto kFindingNames = std::to_array<std::string_view>(
+    {"buffer_overflow", "out_of_bounds", "misaligned", "truncated_copy", "uninitialized_read",
+     "unwritten_output", "missing_sync", "core_race", "queue_misuse", "deadlock", "crash",
+     "timeout", "illegal_instruction", "overlap", "stale_cache", "register_state", "input_modified",
+     "use_after_free"});
+constexpr int kFindingKindCount = kFindingNames.size();
 
 using FindingKinds = std::bitset<kFindingKindCount>;
 

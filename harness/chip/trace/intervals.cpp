@@ -8,7 +8,7 @@ Intervals Merged(std::vector<Interval> intervals) {
   std::ranges::sort(intervals, {}, &Interval::begin);
   Intervals merged;
   for (const Interval& next : intervals) {
-    if (next.begin >= next.end) continue;
+    if (next.empty()) continue;
     if (!merged.empty() && next.begin <= merged.back().end) {
       merged.back().end = std::max(merged.back().end, next.end);
     } else {
@@ -20,8 +20,7 @@ Intervals Merged(std::vector<Interval> intervals) {
 
 std::optional<Interval> FirstShared(const Intervals& a, const Intervals& b) {
   for (auto x = a.begin(), y = b.begin(); x != a.end() && y != b.end();) {
-    const Interval shared{std::max(x->begin, y->begin), std::min(x->end, y->end)};
-    if (shared.begin < shared.end) return shared;
+    if (const Interval shared = Intersect(*x, *y); !shared.empty()) return shared;
     ++(x->end < y->end ? x : y);
   }
   return std::nullopt;
@@ -35,7 +34,7 @@ Intervals Without(const Intervals& a, const Intervals& b) {
       if (cut->begin > left.begin) rest.push_back({left.begin, cut->begin});
       left.begin = cut->end;
     }
-    if (left.begin < left.end) rest.push_back(left);
+    if (!left.empty()) rest.push_back(left);
   }
   return rest;
 }

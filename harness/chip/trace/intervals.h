@@ -11,8 +11,14 @@ struct Interval {
   int64_t begin = 0;
   int64_t end = 0;
 
+  [[nodiscard]] int64_t size() const { return end - begin; }
+  [[nodiscard]] bool empty() const { return end <= begin; }
   bool operator==(const Interval&) const = default;
 };
+
+inline Interval Intersect(Interval a, Interval b) {
+  return {a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
+}
 
 // In rising order, with a gap between any two.
 using Intervals = std::vector<Interval>;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
+#include <span>
 
 #include "tilebench/base/large_vector.h"
 
@@ -27,6 +29,12 @@ class SharedVector {
   [[nodiscard]] bool empty() const { return items_->empty(); }
   [[nodiscard]] const T& back() const { return items_->back(); }
   const T& operator[](size_t index) const { return (*items_)[index]; }
+
+  // Whether `items` have the same bytes as those from `first` on. T has no padding.
+  [[nodiscard]] bool HoldsAt(size_t first, std::span<const T> items) const {
+    return first + items.size() <= size() &&
+           (items.empty() || std::memcmp(data() + first, items.data(), items.size_bytes()) == 0);
+  }
 
   // The reference is good until this is copied.
   LargeVector<T>& Edit() {

@@ -69,9 +69,6 @@ struct ProgramTrace {
     return {(is_local ? local_regions.data() : outer_regions.data()) + event.first_region,
             event.region_count};
   }
-  LargeVector<Region>& EditRegions(RegionList list) {
-    return list == RegionList::kLocal ? local_regions.Edit() : outer_regions;
-  }
   // Null for an event that is no high-level call's.
   [[nodiscard]] const CallSequence* SequenceOf(const Event& event) const {
     return event.opcode == Opcode::kVector && event.k != 0 ? &sequences[event.k - 1] : nullptr;

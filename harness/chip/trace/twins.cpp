@@ -5,6 +5,7 @@
 #include <cstring>
 #include <optional>
 #include <type_traits>
+#include <unordered_map>
 
 #include "tilebench/base/arithmetic.h"
 #include "tilebench/base/parallel.h"
@@ -12,16 +13,11 @@
 namespace tilebench {
 namespace {
 
-// A site's strings are static, so their addresses will do.
-bool SameEvent(const Event& a, const Event& b) {
-  constexpr size_t kBytesBeforePadding = 52;
-  static_assert(offsetof(Event, site.line) + sizeof(Site::line) == kBytesBeforePadding);
-  return std::memcmp(&a, &b, kBytesBeforePadding) == 0;
-}
-
-bool SameRegion(const Region& a, const Region& b) {
-  static_assert(std::has_unique_object_representations_v<Region>);
-  return std::memcmp(&a, &b, sizeof a) == 0;
+bool SameButForOffset(const Region& a, const Region& b) {
+  static_assert(std::has_unique_object_representations_v<Region> &&
+                offsetof(Region, offset) + 3 * sizeof(int64_t) == sizeof(Region));
+  return std::memcmp(&a, &b, offsetof(Region, offset)) == 0 && a.row_pitch == b.row_pitch &&
+         a.plane_pitch == b.plane_pitch;
 }
 
 // How far one program's accesses of a tensor lie from another's.
@@ -37,11 +33,13 @@ bool LiesAlike(const Trace& trace, const ProgramTrace& first, const ProgramTrace
   std::vector<TensorShift> shifts(trace.allocations.size());
   for (size_t i = 0; i < first.outer_regions.size(); ++i) {
     const Region& region = first.outer_regions[i];
-    Region other = second.outer_regions[i];
-    const int64_t bytes = IsGlobal(region.space) ? other.offset - region.offset : 0;
-    other.offset -= bytes;
-    if (!SameRegion(region, other)) return false;
-    if (!IsGlobal(region.space)) continue;
+    const Region& other = second.outer_regions[i];
+    const int64_t bytes = other.offset - region.offset;
+    if (!SameButForOffset(region, other)) return false;
+    if (!IsGlobal(region.space)) {
+      if (bytes != 0) return false;
+      continue;
+    }
 
     const int index = trace.AllocationAt(region.offset);
     const Allocation& tensor = trace.allocations[index];
@@ -67,50 +65,6 @@ bool AreTwins(const Trace& trace, const ProgramTrace& first, const ProgramTrace&
 }
 
 }  // namespace
-
-void EventPool::Prepare(ProgramTrace& program) {
-  const std::scoped_lock lock(mutex_);
-  if (spares_.empty()) {
-    // Made afresh on this thread, so as to share no cache line with the next program's.
-    program.events = {};
-    program.local_regions = {};
-  } else {
-    program.events = spares_.back().events;
-    program.local_regions = spares_.back().local_regions;
-    spares_.pop_back();
-  }
-  program.events.Edit().reserve(last_events_);
-  program.local_regions.Edit().reserve(last_local_regions_);
-  program.outer_regions.reserve(last_outer_regions_);
-}
-
-int64_t EventPool::Add(ProgramTrace& program) {
-  constexpr size_t kMostCandidates = 4;  // which keeps a launch of unlike programs linear
-  std::unique_lock lock(mutex_);
-  last_events_ = program.events.size();
-  last_local_regions_ = program.local_regions.size();
-  last_outer_regions_ = program.outer_regions.size();
-  const std::vector<Contents> candidates = by_length_[program.events.size()];
-  lock.unlock();
-  const auto same = std::ranges::find_if(candidates, [&](const Contents& known) {
-    return std::ranges::equal(known.events, program.events, SameEvent) &&
-           std::ranges::equal(known.local_regions, program.local_regions, SameRegion);
-  });
-
-  lock.lock();
-  if (same == candidates.end()) {
-    std::vector<Contents>& known = by_length_[program.events.size()];
-    if (known.size() == kMostCandidates) known.erase(known.begin());
-    known.push_back({program.events, program.local_regions});
-    return 0;
-  }
-  program.events.Edit().clear();
-  program.local_regions.Edit().clear();
-  spares_.push_back({program.events, program.local_regions});
-  program.events = same->events;
-  program.local_regions = same->local_regions;
-  return program.events.size() * sizeof(Event) + program.local_regions.size() * sizeof(Region);
-}
 
 std::vector<int> FindTwins(const Trace& trace) {
   const std::vector<ProgramTrace>& programs = trace.programs;

@@ -7,7 +7,7 @@
 
 #include "tilebench/base/hash.h"
 #include "tilebench/base/parallel.h"
-#include "tilebench/chip/trace/intervals.h"
+#include "tilebench/chip/trace/footprint.h"
 #include "tilebench/toolkit/compiler/user_kernel.h"
 
 namespace tilebench {
@@ -67,15 +67,9 @@ void AddWrites(const ProgramTrace& program, const Allocation& tensor, ByteRuns& 
     const int64_t start = region.offset - tensor.offset;
     if (!IsGlobal(region.space) || region.access == Access::kRead) continue;
     if (start < 0 || start >= tensor.bytes) continue;
-    const bool is_dense = region.row_pitch == region.row_bytes;
-    const int64_t rows = is_dense ? 1 : region.rows;
-    const int64_t row_bytes = int64_t{region.row_bytes} * (is_dense ? region.rows : 1);
-    for (int64_t plane = 0; plane < region.planes; ++plane) {
-      for (int64_t row = 0; row < rows; ++row) {
-        const int64_t begin = start + plane * region.plane_pitch + row * region.row_pitch;
-        if (begin < tensor.bytes) written.Add(begin, std::min(begin + row_bytes, tensor.bytes));
-      }
-    }
+    ForEachRun(region, [&](Interval run) {
+      written.Add(run.begin - tensor.offset, std::min(run.end - tensor.offset, tensor.bytes));
+    });
   }
 }
 

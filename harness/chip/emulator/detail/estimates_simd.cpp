@@ -113,13 +113,23 @@ HWY_INLINE Doubles ValueOf(Doubles x, Doubles b) {
   }
 }
 
-// Gives the function as a float that rounds to the right kType, and says whether that is certain.
-// An infinite estimate never is, since one end of its bound is a NaN.
-template <Estimated kFunction, DType kType>
-HWY_INLINE bool Settle(Floats x, Doubles b, Floats& result) {
+// Writes kLanes estimates.
+template <Estimated kFunction>
+HWY_INLINE void EstimateLanes(Floats x, Doubles b, double* estimates) {
   const hn::Half<FloatTag> half;
   const Doubles lower = ValueOf<kFunction>(hn::PromoteTo(kDoubles, hn::LowerHalf(half, x)), b);
   const Doubles upper = ValueOf<kFunction>(hn::PromoteTo(kDoubles, hn::UpperHalf(half, x)), b);
+  hn::Store(lower.lanes, kDoubles, estimates);
+  hn::Store(upper.lanes, kDoubles, estimates + kLanes / 2);
+}
+
+// Gives the estimates as floats that round to the right kType, and says whether that is certain.
+// An infinite estimate never is, since one end of its bound is a NaN.
+template <DType kType>
+HWY_INLINE bool Settle(Floats x, const double* estimates, Floats& result) {
+  const hn::Half<FloatTag> half;
+  const Doubles lower = hn::Load(kDoubles, estimates);
+  const Doubles upper = hn::Load(kDoubles, estimates + kLanes / 2);
   const Floats outer =
       hn::Combine(kFloats, hn::DemoteTo(half, Fma(upper, kErrorBound, upper).lanes),
                   hn::DemoteTo(half, Fma(lower, kErrorBound, lower).lanes));
@@ -140,16 +150,26 @@ HWY_INLINE bool Settle(Floats x, Doubles b, Floats& result) {
 
 template <Estimated kFunction, DType kType>
 int64_t EstimateRun(double b, std::byte* d, const std::byte* a, int64_t count) {
+  // Two short loops overlap their turns better than one long one.
+  constexpr int64_t kBatch = 128;
+  HWY_ALIGN double estimates[kBatch];
   Floats result;
-  int64_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    if (!Settle<kFunction, kType>(LoadLanes<kType>(a, i), b, result)) return i;
-    StoreLanes<kType>(result, d, i);
+  const int64_t whole = count & -kLanes;
+  for (int64_t first = 0; first < whole; first += kBatch) {
+    const int64_t end = std::min(first + kBatch, whole);
+    for (int64_t i = first; i < end; i += kLanes) {
+      EstimateLanes<kFunction>(LoadLanes<kType>(a, i), b, estimates + (i - first));
+    }
+    for (int64_t i = first; i < end; i += kLanes) {
+      if (!Settle<kType>(LoadLanes<kType>(a, i), estimates + (i - first), result)) return i;
+      StoreLanes<kType>(result, d, i);
+    }
   }
-  if (i == count || !Settle<kFunction, kType>(LoadSomeLanes<kType>(a, i, count - i), b, result)) {
-    return i;
-  }
-  StoreSomeLanes<kType>(result, d, i, count - i);
+  if (whole == count) return count;
+  const Floats rest = LoadSomeLanes<kType>(a, whole, count - whole);
+  EstimateLanes<kFunction>(rest, b, estimates);
+  if (!Settle<kType>(rest, estimates, result)) return whole;
+  StoreSomeLanes<kType>(result, d, whole, count - whole);
   return count;
 }
 

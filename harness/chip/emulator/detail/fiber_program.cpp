@@ -72,7 +72,7 @@ bool FiberProgram::runnable() const { return !finished_ && (!blocked_on_ || Rais
 void FiberProgram::Resume() {
   tag_.Enter();
   if (!fiber_) {
-    OpenTrace();
+    writer_.Open();
     fiber_ = {std::allocator_arg, PooledStacks(), [this](boost::context::fiber&& scheduler) {
                 scheduler_ = std::move(scheduler);
                 RunKernel();
@@ -87,7 +87,7 @@ void FiberProgram::Resume() {
   MakeCurrent(outer);
   tag_.Leave();
   if (!finished_) return;
-  if (!cancelled_) ShareTrace();
+  if (!cancelled_) writer_.Close();
   // The cube core may yet write into a vector core that has finished.
   if (block_.size() > 1 && core() == CoreKind::kVector) return;
   for (LocalMemory& memory : memories_) memory.Release();
@@ -126,6 +126,7 @@ void FiberProgram::UndoTurn() {
 
 void FiberProgram::Yield() {
   scalar_runs_.CloseAll();  // so that UndoTurn finds the earlier events as they were
+  writer_.Complete();
   scheduler_ = std::move(scheduler_).resume();
   if (cancelled_) Stop();
 }

@@ -173,7 +173,8 @@ void AddPairsAs(bool saturates, float* values, int64_t count, int64_t sums) {
   static_assert(kPairSlack >= 2 * kLanes);
   saturates = saturates && kType != DType::kFloat32;
   const Floats highest = hn::Set(kFloats, saturates ? static_cast<float>(Highest(kType)) : 0);
-  std::fill_n(values + count, kPairSlack, 0);
+  hn::StoreU(hn::Zero(kFloats), kFloats, values + count);
+  hn::StoreU(hn::Zero(kFloats), kFloats, values + count + kLanes);
   while (count > sums) {
     if (count % 2 != 0) values[count++] = -0.0F;  // which changes no value, not even a zero's sign
     count /= 2;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "tilebench/base/arithmetic.h"
+#include "tilebench/chip/emulator/detail/packed_run.h"
 #include "tilebench/tensor/convert.h"
 
 namespace tilebench {
@@ -12,8 +13,7 @@ LaneWalk::LaneWalk(const Site& site, const Lanes& lanes, int64_t widest)
     : program_(Program::Current()),
       site_(site),
       lanes_(lanes),
-      // A mask has 128 bits, so bytes fill only half of a repeat.
-      per_repeat_(std::min<int64_t>(kRepeatBytes >> std::countr_zero<uint64_t>(widest), 128)),
+      per_repeat_(LanesPerRepeat(widest)),
       repeats_(lanes.repeats),
       end_lane_(per_repeat_) {
   if (lanes.count) {
@@ -87,26 +87,15 @@ void LaneWalk::Use(const Operand& operand) {
 
 Dataflow LaneWalk::DataflowFor(VectorCost cost) const {
   if (!is_exact_) return Dataflow::kUnknown;
-  if (dataflow_) return *dataflow_;
-  if (cost == VectorCost::kCast || IsReduction(cost)) return Dataflow::kScaled;
-  const bool moves = cost == VectorCost::kMove || cost >= VectorCost::kGather;
-  return moves ? Dataflow::kUnknown : Dataflow::kInOrder;
+  return dataflow_.value_or(DataflowOf(cost));
 }
 
 bool LaneWalk::Issue(VectorCost cost, int passes) {
   if (!program_.Runs(CoreKind::kVector, site_) || repeats_ == 0) return false;
   issued_ = true;
-  return program_.Issue({.opcode = Opcode::kVector,
-                         .pipe = Pipe::kVector,
-                         .variant = static_cast<uint8_t>(cost),
-                         .traits = traits_,
-                         .element_bytes = static_cast<uint8_t>(
-                             kRepeatBytes >> std::countr_zero<uint64_t>(per_repeat_)),
-                         .id = static_cast<uint16_t>(DataflowFor(cost)),
-                         .m = static_cast<uint32_t>(repeats_ * passes),
-                         .n = 1,
-                         .site = site_},
-                        std::span(operands_.data(), operands_.size()));
+  Event event{.site = site_};
+  DescribeVector(event, cost, DataflowFor(cost), traits_, per_repeat_, repeats_ * passes);
+  return program_.Issue(event, std::span(operands_.data(), operands_.size()));
 }
 
 void LaneWalk::Read(const OperandOrScalar& source, DType dtype, int64_t index, int64_t count,

@@ -95,10 +95,9 @@ bool ScalarRuns::Continue(const Step& access) {
 }
 
 void ScalarRuns::Open(const Step& access) {
-  LargeVector<Event>& events = trace_.events.Edit();
   const auto locate = [&](Run& run) {
-    run.event = &events[run.index];
-    run.region = &trace_.EditRegions(run.event->region_list)[run.event->first_region];
+    run.event = &trace_.EventAt(run.index);
+    run.region = &trace_.FirstRegionOf(*run.event);
   };
   std::ranges::for_each(open_, locate);
   // Two rows that a third did not follow were no stride: perhaps two arrays, walked in step.
@@ -108,10 +107,10 @@ void ScalarRuns::Open(const Step& access) {
   if (open_.size() == kMaxOpenRuns) open_.erase(open_.begin());
   Run& run = open_.emplace_back();
   run.origin = access.origin;
-  run.index = events.size() - 1;
-  run.cycles = events.back().scalar_cycles;
+  run.index = trace_.event_count() - 1;
   run.may_stride = !guessed_wrong;
   locate(run);
+  run.cycles = run.event->scalar_cycles;
 }
 
 }  // namespace tilebench

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tilebench/chip/trace/trace.h"
+#include "tilebench/chip/emulator/detail/trace_writer.h"
 
 namespace tilebench {
 
@@ -20,19 +20,20 @@ class ScalarRuns {
     double cycles;   // and to its scalar_cycles
   };
 
-  explicit ScalarRuns(ProgramTrace& trace) : trace_(trace) {}
+  explicit ScalarRuns(TraceWriter& trace) : trace_(trace) {}
 
   // Adds the access to an open run's event, if there is one that it continues.
   bool Continue(const Step& access);
   // Opens a run for the trace's last event, which holds this access alone.
   void Open(const Step& access);
+  [[nodiscard]] bool empty() const { return open_.empty(); }
   void CloseAll() { open_.clear(); }
 
  private:
   struct Run {
     const void* origin;
     uint32_t index;  // of its event
-    Event* event;    // the trace only grows, and so moves, before an Open
+    Event* event;    // while a run is open, events move only before an Open
     Region* region;
     double cycles;    // the event's float would lose small additions
     bool may_stride;  // a second element may set the pitch
@@ -43,7 +44,7 @@ class ScalarRuns {
   // Whether the run now stands for the element too.
   static bool Extend(const Run& run, const Region& element, bool guess_stride);
 
-  ProgramTrace& trace_;
+  TraceWriter& trace_;
   std::vector<Run> open_;  // oldest first
 };
 

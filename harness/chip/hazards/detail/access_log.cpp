@@ -35,7 +35,7 @@ std::optional<AccessLog::Hit> AccessLog::Search(const Region& region, uint32_t a
   constexpr size_t kShortestRun = 16;
   if (recent_.size() >= kShortestRun && scanned_ > kStepsPerSort * recent_.size()) SortRecent();
 
-  const ByteRange bounds = Bounds(region);
+  const Interval bounds = Bounds(region);
   for (auto entry = recent_.rbegin(); entry != recent_.rend(); ++entry, ++scanned_) {
     if (entry->time <= after) return std::nullopt;
     if (Intersect(entry->bounds, bounds).empty()) continue;
@@ -65,14 +65,14 @@ void AccessLog::SortRecent() {
     if (a.bounds.begin != b.bounds.begin) return a.bounds.begin < b.bounds.begin;
     return std::pair(Geometry(*a.region), b.time) < std::pair(Geometry(*b.region), a.time);
   };
-  const auto drop_repeats = [](std::vector<Entry>& entries) {
+  const auto drop_repeats = [](LargeVector<Entry>& entries) {
     const auto same = [](const Entry& a, const Entry& b) {
       return Geometry(*a.region) == Geometry(*b.region);
     };
     entries.erase(std::unique(entries.begin(), entries.end(), same), entries.end());
   };
 
-  std::vector<Entry> entries = std::exchange(recent_, {});
+  LargeVector<Entry> entries = std::exchange(recent_, {});
   std::ranges::sort(entries, precedes);
   drop_repeats(entries);
   if (sorted_bytes_) {
@@ -80,7 +80,7 @@ void AccessLog::SortRecent() {
   }
   // Each run stays over twice as long as the next, so there are few.
   for (; !runs_.empty() && runs_.back().entries.size() <= 2 * entries.size(); runs_.pop_back()) {
-    const std::vector<Entry>& older = runs_.back().entries;
+    const LargeVector<Entry>& older = runs_.back().entries;
     const auto middle = entries.insert(entries.end(), older.begin(), older.end());
     std::inplace_merge(entries.begin(), middle, entries.end(), precedes);
     drop_repeats(entries);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "tilebench/base/large_vector.h"
 #include "tilebench/chip/hazards/detail/byte_set.h"
 
 namespace tilebench::hazards {
@@ -19,7 +20,7 @@ class AccessLog {
   struct Hit {
     uint32_t time;
     const Region* region;
-    ByteRange bytes;
+    Interval bytes;
   };
 
   void Append(const Region& region, uint32_t time) {
@@ -34,7 +35,7 @@ class AccessLog {
 
  private:
   struct Entry {
-    ByteRange bounds;
+    Interval bounds;
     const Region* region;
     uint32_t time;
   };
@@ -42,7 +43,7 @@ class AccessLog {
   // Entries by address, the latest of each geometry only, read as a balanced tree: the root of a
   // span is its middle entry, and reach[root] is the highest end in that span.
   struct SortedRun {
-    std::vector<Entry> entries;
+    LargeVector<Entry> entries;
     std::vector<int64_t> reach;
     uint32_t latest = 0;
 
@@ -56,7 +57,7 @@ class AccessLog {
   void CollectSortedBytes();
 
   uint32_t latest_ = 0;
-  std::vector<Entry> recent_;
+  LargeVector<Entry> recent_;
   std::vector<SortedRun> runs_;  // older and longer first
   size_t scanned_ = 0;           // steps through recent_ since it was last sorted
   int64_t near_misses_ = 0;

@@ -33,18 +33,18 @@ void ByteSet::Page::SetLine(int64_t line, uint64_t members) {
   }
 }
 
-bool ByteSet::Add(ByteRange range) { return Assign(range, true); }
+bool ByteSet::Add(Interval range) { return Assign(range, true); }
 
 bool ByteSet::Add(const Region& region) {
   if (Contains(Bounds(region))) return true;
   bool overlapped = false;
-  ForEachRun(region, [&](ByteRange run) { overlapped |= Add(run); });
+  ForEachRun(region, [&](Interval run) { overlapped |= Add(run); });
   return overlapped;
 }
 
-void ByteSet::Remove(ByteRange range) { Assign(range, false); }
+void ByteSet::Remove(Interval range) { Assign(range, false); }
 
-bool ByteSet::Assign(ByteRange range, bool member) {
+bool ByteSet::Assign(Interval range, bool member) {
   if (range.end > std::ssize(pages_) * kPageBytes) pages_.resize(CeilDiv(range.end, kPageBytes));
   uint64_t members_before = 0;
   for (uint64_t at = range.begin; at < range.end;) {
@@ -71,7 +71,7 @@ bool ByteSet::Assign(ByteRange range, bool member) {
   return members_before != 0;
 }
 
-bool ByteSet::LinesAreFull(ByteRange range) const {
+bool ByteSet::LinesAreFull(Interval range) const {
   if (range.empty() || range.end > std::ssize(pages_) * kPageBytes) return false;
   const uint64_t first = range.begin / kLineBytes;
   const uint64_t last = (range.end - 1) / kLineBytes;
@@ -82,7 +82,7 @@ bool ByteSet::LinesAreFull(ByteRange range) const {
   return (wanted & Bits(0, last % kPageLines + 1) & ~pages_[last / kPageLines].full) == 0;
 }
 
-int64_t ByteSet::Find(ByteRange range, bool member) const {
+int64_t ByteSet::Find(Interval range, bool member) const {
   for (uint64_t at = range.begin; at < range.end;) {
     if (at / kPageBytes >= pages_.size()) return member ? range.end : static_cast<int64_t>(at);
     const Page& page = pages_[at / kPageBytes];
@@ -102,11 +102,11 @@ int64_t ByteSet::Find(ByteRange range, bool member) const {
 
 bool ByteSet::ContainsAny(const Region& region) const {
   bool found = false;
-  ForEachRun(region, [&](ByteRange run) { found = found || Find(run, true) != run.end; });
+  ForEachRun(region, [&](Interval run) { found = found || Find(run, true) != run.end; });
   return found;
 }
 
-ByteRange ByteSet::FirstGap(ByteRange range) const {
+Interval ByteSet::FirstGap(Interval range) const {
   const int64_t begin = Find(range, false);
   return {begin, Find({begin, range.end}, true)};
 }

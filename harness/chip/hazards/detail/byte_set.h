@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "tilebench/chip/hazards/detail/footprint.h"
+#include "tilebench/chip/trace/footprint.h"
 
 namespace tilebench::hazards {
 
@@ -14,21 +14,21 @@ namespace tilebench::hazards {
 class ByteSet {
  public:
   // Returns whether any of the bytes was there already.
-  bool Add(ByteRange range);
+  bool Add(Interval range);
   bool Add(const Region& region);
-  void Remove(ByteRange range);
+  void Remove(Interval range);
 
-  [[nodiscard]] bool Contains(ByteRange range) const {
+  [[nodiscard]] bool Contains(Interval range) const {
     return LinesAreFull(range) || Find(range, false) == range.end;
   }
   [[nodiscard]] bool ContainsAny(const Region& region) const;
   // The first run of `range` that is not in the set; empty if there is none.
-  [[nodiscard]] ByteRange FirstGap(ByteRange range) const;
+  [[nodiscard]] Interval FirstGap(Interval range) const;
 
-  // Calls visit(ByteRange) for each run of `range` that is not in the set.
+  // Calls visit(Interval) for each run of `range` that is not in the set.
   template <typename Visit>
-  void ForEachGap(ByteRange range, const Visit& visit) const {
-    for (ByteRange gap = FirstGap(range); !gap.empty(); gap = FirstGap({gap.end, range.end})) {
+  void ForEachGap(Interval range, const Visit& visit) const {
+    for (Interval gap = FirstGap(range); !gap.empty(); gap = FirstGap({gap.end, range.end})) {
       visit(gap);
     }
   }
@@ -49,11 +49,11 @@ class ByteSet {
   };
 
   // Makes every byte a member, or not. Returns whether any was one before.
-  bool Assign(ByteRange range, bool member);
+  bool Assign(Interval range, bool member);
   // Whether the set holds every line that `range` touches. It is quick, and mostly true.
-  [[nodiscard]] bool LinesAreFull(ByteRange range) const;
+  [[nodiscard]] bool LinesAreFull(Interval range) const;
   // The first byte whose membership is `member`, or range.end.
-  [[nodiscard]] int64_t Find(ByteRange range, bool member) const;
+  [[nodiscard]] int64_t Find(Interval range, bool member) const;
 
   std::vector<Page> pages_;
 };

@@ -41,13 +41,13 @@ TEST(Footprint, RunsAndSharedBytesAreExact) {
     const Region a = RandomRegion(random, 40);
     const Region b = RandomRegion(random, 40);
     Bitmap runs;
-    ForEachRun(a, [&](ByteRange run) {
+    ForEachRun(a, [&](Interval run) {
       for (int64_t byte = run.begin; byte < run.end; ++byte) runs.set(byte);
     });
     ASSERT_EQ(runs, BitmapOf(a)) << trial;
 
     const Bitmap both = runs & BitmapOf(b);
-    const ByteRange shared = SharedBytes(a, b).value_or(ByteRange{});
+    const Interval shared = SharedBytes(a, b).value_or(Interval{});
     ASSERT_EQ(!shared.empty(), both.any()) << trial;
     for (int64_t byte = shared.begin; byte < shared.end; ++byte) ASSERT_TRUE(both[byte]) << trial;
   }
@@ -59,15 +59,15 @@ TEST(ByteSet, AgreesWithOneFlagPerByte) {
   const auto random_range = [&] {
     const int64_t begin = random() % kBytes;
     const int64_t length = 1 + random() % (random() % 8 == 0 ? 6000 : 100);
-    return ByteRange{begin, std::min(begin + length, kBytes)};
+    return Interval{begin, std::min(begin + length, kBytes)};
   };
   ByteSet set;
   std::vector<char> flags(kBytes);
-  const auto find = [&](ByteRange range, char flag) -> int64_t {
+  const auto find = [&](Interval range, char flag) -> int64_t {
     return std::find(flags.data() + range.begin, flags.data() + range.end, flag) - flags.data();
   };
   for (int step = 0; step < 5000; ++step) {
-    const ByteRange range = random_range();
+    const Interval range = random_range();
     const bool add = random() % 2 == 0;
     if (add) {
       ASSERT_EQ(set.Add(range), find(range, 1) != range.end) << step;
@@ -76,9 +76,9 @@ TEST(ByteSet, AgreesWithOneFlagPerByte) {
     }
     std::fill(flags.data() + range.begin, flags.data() + range.end, add);
 
-    const ByteRange asked = random_range();
+    const Interval asked = random_range();
     const int64_t gap = find(asked, 0);
-    ASSERT_EQ(set.FirstGap(asked), (ByteRange{gap, find({gap, asked.end}, 1)})) << step;
+    ASSERT_EQ(set.FirstGap(asked), (Interval{gap, find({gap, asked.end}, 1)})) << step;
     ASSERT_EQ(set.Contains(asked), gap == asked.end) << step;
   }
 }

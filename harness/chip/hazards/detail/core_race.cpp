@@ -83,7 +83,7 @@ class RaceFinder {
   }
 
   void Compare(const AccessGroup& a, const AccessGroup& b) {
-    const std::optional<ByteRange> bytes = SharedBytes(*a.region, *b.region);
+    const std::optional<Interval> bytes = SharedBytes(*a.region, *b.region);
     // The vendor lets every core clear the counters of a software barrier.
     if (!bytes || polled_.Contains({bytes->begin, bytes->begin + 1})) return;
     for (const Visits first : a.visitors) {
@@ -95,7 +95,7 @@ class RaceFinder {
 
   // A pipe's knowledge only grows, so the accesses of `many` that precede an access form a prefix,
   // and the rest follow it if the first of them does.
-  bool Race(Visits few, Visits many, ByteRange bytes) {
+  bool Race(Visits few, Visits many, Interval bytes) {
     if (few.size() > many.size()) std::swap(few, many);
     for (const SharedAccess& access : few) {
       const auto precedes = [&](const SharedAccess& other) { return Precedes(other, access); };
@@ -111,7 +111,7 @@ class RaceFinder {
     return false;
   }
 
-  void ReportRace(SharedAccess a, SharedAccess b, ByteRange bytes) {
+  void ReportRace(SharedAccess a, SharedAccess b, Interval bytes) {
     ++races_;
     if (EventOf(b).site.line < EventOf(a).site.line) std::swap(a, b);
     const Site& first = EventOf(a).site;

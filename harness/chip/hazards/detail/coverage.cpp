@@ -48,7 +48,7 @@ bool Coverage::Replay(const Trace& trace, const Allocation& allocation,
   const bool filled = allocation.filled();
   if (!accesses.empty() && !filled) {
     for (const auto& [begin, end] : allocation.host_written) {
-      written_.Add(ByteRange{begin - allocation.offset, end - allocation.offset});
+      written_.Add(Interval{begin - allocation.offset, end - allocation.offset});
     }
   }
   bool mixed = false;
@@ -69,17 +69,17 @@ bool Coverage::Replay(const Trace& trace, const Allocation& allocation,
 void Coverage::CheckRead(const Trace& trace, const Allocation& allocation,
                          const SharedAccess& access, Report& report) const {
   const Region region = Rebased(*access.region, allocation);
-  const ByteRange inside{0, allocation.bytes};
+  const Interval inside{0, allocation.bytes};
   if (written_.Contains(Intersect(Bounds(region), inside))) return;
 
-  ByteRange longest;
+  Interval longest;
   int64_t missing = 0;
   int64_t wanted = 0;
-  ForEachRun(region, [&](ByteRange run) {
+  ForEachRun(region, [&](Interval run) {
     run = Intersect(run, inside);
     if (run.empty()) return;
     wanted += run.size();
-    written_.ForEachGap(run, [&](ByteRange gap) {
+    written_.ForEachGap(run, [&](Interval gap) {
       missing += gap.size();
       if (gap.size() > longest.size()) longest = gap;
     });
@@ -94,7 +94,7 @@ void Coverage::CheckRead(const Trace& trace, const Allocation& allocation,
   if (!certain && longest.size() < kCopyBlockBytes) return;
   const Severity severity = certain ? Severity::kError : Severity::kWarning;
   report.Add({FindingKind::kUninitializedRead, severity, &program, &event}, [&] {
-    const ByteRange bytes{allocation.offset + longest.begin, allocation.offset + longest.end};
+    const Interval bytes{allocation.offset + longest.begin, allocation.offset + longest.end};
     return fmt::format(
         "{} {} {}, which nothing has written, on the {}{}", Describe(event.site),
         Verb(region.access), DescribeBytes(trace, region.space, bytes), Describe(program),
@@ -105,10 +105,10 @@ void Coverage::CheckRead(const Trace& trace, const Allocation& allocation,
 
 std::optional<Finding> Coverage::Unwritten(std::span<const Trace> traces,
                                            const Allocation& output) const {
-  ByteRange first;
+  Interval first;
   int64_t missing = 0;
   int64_t gaps = 0;
-  written_.ForEachGap({0, output.bytes}, [&](ByteRange gap) {
+  written_.ForEachGap({0, output.bytes}, [&](Interval gap) {
     if (gaps++ == 0) first = gap;
     missing += gap.size();
   });
@@ -126,10 +126,10 @@ std::optional<Finding> Coverage::Unwritten(std::span<const Trace> traces,
 }
 
 std::optional<Finding> Coverage::Unwritten(const HostRead& read, const Allocation& source) const {
-  ByteRange first;
+  Interval first;
   int64_t missing = 0;
   for (const auto& [begin, end] : read.bytes) {
-    written_.ForEachGap({begin - source.offset, end - source.offset}, [&](ByteRange gap) {
+    written_.ForEachGap({begin - source.offset, end - source.offset}, [&](Interval gap) {
       if (missing == 0) first = gap;
       missing += gap.size();
     });

@@ -4,23 +4,23 @@
 #include <span>
 
 #include "tilebench/base/arithmetic.h"
-#include "tilebench/chip/hazards/detail/footprint.h"
+#include "tilebench/chip/trace/footprint.h"
 
 // Which bytes of an instruction's destination come from which bytes of its sources. A "position"
 // counts a region's bytes in the order in which its instruction walks them.
 
 namespace tilebench::hazards {
 
-// Calls visit(ByteRange) for the addresses of these positions.
+// Calls visit(Interval) for the addresses of these positions.
 template <typename Visit>
-void ForEachPiece(const Region& region, ByteRange positions, const Visit& visit) {
+void ForEachPiece(const Region& region, Interval positions, const Visit& visit) {
   for (int64_t at = positions.begin; at < positions.end;) {
     const int64_t row = at / region.row_bytes;
     const int64_t column = at % region.row_bytes;
     const int64_t count = std::min(region.row_bytes - column, positions.end - at);
     const int64_t begin = region.offset + row / region.rows * region.plane_pitch +
                           row % region.rows * region.row_pitch + column;
-    visit(ByteRange{begin, begin + count});
+    visit(Interval{begin, begin + count});
     at += count;
   }
 }
@@ -39,7 +39,7 @@ inline Dataflow DataflowOf(const Event& event, std::span<const Region> regions) 
 }
 
 // The positions of `to` that lie as far along it as these do along `from`.
-inline ByteRange Scaled(ByteRange positions, const Region& from, const Region& to) {
+inline Interval Scaled(Interval positions, const Region& from, const Region& to) {
   return {positions.begin * to.bytes() / from.bytes(),
           CeilDiv(positions.end * to.bytes(), from.bytes())};
 }
@@ -54,19 +54,19 @@ class LaneMap {
         total_(operand.bytes() / size_),
         used_(operand.rows * operand.planes == 1 ? per_repeat_ : total_ / event.m) {}
 
-  // Calls visit(ByteRange) for the lanes at these positions.
+  // Calls visit(Interval) for the lanes at these positions.
   template <typename Visit>
-  void ForEachLaneRun(ByteRange positions, const Visit& visit) const {
+  void ForEachLaneRun(Interval positions, const Visit& visit) const {
     const int64_t end = CeilDiv(positions.end, size_);
     for (int64_t element = positions.begin / size_; element < end;) {
       const int64_t count = std::min(end - element, used_ - element % used_);
       const int64_t lane = element / used_ * per_repeat_ + element % used_;
-      visit(ByteRange{lane, lane + count});
+      visit(Interval{lane, lane + count});
       element += count;
     }
   }
 
-  [[nodiscard]] ByteRange PositionsOf(ByteRange lanes) const {
+  [[nodiscard]] Interval PositionsOf(Interval lanes) const {
     return {ElementsBefore(lanes.begin) * size_, ElementsBefore(lanes.end) * size_};
   }
 

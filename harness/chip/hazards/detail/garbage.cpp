@@ -42,8 +42,8 @@ class GarbageTracker {
   struct Flow {
     Time time;
     const Region* source;
-    ByteRange from;
-    ByteRange to = {};  // the bounds of the bytes spoiled in the destination
+    Interval from;
+    Interval to = {};  // the bounds of the bytes spoiled in the destination
   };
 
   ByteSet& Defined(const Region& region) { return defined_[static_cast<int>(region.space)]; }
@@ -94,11 +94,11 @@ class GarbageTracker {
   template <typename Visit>
   void ForEachGarbageRun(const Region& region, const Visit& visit) {
     int64_t position = 0;
-    ForEachRun(region, [&](ByteRange run) {
-      const auto found = [&](ByteRange gap) { visit(gap, position + gap.begin - run.begin); };
+    ForEachRun(region, [&](Interval run) {
+      const auto found = [&](Interval gap) { visit(gap, position + gap.begin - run.begin); };
       if (IsGlobal(region.space)) {
         const Allocation& tensor = TensorOf(region.offset);
-        const ByteRange padding = Intersect(run, {tensor.offset + tensor.bytes, INT64_MAX});
+        const Interval padding = Intersect(run, {tensor.offset + tensor.bytes, INT64_MAX});
         if (!padding.empty()) found(padding);
       } else {
         Defined(region).ForEachGap(run, found);
@@ -113,16 +113,16 @@ class GarbageTracker {
     if (event.opcode != Opcode::kScalar && regions[0].access == Access::kRead) return;
     if (IsChoice(event, source)) return ReadChoice(event, time, source);
     const Dataflow dataflow = DataflowOf(event, regions);
-    ByteRange first_gap;
+    Interval first_gap;
     int64_t garbage = 0;
-    ForEachGarbageRun(source, [&](ByteRange gap, int64_t position) {
+    ForEachGarbageRun(source, [&](Interval gap, int64_t position) {
       if (garbage == 0) first_gap = gap;
       garbage += gap.size();
-      const ByteRange positions{position, position + gap.size()};
+      const Interval positions{position, position + gap.size()};
       if (dataflow == Dataflow::kScaled) {
         spoiled_.push_back({time, &source, gap, Scaled(positions, source, regions[0])});
       } else if (dataflow == Dataflow::kToBits) {
-        LaneMap(event, source).ForEachLaneRun(positions, [&](ByteRange lanes) {
+        LaneMap(event, source).ForEachLaneRun(positions, [&](Interval lanes) {
           spoiled_.push_back({time, &source, gap, lanes});
         });
       }
@@ -138,11 +138,11 @@ class GarbageTracker {
   // A lane that a garbage bit chooses is garbage, whichever source it comes from.
   void ReadChoice(const Event& event, Time time, const Region& bits) {
     const LaneMap destination(event, program_.RegionsOf(event)[0]);
-    const auto spoil = [&](ByteRange bytes, ByteRange lanes) {
-      const ByteRange positions = destination.PositionsOf(lanes);
+    const auto spoil = [&](Interval bytes, Interval lanes) {
+      const Interval positions = destination.PositionsOf(lanes);
       if (!positions.empty()) spoiled_.push_back({time, &bits, bytes, positions});
     };
-    ForEachGarbageRun(bits, [&](ByteRange gap, int64_t position) {
+    ForEachGarbageRun(bits, [&](Interval gap, int64_t position) {
       spoil(gap, {position * kByteBits, (position + gap.size()) * kByteBits});
     });
     const auto end = garbage_bits_.lower_bound(bits.end());
@@ -156,7 +156,7 @@ class GarbageTracker {
 
   // `flow.to` holds lanes. A byte with only some garbage bits counts as written, but for a Select.
   void SpoilBits(const Region& destination, Flow flow) {
-    const ByteRange lanes = flow.to;
+    const Interval lanes = flow.to;
     flow.to = {(lanes.begin + kByteBits - 1) / kByteBits, lanes.end / kByteBits};
     Spoil(destination, flow);
     for (int64_t lane = lanes.begin; lane < lanes.end; ++lane) {
@@ -173,7 +173,7 @@ class GarbageTracker {
     if (leaves_core && !IsTensor(destination) && flow.to.size() < destination.bytes()) {
       return;  // a few results in a block of scratch memory; its reader may take just those
     }
-    ForEachPiece(destination, flow.to, [&](ByteRange piece) {
+    ForEachPiece(destination, flow.to, [&](Interval piece) {
       const Flow part{flow.time, flow.source, flow.from, piece};
       if (leaves_core) return stores_.push_back(part);
       Defined(destination).Remove(piece);

@@ -29,7 +29,7 @@ bool IsPollOfAFilledWord(const Trace& trace, const SharedAccess& access) {
 }
 
 // Whether the core flushes every line of `bytes` after `from`, and no later than `to`.
-bool Flushes(const ProgramSummary& summary, ByteRange bytes, Time from, Time to) {
+bool Flushes(const ProgramSummary& summary, Interval bytes, Time from, Time to) {
   const auto time_of = [](const CacheFlush& flush) { return flush.point.time; };
   const auto first = std::ranges::upper_bound(summary.flushes, from, {}, time_of);
   const auto last = std::ranges::upper_bound(first, summary.flushes.end(), to, {}, time_of);
@@ -53,7 +53,7 @@ bool IsInGm(const Trace& trace, const ProgramSummary& summary, const SharedAcces
 bool IsFresh(const Trace& trace, const ProgramSummary& summary, const SharedAccess& access,
              Time since) {
   if (!IsCached(trace, access)) return true;
-  const ByteRange lines = CacheLinesOf(*access.region);
+  const Interval lines = CacheLinesOf(*access.region);
   return std::ranges::all_of(summary.accesses, [&](const SharedAccess& earlier) {
     if (earlier.time >= since || earlier.memory != access.memory || !IsCached(trace, earlier)) {
       return true;

@@ -32,7 +32,7 @@ void Report::AppendTo(const Trace& trace, int launch, std::vector<Finding>& find
   }
 }
 
-std::string DescribeBytes(const Trace& trace, Space space, ByteRange bytes) {
+std::string DescribeBytes(const Trace& trace, Space space, Interval bytes) {
   if (!IsGlobal(space)) {
     return fmt::format("{} bytes [{}, {})", Name(space), bytes.begin, bytes.end);
   }

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "tilebench/chip/hazards/detail/footprint.h"
+#include "tilebench/chip/trace/footprint.h"
 #include "tilebench/chip/trace/trace.h"
 
 namespace tilebench::hazards {
@@ -46,7 +46,7 @@ class Report {
 };
 
 // "UB bytes [0, 256)", "bytes [192, 200) of 'z'"
-std::string DescribeBytes(const Trace& trace, Space space, ByteRange bytes);
+std::string DescribeBytes(const Trace& trace, Space space, Interval bytes);
 
 // "reads", "writes", "updates" or "atomically updates"
 const char* Verb(Access access);

@@ -16,10 +16,10 @@ namespace {
 
 // The whole lines that one core's cache may have in common with another's, or with a copy. They are
 // few in a sound kernel, and no other line needs following. Sorted and disjoint.
-std::vector<ByteRange> ContestedLines(const Trace& trace, std::span<const SharedAccess> accesses) {
+std::vector<Interval> ContestedLines(const Trace& trace, std::span<const SharedAccess> accesses) {
   constexpr int kCopies = -1;
   struct Use {
-    ByteRange bytes;
+    Interval bytes;
     int user = kCopies;
   };
   std::vector<Use> uses;
@@ -29,7 +29,7 @@ std::vector<ByteRange> ContestedLines(const Trace& trace, std::span<const Shared
   }
   std::ranges::sort(uses, {}, [](const Use& use) { return use.bytes.begin; });
 
-  std::vector<ByteRange> contested;
+  std::vector<Interval> contested;
   Use farthest;
   int64_t others_reach = 0;  // of any user but that one
   for (const Use& use : uses) {
@@ -83,14 +83,14 @@ class CacheChecker {
       : trace_(trace), order_(order), summaries_(summaries), report_(report) {}
 
   void Run(std::span<const SharedAccess> accesses) {
-    const std::vector<ByteRange> contested = ContestedLines(trace_, accesses);
+    const std::vector<Interval> contested = ContestedLines(trace_, accesses);
     const auto first_after = [&](int64_t offset) {
-      return std::ranges::upper_bound(contested, offset, {}, &ByteRange::end);
+      return std::ranges::upper_bound(contested, offset, {}, &Interval::end);
     };
     for (const SharedAccess& access : accesses) {
       const auto first = first_after(access.region->offset);
       if (first == contested.end() || first->begin >= access.region->end()) continue;
-      ForEachRun(*access.region, [&](ByteRange run) {
+      ForEachRun(*access.region, [&](Interval run) {
         for (auto it = first_after(run.begin); it != contested.end() && it->begin < run.end; ++it) {
           Visit(access, Intersect(run, *it));
         }
@@ -117,7 +117,7 @@ class CacheChecker {
     std::vector<Write> writes;
   };
 
-  void Visit(const SharedAccess& access, ByteRange range) {
+  void Visit(const SharedAccess& access, Interval range) {
     const bool is_cached = IsCached(trace_, access);
     for (int64_t at = range.begin; at < range.end;) {
       const int64_t line = RoundDown(at, kCacheLineBytes);
@@ -248,7 +248,7 @@ bool IsCached(const Trace& trace, const SharedAccess& access) {
   return event.opcode == Opcode::kScalar && (event.traits & Event::kUncached) == 0;
 }
 
-ByteRange CacheLinesOf(const Region& region) {
+Interval CacheLinesOf(const Region& region) {
   return {RoundDown(region.offset, kCacheLineBytes), RoundUp(region.end(), kCacheLineBytes)};
 }
 

@@ -12,7 +12,7 @@ inline constexpr int64_t kCacheLineBytes = 64;
 // Whether an access to GM goes through its core's scalar cache.
 bool IsCached(const Trace& trace, const SharedAccess& access);
 // The whole lines from the region's first byte to its last.
-ByteRange CacheLinesOf(const Region& region);
+Interval CacheLinesOf(const Region& region);
 
 // Each core's scalar unit reaches GM through a write-back cache that nothing keeps coherent. This
 // reports the stores that it hides or undoes, and the loads that it serves from an old line.

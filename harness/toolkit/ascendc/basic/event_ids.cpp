@@ -64,7 +64,10 @@ int EventIds::TakeForQueue(const Site& site, Handover pipes, bool is_enqueued) {
 
 void EventIds::ReturnFromQueue(Handover pipes, int id) {
   Stock& stock = Of(pipes);
-  for (uint8_t* ids : {&stock.allocated, &stock.enqueued, &stock.freed}) *ids &= ~(1 << id);
+  const int others = ~(1 << id);
+  stock.allocated &= others;
+  stock.enqueued &= others;
+  stock.freed &= others;
 }
 
 void EventIds::NoteSet(const Site& site, Handover pipes, int id) {

@@ -14,7 +14,7 @@ namespace {
 
 using State = QueueBuffer::State;
 
-QueueState& StateOf(int index, const Site& site) {
+[[gnu::always_inline]] inline QueueState& StateOf(int index, const Site& site) {
   Program& program = Program::Current();
   std::vector<QueueState>& queues = RegistersOf(program).queues;
   if (index < 0 || index >= queues.size()) {
@@ -25,7 +25,8 @@ QueueState& StateOf(int index, const Site& site) {
 }
 
 // The buffer behind a tensor that the kernel holds from this queue.
-QueueBuffer& HeldBuffer(int queue, const LocalView& tensor, const Site& site) {
+[[gnu::always_inline]] inline QueueBuffer& HeldBuffer(int queue, const LocalView& tensor,
+                                                      const Site& site) {
   Program& program = Program::Current();
   std::vector<QueueBuffer>& buffers = RegistersOf(program).buffers;
   if (tensor.buffer < 0 || tensor.buffer >= buffers.size() ||
@@ -50,7 +51,8 @@ void SpendOnCall() {
   program.Spend(program.device().timing->scalar.queue_call_cycles);
 }
 
-void Release(QueueBuffer& buffer, State state, Handover pipes, const Site& site) {
+[[gnu::always_inline]] inline void Release(QueueBuffer& buffer, State state, Handover pipes,
+                                           const Site& site) {
   SpendOnCall();
   buffer.state = state;
   buffer.since = site;
@@ -63,7 +65,7 @@ void Release(QueueBuffer& buffer, State state, Handover pipes, const Site& site)
   RaiseFlag(site, pipes, kFirstQueueFlag + buffer.view.buffer);
 }
 
-LocalView Hold(QueueBuffer& buffer, const Site& site) {
+[[gnu::always_inline]] inline LocalView Hold(QueueBuffer& buffer, const Site& site) {
   SpendOnCall();
   AwaitBuffer(buffer, site);
   buffer.state = State::kHeld;

@@ -121,8 +121,9 @@ void AwaitFlag(const Site& site, Handover pipes, int id) {
 
 void OrderPipes(const Site& site, Handover pipes) {
   constexpr int kReservedFlag = kFirstQueueFlag - 1;
-  RaiseFlag(site, pipes, kReservedFlag);
-  AwaitFlag(site, pipes, kReservedFlag);
+  Program& program = Program::Current();
+  if (!HasPipes(program, pipes)) return;
+  program.SetAndWaitFlag(PipeOf(pipes.from), PipeOf(pipes.to), kReservedFlag, site);
 }
 
 void SignalCores(const Site& site, int mode, pipe_t pipe, int id) {

@@ -1,6 +1,6 @@
-#include "tilebench/chip/hazards/detail/footprint.h"
+#include "tilebench/chip/trace/footprint.h"
 
-namespace tilebench::hazards {
+namespace tilebench {
 namespace {
 
 // `count` runs of `length` bytes, each `pitch` after the last.
@@ -10,7 +10,7 @@ struct Comb {
   int64_t pitch;
   int64_t length;
 
-  [[nodiscard]] ByteRange tooth(int64_t index) const {
+  [[nodiscard]] Interval tooth(int64_t index) const {
     return {offset + index * pitch, offset + index * pitch + length};
   }
   // The first tooth that ends after `byte`; `count` or more if none does.
@@ -37,15 +37,15 @@ Comb PlanesOf(const Region& region) {
 
 // The first answer of meet(i, j), over the pairs of teeth that overlap.
 template <typename Meet>
-std::optional<ByteRange> FirstMeeting(const Comb& a, const Comb& b, const Meet& meet) {
+std::optional<Interval> FirstMeeting(const Comb& a, const Comb& b, const Meet& meet) {
   // With one pitch, whether teeth i and j meet depends on i - j alone. Every difference is then
   // tried once a tooth of `a` has been set against the start of `b` and has passed beyond it.
   const int64_t b_end = a.pitch == b.pitch ? b.tooth(0).end : b.tooth(b.count - 1).end;
   for (int64_t i = a.FirstAfter(b.offset); i < a.count; ++i) {
-    const ByteRange tooth = a.tooth(i);
+    const Interval tooth = a.tooth(i);
     if (i > 0 && tooth.begin >= b_end) break;
     for (int64_t j = b.FirstAfter(tooth.begin); j < b.count && b.tooth(j).begin < tooth.end; ++j) {
-      if (const std::optional<ByteRange> shared = meet(i, j)) return shared;
+      if (const std::optional<Interval> shared = meet(i, j)) return shared;
     }
   }
   return std::nullopt;
@@ -53,7 +53,7 @@ std::optional<ByteRange> FirstMeeting(const Comb& a, const Comb& b, const Meet& 
 
 }  // namespace
 
-std::optional<ByteRange> SharedBytes(const Region& a, const Region& b) {
+std::optional<Interval> SharedBytes(const Region& a, const Region& b) {
   return FirstMeeting(PlanesOf(a), PlanesOf(b), [&](int64_t plane_a, int64_t plane_b) {
     const Comb rows_a = RowsOf(a, plane_a);
     const Comb rows_b = RowsOf(b, plane_b);
@@ -63,4 +63,4 @@ std::optional<ByteRange> SharedBytes(const Region& a, const Region& b) {
   });
 }
 
-}  // namespace tilebench::hazards
+}  // namespace tilebench

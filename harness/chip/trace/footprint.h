@@ -5,31 +5,19 @@
 #include <tuple>
 
 #include "tilebench/chip/trace/event.h"
+#include "tilebench/chip/trace/intervals.h"
 
-namespace tilebench::hazards {
+// The bytes that a Region covers.
+namespace tilebench {
 
-// The bytes [begin, end).
-struct ByteRange {
-  int64_t begin = 0;
-  int64_t end = 0;
-
-  [[nodiscard]] int64_t size() const { return end - begin; }
-  [[nodiscard]] bool empty() const { return end <= begin; }
-  bool operator==(const ByteRange&) const = default;
-};
-
-inline ByteRange Intersect(ByteRange a, ByteRange b) {
-  return {a.begin > b.begin ? a.begin : b.begin, a.end < b.end ? a.end : b.end};
-}
-
-inline ByteRange Bounds(const Region& region) { return {region.offset, region.end()}; }
+inline Interval Bounds(const Region& region) { return {region.offset, region.end()}; }
 
 // Equal for regions that list the same bytes in the same way; ordered by first byte.
 inline auto Geometry(const Region& r) {
   return std::tie(r.offset, r.row_bytes, r.rows, r.row_pitch, r.planes, r.plane_pitch);
 }
 
-// Calls visit(ByteRange) for the region's rows in order, joining rows that lie end to end.
+// Calls visit(Interval) for the region's rows in order, joining rows that lie end to end.
 template <typename Visit>
 void ForEachRun(const Region& region, const Visit& visit) {
   const bool dense_planes = region.rows == 1 || region.row_pitch == region.row_bytes;
@@ -38,12 +26,12 @@ void ForEachRun(const Region& region, const Visit& visit) {
   for (int64_t plane = 0; plane < region.planes; ++plane) {
     for (int64_t row = 0; row < (dense_planes ? 1 : region.rows); ++row) {
       const int64_t begin = region.offset + plane * region.plane_pitch + row * region.row_pitch;
-      visit(ByteRange{begin, begin + run});
+      visit(Interval{begin, begin + run});
     }
   }
 }
 
 // A run of bytes that lies in both regions, if there is one. Exact: interleaved rows share none.
-std::optional<ByteRange> SharedBytes(const Region& a, const Region& b);
+std::optional<Interval> SharedBytes(const Region& a, const Region& b);
 
-}  // namespace tilebench::hazards
+}  // namespace tilebench
