@@ -93,8 +93,9 @@ void CheckLaunch(const Trace& trace, Coverages& coverages, Report& report) {
   for (const std::span<const SharedAccess> stretch : order.schedule()) {
     for (const SharedAccess& access : stretch) ++counts[access.memory];
   }
-  for (size_t memory = 0; memory < counts.size(); ++memory)
+  for (size_t memory = 0; memory < counts.size(); ++memory) {
     accesses[memory].reserve(counts[memory]);
+  }
   for (const std::span<const SharedAccess> stretch : order.schedule()) {
     for (const SharedAccess& access : stretch) accesses[access.memory].push_back(access);
   }

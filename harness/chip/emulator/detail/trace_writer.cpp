@@ -66,9 +66,8 @@ bool TraceWriter::KeepWithinBudget() {
   const int64_t bytes =
       trace_.events.size() * sizeof(Event) +
       (trace_.local_regions.size() + trace_.outer_regions.size()) * sizeof(Region);
-  if ((budget_.used += bytes - std::exchange(budgeted_bytes_, bytes)) > budget_.limit) {
-    budget_.exceeded = true;
-  }
+  budget_.used += bytes - std::exchange(budgeted_bytes_, bytes);
+  if (budget_.used > budget_.limit) budget_.exceeded = true;
   if (!budget_.exceeded) return true;
   leader_.reset();
   trace_.events.Edit().clear();

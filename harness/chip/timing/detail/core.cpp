@@ -301,8 +301,9 @@ template <typename Time>
   const double from_ns = std::max(start.ns, pipe.done.ns);
   const double until_ns = std::max(pipe.done.ns, done_ns);
   uint32_t work = 0;
-  if constexpr (kFollowsPath)
+  if constexpr (kFollowsPath) {
     work = chip_.critical_path.Add(lines_[step.line].owner, start, done_ns);
+  }
   pipe.free = {free_ns, work};
   pipe.done = Later(pipe.done, {done_ns, work});
   Book(step, pipe, in_startup, until_ns - from_ns);

@@ -51,8 +51,9 @@ class L2Cache {
 
   // Has the host fetch the line's stamp.
   void Expect(int64_t line) const {
-    if (line * sizeof(uint32_t) < stamps_.size())
+    if (line * sizeof(uint32_t) < stamps_.size()) {
       __builtin_prefetch(stamps_.data() + line * sizeof(uint32_t));
+    }
   }
 
   // Evicts what no longer fits.
