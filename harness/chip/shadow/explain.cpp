@@ -69,6 +69,7 @@ Found FindFault(FaultSearch& search, bool shadow_is_right) {
   for (const auto offer : {OfferOperations, OfferConstants, OfferNextSteps}) {
     if (!search.settled()) offer(search);
   }
+  if (!search.best) OfferSources(search);
   if (search.best) return search.best;
   for (const auto find : {FindReread, FindNonFinite, FindGap, FindUnusedInput, FindOddLine}) {
     if (Found found = find(search)) return found;

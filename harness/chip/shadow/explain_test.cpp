@@ -56,6 +56,23 @@ void ExpectFault(const Explanation& explanation, Kind kind, const std::string& c
   EXPECT_THAT(explanation.fault->mistake, HasSubstr(words));
 }
 
+TEST(Explain, ACallThatNamesTheWrongTensorIsBlamed) {
+  for (const int source : {0, 1}) {
+    Recording run(DType::kFloat32, {kRows, kColumns});
+    RunRows(run, [&](int64_t row) {
+      const int slot = 1 + static_cast<int>(row % 2);  // as a queue's buffers take turns
+      Apply({"Exp"}, {VectorOp::kExp}, {kColumns}, {Ub(slot)}, {Ub(0)});
+      Apply({"Adds"}, {.op = VectorOp::kAdd, .scalar = 3}, {kColumns}, {Ub(3)}, {Ub(0)});
+      Apply({"Div"}, {VectorOp::kDiv}, {kColumns}, {Ub(0)}, {Ub(3)}, {{Ub(3)}});
+    });
+    const Explanation explanation = ExplainOutput(run, {kRows, kColumns}, [&](int64_t i) {
+      return std::pow(std::exp(run.x.At(i)) / (run.x.At(i) + 3), source == 0 ? 1 : -1);
+    });
+    ExpectFault(explanation, Kind::kWrongOperation, "Div",
+                source == 0 ? "first source is what Exp wrote" : "second source is what Exp wrote");
+  }
+}
+
 TEST(Explain, AnOverflowThatDoesNoHarmIsNotBlamed) {
   Recording run(DType::kFloat32, {kRows, kColumns});
   RunRows(run, [](int64_t /*row*/) {

@@ -33,6 +33,14 @@ bool FaultSearch::Spend(int64_t nodes) {
   return work_ <= kMostWork;
 }
 
+std::optional<Flow> FaultSearch::FollowAgain(const Sample& sample, WhatIf what_if) {
+  constexpr int64_t kCostOfFollowing = 16;  // against a replay
+  constexpr NodeId kMostNodes = 1 << 20;
+  if (!Spend(kCostOfFollowing * sample.flow.size())) return {};
+  return tracer.Follow(PlaceOf(question.output, sample.element->place), question.output.dtype,
+                       kMostNodes, kNoStep, what_if);
+}
+
 std::optional<FaultSearch::Fit> FaultSearch::Try(const Repair& repair) {
   constexpr int kFirstTries = 4;  // most repairs are hopeless, and end here
   int tried = 0;

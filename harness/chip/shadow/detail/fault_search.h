@@ -55,6 +55,8 @@ class FaultSearch {
   [[nodiscard]] bool settled() const { return best && misfit_ < 1e-3; }
   // Counts work on a flow, in nodes. False once there has been too much.
   bool Spend(int64_t nodes);
+  // The sample's flow in a changed kernel. None if it is too large, or the work is used up.
+  std::optional<Flow> FollowAgain(const Sample& sample, WhatIf what_if);
   // The share of `samples` for which it holds; 0 of none.
   static double ShareOf(const std::vector<Sample>& samples,
                         const std::function<bool(const Sample&)>& holds);
@@ -139,6 +141,8 @@ void OfferRecounts(FaultSearch& search);
 // operations.cpp
 void OfferOperations(FaultSearch& search);
 void OfferNextSteps(FaultSearch& search);
+// wrong_sources.cpp
+void OfferSources(FaultSearch& search);
 // constants.cpp
 void OfferConstants(FaultSearch& search);
 // omissions.cpp

@@ -53,27 +53,27 @@ Tracer::Result Tracer::ResultAt(const Write& write, int64_t offset) {
 }
 
 NodeId Tracer::LaneOperand(const Step& step, const effect::Walk& walk,
-                           const OperandOrScalar& source, DType dtype, int64_t lane) {
+                           const OperandOrScalar& source, DType dtype, int64_t lane, int number) {
   if (!source.operand) return Scalar(step, Load(dtype, &source.scalar.bits), dtype);
   const VectorOperand& operand = *source.operand;
-  return Read(step, operand.address, OffsetOfLane(walk, operand, lane) - operand.address.offset,
-              operand.dtype);
+  return Read(step, SourceAddress(step, number, operand.address),
+              OffsetOfLane(walk, operand, lane) - operand.address.offset, operand.dtype);
 }
 
 NodeId Tracer::Lane(const Step& step, const effect::Computed& computed, int64_t lane) {
   const effect::Walk& walk = computed.walk;
   const Elementwise& operation = computed.operation;
   // A repeat sees what earlier ones wrote, as when a stride of 0 makes them add into one place.
-  const auto read = [&](const VectorOperand& operand) {
+  const auto read = [&](const VectorOperand& operand, int number) {
     const int64_t offset = OffsetOfLane(walk, operand, lane);
     const std::optional<int64_t> own = LaneAt(walk, computed.d, offset, lane / walk.per_repeat);
-    if (!own) return LaneOperand(step, walk, {operand}, operand.dtype, lane);
+    if (!own) return LaneOperand(step, walk, {operand}, operand.dtype, lane, number);
     return Once(step, *own, [&] { return Lane(step, computed, *own); });
   };
-  const NodeId a = read(computed.a);
+  const NodeId a = read(computed.a, 0);
   NodeId b = kNoNode;
   if (computed.b) {
-    b = read(*computed.b);
+    b = read(*computed.b, 1);
   } else if (operation.op >= VectorOp::kAdd) {
     b = Scalar(step, operation.scalar.value_or(0), operation.from);
   }
@@ -87,7 +87,7 @@ NodeId Tracer::Lane(const Step& step, const effect::Computed& computed, int64_t 
                   .saturates = operation.saturates},
                  a, b);
   }
-  const NodeId d = read(computed.d);
+  const NodeId d = read(computed.d, 2);
   if (operation.to != operation.from) return MultiplyAdd(step, operation.to, a, b, d);
   const bool adds_d = operation.op == VectorOp::kMulAddDst;
   const NodeId product = Apply(step, VectorOp::kMul, operation.to, a, adds_d ? b : d);
@@ -100,7 +100,7 @@ NodeId Tracer::Lane(const Step& step, const effect::Evaluated& evaluated, int64_
   const DType dtype = evaluated.d.dtype;
   const NodeId a = LaneOperand(step, evaluated.walk, evaluated.a, dtype, lane);
   const NodeId b = evaluated.routine >= Routine::kSwish
-                       ? LaneOperand(step, evaluated.walk, evaluated.b, dtype, lane)
+                       ? LaneOperand(step, evaluated.walk, evaluated.b, dtype, lane, 1)
                        : kNoNode;
   return Apply(step,
                {.kind = Operation::Kind::kRoutine,

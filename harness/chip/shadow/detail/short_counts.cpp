@@ -11,22 +11,14 @@ namespace {
 
 // Each repair follows every sample anew.
 constexpr NodeId kLargestFlow = 1 << 18;
-constexpr int64_t kCostOfFollowing = 16;  // against a replay
 constexpr size_t kSamplesSearched = 3;
-
-std::optional<Flow> FollowWith(FaultSearch& search, const Sample& sample, Stretch& stretch) {
-  const TensorInfo& output = search.question.output;
-  if (!search.Spend(kCostOfFollowing * sample.flow.size())) return {};
-  return search.tracer.Follow(search.PlaceOf(output, sample.element->place), output.dtype,
-                              4 * kLargestFlow, kNoStep, &stretch);
-}
 
 void OfferStretch(FaultSearch& search, const Sample& first, const Stretch::Gap& gap) {
   const Step& writer = search.tape[gap.writer];
   const Step& reader = search.tape[gap.reader];
   const auto repair = [&](const Sample& sample) {
     Stretch stretch = {writer.line};
-    const std::optional<Flow> flow = FollowWith(search, sample, stretch);
+    const std::optional<Flow> flow = search.FollowAgain(sample, {&stretch});
     return flow ? Replay(*flow).Run(search.arithmetic) : sample.element->actual;
   };
   search.Offer(repair, [&] {
@@ -48,7 +40,7 @@ void OfferLongerCounts(FaultSearch& search) {
   for (const Sample& sample :
        std::span(search.wrong).first(std::min(kSamplesSearched, search.wrong.size()))) {
     Stretch probe;
-    if (sample.flow.size() > kLargestFlow || !FollowWith(search, sample, probe)) return;
+    if (sample.flow.size() > kLargestFlow || !search.FollowAgain(sample, {&probe})) return;
     for (const auto& [line, gap] : probe.gaps) {
       if (std::ranges::count(tried, line) > 0) continue;
       tried.push_back(line);

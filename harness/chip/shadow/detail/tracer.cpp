@@ -54,9 +54,9 @@ bool WasReadBefore(const Tape& tape, const Step& reader, const Place& place, Ste
 }  // namespace
 
 std::optional<Flow> Tracer::Follow(const Place& place, DType dtype, NodeId most_nodes,
-                                   StepId before, Stretch* stretch) {
+                                   StepId before, WhatIf what_if) {
   flow_ = {.operations = &operations_};
-  stretch_ = stretch;
+  what_if_ = what_if;
   most_nodes_ = most_nodes;
   std::optional<Flow> followed;
   RunOnLargeStack([&] {
@@ -76,7 +76,7 @@ std::optional<Flow> Tracer::Follow(const Place& place, DType dtype, NodeId most_
 NodeId Tracer::Read(const Place& place, DType dtype, const Step* reader, StepId before) {
   if (__builtin_frame_address(0) < stack_limit_) throw TooLarge();
   const std::optional<Write> write = writes_.LastWrite(place, before);
-  if (stretch_ != nullptr && reader != nullptr && place.space == Space::kUb) {
+  if (what_if_.stretch != nullptr && reader != nullptr && place.space == Space::kUb) {
     if (const std::optional<NodeId> node = Stretched(place, dtype, *reader, write)) return *node;
   }
   if (!write || write->step->EffectAs<effect::Spoiled>() != nullptr) {
@@ -117,8 +117,9 @@ std::optional<NodeId> Tracer::Stretched(const Place& place, DType dtype, const S
     const auto* known = std::get_if<const effect::Effect*>(&step.what);
     if (known == nullptr) continue;
     const auto is_asked = [&] {
-      stretch_->gaps.try_emplace(step.line, Stretch::Gap{step.id, reader.id, read->bytes()});
-      return stretch_->line == step.line;
+      what_if_.stretch->gaps.try_emplace(step.line,
+                                         Stretch::Gap{step.id, reader.id, read->bytes()});
+      return what_if_.stretch->line == step.line;
     };
     const auto run_on = [&]<typename Kind>(const Kind& effect) -> std::optional<NodeId> {
       if constexpr (std::is_same_v<Kind, effect::Copied> ||
@@ -143,6 +144,17 @@ std::optional<NodeId> Tracer::Stretched(const Place& place, DType dtype, const S
     if (const std::optional<NodeId> node = std::visit(run_on, **known)) return node;
   }
   return {};
+}
+
+Address Tracer::SourceAddress(const Step& step, int number, const Address& own) const {
+  const Redirect* redirect = what_if_.redirect;
+  if (redirect == nullptr || redirect->line != step.line || redirect->source != number) return own;
+  const std::vector<const Step*>& steps = tape_.StepsOf(step.program);
+  const auto before =
+      std::make_reverse_iterator(std::ranges::lower_bound(steps, step.id, {}, &Step::id));
+  const auto writer = std::ranges::find(before, steps.rend(), redirect->writer_line, &Step::line);
+  if (writer == steps.rend() || (*writer)->regions.empty()) return own;
+  return {.space = Space::kUb, .offset = (*writer)->regions[0].offset};
 }
 
 NodeId Tracer::Initial(const Place& place, DType dtype, const Step* reader) {

@@ -25,6 +25,19 @@ struct Stretch {
   std::map<uint32_t, Gap> gaps = {};  // the first that was met of each such line
 };
 
+// Has one source of a line read, in place of its own tensor, what another line wrote last.
+struct Redirect {
+  uint32_t line;
+  int source;  // 0 or 1
+  uint32_t writer_line;
+};
+
+// How a kernel is followed otherwise than it ran.
+struct WhatIf {
+  Stretch* stretch = nullptr;
+  const Redirect* redirect = nullptr;
+};
+
 // Follows elements back through a tape. tracer.cpp finds the step behind a value, and results.cpp
 // turns what each kind of instruction computes into nodes.
 class Tracer {
@@ -34,7 +47,7 @@ class Tracer {
   // The element at `place` as it was just before a step. None if it takes over `most_nodes`, or a
   // chain of operations too long for the stack.
   std::optional<Flow> Follow(const Place& place, DType dtype, NodeId most_nodes,
-                             StepId before = kNoStep, Stretch* stretch = nullptr);
+                             StepId before = kNoStep, WhatIf what_if = {});
 
   [[nodiscard]] WriteIndex& writes() { return writes_; }
   // Shared by all of its flows.
@@ -74,7 +87,9 @@ class Tracer {
   NodeId Lane(const Step& step, const effect::Generated& generated, int64_t lane);
   NodeId Lane(const Step& step, const effect::Selected& selected, int64_t lane);
   NodeId LaneOperand(const Step& step, const effect::Walk& walk, const OperandOrScalar& source,
-                     DType dtype, int64_t lane);
+                     DType dtype, int64_t lane, int number = 0);
+  // Where the step's source of that number begins: at `own`, unless it is redirected.
+  [[nodiscard]] Address SourceAddress(const Step& step, int number, const Address& own) const;
   NodeId ComparedByte(const Step& step, const effect::Compared& compared, int64_t byte);
   Result ReducedAt(const Write& write, const effect::Reduced& reduced);
   NodeId Tree(const Step& step, const effect::Reduced& reduced, int64_t first, int64_t count);
@@ -114,7 +129,7 @@ class Tracer {
   // Of the element that is being followed.
   Flow flow_;
   NodeId most_nodes_ = 0;
-  Stretch* stretch_ = nullptr;
+  WhatIf what_if_;
   const char* stack_limit_ = nullptr;
   std::unordered_map<uint64_t, std::array<NodeId, kResultsPerPage>> results_;  // 1 + the node
   std::vector<std::vector<double>> row_results_;                               // by call
