@@ -51,6 +51,17 @@ TEST(LinesBehindChange, NamesARemovedLineAndNotOneThatOnlyMoved) {
   EXPECT_EQ(moved[0].Place(), "k.cpp:2 (removed)");
 }
 
+TEST(LinesBehindChange, NamesAnEditedWaitAndNotOneThatOnlyWaitsLonger) {
+  Listing before = ListingWith("1", {{"DeQue();", 1}, {"PipeBarrier<PIPE_V>();", 0.25}, {"}", 0}});
+  Listing after = ListingWith("2", {{"DeQue();", 1}, {"PipeBarrier<PIPE_ALL>();", 0.25}, {"}", 0}});
+  after.lines[0].stall_us = 3;
+  after.lines[1].stall_us = 6;
+  const std::vector<MovedLine> moved = LinesBehindChange(before, after, 6);
+  ASSERT_EQ(moved.size(), 1);
+  EXPECT_EQ(moved[0].Place(), "k.cpp:2");
+  EXPECT_EQ(moved[0].stall_us, 6);
+}
+
 TEST(LinesBehindChange, SaysHowMuchOfARemovedLineWasAStall) {
   Listing before = ListingWith("1", {{"Exp(a);", 5}, {"PipeBarrier();", 0.25}});
   before.lines[1].stall_us = 2;

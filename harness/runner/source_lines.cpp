@@ -16,6 +16,29 @@
 #include "tilebench/toolkit/compiler/source_text.h"
 
 namespace tilebench {
+namespace {
+
+// An edit that mostly changes how long its line waits, as one of a barrier does, makes it a new
+// line.
+std::map<LinePlace, LinePlace> WithoutEditedWaits(std::span<const SourceLine> before,
+                                                  std::span<const SourceLine> after,
+                                                  double least_us,
+                                                  std::map<LinePlace, LinePlace> became) {
+  std::map<LinePlace, const SourceLine*> later;
+  for (const SourceLine& line : after) later[{line.file, line.line}] = &line;
+  for (const SourceLine& old : before) {
+    const auto move = became.find({old.file, old.line});
+    if (move == became.end() || !later.contains(move->second)) continue;
+    const SourceLine& now = *later.at(move->second);
+    if (now.text != old.text && std::abs(now.stall_us - old.stall_us) >
+                                    std::max(least_us, std::abs(now.busy_us - old.busy_us))) {
+      became.erase(move);
+    }
+  }
+  return became;
+}
+
+}  // namespace
 
 std::string SourceLine::Place() const {
   if (line == 0) return "no line";
@@ -132,15 +155,17 @@ std::vector<MovedLine> MovedLines(std::span<const SourceLine> before,
     MovedLine moved;
     std::array<std::optional<double>, 2> stalls_us;  // of the sides that have the line
   };
+  const std::map<LinePlace, LinePlace> same =
+      time == &SourceLine::busy_us ? WithoutEditedWaits(before, after, least_us, became) : became;
   std::set<LinePlace> kept;
-  for (const auto& [from, to] : became) kept.insert(to);
+  for (const auto& [from, to] : same) kept.insert(to);
   // By the line's later place, or else by its text.
   std::map<std::pair<LinePlace, std::string>, Pair> pairs;
   for (const bool is_after : {false, true}) {
     for (SourceLine line : is_after ? after : before) {
       LinePlace place = {line.file, line.line};
-      const bool is_kept = is_after ? kept.contains(place) : became.contains(place);
-      if (is_kept && !is_after) std::tie(line.file, line.line) = place = became.at(place);
+      const bool is_kept = is_after ? kept.contains(place) : same.contains(place);
+      if (is_kept && !is_after) std::tie(line.file, line.line) = place = same.at(place);
       auto& [moved, stalls_us] = is_kept ? pairs[{place, ""}] : pairs[{{}, line.text}];
       moved.removed = !is_after && !is_kept && !became.empty() && line.line > 0;
       if (!stalls_us[is_after] || line.*time > moved.line.*time) moved.line = line;

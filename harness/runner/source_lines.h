@@ -57,7 +57,8 @@ std::map<LinePlace, LinePlace> FollowTimedLines(std::span<const SourceLine> befo
 
 // The lines whose `time` moved by `least_us` or more, the largest move first. An edit shifts the
 // numbers of lines: `became` says where earlier ones are now. The others are paired by their text,
-// and equal ones count together. A wait that only one side has counts with its stall.
+// and equal ones count together. A wait that only one side has, or that was edited, counts with its
+// stall.
 std::vector<MovedLine> MovedLines(std::span<const SourceLine> before,
                                   std::span<const SourceLine> after, double SourceLine::*time,
                                   double least_us,
