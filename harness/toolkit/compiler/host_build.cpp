@@ -7,6 +7,7 @@
 #include "tilebench/toolkit/compiler/detail/cached_build.h"
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/preprocessed.h"
+#include "tilebench/toolkit/compiler/source_places.h"
 
 namespace tilebench {
 namespace loader {
@@ -17,8 +18,8 @@ namespace fs = std::filesystem;
 HostObject CompileHostSource(Compiler compiler, const fs::path& source,
                              const HostOptions& options) {
   std::vector<std::string>& command = compiler.command;
-  command.insert(command.end(), {"-std=gnu++17", "-O0", "-g1", "-fPIC", "-pipe", "-w",
-                                 "-ffp-contract=off", "-fdiagnostics-color=never"});
+  command.insert(command.end(), {"-std=gnu++17", "-O0", kReadableDwarf, "-g1", "-fPIC", "-pipe",
+                                 "-w", "-ffp-contract=off", "-fdiagnostics-color=never"});
   command.insert(command.end(), options.cxxflags.begin(), options.cxxflags.end());
   const Unit unit = HostUnit(std::move(compiler), source, options.include_dirs);
   const auto compile = [&](const fs::path& scratch, const fs::path& output) {

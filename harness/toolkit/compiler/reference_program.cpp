@@ -42,8 +42,9 @@ std::filesystem::path BuildReferenceProgram(const std::filesystem::path& source,
   const loader::Compiler compiler = loader::ChooseHostCompiler();
   const auto compile = [&](std::vector<std::string> words, const std::string& input) {
     // Line tables and fixed addresses let a fault be traced to its line.
-    words.insert(words.begin(), {"-std=gnu++20", "-O2", "-g1", "-fno-optimize-sibling-calls",
-                                 "-fno-pie", "-ffp-contract=off", "-w"});
+    words.insert(words.begin(),
+                 {"-std=gnu++20", "-O2", kReadableDwarf, "-g1", "-fno-optimize-sibling-calls",
+                  "-fno-pie", "-ffp-contract=off", "-w"});
     words.insert(words.begin(), compiler.command.begin(), compiler.command.end());
     ProcessResult result = RunProcess(
         words, {.input = input, .environment = {"LC_ALL=C"}, .timeout_seconds = kTimeoutSeconds});

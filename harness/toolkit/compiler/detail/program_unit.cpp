@@ -12,6 +12,7 @@
 #include "tilebench/toolkit/compiler/detail/diagnostics.h"
 #include "tilebench/toolkit/compiler/detail/host_code.h"
 #include "tilebench/toolkit/compiler/detail/vendor_headers.h"
+#include "tilebench/toolkit/compiler/source_places.h"
 #include "tilebench/toolkit/compiler/source_text.h"
 #include "tilebench/toolkit/host/vendor_headers.h"
 
@@ -137,7 +138,7 @@ Unit UnitOf(const ProgramUnit& from, bool sees_core) {
   }
   std::vector<std::string>& command = unit.compiler.command;
   command.insert(command.end(), from.program.cxxflags.begin(), from.program.cxxflags.end());
-  command.insert(command.end(), {"-O1", "-gline-tables-only"});
+  command.insert(command.end(), {"-O1", kReadableDwarf, "-gline-tables-only"});
   return unit;
 }
 
