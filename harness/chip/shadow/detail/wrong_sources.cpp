@@ -30,6 +30,15 @@ std::vector<const Step*> RecentWriters(const Tape& tape, const Step& reader) {
   return writers;
 }
 
+// Any maximum will do in a softmax, so taking another's can hide a fault that lies elsewhere.
+bool MayNameWrongSource(const Step& step) {
+  if (const auto* reduced = step.EffectAs<effect::Reduced>()) {
+    return reduced->reduction.op == VectorOp::kAdd;
+  }
+  return step.EffectAs<effect::Computed>() != nullptr ||
+         step.EffectAs<effect::Evaluated>() != nullptr;
+}
+
 void OfferSource(FaultSearch& search, const Step& reader, int source, const Step& writer) {
   const Redirect redirect = {reader.line, source, writer.line};
   const auto repair = [&](const Sample& sample) {
@@ -55,10 +64,7 @@ void OfferSources(FaultSearch& search) {
   for (const Node& node : flow.nodes) {
     if (node.step == kNoStep) continue;
     const Step& reader = search.tape[node.step];
-    const bool takes_tensors = reader.EffectAs<effect::Computed>() != nullptr ||
-                               reader.EffectAs<effect::Evaluated>() != nullptr ||
-                               reader.EffectAs<effect::Reduced>() != nullptr;
-    if (!takes_tensors || !lines.insert(reader.line).second) continue;
+    if (!MayNameWrongSource(reader) || !lines.insert(reader.line).second) continue;
     for (const Step* writer : RecentWriters(search.tape, reader)) {
       for (int source = 0; source < std::min<int>(std::ssize(reader.regions) - 1, 2); ++source) {
         if (reader.regions[source + 1].offset == writer->regions[0].offset) continue;
