@@ -1,9 +1,8 @@
 #include "tilebench/chip/timing/trace_view.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <cmath>
-#include <iterator>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <unordered_map>
@@ -25,7 +24,9 @@ int64_t WholeNs(double us) { return std::llround(us * 1000); }
 // The vendor's tools take a bare array, with `ts` as a string; Perfetto takes that too.
 class TraceViewWriter {
  public:
-  TraceViewWriter() {
+  explicit TraceViewWriter(size_t spans) {
+    constexpr size_t kBytesPerSpan = 192;  // ample; pages that are not written cost nothing
+    text_.reserve(spans * kBytesPerSpan);
     NameProcess(kLaunchProcess, "Ascend Hardware");
     NameThread(kLaunchProcess, 0, "Stream 0");
   }
@@ -33,16 +34,18 @@ class TraceViewWriter {
   void Add(const ViewedLaunch& launch, size_t task) {
     const int64_t start_ns = WholeNs(launch.start_us);
     Slice(kLaunchProcess, 0, JsonText(launch.name), start_ns, WholeNs(launch.timing->duration_us));
-    Write(R"("Task Id":{},"source":"modelled"}}}})", task);
+    Write(FMT_COMPILE(R"("Task Id":{},"source":"modelled"}}}})"), task);
     for (const Span& span : launch.timing->timeline) Add(span, start_ns);
   }
 
   std::string Finish() && { return std::move(text_) + "\n]\n"; }
 
  private:
-  template <typename... Args>
-  void Write(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+  // Through a buffer, since fmt grows a string anew for each field.
+  void Write(const auto& format, const auto&... args) {
+    fmt::memory_buffer piece;
+    fmt::format_to(fmt::appender(piece), format, args...);
+    text_.append(piece.data(), piece.size());
   }
   void BeginEvent() { text_ += text_.empty() ? "[\n" : ",\n"; }
 
@@ -59,13 +62,14 @@ class TraceViewWriter {
     const int64_t start_ns = WholeNs(span.start_us);
     Slice(process, thread, Quoted(span.site.call), launch_ns + start_ns,
           WholeNs(span.end_us) - start_ns);
-    Write(R"("block":{})", span.block);
+    Write(FMT_COMPILE(R"("block":{})"), span.block);
     if (span.site.line != 0) {
       const std::string_view path = span.site.file;
-      Write(R"(,"file":{},"line":{})", Quoted(path.substr(path.rfind('/') + 1)), span.site.line);
+      Write(FMT_COMPILE(R"(,"file":{},"line":{})"), Quoted(path.substr(path.rfind('/') + 1)),
+            span.site.line);
     }
     if (span.instructions > 1) {
-      Write(R"(,"instructions":{},"busy_us":{:.3f})", span.instructions, span.busy_us);
+      Write(FMT_COMPILE(R"(,"instructions":{},"busy_us":{:.3f})"), span.instructions, span.busy_us);
     }
     text_ += "}}";
   }
@@ -73,14 +77,15 @@ class TraceViewWriter {
   // Leaves the event's `args` open.
   void Slice(int process, int thread, std::string_view quoted_name, int64_t start_ns, int64_t ns) {
     BeginEvent();
-    Write(R"({{"ph":"X","name":{},"pid":{},"tid":{},"ts":"{}.{:03}","dur":{}.{:03},"args":{{)",
+    Write(FMT_COMPILE(
+              R"({{"ph":"X","name":{},"pid":{},"tid":{},"ts":"{}.{:03}","dur":{}.{:03},"args":{{)"),
           quoted_name, process, thread, start_ns / 1000, start_ns % 1000, ns / 1000, ns % 1000);
   }
 
   void Metadata(std::string_view what, int process, int thread, std::string_view args) {
     BeginEvent();
-    Write(R"({{"ph":"M","name":"{}","pid":{},"tid":{},"args":{{{}}}}})", what, process, thread,
-          args);
+    Write(FMT_COMPILE(R"({{"ph":"M","name":"{}","pid":{},"tid":{},"args":{{{}}}}})"), what, process,
+          thread, args);
   }
   void NameProcess(int process, std::string_view name) {
     Metadata("process_name", process, 0, fmt::format(R"("name":"{}")", name));
@@ -105,7 +110,9 @@ class TraceViewWriter {
 }  // namespace
 
 std::string FormatTraceView(std::span<const ViewedLaunch> launches) {
-  TraceViewWriter writer;
+  size_t spans = 0;
+  for (const ViewedLaunch& launch : launches) spans += launch.timing->timeline.size();
+  TraceViewWriter writer(spans);
   for (size_t task = 0; task < launches.size(); ++task) writer.Add(launches[task], task);
   return std::move(writer).Finish();
 }
