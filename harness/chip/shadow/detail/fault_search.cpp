@@ -41,6 +41,11 @@ std::optional<Flow> FaultSearch::FollowAgain(const Sample& sample, WhatIf what_i
                        kMostNodes, kNoStep, what_if);
 }
 
+double FaultSearch::ValueIf(const Sample& sample, WhatIf what_if) {
+  const std::optional<Flow> flow = FollowAgain(sample, what_if);
+  return flow ? Replay(*flow).Run(arithmetic) : sample.element->actual;
+}
+
 std::optional<FaultSearch::Fit> FaultSearch::Try(const Repair& repair) {
   constexpr int kFirstTries = 4;  // most repairs are hopeless, and end here
   int tried = 0;

@@ -57,6 +57,8 @@ class FaultSearch {
   bool Spend(int64_t nodes);
   // The sample's flow in a changed kernel. None if it is too large, or the work is used up.
   std::optional<Flow> FollowAgain(const Sample& sample, WhatIf what_if);
+  // The value of that flow; without one, the kernel's own.
+  double ValueIf(const Sample& sample, WhatIf what_if);
   // The share of `samples` for which it holds; 0 of none.
   static double ShareOf(const std::vector<Sample>& samples,
                         const std::function<bool(const Sample&)>& holds);

@@ -18,8 +18,7 @@ void OfferStretch(FaultSearch& search, const Sample& first, const Stretch::Gap& 
   const Step& reader = search.tape[gap.reader];
   const auto repair = [&](const Sample& sample) {
     Stretch stretch = {writer.line};
-    const std::optional<Flow> flow = search.FollowAgain(sample, {&stretch});
-    return flow ? Replay(*flow).Run(search.arithmetic) : sample.element->actual;
+    return search.ValueIf(sample, {&stretch});
   };
   search.Offer(repair, [&] {
     const Fault fault = {

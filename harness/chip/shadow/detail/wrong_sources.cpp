@@ -42,8 +42,7 @@ bool MayNameWrongSource(const Step& step) {
 void OfferSource(FaultSearch& search, const Step& reader, int source, const Step& writer) {
   const Redirect redirect = {reader.line, source, writer.line};
   const auto repair = [&](const Sample& sample) {
-    const std::optional<Flow> flow = search.FollowAgain(sample, {.redirect = &redirect});
-    return flow ? Replay(*flow).Run(search.arithmetic) : sample.element->actual;
+    return search.ValueIf(sample, {.redirect = &redirect});
   };
   search.Offer(repair, [&] {
     const Fault fault = {Fault::Kind::kWrongOperation,
